@@ -1,0 +1,36 @@
+"""Exact specs of families, relations and conjugate pairs. The names here are public, for extensions."""
+
+from distcheck.catalog import conjugates, families, relations  # noqa: F401
+from distcheck.catalog.family import (
+    FAMILIES,
+    INF,
+    Continuous,
+    Discrete,
+    Family,
+    Law,
+    Multivariate,
+    Unanswerable,
+    Undefined,
+    View,
+)
+from distcheck.catalog.relation import PAIRS, RELATIONS, Construction, Identity, Limit, Pair, Side
+
+__all__ = [
+    "FAMILIES",
+    "INF",
+    "PAIRS",
+    "RELATIONS",
+    "Construction",
+    "Continuous",
+    "Discrete",
+    "Family",
+    "Identity",
+    "Law",
+    "Limit",
+    "Multivariate",
+    "Pair",
+    "Side",
+    "Unanswerable",
+    "Undefined",
+    "View",
+]

@@ -1,0 +1,148 @@
+"""What a family's spec consists of. Formulas are in ball arithmetic, so each value carries its own error bound."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any, ClassVar, Self
+
+import numpy as np
+from flint import arb
+from numpy.typing import NDArray
+
+from distcheck.domains import Domain, Params
+
+Array = NDArray[Any]
+
+INF = arb.pos_inf()
+"""The value of a moment that diverges to one side, and the end of an unbounded support."""
+
+
+class Undefined(Exception):
+    """Raised for a moment that has no value, not even an infinite one, such as the mean of a Cauchy law."""
+
+
+class Unanswerable(Exception):
+    """Raised where a formula would take unbounded work. The point is then counted as inconclusive."""
+
+
+FAMILIES: dict[str, type[Family]] = {}
+
+
+class Family:
+    """A subclass with parameters joins the catalog under its own name.
+
+    Parameters arrive as `arb`, lists of `arb`, and `arb_mat`. An instance lives at one working precision,
+    so it may cache. Of `mean`, `variance`, `entropy`, `median`, `mode`, `skewness`, `kurtosis` (excess) and
+    `kl(other)`, a family defines those that it knows; `mode` returns None where there is no single one.
+
+    Vector families and those of a conjugate pair also have a static `draw(rng, size, **params)`, which
+    simulates at moderate float parameters with NumPy.
+    """
+
+    parameters: ClassVar[dict[str, Domain]] = {}
+    discrete: ClassVar[bool] = False
+    memoryless: ClassVar[bool] = False
+
+    def __init_subclass__(cls) -> None:
+        own = {name: value for name, value in vars(cls).items() if isinstance(value, Domain)}
+        if own:
+            cls.parameters = own
+            FAMILIES[cls.__name__] = cls
+
+    def __init__(self, **params: Any) -> None:
+        vars(self).update(params)
+
+    def valid(self) -> bool:
+        """Whether the parameters meet the conditions that tie them together, such as low < high."""
+        return True
+
+    def logpdf(self, x: Any) -> arb:
+        """The log density or log mass, for x in the support. On a continuous edge it is the limit."""
+        raise NotImplementedError
+
+    def kl(self, other: Self) -> arb:
+        """The Kullback-Leibler divergence KL(self || other)."""
+        raise NotImplementedError
+
+
+class Univariate(Family):
+    periodic: ClassVar[bool] = False
+    """Whether values are angles, so that nothing is said about points outside the support."""
+
+    def support(self) -> tuple[arb | int, arb | int]:
+        """The least and the greatest value, at these very parameters."""
+        raise NotImplementedError
+
+    def tails(self, x: arb) -> tuple[arb, arb]:
+        """P(X <= x) and P(X > x) for x in the support and below its top, each without cancellation."""
+        raise NotImplementedError
+
+    def bulk(self) -> tuple[arb, arb]:
+        """A rough centre and width, from which quantiles are searched. Override if moments may not exist."""
+        moments: Any = self
+        return moments.mean(), moments.variance().sqrt()
+
+
+class Continuous(Univariate):
+    pass
+
+
+class Discrete(Univariate):
+    """A law on whole numbers. Its methods are called at whole numbers only."""
+
+    discrete = True
+
+
+@dataclass(frozen=True)
+class Law:
+    """A family at given parameters, as plain numbers."""
+
+    family: type[Family]
+    params: Params
+
+
+@dataclass(frozen=True)
+class View:
+    """A statistic of a vector whose univariate law is known exactly."""
+
+    name: str
+    expression: str
+    """NumPy source for one value per row of the draws `x`. NaN leaves a row out, which is sound only if
+    the choice of rows is independent of the statistic."""
+    law: Law
+    sensitivity: float = 0.0
+    """A bound on how far the statistic moves, divided by eps, when every component moves by a relative
+    eps. Movement in proportion to the statistic itself is always allowed for."""
+    component: int | None = None
+    """For a marginal, its place in the flattened event."""
+
+
+class Multivariate(Family):
+    """A law of vectors or matrices. `mean` and `variance` have the event's shape, as lists.
+
+    The methods below that deal in arrays only place points and weights; values come from the formulas.
+    """
+
+    def contains(self, x: Array, eps: float) -> NDArray[np.bool_]:
+        """Which rows are in the support, given a rounding error of `eps` relative to each component."""
+        raise NotImplementedError
+
+    def points(self, rng: np.random.Generator) -> tuple[Array, Array]:
+        """Rows in the bulk of the support (with its edges, where the density is defined there), and far out."""
+        raise NotImplementedError
+
+    def outside(self) -> Array:
+        """Rows plainly outside the support."""
+        raise NotImplementedError
+
+    def views(self, rng: np.random.Generator) -> Iterator[View]:
+        """Every marginal, then statistics that right marginals with a wrong joint law would upset."""
+        raise NotImplementedError
+
+    def cubature(self, order: int) -> tuple[Array, Array] | None:
+        """Nodes, and logs of weights, with which a weighted sum of the density is its integral.
+
+        The rule also integrates the density times a quadratic. None if it would need over 5,000 nodes.
+        """
+        raise NotImplementedError

@@ -1,0 +1,168 @@
+"""The exact reference: a family's formulas, at a precision raised until the nearest float is certain."""
+
+import math
+from collections.abc import Callable, Sequence
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from flint import arb, arb_mat, ctx
+
+from distcheck.catalog.family import Array, Family, Law, Unanswerable, Univariate
+from distcheck.domains import Params
+
+PRECISIONS = (128, 384, 1280, 4096)
+CERTAIN_BITS = 54
+NEGLIGIBLE = arb(2) ** -1080  # rounds to zero
+
+DENSITIES = ("logpdf", "pdf")
+TAILS = ("cdf", "sf", "logcdf", "logsf")
+BELOW, ABOVE = (0.0, 1.0, -math.inf, 0.0), (1.0, 0.0, 0.0, -math.inf)
+
+Convert = Callable[[Params], Params]
+
+
+def to_balls(value: Any) -> Any:
+    """A number, vector or matrix as balls of radius zero."""
+    if not isinstance(value, list | tuple | np.ndarray):
+        return arb(value.item() if isinstance(value, np.generic) else value)
+    rows = [list(row) if np.ndim(row) else row for row in np.asarray(value, dtype=float).tolist()]
+    return arb_mat(rows) if np.ndim(value) == 2 else [arb(entry) for entry in rows]
+
+
+def _certain(value: arb) -> float:
+    """The float that a ball stands for, or NaN while the ball is too wide to tell."""
+    if value.rel_accuracy_bits() >= CERTAIN_BITS or value.is_exact():
+        return float(value)
+    if value.abs_upper() < NEGLIGIBLE:
+        return 0.0
+    return math.copysign(math.inf, float(value)) if value.abs_lower() * NEGLIGIBLE > 1 else math.nan
+
+
+def _flatten(value: Any) -> tuple[list[arb], tuple[int, ...]]:
+    nested = np.array(value.tolist() if isinstance(value, arb_mat) else value, dtype=object)
+    return [arb(entry) for entry in nested.flat], nested.shape
+
+
+def _with_logs(cdf: arb, sf: arb) -> tuple[arb, arb, arb, arb]:
+    if cdf.is_zero() or sf.is_zero():
+        return cdf, sf, *(arb(log) for log in (BELOW if cdf.is_zero() else ABOVE)[2:])  # type: ignore[return-value]
+    return cdf, sf, (-sf).log1p() if sf < 0.5 else cdf.log(), (-cdf).log1p() if cdf < 0.5 else sf.log()
+
+
+class Reference:
+    """Exact values as floats, with NaN wherever the reference cannot answer.
+
+    `inputs` are the numbers that the target received. `convert` turns them, as balls, into the family's own
+    parameters, so that no rounding of an adapter comes between the two.
+    """
+
+    def __init__(self, family: type[Family], inputs: Params, convert: Convert = dict) -> None:
+        self.family, self.inputs, self.convert = family, inputs, convert
+        self._specs: dict[int, Any] = {}
+        self._tails: dict[float, Sequence[float]] = {}
+        self._densities: dict[Any, Sequence[float]] = {}
+
+    @classmethod
+    def of(cls, law: Law) -> "Reference":
+        return cls(law.family, law.params)
+
+    def spec(self, precision: int = PRECISIONS[0]) -> Any:
+        """The family at these parameters, for use at the given working precision."""
+        if precision not in self._specs:
+            with ctx.workprec(precision):
+                balls = {name: to_balls(value) for name, value in self.inputs.items()}
+                self._specs[precision] = self.family(**self.convert(balls))
+        return self._specs[precision]
+
+    def resolve(self, formula: Callable[[Any], Sequence[arb]], size: int = 1) -> list[float]:
+        """The floats nearest to what `formula` gives for the spec."""
+        values = [math.nan] * size
+        previous = ctx.prec
+        try:
+            for precision in PRECISIONS:
+                ctx.prec = precision
+                values = [_certain(value) for value in formula(self.spec(precision))]
+                if not any(value != value for value in values):
+                    break
+        except Unanswerable:
+            pass
+        finally:
+            ctx.prec = previous
+        return values
+
+    @cached_property
+    def support(self) -> tuple[float, float]:
+        low, high = self.resolve(lambda spec: [arb(end) for end in spec.support()], 2)
+        return low, high
+
+    def _density_at(self, x: Any) -> Sequence[float]:
+        def formula(spec: Any) -> Sequence[arb]:
+            point = to_balls(x)
+            if isinstance(spec, Univariate):
+                low, high = spec.support()
+                if math.isinf(x) or point < low or point > high or (spec.discrete and x != math.floor(x)):
+                    return arb.neg_inf(), arb(0)
+                if low == high:
+                    return arb(0), arb(1)
+            log = spec.logpdf(point)
+            # A log is judged against max(1, |log|), so that one of exactly 0 need not be resolved.
+            return arb(0) if log.abs_upper() < 1e-25 else log, log.exp()
+
+        return self.resolve(formula, 2)
+
+    def _tails_at(self, x: float) -> Sequence[float]:
+        if math.isinf(x):
+            return BELOW if x < 0 else ABOVE
+
+        def formula(spec: Any) -> Sequence[arb]:
+            point, (low, high) = arb(math.floor(x) if spec.discrete else x), spec.support()
+            if point >= high:
+                return [arb(value) for value in ABOVE]
+            if point < low or (point == low and not spec.discrete):
+                return [arb(value) for value in BELOW]
+            return _with_logs(*spec.tails(point))
+
+        return self.resolve(formula, 4)
+
+    def tails(self, x: Array | Sequence[float]) -> Array:
+        """cdf, sf, logcdf and logsf, as four rows."""
+        points = np.asarray(x, dtype=float).tolist()
+        for point in points:
+            if point not in self._tails:
+                self._tails[point] = self._tails_at(point) if point == point else [math.nan] * 4
+        return np.array([self._tails[point] for point in points]).reshape(-1, 4).T
+
+    def densities(self, x: Array | Sequence[float]) -> Array:
+        """logpdf and pdf, as two rows. Rows of a vector family must lie in its support."""
+        rows = []
+        for point in np.asarray(x, dtype=float).tolist():
+            key = repr(point) if isinstance(point, list) else point
+            if key not in self._densities:
+                self._densities[key] = self._density_at(point)
+            rows.append(self._densities[key])
+        return np.array(rows).reshape(-1, 2).T
+
+    def at(self, method: str, x: Array | Sequence[float]) -> Array:
+        """One of DENSITIES or TAILS at each point."""
+        if method in DENSITIES:
+            return np.asarray(self.densities(x)[DENSITIES.index(method)])
+        return np.asarray(self.tails(x)[TAILS.index(method)])
+
+    def statistic(self, method: str) -> Array | None:
+        """A method that takes no point, or None where the family has none. Raises `Undefined`."""
+        if not hasattr(self.family, method):
+            return None
+        shape: tuple[int, ...] | None = ()
+
+        def formula(spec: Any) -> Sequence[arb]:
+            nonlocal shape
+            value = getattr(spec, method)()
+            balls, shape = ([], None) if value is None else _flatten(value)
+            return balls
+
+        values = self.resolve(formula)
+        return None if shape is None else np.array(values).reshape(shape)
+
+    def kl(self, other: "Reference") -> float:
+        return self.resolve(lambda spec: [arb(spec.kl(other.spec(ctx.prec)))])[0]

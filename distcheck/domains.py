@@ -1,0 +1,201 @@
+"""Where a parameter may lie, and where it typically does. Regions and the search both follow from these."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+from distcheck.errors import UsageError
+
+Params = dict[str, Any]
+"""Parameters by name: ints, floats, and nested lists of floats for vectors and matrices."""
+
+
+class Domain:
+    """Declared as a class attribute of a family, whose instances hold the value under the same name."""
+
+    if TYPE_CHECKING:
+
+        def __get__(self, instance: object, owner: type) -> Any: ...
+
+
+@dataclass(frozen=True)
+class Scalar(Domain):
+    """One number. Values in [low, high] and in `boundary` are ordinary; other valid ones are extreme."""
+
+    low: float
+    high: float
+    example: float
+    """Where the search starts and shrinks to. A value such as 0, 1 or 1/2 would hide mix-ups."""
+    boundary: tuple[float, ...] = ()
+    """Special values that are valid too, such as a rate of 0 or an infinite bound."""
+    single: tuple[float, float] | None = None
+    """The typical range in float32, where it is narrower."""
+    tail: float | None = None
+    """Magnitudes up to this one count as the tail region rather than as extreme."""
+
+    def typical(self, dtype: str) -> tuple[float, float]:
+        return self.single if dtype == "float32" and self.single else (self.low, self.high)
+
+    def admits(self, value: float) -> bool:
+        return value in self.boundary or self._interior(value)
+
+    def _interior(self, value: float) -> bool:
+        return math.isfinite(value)
+
+
+@dataclass(frozen=True)
+class Real(Scalar):
+    """A location."""
+
+    low: float = -1e6
+    high: float = 1e6
+    example: float = 3
+    single: tuple[float, float] | None = (-1e3, 1e3)
+
+
+@dataclass(frozen=True)
+class Positive(Scalar):
+    """A number above zero. The default range is that of a shape."""
+
+    low: float = 1e-2
+    high: float = 1e5
+    example: float = 2
+    single: tuple[float, float] | None = (1e-2, 1e3)
+
+    def _interior(self, value: float) -> bool:
+        return 0 < value < math.inf
+
+
+@dataclass(frozen=True)
+class Scale(Positive):
+    """A positive number that only stretches the law, so that it is ordinary over a wider range."""
+
+    low: float = 1e-6
+    high: float = 1e6
+    example: float = 4
+    single: tuple[float, float] | None = None
+
+
+@dataclass(frozen=True)
+class Count(Scalar):
+    """A whole number, from `least` up."""
+
+    low: float = 1
+    high: float = 1e5
+    example: float = 10
+    single: tuple[float, float] | None = (1, 1e3)
+    least: float = 1
+
+    def _interior(self, value: float) -> bool:
+        return self.least <= value < 2**63 and value == int(value)
+
+
+@dataclass(frozen=True)
+class Probability(Scalar):
+    low: float = 1e-5
+    high: float = 1 - 1e-5
+    example: float = 0.3
+    boundary: tuple[float, ...] = (0, 1)
+    single: tuple[float, float] | None = (1e-3, 1 - 1e-3)
+
+    def _interior(self, value: float) -> bool:
+        return 0 < value < 1
+
+
+@dataclass(frozen=True)
+class Relative(Domain):
+    """origin + unit * step, where the step lies in `by` and the other two follow from earlier parameters."""
+
+    by: Scalar
+    origin: Callable[[Mapping[str, Any]], Any] = lambda earlier: 0
+    unit: Callable[[Mapping[str, Any]], Any] = lambda earlier: 1
+    whole: bool = False
+
+
+@dataclass(frozen=True)
+class Vector(Domain):
+    """One value per dimension. All vectors and matrices of a family share their dimension."""
+
+    by: Scalar
+
+
+@dataclass(frozen=True)
+class Simplex(Domain):
+    """Probabilities that total 1."""
+
+    by: Scalar = Probability(example=0.25)  # noqa: RUF009
+
+
+@dataclass(frozen=True)
+class Covariance(Domain):
+    """A symmetric positive definite matrix; `by` is the domain of its standard deviations."""
+
+    by: Scalar = Scale(example=2)  # noqa: RUF009
+
+
+@dataclass(frozen=True)
+class Support:
+    """The closed range in which the values of a family outside the catalog lie."""
+
+    low: float
+    high: float
+    discrete: bool
+
+
+def _ranged(kind: type[Scalar], name: str, low: float | None, high: float | None, **more: Any) -> Scalar:
+    """The domain `kind` with a user's ordinary range, which then holds for both dtypes."""
+    default = kind(**more)
+    if low is None and high is None:
+        return default
+    low = default.low if low is None else max(low, default.low) if low == -math.inf else low
+    high = default.high if high in (None, math.inf) else high
+    if kind is Positive and low == 0:
+        low = min(default.low, high / 100)
+    if not (low <= high and default.admits(low) and default.admits(high)):
+        raise UsageError(f"distcheck.{name}({low}, {high}) is not a range of {name} values from low to high")
+    middle = math.sqrt(low * high) if low > 0 else (low + high) / 2
+    middle = round(middle) if kind is Count else min(max(float(f"{middle:.2g}"), low), high)
+    example = default.example if low <= default.example <= high else middle
+    boundary = tuple(value for value in default.boundary if low <= value <= high)
+    if kind is Probability:
+        low, high = low or min(default.low, high / 100), high if high < 1 else max(default.high, low)
+    return kind(low=low, high=high, example=example, boundary=boundary, single=None, **more)
+
+
+def real(low: float | None = None, high: float | None = None) -> Scalar:
+    """Any finite number, ordinarily between `low` and `high`."""
+    return _ranged(Real, "real", low, high)
+
+
+def positive(low: float | None = None, high: float | None = None) -> Scalar:
+    """A number above zero, ordinarily between `low` and `high`."""
+    return _ranged(Positive, "positive", low, high)
+
+
+def count(low: int | None = None, high: int | None = None) -> Scalar:
+    """A whole number, ordinarily between `low` and `high`. It starts at 1 unless `low` is lower."""
+    return _ranged(Count, "count", low, high, least=1 if low is None else min(low, 1))
+
+
+def probability(low: float | None = None, high: float | None = None) -> Scalar:
+    """A number from 0 to 1, both included unless `low` or `high` leaves them out."""
+    if low is None and high is None:
+        return Probability()
+    return _ranged(Probability, "probability", low or 0, 1 if high is None else high)
+
+
+def interval(low: float, high: float) -> Support:
+    """The support of a continuous law. Either end may be infinite."""
+    if not low < high:
+        raise UsageError(f"distcheck.interval({low}, {high}) is empty: give the lower end first")
+    return Support(float(low), float(high), discrete=False)
+
+
+def integers(low: float, high: float) -> Support:
+    """The support of a discrete law: the whole numbers from `low` to `high`. Either may be infinite."""
+    if not low <= high:
+        raise UsageError(f"distcheck.integers({low}, {high}) is empty: give the lower end first")
+    return Support(float(low), float(high), discrete=True)

@@ -1,0 +1,16 @@
+"""Errors that separate misuse from a fault in the target, which is a finding and never an exception."""
+
+import difflib
+from collections.abc import Iterable
+
+
+class UsageError(Exception):
+    """The audit cannot be done as asked. The message names the cause and how to mend it."""
+
+
+def unknown(what: str, name: str, choices: Iterable[str]) -> UsageError:
+    """The error for a name that is not among `choices`, with the nearest one as a suggestion."""
+    known = {choice.lower(): choice for choice in choices}
+    close = difflib.get_close_matches(name.lower(), known, n=1)
+    hint = f"did you mean {known[close[0]]!r}?" if close else f"choose from {', '.join(known.values())}"
+    return UsageError(f"unknown {what} {name!r}: {hint}")
