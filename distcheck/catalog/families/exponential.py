@@ -1,8 +1,9 @@
 from typing import Self
 
+import numpy as np
 from flint import arb
 
-from distcheck.catalog.family import INF, Continuous
+from distcheck.catalog.family import INF, Array, Continuous
 from distcheck.domains import Scale
 
 
@@ -45,3 +46,7 @@ class Exponential(Continuous):
     def kl(self, other: Self) -> arb:
         ratio = other.rate / self.rate
         return ratio - 1 - ratio.log()
+
+    @staticmethod
+    def draw(rng: np.random.Generator, size: int, rate: float) -> Array:
+        return rng.exponential(1 / rate, size)

@@ -1,0 +1,49 @@
+from typing import Self
+
+import numpy as np
+from flint import arb
+
+from distcheck.catalog.family import INF, Array, Discrete, Undefined
+from distcheck.catalog.special import IncompleteGamma, xlogy
+from distcheck.domains import Positive
+
+
+class Poisson(Discrete):
+    """The number of events in unit time, when they come independently at a constant rate."""
+
+    rate = Positive(example=4, boundary=(0,))
+
+    def support(self) -> tuple[int, arb | int]:
+        return 0, 0 if self.rate == 0 else INF
+
+    def logpdf(self, x: arb) -> arb:
+        return xlogy(x, self.rate) - self.rate - (x + 1).lgamma()
+
+    def tails(self, x: arb) -> tuple[arb, arb]:
+        return IncompleteGamma(x + 1).tails(self.rate)[::-1]
+
+    def mean(self) -> arb:
+        return self.rate
+
+    def variance(self) -> arb:
+        return self.rate
+
+    def skewness(self) -> arb:
+        return self.kurtosis().sqrt()
+
+    def kurtosis(self) -> arb:
+        if self.rate == 0:
+            raise Undefined
+        return 1 / self.rate
+
+    def mode(self) -> arb:
+        return self.rate.floor()
+
+    def kl(self, other: Self) -> arb:
+        if other.rate == 0:
+            return arb(0) if self.rate == 0 else INF
+        return xlogy(self.rate, self.rate / other.rate) + (other.rate - self.rate)
+
+    @staticmethod
+    def draw(rng: np.random.Generator, size: int, rate: float) -> Array:
+        return rng.poisson(rate, size)
