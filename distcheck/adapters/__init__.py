@@ -1,0 +1,1 @@
+"""One file per library: a table from the catalog to its calls, with its conventions as data."""

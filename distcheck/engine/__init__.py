@@ -1,0 +1,1 @@
+"""Plans an audit and runs its units of work."""

@@ -1,0 +1,41 @@
+"""How an audit is to be run."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Profile:
+    """How much work a check may do. Changing these changes what is found, never what is true."""
+
+    sweep: float
+    """The share of the systematic sweep that is run."""
+    examples: int
+    """Parameter sets that Hypothesis draws for a check of the usual weight."""
+    screen: int
+    """Draws with which every case of a sampler is screened."""
+    thorough: int
+    """Draws for the few cases that get a close look."""
+    confirm: int
+    """The most fresh draws with which a suspicion is tested."""
+    seconds: float
+    """The target's CPU time after which a unit stops, and says so."""
+
+
+PROFILES = {
+    "quick": Profile(sweep=0.3, examples=0, screen=2**12, thorough=2**17, confirm=2**20, seconds=10),
+    "default": Profile(sweep=1, examples=40, screen=2**14, thorough=2**20, confirm=2**22, seconds=30),
+    "deep": Profile(sweep=1, examples=400, screen=2**18, thorough=3 * 2**25, confirm=2**30, seconds=1800),
+}
+
+
+@dataclass(frozen=True)
+class Options:
+    profile: str = "default"
+    seed: int = 0
+    families: tuple[str, ...] = ()
+    checks: tuple[str, ...] = ()
+    dtype: str | None = None
+    device: str | None = None
+    python: str | None = None
+    plugins: tuple[str, ...] = ()
+    """Files or modules that add families, relations or checks."""

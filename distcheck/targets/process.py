@@ -1,0 +1,142 @@
+"""A child process under watch: killed from outside when it stalls or eats memory, and never left behind."""
+
+import contextlib
+import os
+import signal
+import subprocess
+import threading
+import time
+from collections import deque
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import IO, cast
+
+import psutil
+
+from distcheck.calls import CallFailed, Crashed, OutOfMemory, Stalled
+
+MEMORY_GROWTH = 600 * 2**20
+"""Bytes by which one call may grow the process."""
+IDLE_SECONDS = 8.0
+"""How long a call may sleep without using the CPU, unless its own limit is longer."""
+POLL_SECONDS = 0.025
+STDERR_CHUNKS = 4
+
+
+@dataclass
+class _Watch:
+    cpu_limit: float
+    memory_limit: int
+    verdict: CallFailed | None = None
+
+
+class Process:
+    def __init__(self, command: Sequence[str], env: Mapping[str, str] | None = None) -> None:
+        pipe = subprocess.PIPE
+        # In a session of its own it is deaf to the terminal's Ctrl-C, which would look like a crash.
+        self._popen = subprocess.Popen(
+            command, stdin=pipe, stdout=pipe, stderr=pipe, env=env, start_new_session=True
+        )
+        self.stdin, self.stdout = cast(IO[bytes], self._popen.stdin), cast(IO[bytes], self._popen.stdout)
+        self._root = psutil.Process(self._popen.pid)
+        self._stderr: deque[bytes] = deque(maxlen=STDERR_CHUNKS)
+        self._watch: _Watch | None = None
+        self._drain = threading.Thread(target=self._drain_stderr, daemon=True)
+        self._drain.start()
+        threading.Thread(target=self._supervise, daemon=True).start()
+
+    @property
+    def alive(self) -> bool:
+        return self._popen.poll() is None
+
+    @property
+    def stderr(self) -> str:
+        """The end of what the process wrote there."""
+        return b"".join(self._stderr).decode(errors="replace")[-1000:].strip()
+
+    @contextlib.contextmanager
+    def watched(self, cpu_limit: float, memory_limit: int = MEMORY_GROWTH) -> Iterator[None]:
+        """Guard one blocking exchange. An EOFError or a broken pipe inside it becomes the reason for it."""
+        self._watch = watch = _Watch(cpu_limit, memory_limit)
+        try:
+            yield
+        except (EOFError, OSError):
+            raise watch.verdict or self._death() from None
+        except BaseException:
+            self.kill()  # half an exchange leaves the channel out of step
+            raise
+        finally:
+            self._watch = None
+
+    def kill(self) -> None:
+        with contextlib.suppress(psutil.Error):
+            for member in reversed(self._family()):
+                member.kill()
+        if hasattr(os, "killpg"):  # children whose parent has already died
+            with contextlib.suppress(OSError):
+                os.killpg(self._popen.pid, signal.SIGKILL)
+        self._popen.wait()
+
+    def close(self) -> None:
+        self.kill()
+        for stream in (self.stdin, self.stdout):
+            with contextlib.suppress(OSError):
+                stream.close()
+
+    def _death(self) -> Crashed:
+        with contextlib.suppress(subprocess.TimeoutExpired):
+            self._popen.wait(timeout=1)
+        status = self._popen.returncode
+        self.kill()
+        self._drain.join(timeout=1)
+        if status is None:
+            how = "closed its output"
+        elif status < 0:
+            how = f"died of signal {-status} ({signal.strsignal(-status)})"
+        else:
+            how = f"exited with status {status}"
+        return Crashed(f"the process {how}" + (f"; its stderr ends: {self.stderr}" if self.stderr else ""))
+
+    def _family(self) -> list[psutil.Process]:
+        return [self._root, *self._root.children(recursive=True)]
+
+    def _drain_stderr(self) -> None:
+        with cast(IO[bytes], self._popen.stderr) as stream:
+            while chunk := os.read(stream.fileno(), 65536):
+                self._stderr.append(chunk)
+
+    def _supervise(self) -> None:
+        while self.alive:
+            watch = self._watch
+            time.sleep(POLL_SECONDS)
+            if watch is not None and watch is self._watch:
+                with contextlib.suppress(psutil.Error):
+                    watch.verdict = self._follow(watch)
+                if watch.verdict:
+                    self.kill()
+
+    def _follow(self, watch: _Watch) -> CallFailed | None:
+        """Follow a slow exchange to its end, or to the limit that it passes."""
+        family = self._family()
+
+        def usage() -> tuple[float, int]:
+            cpu = sum(sum(member.cpu_times()[:4]) for member in family)
+            return cpu, sum(member.memory_info().rss for member in family)
+
+        first_cpu, first_memory = usage()
+        busy_cpu, idle = first_cpu, 0.0
+        while watch is self._watch:
+            cpu, memory = usage()
+            # Waiting for a core or for the disk is the machine's doing.
+            asleep = all(m.status() in (psutil.STATUS_SLEEPING, psutil.STATUS_ZOMBIE) for m in family)
+            if cpu > busy_cpu + 0.2:
+                busy_cpu, idle = cpu, 0.0
+            idle += POLL_SECONDS * asleep
+            if memory - first_memory > watch.memory_limit:
+                return OutOfMemory(f"the call took over {watch.memory_limit >> 20} MB of memory")
+            if cpu - first_cpu > watch.cpu_limit:
+                return Stalled(f"no answer after {watch.cpu_limit:.3g} s of CPU time")
+            if idle > max(IDLE_SECONDS, watch.cpu_limit):
+                return Stalled(f"no answer after {idle:.0f} s, asleep")
+            time.sleep(POLL_SECONDS)
+        return None

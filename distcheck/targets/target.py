@@ -1,0 +1,91 @@
+"""What the engine knows of a target, whatever its language or process."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from distcheck.adapters.table import Conversion, Limit
+from distcheck.calls import Call, Claim
+from distcheck.domains import Domain, Params, Support
+
+
+@dataclass(frozen=True)
+class TargetSpec:
+    """Enough to start a target in any process."""
+
+    source: str
+    """A library's name, a Python file or module, or exec:COMMAND."""
+    dtype: str | None = None
+    device: str | None = None
+    python: str | None = None
+    only: tuple[str, ...] = ()
+    """The declarations of `source` to audit; all of them if empty."""
+    objects: tuple[Any, ...] = ()
+    """Declared objects that no other process can import. They run in this one."""
+
+
+@dataclass(frozen=True)
+class Implementation:
+    """A distribution or a conjugate update that a target offers."""
+
+    name: str
+    methods: tuple[str, ...]
+    """From calls.METHODS, and "kl", "grad" and "update"."""
+    dtype: str
+    family: str | None = None
+    """Its name in the catalog. None for an update, and for a family outside the catalog."""
+    pair: str | None = None
+    """For an update, the conjugate pair's name."""
+    domains: Mapping[str, Domain] = field(default_factory=dict)
+    """The user's own ranges: some for a catalog family or a prior, all for a family outside the catalog."""
+    conversion: Conversion = field(default_factory=Conversion)
+    limits: tuple[Limit, ...] = ()
+    declared: bool = False
+    """Whether it is a user's code, which may take only scalars."""
+    batched: bool = False
+    memoryless: bool = False
+    subnormals: bool = True
+    """False where the platform documents that it reads subnormal numbers as zero."""
+    effort: float = 1.0
+    """The share of the usual number of draws to take, for a sampler known to be slow."""
+
+
+class Target(ABC):
+    """A running target. Starting one raises UsageError if that cannot be done."""
+
+    name: str
+    dtype: str
+    device: str = "cpu"
+    versions: dict[str, str]
+    isolated: bool = True
+    notes: tuple[str, ...] = ()
+    """Conventions that the adapter follows, each with its reason."""
+    implementations: dict[str, Implementation]
+    seconds: float = 0.0
+    """The CPU time of the last call, without compilation or a restart."""
+
+    @abstractmethod
+    def call(self, call: Call, limit: float) -> Any:
+        """The answer, or CallFailed. After a hang or a crash, the next call finds a new process.
+
+        `limit` is in seconds of the target's CPU time, so that a busy machine is not a finding.
+        """
+
+    @abstractmethod
+    def show(self, call: Call) -> str:
+        """The call on one line, in the target's language."""
+
+    @abstractmethod
+    def reproducer(self, claim: Claim, comment: str) -> tuple[str, str]:
+        """A language, and a script in it that exits non-zero for as long as the claim is false."""
+
+    def support(self, implementation: str, params: Params) -> Support:
+        """The declared support of a family outside the catalog."""
+        raise NotImplementedError
+
+    @abstractmethod
+    def close(self) -> None:
+        """End the target's process, and any that it started."""
