@@ -1,0 +1,56 @@
+"""Gauss rules whose weight function is a law's kernel, returned with log weights for plain dx.
+
+Dividing the kernel out in logs keeps a rule usable at shapes where its usual weights overflow.
+"""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from distcheck.catalog.family import Array
+
+MOST_NODES = 5000
+SHAPES = (1e-6, 1e6)
+"""Beyond these, floats no longer give the weights to about nine digits."""
+
+Rule = tuple[Array, Array]
+
+
+def _gauss(odd: Array, even: Array) -> Rule:
+    """Golub and Welsch's rule for a law on [0, inf), from the terms of its Stieltjes continued fraction."""
+    beside = np.sqrt(odd[:-1] * even)
+    nodes, vectors = np.linalg.eigh(np.diag(odd + np.append(0, even)) + np.diag(beside, -1))
+    return nodes, 2 * np.log(np.abs(vectors[0]))
+
+
+def normal_rule(order: int) -> Rule:
+    """Exact for polynomials times exp(-z^2 / 2)."""
+    nodes, weights = np.polynomial.hermite_e.hermegauss(order)
+    return nodes, np.log(weights) + nodes**2 / 2
+
+
+def gamma_rule(order: int, shape: float) -> Rule:
+    """Exact for polynomials times t^(shape - 1) exp(-t)."""
+    nodes, logs = _gauss(shape + np.arange(order), np.arange(1.0, order))
+    return nodes, logs + math.lgamma(shape) - (shape - 1) * np.log(nodes) + nodes
+
+
+def beta_rule(order: int, a: float, b: float) -> Rule:
+    """Exact for polynomials times u^(a - 1) (1 - u)^(b - 1). A node is the pair (u, 1 - u)."""
+    if a > b:  # floats resolve nodes that crowd at 0 better than at 1
+        pairs, logs = beta_rule(order, b, a)
+        return pairs[:, ::-1], logs
+    k, total = np.arange(1.0, order), a + b
+    odd = (a + k) * (total + (k - 1)) / ((total + (2 * k - 1)) * (total + 2 * k))
+    even = k * (b + (k - 1)) / ((total + (2 * k - 2)) * (total + (2 * k - 1)))
+    u, logs = _gauss(np.append(a / total, odd), even)
+    logs += math.lgamma(a) + math.lgamma(b) - math.lgamma(total)
+    return np.stack([u, 1 - u], -1), logs - (a - 1) * np.log(u) - (b - 1) * np.log1p(-u)
+
+
+def product(rules: Sequence[Rule]) -> Rule:
+    """Every combination of the rules' nodes, with one rule to each place on axis 1."""
+    picks = np.indices([len(logs) for _, logs in rules]).reshape(len(rules), -1)
+    nodes = np.stack([nodes[pick] for (nodes, _), pick in zip(rules, picks, strict=True)], 1)
+    return nodes, np.sum([logs[pick] for (_, logs), pick in zip(rules, picks, strict=True)], 0)
