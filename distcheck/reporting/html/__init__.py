@@ -1,0 +1,71 @@
+"""The report as one offline page. Text and tables are plain HTML; plots are drawn when they are opened."""
+
+import base64
+import functools
+import hashlib
+from collections.abc import Mapping, Sequence
+from importlib import resources
+from urllib.parse import quote
+
+import jinja2
+from markupsafe import Markup
+
+from distcheck.report import Report
+from distcheck.reporting.html import compare, outline, text, verdict
+from distcheck.reporting.html.payload import Payload
+from distcheck.results import REGIONS
+
+
+def render(reports: Sequence[Report]) -> str:
+    """The page for one run, or for several side by side."""
+    audits = outline.audits(reports)
+    outline.tell_apart(audits)
+    faults = sorted((fault for audit in audits for fault in audit.faults), key=lambda fault: fault.rank)
+    return _page("report.html", audits, faults=faults, regions=REGIONS, payload=Payload())
+
+
+def render_index(entries: Mapping[str, Report]) -> str:
+    """A page that compares reports and links into them. Each key is the relative path of that report's page."""
+    audits = [audit for link, report in entries.items() for audit in outline.audits([report], quote(link))]
+    outline.tell_apart(audits)
+    return _page("index.html", audits)
+
+
+def _page(template: str, audits: list[outline.Audit], **context: object) -> str:
+    return text.visible(_environment().get_template(template).render(audits=audits, **context))
+
+
+@functools.cache
+def _environment() -> jinja2.Environment:
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader(__name__),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    style, script = _static("page.css"), _static("scales.js", "exhibits.js", "page.js")
+    # Only our own style and script may run, and nothing may be fetched.
+    policy = (
+        f"default-src 'none'; style-src {_digest(style)}; script-src {_digest(script)}; "
+        "img-src data:; base-uri 'none'; form-action 'none'"
+    )
+    environment.globals.update(style=style, script=script, policy=policy, verdict=verdict, compare=compare)
+    environment.filters.update(
+        bound=text.bound,
+        symptom=text.SYMPTOMS.get,
+        count=text.count,
+        value=text.value,
+        params=text.params,
+        work=text.work,
+    )
+    return environment
+
+
+def _static(*names: str) -> Markup:
+    folder = resources.files(__name__) / "static"
+    return Markup("\n".join((folder / name).read_text(encoding="utf-8") for name in names))
+
+
+def _digest(source: str) -> str:
+    return f"'sha256-{base64.b64encode(hashlib.sha256(source.encode()).digest()).decode()}'"

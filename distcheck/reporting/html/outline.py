@@ -1,0 +1,255 @@
+"""A report's results, arranged as the page shows them: by target, implementation and topic."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from distcheck.report import Report
+from distcheck.results import REGIONS, DigitMap, Finding, Result, TargetInfo
+
+TOPICS = (
+    "support",
+    "normalization",
+    "consistency",
+    "accuracy",
+    "moments",
+    "sampling",
+    "independence",
+    "relations",
+    "memorylessness",
+    "conjugacy",
+    "arrays",
+    "divergence",
+    "gradients",
+)
+"""The order of the matrix's columns. Any other topic follows them."""
+
+
+def overall(results: Iterable[Result]) -> str:
+    """One status for several results. A pass beside something unjudged is only "partly" a pass."""
+    statuses = {result.status for result in results}
+    for status in ("fail", "warn"):
+        if status in statuses:
+            return status
+    if "pass" in statuses:
+        return "pass" if len(statuses) == 1 else "partly"
+    return "inconclusive" if "inconclusive" in statuses else "skipped"
+
+
+@dataclass(eq=False)
+class Fault:
+    """A finding in its place on the page."""
+
+    finding: Finding
+    result: Result
+    cell: Cell
+    audit: Audit
+    anchor: str
+    consequences: list[Fault] = field(default_factory=list)
+
+    @property
+    def group(self) -> list[Fault]:
+        return [self, *self.consequences]
+
+    @property
+    def is_error(self) -> bool:
+        """A cause is as grave as the worst that follows from it."""
+        return any(fault.finding.severity == "error" for fault in self.group)
+
+    @property
+    def is_new(self) -> bool:
+        return not all(fault.finding.known for fault in self.group)
+
+    @property
+    def rank(self) -> tuple[bool, bool, bool, int]:
+        finding = self.finding
+        return not self.is_error, not self.is_new, finding.kind == "imprecise", REGIONS.index(finding.region)
+
+
+@dataclass(eq=False)
+class Cell:
+    """One topic's checks of one implementation."""
+
+    anchor: str
+    results: list[Result] = field(default_factory=list)
+    faults: list[Fault] = field(default_factory=list)
+
+    @property
+    def status(self) -> str:
+        return overall(self.results)
+
+
+@dataclass(eq=False)
+class Row:
+    """One implementation."""
+
+    family: str
+    implementation: str
+    dtype: str
+    anchor: str
+    cells: dict[str, Cell] = field(default_factory=dict)
+
+    @cached_property
+    def results(self) -> list[Result]:
+        return [result for cell in self.cells.values() for result in cell.results]
+
+    @cached_property
+    def faults(self) -> list[Fault]:
+        return [fault for cell in self.cells.values() for fault in cell.faults]
+
+    @cached_property
+    def status(self) -> str:
+        return overall(self.results)
+
+    @cached_property
+    def digit_maps(self) -> list[DigitMap]:
+        return [shown for result in self.results for shown in result.exhibits if isinstance(shown, DigitMap)]
+
+    @property
+    def errors(self) -> dict[str, Fault]:
+        """The first error of each method."""
+        first: dict[str, Fault] = {}
+        for fault in self.faults:
+            if fault.finding.severity == "error":
+                first.setdefault(fault.finding.method, fault)
+        return first
+
+
+@dataclass(eq=False)
+class Audit:
+    """One target in one run."""
+
+    report: Report
+    target: TargetInfo
+    results: list[Result]
+    link: str
+    """The page that holds its evidence; empty for this one."""
+    anchor: str
+    label: str = ""
+    rows: list[Row] = field(default_factory=list)
+    faults: list[Fault] = field(default_factory=list)
+    """Causes only: the other findings hang under them."""
+
+    @cached_property
+    def topics(self) -> list[str]:
+        return sorted({topic for row in self.rows for topic in row.cells}, key=_topic_order)
+
+    @property
+    def unused_topics(self) -> list[str]:
+        return [topic for topic in TOPICS if topic not in self.topics]
+
+    @property
+    def name(self) -> str:
+        """The target's name, with its own version if it has one."""
+        versions = {package.lower(): version for package, version in self.target.versions.items()}
+        return f"{self.target.name} {versions.get(self.target.name.lower(), '')}".strip()
+
+
+class _Anchors:
+    """Readable fragment names, unique within a page whatever the names they are made from."""
+
+    def __init__(self) -> None:
+        self._uses: Counter[str] = Counter()
+
+    def __call__(self, *words: str) -> str:
+        slug = re.sub(r"[^A-Za-z0-9.]+", "-", "-".join(words))
+        self._uses[slug] += 1
+        return slug if self._uses[slug] == 1 else f"{slug}_{self._uses[slug]}"
+
+
+def audits(reports: Sequence[Report], link: str = "") -> list[Audit]:
+    """Every target of `reports`, with anchors for one page that holds them all."""
+    anchors = _Anchors()
+    found = [
+        Audit(report, target, results, link, anchors("target", target.name))
+        for report in reports
+        for target, results in _by_target(report)
+    ]
+    for audit in found:
+        _lay_out(audit, anchors)
+        audit.faults = _causes([fault for row in audit.rows for fault in row.faults])
+    return found
+
+
+def tell_apart(found: Sequence[Audit]) -> None:
+    """Label each audit with its name, and with as much more as it takes to differ from the others."""
+    packages = sorted({package for audit in found for package in audit.target.versions})
+    traits: list[Callable[[Audit], str]] = [
+        lambda audit: audit.target.dtype,
+        lambda audit: audit.target.device,
+        *map(_version_of, packages),
+        lambda audit: f"{audit.report.profile} profile",
+        lambda audit: f"seed {audit.report.seed}",
+        lambda audit: f"run {found.index(audit) + 1}",
+    ]
+    for audit in found:
+        audit.label = audit.name
+    for trait in traits:
+        seen = defaultdict(set)
+        for audit in found:
+            seen[audit.label].add(trait(audit))
+        for audit in found:
+            if len(seen[audit.label]) > 1:
+                audit.label += f", {trait(audit)}"
+
+
+def _version_of(package: str) -> Callable[[Audit], str]:
+    return lambda audit: f"{package} {audit.target.versions.get(package, 'absent')}"
+
+
+def _by_target(report: Report) -> list[tuple[TargetInfo, list[Result]]]:
+    groups: list[tuple[TargetInfo, list[Result]]] = [(target, []) for target in report.targets]
+    for result in report.results:
+        named = [group for group in groups if group[0].name == result.target]
+        if not named:
+            named = [(TargetInfo(name=result.target, dtype=result.dtype, versions={}), [])]
+            groups += named
+        # One library may be there at two dtypes, and one file may declare implementations of both.
+        max(named, key=lambda group: group[0].dtype == result.dtype)[1].append(result)
+    return groups
+
+
+def _topic(result: Result) -> str:
+    return result.check.partition(".")[0]
+
+
+def _topic_order(topic: str) -> tuple[int, str]:
+    return TOPICS.index(topic) if topic in TOPICS else len(TOPICS), topic
+
+
+def _lay_out(audit: Audit, anchors: _Anchors) -> None:
+    rows: dict[tuple[str, str, str], Row] = {}
+    for result in sorted(audit.results, key=lambda result: _topic_order(_topic(result))):
+        key, topic = (result.family, result.implementation, result.dtype), _topic(result)
+        if key not in rows:
+            rows[key] = Row(*key, anchors("evidence", result.implementation))
+        row = rows[key]
+        if topic not in row.cells:
+            row.cells[topic] = Cell(anchors(row.anchor, topic))
+        cell = row.cells[topic]
+        cell.results.append(result)
+        cell.faults += [
+            Fault(finding, result, cell, audit, anchors("finding", finding.id)) for finding in result.findings
+        ]
+    audit.rows = [rows[key] for key in sorted(rows)]
+
+
+def _causes(faults: list[Fault]) -> list[Fault]:
+    """Hang each finding under its first cause. One whose cause is missing stands alone, so none is lost."""
+    by_id = {fault.finding.id: fault for fault in faults}
+    causes = []
+    for fault in faults:
+        chain = [fault]
+        while (cause := chain[-1].finding.cause) in by_id and by_id[cause] not in chain:
+            chain.append(by_id[cause])
+        if len(chain) == 1 or chain[-1].finding.cause in by_id:
+            causes.append(fault)
+        else:
+            chain[-1].consequences.append(fault)
+    for fault in causes:
+        fault.consequences.sort(key=lambda consequence: consequence.rank)
+    return causes

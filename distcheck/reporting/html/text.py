@@ -1,0 +1,57 @@
+"""Numbers and a target's text, as a reader sees them."""
+
+import re
+from collections.abc import Iterable, Mapping
+from decimal import ROUND_CEILING, Context
+
+from distcheck.results import Kind, Result, Value
+
+SYMPTOMS: dict[Kind, str] = {
+    "wrong": "is wrong",
+    "imprecise": "loses digits",
+    "nan": "returns NaN",
+    "inconsistent": "is inconsistent",
+    "biased": "is biased",
+    "dependent": "gives dependent draws",
+    "out-of-support": "leaves the support",
+    "shape": "has the wrong shape",
+    "exception": "raises an exception",
+    "hang": "hangs",
+    "crash": "crashes",
+}
+
+# Control characters but tab and newline, the marks that reorder text, and surrogates, which UTF-8 cannot hold.
+_UNPRINTABLE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def visible(text: str) -> str:
+    """`text` with each character that would hide or rearrange others written as its escape."""
+    return _UNPRINTABLE.sub(lambda match: match[0].encode("unicode_escape").decode(), text)
+
+
+def count(number: int, noun: str) -> str:
+    if number != 1:
+        noun = re.sub(r"y$", "ie", noun) + "s"
+    return f"{number:,} {noun}"
+
+
+def value(number: Value) -> str:
+    if isinstance(number, list):
+        return f"[{', '.join(value(item) for item in number)}]"
+    return str(number)
+
+
+def params(values: Mapping[str, Value]) -> str:
+    return ", ".join(f"{name} = {value(number)}" for name, number in values.items())
+
+
+def work(results: Iterable[Result]) -> str:
+    """How much was judged, such as "140 cases, 9,000 values"."""
+    columns = zip(*((result.cases, result.points, result.draws) for result in results), strict=True)
+    totals = zip(map(sum, columns), ("case", "value", "draw"), strict=False)
+    return ", ".join(count(total, noun) for total, noun in totals if total)
+
+
+def bound(chance: float) -> str:
+    """Two digits, rounded up so that a bound stays one."""
+    return f"{float(Context(prec=2, rounding=ROUND_CEILING).create_decimal(f'{chance:.12g}')):g}"
