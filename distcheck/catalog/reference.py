@@ -44,10 +44,21 @@ def _flatten(value: Any) -> tuple[list[arb], tuple[int, ...]]:
     return [arb(entry) for entry in nested.flat], nested.shape
 
 
+def _log(p: arb) -> arb:
+    """Also for a p so small that flint only bounds it, if its log is sure to overflow."""
+    log = p.log()
+    return arb.neg_inf() if log.is_nan() and p.abs_upper().log() * NEGLIGIBLE < -1 else log
+
+
+def _unplaced(point: arb, low: arb | int, high: arb | int) -> bool:
+    """Whether an end of the support is too blurred to tell on which side of it the point lies."""
+    return not ((point >= low or point < low) and (point <= high or point > high))
+
+
 def _with_logs(cdf: arb, sf: arb) -> tuple[arb, arb, arb, arb]:
     if cdf.is_zero() or sf.is_zero():
         return cdf, sf, *(arb(log) for log in (BELOW if cdf.is_zero() else ABOVE)[2:])  # type: ignore[return-value]
-    return cdf, sf, (-sf).log1p() if sf < 0.5 else cdf.log(), (-cdf).log1p() if cdf < 0.5 else sf.log()
+    return cdf, sf, (-sf).log1p() if sf < 0.5 else _log(cdf), (-cdf).log1p() if cdf < 0.5 else _log(sf)
 
 
 class Reference:
@@ -103,6 +114,8 @@ class Reference:
                 low, high = spec.support()
                 if math.isinf(x) or point < low or point > high or (spec.discrete and x != math.floor(x)):
                     return arb.neg_inf(), arb(0)
+                if _unplaced(point, low, high):
+                    return [arb.nan()] * 2
                 if low == high:
                     return arb(0), arb(1)
             log = spec.logpdf(point)
@@ -121,7 +134,7 @@ class Reference:
                 return [arb(value) for value in ABOVE]
             if point < low or (point == low and not spec.discrete):
                 return [arb(value) for value in BELOW]
-            return _with_logs(*spec.tails(point))
+            return [arb.nan()] * 4 if _unplaced(point, low, high) else _with_logs(*spec.tails(point))
 
         return self.resolve(formula, 4)
 

@@ -1,9 +1,16 @@
+from functools import cached_property
+from typing import Self
+
 import numpy as np
 from flint import arb
 
-from distcheck.catalog.family import Array, Discrete, Undefined
-from distcheck.catalog.special import IncompleteBeta, log_choose, xlog1py, xlogy
+from distcheck.catalog.families.bernoulli import Bernoulli
+from distcheck.catalog.family import INF, Array, Discrete, Unanswerable, Undefined
+from distcheck.catalog.special import Lattice, Product, log_choose, xlog1py, xlogy
 from distcheck.domains import Count, Probability
+
+MOST_TERMS = 2000
+"""The divergence between unequal numbers of trials has no closed form, and is summed up to this n."""
 
 
 class Binomial(Discrete):
@@ -12,6 +19,10 @@ class Binomial(Discrete):
     n = Count(least=0, boundary=(0,))
     p = Probability()
 
+    @cached_property
+    def _lattice(self) -> Lattice:
+        return Lattice(self, Product(self.p, minus=(self.n,)), Product(1 - self.p, plus=(0,)))
+
     def support(self) -> tuple[arb | int, arb | int]:
         return self.n if self.p == 1 else 0, 0 if self.p == 0 else self.n
 
@@ -19,7 +30,7 @@ class Binomial(Discrete):
         return log_choose(self.n, x) + xlogy(x, self.p) + xlog1py(self.n - x, -self.p)
 
     def tails(self, x: arb) -> tuple[arb, arb]:
-        return IncompleteBeta(self.n - x, x + 1).tails(1 - self.p, self.p)
+        return self._lattice.tails(x)
 
     def mean(self) -> arb:
         return self.n * self.p
@@ -39,6 +50,22 @@ class Binomial(Discrete):
 
     def mode(self) -> arb:
         return self.n if self.p == 1 else ((self.n + 1) * self.p).floor()
+
+    def entropy(self) -> arb:
+        return self._lattice.entropy()
+
+    def kl(self, other: Self) -> arb:
+        (low, high), (other_low, other_high) = self.support(), other.support()
+        if low < other_low or high > other_high:
+            return INF
+        if low == high:
+            return -other.logpdf(arb(low))
+        if self.n == other.n:
+            return self.n * Bernoulli(p=self.p).kl(Bernoulli(p=other.p))
+        if self.n > MOST_TERMS:
+            raise Unanswerable
+        logs = ((self.logpdf(arb(k)), other.logpdf(arb(k))) for k in range(int(float(self.n)) + 1))
+        return sum(own.exp() * (own - theirs) for own, theirs in logs)
 
     @staticmethod
     def draw(rng: np.random.Generator, size: int, n: int, p: float) -> Array:

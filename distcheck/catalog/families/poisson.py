@@ -1,10 +1,11 @@
+from functools import cached_property
 from typing import Self
 
 import numpy as np
 from flint import arb
 
 from distcheck.catalog.family import INF, Array, Discrete, Undefined
-from distcheck.catalog.special import IncompleteGamma, xlogy
+from distcheck.catalog.special import Lattice, Product, xlogy
 from distcheck.domains import Positive
 
 
@@ -13,6 +14,10 @@ class Poisson(Discrete):
 
     rate = Positive(example=4, boundary=(0,))
 
+    @cached_property
+    def _lattice(self) -> Lattice:
+        return Lattice(self, Product(self.rate), Product(plus=(0,)))
+
     def support(self) -> tuple[int, arb | int]:
         return 0, 0 if self.rate == 0 else INF
 
@@ -20,7 +25,7 @@ class Poisson(Discrete):
         return xlogy(x, self.rate) - self.rate - (x + 1).lgamma()
 
     def tails(self, x: arb) -> tuple[arb, arb]:
-        return IncompleteGamma(x + 1).tails(self.rate)[::-1]
+        return self._lattice.tails(x)
 
     def mean(self) -> arb:
         return self.rate
@@ -38,6 +43,9 @@ class Poisson(Discrete):
 
     def mode(self) -> arb:
         return self.rate.floor()
+
+    def entropy(self) -> arb:
+        return self._lattice.entropy()
 
     def kl(self, other: Self) -> arb:
         if other.rate == 0:

@@ -1,21 +1,12 @@
-"""Short formulas that plain ball arithmetic would turn into NaN at an edge."""
+"""Short formulas that plain ball arithmetic would turn into NaN at an edge, or blur by cancellation."""
 
-from flint import arb, ctx
+import math
+from collections.abc import Sequence
+
+from flint import arb
 
 from distcheck.catalog.family import INF
-
-NAN = arb.nan()
-"""A ball that says nothing, so that the reference tries a higher precision."""
-
-
-def goal() -> int:
-    """The bits to which a series is summed: enough to round to a float, or, later, to differentiate."""
-    return 68 if ctx.prec <= 128 else 160
-
-
-def within(bound: arb) -> arb:
-    """The ball that holds every error up to `bound`."""
-    return arb(0, bound.abs_upper())
+from distcheck.catalog.special.accuracy import NAN, guarded
 
 
 def square(x: arb) -> arb:
@@ -23,7 +14,7 @@ def square(x: arb) -> arb:
     return x * x
 
 
-def _times_log_zero(a: arb) -> arb:
+def _times_log_zero(a: arb | int) -> arb:
     return -INF if a > 0 else INF if a < 0 else NAN
 
 
@@ -42,11 +33,12 @@ def xlog1py(a: arb | int, x: arb) -> arb:
 
 
 def log_beta(a: arb, b: arb) -> arb:
-    return a.lgamma() + b.lgamma() - (a + b).lgamma()
+    with guarded(a + b):
+        return a.lgamma() + b.lgamma() - (a + b).lgamma()
 
 
 def log_choose(n: arb, k: arb) -> arb:
-    if k == 0 or k == n:
+    if k.is_zero() or k == n:
         return arb(0)
     return (n + 1).lgamma() - (k + 1).lgamma() - (n - k + 1).lgamma()
 
@@ -55,9 +47,17 @@ def log_sqrt_2pi() -> arb:
     return (2 * arb.pi()).log() / 2
 
 
-def normal_tails(z: arb) -> tuple[arb, arb]:
-    """P(Z <= z) and P(Z > z) for a standard normal Z."""
-    smaller = (abs(z) / arb(2).sqrt()).erfc() / 2
+def symmetric_tails(z: arb, beyond: arb) -> tuple[arb, arb]:
+    """Both tails at z of a law that is symmetric about zero and has the mass `beyond` above |z|."""
+    rest = 1 - beyond
     if z > 0:
-        return 1 - smaller, smaller
-    return (smaller, 1 - smaller) if z < 0 else (smaller.union(1 - smaller),) * 2
+        return rest, beyond
+    return (beyond, rest) if z < 0 else (beyond.union(rest), beyond.union(rest))
+
+
+def central_moment(raw: Sequence[arb], k: int) -> arb:
+    """The k-th moment about the mean, from the moments of order 0, 1, ... about any point."""
+    total = arb(0)
+    for j in range(k + 1):
+        total = math.comb(k, j) * raw[j] - total * raw[1]
+    return total

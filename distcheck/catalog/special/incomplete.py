@@ -1,19 +1,186 @@
-"""Both tails of the gamma and beta laws."""
+"""Both tails of the gamma and beta laws. flint's own functions stall or give up at large shapes.
 
-from flint import arb
+Three methods share the range: a power series up to a little past the mean while a shape is small, a
+polynomial around the mean when all are large, and a continued fraction further out. Each multiplies the
+kernel: the density of log(x) for a gamma law, and of logit(x) for a beta law.
+"""
+
+import math
+from collections.abc import Callable
+from functools import cached_property
+
+from flint import arb, arb_poly
+
+from distcheck.catalog.family import Unanswerable
+from distcheck.catalog.special.accuracy import NAN, goal, guarded, within
+from distcheck.catalog.special.elementary import log_beta
+
+LARGE = 100
+"""The least shape for which the polynomial replaces the series."""
+CENTRE = 4
+"""Standard deviations from the mean at which the continued fraction takes over."""
+MOST_STEPS = 1024
+
+_WHOLE = [arb(k) for k in range(MOST_STEPS + 2)]
+_ZERO, _ONE, _HALF = arb(0), arb(1), arb(0.5)
+
+
+def _fraction(d: arb, c: arb, x: arb, bits: int) -> arb:
+    """The mass of a tail divided by the kernel at its start.
+
+    At a distance s into the tail, with v = 1 - exp(-s), the log of the kernel has the slope
+    -(d + c v) / (1 - x v). Integration by parts ties the ratios r[k] of consecutive moments of v:
+
+        r[k] = k / (d + x + k (1 + x) + (c - (k + 1) x) r[k + 1])
+
+    and the result is 1 / (d + x + (c - x) r[1]). The ratios rise and stay below 1, which encloses a late
+    one. Running back from there narrows the ball, so its radius includes the error of truncation.
+    """
+    if not d.rel_accuracy_bits() > 54 or not d > 0:
+        return NAN
+    distance = max(float(d * d / (c + d / 4)), 4)  # like a squared z-score
+    steps = min(int(bits / math.log2(distance) + bits * bits / (11 * distance)) + 2, MOST_STEPS)
+    step, reached = 1 + x, -math.inf
+    while steps <= MOST_STEPS:
+        base, slope = d + x + steps * step, c - (steps + 1) * x
+        least = _fixed_point(steps, base, slope)
+        most = _fixed_point(steps + 1, base + step, slope - x) if slope > x else _ONE
+        ratio = least.union(most)
+        for k in _WHOLE[steps:0:-1]:
+            ratio = k / (base + slope * ratio)
+            base -= step
+            slope += x
+        result = 1 / (base + slope * ratio)
+        accuracy = result.rel_accuracy_bits()
+        if accuracy >= bits - 4 or accuracy <= reached + 1:  # or else the inputs are the limit
+            return result
+        steps, reached = 2 * steps, accuracy
+    raise Unanswerable
+
+
+def _fixed_point(k: int, base: arb, slope: arb) -> arb:
+    return 2 * k / (base + (base * base + 4 * k * slope).sqrt())
+
+
+def _centre(skew: arb, flat: arb, kernel: arb, below: arb, bits: int) -> Callable[[arb], arb]:
+    """The cdf for |z| <= CENTRE, given the kernel at z = 0 and the mass below z = -CENTRE.
+
+    The density g solves ((1 + skew z - flat z**2) g)' = -z g, which gives its Taylor coefficients.
+    """
+    tolerance = arb(2) ** -(bits + 20)  # the tails go down to 2**-20
+    previous, last, coefficients = _ZERO, _ONE, [_ONE]
+    for k in range(1, MOST_STEPS):
+        previous, last = last, (flat - _ONE / _WHOLE[k]) * previous - skew * last
+        coefficients.append(last)
+        if k % 16 == 0:
+            # From here on each term is at most `decay` times a mean of the two before it.
+            decay = abs(skew) * CENTRE + flat.max(_ONE / k) * CENTRE**2
+            rest = (abs(previous) + abs(last) * CENTRE) * arb(CENTRE) ** (k - 1) / (1 - decay)
+            if decay < 1 and rest < tolerance:
+                integral = arb_poly(coefficients).integral()
+                offset = below + kernel * (within(2 * CENTRE * rest) - integral(arb(-CENTRE)))
+                return lambda z: offset + kernel * integral(z)
+    return lambda z: NAN
+
+
+def _series_end(a: arb) -> arb:
+    return a + CENTRE * a.sqrt() + 6
 
 
 class IncompleteGamma:
+    """The law with a density proportional to x**(a - 1) exp(-x)."""
+
     def __init__(self, a: arb) -> None:
-        self.a = a
+        self.a, self._bits = a, goal()
+        self._large, self._sd, self._series_end = a > LARGE, a.sqrt(), _series_end(a)
+        with guarded(a):
+            self._log_norm = a.lgamma()
 
     def tails(self, x: arb) -> tuple[arb, arb]:
-        return x.gamma_lower(self.a, regularized=1), x.gamma_upper(self.a, regularized=1)
+        """The masses below and above x > 0."""
+        a = self.a
+        if self._large:
+            z = (x - a) / self._sd
+            if abs(z) <= CENTRE:
+                lower = self._centre(z)
+                return lower, 1 - lower
+            if z < 0:
+                lower = self._lower(x)
+                return lower, 1 - lower
+        elif x < self._series_end:
+            lower = self._kernel(x) * x.hypgeom_1f1(_ONE, a + 1) / a
+            return lower, 1 - lower
+        upper = self._kernel(x) * _fraction(x - a, a, _ONE, self._bits)
+        return 1 - upper, upper
+
+    def _kernel(self, x: arb) -> arb:
+        with guarded(self.a):
+            return (self.a * x.log() - x - self._log_norm).exp()
+
+    def _lower(self, x: arb) -> arb:
+        return self._kernel(x) * _fraction(self.a - x, x, _ZERO, self._bits)
+
+    @cached_property
+    def _centre(self) -> Callable[[arb], arb]:
+        a = self.a
+        with guarded(a):
+            sd = a.sqrt()
+            start = a - CENTRE * sd
+        return _centre(1 / sd, _ZERO, self._kernel(a) / sd, self._lower(start), self._bits)
 
 
 class IncompleteBeta:
+    """The law with a density proportional to x**(a - 1) (1 - x)**(b - 1)."""
+
     def __init__(self, a: arb, b: arb) -> None:
-        self.a, self.b = a, b
+        # With the smaller shape first, the bulk lies where x is known to a small relative error.
+        self._swapped = a.mid() > b.mid()
+        self.a, self.b = (b, a) if self._swapped else (a, b)
+        self._bits, self._large = goal(), self.a > LARGE
+        with guarded(self.a):
+            self._n, self._log_norm = a + b, log_beta(a, b)
+        self._sd = (a * b / self._n).sqrt()  # of n x, roughly
+        self._series_end = _series_end(self.a) / self._n
 
     def tails(self, x: arb, y: arb) -> tuple[arb, arb]:
-        return x.beta_lower(self.a, self.b, regularized=1), y.beta_lower(self.b, self.a, regularized=1)
+        """The masses below and above x, where 0 < x < 1 and y = 1 - x."""
+        with guarded(self.a):
+            if self._swapped:
+                upper, lower = self._tails(y, x)
+                return lower, upper
+            return self._tails(x, y)
+
+    def _tails(self, x: arb, y: arb) -> tuple[arb, arb]:
+        a, b, n = self.a, self.b, self._n
+        excess = n * x - a
+        if self._large:
+            z = excess / self._sd
+            if abs(z) <= CENTRE:
+                lower = self._centre(z)
+                return lower, 1 - lower
+            if z < 0:
+                lower = self._lower(x, y)
+                return lower, 1 - lower
+        elif x > _HALF and self._series_end > _HALF:
+            upper = self._kernel(x, y) * y.hypgeom_2f1(_ONE, n, b + 1) / b
+            return 1 - upper, upper
+        elif x < self._series_end:
+            lower = self._kernel(x, y) * x.hypgeom_2f1(_ONE, n, a + 1) / a
+            return lower, 1 - lower
+        upper = self._kernel(x, y) * _fraction(excess, a * y, y, self._bits)
+        return 1 - upper, upper
+
+    def _kernel(self, x: arb, y: arb) -> arb:
+        log_x, log_y = (x.log(), (-x).log1p()) if x < _HALF else ((-y).log1p(), y.log())
+        return (self.a * log_x + self.b * log_y - self._log_norm).exp()
+
+    def _lower(self, x: arb, y: arb) -> arb:
+        return self._kernel(x, y) * _fraction(self.a - self._n * x, self.b * x, x, self._bits)
+
+    @cached_property
+    def _centre(self) -> Callable[[arb], arb]:
+        a, b, n = self.a, self.b, self._n
+        sd = (a * b / n).sqrt()
+        start = (a - CENTRE * sd) / n
+        kernel = self._kernel(a / n, b / n) / sd
+        return _centre((b - a) / (n * sd), 1 / n, kernel, self._lower(start, 1 - start), self._bits)
