@@ -1,1 +1,11 @@
-"""Relations between families, as data."""
+"""Relations between families, as data. Importing a file adds its relations to the catalog."""
+
+from distcheck.catalog.relations import (  # noqa: F401
+    functions,
+    limits,
+    marginals,
+    mixtures,
+    special_cases,
+    sums,
+    transformations,
+)
