@@ -8,7 +8,7 @@ from distcheck.catalog.family import Array, Law, Unanswerable
 from distcheck.catalog.vectors import Counts, floats, law, others, share_covariance
 from distcheck.domains import Count, Positive, Vector
 
-MOST_TRIALS = 5000
+MOST_TRIALS = 1000
 """The entropy takes a term for every value of every count."""
 
 
