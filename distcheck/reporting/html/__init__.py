@@ -25,7 +25,7 @@ def render(reports: Sequence[Report]) -> str:
 
 
 def render_index(entries: Mapping[str, Report]) -> str:
-    """A page that compares reports and links into them. Each key is the relative path of that report's page."""
+    """A page that compares reports and links to them. Each key is the relative path of a report's page."""
     audits = [audit for link, report in entries.items() for audit in outline.audits([report], quote(link))]
     outline.tell_apart(audits)
     return _page("index.html", audits)

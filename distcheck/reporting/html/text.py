@@ -20,7 +20,7 @@ SYMPTOMS: dict[Kind, str] = {
     "crash": "crashes",
 }
 
-# Control characters but tab and newline, the marks that reorder text, and surrogates, which UTF-8 cannot hold.
+# Control characters but tab and newline, marks that reorder text, and surrogates, which UTF-8 cannot hold.
 _UNPRINTABLE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
