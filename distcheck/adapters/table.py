@@ -28,3 +28,76 @@ class Limit:
     reason: str
     methods: tuple[str, ...] = ()
     """The methods that it holds for; all of them if empty."""
+
+
+@dataclass(frozen=True)
+class Binding:
+    """One implementation of a family, as Python expressions.
+
+    A name in braces stands for a value: an input by its own name, `{x}` for the points, `{dist}` for the
+    object that `build` makes and `{other}` for the second one of a divergence. A sampler has `{rng}`,
+    `{size}` for the number of draws, and `{dims}` for `(size,)` followed by the shape of a batch.
+    An update has its prior as the dict `{prior}`.
+    """
+
+    name: str
+    family: str | None
+    methods: Mapping[str, str]
+    build: str = ""
+    conversion: Conversion = field(default_factory=Conversion)
+    limits: tuple[Limit, ...] = ()
+    after: Mapping[str, str] = field(default_factory=dict)
+    """By method, what brings the answer `{value}`, a NumPy array, to the catalog's convention."""
+    helpers: str = ""
+    """Definitions that only this binding needs."""
+    requires: str = ""
+    """An expression that is false, or raises AttributeError, in a release that lacks the implementation."""
+    dtypes: tuple[str, ...] = ("float32", "float64")
+    batched: bool = False
+    differentiable: bool = False
+    effort: float = 1.0
+    integers: tuple[str, ...] = ()
+    """The inputs, or "x", that a compiled function takes as integers. It takes all others as floats."""
+    padded: bool = True
+    """False if an answer may depend on the other points of the call, so that none may be added."""
+
+
+@dataclass(frozen=True)
+class Adapter:
+    """A Python library. `np` is NumPy in all of its source."""
+
+    setup: str
+    """Imports and definitions, in which `{dtype}` is a bare name and `{device}` a string."""
+    bindings: tuple[Binding, ...] = ()
+    packages: tuple[str, ...] = ()
+    """The modules whose versions are reported, the library's own first."""
+    dtypes: tuple[str, ...] = ("float64",)
+    """The library's default comes first."""
+    devices: bool = False
+    """Whether `setup` honours `{device}`, and fails if there is no such device."""
+    seed: str = "np.random.default_rng({seed})"
+    result: str = "np.array({value})"
+    """What makes a NumPy array of the library's answer."""
+    gradient: str = ""
+    """Defines `gradient(function, at)`, the derivative of a function that works entry by entry."""
+    compiler: str = ""
+    """What compiles `{function}` for arguments like the tuple `{args}`, if calls are to be compiled."""
+    fixed_shapes: bool = False
+    """Whether the library compiles anew for each length of an array."""
+    reuse: bool = True
+    """Whether a built object may serve the next call that has the same inputs."""
+    subnormals: bool = True
+    notes: tuple[str, ...] = ()
+
+
+def spelled(template: str, names: str = "", **renamed: str) -> dict[str, str]:
+    """Methods from one template, where `@` stands for the library's name of each.
+
+    `names` lists those that the library calls as the catalog does.
+    """
+    own = {name: name for name in names.split()} | renamed
+    return {method: template.replace("@", name) for method, name in own.items()}
+
+
+def only(methods: Mapping[str, str], names: str) -> dict[str, str]:
+    return {name: methods[name] for name in names.split()}

@@ -1,0 +1,137 @@
+"""From what a user names to running targets."""
+
+import atexit
+import difflib
+import os
+import sys
+from collections.abc import Sequence
+from dataclasses import replace
+from importlib.machinery import PathFinder
+from importlib.util import find_spec
+from pathlib import Path
+
+from distcheck.errors import UsageError, unknown
+from distcheck.targets.declarations import DTYPES, declaration_of
+from distcheck.targets.target import Target, TargetSpec
+
+LIBRARIES = {
+    "scipy": "scipy.stats: the classic distributions and the random variable classes",
+    "numpy": "the samplers of numpy.random.Generator",
+    "random": "the standard library's random module and statistics.NormalDist",
+    "torch": "torch.distributions",
+    "jax": "jax.random and jax.scipy.stats",
+    "numpyro": "numpyro.distributions",
+    "tfp": "TensorFlow Probability, on JAX",
+    "pymc": "the distributions of PyMC",
+    "r": "the d, p, q and r functions of R's stats package",
+    "jstat": "jStat, the copy that node finds from the working directory",
+    "julia": "Julia's Random library, and Distributions.jl where it is installed",
+}
+OTHER_LANGUAGES = ("r", "jstat", "julia")
+KEPT_ALIVE = 2
+
+_open: dict[TargetSpec, Target] = {}
+
+
+def debugging() -> bool:
+    """Whether a debugger is attached, whose breakpoints a worker process would not see."""
+    trace = sys.gettrace()
+    home = getattr(trace, "__module__", None) or type(trace).__module__
+    monitoring = getattr(sys, "monitoring", None)
+    attached = monitoring is not None and monitoring.get_tool(monitoring.DEBUGGER_ID) is not None
+    return attached or "bdb" in home or "pdb" in home or "pydev" in home
+
+
+def specs(
+    targets: Sequence[str | object],
+    dtype: str | None = None,
+    device: str | None = None,
+    python: str | None = None,
+) -> list[TargetSpec]:
+    """One spec for each name, and one for the declared objects of each module."""
+    from distcheck.targets.host import importable
+
+    if dtype not in (None, *DTYPES):
+        raise unknown("dtype", str(dtype), DTYPES)
+    found: dict[tuple[str, bool], TargetSpec] = {}
+    for target in targets:
+        target = getattr(target, "__file__", target)  # a module stands for its file
+        if isinstance(target, str | os.PathLike):
+            source = _source(target, python)
+            found[source, True] = TargetSpec(source, dtype, device, python)
+            continue
+        declaration = declaration_of(target)
+        name = declaration.terms.name
+        if importable(declaration) and (python or not debugging()):
+            source = os.path.abspath(declaration.scope["__file__"])
+            spec = found.get((source, True))
+            if spec is None or spec.only:
+                only = tuple(dict.fromkeys([*(spec.only if spec else ()), name]))
+                found[source, True] = TargetSpec(source, dtype, device, python, only)
+        elif python:
+            raise UsageError(f"{python} cannot import {name}: move it to the top level of a module")
+        else:
+            source = str(getattr(target, "__module__", name))
+            spec = found.get((source, False), TargetSpec(source, dtype, device))
+            found[source, False] = replace(spec, objects=tuple(dict.fromkeys([*spec.objects, target])))
+    return list(found.values())
+
+
+def _source(target: "str | os.PathLike[str]", python: str | None) -> str:
+    from distcheck.targets.loading import is_path
+
+    name = os.fspath(target)
+    if isinstance(target, str) and (name in LIBRARIES or name.startswith("exec:")):
+        return name
+    if not isinstance(target, str) or is_path(name):
+        path = Path(name).absolute()
+        if path.is_dir() and (path / "__init__.py").is_file():
+            path /= "__init__.py"
+        if path.is_file():
+            return str(path)
+        if path.is_dir():
+            raise UsageError(f"{name} is a folder: name a Python file in it")
+        close = difflib.get_close_matches(path.name, [file.name for file in path.parent.glob("*.py")], n=1)
+        raise UsageError(f"there is no file {name}" + (f": did you mean {close[0]}?" if close else ""))
+    top = name.partition(".")[0]
+    if top in LIBRARIES and top not in OTHER_LANGUAGES:
+        raise UsageError(f"unknown target {name!r}: did you mean {top!r}?")
+    if all(part.isidentifier() for part in name.split(".")):
+        # Under another interpreter, only that one can tell which modules it has.
+        elsewhere = python and not difflib.get_close_matches(name.lower(), LIBRARIES, cutoff=0.75)
+        if elsewhere or top in sys.modules or find_spec(top) or PathFinder.find_spec(top, [os.getcwd()]):
+            return name
+    error = unknown("target", name, LIBRARIES)
+    raise UsageError(f"{error} (a target is a library, a Python file or module, or exec:COMMAND)")
+
+
+def connect(spec: TargetSpec) -> Target:
+    """The running target. Only the last few stay alive, since each may hold a large library."""
+    target = _open.pop(spec, None)
+    while len(_open) >= KEPT_ALIVE:
+        _open.pop(next(iter(_open))).close()
+    _open[spec] = target = target or _start(spec)
+    return target
+
+
+def _start(spec: TargetSpec) -> Target:
+    if not spec.objects and (spec.source in OTHER_LANGUAGES or spec.source.startswith("exec:")):
+        from distcheck.targets.protocol import open_target
+
+        return open_target(spec)
+    from distcheck.targets.python import InProcessTarget, IsolatedTarget
+
+    library = not spec.objects and spec.source in LIBRARIES
+    if spec.objects or (debugging() and not spec.python):
+        return InProcessTarget(spec, library, timed=not debugging())
+    return IsolatedTarget(spec, library)
+
+
+def close_all() -> None:
+    while _open:
+        _open.popitem()[1].close()
+
+
+atexit.register(close_all)
+if hasattr(os, "register_at_fork"):  # a forked child must not talk to its parent's workers
+    os.register_at_fork(after_in_child=_open.clear)

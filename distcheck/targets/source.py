@@ -1,0 +1,137 @@
+"""From a binding and a call to Python source, for running, for showing and for reproducers alike."""
+
+from __future__ import annotations
+
+import math
+import re
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import numpy as np
+
+from distcheck.adapters.table import Adapter, Binding
+from distcheck.calls import Call
+
+SHOWN_ENTRIES = 8
+_PLACEHOLDER = re.compile(r"\{(\w+)\}")
+
+
+def fill(template: str, **texts: str) -> str:
+    return _PLACEHOLDER.sub(lambda match: texts.get(match[1], match[0]), template)
+
+
+def literal(value: Any) -> str:
+    """Source that gives back exactly this value."""
+    if isinstance(value, np.ndarray):
+        dtype = "" if value.dtype in (np.float64, np.int64) else f", dtype='{value.dtype}'"
+        if not value.size:
+            return f"np.empty({value.shape}, dtype='{value.dtype}')"
+        if value.ndim == 1 and len(value) > SHOWN_ENTRIES and value.dtype.kind == "i":
+            start = int(value[0])
+            if value.tolist() == list(range(start, start + len(value))):
+                return f"np.arange({start}, {start + len(value)}{dtype})"
+        return f"np.array({literal(value.tolist())}{dtype})"
+    if isinstance(value, np.generic):
+        text = literal(value.item())
+        return f"np.float32({text})" if value.dtype == np.float32 else text
+    if isinstance(value, float) and not math.isfinite(value):
+        return repr(value).replace("inf", "np.inf").replace("nan", "np.nan")
+    if isinstance(value, list):
+        return f"[{', '.join(map(literal, value))}]"
+    if isinstance(value, tuple):
+        return f"({', '.join(map(literal, value))}{',' * (len(value) == 1)})"
+    if isinstance(value, Mapping):
+        return "{" + ", ".join(f"{key!a}: {literal(entry)}" for key, entry in value.items()) + "}"
+    return ascii(value)
+
+
+def abridged(value: Any) -> str:
+    """A value for reading: arrays as lists, and long ones cut short."""
+    if isinstance(value, np.ndarray):
+        value = value[: SHOWN_ENTRIES + 1].tolist() if value.ndim else value.item()
+    if isinstance(value, list):
+        entries = map(abridged, value) if len(value) <= SHOWN_ENTRIES else [*map(abridged, value[:3]), "..."]
+        return f"[{', '.join(entries)}]"
+    return literal(value)
+
+
+def arguments(params: Mapping[str, Any]) -> dict[str, Any]:
+    """Parameters as a target receives them: numbers as they are, and vectors as new arrays."""
+    return {
+        name: np.array(value) if isinstance(value, list | tuple | np.ndarray) else value
+        for name, value in params.items()
+    }
+
+
+def dims(call: Call, size: int) -> tuple[int, ...]:
+    return (size, len(next(iter(call.inputs.values())))) if call.batch else (size,)
+
+
+def scalar_events(call: Call) -> bool:
+    """Whether each entry of `x` is a point of its own, and not part of a vector."""
+    return np.ndim(call.x) <= 1 or not any(np.ndim(value) for value in call.inputs.values())
+
+
+def point_of_slope(call: Call) -> Any:
+    """Where `grad` differentiates. With a copy of the input for each point, one pass gives every slope."""
+    return np.full(np.shape(call.x), call.x if call.wrt == "x" else call.inputs[call.wrt], dtype=float)
+
+
+class Phrase:
+    """The expression for one call, given the source that stands for each value in it.
+
+    `rest` has x, size, dims, rng and at, as the method needs them, and dist if it is built already.
+    """
+
+    def __init__(
+        self, binding: Binding, call: Call, inputs: dict[str, str], other: dict[str, str], **rest: str
+    ) -> None:
+        self._binding, self._call = binding, call
+        if call.method == "grad":
+            inputs = inputs | {call.wrt: call.wrt}
+            rest = rest | {"x": "x"} if call.wrt == "x" else rest
+        self._texts = {
+            **other,
+            **inputs,
+            "prior": "{" + ", ".join(f"{name!r}: {text}" for name, text in inputs.items()) + "}",
+            "dist": fill(binding.build, **inputs),
+            "other": fill(binding.build, **other),
+            **rest,
+        }
+        if call.method == "update":  # a known constant may share its name with a parameter of the prior
+            self._texts.update(other)
+
+    def bare(self) -> str:
+        """The call as a user of the library would write it."""
+        call, methods = self._call, self._binding.methods
+        if call.method == "grad":
+            return (
+                f"gradient(lambda {call.wrt}: {fill(methods[call.of], **self._texts)}, {self._texts['at']})"
+            )
+        return fill(methods[call.method], **self._texts)
+
+    def finished(self, adapter: Adapter, value: str | None = None) -> str:
+        """The call, or `value` in its place, as NumPy arrays in the catalog's convention."""
+        value = value or self.bare()
+        if self._call.method == "update":
+            return f"{{name: np.array(value) for name, value in {value}.items()}}"
+        after = self._binding.after.get(self._call.method, "{value}")
+        return fill(after, **self._texts | {"value": fill(adapter.result, value=value)})
+
+
+def written(values: Mapping[str, Any], write: Callable[[Any], str]) -> dict[str, str]:
+    return {name: write(value) for name, value in arguments(values).items()}
+
+
+def show(adapter: Adapter, binding: Binding, call: Call) -> str:
+    seed = fill(adapter.seed, seed=str(call.seeds[0] if call.seeds else 0))
+    rest = {"size": str(call.size), "dims": str(dims(call, call.size)), "rng": seed}
+    looped = call.each and call.x is not None and len(call.x) != 1
+    if call.x is not None:
+        rest["x"] = "x" if looped else abridged(call.x[0] if call.each else call.x)
+    if call.method == "grad":
+        rest["at"] = abridged(point_of_slope(call))
+    text = Phrase(binding, call, written(call.inputs, abridged), written(call.other, abridged), **rest).bare()
+    if call.method == "sample" and seed not in text:
+        return f"{seed}; {text}"
+    return f"[{text} for x in {abridged(call.x)}]" if looped else text
