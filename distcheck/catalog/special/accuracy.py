@@ -22,6 +22,11 @@ def within(bound: arb) -> arb:
     return arb(0, bound.abs_upper())
 
 
+def whole(value: arb) -> int:
+    """The floor of a ball's midpoint."""
+    return int(value.mid().floor().unique_fmpz())
+
+
 def guarded(size: arb) -> AbstractContextManager[Any]:
     """A working precision raised by the bits that terms of this size lose when they cancel."""
     if not (size > _HUGE and size.is_finite()):

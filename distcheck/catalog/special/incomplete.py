@@ -9,7 +9,7 @@ import math
 from collections.abc import Callable
 from functools import cached_property
 
-from flint import arb, arb_poly
+from flint import arb, arb_poly, ctx
 
 from distcheck.catalog.family import Unanswerable
 from distcheck.catalog.special.accuracy import NAN, goal, guarded, within
@@ -83,6 +83,34 @@ def _centre(skew: arb, flat: arb, kernel: arb, below: arb, bits: int) -> Callabl
     return lambda z: NAN
 
 
+class _Series:
+    """The mass below u divided by the kernel there. Term k + 1 is u (1 + k flat) / (a + 1 + k) times term k."""
+
+    def __init__(self, a: arb, flat: arb, bits: int) -> None:
+        self._a, self._flat = a, flat
+        # The mass above is a complement, and goes down to about min(a, 1) / 2**24.
+        self._tolerance = (a.min(1) * arb(2) ** -(bits + 24)).max(arb(2) ** -ctx.prec) / a
+        self._coefficients = [1 / a]
+        self._polynomials: dict[int, arb_poly] = {}
+
+    def __call__(self, u: arb) -> arb:
+        a, flat, coefficients = self._a, self._flat, self._coefficients
+        for length in range(16, 8 * MOST_STEPS, 16):
+            if length >= len(coefficients):
+                last, rising, falling = coefficients[-1], 1 + (length - 16) * flat, a + (length - 15)
+                for _ in range(16):
+                    last *= rising / falling
+                    coefficients.append(last)
+                    rising, falling = rising + flat, falling + _ONE
+            first_omitted = coefficients[length] * u**length
+            if not first_omitted > self._tolerance:
+                break
+        if length not in self._polynomials:
+            self._polynomials[length] = arb_poly(coefficients[:length])
+        decay = u * flat.max((1 + length * flat) / (a + (length + 1)))
+        return self._polynomials[length](u) + within(first_omitted / (1 - decay)) if decay < 1 else NAN
+
+
 def _series_end(a: arb) -> arb:
     return a + CENTRE * a.sqrt() + 6
 
@@ -108,7 +136,7 @@ class IncompleteGamma:
                 lower = self._lower(x)
                 return lower, 1 - lower
         elif x < self._series_end:
-            lower = self._kernel(x) * x.hypgeom_1f1(_ONE, a + 1) / a
+            lower = self._kernel(x) * self._series(x)
             return lower, 1 - lower
         upper = self._kernel(x) * _fraction(x - a, a, _ONE, self._bits)
         return 1 - upper, upper
@@ -119,6 +147,10 @@ class IncompleteGamma:
 
     def _lower(self, x: arb) -> arb:
         return self._kernel(x) * _fraction(self.a - x, x, _ZERO, self._bits)
+
+    @cached_property
+    def _series(self) -> _Series:
+        return _Series(self.a, _ZERO, self._bits)
 
     @cached_property
     def _centre(self) -> Callable[[arb], arb]:
@@ -162,10 +194,10 @@ class IncompleteBeta:
                 lower = self._lower(x, y)
                 return lower, 1 - lower
         elif x > _HALF and self._series_end > _HALF:
-            upper = self._kernel(x, y) * y.hypgeom_2f1(_ONE, n, b + 1) / b
+            upper = self._kernel(x, y) * self._series_from_above(n * y)
             return 1 - upper, upper
         elif x < self._series_end:
-            lower = self._kernel(x, y) * x.hypgeom_2f1(_ONE, n, a + 1) / a
+            lower = self._kernel(x, y) * self._series(n * x)
             return lower, 1 - lower
         upper = self._kernel(x, y) * _fraction(excess, a * y, y, self._bits)
         return 1 - upper, upper
@@ -176,6 +208,14 @@ class IncompleteBeta:
 
     def _lower(self, x: arb, y: arb) -> arb:
         return self._kernel(x, y) * _fraction(self.a - self._n * x, self.b * x, x, self._bits)
+
+    @cached_property
+    def _series(self) -> _Series:
+        return _Series(self.a, 1 / self._n, self._bits)
+
+    @cached_property
+    def _series_from_above(self) -> _Series:
+        return _Series(self.b, 1 / self._n, self._bits)
 
     @cached_property
     def _centre(self) -> Callable[[arb], arb]:

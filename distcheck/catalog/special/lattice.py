@@ -13,18 +13,14 @@ from typing import Any
 from flint import arb, arb_poly
 
 from distcheck.catalog.family import Unanswerable
-from distcheck.catalog.special.accuracy import NAN, exactly, goal, guarded, within
+from distcheck.catalog.special.accuracy import NAN, exactly, goal, guarded, whole, within
 from distcheck.catalog.special.terms import LEAST_RADIUS, Block, Product, Run, Terms
 
-MOST_PIECES = 400
+MOST_PIECES = 200
 
 
 class _Blurred(Exception):
     """The working precision is too low to go on."""
-
-
-def _whole(value: arb | int) -> int:
-    return int(arb(value).mid().floor().unique_fmpz())
 
 
 class _Side:
@@ -32,7 +28,7 @@ class _Side:
 
     def __init__(self, terms: Terms, low: int | None, top: int, sd: arb) -> None:
         self.terms, self.low, self.top, self._sd = terms, low, top, sd
-        self._width = _whole(4 * sd) + 8
+        self._width = whole(4 * sd) + 8
         self._pieces: list[Run | Block] = []
         with exactly():
             k = arb_poly([0, 1])
@@ -112,7 +108,7 @@ class _Side:
 
     def tail(self, x: int) -> arb:
         """The sum up to x."""
-        if "_table" not in vars(self) and self.top - x > 2 * self._width:
+        if self.top - x > 2 * self._width:
             far = self._fraction(x, self.terms.bits)
             if far is not None:
                 return far
@@ -155,7 +151,7 @@ class Lattice:
     def _sides(self) -> tuple[_Side, _Side]:
         family = self._family
         least, most = map(arb, family.support())
-        low, high = _whole(least), _whole(most) if most.is_finite() else None
+        low, high = whole(least), whole(most) if most.is_finite() else None
         mean, sd = family.mean(), family.variance().sqrt()
         if not (mean.is_finite() and sd.rel_accuracy_bits() > 8):
             raise _Blurred
@@ -165,7 +161,7 @@ class Lattice:
         elif high is not None and family.logpdf(most) > -0.7:
             cut = high - 1
         else:
-            cut = _whole(mean)
+            cut = whole(mean)
         upper = _Side(self._terms.mirrored(), None if high is None else -high, -cut - 1, sd)
         return _Side(self._terms, low, cut, sd), upper
 
@@ -188,6 +184,9 @@ class Lattice:
             return arb(0)
         with guarded(self._size):
             try:
-                return sum(side.entropy() for side in self._sides)
+                atom, rest = sorted(self._sides, key=lambda side: side.low != side.top)
+                if atom.low == atom.top and (mass := rest.tail(rest.top)) < 0.5:
+                    return rest.entropy() - (1 - mass) * (-mass).log1p()  # the atom's own log may cancel
+                return atom.entropy() + rest.entropy()
             except _Blurred:
                 return NAN

@@ -3,7 +3,6 @@
 Both `up` and `down` are products of linear factors, so log f is a sum of log-gamma functions.
 """
 
-import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache, cached_property
@@ -11,7 +10,7 @@ from itertools import accumulate
 
 from flint import arb, arb_poly, arb_series, ctx
 
-from distcheck.catalog.special.accuracy import series_length, within
+from distcheck.catalog.special.accuracy import series_length, whole, within
 
 MOST_GROWTH = 32
 """How far log f may move on the disc from which a block takes its error bound."""
@@ -148,11 +147,12 @@ class Terms:
 
     def block(self, high: int) -> Block | None:
         """A wide block that ends at `high`, if f is smooth enough there."""
-        to_pole = min(float(c + direction * high) for _, c, direction in self._gammas)
+        to_pole = min((c + direction * high).mid() for _, c, direction in self._gammas)
         if not to_pole > 7 * LEAST_RADIUS:
             return None
-        bend = math.sqrt(float(self._curvature(high, 0)) / (2 * MOST_GROWTH))
-        radius = int(0.25 / max(1.6 / to_pole, bend + float(self._slope(high)) / MOST_GROWTH))
+        bend = (self._curvature(high, 0).abs_upper() / (2 * MOST_GROWTH)).sqrt()
+        guess = 0.25 / (1.6 / to_pole).max(bend + self._slope(high).abs_upper() / MOST_GROWTH)
+        radius = whole(guess) if guess.is_finite() else 0
         while radius >= LEAST_RADIUS:
             centre, reach = high - radius, 4 * radius
             growth = (self._slope(centre) + self._curvature(centre, reach) * reach / 2) * reach
