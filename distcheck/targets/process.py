@@ -17,8 +17,8 @@ from distcheck.calls import CallFailed, Crashed, OutOfMemory, Stalled
 
 MEMORY_GROWTH = 600 * 2**20
 """Bytes by which one call may grow the process."""
-IDLE_SECONDS = 8.0
-"""How long a call may sleep without using the CPU, unless its own limit is longer."""
+IDLE_FACTOR = 2
+"""A call may sleep, using no CPU, for this many times its limit."""
 POLL_SECONDS = 0.025
 STDERR_CHUNKS = 4
 
@@ -136,7 +136,7 @@ class Process:
                 return OutOfMemory(f"the call took over {watch.memory_limit >> 20} MB of memory")
             if cpu - first_cpu > watch.cpu_limit:
                 return Stalled(f"no answer after {watch.cpu_limit:.3g} s of CPU time")
-            if idle > max(IDLE_SECONDS, watch.cpu_limit):
+            if idle > IDLE_FACTOR * max(1, watch.cpu_limit):
                 return Stalled(f"no answer after {idle:.0f} s, asleep")
             time.sleep(POLL_SECONDS)
         return None

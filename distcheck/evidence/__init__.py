@@ -1,0 +1,1 @@
+"""The mathematics of verdicts, as pure functions of numbers."""

@@ -1,0 +1,65 @@
+"""What a floating-point type can be held to."""
+
+import functools
+import math
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+
+INPUT_ULPS = 4
+"""What moving each real input by this many ulps would cause is excused."""
+DRAW_ULPS = 64
+"""A sampler takes many steps, so a draw may be this far from where exact arithmetic would put it."""
+
+
+@dataclass(frozen=True)
+class Precision:
+    dtype: str
+    eps: float
+    tiny: float
+    """The smallest normal number."""
+    largest: float
+    uniform: float
+    """The resolution of the uniforms that samplers in this type are commonly built on."""
+
+    @staticmethod
+    @functools.cache
+    def of(dtype: str) -> "Precision":
+        info = np.finfo(np.dtype(dtype))
+        uniform = 2.0**-32 if dtype == "float64" else 2.0**-24
+        return Precision(dtype, float(info.eps), float(info.tiny), float(info.max), uniform)
+
+    @property
+    def imprecise(self) -> float:
+        """The relative error at which half the digits are gone."""
+        return math.sqrt(self.eps)
+
+    @property
+    def wrong(self) -> float:
+        """The relative error at which two thirds of the digits are gone."""
+        return math.cbrt(self.eps)
+
+    @property
+    def digits(self) -> int:
+        return round(-math.log10(self.eps))
+
+    def snap(self, value: float) -> float:
+        """The nearest number of this type."""
+        if abs(value) > self.largest:
+            return math.copysign(math.inf, value)
+        return value if self.dtype == "float64" else float(np.float32(value))
+
+    def snapped(self, values: Any) -> Array:
+        return np.asarray(values, dtype=self.dtype).astype(float)
+
+    def ulp(self, value: Any) -> Any:
+        """At least the spacing of this type's numbers at `value`."""
+        return self.eps * np.maximum(np.abs(value), self.tiny)
+
+    def is_remote(self, x: Any) -> Any:
+        """Whether the square of x leaves the type's range, which puts x in the tail region."""
+        return (x != 0) & ((np.abs(x) < math.sqrt(self.tiny)) | (np.abs(x) > math.sqrt(self.largest)))

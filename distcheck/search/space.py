@@ -1,0 +1,176 @@
+"""A family's parameters as a box of scalar coordinates, and the region that given parameters lie in."""
+
+import math
+from collections.abc import Callable, Mapping
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+
+from distcheck.domains import (
+    Count,
+    Covariance,
+    Domain,
+    Params,
+    Probability,
+    Real,
+    Relative,
+    Scalar,
+    Simplex,
+    Vector,
+)
+from distcheck.evidence.precision import Precision
+from distcheck.results import REGIONS, Region
+
+Number = Fraction | int | float
+"""A Fraction becomes a float and an int stays one. A float is infinite."""
+Point = dict[str, Number]
+"""One coordinate per parameter and, where there are vectors, "dim" and "pattern"."""
+
+MOST_DIMENSIONS = 6
+CORRELATIONS = tuple(map(Fraction, ("0.5", "0", "-0.6", "0.9", "0.25", "-0.3", "0.95")))
+FACTORS = tuple(map(Fraction, ("0.2", "0.5", "1", "2", "5")))
+ROUNDING = 1e-6
+"""Parameters this close to their typical range were only rounded out of it."""
+
+
+def number(value: float) -> Number:
+    """The decimal that a float is written as."""
+    return Fraction(repr(float(value))) if math.isfinite(value) else value
+
+
+def each(function: Callable[[Any], Any], value: Any) -> Any:
+    """`function` of a number, or of every entry of nested lists."""
+    return [each(function, entry) for entry in value] if isinstance(value, list) else function(value)
+
+
+def _factors(pattern: int, dim: int) -> list[Fraction]:
+    """How the entries of a vector compare: rising, all equal, or scattered."""
+    if pattern < 2:
+        return [Fraction(1 if pattern else index + 1) for index in range(dim)]
+    return [FACTORS[(pattern * (index + 1) + index * index + pattern // 5) % 5] for index in range(dim)]
+
+
+def _simplex(first: Fraction, pattern: int, dim: int) -> list[Fraction]:
+    """Dyadic probabilities, which total exactly 1 in either dtype, so that no library has to repair them."""
+    weights = _factors(pattern, dim - 1)
+    if pattern % 4 == 3 and dim > 2:
+        weights[pattern // 4 % (dim - 1)] = Fraction(0)
+    shares = [first, *((1 - first) * weight / sum(weights) for weight in weights)]
+    grid = 2**5 if min(share for share in shares if share) > Fraction(1, 16) else 2**20
+    rounded = [Fraction(round(share * grid), grid) for share in shares]
+    rounded[shares.index(max(shares))] += 1 - sum(rounded)
+    return [rounded[0] or first, *rounded[1:]]
+
+
+class Space:
+    def __init__(self, domains: Mapping[str, Domain], dtype: str) -> None:
+        self.domains, self.precision = dict(domains), Precision.of(dtype)
+        self.axes: dict[str, Scalar] = {name: getattr(d, "by", d) for name, d in domains.items()}  # type: ignore[misc]
+        kinds = {type(domain) for domain in domains.values()}
+        self.dimensions = range(0)
+        if kinds & {Vector, Simplex, Covariance}:
+            self.dimensions = range(1 if Covariance in kinds else 2, MOST_DIMENSIONS + 1)
+
+    def typical(self, name: str) -> tuple[float, float]:
+        return self.axes[name].typical(self.precision.dtype)
+
+    def start(self) -> Point:
+        point: Point = {name: number(axis.example) for name, axis in self.axes.items()}
+        return point | ({"dim": 3, "pattern": 0} if self.dimensions else {})
+
+    def example(self) -> Params:
+        return self.rounded(self.exact(self.start()))
+
+    def exact(self, point: Point) -> Params:
+        """The parameters at a point, before any rounding."""
+        values: Params = {"dim": point.get("dim")}
+        for name, domain in self.domains.items():
+            step: Any = point[name]
+            if isinstance(domain, Relative):
+                step = domain.origin(values) + domain.unit(values) * step
+            elif not isinstance(domain, Scalar):
+                step = self._array(name, Fraction(step), int(point["pattern"]), int(point["dim"]))
+            whole = isinstance(domain, Count) or (isinstance(domain, Relative) and domain.whole)
+            values[name] = round(step) if whole and abs(step) != math.inf else step
+        return {name: values[name] for name in self.domains}
+
+    def _array(self, name: str, size: Fraction, pattern: int, dim: int) -> list[Any]:
+        domain = self.domains[name]
+        if isinstance(domain, Simplex):
+            return _simplex(size, pattern, dim)
+        entries: list[Any] = [size * factor for factor in _factors(pattern, dim)]
+        if isinstance(self.axes[name], Real):
+            entries[1::2] = [-entry for entry in entries[1::2]]
+        low, high = map(number, self.typical(name))
+        if low <= size <= high:
+            entries = [min(max(entry, low), high) for entry in entries]
+        if isinstance(domain, Vector):
+            return entries
+        rho = CORRELATIONS[pattern % len(CORRELATIONS)]
+        return [[a * b * rho ** abs(i - j) for j, b in enumerate(entries)] for i, a in enumerate(entries)]
+
+    def rounded(self, values: Params) -> Params:
+        """Values as the dtype holds them."""
+
+        def nearest(value: Any) -> float | int:
+            if abs(value) > self.precision.largest:
+                return math.inf if value > 0 else -math.inf
+            snapped = self.precision.snap(float(value))
+            return int(snapped) if isinstance(value, int) else snapped
+
+        return {name: each(nearest, value) for name, value in values.items()}
+
+    def coordinates(self, params: Params) -> dict[str, list[float]]:
+        """What each parameter amounts to on its axis: one number, or one per entry."""
+        earlier = params | {"dim": max((len(v) for v in params.values() if isinstance(v, list)), default=0)}
+        found = {}
+        for name, domain in self.domains.items():
+            value = params[name]
+            if isinstance(domain, Relative):
+                unit = float(domain.unit(earlier))
+                value = (value - float(domain.origin(earlier))) / unit if unit else self.axes[name].example
+            elif isinstance(domain, Covariance):
+                value = [math.sqrt(max(row[index], 0)) for index, row in enumerate(value)]
+            found[name] = value if isinstance(value, list) else [value]
+        return found
+
+    def admits(self, params: Params) -> bool:
+        coordinates = self.coordinates(params)
+        return all(self.axes[name].admits(value) for name in self.axes for value in coordinates[name])
+
+    def region(self, params: Params) -> Region:
+        coordinates = self.coordinates(params)
+        regions = (self._region(name, value) for name in self.axes for value in coordinates[name])
+        return max(regions, key=REGIONS.index, default="ordinary")
+
+    def _region(self, name: str, value: float) -> Region:
+        axis, (low, high) = self.axes[name], self.typical(name)
+        if isinstance(axis, Probability):
+            high += (1 - high) * 1e-3
+        else:
+            high += abs(high) * ROUNDING
+        if low - abs(low) * ROUNDING <= value <= high or value in axis.boundary:
+            return "ordinary"
+        return "tail" if axis.tail and abs(value) <= axis.tail else "extreme"
+
+    def position(self, params: Params) -> list[float]:
+        """How many decades each parameter lies from its example value, with a sign."""
+        coordinates = self.coordinates(params)
+        return [
+            max((decades(axis, value) for value in coordinates[name]), key=abs)
+            for name, axis in self.axes.items()
+        ]
+
+
+def decades(axis: Scalar, value: float) -> float:
+    """The signed distance of a value from its axis's example. Boundary values count as near."""
+
+    def scale(v: float) -> float:
+        if isinstance(axis, Real):
+            return float(np.arcsinh(v)) / math.log(10)
+        return math.log10(v / (1 - v) if isinstance(axis, Probability) else v)
+
+    if value in axis.boundary or not axis.admits(value) or (value <= 0 and not isinstance(axis, Real)):
+        return 0.5 if value > axis.example else -0.5
+    return scale(value) - scale(axis.example if isinstance(axis, Real) else axis.example or 1)
