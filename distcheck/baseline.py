@@ -1,0 +1,112 @@
+"""The file of known findings, which do not fail a run."""
+
+import json
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from msgspec import ValidationError
+
+from distcheck import files
+from distcheck.errors import UsageError, unknown
+from distcheck.results import Finding, Known, Result
+
+FORMAT = 1
+SIZE_LIMIT = 32 * files.MB
+
+Key = tuple[str, str, str, str, str]
+"""Implementation, dtype, method, kind and region."""
+
+
+def key_of(implementation: str, fault: Finding | Known) -> Key:
+    return (implementation, fault.dtype, fault.method, fault.kind, fault.region)
+
+
+def entry_key(entry: Known) -> Key:
+    return key_of(entry.implementation, entry)
+
+
+def load(path: Path) -> list[Known]:
+    if not path.exists():
+        raise UsageError(f"the baseline {path} does not exist: create it with `distcheck baseline write`")
+    data = files.read_json(path, "baseline", SIZE_LIMIT)
+    try:
+        return _parse(data)
+    except UsageError as error:
+        raise UsageError(f"cannot use the baseline {path}: {error}") from None
+
+
+def save(path: Path, entries: Iterable[Known]) -> None:
+    """One field a line, in a fixed order, so that a review shows what changed."""
+    blocks = [
+        ",\n".join(
+            f'      "{name}": {json.dumps(value, ensure_ascii=False)}'
+            for name, value in files.to_plain(entry).items()
+        )
+        for entry in sorted(entries, key=entry_key)
+    ]
+    listed = "[" + ",".join(f"\n    {{\n{block}\n    }}" for block in blocks) + ("\n  ]" if blocks else "]")
+    files.write_text(path, f'{{\n  "format": {FORMAT},\n  "known": {listed}\n}}\n')
+
+
+def record(entries: Iterable[Known], results: Sequence[Result]) -> list[Known]:
+    """The entries, and one for each new key among the results. None is dropped and no note changes."""
+    recorded = {entry_key(entry): entry for entry in entries}
+    ran = {(result.implementation, result.dtype, result.check) for result in results}
+    found: dict[Key, dict[str, Finding]] = {}
+    for result in results:
+        for finding in result.findings:
+            found.setdefault(key_of(result.implementation, finding), {}).setdefault(result.check, finding)
+    for key, by_check in found.items():
+        old = recorded.get(key)
+        if old and old.check not in by_check and (old.implementation, old.dtype, old.check) not in ran:
+            continue
+        # A cause makes a plainer counterexample than one of its consequences.
+        plainest = min(by_check.items(), key=lambda item: item[1].cause is not None)[0]
+        check = old.check if old and old.check in by_check else plainest
+        finding = by_check[check]
+        recorded[key] = Known(
+            implementation=key[0],
+            dtype=finding.dtype,
+            method=finding.method,
+            kind=finding.kind,
+            region=finding.region,
+            check=check,
+            at=finding.at,
+            seed=finding.seed,
+            message=finding.message,
+            note=old.note if old else "",
+        )
+    return list(recorded.values())
+
+
+def prune(entries: Iterable[Known], fixed: Iterable[Known]) -> list[Known]:
+    """The entries without those that were replayed and no longer fail."""
+    gone = {entry_key(entry) for entry in fixed}
+    return [entry for entry in entries if entry_key(entry) not in gone]
+
+
+def _parse(data: object) -> list[Known]:
+    if not isinstance(data, dict) or "format" not in data:
+        raise UsageError('it must be an object with the keys "format" and "known"')
+    if data["format"] != FORMAT:
+        raise UsageError(f"it has format {data['format']!r}, not {FORMAT}: upgrade distcheck to read it")
+    _refuse_other_keys(data, ("format", "known"))
+    if not isinstance(data.get("known"), list):
+        raise UsageError('"known" must be a list of entries')
+    entries: dict[Key, Known] = {}
+    for number, item in enumerate(data["known"], 1):
+        try:
+            _refuse_other_keys(item, Known.__struct_fields__)
+            entry = files.from_plain(item, Known)
+        except (UsageError, ValidationError) as error:
+            raise UsageError(f"entry {number}: {error}") from None
+        if entries.setdefault(entry_key(entry), entry) != entry:
+            raise UsageError(f"entry {number} repeats ({', '.join(entry_key(entry))}): keep one of the two")
+    return list(entries.values())
+
+
+def _refuse_other_keys(item: object, allowed: Sequence[str]) -> None:
+    """The next write would drop them, and with them perhaps a note under a mistyped name."""
+    for name in item if isinstance(item, dict) else ():
+        if name not in allowed:
+            raise unknown("key", name, allowed)

@@ -1,0 +1,160 @@
+"""Running a plan's units, in this process or in a pool of others."""
+
+from __future__ import annotations
+
+import atexit
+import contextlib
+import os
+import signal
+import tempfile
+import threading
+import time
+import traceback
+from collections.abc import Generator, Iterator, Mapping, Sequence
+from concurrent.futures import BrokenExecutor, as_completed
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from distcheck.engine.options import Options
+from distcheck.errors import UsageError
+
+if TYPE_CHECKING:
+    from distcheck.engine.plan import Unit
+    from distcheck.results import Known, Result
+
+MOST_JOBS = 8
+"""Each job holds a copy of the target, so more than this must be asked for."""
+BATCHES_PER_JOB = 3
+"""With fewer implementations than this for each job, whole ones would leave jobs idle."""
+
+_current_target: str | None = None
+
+
+@dataclass(frozen=True)
+class Fault:
+    """A unit that failed through a fault in distcheck."""
+
+    message: str
+    traceback: str = ""
+
+
+def environment(scratch: str) -> dict[str, str]:
+    """For processes of ours: no idle BLAS threads, and no .hypothesis folder in the user's directory."""
+    return {"OPENBLAS_NUM_THREADS": "1", "HYPOTHESIS_STORAGE_DIRECTORY": scratch}
+
+
+def batches(units: Mapping[int, Unit], jobs: int) -> list[dict[int, Unit]]:
+    """The units by implementation if there are enough, since caches and compilations are per process."""
+    groups: dict[tuple[str, str, str], dict[int, Unit]] = {}
+    for position, unit in units.items():
+        groups.setdefault((unit.target, unit.implementation, unit.dtype), {})[position] = unit
+    if len(groups) >= BATCHES_PER_JOB * jobs:
+        return list(groups.values())
+    return [{position: unit} for position, unit in units.items()]
+
+
+def run_units(
+    units: Mapping[int, Unit], options: Options, known: Sequence[Known], jobs: int | None
+) -> Generator[tuple[int, Result | Fault], None, None]:
+    """Each unit's position and outcome, as it finishes. Closing the generator ends the pool."""
+    movable = {position: unit for position, unit in units.items() if not unit.spec.objects}
+    jobs = min(jobs or _default_jobs(movable, options), len(movable))
+    pooled = movable if jobs > 1 else {}
+    yield from _run_here({at: unit for at, unit in units.items() if at not in pooled}, options, known)
+    if pooled:
+        yield from _run_in_pool(pooled, options, known, jobs)
+
+
+def _default_jobs(units: Mapping[int, Unit], options: Options) -> int:
+    if options.profile == "quick" and len({unit.implementation for unit in units.values()}) <= 1:
+        return 1  # the work is over before a pool has started
+    import loky
+
+    return min(int(loky.cpu_count()), MOST_JOBS)
+
+
+def _run_here(
+    units: Mapping[int, Unit], options: Options, known: Sequence[Known]
+) -> Iterator[tuple[int, Result | Fault]]:
+    from distcheck.engine.unit import run_unit
+    from distcheck.targets.connect import close_all
+
+    global _current_target
+    for position, unit in units.items():
+        if _current_target not in (None, unit.target):
+            close_all()  # units come target by target, so the last one's memory can go
+        _current_target = unit.target
+        outcome: Result | Fault
+        try:
+            outcome = run_unit(unit, options, known)
+        except UsageError:
+            raise
+        except Exception as error:
+            outcome = Fault(f"{type(error).__name__}: {error}", traceback.format_exc())
+        yield position, outcome
+
+
+def _run_in_pool(
+    units: Mapping[int, Unit], options: Options, known: Sequence[Known], jobs: int
+) -> Iterator[tuple[int, Result | Fault]]:
+    import loky
+
+    release_targets()
+    with tempfile.TemporaryDirectory(prefix="distcheck-", ignore_cleanup_errors=True) as scratch:
+        pool = loky.ProcessPoolExecutor(
+            jobs, initializer=_start_worker, initargs=(os.getpid(),), env=environment(scratch)
+        )
+        finished = False
+        try:
+            tasks = {}
+            for batch in batches(units, jobs):
+                names = {unit.implementation for unit in batch.values()}
+                entries = [entry for entry in known if entry.implementation in names]
+                tasks[pool.submit(_run_batch, batch, options, entries)] = batch
+            for task in as_completed(tasks):
+                if isinstance(task.exception(), BrokenExecutor):
+                    lost = Fault(
+                        "one of its worker processes died, perhaps for lack of memory: try a lower -j"
+                    )
+                    yield from ((position, lost) for position in tasks[task])
+                else:
+                    yield from task.result()
+            finished = True
+        finally:
+            pool.shutdown(kill_workers=not finished)
+
+
+def release_targets() -> None:
+    """End this process's targets, so that the next audit sees the code as it is then."""
+    from distcheck.targets.connect import close_all
+
+    global _current_target
+    _current_target = None
+    close_all()
+
+
+def _run_batch(
+    units: Mapping[int, Unit], options: Options, known: Sequence[Known]
+) -> list[tuple[int, Result | Fault]]:
+    return list(_run_here(units, options, known))
+
+
+def _start_worker(parent: int) -> None:
+    # Ctrl-C is the parent's to handle. Unlike SIG_IGN, a handler is not inherited by the target.
+    signal.signal(signal.SIGINT, lambda *_: None)
+    atexit.register(release_targets)
+    threading.Thread(target=_end_with, args=(parent,), daemon=True).start()
+
+
+def _end_with(parent: int) -> None:
+    """A parent that is killed outright cannot end its workers, so they watch for that themselves."""
+    import psutil
+
+    with contextlib.suppress(psutil.Error):
+        watched = psutil.Process(parent)
+        while watched.is_running() and watched.status() != psutil.STATUS_ZOMBIE:
+            time.sleep(0.5)
+    for child in psutil.Process().children(recursive=True):
+        with contextlib.suppress(psutil.Error):
+            child.kill()
+    os._exit(1)

@@ -1,0 +1,74 @@
+"""Putting results from separate units, workers or shards together."""
+
+from collections import Counter
+from collections.abc import Mapping
+
+from msgspec.structs import replace
+
+from distcheck.baseline import entry_key, key_of
+from distcheck.errors import UsageError
+from distcheck.report import Report
+from distcheck.reporting.causes import link_causes
+from distcheck.results import Result
+
+
+def settle(results: list[Result]) -> list[Result]:
+    """Decide, in place, what no unit can know alone: what follows from what, and what is really fixed."""
+    standing = {key_of(result.implementation, finding) for result in results for finding in result.findings}
+    for result in results:
+        result.fixed = [entry for entry in result.fixed if entry_key(entry) not in standing]
+        for finding in result.findings:
+            finding.cause = None
+    link_causes(results)
+    return results
+
+
+def merge(reports: list[tuple[str, Report]]) -> Report:
+    """The report of one whole run, from those of all its shards, each with its file's name."""
+    shards = []
+    for name, report in reports:
+        if report.shard is None or len(report.shard.positions) != len(report.results):
+            raise UsageError(f"{name} is not the report of a shard: make those with --shard I/N")
+        shards.append(report.shard)
+    first_name, first = reports[0]
+    for name, report in reports[1:]:
+        ours, theirs = _identity(first), _identity(report)
+        for what in ours:
+            if ours[what] != theirs[what]:
+                raise UsageError(
+                    f"{first_name} and {name} are not shards of one audit: "
+                    f"they differ in {what} ({ours[what]} and {theirs[what]})"
+                )
+    count = shards[0].count
+    seen = Counter(shard.index for shard in shards)
+    if repeated := [index for index, times in seen.items() if times > 1]:
+        raise UsageError(f"shard {repeated[0]}/{count} is given more than once")
+    if missing := [f"{index}/{count}" for index in range(1, count + 1) if index not in seen]:
+        raise UsageError(f"missing shard{'s' * (len(missing) > 1)} {', '.join(missing)}")
+
+    placed: dict[int, Result] = {}
+    problems = []
+    for shard, (_, report) in zip(shards, reports, strict=True):
+        placed.update(zip(shard.positions, report.results, strict=True))
+        problems += [f"Shard {shard.index}/{count}: {problem}" for problem in report.problems]
+    return replace(
+        first,
+        command=first.command.removesuffix(f" --shard {shards[0].index}/{count}"),
+        partial=any(report.partial for _, report in reports),
+        problems=problems,
+        shard=None,
+        results=settle([placed[position] for position in sorted(placed)]),
+    )
+
+
+def _identity(report: Report) -> Mapping[str, object]:
+    assert report.shard
+    return {
+        "the number of shards": report.shard.count,
+        "the seed": report.seed,
+        "the profile": report.profile,
+        "--strict": report.strict,
+        "distcheck's version": report.version,
+        "the targets": [(each.name, each.dtype, each.device, each.versions) for each in report.targets],
+        "the checks or the baseline": report.shard.plan,
+    }

@@ -1,0 +1,160 @@
+"""An audit in a screenful. Everything goes through `Text`, so nothing a target says is read as markup."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from rich.text import Text
+
+from distcheck.report import Report, fails_run
+from distcheck.reporting.text import count, one_line, some, visible
+from distcheck.results import REGIONS, Finding, Result
+
+SHOWN = 6
+"""Causes that are told in full. The rest are named."""
+NAMED = 12
+
+
+@dataclass
+class Cause:
+    result: Result
+    finding: Finding
+    consequences: int = 0
+
+
+def causes(results: Sequence[Result], wanted: Callable[[Finding], bool]) -> list[Cause]:
+    """The wanted findings that follow from no other wanted one, the gravest first."""
+    chosen = [Cause(result, finding) for result in results for finding in result.findings if wanted(finding)]
+    by_id = {cause.finding.id: cause for cause in chosen}
+    roots = []
+    for cause in chosen:
+        root, passed = cause, {cause.finding.id}
+        while root.finding.cause in by_id and root.finding.cause not in passed:
+            passed.add(root.finding.cause)
+            root = by_id[root.finding.cause]
+        if root is cause:
+            roots.append(cause)
+        else:
+            root.consequences += 1
+
+    # Each implementation gets its turn before any gets a second, so that one cannot fill the screen.
+    turns: Counter[str] = Counter()
+
+    def rank(cause: Cause) -> tuple[bool, int, int]:
+        turns[cause.result.implementation] += 1
+        finding = cause.finding
+        return finding.severity != "error", REGIONS.index(finding.region), turns[cause.result.implementation]
+
+    return sorted(roots, key=rank)
+
+
+def verdict(report: Report) -> str:
+    """The outcome in one sentence."""
+    names = some([target.name for target in report.targets], 4)
+    if report.shard:
+        names += f" (shard {report.shard.index}/{report.shard.count})"
+    new = "new " if report.baseline else ""
+    failing = Counter(cause.finding.severity for cause in _failing(report))
+    if failing:
+        outcome = " and ".join(count(number, new + severity) for severity, number in failing.items())
+    elif report.judged:
+        outcome = f"no {new}errors" + " or warnings" * report.strict
+    else:
+        outcome = "nothing was judged"
+    return one_line(f"{names}: {outcome}" + (", but the audit is partial" if report.partial else ""))
+
+
+def summarize(report: Report) -> Text:
+    lines: list[Text] = []
+    failing = _failing(report)
+    for cause in failing[:SHOWN]:
+        lines += [*_tell(cause), Text()]
+    if rest := failing[SHOWN:]:
+        lines += [_line(f"{len(rest)} more: ", _name(rest), "bold red"), Text()]
+    return Text("\n").join([*lines, coverage(report)])
+
+
+def coverage(report: Report) -> Text:
+    """All of the summary but the failures: what else was found, what was checked, and the verdict."""
+    lines = []
+    if not report.strict and (warned := causes(report.results, _is_new_warning)):
+        tally = Counter(cause.result.implementation for cause in warned)
+        worst = some([f"{name} ({number})" for name, number in tally.most_common()], 3)
+        lines.append(_line("Warnings: ", f"{count(len(warned), 'cause')}, in {worst}", "yellow"))
+    if report.baseline:
+        known = sum(finding.known for finding in report.findings)
+        lines.append(_line("Known: ", f"{count(known, 'finding')}, listed in {report.baseline}"))
+    if report.fixed:
+        fixed = some([f"{e.implementation} {e.method} ({e.kind}, {e.region})" for e in report.fixed], 3)
+        lines.append(_line("Fixed: ", f"{fixed}. Remove with `distcheck baseline prune`.", "green"))
+    lines += _extent(report)
+    lines += [_line("Partial: ", problem, "bold red") for problem in report.problems[:SHOWN]]
+    lines.append(Text(verdict(report), style="bold green" if report.ok else "bold red"))
+    return Text("\n").join(lines)
+
+
+def explain(result: Result, strict: bool) -> str:
+    """Why one check fails, with reproducers, for a test's failure message."""
+    parts = []
+    for cause in causes([result], lambda finding: fails_run(finding, strict)):
+        parts.append("\n".join(line.plain for line in _tell(cause)))
+        if cause.finding.reproducer:
+            parts.append(f"To reproduce it ({cause.finding.language}):\n\n{cause.finding.reproducer.strip()}")
+    if result.law:
+        parts.append(f"The law: {result.law}")
+    return visible("\n\n".join(parts))
+
+
+def _failing(report: Report) -> list[Cause]:
+    return causes(report.results, lambda finding: fails_run(finding, report.strict))
+
+
+def _is_new_warning(finding: Finding) -> bool:
+    return finding.severity == "warning" and not finding.known and finding.cause is None
+
+
+def _line(label: str, text: str, style: str = "bold") -> Text:
+    return Text.assemble((label, style), one_line(text, 800))
+
+
+def _tell(cause: Cause) -> list[Text]:
+    finding = cause.finding
+    style = "bold red" if finding.severity == "error" else "bold yellow"
+    title = f"{cause.result.implementation} {finding.method}: {finding.kind}"
+    lines = [Text.assemble((finding.severity, style), " ", (one_line(title), "bold"))]
+    if finding.call and finding.call not in finding.message:
+        lines.append(Text(f"  {one_line(finding.call)}", style="cyan"))
+    lines.append(Text(f"  {one_line(finding.message)}"))
+    remarks = [
+        finding.mix_up and f"Likely slip: {finding.mix_up.rstrip('.')}.",
+        finding.reach and f"Reach: {finding.reach.rstrip('.')}.",
+        cause.consequences and f"It explains {count(cause.consequences, 'more finding')}.",
+    ]
+    if any(remarks):
+        lines.append(Text("  " + one_line(" ".join(str(remark) for remark in remarks if remark))))
+    return lines
+
+
+def _name(rest: list[Cause]) -> str:
+    methods: dict[str, dict[str, None]] = {}
+    for cause in rest:
+        methods.setdefault(cause.result.implementation, {})[cause.finding.method] = None
+    return some([f"{name} ({some(list(names), 3)})" for name, names in methods.items()], NAMED)
+
+
+def _extent(report: Report) -> list[Text]:
+    status = Counter(result.status for result in report.results)
+    implementations = {(result.target, result.implementation) for result in report.results}
+    checked = (
+        f"{status['pass']:,} passed, {status['warn']:,} warned, {status['fail']:,} failed, "
+        f"on {count(len(implementations), 'implementation')}. "
+        f"Not judged: {status['skipped']:,} skipped, {status['inconclusive']:,} inconclusive."
+    )
+    run = (
+        f"{report.profile} profile, seed {report.seed}. "
+        f"The chance of any false alarm is at most {report.false_alarm_bound:.2g}."
+    )
+    lines = [_line("Checks: ", checked), _line("Run: ", run)]
+    if exposed := [target.name for target in report.targets if not target.isolated]:
+        lines.append(_line("Note: ", f"{some(exposed, 3)} ran in this process, unguarded against a hang."))
+    return lines

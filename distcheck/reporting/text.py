@@ -1,0 +1,24 @@
+"""Words for the terminal and for XML."""
+
+import re
+
+# Control characters, the overrides of writing direction, and what XML cannot hold.
+_UNSAFE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
+
+
+def visible(text: str) -> str:
+    """The text with characters that a terminal would obey, or XML refuse, spelt out as escapes."""
+    return _UNSAFE.sub(lambda match: ascii(match[0])[1:-1], text)
+
+
+def one_line(text: str, most: int = 400) -> str:
+    line = visible(" ".join(text.split()))
+    return line if len(line) <= most else line[: most - 3] + "..."
+
+
+def count(number: int, noun: str, plural: str = "") -> str:
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def some(items: list[str], most: int) -> str:
+    return ", ".join(items[:most]) + (f" and {len(items) - most} more" if len(items) > most else "")

@@ -1,0 +1,158 @@
+import json
+import os
+import shlex
+import signal
+import subprocess
+import sys
+
+import psutil
+import pytest
+from front_project import MENDED, ended, essence, python, saved, wait_until
+
+STUCK = """
+import pathlib, time
+import distcheck
+
+@distcheck.implements("Normal")
+class Stuck:
+    def __init__(self, mu, sigma):
+        self.mu, self.sigma = mu, sigma
+    def mean(self):
+        return self.mu
+    def sample(self, n, rng):
+        if n > 1000:
+            pathlib.Path("stuck").touch()
+            time.sleep(600)
+        return rng.normal(self.mu, self.sigma, n)
+"""
+
+
+def test_errors_lead_the_summary_and_give_status_1(cli):
+    ran = cli("audit", "waits.py")
+    lines = ran.out.splitlines()
+    assert (ran.status, ran.err) == (1, "")
+    assert lines[0] == "error Wrong mean: wrong"
+    assert lines[-1] == f"Report: {os.path.join('reports', 'latest', 'report.html')}"
+    report = saved("reports/latest")
+    assert report["schema"] == 1 and 0 < report["false_alarm_bound"] <= 1e-6
+    assert {result["implementation"] for result in report["results"] if result["status"] == "fail"} == {
+        "Wrong"
+    }
+
+
+def test_the_recorded_command_repeats_the_run(cli):
+    ran = cli("audit", "--seed", "random", "waits.py", "--check", "moments", "--exit-zero", "--out", "a")
+    first = saved("a")
+    words = shlex.split(first["command"])
+    assert ran.status == 0 and str(first["seed"]) in words and "--out" not in words
+    assert cli(*words[1:], "--out", "b").status == 1
+    assert essence(saved("b")) == essence(first)
+
+
+def test_a_pool_and_shards_give_the_findings_of_one_process(cli, project):
+    cli("audit", "waits.py", "--out", "one")
+    whole = saved("one")
+    assert python("-m", "distcheck", "audit", "waits.py", "-j", "2", "--out", "two", cwd=project).stderr == ""
+    assert essence(saved("two")) == essence(whole)
+    assert not (project / ".hypothesis").exists()
+
+    for index in (1, 2, 3):
+        cli("audit", "waits.py", "--shard", f"{index}/3", "--out", f"s{index}")
+    assert cli("merge", "s3", "s1/report.json", "s2", "--out", "merged").status == 1
+    merged = saved("merged")
+    assert essence(merged) == essence(whole)
+    assert merged | {"results": None} == whole | {"results": None}
+
+    (project / "other.json").write_text(json.dumps(saved("s3") | {"seed": 5}))
+    for reports, said in {
+        ("s1", "s3"): "missing shard 2/3",
+        ("s1", "s2", "s2", "s3"): "shard 2/3 is given more than once",
+        ("s1", "s2", "other.json"): "differ in the seed (0 and 5)",
+        ("one",): "not the report of a shard",
+    }.items():
+        ran = cli("merge", *reports)
+        assert ran.status == 2 and said in ran.err
+
+
+def test_diff_says_what_was_fixed_and_what_broke(cli, project):
+    cli("audit", "waits.py", "--out", "old")
+    (project / "waits.py").write_text(MENDED)
+    assert cli("audit", "waits.py", "--out", "new").status == 0
+    forward, back = cli("diff", "old", "new"), cli("diff", "new", "old")
+    assert (forward.status, back.status) == (0, 1)
+    assert "error Wrong mean: wrong" in forward.out.partition("\nFixed: ")[2]
+    assert "error Wrong mean: wrong" in back.out.partition("\nBroken: ")[2]
+
+
+@pytest.mark.parametrize(
+    ("command", "said"),
+    [
+        ("adit", "did you mean 'audit'"),
+        ("audit", "nothing to audit"),
+        ("audit scipi", "did you mean 'scipy'"),
+        ("audit waits.py --profil quick", "did you mean '--profile'"),
+        ("audit waits.py --family Exponentail", "did you mean 'Exponential'"),
+        ("audit waits.py --check samplng", "did you mean 'sampling'"),
+        ("audit waits.py --seed x", "seed must be"),
+        ("audit waits.py -j 0", "jobs must be"),
+        ("audit waits.py --shard 3/2", "is not I/N"),
+        ("audit waits.py --out waits.py/out", "cannot write to the folder"),
+        ("audit waits.py --baseline absent.json", "absent.json does not exist"),
+        ("baseline wirte", "did you mean 'write'"),
+        ("list familes", "did you mean 'families'"),
+        ("report absent.json", "cannot read the report absent.json"),
+    ],
+)
+def test_misuse_gets_one_line_and_status_2(cli, project, command, said):
+    ran = cli(*command.split())
+    assert (ran.status, ran.out, ran.err.count("\n")) == (2, "", 1)
+    assert said in ran.err and not (project / "reports").exists()
+
+
+def test_an_audit_that_judges_nothing_is_status_2(cli):
+    assert cli("audit", "waits.py", "--check", "gradients", "--exit-zero").status == 2
+
+
+def test_a_fault_of_ours_is_status_2_and_keeps_the_rest(cli, monkeypatch):
+    from distcheck.engine import unit
+
+    def faulty(work, *rest, real=unit.run_unit):
+        return 1 / 0 if work.implementation == "Right" else real(work, *rest)
+
+    monkeypatch.setattr(unit, "run_unit", faulty)
+    ran = cli("audit", "waits.py", "--exit-zero")
+    report = saved("reports/latest")
+    assert ran.status == 2 and "distcheck itself failed" in ran.err and "ZeroDivisionError" in ran.out
+    assert report["partial"] and {result["implementation"] for result in report["results"]} == {"Wrong"}
+
+
+def test_list_shows_families_checks_and_targets(cli):
+    out = cli("list").out
+    assert all(name in out for name in ("Gamma(shape, rate)", "Beta-Bernoulli", "sampling.fit", "scipy"))
+    assert "Gamma" not in cli("list", "targets").out
+
+
+def test_help_loads_nothing_heavy(project):
+    ran = python("-X", "importtime", "-m", "distcheck", "--help", cwd=project)
+    loaded = {line.rpartition("|")[2].strip() for line in ran.stderr.splitlines()}
+    assert "audit" in ran.out and "argparse" in loaded
+    assert not loaded & {"numpy", "rich", "msgspec", "hypothesis", "pytest"}
+
+
+@pytest.mark.skipif(os.name != "posix", reason="sends POSIX signals")
+@pytest.mark.parametrize(("name", "jobs"), [("SIGINT", 2), ("SIGTERM", 1), ("SIGKILL", 2)])
+def test_a_stopped_audit_leaves_no_process_and_keeps_what_was_finished(project, name, jobs):
+    (project / "stuck.py").write_text(STUCK)
+    command = [sys.executable, "-m", "distcheck", "audit", "waits.py", "stuck.py", f"-j{jobs}", "--exit-zero"]
+    with subprocess.Popen(command, start_new_session=True, stderr=subprocess.PIPE, text=True) as audit:
+        wait_until(lambda: (project / "stuck").exists() or audit.poll() is not None)
+        family = psutil.Process(audit.pid).children(recursive=True)
+        # Ctrl-C reaches the whole process group.
+        (os.killpg if name == "SIGINT" else os.kill)(audit.pid, getattr(signal, name))
+        errors = audit.communicate(timeout=120)[1]
+    wait_until(lambda: all(map(ended, family)))
+    assert family
+    if name != "SIGKILL":
+        report = saved("reports/latest")
+        assert (audit.returncode, errors, report["partial"]) == (2, "", True)
+        assert any(result["status"] == "fail" for result in report["results"])

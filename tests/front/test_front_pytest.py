@@ -1,0 +1,111 @@
+import contextlib
+import re
+import subprocess
+import sys
+
+import pytest
+from front_project import ROOT, essence, python, saved
+
+from distcheck.checks import TOPICS
+
+SUITE = "import distcheck\ntest_waits = distcheck.suite('waits.py')\n"
+SERVER = """
+from execnet.script import socketserver
+socket = socketserver.bind_and_listen(("127.0.0.1", 0), __import__("execnet").gateway_base.get_execmodel("thread"))
+print("port", socket.getsockname()[1], flush=True)
+socketserver.startserver(socket, loop=False)
+"""
+DEATH = """
+import os, pytest
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_runtest_call(item):
+    if "Right-sampling.fit" in item.name:
+        os._exit(1)
+"""
+
+
+def run_pytest(folder, *words):
+    return python("-m", "pytest", "-q", "-p", "no:cacheprovider", *words, cwd=folder)
+
+
+@pytest.fixture
+def suite(project):
+    (project / "test_waits.py").write_text(SUITE)
+    return project
+
+
+def test_items_fail_on_new_errors_and_workers_give_the_command_lines_report(suite, cli):
+    ran = run_pytest(suite, "-n", "2", "-rfs", "--distcheck-seed=random")
+    merged = saved(suite / "reports/latest")
+    cli("audit", "waits.py", "--seed", merged["seed"], "--out", "cli")
+    assert essence(merged) == essence(saved("cli")) and not merged["partial"]
+    assert merged["false_alarm_bound"] == pytest.approx(saved("cli")["false_alarm_bound"], abs=0)
+
+    statuses = [result["status"] for result in merged["results"]]
+    failed = {f"{r['implementation']}-{r['check']}" for r in merged["results"] if r["status"] == "fail"}
+    assert ran.returncode == 1 and set(re.findall(r"FAILED \S+\[(.+?)\]", ran.stdout)) == failed
+    assert f"{statuses.count('pass') + statuses.count('warn')} passed" in ran.stdout.splitlines()[-1]
+    assert "To reproduce it" in ran.stdout
+
+
+def test_known_findings_pass_and_k_selects(suite, cli):
+    cli("baseline", "write", "waits.py")
+    ran = run_pytest(suite, "-k", "Wrong", "--distcheck-baseline=distcheck-baseline.json")
+    report = saved(suite / "reports/latest")
+    assert ran.returncode == 0 and not report["partial"]
+    assert {result["implementation"] for result in report["results"]} == {"Wrong"}
+
+
+def test_misuse_is_a_message_and_not_a_traceback(project):
+    (project / "test_none.py").write_text("import distcheck\ntest_none = distcheck.suite()\n")
+    (project / "test_typo.py").write_text(SUITE.replace("')", "', checks='samplng')"))
+    ran = run_pytest(project)
+    assert ran.returncode == 2 and "pytest_suite.py" not in ran.stdout
+    assert "this suite has no target" in ran.stdout and "did you mean 'sampling'" in ran.stdout
+
+
+def test_a_project_without_a_suite_pays_nothing(project):
+    (project / "test_plain.py").write_text(
+        "import sys\n"
+        "def test_plain():\n"
+        "    ours = {name for name in sys.modules if name.startswith('distcheck')}\n"
+        "    assert ours == {'distcheck', 'distcheck.pytest_plugin'}\n"
+    )
+    assert run_pytest(project).returncode == 0
+    assert not (project / "reports").exists()
+
+
+def test_workers_over_sockets_give_one_report_that_names_what_a_dead_one_lost(suite, tmp_path_factory):
+    (suite / "conftest.py").write_text(DEATH)
+    with contextlib.ExitStack() as stack:
+        options, copies = [], []
+        for _ in range(2):
+            copies.append(copy := tmp_path_factory.mktemp("machine"))
+            for name in ("waits.py", "test_waits.py", "conftest.py", "pyproject.toml"):
+                (copy / name).write_bytes((suite / name).read_bytes())
+            command = [sys.executable, "-c", SERVER]
+            server = stack.enter_context(
+                subprocess.Popen(command, cwd=copy, stdout=subprocess.PIPE, text=True)
+            )
+            stack.callback(server.kill)
+            port = next(line for line in server.stdout if line.startswith("port")).split()[1]
+            options += ["--tx", f"socket=127.0.0.1:{port}//chdir={copy}"]
+        ran = run_pytest(suite, "--dist=load", "--max-worker-restart=0", *options)
+
+    report = saved(suite / "reports/latest")
+    assert ran.returncode == 1 and report["partial"] and report["results"]
+    assert "Right-sampling.fit]: its worker died" in report["problems"][0]
+    assert (suite / "reports/latest/report.html").exists()
+    assert not any((copy / "reports").exists() for copy in copies)
+
+
+def test_properties_has_every_topic_and_runs_on_any_target(project, cli):
+    assert {path.stem for path in (ROOT / "properties").glob("test_*.py")} == {f"test_{t}" for t in TOPICS}
+    ran = run_pytest(
+        project, str(ROOT / "properties"), "--distcheck-target=waits.py", "--distcheck-profile=quick"
+    )
+    cli("audit", "waits.py", "--out", "cli")
+    report = saved(project / "reports/latest")
+    assert ran.returncode == 1 and report["baseline"].endswith("baseline.json")
+    assert essence(report) == essence(saved("cli"))
