@@ -7,11 +7,14 @@ from pathlib import Path
 from msgspec import ValidationError
 
 from distcheck import files
+from distcheck.calls import METHODS
 from distcheck.errors import UsageError, unknown
 from distcheck.results import Finding, Known, Result
+from distcheck.settings import DTYPES
 
 FORMAT = 1
 SIZE_LIMIT = 32 * files.MB
+KEY_METHODS = (*METHODS, "logpmf", "pmf", "kl", "grad", "update")
 
 Key = tuple[str, str, str, str, str]
 """Implementation, dtype, method, kind and region."""
@@ -86,8 +89,8 @@ def prune(entries: Iterable[Known], fixed: Iterable[Known]) -> list[Known]:
 
 
 def _parse(data: object) -> list[Known]:
-    if not isinstance(data, dict) or "format" not in data:
-        raise UsageError('it must be an object with the keys "format" and "known"')
+    if not isinstance(data, dict) or not isinstance(data.get("format"), int):
+        raise UsageError('it must be an object with the keys "format" and "known", the first a whole number')
     if data["format"] != FORMAT:
         raise UsageError(f"it has format {data['format']!r}, not {FORMAT}: upgrade distcheck to read it")
     _refuse_other_keys(data, ("format", "known"))
@@ -96,13 +99,23 @@ def _parse(data: object) -> list[Known]:
     entries: dict[Key, Known] = {}
     for number, item in enumerate(data["known"], 1):
         try:
-            _refuse_other_keys(item, Known.__struct_fields__)
-            entry = files.from_plain(item, Known)
+            entry = _entry(item)
         except (UsageError, ValidationError) as error:
             raise UsageError(f"entry {number}: {error}") from None
         if entries.setdefault(entry_key(entry), entry) != entry:
             raise UsageError(f"entry {number} repeats ({', '.join(entry_key(entry))}): keep one of the two")
     return list(entries.values())
+
+
+def _entry(item: object) -> Known:
+    _refuse_other_keys(item, Known.__struct_fields__)
+    entry = files.from_plain(item, Known)
+    # A mistyped key would match no finding, and never say so.
+    if entry.method not in KEY_METHODS:
+        raise unknown("method", entry.method, KEY_METHODS)
+    if entry.dtype not in DTYPES:
+        raise unknown("dtype", entry.dtype, DTYPES)
+    return entry
 
 
 def _refuse_other_keys(item: object, allowed: Sequence[str]) -> None:

@@ -76,6 +76,7 @@ DAMAGED = {
     "save it as UTF-8": FROZEN.encode("utf-16"),
     "entry 1: unknown key 'notes': did you mean 'note'": FROZEN.replace('"note"', '"notes"').encode(),
     "entry 1: Invalid enum value 'wrng'": FROZEN.replace('"wrong"', '"wrng"').encode(),
+    "entry 2: unknown method 'Sampel'": FROZEN.replace('"sample"', '"Sampel"').encode(),
     "entry 2 repeats": twice().encode(),
     "format 2, not 1: upgrade": b'{"format": 2}',
     'keys "format" and "known"': b"[]",

@@ -10,8 +10,9 @@ from distcheck.checks import TOPICS
 
 SUITE = "import distcheck\ntest_waits = distcheck.suite('waits.py')\n"
 SERVER = """
+from execnet.gateway_base import get_execmodel
 from execnet.script import socketserver
-socket = socketserver.bind_and_listen(("127.0.0.1", 0), __import__("execnet").gateway_base.get_execmodel("thread"))
+socket = socketserver.bind_and_listen(("127.0.0.1", 0), get_execmodel("thread"))
 print("port", socket.getsockname()[1], flush=True)
 socketserver.startserver(socket, loop=False)
 """
