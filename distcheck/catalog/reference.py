@@ -57,7 +57,7 @@ def _unplaced(point: arb, low: arb | int, high: arb | int) -> bool:
 
 def _with_logs(cdf: arb, sf: arb) -> tuple[arb, arb, arb, arb]:
     if cdf.is_zero() or sf.is_zero():
-        return cdf, sf, *(arb(log) for log in (BELOW if cdf.is_zero() else ABOVE)[2:])  # type: ignore[return-value]
+        return cdf, sf, *(arb(log) for log in (BELOW if cdf.is_zero() else ABOVE)[2:])
     return cdf, sf, (-sf).log1p() if sf < 0.5 else _log(cdf), (-cdf).log1p() if cdf < 0.5 else _log(sf)
 
 

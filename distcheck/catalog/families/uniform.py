@@ -5,7 +5,7 @@ import numpy as np
 from flint import arb
 
 from distcheck.catalog.family import INF, Array, Continuous
-from distcheck.catalog.special import square
+from distcheck.catalog.special import NAN, square
 from distcheck.domains import Real, Relative, Scale
 
 
@@ -55,7 +55,8 @@ class Uniform(Continuous):
     def kl(self, other: Self) -> arb:
         if self.low < other.low or self.high > other.high:
             return INF
-        return (other._width / self._width).log()
+        inside = self.low >= other.low and self.high <= other.high
+        return (other._width / self._width).log() if inside else NAN
 
     @staticmethod
     def draw(rng: np.random.Generator, size: int, low: float, high: float) -> Array:

@@ -1,7 +1,7 @@
 """How many bits to work with, and how many to aim for."""
 
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import contextmanager, nullcontext
 from typing import Any
 
 from flint import arb, ctx
@@ -27,16 +27,16 @@ def whole(value: arb) -> int:
     return int(value.mid().floor().unique_fmpz())
 
 
-def guarded(size: arb) -> AbstractContextManager[Any]:
-    """A working precision raised by the bits that terms of this size lose when they cancel."""
+def guarded(size: arb) -> Any:
+    """A context with a working precision raised by the bits that terms of this size lose when they cancel."""
     if not (size > _HUGE and size.is_finite()):
         return nullcontext()
     mantissa, exponent = size.abs_upper().man_exp()
     return ctx.workprec(ctx.prec + int(exponent) + mantissa.bit_length())
 
 
-def exactly() -> AbstractContextManager[Any]:
-    """A working precision at which sums of floats, and of their products with counts, are exact."""
+def exactly() -> Any:
+    """A context with a working precision at which sums of floats, and of their products with counts, are exact."""
     return ctx.workprec(max(ctx.prec, 2304))
 
 

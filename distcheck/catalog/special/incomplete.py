@@ -36,7 +36,7 @@ def _fraction(d: arb, c: arb, x: arb, bits: int) -> arb:
     and the result is 1 / (d + x + (c - x) r[1]). The ratios rise and stay below 1, which encloses a late
     one. Running back from there narrows the ball, so its radius includes the error of truncation.
     """
-    if not d.rel_accuracy_bits() > 54 or not d > 0:
+    if not (d.rel_accuracy_bits() > 54 and d > 0 and c > 0):
         return NAN
     distance = max(float(d * d / (c + d / 4)), 4)  # like a squared z-score
     steps = min(int(bits / math.log2(distance) + bits * bits / (11 * distance)) + 2, MOST_STEPS)
@@ -84,7 +84,11 @@ def _centre(skew: arb, flat: arb, kernel: arb, below: arb, bits: int) -> Callabl
 
 
 class _Series:
-    """The mass below u divided by the kernel there. Term k + 1 is u (1 + k flat) / (a + 1 + k) times term k."""
+    """The mass below u divided by the kernel there.
+
+    Term k + 1 is u (1 + k flat) / (a + 1 + k) times term k. For a gamma law u = x and flat = 0; for a beta
+    law u = (a + b) x and flat = 1 / (a + b).
+    """
 
     def __init__(self, a: arb, flat: arb, bits: int) -> None:
         self._a, self._flat = a, flat
@@ -183,7 +187,7 @@ class IncompleteBeta:
             return self._tails(x, y)
 
     def _tails(self, x: arb, y: arb) -> tuple[arb, arb]:
-        a, b, n = self.a, self.b, self._n
+        a, n = self.a, self._n
         excess = n * x - a
         if self._large:
             z = excess / self._sd

@@ -10,13 +10,14 @@ from functools import cached_property
 from itertools import accumulate, count
 from typing import Any
 
-from flint import arb, arb_poly
+from flint import arb, arb_poly, ctx
 
 from distcheck.catalog.family import Unanswerable
 from distcheck.catalog.special.accuracy import NAN, exactly, goal, guarded, whole, within
 from distcheck.catalog.special.terms import LEAST_RADIUS, Block, Product, Run, Terms
 
-MOST_PIECES = 200
+MOST_WORK = 70_000
+"""The pieces of one side times the working precision. It reaches across any count that fits 64 bits."""
 
 
 class _Blurred(Exception):
@@ -42,7 +43,7 @@ class _Side:
         for index in count():
             if self.low is not None and high < self.low:
                 return
-            if index == MOST_PIECES:
+            if index * ctx.prec > MOST_WORK:
                 raise Unanswerable
             if index == len(self._pieces):
                 size = min(self._width, 2 * LEAST_RADIUS)
