@@ -36,7 +36,7 @@ def guarded(size: arb) -> Any:
 
 
 def exactly() -> Any:
-    """A context with a working precision at which sums of floats, and of their products with counts, are exact."""
+    """A context in which sums of floats, and of their products with counts, are exact."""
     return ctx.workprec(max(ctx.prec, 2304))
 
 
