@@ -1,10 +1,18 @@
 """Conventions that several libraries share."""
 
-from distcheck.adapters.table import Conversion
+from dataclasses import replace
+
+from distcheck.adapters.table import Binding, Conversion, Limit
+
+AT_POINTS = ("logpdf", "pdf", "cdf", "sf", "logcdf", "logsf", "grad")
+"""The methods whose argument is a value of the variable."""
+
+FINITE_LOGIT = Limit("(p == 0) | (p == 1)", "a logit is a real number, and these two would be infinite")
 
 SCALE = Conversion({"scale": "1 / rate"}, {"rate": "1 / scale"})
 WIDTH = Conversion({"width": "high - low"}, {"high": "low + width"})
 MEDIAN = Conversion({"median": "exp(mu)"}, {"mu": "log(median)"})
+RATIO = Conversion({"ratio": "mu / lam"}, {"mu": "ratio * lam"})
 COMPLEMENT = Conversion({"q": "1 - p"}, {"p": "1 - q"})
 STANDARD_BOUNDS = Conversion(
     {"a": "(low - mu) / sigma", "b": "(high - mu) / sigma"},
@@ -30,3 +38,29 @@ def from_zero(methods: dict[str, str]) -> dict[str, str]:
         method: f"{template} + 1" if method in located else template.replace("{x}", "{x} - 1")
         for method, template in methods.items()
     }
+
+
+def zero_is_outside(library: str) -> Limit:
+    return Limit("x == 0", f"{library} states the support as above 0, and checks it", AT_POINTS)
+
+
+def both_forms(binding: Binding, probs: str, logits: str) -> tuple[Binding, Binding]:
+    """An implementation by probabilities, and one by their logits, where the library takes both.
+
+    `probs` and `logits` spell that argument, such as "logits=@", and `binding` has `@` where it goes.
+    """
+    if binding.family in ("Categorical", "Multinomial"):
+        plain, log, conversion, limits = "probs", "logits", LOGITS, binding.limits
+    else:
+        plain, conversion = ("q", COMPLEMENT_LOGIT) if binding.conversion is COMPLEMENT else ("p", LOGIT)
+        log, limits = "logit", (*binding.limits, FINITE_LOGIT)
+
+    def given(argument: str, name: str) -> Binding:
+        argument = argument.replace("@", f"{{{name}}}")
+        methods = {method: template.replace("@", argument) for method, template in binding.methods.items()}
+        return replace(binding, build=binding.build.replace("@", argument), methods=methods)
+
+    by_logits = replace(
+        given(logits, log), name=f"{binding.name}(logits)", conversion=conversion, limits=limits
+    )
+    return given(probs, plain), by_logits

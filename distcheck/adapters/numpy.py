@@ -93,7 +93,6 @@ BINDINGS = (
 
 ADAPTER = Adapter(
     setup="",
-    packages=("numpy",),
     dtypes=("float64", "float32"),
     bindings=BINDINGS,
     notes=(

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import Any
 
-from distcheck.adapters.conventions import ANGLES, AROUND, MEDIAN, SCALE, STANDARD_BOUNDS, WIDTH
+from distcheck.adapters.conventions import ANGLES, AROUND, MEDIAN, RATIO, SCALE, STANDARD_BOUNDS, WIDTH
 from distcheck.adapters.table import Adapter, Binding, Conversion, Limit, only, spelled
 
 TAILS = "cdf sf logcdf logsf ppf isf"
@@ -122,12 +122,7 @@ BINDINGS = (
     continuous("Weibull", "weibull_min", "{shape}, scale={scale}"),
     continuous("Pareto", "pareto", "{alpha}, scale={xm}"),
     continuous("InverseGamma", "invgamma", "{shape}, scale={scale}"),
-    continuous(
-        "InverseGaussian",
-        "invgauss",
-        "{ratio}, scale={lam}",
-        conversion=Conversion({"ratio": "mu / lam"}, {"mu": "ratio * lam"}),
-    ),
+    continuous("InverseGaussian", "invgauss", "{ratio}, scale={lam}", conversion=RATIO),
     continuous("HalfNormal", "halfnorm", "scale={sigma}"),
     continuous(
         "TruncatedNormal", "truncnorm", "{a}, {b}, {mu}, {sigma}", conversion=STANDARD_BOUNDS, effort=0.25
@@ -221,7 +216,7 @@ BINDINGS = (
 
 ADAPTER = Adapter(
     setup="from scipy import stats",
-    packages=("scipy",),
+    packages={"scipy": "scipy"},
     bindings=BINDINGS,
     notes=(
         "The multivariate distributions squeeze out axes of length 1 by design; they are put back.",

@@ -28,6 +28,8 @@ class Limit:
     reason: str
     methods: tuple[str, ...] = ()
     """The methods that it holds for; all of them if empty."""
+    dtype: str | None = None
+    """The one dtype that it holds for, if not for both. A target passes on only the limits that apply."""
 
 
 @dataclass(frozen=True)
@@ -58,6 +60,8 @@ class Binding:
     effort: float = 1.0
     integers: tuple[str, ...] = ()
     """The inputs, or "x", that a compiled function takes as integers. It takes all others as floats."""
+    static: tuple[str, ...] = ()
+    """The inputs that a compiled sampler needs as constants."""
     padded: bool = True
     """False if an answer may depend on the other points of the call, so that none may be added."""
 
@@ -67,10 +71,11 @@ class Adapter:
     """A Python library. `np` is NumPy in all of its source."""
 
     setup: str
-    """Imports and definitions, in which `{dtype}` is a bare name and `{device}` a string."""
+    """Imports and definitions. `{dtype}` is a bare name, and `{double}` whether it is float64. `{device}` is
+    a string such as "cuda:1", whose parts are `{platform}` and `{index}`."""
     bindings: tuple[Binding, ...] = ()
-    packages: tuple[str, ...] = ()
-    """The modules whose versions are reported, the library's own first."""
+    packages: Mapping[str, str] = field(default_factory=dict)
+    """The modules whose versions are reported, by the name to report them under."""
     dtypes: tuple[str, ...] = ("float64",)
     """The library's default comes first."""
     devices: bool = False
@@ -81,9 +86,10 @@ class Adapter:
     gradient: str = ""
     """Defines `gradient(function, at)`, the derivative of a function that works entry by entry."""
     compiler: str = ""
-    """What compiles `{function}` for arguments like the tuple `{args}`, if calls are to be compiled."""
-    fixed_shapes: bool = False
-    """Whether the library compiles anew for each length of an array."""
+    """What compiles `{function}` for arguments like the tuple `{args}`, if calls are to be compiled.
+
+    Values then reach the templates cast to the dtype, and `seed` has the number `{block}` beside `{seed}`.
+    """
     reuse: bool = True
     """Whether a built object may serve the next call that has the same inputs."""
     subnormals: bool = True

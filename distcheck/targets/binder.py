@@ -10,15 +10,34 @@ from typing import Any
 from distcheck.adapters.table import Adapter, Binding
 from distcheck.domains import Params, Support
 from distcheck.errors import UsageError
-from distcheck.targets import inspection
+from distcheck.targets import foreign, inspection
 from distcheck.targets.clock import Clock, Overdue
 from distcheck.targets.declarations import Declaration
 from distcheck.targets.runner import described
-from distcheck.targets.source import arguments
+from distcheck.targets.source import fill
 
 TRIAL_SECONDS = 5.0
 # Names that templates and reproducers use themselves.
-RESERVED = {"np", "x", "size", "dims", "rng", "at", "dist", "seed", "point", "name", "value", "sys", "T"}
+RESERVED = {
+    "np",
+    "x",
+    "size",
+    "dims",
+    "rng",
+    "at",
+    "dist",
+    "seed",
+    "point",
+    "name",
+    "value",
+    "sys",
+    "T",
+    "D",
+    "f",
+    "i",
+    "jax",
+    "torch",
+}
 
 
 @dataclass(frozen=True)
@@ -28,6 +47,8 @@ class Trial:
     example: Params
     discrete: bool = False
     known: tuple[str, ...] = ()
+    whole: tuple[str, ...] = ()
+    """The parameters that are whole numbers."""
 
 
 def alias_of(declaration: Declaration) -> str:
@@ -38,7 +59,7 @@ def alias_of(declaration: Declaration) -> str:
 def support_of(declaration: Declaration, params: Params) -> Support:
     name, support = declaration.terms.name, declaration.support
     if support is None:
-        raise UsageError(f"{name} needs a support, such as support=distcheck.interval(0, 1)")
+        return foreign.support(declaration.subject, params)
     if isinstance(support, Support):
         return support
     wanted = inspect.signature(support).parameters
@@ -54,35 +75,59 @@ def support_of(declaration: Declaration, params: Params) -> Support:
     return result
 
 
+def completed(declaration: Declaration) -> Declaration:
+    """With the parameters that a torch or NumPyro class states itself, where none are given."""
+    terms = declaration.terms
+    if terms.family is None and terms.pair is None and not terms.domains:
+        return replace(declaration, terms=replace(terms, domains=foreign.domains(declaration.subject)))
+    return declaration
+
+
+def configured(adapter: Adapter, dtype: str, device: str | None) -> Adapter:
+    platform, _, index = (device or "cpu").partition(":")
+    if not (index or "0").isdecimal():
+        raise UsageError(f"{device!r} is not a device: give a name such as cpu, cuda or cuda:1")
+    texts = {"device": ascii(device or "cpu"), "platform": ascii(platform), "index": str(int(index or 0))}
+    setup = fill(adapter.setup, dtype=dtype, double=str(dtype == "float64"), **texts)
+    return replace(adapter, setup=setup, dtypes=(dtype,))
+
+
 def bind(
     declaration: Declaration, trial: Trial, dtype: str | None, device: str | None, clock: Clock
 ) -> Adapter:
     """An adapter with one binding and one dtype. Its setup leaves out importing the declared object."""
     subject, terms, alias = declaration.subject, declaration.terms, alias_of(declaration)
-    adapter = Adapter("", dtypes=(terms.dtype or dtype or "float64",), reuse=False)
+    dtype = terms.dtype or dtype
+    adapter = Adapter("")
     if terms.pair:
         template = inspection.update_template(subject, alias, terms.pair, trial.known)
-        return replace(
-            adapter, bindings=(Binding(terms.name, None, {"update": template}, limits=terms.limits),)
-        )
+        binding = Binding(terms.name, None, {"update": template}, limits=terms.limits)
+        return replace(adapter, bindings=(binding,), dtypes=(dtype or "float64",))
 
     inspection.check_constructor(subject, terms.family or "its declaration", trial.example)
-    build = f"{alias}({', '.join(f'{name}={{{name}}}' for name in trial.example)})"
-    discrete = trial.discrete if terms.family else support_of(declaration, trial.example).discrete
     built = _built(declaration, trial.example, clock)
-    methods = inspection.method_templates(terms.name, built, discrete, trial.example)
-    after = {"sample": "1 * {value}"} if discrete else {}  # True and False count as 1 and 0
-    binding = Binding(terms.name, terms.family, methods, build, limits=terms.limits, after=after)
-    return replace(adapter, bindings=(binding,))
+    discrete = trial.discrete if terms.family else support_of(declaration, trial.example).discrete
+    form = "T({@})" if foreign.library_of(subject) == "torch" else "{@}"
+    build = f"{alias}({', '.join(f'@={form}'.replace('@', name) for name in trial.example)})"
+    binding = Binding(terms.name, terms.family, {}, build, limits=terms.limits, integers=trial.whole)
+    if foreign.library_of(type(built)):
+        adapter, binding, dtype = foreign.adapt(subject, built, binding, discrete, dtype, clock)
+        if terms.dtype not in (None, dtype):
+            raise UsageError(f"{terms.name} is declared as {terms.dtype}, but its distribution is in {dtype}")
+    else:
+        methods = inspection.method_templates(terms.name, built, discrete, trial.example)
+        after = {"sample": "1 * {value}"} if discrete else {}  # True and False count as 1 and 0
+        binding = replace(binding, methods=methods, after=after)
+    return configured(replace(adapter, bindings=(binding,), reuse=False), dtype or "float64", device)
 
 
 def _built(declaration: Declaration, example: Params, clock: Clock) -> Any:
     """An object to look at. A class that cannot make one stands in for it, and the audit finds the fault."""
     subject = declaration.subject
     try:
-        return clock.run(TRIAL_SECONDS, lambda: subject(**arguments(example)))
+        return clock.run(TRIAL_SECONDS, foreign.build, subject, example)
     except (Exception, SystemExit, Overdue) as error:
-        if isinstance(subject, type):
+        if isinstance(subject, type) and not foreign.library_of(subject):
             return subject
         cause = f"no answer after {TRIAL_SECONDS:g} s" if isinstance(error, Overdue) else described(error)
-        raise UsageError(f"{declaration.terms.name} returns no distribution at {example}: {cause}") from None
+        raise UsageError(f"{declaration.terms.name} gives no distribution at {example}: {cause}") from None

@@ -6,6 +6,7 @@ import importlib
 import platform
 import sys
 from collections import Counter
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -17,9 +18,9 @@ from distcheck.domains import Params, Support
 from distcheck.errors import UsageError, unknown
 from distcheck.targets import binder, loading
 from distcheck.targets.clock import Clock, Overdue
+from distcheck.targets.compiled import CompiledRunner
 from distcheck.targets.declarations import DECLARED, Declaration, Terms, declaration_of
 from distcheck.targets.runner import Runner, described, failure, numeric
-from distcheck.targets.source import fill
 from distcheck.targets.target import TargetSpec
 
 REPORTED = ("numpy", "scipy", "torch", "jax", "numpyro")
@@ -37,6 +38,7 @@ class Offer:
 class Host:
     def __init__(self, spec: TargetSpec, clock: Clock) -> None:
         self._spec, self._clock = spec, clock
+        self._jax_excused = False
         self._declarations: dict[str, Declaration] = {}
         self._entries: dict[str, tuple[Runner, Binding]] = {}
 
@@ -47,8 +49,7 @@ class Host:
         if dtype not in adapter.dtypes:
             raise UsageError(f"{spec.source} computes only in {adapter.dtypes[0]}: leave out --dtype {dtype}")
         self._require_device(adapter)
-        setup = fill(adapter.setup, dtype=dtype, device=ascii(spec.device or "cpu"))
-        adapter = replace(adapter, setup=setup, dtypes=(dtype,))
+        adapter = binder.configured(adapter, dtype, spec.device)
         namespace = self._set_up(adapter, {})
         present = (b for b in adapter.bindings if dtype in b.dtypes and _holds(b.requires, namespace))
         adapter = replace(adapter, bindings=tuple(present))
@@ -76,13 +77,14 @@ class Host:
                 raise UsageError(
                     f"{spec.source} has {times} declarations named {name}: give each its own name"
                 )
-        self._declarations = {declaration.terms.name: declaration for declaration in found}
+        self._declarations = {d.terms.name: binder.completed(d) for d in found}
         extends = "distcheck.catalog" in sys.modules or "distcheck.checks" in sys.modules
         return [declaration.terms for declaration in self._declarations.values()], extends
 
     def open_declarations(self, trials: dict[str, binder.Trial]) -> Offer:
         spec, adapters = self._spec, []
         for name, declaration in self._declarations.items():
+            self._excuse_jax()
             adapter = binder.bind(declaration, trials[name], spec.dtype, spec.device, self._clock)
             if spec.dtype not in (None, adapter.dtypes[0]):
                 raise UsageError(f"{name} computes in {adapter.dtypes[0]}: leave out --dtype {spec.dtype}")
@@ -94,10 +96,11 @@ class Host:
             else:
                 origin = loading.import_source(declaration, alias)
             adapters.append(replace(adapter, setup=f"{origin}\n{adapter.setup}"))
-        return Offer(tuple(adapters), _versions(tuple(name for name in REPORTED if name in sys.modules)))
+        return Offer(tuple(adapters), _versions({name: name for name in REPORTED if name in sys.modules}))
 
     def call(self, call: Call, limit: float) -> Any:
         runner, binding = self._entries[call.implementation]
+        self._excuse_jax()
         if (call.of if call.method == "grad" else call.method) not in binding.methods:
             raise Unsupported(f"{binding.name} has no {call.of or call.method}")
         try:
@@ -106,10 +109,23 @@ class Host:
             runner.forget()
             raise Stalled(f"no answer after {limit:.3g} s of CPU time") from None
         except (Exception, SystemExit) as error:
-            raise failure(error) from None
+            raise failure(error, call) from None
 
     def support(self, name: str, params: Params) -> Support:
         return binder.support_of(self._declarations[name], params)
+
+    def _excuse_jax(self) -> None:
+        """Stop the clock while JAX compiles of its own accord, as it does in users' code."""
+        monitoring = None if self._jax_excused else sys.modules.get("jax.monitoring")
+        if not (monitoring and hasattr(monitoring, "register_scalar_listener")):
+            return
+
+        def on_compile(action: Callable[[], None]) -> Callable[..., None]:
+            return lambda event, *args, **more: action() if event.startswith("/jax/core/compile/") else None
+
+        monitoring.register_scalar_listener(on_compile(self._clock.pause))
+        monitoring.register_event_duration_secs_listener(on_compile(self._clock.resume))
+        self._jax_excused = True
 
     def _require_device(self, adapter: Adapter) -> None:
         if self._spec.device not in (None, "cpu") and not adapter.devices:
@@ -138,7 +154,9 @@ class Host:
     def _install(self, adapter: Adapter, namespace: dict[str, Any]) -> None:
         for source in dict.fromkeys([adapter.gradient, *(binding.helpers for binding in adapter.bindings)]):
             exec(source, namespace)
-        runner = Runner(adapter, namespace, adapter.dtypes[0], self._clock)
+        runner = (CompiledRunner if adapter.compiler else Runner)(
+            adapter, namespace, adapter.dtypes[0], self._clock
+        )
         self._entries.update({binding.name: (runner, binding) for binding in adapter.bindings})
 
 
@@ -161,6 +179,9 @@ def _holds(condition: str, namespace: dict[str, Any]) -> bool:
         return False
 
 
-def _versions(packages: tuple[str, ...]) -> dict[str, str]:
-    modules = {name: importlib.import_module(name) for name in (*packages, "numpy")}
-    return {"python": platform.python_version()} | {name: str(m.__version__) for name, m in modules.items()}
+def _versions(packages: Mapping[str, str]) -> dict[str, str]:
+    python = platform.python_version()  # which is also the version of a standard module
+    modules = {
+        name: importlib.import_module(module) for name, module in {**packages, "numpy": "numpy"}.items()
+    }
+    return {"python": python} | {name: str(getattr(m, "__version__", python)) for name, m in modules.items()}

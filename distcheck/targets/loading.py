@@ -119,12 +119,12 @@ def import_source(declaration: Declaration, alias: str) -> str:
     lines = [STUB, *(f"sys.path.append({folder!a})" for folder in used)]
     name = next((name for name, value in scope.items() if value is subject), None)
     by_path = module.startswith("_distcheck_file_") or module == "__main__"
-    home = getattr(sys.modules.get(subject.__module__), subject.__name__, None)
-    if name is None and home is subject:
-        module, name, by_path = subject.__module__, subject.__name__, False
+    own = declaration.terms.name
+    if name is None and getattr(sys.modules.get(subject.__module__), own, None) is subject:
+        module, name, by_path = subject.__module__, own, False
     if name is None:  # only the declaration holds it
         lines += ["from distcheck.targets import declarations, loading", f"loading.load({str(path)!a})"]
-        found = f"d.subject for d in declarations.DECLARED if d.terms.name == {subject.__name__!a}"
+        found = f"d.subject for d in declarations.DECLARED if d.terms.name == {own!a}"
         lines.append(f"{alias} = [{found}][-1]")
     elif by_path:
         lines += ["import runpy", f"{alias} = runpy.run_path({str(path)!a})[{name!a}]"]

@@ -50,6 +50,12 @@ class Process:
         return self._popen.poll() is None
 
     @property
+    def memory(self) -> int:
+        with contextlib.suppress(psutil.Error):
+            return int(self._root.memory_info().rss)
+        return 0
+
+    @property
     def stderr(self) -> str:
         """The end of what the process wrote there."""
         return b"".join(self._stderr).decode(errors="replace")[-1000:].strip()

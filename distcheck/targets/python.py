@@ -15,7 +15,7 @@ import numpy as np
 
 import distcheck
 from distcheck.adapters.table import Adapter, Binding
-from distcheck.calls import Call, CallFailed, Claim, Crashed
+from distcheck.calls import Call, CallFailed, Claim, Crashed, Stalled
 from distcheck.domains import Params, Support
 from distcheck.errors import UsageError
 from distcheck.targets import loading, source, wire
@@ -29,6 +29,8 @@ from distcheck.targets.target import Implementation, Target, TargetSpec
 SETUP_SECONDS = 180.0
 SETUP_MEMORY = 4 * 2**30
 """The limits on starting a target, and on an import or a compilation within a call."""
+HOARD_BYTES = 2**30
+"""A worker that has grown by this much is replaced, since compilers keep what they have made."""
 GRACE_SECONDS = 0.25
 """How long the worker has to interrupt a call itself before it is killed."""
 
@@ -119,7 +121,7 @@ def _implementation(adapter: Adapter, binding: Binding, terms: Terms | None) -> 
         pair=terms.pair if terms else None,
         domains=terms.domains if terms else {},
         conversion=binding.conversion,
-        limits=binding.limits,
+        limits=tuple(limit for limit in binding.limits if limit.dtype in (None, adapter.dtypes[0])),
         declared=terms is not None,
         batched=binding.batched,
         memoryless=bool(terms and terms.memoryless),
@@ -137,6 +139,7 @@ def _spawner(pid: int) -> ThreadPoolExecutor:
 class IsolatedTarget(PythonTarget):
     def __init__(self, spec: TargetSpec, library: bool) -> None:
         self._process: Process | None = None
+        self._memory = 0
         # A user's module may import what only this process's path leads to, as under pytest.
         self._path = [] if library or spec.python else [os.path.abspath(entry) for entry in sys.path]
         super().__init__(spec, library)
@@ -145,6 +148,14 @@ class IsolatedTarget(PythonTarget):
         if self._process:
             self._process.close()
         self._process = None
+
+    def call(self, call: Call, limit: float) -> Any:
+        try:
+            return super().call(call, limit)
+        except Stalled:
+            if self._entries[call.implementation][0].compiler:
+                self.close()  # the interrupted computation may go on in another thread
+            raise
 
     def _ask(self, request: tuple[Any, ...], limit: float | None = None) -> Any:
         try:
@@ -160,8 +171,10 @@ class IsolatedTarget(PythonTarget):
     def _start(self) -> Process:
         python = self._spec.python or sys.executable
         command = [python, "-c", BOOTSTRAP, distcheck.__file__]
+        # JAX would otherwise reserve most of a GPU for the first of several workers.
+        env = {"XLA_PYTHON_CLIENT_PREALLOCATE": "false", **os.environ, **ONE_THREAD}
         try:
-            process = _spawner(os.getpid()).submit(Process, command, {**os.environ, **ONE_THREAD}).result()
+            process = _spawner(os.getpid()).submit(Process, command, env).result()
         except OSError as error:
             raise UsageError(f"cannot run the interpreter {python}: {error.strerror}") from None
         self._process = process
@@ -179,16 +192,20 @@ class IsolatedTarget(PythonTarget):
                 raise Crashed(f"the target did not start again: {answer}")
         return process
 
-    @staticmethod
-    def _exchange(process: Process, request: tuple[Any, ...], limit: float | None) -> Any:
+    def _exchange(self, process: Process, request: tuple[Any, ...], limit: float | None) -> Any:
         unhurried = SETUP_SECONDS, SETUP_MEMORY
         timed = unhurried if limit is None else (limit + GRACE_SECONDS, MEMORY_GROWTH)
         with process.watched(*timed):
             wire.send(process.stdin, request)
             reply = wire.receive(process.stdout)
+        compiled = isinstance(reply, str)
         while isinstance(reply, str):
             with process.watched(*(unhurried if reply == wire.PAUSE else timed)):
                 reply = wire.receive(process.stdout)
+        if compiled and limit is not None and process.memory > self._memory + HOARD_BYTES:
+            self.close()
+        elif limit is None and request[0] != "support":
+            self._memory = process.memory
         return reply
 
 

@@ -10,6 +10,7 @@ import numpy as np
 
 from distcheck.adapters.table import Adapter, Binding
 from distcheck.calls import Call, Claim
+from distcheck.targets import compiled
 from distcheck.targets.process import MEMORY_GROWTH
 from distcheck.targets.source import Phrase, arguments, dims, fill, literal, point_of_slope, scalar_events
 
@@ -106,16 +107,47 @@ class _Script:
             one = Phrase(binding, call, inputs, other, **rest | {"x": "point"}).finished(adapter)
             if not scalar_events(call):
                 self.lines.append(f"{name} = np.array([{one} for point in {points}])")
-            elif np.ndim(call.x) == 1:
+            elif np.asarray(call.x).ndim == 1:
                 self.lines.append(f"{name} = np.array([{one} for point in {points}.tolist()])")
             else:
                 flat = f"[{one} for point in {points}.ravel().tolist()]"
-                self.lines.append(f"{name} = np.reshape({flat}, {np.shape(call.x)})")
+                self.lines.append(f"{name} = np.reshape({flat}, {np.asarray(call.x).shape})")
         else:
             self.lines.append(f"{name} = {Phrase(binding, call, inputs, other, **rest).finished(adapter)}")
         if call.observe:
             left = points if call.observe == "x" else (inputs | other)[call.observe]
             self.lines.append(f"{name} = np.array({left})  # the argument, as the call left it")
+
+    def add_compiled(self, name: str, adapter: Adapter, binding: Binding, call: Call) -> None:
+        """The same compiled function as the audit used, since compiling can change the rounding."""
+        values = compiled.cast(binding, call, adapter.dtypes[0])
+        texts = {key: self.value(key, value, named=True) for key, value in values.items()}
+        finish = compiled.phrase(binding, call, texts).finished
+        function = compiled.function_source(binding, call)
+        args = [text + "[0]" * (key == "x" and call.each) for key, text in texts.items()]
+        if call.method == "sample":
+            args.insert(0, fill(adapter.seed, seed="0", block="0"))
+        f = self.bind(
+            "f", fill(adapter.compiler, function=function, args=f"({''.join(a + ', ' for a in args)})")
+        )
+        if call.method == "sample":
+            kept, blocks, total = compiled.blocks(call)
+            seed = str(call.seeds[0]) if len(call.seeds) == 1 else "seed"
+            block = f"{f}({', '.join([fill(adapter.seed, seed=seed, block='i'), *args[1:]])})"
+            block += f"[:{kept}]" * (kept < compiled.block_size(call))
+            value = f"np.concatenate([{block} for i in range({blocks})])" + f"[:{total}]" * (
+                kept * blocks > total
+            )
+            if len(call.seeds) > 1:
+                value = f"np.concatenate([{value} for seed in {self.value('seeds', np.array(call.seeds))}])"
+        elif call.each and "x" in texts:
+            each = ", ".join("point" if key == "x" else text for key, text in texts.items())
+            value = f"[{f}({each}) for point in {texts['x']}]"
+        else:
+            value = f"{f}({', '.join(args)})"
+        self.lines.append(f"{name} = {finish(adapter, value)}")
+        if call.observe:
+            self.lines.append(f"{name} = {texts[call.observe]}  # the argument, as the call left it")
 
     def _draws(self, name: str, adapter: Adapter, call: Call, draw: str) -> None:
         rng, seed = self.spare("rng"), self.spare("seed")
@@ -159,8 +191,8 @@ def reproducer(
         adapter, binding = entries[call.implementation]
         needed = (adapter.setup, binding.helpers, adapter.gradient if call.method == "grad" else "")
         setups += [part.strip() for part in needed if part]
-        slow |= bool(adapter.compiler) or adapter.fixed_shapes
-        script.add(name, adapter, binding, call)
+        slow |= bool(adapter.compiler)
+        (script.add_compiled if adapter.compiler else script.add)(name, adapter, binding, call)
     setup, calls = "\n\n".join(dict.fromkeys(setups)), "\n".join(script.lines)
     if claim.seconds is not None and importable:
         seconds = f"{claim.seconds + slow * COMPILE_SECONDS:g}"

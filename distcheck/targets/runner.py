@@ -24,6 +24,7 @@ ALLOCATION_FAILURES = (
     "resource_exhausted",
     "bad_alloc",
 )
+MISSING_DERIVATIVES = ("not implemented", "not supported", "differentiation does not work", "nulltypegrad")
 
 
 def described(error: BaseException) -> str:
@@ -31,8 +32,10 @@ def described(error: BaseException) -> str:
     return f"{type(error).__name__}: {' '.join(str(error).split())}"[:LONGEST_MESSAGE].removesuffix(": ")
 
 
-def failure(error: BaseException) -> CallFailed:
+def failure(error: BaseException, call: Call) -> CallFailed:
     text = described(error)
+    if call.method == "grad" and any(words in text.lower() for words in MISSING_DERIVATIVES):
+        return Unsupported(text)
     if isinstance(error, MemoryError) or any(words in text.lower() for words in ALLOCATION_FAILURES):
         return OutOfMemory(text)
     return Unsupported(text) if isinstance(error, NotImplementedError) else Raised(text)
@@ -56,7 +59,8 @@ class Runner:
         self.adapter, self.namespace, self.dtype, self.clock = adapter, namespace, dtype, clock
         self._functions: dict[tuple[str, ...], Callable[..., Any]] = {}
         self._built: dict[str, tuple[bytes, Any]] = {}
-        self._seed = eval(f"lambda seed: {fill(adapter.seed, seed='seed')}", namespace)
+        seeding = fill(adapter.seed, seed="seed", block="block")
+        self._seed = eval(f"lambda seed, block=0: {seeding}", namespace)
 
     def run(self, binding: Binding, call: Call) -> Any:
         inputs, other = arguments(call.inputs), arguments(call.other)

@@ -32,8 +32,7 @@ def literal(value: Any) -> str:
                 return f"np.arange({start}, {start + len(value)}{dtype})"
         return f"np.array({literal(value.tolist())}{dtype})"
     if isinstance(value, np.generic):
-        text = literal(value.item())
-        return f"np.float32({text})" if value.dtype == np.float32 else text
+        return f"np.{value.dtype.name}({literal(value.item())})".replace("np.bool(", "np.bool_(")
     if isinstance(value, float) and not math.isfinite(value):
         return repr(value).replace("inf", "np.inf").replace("nan", "np.nan")
     if isinstance(value, list):
@@ -69,12 +68,14 @@ def dims(call: Call, size: int) -> tuple[int, ...]:
 
 def scalar_events(call: Call) -> bool:
     """Whether each entry of `x` is a point of its own, and not part of a vector."""
-    return np.ndim(call.x) <= 1 or not any(np.ndim(value) for value in call.inputs.values())
+    return np.asarray(call.x).ndim <= 1 or not any(np.ndim(value) for value in call.inputs.values())
 
 
 def point_of_slope(call: Call) -> Any:
     """Where `grad` differentiates. With a copy of the input for each point, one pass gives every slope."""
-    return np.full(np.shape(call.x), call.x if call.wrt == "x" else call.inputs[call.wrt], dtype=float)
+    return np.full(
+        np.asarray(call.x).shape, call.x if call.wrt == "x" else call.inputs[call.wrt], dtype=float
+    )
 
 
 class Phrase:
@@ -124,14 +125,18 @@ def written(values: Mapping[str, Any], write: Callable[[Any], str]) -> dict[str,
 
 
 def show(adapter: Adapter, binding: Binding, call: Call) -> str:
-    seed = fill(adapter.seed, seed=str(call.seeds[0] if call.seeds else 0))
-    rest = {"size": str(call.size), "dims": str(dims(call, call.size)), "rng": seed}
+    seed = fill(adapter.seed, seed=str(call.seeds[0] if call.seeds else 0), block="0")
+    sampler = binding.methods["sample"] if call.method == "sample" else ""
+    one_by_one = " for " in sampler
+    rest = {"size": str(call.size), "dims": str(dims(call, call.size)), "rng": "rng" if one_by_one else seed}
     looped = call.each and call.x is not None and len(call.x) != 1
     if call.x is not None:
         rest["x"] = "x" if looped else abridged(call.x[0] if call.each else call.x)
     if call.method == "grad":
         rest["at"] = abridged(point_of_slope(call))
     text = Phrase(binding, call, written(call.inputs, abridged), written(call.other, abridged), **rest).bare()
-    if call.method == "sample" and seed not in text:
+    if one_by_one:
+        return f"rng = {seed}; {text}"
+    if sampler and "{rng}" not in sampler and not adapter.compiler:
         return f"{seed}; {text}"
     return f"[{text} for x in {abridged(call.x)}]" if looped else text

@@ -35,8 +35,11 @@ def _validated(terms: Terms, dtype: str) -> tuple[Terms, Trial]:
     domains = {name: _narrowed(name, parameters, domain) for name, domain in terms.domains.items()}
     for limit in terms.limits:
         _check_names(limit.when, [*parameters, *known, "x", "np"])
+    whole = tuple(
+        name for name, d in parameters.items() if isinstance(d, Count) or getattr(d, "whole", False)
+    )
     example = Space({**parameters, **domains}, dtype).example()
-    return replace(terms, domains=domains), Trial(example, discrete, known)
+    return replace(terms, domains=domains), Trial(example, discrete, known, whole)
 
 
 def _narrowed(name: str, parameters: Mapping[str, Domain], given: Domain) -> Domain:

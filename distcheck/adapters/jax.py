@@ -1,0 +1,176 @@
+"""jax.random and jax.scipy.stats, under jit."""
+
+from dataclasses import replace
+from typing import Any
+
+from distcheck.adapters.conventions import LOGITS, MEDIAN, RATIO, SCALE, STANDARD_BOUNDS, WIDTH
+from distcheck.adapters.table import Adapter, Binding, Limit, spelled
+
+SETUP = """\
+import jax
+import jax.numpy as jnp
+
+jax.config.update("jax_enable_x64", {double})
+jax.config.update("jax_default_device", jax.devices({platform})[{index}])
+"""
+
+GRADIENT = """
+def gradient(function, at):
+    return jax.grad(lambda at: function(at).sum())(at)
+"""
+
+PRINCIPAL = '''
+def principal(angle):
+    """The same angle in [-pi, pi], which is the documented support."""
+    return jnp.where(abs(angle) > np.pi, (angle + np.pi) % (2 * np.pi) - np.pi, angle)
+'''
+
+ON_JAX = Adapter(
+    setup=SETUP,
+    dtypes=("float32", "float64"),
+    devices=True,
+    seed="np.uint32([{block}, {seed}])",  # a raw key: block 0 is jax.random.PRNGKey(seed)
+    gradient=GRADIENT,
+    compiler="jax.jit({function})",
+    subnormals=False,
+    notes=("Calls run under jax.jit with traced parameters, and XLA reads subnormal numbers as zero.",),
+)
+"""What all libraries that are built on JAX share."""
+
+
+def whole_numbers(largest: str, methods: tuple[str, ...] = ("sample",)) -> tuple[Limit, Limit]:
+    """`largest` bounds the integers that a call has to hold."""
+    return (
+        Limit(f"{largest} >= 2**31", "JAX documents its integers as int32 without x64", methods, "float32"),
+        Limit(f"{largest} >= 2**63", "JAX documents its integers as int64", methods, "float64"),
+    )
+
+
+POISSON_RANGE = whole_numbers("rate + 10 * np.sqrt(rate)")
+GEOMETRIC_RANGE = whole_numbers("40 / p")
+
+
+def stats(family: str, name: str, args: str, methods: str = "", x: str = "{x}", **more: Any) -> Binding:
+    """A continuous family, which has logpdf and pdf beside `methods`."""
+    templates = spelled(f"stats.{name}.@({x}, {args})", f"logpdf pdf {methods}")
+    more = {"batched": True, "differentiable": True} | more
+    return Binding(f"jax.scipy.stats.{name}", family, templates, requires=f"stats.{name}", **more)
+
+
+def mass(family: str, name: str, args: str, methods: str = "", **more: Any) -> Binding:
+    templates = spelled(f"stats.{name}.@({{x}}, {args})", methods, logpdf="logpmf", pdf="pmf")
+    templates |= more.pop("extra", {})
+    more = {"batched": True, "differentiable": True} | more
+    return Binding(f"jax.scipy.stats.{name}", family, templates, requires=f"stats.{name}", **more)
+
+
+def sampler(family: str, name: str, args: str = "", form: str = "@", **more: Any) -> Binding:
+    """`form` places the draw, `@`, where JAX has only the standard law."""
+    draw = f"jax.random.{name}({{rng}}, {args and args + ', '}shape={{dims}})"
+    more.setdefault("batched", True)
+    more.setdefault("requires", f"jax.random.{name}")
+    return Binding(f"jax.random.{name}", family, {"sample": form.replace("@", draw)}, **more)
+
+
+TAILS = "cdf sf logcdf logsf"
+SHIFTED = "{loc} + {scale} * @"
+REJECTION = 0.05
+"""The effort for samplers that loop until they accept, which are slow on a CPU."""
+ONE_AT_A_TIME: dict[str, Any] = {"batched": False, "differentiable": False}
+
+DENSITIES = (
+    mass("Bernoulli", "bernoulli", "{p}", "cdf ppf"),
+    mass("Binomial", "binom", "{n}, {p}"),
+    mass("Poisson", "poisson", "{rate}", "cdf", extra={"entropy": "stats.poisson.entropy({rate})"}),
+    mass("Geometric", "geom", "{p}"),
+    mass("NegativeBinomial", "nbinom", "{r}, {p}"),
+    mass("BetaBinomial", "betabinom", "{n}, {alpha}, {beta}"),
+    mass(
+        "Multinomial",
+        "multinomial",
+        "{n}, {probs}",
+        integers=("n", "x"),
+        limits=whole_numbers("n", ()),
+        padded=False,  # it sums over every axis
+        **ONE_AT_A_TIME,
+    ),
+    stats("Normal", "norm", "{mu}, {sigma}", f"{TAILS} ppf isf"),
+    stats("Exponential", "expon", "scale={scale}", f"{TAILS} ppf", conversion=SCALE),
+    stats("Uniform", "uniform", "{low}, {width}", "cdf ppf", conversion=WIDTH),
+    stats("Beta", "beta", "{alpha}, {beta}", TAILS),
+    stats("Gamma", "gamma", "{shape}, scale={scale}", TAILS, conversion=SCALE),
+    stats("StudentT", "t", "{df}"),
+    stats("ChiSquared", "chi2", "{df}", TAILS),
+    stats("Laplace", "laplace", "{loc}, {scale}", "cdf"),
+    stats("Cauchy", "cauchy", "{loc}, {scale}", f"{TAILS} ppf isf"),
+    stats("Logistic", "logistic", "{loc}, {scale}", "cdf sf ppf isf"),
+    stats("Gumbel", "gumbel_r", "{loc}, {scale}", f"{TAILS} ppf"),
+    stats("Pareto", "pareto", "{alpha}, scale={xm}", f"{TAILS} ppf"),
+    stats("TruncatedNormal", "truncnorm", "{a}, {b}, {mu}, {sigma}", TAILS, conversion=STANDARD_BOUNDS),
+    stats("VonMises", "vonmises", "{kappa}", x="principal({x} - {mu})", helpers=PRINCIPAL),
+    stats("MultivariateNormal", "multivariate_normal", "{mu}, {cov}", **ONE_AT_A_TIME),
+    stats("Dirichlet", "dirichlet", "{alpha}", x="jnp.moveaxis({x}, -1, 0)", **ONE_AT_A_TIME),
+)
+
+SAMPLERS = (
+    sampler(
+        "Bernoulli",
+        "bernoulli",
+        "{p}",
+        after={"sample": "1 * {value}"},
+        limits=(Limit("0 < p < 1e-7", "bernoulli documents a bias below about 1e-7", dtype="float32"),),
+    ),
+    sampler("Binomial", "binomial", "{n}, {p}", effort=REJECTION),
+    sampler("Poisson", "poisson", "{rate}", limits=POISSON_RANGE, effort=REJECTION),
+    sampler("Geometric", "geometric", "{p}", limits=GEOMETRIC_RANGE),
+    sampler(
+        "DiscreteUniform",
+        "randint",
+        "minval={low}, maxval={high} + 1",
+        integers=("low", "high"),
+        limits=(
+            *whole_numbers("max(abs(low), abs(high) + 1)"),
+            Limit("high - low > 2**24", "randint documents a bias over wide ranges", dtype="float32"),
+            Limit("high - low > 2**56", "randint documents a bias over wide ranges", dtype="float64"),
+        ),
+    ),
+    sampler("Categorical", "categorical", "{logits}", conversion=LOGITS),
+    sampler("Categorical", "choice", "len({probs}), p={probs}", batched=False),
+    Binding(
+        "jax.random.multinomial",
+        "Multinomial",
+        {"sample": "jax.random.multinomial({rng}, {n}, {probs}, shape=({size}, len({probs})))"},
+        requires="jax.random.multinomial",
+        effort=REJECTION / 4,
+    ),
+    sampler("Normal", "normal", form="{mu} + {sigma} * @"),
+    sampler("Exponential", "exponential", form="@ / {rate}"),
+    sampler("Uniform", "uniform", "minval={low}, maxval={high}"),
+    sampler("Beta", "beta", "{alpha}, {beta}", effort=REJECTION),
+    sampler("Gamma", "gamma", "{shape}", "@ / {rate}", effort=REJECTION),
+    sampler("StudentT", "t", "{df}", effort=REJECTION),
+    sampler("ChiSquared", "chisquare", "{df}", effort=REJECTION),
+    sampler("F", "f", "{d1}, {d2}", effort=REJECTION),
+    sampler("LogNormal", "lognormal", "{sigma}", "{median} * @", conversion=MEDIAN),
+    sampler("Laplace", "laplace", form=SHIFTED),
+    sampler("Cauchy", "cauchy", form=SHIFTED),
+    sampler("Logistic", "logistic", form=SHIFTED),
+    sampler("Gumbel", "gumbel", form=SHIFTED),
+    sampler("Weibull", "weibull_min", "{scale}, {shape}", batched=False),
+    sampler("Pareto", "pareto", "{alpha}", "{xm} * @"),
+    sampler("InverseGaussian", "wald", "{ratio}", "{lam} * @", conversion=RATIO),
+    sampler(
+        "TruncatedNormal", "truncated_normal", "{a}, {b}", "{mu} + {sigma} * @", conversion=STANDARD_BOUNDS
+    ),
+    sampler("Triangular", "triangular", "{low}, {peak}, {high}"),
+    sampler("MultivariateNormal", "multivariate_normal", "{mu}, {cov}"),
+    sampler("Dirichlet", "dirichlet", "{alpha}", effort=REJECTION / 4),
+)
+
+ADAPTER = replace(
+    ON_JAX,
+    setup=f"from jax.scipy import stats\n{SETUP}",
+    packages={"jax": "jax", "jaxlib": "jaxlib"},
+    bindings=DENSITIES + SAMPLERS,
+    notes=(*ON_JAX.notes, "Samplers of a standard law are shifted and scaled, as their users do."),
+)

@@ -1,0 +1,119 @@
+"""numpyro.distributions, under jit and with its default validation on."""
+
+from dataclasses import replace
+from typing import Any
+
+from distcheck.adapters.conventions import ANGLES, AROUND, COMPLEMENT, both_forms, from_zero
+from distcheck.adapters.jax import GEOMETRIC_RANGE, ON_JAX, POISSON_RANGE, PRINCIPAL, REJECTION, whole_numbers
+from distcheck.adapters.table import Binding, Limit, only, spelled
+
+METHODS = {
+    **spelled("{dist}.@({x})", "cdf", logpdf="log_prob", logcdf="log_cdf", ppf="icdf"),
+    **spelled("{dist}.@", "mean variance mode"),
+    "entropy": "{dist}.entropy()",
+    "kl": "D.kl_divergence({dist}, {other})",
+    "sample": "{dist}.sample({rng}, ({size},))",
+}
+MOMENTS = "mean variance"
+USUAL = f"{MOMENTS} entropy"
+EVERY = f"{USUAL} cdf ppf"
+
+VECTOR: dict[str, Any] = {"differentiable": False}
+TRIALS: dict[str, Any] = {"integers": ("n",), "limits": whole_numbers("n", ())}
+# These samplers make one categorical draw for each trial, and so must know the count when they compile.
+TALLIES = TRIALS | VECTOR | {"static": ("n",), "batched": False, "effort": 0.01}
+
+
+def bind(family: str, call: str, methods: str, **more: Any) -> Binding:
+    """Every class has log_prob and sample beside `methods`."""
+    name = call.partition("(")[0]
+    chosen = only(METHODS, f"logpdf sample {methods}")
+    chosen = from_zero(chosen) if family == "Geometric" else chosen
+    more = {"batched": True, "differentiable": True, "requires": f"D.{name}", **more}
+    return Binding(f"numpyro.distributions.{name}", family, chosen, f"D.{call}", **more)
+
+
+def by_probability(family: str, call: str, methods: str, **more: Any) -> tuple[Binding, Binding]:
+    return both_forms(bind(family, call, methods, **more), "probs=@", "logits=@")
+
+
+_CATEGORICAL = by_probability("Categorical", "Categorical(@)", "entropy", integers=("x",), **VECTOR)
+_NEGATIVE_BINOMIAL = by_probability(
+    "NegativeBinomial",
+    "NegativeBinomial({r}, @)",
+    f"{MOMENTS} cdf",
+    conversion=COMPLEMENT,
+    limits=whole_numbers("(r + 10 * np.sqrt(r) + 40) / p"),
+    effort=REJECTION,
+)
+_VON_MISES = bind(
+    "VonMises",
+    "VonMises({mu}, {kappa})",
+    "",
+    after={"sample": "around({value}, {mu})"},
+    helpers=AROUND + "\n" + PRINCIPAL,
+    limits=(Limit("kappa == 0", "VonMises constrains its concentration to be positive"),),
+    effort=REJECTION,
+)
+
+BINDINGS = (
+    *by_probability("Bernoulli", "Bernoulli(@)", USUAL),
+    *by_probability("Binomial", "Binomial({n}, @)", MOMENTS, effort=REJECTION, **TRIALS),
+    *by_probability("Geometric", "Geometric(@)", USUAL, limits=GEOMETRIC_RANGE),
+    *by_probability("Multinomial", "Multinomial({n}, @)", MOMENTS, **TALLIES),
+    *_NEGATIVE_BINOMIAL,
+    replace(_CATEGORICAL[0], methods=only(METHODS, "logpdf sample entropy kl")),
+    _CATEGORICAL[1],
+    bind("Poisson", "Poisson({rate})", f"{MOMENTS} cdf", limits=POISSON_RANGE, effort=REJECTION),
+    bind("BetaBinomial", "BetaBinomial({alpha}, {beta}, {n})", MOMENTS, effort=REJECTION, **TRIALS),
+    bind(
+        "DiscreteUniform",
+        "DiscreteUniform({low}, {high})",
+        EVERY,
+        integers=("low", "high"),
+        limits=whole_numbers("max(abs(low), abs(high) + 1, high - low + 1)", ()),
+        differentiable=False,
+    ),
+    bind("DirichletMultinomial", "DirichletMultinomial({alpha}, {n})", MOMENTS, **TALLIES),
+    bind("Normal", "Normal({mu}, {sigma})", f"{EVERY} logcdf kl"),
+    bind("Exponential", "Exponential({rate})", EVERY),
+    bind("Uniform", "Uniform({low}, {high})", EVERY),
+    bind("Beta", "Beta({alpha}, {beta})", f"{USUAL} cdf kl", effort=REJECTION),
+    bind("Gamma", "Gamma({shape}, {rate})", f"{USUAL} cdf kl", effort=REJECTION),
+    bind("StudentT", "StudentT({df})", f"{USUAL} cdf", effort=REJECTION),
+    bind("ChiSquared", "Chi2({df})", f"{USUAL} cdf kl", effort=REJECTION),
+    bind("LogNormal", "LogNormal({mu}, {sigma})", EVERY),
+    bind("Laplace", "Laplace({loc}, {scale})", EVERY),
+    bind("Cauchy", "Cauchy({loc}, {scale})", EVERY),
+    bind("Logistic", "Logistic({loc}, {scale})", EVERY),
+    bind("Gumbel", "Gumbel({loc}, {scale})", f"{MOMENTS} cdf ppf"),
+    bind("Weibull", "Weibull({scale}, {shape})", f"{USUAL} cdf"),
+    bind("Pareto", "Pareto({xm}, {alpha})", EVERY),
+    bind("InverseGamma", "InverseGamma({shape}, {scale})", f"{USUAL} cdf", effort=REJECTION),
+    bind("HalfNormal", "HalfNormal({sigma})", f"{MOMENTS} cdf ppf"),
+    bind(
+        "TruncatedNormal",
+        "TruncatedNormal({mu}, {sigma}, low={low}, high={high})",
+        f"{MOMENTS} cdf ppf",
+        limits=(Limit("np.isinf(low) | np.isinf(high)", "TruncatedNormal documents None for an open side"),),
+    ),
+    replace(_VON_MISES, methods={**_VON_MISES.methods, "logpdf": "{dist}.log_prob(principal({x}))"}),
+    bind("MultivariateNormal", "MultivariateNormal({mu}, {cov})", f"{USUAL} kl", **VECTOR),
+    bind("Dirichlet", "Dirichlet({alpha})", f"{USUAL} kl", effort=REJECTION / 4, **VECTOR),
+    bind("Wishart", "Wishart({df}, {scale})", USUAL, effort=REJECTION / 4, **VECTOR),
+)
+
+ADAPTER = replace(
+    ON_JAX,
+    setup=f"import numpyro.distributions as D\n{ON_JAX.setup}",
+    packages={"numpyro": "numpyro", "jax": "jax"},
+    bindings=BINDINGS,
+    notes=(
+        *ON_JAX.notes,
+        "Geometric counts failures, as documented, so its values are moved up by 1.",
+        "NegativeBinomial counts successes, as documented, so it is given 1 - p.",
+        "Quantiles that NumPyro takes from TensorFlow Probability are not judged.",
+        "The moments of Categorical are NaN by design, and VonMises's are circular: neither is judged.",
+        ANGLES,
+    ),
+)

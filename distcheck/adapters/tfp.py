@@ -1,0 +1,194 @@
+"""TensorFlow Probability on its JAX substrate, under jit. It validates nothing by default."""
+
+from dataclasses import replace
+from typing import Any
+
+from distcheck.adapters.conventions import ANGLES, AROUND, AT_POINTS, COMPLEMENT, both_forms, from_zero
+from distcheck.adapters.jax import ON_JAX, REJECTION
+from distcheck.adapters.table import Binding, Limit, only, spelled
+
+METHODS = {
+    **spelled("{dist}.@({x})", "cdf", logpdf="log_prob", pdf="prob", logcdf="log_cdf", ppf="quantile"),
+    **spelled("{dist}.@({x})", sf="survival_function", logsf="log_survival_function"),
+    **spelled("{dist}.@()", "mean variance covariance mode entropy"),
+    "kl": "tfd.kl_divergence({dist}, {other})",
+    "sample": "{dist}.sample({size}, seed={rng})",
+}
+MOMENTS = "mean variance"
+TAILS = f"{MOMENTS} cdf logcdf sf logsf"
+EVERY = f"{TAILS} ppf entropy mode"
+VECTOR: dict[str, Any] = {"differentiable": False}
+
+NOT_A_COUNT = "(x < 0) | (x != np.floor(x))"
+NOT_A_TALLY = f"np.any({NOT_A_COUNT}, axis=-1) | (np.sum(x, axis=-1) != n)"
+
+
+def bind(family: str, call: str, methods: str, outside: str = "", *limits: Limit, **more: Any) -> Binding:
+    """Every class has log_prob, prob and sample beside `methods`. `outside` is where its support is not."""
+    name = call.partition("(")[0]
+    chosen = only(METHODS, f"logpdf pdf sample {methods}")
+    chosen = from_zero(chosen) if family == "Geometric" else chosen
+    if outside:
+        reason = "without validate_args, TFP documents that invalid inputs may silently give wrong outputs"
+        limits = (*limits, Limit(outside, reason, AT_POINTS))
+    more = {"batched": True, "differentiable": True, "requires": f"tfd.{name}", **more}
+    return Binding(f"tfp.distributions.{name}", family, chosen, f"tfd.{call}", limits=limits, **more)
+
+
+def by_probability(*args: Any, **more: Any) -> tuple[Binding, Binding]:
+    return both_forms(bind(*args, **more), "probs=@", "logits=@")
+
+
+def nan_when(when: str, *methods: str) -> Limit:
+    return Limit(when, "TFP documents the statistic as NaN there", methods)
+
+
+BINDINGS = (
+    *by_probability("Bernoulli", "Bernoulli(@)", f"{TAILS} entropy mode kl", "(x != 0) & (x != 1)"),
+    *by_probability(
+        "Binomial", "Binomial({n}, @)", f"{TAILS} mode", f"{NOT_A_COUNT} | (x > n)", effort=REJECTION
+    ),
+    *by_probability("Geometric", "Geometric(@)", f"{TAILS} entropy mode", f"{NOT_A_COUNT} | (x < 1)"),
+    *by_probability(
+        "NegativeBinomial",
+        "NegativeBinomial({r}, @, require_integer_total_count=False)",
+        f"{TAILS} mode",
+        NOT_A_COUNT,
+        conversion=COMPLEMENT,
+        effort=REJECTION,
+    ),
+    *by_probability(
+        "Categorical",
+        "Categorical(@)",
+        "cdf entropy mode kl",
+        f"{NOT_A_COUNT} | (x >= len(probs))",
+        integers=("x",),
+        **VECTOR,
+    ),
+    *by_probability(
+        "Multinomial",
+        "Multinomial({n}, @)",
+        f"{MOMENTS} covariance",
+        NOT_A_TALLY,
+        effort=REJECTION / 4,
+        **VECTOR,
+    ),
+    bind(
+        "Poisson",
+        "Poisson({rate})",
+        f"{TAILS} mode",
+        NOT_A_COUNT,
+        Limit("rate == 0", "Poisson documents its rate as positive"),
+        effort=REJECTION,
+    ),
+    bind(
+        "BetaBinomial",
+        "BetaBinomial({n}, {alpha}, {beta})",
+        MOMENTS,
+        f"{NOT_A_COUNT} | (x > n)",
+        effort=REJECTION,
+    ),
+    bind(
+        "Zipf",
+        "Zipf({s})",
+        f"{TAILS} mode",
+        f"{NOT_A_COUNT} | (x < 1)",
+        Limit("s < 2", "Zipf documents its draws as int32, which such a tail passes", ("sample",)),
+        effort=REJECTION,
+    ),
+    bind(
+        "DirichletMultinomial",
+        "DirichletMultinomial({n}, {alpha})",
+        f"{MOMENTS} covariance",
+        NOT_A_TALLY,
+        effort=REJECTION / 4,
+        **VECTOR,
+    ),
+    bind("Normal", "Normal({mu}, {sigma})", f"{EVERY} kl"),
+    bind("Exponential", "Exponential({rate})", f"{EVERY} kl", "x < 0"),
+    bind("Uniform", "Uniform({low}, {high})", f"{TAILS} ppf entropy kl"),
+    bind(
+        "Beta",
+        "Beta({alpha}, {beta})",
+        f"{EVERY} kl",
+        "(x < 0) | (x > 1)",
+        nan_when("(alpha <= 1) | (beta <= 1)", "mode"),
+        effort=REJECTION,
+    ),
+    bind(
+        "Gamma",
+        "Gamma({shape}, {rate})",
+        f"{EVERY} kl",
+        "x < 0",
+        nan_when("shape <= 1", "mode"),
+        effort=REJECTION,
+    ),
+    bind("StudentT", "StudentT({df}, 0.0, 1.0)", EVERY, effort=REJECTION),
+    bind("ChiSquared", "Chi2({df})", f"{EVERY} kl", "x < 0", nan_when("df <= 2", "mode"), effort=REJECTION),
+    bind("LogNormal", "LogNormal({mu}, {sigma})", f"{EVERY} kl", "x < 0"),
+    bind("Laplace", "Laplace({loc}, {scale})", f"{EVERY} kl"),
+    bind("Cauchy", "Cauchy({loc}, {scale})", f"{EVERY} kl"),
+    bind("Logistic", "Logistic({loc}, {scale})", EVERY),
+    bind("Gumbel", "Gumbel({loc}, {scale})", f"{EVERY} kl"),
+    bind("Weibull", "Weibull({shape}, {scale})", f"{EVERY} kl", "x < 0"),
+    bind("Pareto", "Pareto({alpha}, {xm})", f"{TAILS} mode kl", "x < xm"),
+    bind(
+        "InverseGamma",
+        "InverseGamma({shape}, {scale})",
+        EVERY,
+        "x < 0",
+        nan_when("shape <= 1", "mean"),
+        nan_when("shape <= 2", "variance"),
+        effort=REJECTION,
+    ),
+    bind("InverseGaussian", "InverseGaussian({mu}, {lam})", TAILS, "x < 0"),
+    bind("HalfNormal", "HalfNormal({sigma})", f"{EVERY} kl", "x < 0"),
+    bind("TruncatedNormal", "TruncatedNormal({mu}, {sigma}, {low}, {high})", EVERY),
+    bind("Triangular", "Triangular({low}, {high}, {peak})", f"{TAILS} entropy"),
+    bind(
+        "VonMises",
+        "VonMises({mu}, {kappa})",
+        "entropy mode kl",
+        after={"sample": "around({value}, {mu})"},
+        helpers=AROUND,
+        effort=REJECTION,
+    ),
+    bind(
+        "MultivariateNormal",
+        "MultivariateNormalTriL({mu}, jnp.linalg.cholesky({cov}))",
+        f"{MOMENTS} covariance entropy mode kl",
+        **VECTOR,
+    ),
+    bind(
+        "Dirichlet",
+        "Dirichlet({alpha})",
+        f"{MOMENTS} covariance entropy mode kl",
+        "np.any(x < 0, axis=-1) | (abs(np.sum(x, axis=-1) - 1) > 1e-5)",
+        nan_when("min(alpha) <= 1", "mode"),
+        effort=REJECTION / 4,
+        **VECTOR,
+    ),
+    bind(
+        "Wishart",
+        "WishartTriL({df}, jnp.linalg.cholesky({scale}))",
+        f"{MOMENTS} entropy mode",
+        "np.linalg.eigvalsh(x)[..., 0] <= 0",
+        Limit("df < len(scale)", "WishartTriL documents df as at least the dimension"),
+        effort=REJECTION / 4,
+        **VECTOR,
+    ),
+)
+
+ADAPTER = replace(
+    ON_JAX,
+    setup=f"{ON_JAX.setup}from tensorflow_probability.substrates.jax import distributions as tfd",
+    packages={"tfp": "tensorflow_probability", "jax": "jax"},
+    bindings=BINDINGS,
+    notes=(
+        *ON_JAX.notes,
+        "Geometric counts failures, as documented, so its values are moved up by 1.",
+        "NegativeBinomial counts successes, as documented, so it is given 1 - p.",
+        "VonMises has a circular variance, and a cdf that always starts at -pi: neither is judged.",
+        ANGLES,
+    ),
+)

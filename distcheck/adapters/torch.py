@@ -1,0 +1,117 @@
+"""torch.distributions, with its default validation on."""
+
+import re
+from typing import Any
+
+from distcheck.adapters.conventions import ANGLES, AROUND, COMPLEMENT, both_forms, from_zero, zero_is_outside
+from distcheck.adapters.table import Adapter, Binding, Limit, only, spelled
+
+SETUP = """\
+import torch
+import torch.distributions as D
+
+
+def T(value):
+    return torch.as_tensor(value, dtype=torch.{dtype}, device={device})
+
+
+T(0.0)  # fails if there is no such device
+"""
+
+GRADIENT = """
+def gradient(function, at):
+    at = T(at).requires_grad_()
+    return torch.autograd.grad((function(at) + 0 * at).sum(), at)[0]
+"""
+
+METHODS = {
+    **spelled("{dist}.@(T({x}))", "cdf", logpdf="log_prob", ppf="icdf"),
+    **spelled("{dist}.@", "mean variance mode"),
+    "entropy": "{dist}.entropy()",
+    "kl": "D.kl_divergence({dist}, {other})",
+    "sample": "{dist}.sample(({size},))",
+}
+USUAL = "mean variance mode entropy kl"
+WITH_CDF = f"{USUAL} cdf"
+EVERY = f"{USUAL} cdf ppf"
+POSITIVE = (zero_is_outside("torch"),)
+
+
+def bind(family: str, call: str, methods: str, scalar: bool = True, **more: Any) -> Binding:
+    """Each input of `call` becomes a tensor. Every class has log_prob and sample beside `methods`."""
+    name = f"torch.distributions.{call.partition('(')[0]}"
+    build = "D." + re.sub(r"\{\w+\}", r"T(\g<0>)", call)
+    chosen = only(METHODS, f"logpdf sample {methods}")
+    chosen = from_zero(chosen) if family == "Geometric" else chosen
+    return Binding(name, family, chosen, build, batched=True, differentiable=scalar, **more)
+
+
+def by_probability(family: str, call: str, methods: str, **more: Any) -> tuple[Binding, Binding]:
+    return both_forms(bind(family, call, methods, **more), "probs=T(@)", "logits=T(@)")
+
+
+# Its count is one Python int, and its time and memory grow with that count.
+MULTINOMIAL = Binding(
+    "torch.distributions.Multinomial",
+    "Multinomial",
+    only(METHODS, "logpdf sample mean variance entropy"),
+    "D.Multinomial({n}, @)",
+    effort=0.02,
+)
+
+BINDINGS = (
+    *by_probability("Bernoulli", "Bernoulli(@)", USUAL),
+    *by_probability("Binomial", "Binomial({n}, @)", USUAL),
+    *by_probability("Geometric", "Geometric(@)", USUAL),
+    *by_probability(
+        "NegativeBinomial", "NegativeBinomial({r}, @)", "mean variance mode", conversion=COMPLEMENT
+    ),
+    *by_probability("Categorical", "Categorical(@)", "mode entropy kl", scalar=False),
+    *both_forms(MULTINOMIAL, "probs=T(@)", "logits=T(@)"),
+    bind("Poisson", "Poisson({rate})", "mean variance mode kl"),
+    bind("Normal", "Normal({mu}, {sigma})", EVERY),
+    bind("Exponential", "Exponential({rate})", EVERY),
+    bind("Uniform", "Uniform({low}, {high})", EVERY),
+    bind("Beta", "Beta({alpha}, {beta})", USUAL),
+    bind("Gamma", "Gamma({shape}, {rate})", WITH_CDF),
+    bind("StudentT", "StudentT({df})", "mean variance mode entropy"),
+    bind("ChiSquared", "Chi2({df})", WITH_CDF),
+    bind("F", "FisherSnedecor({d1}, {d2})", "mean variance mode", limits=POSITIVE),
+    bind("LogNormal", "LogNormal({mu}, {sigma})", EVERY, limits=POSITIVE),
+    bind("Laplace", "Laplace({loc}, {scale})", EVERY),
+    bind("Cauchy", "Cauchy({loc}, {scale})", EVERY),
+    bind("Gumbel", "Gumbel({loc}, {scale})", EVERY),
+    bind("Weibull", "Weibull({scale}, {shape})", EVERY, limits=POSITIVE),
+    bind("Pareto", "Pareto({xm}, {alpha})", EVERY),
+    bind("InverseGamma", "InverseGamma({shape}, {scale})", WITH_CDF, limits=POSITIVE),
+    bind("HalfNormal", "HalfNormal({sigma})", EVERY),
+    bind(
+        "VonMises",
+        "VonMises({mu}, {kappa})",
+        "mean mode",
+        after={"sample": "around({value}, {mu})"},
+        helpers=AROUND,
+        limits=(Limit("kappa == 0", "VonMises constrains its concentration to be positive"),),
+        effort=0.25,
+    ),
+    bind("MultivariateNormal", "MultivariateNormal({mu}, {cov})", USUAL, scalar=False),
+    bind("Dirichlet", "Dirichlet({alpha})", USUAL, scalar=False),
+    bind("Wishart", "Wishart({df}, {scale})", USUAL, scalar=False, effort=0.05),
+)
+
+ADAPTER = Adapter(
+    setup=SETUP,
+    packages={"torch": "torch"},
+    dtypes=("float32", "float64"),
+    devices=True,
+    seed="torch.manual_seed({seed})",
+    result="({value}).detach().cpu().numpy()",
+    gradient=GRADIENT,
+    bindings=BINDINGS,
+    notes=(
+        "Geometric counts failures, as documented, so its values are moved up by 1.",
+        "NegativeBinomial counts successes, as documented, so it is given 1 - p.",
+        "Not judged: the moments of Categorical, NaN by design, and the circular variance of VonMises.",
+        ANGLES,
+    ),
+)
