@@ -11,7 +11,7 @@ import pytest
 from sample_reports import HOSTILE, failing, finding, hostile, plot, report, result
 
 from distcheck.reporting.html import render, render_index
-from distcheck.reporting.html.text import visible
+from distcheck.reporting.text import visible
 
 playwright = pytest.importorskip("playwright.sync_api", reason="playwright is not installed")
 expect = playwright.expect

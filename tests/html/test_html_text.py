@@ -7,7 +7,8 @@ import pytest
 from markdown_it import MarkdownIt
 from sample_reports import HOSTILE, digit_map, failing, finding, hostile, report, result
 
-from distcheck.reporting.html import bug_report, compare, outline, render, render_index, text, verdict
+from distcheck.reporting.html import bug_report, compare, outline, render, render_index, verdict
+from distcheck.reporting.text import visible
 from distcheck.results import TargetInfo
 
 WARNED = result(status="warn", findings=[finding("a", severity="warning", region="tail")])
@@ -32,7 +33,7 @@ def labels(*reports):
         (report(result(), SKIPPED), "partly", "No fault found: 1 check passed, and 1 reached no verdict."),
         (report(SKIPPED), "skipped", "Nothing was verified"),
         (report(), "skipped", "Nothing was verified"),
-        (report(result(), partial=True), "partly", "The run was interrupted"),
+        (report(result(), partial=True), "partly", "The audit is partial"),
         (report(WARNED), "warn", "No error in ordinary use, but 1 warning"),
         (failing(), "fail", "1 error in ordinary use, in 1 of 2 implementations; 1 is new."),
     ],
@@ -44,7 +45,11 @@ def test_the_verdict_never_claims_more_than_was_checked(run, status, opening):
 
 def test_the_top_says_how_the_run_was_made_and_what_it_left_out():
     target = TargetInfo(name="lib", dtype="float64", versions={"lib": "1.0"}, isolated=False, notes=["n < 9"])
-    top = words(render([failing(targets=[target], partial=True)]).partition("</header>")[0])
+    top = words(
+        render([failing(targets=[target], partial=True, problems=["It was interrupted."])]).partition(
+            "</header>"
+        )[0]
+    )
     facts = ["lib 1.0", "seed 7", "at most 3.1e-09", "distcheck audit lib --seed 7", "n < 9", "not isolated"]
     for fact in [*facts, "interrupted", "it has no variance", "the integral did not converge"]:
         assert fact in top
@@ -68,6 +73,11 @@ def test_no_finding_is_lost_to_a_chain_a_cycle_or_a_missing_cause():
     (audit,) = outline.audits([report(result(status="fail", findings=findings))])
     groups = ["".join(fault.finding.id for fault in cause.group) for cause in audit.faults]
     assert groups == ["abc", "d", "e", "f", "g"]
+
+
+def test_an_error_does_not_hide_under_a_warning():
+    findings = [finding("a", severity="warning"), finding("b", cause="a")]
+    assert "1 error in ordinary use" in words(render([report(result(status="fail", findings=findings))]))
 
 
 def test_every_link_has_one_target():
@@ -116,9 +126,7 @@ def test_hostile_text_stays_text_in_a_bug_report():
     (audit,) = outline.audits([hostile()])
     tokens = MarkdownIt().parse(bug_report.markdown(audit.faults[0]))
     inline = [child for token in tokens for child in token.children or []]
-    assert [token.content for token in tokens if token.type == "fence"] == [text.visible(HOSTILE) + "\n"]
+    assert [token.content for token in tokens if token.type == "fence"] == [visible(HOSTILE) + "\n"]
     assert [token.tag for token in tokens if token.type == "heading_open"] == ["h2", "h3", "h3"]
     assert not [token for token in tokens + inline if token.type.startswith(("html", "link", "image"))]
-    assert " ".join(text.visible(HOSTILE).split()) in [
-        token.content for token in inline if token.type == "text"
-    ]
+    assert " ".join(visible(HOSTILE).split()) in [token.content for token in inline if token.type == "text"]

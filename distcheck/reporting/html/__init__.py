@@ -13,6 +13,7 @@ from markupsafe import Markup
 from distcheck.report import Report
 from distcheck.reporting.html import compare, outline, text, verdict
 from distcheck.reporting.html.payload import Payload
+from distcheck.reporting.text import count, visible
 from distcheck.results import REGIONS
 
 
@@ -32,7 +33,7 @@ def render_index(entries: Mapping[str, Report]) -> str:
 
 
 def _page(template: str, audits: list[outline.Audit], **context: object) -> str:
-    return text.visible(_environment().get_template(template).render(audits=audits, **context))
+    return visible(_environment().get_template(template).render(audits=audits, **context))
 
 
 @functools.cache
@@ -54,7 +55,7 @@ def _environment() -> jinja2.Environment:
     environment.filters.update(
         bound=text.bound,
         symptom=text.SYMPTOMS.get,
-        count=text.count,
+        count=count,
         value=text.value,
         params=text.params,
         work=text.work,

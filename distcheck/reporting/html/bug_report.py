@@ -4,6 +4,7 @@ import re
 
 from distcheck.reporting.html import text
 from distcheck.reporting.html.outline import Fault
+from distcheck.reporting.text import visible
 
 
 def markdown(fault: Fault) -> str:
@@ -34,7 +35,7 @@ def markdown(fault: Fault) -> str:
         f"Found by distcheck {_prose(report.version)}".strip()
         + (f" with {_code(report.command)}." if report.command else f" at seed {report.seed}."),
     ]
-    return text.visible("\n\n".join(blocks)) + "\n"
+    return visible("\n\n".join(blocks)) + "\n"
 
 
 def _prose(words: str) -> str:

@@ -60,7 +60,7 @@ def _entries(audit: Audit, row: Row, name: str) -> dict[str | None, Entry]:
     for method in [*digits, *["sample"] * sampled]:
         entries[method] = Entry(href, "pass", name, digits.get(method))
     # The gravest finding comes last, and so is the one that stays.
-    for fault in sorted(row.faults, key=lambda fault: fault.finding.severity == "error"):
-        method, status = fault.finding.method, "fail" if fault.finding.severity == "error" else "warn"
+    for fault in sorted(row.faults, key=lambda fault: fault.is_error):
+        method, status = fault.finding.method, "fail" if fault.is_error else "warn"
         entries[method] = Entry(f"{audit.link}#{fault.anchor}", status, name, digits.get(method))
     return entries

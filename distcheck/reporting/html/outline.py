@@ -57,8 +57,7 @@ class Fault:
 
     @property
     def is_error(self) -> bool:
-        """A cause is as grave as the worst that follows from it."""
-        return any(fault.finding.severity == "error" for fault in self.group)
+        return self.finding.severity == "error"
 
     @property
     def is_new(self) -> bool:
@@ -114,7 +113,7 @@ class Row:
         """The first error of each method."""
         first: dict[str, Fault] = {}
         for fault in self.faults:
-            if fault.finding.severity == "error":
+            if fault.is_error:
                 first.setdefault(fault.finding.method, fault)
         return first
 
@@ -239,14 +238,21 @@ def _lay_out(audit: Audit, anchors: _Anchors) -> None:
 
 
 def _causes(faults: list[Fault]) -> list[Fault]:
-    """Hang each finding under its first cause. One whose cause is missing stands alone, so none is lost."""
+    """Hang each finding under its first cause. An error never hides under a warning, and none is lost."""
     by_id = {fault.finding.id: fault for fault in faults}
+    parents = {
+        fault: cause
+        for fault in faults
+        if fault.finding.cause
+        and (cause := by_id.get(fault.finding.cause))
+        and cause.is_error >= fault.is_error
+    }
     causes = []
     for fault in faults:
         chain = [fault]
-        while (cause := chain[-1].finding.cause) in by_id and by_id[cause] not in chain:
-            chain.append(by_id[cause])
-        if len(chain) == 1 or chain[-1].finding.cause in by_id:
+        while chain[-1] in parents and parents[chain[-1]] not in chain:
+            chain.append(parents[chain[-1]])
+        if len(chain) == 1 or chain[-1] in parents:
             causes.append(fault)
         else:
             chain[-1].consequences.append(fault)

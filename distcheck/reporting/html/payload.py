@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 from distcheck.reporting.html import bug_report
 from distcheck.reporting.html.outline import Fault
-from distcheck.reporting.html.text import visible
+from distcheck.reporting.text import visible
 from distcheck.results import DigitMap, Plot
 
 RESOLUTION = 4

@@ -1,9 +1,9 @@
-"""Numbers and a target's text, as a reader sees them."""
+"""Values and amounts, as a reader sees them."""
 
-import re
 from collections.abc import Iterable, Mapping
 from decimal import ROUND_CEILING, Context
 
+from distcheck.reporting.text import count
 from distcheck.results import Kind, Result, Value
 
 SYMPTOMS: dict[Kind, str] = {
@@ -19,20 +19,6 @@ SYMPTOMS: dict[Kind, str] = {
     "hang": "hangs",
     "crash": "crashes",
 }
-
-# Control characters but tab and newline, marks that reorder text, and surrogates, which UTF-8 cannot hold.
-_UNPRINTABLE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
-
-
-def visible(text: str) -> str:
-    """`text` with each character that would hide or rearrange others written as its escape."""
-    return _UNPRINTABLE.sub(lambda match: match[0].encode("unicode_escape").decode(), text)
-
-
-def count(number: int, noun: str) -> str:
-    if number != 1:
-        noun = re.sub(r"y$", "ie", noun) + "s"
-    return f"{number:,} {noun}"
 
 
 def value(number: Value) -> str:

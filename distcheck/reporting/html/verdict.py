@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from distcheck.reporting.html.outline import Audit, overall
-from distcheck.reporting.html.text import count
+from distcheck.reporting.text import count
 
 
 class Gap(NamedTuple):
@@ -27,8 +27,11 @@ def status(audits: Sequence[Audit]) -> str:
 
 
 def sentence(audit: Audit) -> str:
-    opening = "The run was interrupted; in the part that finished, " if audit.report.partial else ""
-    words = opening + _outcome(audit)
+    words = _outcome(audit)
+    if audit.report.partial:
+        words = f"the audit is partial; in what was finished, {words}"
+    elif shard := audit.report.shard:
+        words = f"in shard {shard.index} of {shard.count}, {words}"
     return f"{words[0].upper()}{words[1:]}."
 
 
