@@ -81,7 +81,7 @@ BINDINGS = (
     bind("Laplace", "Laplace({loc}, {scale})", EVERY),
     bind("Cauchy", "Cauchy({loc}, {scale})", EVERY),
     bind("Gumbel", "Gumbel({loc}, {scale})", EVERY),
-    bind("Weibull", "Weibull({scale}, {shape})", EVERY, limits=POSITIVE),
+    bind("Weibull", "Weibull({scale}, {shape})", "mean variance mode entropy cdf ppf", limits=POSITIVE),
     bind("Pareto", "Pareto({xm}, {alpha})", EVERY),
     bind("InverseGamma", "InverseGamma({shape}, {scale})", WITH_CDF, limits=POSITIVE),
     bind("HalfNormal", "HalfNormal({sigma})", EVERY),

@@ -8,8 +8,6 @@ import sys
 from dataclasses import replace
 from typing import Any
 
-import numpy as np
-
 from distcheck import domains as kinds
 from distcheck.adapters import numpyro, scipy, torch
 from distcheck.adapters.table import Adapter, Binding
@@ -75,7 +73,7 @@ def _scipy(built: Any, binding: Binding, discrete: bool) -> Binding:
         return replace(binding, methods=methods, after=after)
     if hasattr(built, "icdf"):
         return replace(binding, methods=scipy.variable_methods(discrete))
-    if not hasattr(built, "ppf") or hasattr(built, "freeze") and built.numargs:
+    if not hasattr(built, "ppf") or (hasattr(built, "freeze") and built.numargs):
         raise UsageError(f"{binding.name} gives a {name}: return a frozen one, such as stats.gamma(shape)")
     if discrete != hasattr(getattr(built, "dist", built), "pmf"):
         said, given = ("discrete", "continuous") if discrete else ("continuous", "discrete")
@@ -85,9 +83,12 @@ def _scipy(built: Any, binding: Binding, discrete: bool) -> Binding:
 
 def _has(built: Any, template: str, namespace: dict[str, Any], clock: Clock) -> bool:
     """Base classes define every method, so only trying one tells whether it is there."""
-    source = fill(template, dist="dist", x="0.5", size="1", rng="np.uint32([0, 0])")
+    if "{size}" in template:  # which would be slow to compile
+        own = [base for base in type(built).__mro__ if base.__name__ != "Distribution"]
+        return any(name in vars(base) for base in own for name in ("sample", "rsample"))
+    source = fill(template, dist="dist", x="0.5")
     try:
-        clock.run(PROBE_SECONDS, eval, source, {"np": np, "dist": built, **namespace})
+        clock.run(PROBE_SECONDS, eval, source, {"dist": built, **namespace})
     except (NotImplementedError, ImportError):
         return False
     except AttributeError as error:
@@ -147,8 +148,9 @@ def _domain(subject: Any, name: str, constraint: Any) -> Domain:
     if bounds in ((0, math.inf, True), (1, math.inf, True)):
         return kinds.count()
     raise UsageError(
-        f"{subject.__name__}: the constraint on {name} ({constraint}) is not that of a real, a positive, "
-        f'a probability or a count: give every parameter, as in params={{"{name}": distcheck.positive(1, 100)}}'
+        f"{subject.__name__}: the constraint on {name} ({constraint}) is not that of a real, "
+        "a positive, a probability or a count: give every parameter, "
+        f'as in params={{"{name}": distcheck.positive(1, 100)}}'
     )
 
 

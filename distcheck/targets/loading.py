@@ -116,7 +116,7 @@ def import_source(declaration: Declaration, alias: str) -> str:
     folders = dict.fromkeys([str(path.parents[module.count(".") + (path.stem == "__init__")]), *_ADDED])
     loaded = [getattr(entry, "__dict__", {}).get("__file__") for entry in list(sys.modules.values())]
     used = [f for f in folders if any(str(file).startswith(f + os.sep) for file in loaded)]
-    lines = [STUB, *(f"sys.path.append({folder!a})" for folder in used)]
+    lines = [STUB, *(f"sys.path.append({folder!a})" for folder in used), ""]
     name = next((name for name, value in scope.items() if value is subject), None)
     by_path = module.startswith("_distcheck_file_") or module == "__main__"
     own = declaration.terms.name

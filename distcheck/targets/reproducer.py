@@ -190,7 +190,7 @@ def reproducer(
     for name, call in claim.calls.items():
         adapter, binding = entries[call.implementation]
         needed = (adapter.setup, binding.helpers, adapter.gradient if call.method == "grad" else "")
-        setups += [part.strip() for part in needed if part]
+        setups += [paragraph for part in needed if part for paragraph in part.strip().split("\n\n")]
         slow |= bool(adapter.compiler)
         (script.add_compiled if adapter.compiler else script.add)(name, adapter, binding, call)
     setup, calls = "\n\n".join(dict.fromkeys(setups)), "\n".join(script.lines)

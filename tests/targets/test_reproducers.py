@@ -1,0 +1,104 @@
+"""Reproducers fail exactly while their claim is false, whatever text they carry."""
+
+import math
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+
+from distcheck.calls import Call, Claim
+from distcheck.targets.connect import connect, specs
+from distcheck.targets.source import literal
+
+SUBJECT = """
+import os
+import numpy as np
+import distcheck
+
+@distcheck.implements("Poisson", ranges={"rate": distcheck.positive(1, 9)})
+class Subject:
+    def __init__(self, rate):
+        self.rate = rate
+
+    def mean(self):
+        ways = {1: lambda: sum(range(10**12)), 2: lambda: os._exit(0), 3: lambda: np.ones(10**8), 4: str}
+        return ways.get(self.rate, lambda: self.rate)()
+
+@distcheck.updates("Gamma-Poisson")
+def update(prior, data):
+    return {"shape": prior["shape"] + data.sum(), "rate": prior["rate"] + len(data)}
+"""
+HOSTILE = "coding: rot13\n\"\"\"'''\\\rraise SystemExit(7)\x0c\x00\x1b[2J\u2028\ud800 {seconds} é\\"
+WITHOUT_DISTCHECK = (
+    "import sys; sys.modules['distcheck'] = None; exec(compile(sys.stdin.buffer.read(), 'script', 'exec'))"
+)
+
+
+@pytest.fixture(scope="module")
+def spec(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("subject") / "it's {dtype} é"
+    folder.mkdir()
+    (folder / "random.py").write_text("raise SystemExit(9)")
+    (folder / "subject.py").write_text(SUBJECT)
+    return specs([folder / "subject.py"])[0]
+
+
+def run(spec, claim):
+    language, script = connect(spec).reproducer(claim, HOSTILE)
+    assert language == "python"
+    command = [sys.executable, "-c", WITHOUT_DISTCHECK]
+    done = subprocess.run(command, input=script.encode(), capture_output=True)
+    return done.returncode, (done.stdout + done.stderr).decode()
+
+
+def mean(rate):
+    return {"got": Call("Subject", "mean", {"rate": rate})}
+
+
+@pytest.mark.parametrize(("measure", "status"), [("got", 0), ("got + 1", 1), ("got * np.nan", 1)])
+def test_the_status_follows_the_claim(spec, measure, status):
+    code, output = run(spec, Claim(mean(5.0), measure, -math.inf, 5.5))
+    assert code == status, output
+    assert "observed" in output
+    assert "-inf to 5.5" in output
+
+
+def test_a_claim_may_span_implementations_steps_and_constants(spec):
+    data = np.arange(50)
+    calls = mean(5) | {"x": Call("update", "update", {"shape": 1.0, "rate": 1.0}, data)}
+    calls["again"] = calls["x"]
+    claim = Claim(calls, "total - got", 1221, 1221, {"one": np.ones(1)}, {"total": "x['shape'] * one[0]"})
+    code, output = run(spec, claim)
+    assert code == 0, output
+
+
+@pytest.mark.parametrize(("rate", "status"), [(4, 1), (5, 0)])
+def test_a_claim_without_a_measure_asks_for_numbers(spec, rate, status):
+    assert run(spec, Claim(mean(rate)))[0] == status
+
+
+@pytest.mark.parametrize(("rate", "seconds", "status"), [(1, 0.2, 1), (2, 30, 1), (3, 30, 1), (5, 30, 0)])
+def test_a_hang_an_exit_and_a_blow_up_all_fail(spec, rate, seconds, status):
+    if rate == 3 and sys.platform != "linux":
+        pytest.skip("reproducers measure memory only on Linux")
+    code, output = run(spec, Claim(mean(rate), seconds=seconds))
+    assert code == status, output
+    assert "allowed" in output
+
+
+@pytest.mark.parametrize(
+    "value",
+    [
+        np.array([np.nan, -np.inf, -0.0, 5e-324, 0.1]),
+        np.array([[0.1, np.inf]], np.float32),
+        np.arange(-3, 40, dtype=np.int32),
+        np.array([2**62 + 1]),
+        np.empty((0, 3), np.int64),
+        np.array([True]),
+        np.float32(0.1),
+    ],
+)
+def test_literals_are_exact(value):
+    back = eval(literal(value))
+    assert (back.dtype, back.shape, back.tobytes()) == (value.dtype, value.shape, value.tobytes())

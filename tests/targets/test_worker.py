@@ -1,0 +1,212 @@
+"""The worker survives, or is replaced after, whatever a target does."""
+
+import os
+import subprocess
+import sys
+import threading
+import time
+
+import numpy as np
+import psutil
+import pytest
+
+from distcheck.calls import Call, Crashed, OutOfMemory, Raised, Stalled, Unsupported
+from distcheck.errors import UsageError
+from distcheck.targets.connect import close_all, connect, specs
+
+TROUBLE = """
+import ctypes, os, sys, time
+import numpy as np
+import distcheck
+
+def spin():
+    while True:
+        try:
+            pass
+        except Exception:
+            pass
+
+def hoard():
+    kept = []
+    while True:
+        kept.append(np.ones(4_000_000))
+
+def flood():
+    for descriptor in (1, 2):
+        os.write(descriptor, b"noise" * 500_000)
+    print("noise" * 500_000)
+    return 1.0
+
+def lacking():
+    raise NotImplementedError
+
+def slow_import():
+    import slow_to_import
+    return 1.0
+
+WAYS = [
+    os.getpid, spin, lambda: sum(range(10**12)), lambda: ctypes.string_at(0), lambda: os._exit(0), hoard,
+    lambda: np.empty(2**55), flood, lambda: len(sys.stdin.read()), lacking, sys.exit, lambda: None,
+    lambda: "text", lambda: np.zeros((2, 1), np.float32), slow_import,
+]
+
+@distcheck.implements("Poisson")
+class Trouble:
+    def __init__(self, rate):
+        self.rate = rate
+
+    def mean(self):
+        return WAYS[self.rate]()
+
+    def cdf(self, x):
+        x *= 2
+        return x
+
+    def pmf(self, x):
+        return type(x) is int and type(self.rate) is float
+"""
+(
+    PID,
+    SPIN,
+    NATIVE,
+    SEGFAULT,
+    EXIT,
+    HOARD,
+    HUGE,
+    FLOOD,
+    STDIN,
+    LACKING,
+    SYS_EXIT,
+    NONE,
+    TEXT,
+    SHAPED,
+    IMPORT,
+) = range(15)
+
+
+@pytest.fixture(scope="module")
+def path(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("trouble")
+    (folder / "slow_to_import.py").write_text(
+        "import time\nstart = time.process_time()\nwhile time.process_time() < start + 0.8: pass"
+    )
+    (folder / "trouble.py").write_text(TROUBLE)
+    return str(folder / "trouble.py")
+
+
+@pytest.fixture
+def target(path):
+    return connect(specs([path])[0])
+
+
+def ask(target, way, limit=10):
+    return target.call(Call("Trouble", "mean", {"rate": way}), limit)
+
+
+def ended(pid):
+    for _ in range(200):
+        try:
+            if psutil.Process(pid).status() == psutil.STATUS_ZOMBIE:
+                return True
+        except psutil.NoSuchProcess:
+            return True
+        time.sleep(0.05)
+    return False
+
+
+@pytest.mark.parametrize(
+    ("way", "failure", "words", "survives"),
+    [
+        (SPIN, Stalled, "CPU time", hasattr(os, "fork")),
+        (NATIVE, Stalled, "CPU time", False),
+        (SEGFAULT, Crashed, "died|exited", False),
+        (EXIT, Crashed, "status 0", False),
+        (HOARD, OutOfMemory, "MB", False),
+        (HUGE, OutOfMemory, "MemoryError", True),
+        (LACKING, Unsupported, "NotImplementedError", True),
+        (SYS_EXIT, Raised, "SystemExit", True),
+        (NONE, Raised, "None, which is not real numbers", True),
+        (TEXT, Raised, "not real numbers", True),
+    ],
+)
+def test_a_failure_is_named_and_the_next_call_is_answered(target, way, failure, words, survives):
+    before = ask(target, PID)
+    with pytest.raises(failure, match=words):
+        ask(target, way, 0.1 if failure is Stalled else 20)
+    assert (ask(target, PID) == before) == survives
+
+
+def test_the_channel_is_out_of_the_targets_reach(target):
+    assert ask(target, FLOOD) == 1
+    assert ask(target, STDIN) == 0
+
+
+def test_an_import_does_not_count_toward_the_limit(target):
+    assert ask(target, IMPORT, limit=0.2) == 1
+
+
+def test_answers_keep_their_shape_and_dtype(target):
+    answer = ask(target, SHAPED)
+    assert (answer.shape, answer.dtype) == ((2, 1), np.float32)
+
+
+def test_arguments_are_writable_copies_that_can_be_observed(target):
+    x = np.array([1, 2], np.int32)
+    x.flags.writeable = False
+    left = target.call(Call("Trouble", "cdf", {"rate": 1.0}, x, observe="x"), 10)
+    assert (left.tolist(), left.dtype, x.tolist()) == ([2, 4], np.int32, [1, 2])
+
+
+def test_each_point_can_arrive_as_a_python_number(target):
+    call = Call("Trouble", "pdf", {"rate": 1.0}, np.array([[1], [2]]), each=True)
+    assert target.call(call, 10).tolist() == [[1], [1]]
+
+
+def test_a_worker_outlives_the_thread_that_started_it(path):
+    close_all()
+    pids = []
+    thread = threading.Thread(target=lambda: pids.append(ask(connect(specs([path])[0]), PID)))
+    thread.start()
+    thread.join()
+    assert ask(connect(specs([path])[0]), PID) == pids[0]
+
+
+def test_only_the_two_latest_targets_stay_alive(target):
+    pid = int(ask(target, PID))
+    for spec in specs(["numpy", "random"]):
+        assert connect(spec) is connect(spec)
+    assert ended(pid)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux can end native code with its parent")
+def test_a_worker_stuck_in_native_code_dies_with_its_parent(path):
+    script = f"""
+import os, threading
+from distcheck.calls import Call
+from distcheck.targets.connect import connect, specs
+target = connect(specs([{path!r}])[0])
+print(target.call(Call("Trouble", "mean", dict(rate={PID})), 10), flush=True)
+threading.Timer(0.2, os._exit, [0]).start()
+target.call(Call("Trouble", "mean", dict(rate={NATIVE})), 1000)
+"""
+    assert ended(int(subprocess.run([sys.executable, "-c", script], capture_output=True, check=True).stdout))
+
+
+def test_the_worker_needs_nothing_but_numpy():
+    script = """
+import sys, numpy, numpy.typing
+before = set(sys.modules)
+import distcheck.targets.worker
+print(*{name.partition(".")[0] for name in set(sys.modules) - before} - set(sys.stdlib_module_names))
+"""
+    run = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True)
+    assert {name for name in run.stdout.split() if not name.startswith("_")} <= {"distcheck", "numpy"}
+
+
+def test_an_interpreter_that_cannot_serve_is_named(tmp_path):
+    with pytest.raises(UsageError, match="cannot run the interpreter"):
+        connect(specs(["numpy"], python=str(tmp_path / "absent"))[0])
+    subprocess.run([sys.executable, "-m", "venv", "--without-pip", tmp_path / "bare"], check=True)
+    python = tmp_path / "bare" / ("Scripts" if os.name == "nt" else "bin") / "python"
+    with pytest.raises(UsageError, match="No module named 'numpy'"):
+        connect(specs(["numpy"], python=str(python))[0])
