@@ -15,8 +15,8 @@ jax.config.update("jax_default_device", jax.devices({platform})[{index}])
 """
 
 GRADIENT = """
-def gradient(function, at):
-    return jax.grad(lambda at: function(at).sum())(at)
+def gradient(function, at, *more):
+    return jnp.vectorize(jax.grad(function))(at, *more)
 """
 
 PRINCIPAL = '''

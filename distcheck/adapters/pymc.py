@@ -28,8 +28,8 @@ def compiled(function, args):
 """
 
 GRADIENT = """
-def gradient(function, at):
-    return pt.grad(function(at).sum(), at, disconnected_inputs="ignore")
+def gradient(function, at, *more):
+    return pt.grad(function(at, *more).sum(), at, disconnected_inputs="ignore")
 """
 
 PRINCIPAL = '''

@@ -84,7 +84,7 @@ class Adapter:
     result: str = "np.array({value})"
     """What makes a NumPy array of the library's answer."""
     gradient: str = ""
-    """Defines `gradient(function, at)`, the derivative of a function that works entry by entry."""
+    """Defines `gradient(function, at, *more)`: at each entry, the derivative by the first argument."""
     compiler: str = ""
     """What compiles `{function}` for arguments like the tuple `{args}`, if calls are to be compiled.
 

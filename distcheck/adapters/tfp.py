@@ -60,7 +60,7 @@ BINDINGS = (
     *by_probability(
         "Categorical",
         "Categorical(@)",
-        "cdf entropy mode kl",
+        "entropy mode kl",
         f"{NOT_A_COUNT} | (x >= len(probs))",
         integers=("x",),
         **VECTOR,
@@ -105,7 +105,7 @@ BINDINGS = (
         **VECTOR,
     ),
     bind("Normal", "Normal({mu}, {sigma})", f"{EVERY} kl"),
-    bind("Exponential", "Exponential({rate})", f"{EVERY} kl", "x < 0"),
+    bind("Exponential", "Exponential({rate})", f"{TAILS} ppf entropy kl", "x < 0"),
     bind("Uniform", "Uniform({low}, {high})", f"{TAILS} ppf entropy kl"),
     bind(
         "Beta",
@@ -188,6 +188,7 @@ ADAPTER = replace(
         *ON_JAX.notes,
         "Geometric counts failures, as documented, so its values are moved up by 1.",
         "NegativeBinomial counts successes, as documented, so it is given 1 - p.",
+        "Not judged: the mode of Exponential, documented as NaN, and Categorical's cdf, which jit refuses.",
         "VonMises has a circular variance, and a cdf that always starts at -pi: neither is judged.",
         ANGLES,
     ),

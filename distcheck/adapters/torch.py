@@ -19,9 +19,9 @@ T(0.0)  # fails if there is no such device
 """
 
 GRADIENT = """
-def gradient(function, at):
+def gradient(function, at, *more):
     at = T(at).requires_grad_()
-    return torch.autograd.grad((function(at) + 0 * at).sum(), at)[0]
+    return torch.autograd.grad((function(at, *more) + 0 * at).sum(), at)[0]
 """
 
 METHODS = {

@@ -11,6 +11,9 @@ from typing import Any
 
 from distcheck.targets.wire import PAUSE, RESUME
 
+TICK = 0.01
+"""Some kernels count CPU time in steps this long, within which only the wall clock tells."""
+
 
 class Overdue(BaseException):
     """Raised into a call that has passed its limit. Not an Exception, which the target might swallow."""
@@ -24,7 +27,7 @@ class Clock:
         self._announce = announce
         self._interrupts = False
         self._limit: float | None = None
-        self._since = 0.0
+        self._since = 0.0, 0.0
         self._pauses = 0
         self._thread = 0
 
@@ -74,14 +77,15 @@ class Clock:
             self.resume()
 
     def _start(self, left: float) -> None:
-        self._since = time.process_time()
+        self._since = time.process_time(), time.perf_counter()
         if self._interrupts:
             signal.setitimer(signal.ITIMER_PROF, min(max(left, 1e-3), 1e6))
 
     def _stop(self) -> None:
         if self._interrupts:
             signal.setitimer(signal.ITIMER_PROF, 0)
-        self.seconds += time.process_time() - self._since
+        cpu, wall = self._since
+        self.seconds += min(time.process_time() - cpu + TICK, time.perf_counter() - wall)
 
     def _interrupt(self, number: int, frame: object) -> None:
         if self._limit is not None and not self._pauses:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import importlib
+import os
 import platform
 import sys
 from collections import Counter
@@ -91,8 +92,8 @@ class Host:
             self._require_device(adapter)
             alias = binder.alias_of(declaration)
             self._install(adapter, self._set_up(adapter, {alias: declaration.subject}))
-            if spec.objects and not importable(declaration):
-                origin = f"# Run this where {alias} is defined: no other process can import it."
+            if spec.objects and not _in_a_file(declaration):
+                origin = f"{loading.UNREACHABLE}: run this where {alias} is defined."
             else:
                 origin = loading.import_source(declaration, alias)
             adapters.append(replace(adapter, setup=f"{origin}\n{adapter.setup}"))
@@ -170,6 +171,13 @@ def importable(declaration: Declaration) -> bool:
     return bool(scope.get("__file__")) and not (
         local and all(v is not declaration.subject for v in scope.values())
     )
+
+
+def _in_a_file(declaration: Declaration) -> bool:
+    """Whether a reproducer can get the object, if need be by running the script that defines it."""
+    scope = declaration.scope
+    named = any(value is declaration.subject for value in scope.values())
+    return importable(declaration) or (named and os.path.isfile(scope.get("__file__", "")))
 
 
 def _holds(condition: str, namespace: dict[str, Any]) -> bool:

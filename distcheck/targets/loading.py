@@ -25,6 +25,8 @@ if not importlib.util.find_spec("distcheck"):  # its decorators change nothing
     keep = Mock(return_value=lambda subject: subject)
     sys.modules["distcheck"] = Mock(implements=keep, distribution=keep, updates=keep)"""
 
+UNREACHABLE = "# No other process can import the target"
+
 _ADDED: list[str] = []
 
 

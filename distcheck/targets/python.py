@@ -109,7 +109,7 @@ class PythonTarget(Target):
         return source.show(*self._entries[call.implementation], call)
 
     def reproducer(self, claim: Claim, comment: str) -> tuple[str, str]:
-        return "python", reproducer(self._entries, claim, comment, importable=not self._spec.objects)
+        return "python", reproducer(self._entries, claim, comment)
 
 
 def _implementation(adapter: Adapter, binding: Binding, terms: Terms | None) -> Implementation:

@@ -11,6 +11,7 @@ import numpy as np
 from distcheck.adapters.table import Adapter, Binding
 from distcheck.calls import Call, Claim
 from distcheck.targets import compiled
+from distcheck.targets.loading import UNREACHABLE
 from distcheck.targets.process import MEMORY_GROWTH
 from distcheck.targets.source import Phrase, arguments, dims, fill, literal, point_of_slope, scalar_events
 
@@ -182,10 +183,7 @@ def _verdict(claim: Claim) -> Iterator[str]:
     yield "raise SystemExit(0 if low <= observed <= high else 1)"
 
 
-def reproducer(
-    entries: Mapping[str, tuple[Adapter, Binding]], claim: Claim, comment: str, importable: bool = True
-) -> str:
-    """`importable` is false for objects that exist only where they were declared."""
+def reproducer(entries: Mapping[str, tuple[Adapter, Binding]], claim: Claim, comment: str) -> str:
     script, setups, slow = _Script(claim), ["import numpy as np"], False
     for name, call in claim.calls.items():
         adapter, binding = entries[call.implementation]
@@ -194,7 +192,7 @@ def reproducer(
         slow |= bool(adapter.compiler)
         (script.add_compiled if adapter.compiler else script.add)(name, adapter, binding, call)
     setup, calls = "\n\n".join(dict.fromkeys(setups)), "\n".join(script.lines)
-    if claim.seconds is not None and importable:
+    if claim.seconds is not None and UNREACHABLE not in setup:
         seconds = f"{claim.seconds + slow * COMPILE_SECONDS:g}"
         child = "\n\n".join([setup, fill(GUARDS, seconds=seconds), calls, SURVIVED])
         quoted = child.replace("\\", "\\\\").replace('"""', '\\"\\"\\"')

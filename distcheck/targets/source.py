@@ -89,8 +89,11 @@ class Phrase:
     ) -> None:
         self._binding, self._call = binding, call
         if call.method == "grad":
-            inputs = inputs | {call.wrt: call.wrt}
-            rest = rest | {"x": "x"} if call.wrt == "x" else rest
+            variables = {call.wrt: rest["at"]} | ({} if call.wrt == "x" else {"x": rest["x"]})
+            self._slope = (
+                f"gradient(lambda {', '.join(variables)}: {{value}}, {', '.join(variables.values())})"
+            )
+            inputs, rest = inputs | {call.wrt: call.wrt}, rest | {"x": "x"}
         self._texts = {
             **other,
             **inputs,
@@ -106,9 +109,7 @@ class Phrase:
         """The call as a user of the library would write it."""
         call, methods = self._call, self._binding.methods
         if call.method == "grad":
-            return (
-                f"gradient(lambda {call.wrt}: {fill(methods[call.of], **self._texts)}, {self._texts['at']})"
-            )
+            return fill(self._slope, value=fill(methods[call.of], **self._texts))
         return fill(methods[call.method], **self._texts)
 
     def finished(self, adapter: Adapter, value: str | None = None) -> str:

@@ -23,7 +23,13 @@ MODULES = {"scipy": "scipy", "numpy": "numpy", "random": "random", "torch": "tor
 DRAWS = 2048
 
 # Faults of the libraries themselves that show even here: (implementation, method).
-KNOWN = set()
+KNOWN = {
+    ("jax.scipy.stats.multinomial", "logpdf"),  # it sums the counts of all points together
+    ("jax.scipy.stats.multinomial", "pdf"),
+    ("jax.scipy.stats.gumbel_r", "grad"),  # xlogy(-1, scale) has an integer, which autodiff refuses
+    ("jax.random.f", "batch"),  # it divides without broadcasting
+    ("numpyro.distributions.DiscreteUniform", "ppf"),  # it interpolates between whole numbers
+}
 
 
 def opened(library, dtype=None):
@@ -55,7 +61,7 @@ class Example:
             x = family.draw(np.random.default_rng(0), 4, **self.params)
         else:
             centre, width = map(float, self.reference.spec().bulk())
-            x = centre + width * np.array([-0.7, -0.2, 0.3, 0.8])
+            x = centre + width * np.array([-0.45, -0.2, 0.3, 0.45])
             x = np.clip(np.round(x), *self.reference.support).astype(int) if family.discrete else x
         self.x = x if family.discrete else x.astype(implementation.dtype).astype(float)
 

@@ -102,3 +102,18 @@ def test_a_hang_an_exit_and_a_blow_up_all_fail(spec, rate, seconds, status):
 def test_literals_are_exact(value):
     back = eval(literal(value))
     assert (back.dtype, back.shape, back.tobytes()) == (value.dtype, value.shape, value.tobytes())
+
+
+def test_a_class_of_a_script_is_reached_through_its_file(tmp_path):
+    main = """
+if __name__ == "__main__":
+    from distcheck.calls import Call, Claim
+    from distcheck.targets.connect import connect, specs
+    target = connect(specs([Subject])[0])
+    assert not target.isolated
+    print(target.reproducer(Claim({"got": Call("Subject", "mean", {"rate": 5})}, "got", 5, 5), "")[1])
+"""
+    (tmp_path / "script.py").write_text(SUBJECT + main)
+    script = subprocess.run([sys.executable, tmp_path / "script.py"], capture_output=True, check=True).stdout
+    done = subprocess.run([sys.executable, "-c", WITHOUT_DISTCHECK], input=script, capture_output=True)
+    assert (done.returncode, done.stdout.split()[:2]) == (0, [b"observed:", b"5.0"])
