@@ -24,7 +24,7 @@ class Side:
 @dataclass(frozen=True, kw_only=True)
 class Relation:
     name: str
-    """An identifier: the check is called `relations.<name>`."""
+    """An identifier: the check is called `relations.limit.<name>` or the like."""
     statement: str
     parameters: Mapping[str, Domain]
     """Ranges that keep every side ordinary, in float32 too. Expressions can use these names."""

@@ -8,7 +8,7 @@ class Profile:
     """How much work a check may do. Changing these changes what is found, never what is true."""
 
     sweep: float
-    """The share of the systematic sweep that is run."""
+    """The share of its usual sweep that a check runs."""
     examples: int
     """Parameter sets that Hypothesis draws for a check of the usual weight."""
     screen: int
@@ -22,9 +22,9 @@ class Profile:
 
 
 PROFILES = {
-    "quick": Profile(sweep=0.3, examples=0, screen=2**12, thorough=2**17, confirm=2**20, seconds=10),
-    "default": Profile(sweep=1, examples=40, screen=2**14, thorough=2**20, confirm=2**22, seconds=30),
-    "deep": Profile(sweep=1, examples=400, screen=2**18, thorough=3 * 2**25, confirm=2**30, seconds=1800),
+    "quick": Profile(sweep=0.3, examples=0, screen=2**13, thorough=2**17, confirm=2**20, seconds=10),
+    "default": Profile(sweep=1, examples=40, screen=2**15, thorough=2**20, confirm=2**22, seconds=30),
+    "deep": Profile(sweep=5, examples=400, screen=2**18, thorough=3 * 2**25, confirm=2**30, seconds=1800),
 }
 
 

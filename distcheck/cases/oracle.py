@@ -1,0 +1,154 @@
+"""The reference at one set of inputs, with what follows from it: where its mass lies, and what rounding excuses."""
+
+import functools
+import math
+import struct
+from collections import OrderedDict
+from collections.abc import Callable, Iterator
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from distcheck.adapters.table import Conversion
+from distcheck.cases.conversion import to_exact, to_params
+from distcheck.catalog.family import Family, Law, Undefined, Univariate
+from distcheck.catalog.reference import Reference
+from distcheck.domains import Params, Support
+from distcheck.evidence.numbers import swing
+from distcheck.evidence.precision import INPUT_ULPS, Array, Precision
+from distcheck.search.ladder import Spacing, Terrain, ladder
+from distcheck.search.space import Space
+
+KEPT = 400
+"""Checks sweep the same parameters, so they share oracles. Every value in one is a pure function of its key."""
+_KEPT: OrderedDict[Any, "Oracle"] = OrderedDict()
+
+
+@functools.cache
+def space_of(family: type[Family], dtype: str) -> Space:
+    return Space(family.parameters, dtype)
+
+
+def _nudged(value: Any, precision: Precision) -> Iterator[list[Any]]:
+    """For each entry of a number, a vector or a symmetric matrix: the value with that entry moved each way."""
+    array = np.array(value, dtype=float)
+    for index in np.ndindex(array.shape):
+        if math.isfinite(array[index]) and array[index] and list(index) == sorted(index):
+            versions = []
+            for sign in (-1, 1):
+                moved = array.copy()
+                moved[index] = moved[index[::-1]] = array[index] + sign * INPUT_ULPS * precision.ulp(array[index])
+                versions.append(moved.tolist())
+            yield versions
+
+
+class Oracle:
+    def __init__(self, family: type[Family], inputs: Params, conversion: Conversion, dtype: str) -> None:
+        self.family, self.inputs, self.conversion = family, inputs, conversion
+        self.precision, self.univariate = Precision.of(dtype), issubclass(family, Univariate)
+        names = list(family.parameters)
+        self.params = to_params(conversion, names, inputs, self.precision)
+        self.reference = Reference(family, inputs, functools.partial(to_exact, conversion, names))
+        self._rungs: dict[Spacing, Array] = {}
+
+    @staticmethod
+    def at(family: type[Family], inputs: Params, conversion: Conversion, dtype: str) -> "Oracle":
+        key = family, repr(inputs), repr(conversion), dtype
+        if key not in _KEPT:
+            _KEPT[key] = Oracle(family, inputs, conversion, dtype)
+            if len(_KEPT) > KEPT:
+                _KEPT.popitem(last=False)
+        _KEPT.move_to_end(key)
+        return _KEPT[key]
+
+    @staticmethod
+    def of(law: Law, dtype: str) -> "Oracle":
+        """The catalog's own law, with points and allowances that suit a target of this dtype."""
+        params = {name: np.asarray(value).tolist() for name, value in law.params.items()}
+        return Oracle.at(law.family, params, Conversion(), dtype)
+
+    @cached_property
+    def valid(self) -> bool:
+        admitted = space_of(self.family, self.precision.dtype).admits(self.params)
+        return admitted and bool(self.reference.spec().valid())
+
+    @cached_property
+    def support(self) -> Support:
+        return Support(*self.reference.support, discrete=self.family.discrete)
+
+    @cached_property
+    def terrain(self) -> Terrain:
+        try:
+            centre, width = self.reference.resolve(lambda spec: [ball.mid() for ball in spec.bulk()], 2)
+        except Undefined:
+            centre = width = math.nan
+        support, largest = self.support, self.precision.largest
+        centre = float(np.clip(np.nan_to_num(centre), max(support.low, -largest), min(support.high, largest)))
+        least = 1.0 if support.discrete else self.precision.tiny
+        width = min(max(float(np.nan_to_num(width, nan=1.0)), least, self.precision.ulp(centre)), largest)
+        return Terrain(support, centre, width, self.precision)
+
+    def rungs(self, spacing: Spacing) -> Array:
+        if spacing not in self._rungs:
+            self._rungs[spacing] = ladder(self.terrain, lambda x: self.reference.tails(x)[2:].tolist(), spacing)
+        return self._rungs[spacing]
+
+    @cached_property
+    def _neighbours(self) -> list[list[Reference]]:
+        """For each real input, the references with that input moved. Integers and boundary values stay put."""
+        axes = space_of(self.family, self.precision.dtype).axes
+        groups = []
+        for name, value in self.inputs.items():
+            whole = isinstance(value, int) and name in axes and self._is_count(name)
+            if (whole and abs(value) < 1 / self.precision.eps) or (name in axes and value in axes[name].boundary):
+                continue
+            for versions in _nudged(value, self.precision):
+                versions = [round(v) for v in versions] if whole else versions
+                moved = (Oracle(self.family, self.inputs | {name: v}, self.conversion, self.precision.dtype) for v in versions)
+                groups.append([oracle.reference for oracle in moved if oracle.valid])
+        return groups
+
+    def _is_count(self, name: str) -> bool:
+        return isinstance(space_of(self.family, self.precision.dtype).example()[name], int)
+
+    def swing(self, value: Callable[[Reference], Any]) -> Array:
+        """How far rounding the parameters can move a value."""
+
+        def attempt(reference: Reference) -> Array:
+            try:
+                answer = value(reference)
+            except Undefined:
+                answer = None
+            return np.asarray(np.full(exact.shape, math.nan) if answer is None else answer, dtype=float)
+
+        exact = np.asarray(value(self.reference), dtype=float)
+        return swing(exact, [[attempt(r) for r in group] for group in self._neighbours], self.precision)
+
+    def excuse(self, method: str, x: Any) -> float:
+        """How far rounding the parameters and the point can move a pointwise method at one point."""
+        moves = list(_nudged(x, self.precision))
+        if self.family.discrete:
+            moves = moves if np.max(np.abs(x)) > 1 / self.precision.eps else []
+            moves = [np.round(versions).tolist() for versions in moves]
+        exact = self.reference.at(method, [x])
+        moved = [[self.reference.at(method, [version]) for version in versions] for versions in moves]
+        return float((self.swing(lambda r: r.at(method, [x])) + swing(exact, moved, self.precision))[0])
+
+    def quantile(self, probability: float, upper: bool) -> float:
+        """The least float at which the cdf reaches, or the upper tail falls to, a probability."""
+
+        def unordered(index: int) -> float:
+            return math.copysign(struct.unpack("d", struct.pack("q", abs(index)))[0], index)
+
+        if probability in (0, 1):
+            return self.support.high if bool(probability) != upper else self.support.low
+        low, high = -0x7FF0000000000000, 0x7FF0000000000000  # floats are ordered like their bits
+        while high - low > 1:
+            middle = (low + high) // 2
+            cdf, sf = self.reference.tails([unordered(middle)])[:2, 0]
+            reached = sf <= probability if upper else cdf >= probability
+            if cdf != cdf:  # too far out for the reference
+                reached = unordered(middle) > self.terrain.centre
+            low, high = (low, middle) if reached else (middle, high)
+        return unordered(high)

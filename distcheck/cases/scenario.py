@@ -1,0 +1,39 @@
+"""One point of a law that has parameters of its own, such as a relation between two families."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Generic, TypeVar
+
+import numpy as np
+
+from distcheck.cases.case import Case
+from distcheck.cases.fault import LeftOut
+from distcheck.cases.subject import Subject
+from distcheck.cases.trial import Trial
+from distcheck.catalog import Law
+from distcheck.domains import Params
+
+V = TypeVar("V")
+
+
+@dataclass
+class Scenario(Generic[V]):
+    trial: Trial
+    variant: V
+    params: Params
+
+    @cached_property
+    def rng(self) -> np.random.Generator:
+        return np.random.default_rng(self.trial.case_seed)
+
+    @property
+    def constants(self) -> dict[str, Any]:
+        """The parameters as NumPy source sees them."""
+        return {name: np.array(v) if isinstance(v, list) else v for name, v in self.params.items()}
+
+    def case(self, law: Law, subject: Subject | None = None) -> Case:
+        """An implementation, by default the one under test, at a law's parameters if they are ordinary."""
+        case = Case.of(self.trial, subject or self.trial.subject, law.params)
+        if case.region != "ordinary":
+            raise LeftOut("it needs parameters outside the ordinary ranges")
+        return case

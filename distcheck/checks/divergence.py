@@ -1,0 +1,69 @@
+"""A library's Kullback-Leibler divergence is the exact one."""
+
+import functools
+import math
+from collections.abc import Iterator
+
+import numpy as np
+
+from distcheck.calls import Claim
+from distcheck.cases.case import Case
+from distcheck.cases.fault import Details, Fault, LeftOut
+from distcheck.cases.subject import Subject
+from distcheck.cases.values import Miss, misses
+from distcheck.catalog import Family
+from distcheck.checks.registry import check
+from distcheck.domains import Count, Params
+from distcheck.search.space import each
+from distcheck.words import apart, assignments
+
+
+def _has_exact_divergence(subject: Subject) -> bool:
+    return subject.in_catalog and subject.family is not None and subject.family.kl is not Family.kl
+
+
+def _partners(case: Case) -> Iterator[Params]:
+    """The case itself, a near neighbour, and the example. Counts stay, as few libraries compare across them."""
+    space = case.subject.space
+    dim = {"dim": len(value) for value in case.params.values() if isinstance(value, list)}
+    counts = {name: case.params[name] for name, axis in space.axes.items() if isinstance(axis, Count)}
+    yield case.params
+    yield {name: each(lambda v: v * 0.999, value) if np.ndim(value) == 0 else value for name, value in case.params.items()} | counts
+    yield space.exact(space.start() | dim) | counts
+
+
+def _details(first: Case, second: Case, got: float, exact: float, miss: Miss) -> Details:
+    seen, right = apart(got, exact)
+    message = f"KL from ({assignments(first.params)}) to ({assignments(second.params)}) is {seen}, but the exact value is {right}."
+    return Details(message, Claim({"got": first.call("kl", other=second.inputs)}, "got", miss.low, miss.high), got=got, expected=exact)
+
+
+def _compare(first: Case, second: Case) -> Iterator[Fault]:
+    exact = first.oracle.reference.kl(second.oracle.reference)
+    if math.isnan(exact):
+        first.trial.unanswered += 1
+        return
+    got = first.answer(first.call("kl", other=second.inputs)).reshape(1)
+    first.trial.points += 1
+
+    def excuse(_: int) -> float:
+        by_first = first.oracle.swing(lambda reference: reference.kl(second.oracle.reference))
+        return 0.0 if math.isinf(exact) else float(by_first + second.oracle.swing(first.oracle.reference.kl))
+
+    for miss in misses(first, got, np.array([exact]), excuse, floor=1.0)[0]:
+        details = functools.partial(_details, first, second, got[0], exact, miss)
+        yield first.fault("kl", miss.kind, details, np.nan_to_num(miss.error, nan=1), second.region)
+
+
+@check("divergence", needs="kl", when=_has_exact_divergence, cases=40, extremes=40)
+def divergence_is_exact(case: Case) -> Iterator[Fault]:
+    """KL matches the exact value: never negative, 0 on itself, and infinite only where the supports differ."""
+    for params in _partners(case):
+        try:
+            other = Case.of(case.trial, case.subject, params)
+            other.require("kl")
+        except LeftOut:
+            continue
+        yield from _compare(case, other)
+        if other.inputs != case.inputs:
+            yield from _compare(other, case)

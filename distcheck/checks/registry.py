@@ -1,0 +1,89 @@
+"""How a check declares itself."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+from distcheck.cases.fault import Fault
+from distcheck.cases.subject import Subject
+from distcheck.domains import Domain
+
+TOPICS = (
+    "support",
+    "normalization",
+    "consistency",
+    "accuracy",
+    "moments",
+    "sampling",
+    "independence",
+    "relations",
+    "memorylessness",
+    "conjugacy",
+    "arrays",
+    "divergence",
+    "gradients",
+)
+EVERY = 1000
+DENSITY = "logpdf pdf"
+TAIL = "cdf sf logcdf logsf"
+
+Function = TypeVar("Function", bound=Callable[[Any], Iterator[Fault]])
+
+
+@dataclass(frozen=True)
+class Variant:
+    """One of the laws that a check covers, each a unit of its own."""
+
+    name: str
+    law: str
+    parameters: Mapping[str, Domain]
+    data: Any
+
+
+@dataclass(frozen=True)
+class Check:
+    name: str
+    law: str
+    function: Callable[[Any], Iterator[Fault]]
+    needs: tuple[str, ...]
+    when: Callable[[Subject], bool]
+    cases: int
+    extremes: int
+    thorough: int
+    draws: bool
+    variants: Callable[[Subject], Sequence[Variant]] | None
+
+    def lacks(self, subject: Subject) -> str | None:
+        """The first group of methods of which the implementation has none."""
+        return next((group for group in self.needs if not subject.offered(*group.split())), None)
+
+
+CHECKS: dict[str, Check] = {}
+
+
+def check(
+    name: str,
+    *,
+    needs: str | Sequence[str] = (),
+    when: Callable[[Subject], bool] = lambda subject: subject.is_distribution,
+    cases: int = 30,
+    extremes: int = 0,
+    thorough: int = 0,
+    draws: bool = False,
+    variants: Callable[[Subject], Sequence[Variant]] | None = None,
+) -> Callable[[Function], Function]:
+    """Add a function of a Case that yields faults. The first paragraph of its docstring states the law.
+
+    `needs` lists groups of methods, such as "logpdf pdf", and one of each group will do. The check runs on the
+    first `cases` ordinary and `extremes` extreme parameters of the sweep, and on more that Hypothesis draws;
+    the first `thorough` get many draws. A check that takes statistical verdicts says so with `draws`.
+    With `variants`, the function gets a Scenario of each variant instead.
+    """
+
+    def register(function: Function) -> Function:
+        law = " ".join((function.__doc__ or name).split("\n\n")[0].split())
+        groups = (needs,) if isinstance(needs, str) else tuple(needs)
+        CHECKS[name] = Check(name, law, function, groups, when, cases, extremes, thorough, draws, variants)
+        return function
+
+    return register

@@ -1,0 +1,93 @@
+"""Nothing lies outside the support, and its edges are handled."""
+
+import functools
+import math
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from distcheck.cases import quantiles, values
+from distcheck.cases.case import Case
+from distcheck.cases.draws import Sampler
+from distcheck.cases.fault import Fault
+from distcheck.cases.values import Points
+from distcheck.catalog.reference import ABOVE, BELOW, DENSITIES, TAILS
+from distcheck.checks.registry import DENSITY, TAIL, check
+from distcheck.evidence.precision import Array
+from distcheck.results import Region
+
+
+def _no_mass(below: Array, method: str) -> Array:
+    if method in DENSITIES:
+        return np.full(len(below), 0.0 if method == "pdf" else -math.inf)
+    return np.where(below, BELOW[TAILS.index(method)], ABOVE[TAILS.index(method)])
+
+
+def _massless(x: Any, below: Any, region: Region = "ordinary") -> Points:
+    x, below = np.asarray(x, dtype=float), np.broadcast_to(below, len(x))
+    return Points(x, region, np.full(len(x), math.inf), True, functools.partial(_no_mass, below))
+
+
+def _outside(case: Case) -> list[Points]:
+    """Points plainly beyond each end, and the infinities."""
+    if case.subject.is_vector:
+        return [_massless(case.precision.snapped(case.oracle.reference.spec().outside()), False)]
+    if getattr(case.subject.family, "periodic", False):
+        return []
+    low, high = case.support.low, case.support.high
+    width = case.oracle.terrain.width if case.has_reference else min(high - low, 1)
+    steps = np.array([1, 2, 1000] if case.discrete else [width, width / 1000, 1000 * width, 1])
+    x = case.precision.snapped(np.concatenate([low - steps, high + steps]))
+    margin = 1e3 * case.precision.eps * max([abs(end) for end in (low, high) if math.isfinite(end)], default=0)
+    x = x[np.isfinite(x) & ((x < low - margin) | (x > high + margin))]
+    return [_massless(x, x < low), _massless([-math.inf, math.inf], [True, False], "tail")]
+
+
+def _between_counts(case: Case) -> Array:
+    """Points of a discrete law that are not whole numbers."""
+    low, high = case.support.low, case.support.high
+    centre = case.oracle.terrain.centre if case.has_reference else np.clip(1, low, high)
+    x = case.precision.snapped([math.floor(centre) + 0.5, math.floor(centre) + 1.25, low + 0.5, low - 0.5])
+    return np.asarray(x[np.isfinite(x) & (x != np.floor(x))])
+
+
+@check("support.outside", needs=f"{DENSITY} {TAIL}", cases=45)
+def no_mass_lies_outside(case: Case) -> Iterator[Fault]:
+    """Outside the support the density is 0 and the cdf is 0 or 1. Between counts there is no mass, and the cdf is flat."""
+    univariate = case.subject.is_univariate
+    for method in case.offered(*DENSITIES, *(TAILS if univariate else ())):
+        for points in _outside(case):
+            yield from values.compare(case, method, points)
+        if univariate and case.discrete:
+            x = _between_counts(case)
+            if method in DENSITIES:
+                yield from values.compare(case, method, _massless(x, False))
+            else:
+                exact = None if case.has_reference else lambda method, x=x: case.values(method, np.floor(x), refusable=True).got
+                yield from values.compare(case, method, Points(x, "ordinary", np.zeros(len(x)), True, exact))
+
+
+@check("support.edges", needs=f"{DENSITY} {TAIL} ppf isf", when=lambda subject: subject.is_univariate, cases=70)
+def edges_are_handled(case: Case) -> Iterator[Fault]:
+    """On an edge of the support the density is its limit or 0, the tails are exact, and quantiles 0 and 1 lie there."""
+    x = np.unique(case.precision.snapped([end for end in (case.support.low, case.support.high) if math.isfinite(end)]))
+    for method in case.offered(*DENSITIES, *TAILS) if len(x) else ():
+        if case.has_reference:
+            depth = -case.oracle.reference.at("logpdf", x) if case.discrete else np.zeros(len(x))
+            # A continuous edge may be taken as outside, where a refusal is no fault.
+            yield from values.compare(case, method, Points(x, "ordinary", depth, refusable=not case.discrete))
+        else:
+            reading = case.values(method, x, refusable=not case.discrete)
+            yield from case.expect(reading, -math.inf, math.inf, "every method has a value on the edge of the support")
+    for method in case.offered("ppf", "isf") if case.has_reference else ():
+        yield from quantiles.compare_ends(case, method)
+
+
+@check("support.draws", needs="sample", cases=45)
+def draws_lie_inside(case: Case) -> Iterator[Fault]:
+    """Every draw is in the support, and none is NaN."""
+    sampler = Sampler(case)
+    for x in sampler.chunks(sampler.affordable(2**10)):  # the sampler records any that stray
+        case.trial.points += len(x)
+    yield from ()

@@ -1,0 +1,103 @@
+"""Which units of work an audit consists of. The false-alarm bound follows from the plan, before any draw."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from distcheck.cases.subject import Subject
+from distcheck.cases.trial import MOST_VERDICTS
+from distcheck.catalog import FAMILIES, PAIRS
+from distcheck.checks import CHECKS
+from distcheck.checks.registry import Check, Variant
+from distcheck.engine.options import PROFILES, Options
+from distcheck.errors import UsageError, unknown
+from distcheck.evidence.bounds import LEVEL
+from distcheck.results import TargetInfo
+from distcheck.targets.connect import connect, specs
+from distcheck.targets.loading import load
+from distcheck.targets.target import Implementation, Target, TargetSpec
+
+MOST_FALSE_ALARM = 1e-6
+
+
+@dataclass(frozen=True)
+class Unit:
+    spec: TargetSpec
+    target: str
+    implementation: str
+    family: str
+    dtype: str
+    check: str
+    false_alarm: float
+
+
+@dataclass(frozen=True)
+class Plan:
+    targets: list[TargetInfo]
+    units: list[Unit]
+
+    @property
+    def false_alarm_bound(self) -> float:
+        return sum(unit.false_alarm for unit in self.units)
+
+
+def checks_of(subject: Subject) -> Iterator[tuple[str, Check, Variant | None]]:
+    """The checks that apply to an implementation, each under the name of its unit."""
+    for check in CHECKS.values():
+        if not check.when(subject):
+            continue
+        if check.variants is None:
+            yield check.name, check, None
+        elif not check.lacks(subject):  # dozens of skipped relations would say nothing more than one does
+            for variant in check.variants(subject):
+                yield f"{check.name}.{variant.name}".rstrip("."), check, variant
+
+
+def _family(implementation: Implementation) -> str:
+    return implementation.family or implementation.pair or implementation.name
+
+
+def _selects(selection: str, name: str) -> bool:
+    return name == selection or name.startswith(selection + ".")
+
+
+def _info(target: Target, implementations: list[Implementation]) -> TargetInfo:
+    limits = [f"{each.name} is not judged where {limit.when}: {limit.reason}" for each in implementations for limit in each.limits]
+    dtypes = {implementation.dtype for implementation in implementations}
+    return TargetInfo(
+        name=target.name,
+        dtype=dtypes.pop() if len(dtypes) == 1 else target.dtype,
+        versions=target.versions,
+        device=target.device,
+        isolated=target.isolated,
+        notes=[*target.notes, *limits],
+    )
+
+
+def make_plan(targets: Sequence[object], options: Options) -> Plan:
+    if options.profile not in PROFILES:
+        raise unknown("profile", options.profile, PROFILES)
+    for plugin in options.plugins:
+        load(plugin)
+    infos, units = [], []
+    families, names = {*FAMILIES, *PAIRS}, {*CHECKS}
+    for spec in specs(targets, options.dtype, options.device, options.python):
+        target = connect(spec)
+        families |= {_family(implementation) for implementation in target.implementations.values()}
+        chosen = [i for i in target.implementations.values() if not options.families or _family(i) in options.families]
+        infos.append(_info(target, chosen))
+        for implementation in chosen:
+            for name, check, _ in checks_of(subject := Subject(target, implementation)):
+                names.add(name)
+                if not options.checks or any(_selects(selection, name) for selection in options.checks):
+                    bound = LEVEL * MOST_VERDICTS * (check.draws and not check.lacks(subject))
+                    units.append(Unit(spec, target.name, implementation.name, _family(implementation), implementation.dtype, name, bound))
+    for family in options.families:
+        if family not in families:
+            raise unknown("family", family, sorted(families))
+    for selection in options.checks:
+        if not any(_selects(selection, name) for name in names):
+            raise unknown("check", selection, sorted({name.split(".")[0] for name in names} | {*CHECKS}))
+    plan = Plan(infos, units)
+    if plan.false_alarm_bound > MOST_FALSE_ALARM:
+        raise UsageError(f"{len(units):,} checks are too many for a false-alarm bound of {MOST_FALSE_ALARM}: audit fewer targets at once")
+    return plan

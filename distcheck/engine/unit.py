@@ -1,0 +1,206 @@
+"""One check on one implementation: a pure function of the seed, wherever and with whatever else it runs."""
+
+import math
+import time
+import warnings
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from distcheck.cases.case import Case
+from distcheck.cases.fault import Fault, LeftOut, Signature
+from distcheck.cases.plots import digit_maps
+from distcheck.cases.scenario import Scenario
+from distcheck.cases.subject import Subject
+from distcheck.cases.trial import MOST_VERDICTS, Trial, derived_seed
+from distcheck.checks.registry import Check, Variant
+from distcheck.domains import Params
+from distcheck.engine.options import PROFILES, Options
+from distcheck.engine.plan import Unit, checks_of
+from distcheck.results import Finding, Known, Result, Status
+from distcheck.search import reach
+from distcheck.search.driver import PLAIN, Budget, Outcome, Search
+from distcheck.search.space import Point, Space
+from distcheck.search.sweep import extreme_sweep, ordinary_sweep
+from distcheck.targets.connect import connect
+from distcheck.targets.loading import load
+
+FULL_WEIGHT = 80
+"""A check that sweeps this many cases gets all of the profile's random examples, and others in proportion."""
+OUT_OF_TIME = "the target used up the time allowed to this check"
+
+
+@dataclass(frozen=True)
+class Sighting:
+    """A fault, with what replays it."""
+
+    fault: Fault
+    at: Params
+    seed: int
+
+
+class UnitRun:
+    def __init__(self, trial: Trial, check: Check, variant: Variant | None) -> None:
+        self.trial, self.check, self.variant = trial, check, variant
+        subject = trial.subject
+        self.space = Space(variant.parameters, subject.precision.dtype) if variant else subject.space
+        self.cases = 0
+        self.sightings: dict[tuple[str, Hashable], Sighting] = {}
+        close = ordinary_sweep(self.space)[: math.ceil(check.thorough * min(trial.profile.sweep, 1))]
+        self._thorough = [self._at(point) for point in close]
+
+    def _at(self, point: Point) -> Params | None:
+        """What the check is given at a point: a library's inputs, or a variant's parameters."""
+        params = self.space.exact(point)
+        try:
+            return self.space.rounded(params) if self.variant else Case.of(self.trial, self.trial.subject, params).inputs
+        except LeftOut:
+            return None
+
+    def faults(self, at: Params, seed: int, focus: Signature | None = None) -> list[Fault] | None:
+        """Run the check once. None if nothing was judged."""
+        trial, faults = self.trial, []
+        trial.case_seed = derived_seed(seed, trial.check, sorted(at.items()))
+        trial.focus, trial.faults, trial.score = focus, [], 0.0
+        trial.thorough = any(repr(at) == repr(close) for close in self._thorough)
+        before = trial.points
+        try:
+            given = Scenario(trial, self.variant.data, at) if self.variant else Case(trial, trial.subject, at)
+            for fault in self.check.function(given):
+                faults.append(fault)
+        except LeftOut as reason:
+            trial.left_out[str(reason)] += 1
+        faults = [fault for fault in trial.faults + faults if fault.case.subject is trial.subject]
+        trial.found.update(fault.signature for fault in faults)
+        if not faults and trial.points == before:
+            return None
+        self.cases += 1
+        return faults
+
+    def judge(self, point: Point, focus: Any) -> Outcome | None:
+        trial = self.trial
+        if trial.target_seconds > trial.profile.seconds:
+            trial.left_out[OUT_OF_TIME] += 1
+            return None
+        at = self._at(point)
+        faults = None if at is None else self.faults(at, trial.seed, focus)
+        if at is None or faults is None:
+            return None
+        sizes: dict[Hashable, float] = {}
+        for fault in faults:
+            if fault.signature not in sizes:
+                sizes[fault.signature] = float(np.clip(fault.size, 0, 1))
+                self.sightings[repr(point), fault.signature] = Sighting(fault, at, trial.seed)
+        return Outcome(sizes, trial.score)
+
+    def budget(self) -> Budget:
+        check, profile = self.check, self.trial.profile
+        ordinary = math.ceil(min(check.cases, len(ordinary_sweep(self.space))) * profile.sweep)
+        extreme = min(check.extremes, len(extreme_sweep(self.space))) if check.extremes and self.trial.subject.in_catalog else 0
+        examples = math.ceil(profile.examples * min(check.cases, FULL_WEIGHT) / FULL_WEIGHT)
+        return Budget(ordinary, math.ceil(extreme * profile.sweep**2), examples)
+
+    def finding(self, sighting: Sighting, how_far: str | None) -> Finding:
+        fault, subject = sighting.fault, self.trial.subject
+        (method, kind, region), details, case = fault.signature, fault.details(), fault.case
+        language, reproducer = subject.target.reproducer(details.claim, details.message)
+        key = subject.target.name, subject.target.dtype, subject.implementation.name, self.trial.check, *fault.signature
+        return Finding(
+            method=case.label(method),
+            kind=kind,
+            region=region,
+            severity="error" if fault.signature.is_error else "warning",
+            dtype=subject.precision.dtype,
+            params=case.params,
+            x=_plain(details.x),
+            got=_plain(details.got),
+            expected=_plain(details.expected),
+            call=subject.target.show(details.call or next(iter(details.claim.calls.values()))),
+            message=details.message,
+            reproducer=reproducer,
+            language=language,
+            mix_up=details.mix_up,
+            reach=how_far,
+            plot=details.plot,
+            at=sighting.at,
+            seed=sighting.seed,
+            id=f"{derived_seed(*key):016x}"[:10],
+        )
+
+
+def _plain(value: Any) -> Any:
+    return None if value is None else np.asarray(value).tolist()
+
+
+def _signature(known: Known | Finding) -> Signature:
+    return Signature(known.method.replace("pmf", "pdf"), known.kind, known.region)
+
+
+def _search(run: UnitRun, known: Sequence[Known]) -> tuple[list[Finding], list[Known]]:
+    """The findings, and the known ones that are gone."""
+    trial, findings, fixed = run.trial, {}, []
+    for entry in known:
+        if entry.check == trial.check and (faults := run.faults(entry.at, entry.seed)) is not None:
+            if fault := next((f for f in faults if f.signature == _signature(entry)), None):
+                findings[fault.signature] = run.finding(Sighting(fault, entry.at, entry.seed), None)
+            else:
+                fixed.append(entry)
+    listed = {_signature(entry) for entry in known}
+    search = Search(run.space, run.judge)
+    search.explore(run.budget(), derived_seed(trial.seed, trial.check))
+    for signature in dict.fromkeys(key for _, outcome in search.seen for key in outcome.sizes):
+        assert isinstance(signature, Signature)
+        if signature in findings:
+            continue
+        # Each try at a hang or a crash costs a wait and a process.
+        cheap = signature.kind not in ("hang", "crash") and signature not in listed
+        point = search.simplest(signature, shrink=cheap)
+        sighting = run.sightings[repr(point), signature]
+        plain = sighting.fault.size >= PLAIN or not run.check.draws
+        probe = cheap and plain and signature.is_error and run.check.extremes
+        how_far = reach.probed(search, signature, point) if probe else reach.seen(search, signature)
+        findings[signature] = run.finding(sighting, how_far)
+    for signature, finding in findings.items():
+        finding.known = signature in listed
+    return list(findings.values()), fixed
+
+
+def _conclude(result: Result, run: UnitRun) -> None:
+    trial = run.trial
+    result.cases, result.points, result.unanswered, result.draws = run.cases, trial.points, trial.unanswered, trial.draws
+    result.exhibits = [*trial.exhibits.values(), *digit_maps(trial)]
+    reasons = [reason for reason, _ in trial.left_out.most_common() if reason]
+    result.reason = "Some cases were left out: " + "; ".join(reasons[:3]) if reasons else None
+    status: Status = "pass"
+    if result.findings:
+        status = "fail" if any(finding.severity == "error" for finding in result.findings) else "warn"
+    elif not trial.points:
+        absent = all("not implemented" in reason or "documented limit" in reason for reason in reasons) and not trial.unanswered
+        status = "skipped" if absent else "inconclusive"
+        result.reason = "; ".join(reasons[:3]) or ("nothing here to compare" if absent else "the reference could not answer")
+    result.status, result.rules_out = status, trial.rules_out if status == "pass" else None
+
+
+def run_unit(unit: Unit, options: Options, known: Sequence[Known] = ()) -> Result:
+    started = time.perf_counter()
+    for plugin in options.plugins:
+        load(plugin)
+    target = connect(unit.spec)
+    subject = Subject(target, target.implementations[unit.implementation])
+    check, variant = next((check, variant) for name, check, variant in checks_of(subject) if name == unit.check)
+    law = (variant and variant.law) or check.law
+    result = Result(target=unit.target, implementation=unit.implementation, family=unit.family, check=unit.check, status="skipped", dtype=unit.dtype, law=law)
+    if missing := check.lacks(subject):
+        result.reason = f"it has no {' or '.join(missing.split())}"
+        return result
+    trial = Trial(subject, unit.check, PROFILES[options.profile], options.seed, MOST_VERDICTS * check.draws)
+    own = [entry for entry in known if (entry.implementation, entry.dtype) == (unit.implementation, unit.dtype)]
+    with np.errstate(all="ignore"), warnings.catch_warnings():  # NaN and overflow are what checks look for
+        warnings.simplefilter("ignore", RuntimeWarning)
+        run = UnitRun(trial, check, variant)
+        result.findings, result.fixed = _search(run, own)
+    _conclude(result, run)
+    result.seconds = round(time.perf_counter() - started, 3)
+    return result

@@ -1,0 +1,42 @@
+"""Is this number right?"""
+
+from typing import Any, Literal
+
+import numpy as np
+
+from distcheck.evidence.precision import Array, Precision
+
+VACUOUS = 0.1
+"""Where rounding the inputs could move a value by this share, agreement is no evidence."""
+
+Verdict = Literal["nan", "wrong", "imprecise"]
+
+
+def error(got: Any, exact: Any, precision: Precision, floor: Any = 0.0, excuse: Any = 0.0) -> Array:
+    """The error beyond the absolute `excuse`, relative to max(|exact|, floor). NaN where either value is.
+
+    Underflow and overflow of the exact value are not errors.
+    """
+    got, exact = (np.clip(np.asarray(v, dtype=float), -precision.largest, precision.largest) for v in (got, exact))
+    gap = np.maximum(np.abs(got / 2 - exact / 2) - (excuse + precision.tiny) / 2, 0)
+    return np.asarray(2 * (gap / np.maximum(np.maximum(np.abs(exact), floor), precision.tiny)))
+
+
+def verdict(relative_error: float, precision: Precision) -> Verdict | None:
+    if relative_error != relative_error:
+        return "nan"
+    if relative_error > precision.wrong:
+        return "wrong"
+    return "imprecise" if relative_error > precision.imprecise else None
+
+
+def swing(exact: Array, moved: list[list[Array]], precision: Precision) -> Array:
+    """The most that a value can change when all inputs move: the sum of each one's largest effect.
+
+    `moved` holds, for each input, the values with that input moved each way. An unknown one excuses anything.
+    """
+    total = np.zeros(np.shape(exact))
+    for values in filter(None, moved):
+        effects = np.where(np.equal(values, exact), 0.0, np.abs(np.subtract(values, exact)))
+        total = total + np.max(effects, axis=0)
+    return np.where(total <= precision.largest, total, np.inf)

@@ -1,0 +1,192 @@
+"""Integrals and sums of a density that is known only by its values, each with an estimate of its error."""
+
+import itertools
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from distcheck.domains import Support
+from distcheck.evidence.precision import Array, Precision
+
+MOST_CELLS = 640
+MOST_ROUNDS = 60
+SAFETY = 10
+"""Error estimates are multiplied by this."""
+END_RATIO = 4.0
+
+LogDensity = Callable[[Array], Array]
+
+
+def _clenshaw_curtis(order: int) -> tuple[Array, Array]:
+    """Nodes and weights on [0, 1]. They include the ends, so a jump near one cannot hide."""
+    nodes = -np.cos(np.pi * np.arange(order + 1) / order)
+    moments = [0.0 if k % 2 else 1 / (1 - k * k) for k in range(order + 1)]
+    return (nodes + 1) / 2, np.linalg.solve(np.polynomial.chebyshev.chebvander(nodes, order).T, moments)
+
+
+NODES, WEIGHTS = _clenshaw_curtis(24)
+DISCREPANCY = WEIGHTS.copy()
+DISCREPANCY[::2] -= _clenshaw_curtis(12)[1]
+
+
+@dataclass(frozen=True)
+class Estimate:
+    value: float
+    """Infinite if the integral diverges, and NaN if it does so both ways."""
+    uncertainty: float
+
+
+def _remainder(blocks: list[float]) -> Estimate:
+    """What lies beyond three blocks that are each the same factor nearer an end, if a power law goes on."""
+    first, second, last = blocks
+    if last == 0:
+        return Estimate(0.0, 0.0)
+    before, ratio = (b / a if a else math.inf for a, b in ((first, second), (second, last)))
+    if ratio > 1 - 1e-9 and abs(ratio - before) < 1e-6 * ratio:
+        return Estimate(math.copysign(math.inf, last), 0.0)
+    if not (0 <= ratio < 1 and 0 <= before < 1):
+        return Estimate(0.0, math.inf)
+    value = last * ratio / (1 - ratio)
+    return Estimate(value, SAFETY * abs(value - last * before / (1 - before)))
+
+
+@dataclass(frozen=True)
+class Mesh:
+    """A density on cells in rising order, one row of nodes for each."""
+
+    x: Array
+    log_density: Array
+    weights: Array
+    errors: Array
+    """Weights whose sum over a row estimates that cell's error."""
+    rounding: Array
+    """For each cell, the mass that rounding its nodes can move."""
+    ends: tuple[list[tuple[float, float]], list[tuple[float, float]]]
+    """For each open end, the spans of the last three blocks, from the inside out."""
+
+    def _terms(self, g: Array | float, weights: Array) -> Array:
+        density = np.exp(self.log_density)
+        return np.asarray(np.where(density > 0, weights * density * g, 0).sum(axis=1))
+
+    def _uncertainties(self, g: Array | float) -> Array:
+        largest = np.abs(np.where(np.exp(self.log_density) > 0, g, 0)).max(axis=1)
+        # Where the density has no value, the cells next door are all that hints at what is missing.
+        near_gap = np.convolve(np.isnan(self.log_density).any(axis=1), [1, 1, 1])[1:-1] > 0
+        unknown = np.where(near_gap, SAFETY**3 * np.abs(self._terms(g, self.weights)), 0)
+        return np.asarray(SAFETY * np.abs(self._terms(g, self.errors)) + self.rounding * largest + unknown)
+
+    def _remainders(self, cells: Array) -> list[Estimate]:
+        middle = self.x[:, self.x.shape[1] // 2]
+        return [
+            _remainder([float(cells[(a <= middle) & (middle < b)].sum()) for a, b in end] or [0, 0, 0])
+            for end in self.ends
+        ]
+
+    def inside(self, g: Array | float = 1.0) -> Estimate:
+        """The integral of g times the density over the cells alone."""
+        return Estimate(float(self._terms(g, self.weights).sum()), float(self._uncertainties(g).sum()))
+
+    def integral(self, g: Array | float = 1.0) -> Estimate:
+        parts = [self.inside(g), *self._remainders(self._terms(g, self.weights))]
+        return Estimate(sum(part.value for part in parts), sum(part.uncertainty for part in parts))
+
+    def tails(self) -> tuple[Array, Array, Array, Array]:
+        """The mass up to and beyond the top of each cell, then the uncertainty of each."""
+        cells, errors = self._terms(1.0, self.weights), self._uncertainties(1.0)
+        low, high = self._remainders(cells)
+
+        def beyond(values: Array) -> Array:
+            return np.append(np.cumsum(values[:0:-1])[::-1], 0)
+
+        below, above = np.cumsum(cells) + low.value, beyond(cells) + high.value
+        return below, above, np.cumsum(errors) + low.uncertainty, beyond(errors) + high.uncertainty
+
+
+def summed(log_mass: LogDensity, first: float, last: float, support: Support) -> Mesh:
+    """The whole numbers from first to last, each as a cell."""
+    x = np.arange(first, last + 1)
+    spans = list(itertools.pairwise(len(x) / parts for parts in (8, 4, 2, 1)))
+    low = [(last - b + 1, last - a + 1) for a, b in spans] if first > support.low else []
+    high = [(first + a, first + b) for a, b in spans] if last < support.high else []
+    ones = np.ones((len(x), 1))
+    return Mesh(x[:, None], log_mass(x)[:, None], ones, 0 * ones, 0 * x, (low, high))
+
+
+def _approach(rungs: Array, end: float, centre: float, width: float, precision: Precision) -> list[float]:
+    """Cuts from the centre toward one end. The last four bound the blocks for extrapolation."""
+    sign = math.copysign(1, end - centre)
+    if math.isinf(end):
+        anchor, way, stop = centre, sign, max(width, abs(centre)) * precision.largest**0.15
+        blocks = [stop / END_RATIO**k for k in (3, 2, 1, 0)]
+    else:
+        # Nearer a nonzero end than this, floats are too coarse for a singular density.
+        stop = abs(end) * precision.imprecise if end else abs(centre) * precision.tiny**0.6
+        stop = max(min(stop, abs(end - centre) / END_RATIO**4), precision.tiny)
+        anchor, way, blocks = end, -sign, [stop * END_RATIO**k for k in (3, 2, 1, 0)]
+    limit = anchor + way * blocks[0]
+    cuts = [centre, *sorted(rungs[((rungs - centre) * sign > 0) & ((limit - rungs) * sign > 0)], key=lambda r: r * sign)]
+    gap = abs(cuts[-1] - cuts[-2]) if len(cuts) > 1 else width
+    distance = abs(cuts[-1] - anchor) or width
+    step = math.copysign(min(max(gap / distance, precision.eps), 0.5), blocks[0] - distance)
+    while abs(step) < abs(math.log(blocks[0] / distance)):
+        distance, step = distance * math.exp(step), 2 * step
+        cuts.append(anchor + way * distance)
+    return [*cuts, *(anchor + way * block for block in blocks)]
+
+
+def _nodes(a: Array, b: Array, anchors: list[float]) -> tuple[Array, Array]:
+    """Nodes and Jacobians, in the log of the distance from an anchor where a cell spans a factor of it."""
+    x, jacobian = a[:, None] + (b - a)[:, None] * NODES, np.repeat((b - a)[:, None], len(NODES), axis=1)
+    for anchor in anchors:
+        growth = np.log((b - anchor) / (a - anchor))
+        wide = np.isfinite(growth) & (np.abs(growth) > 1)
+        offsets = (a[wide] - anchor)[:, None] * np.exp(growth[wide, None] * NODES)
+        x[wide], jacobian[wide] = anchor + offsets, offsets * growth[wide, None]
+    x[:, 0], x[:, -1] = a, b
+    return x, jacobian
+
+
+def integrated(
+    log_density: LogDensity,
+    rungs: Array,
+    support: Support,
+    centre: float,
+    width: float,
+    precision: Precision,
+    cdf: Callable[[Array], Array] | None = None,
+) -> Mesh:
+    """Split at `rungs`, then adaptively. A `cdf` points out narrow peaks that no node has met."""
+    low, high = (_approach(rungs, end, centre, width, precision) for end in (support.low, support.high))
+    anchors = [centre, *(end for end in (support.low, support.high) if math.isfinite(end))]
+    cuts = np.unique([*low, *high])
+    a, b = cuts[:-1], cuts[1:]
+    x = jacobian = logs = np.empty((0, len(NODES)))
+    stated = np.empty(0)
+    for turn in range(MOST_ROUNDS):
+        new_x, new_jacobian = _nodes(a, b, anchors)
+        x, jacobian = np.vstack([x, new_x]), np.vstack([jacobian, new_jacobian])
+        logs = np.vstack([logs, log_density(precision.snapped(new_x.ravel())).reshape(new_x.shape)])
+        stated = np.append(stated, np.diff(cdf(precision.snapped([*a, *b])).reshape(2, -1), axis=0) if cdf else 0 * a)
+        order = np.argsort(x[:, 0])
+        x, jacobian, logs, stated = x[order], jacobian[order], logs[order], stated[order]
+        terms = np.exp(logs) * jacobian
+        mass, error = terms @ WEIGHTS, np.abs(terms @ DISCREPANCY)
+        tail = np.minimum(np.nancumsum(mass), np.nancumsum(mass[::-1])[::-1])
+        leverage = 1 + (np.abs(x - centre).max(axis=1) / width) ** 4
+        split = (error > precision.imprecise / 30 * np.maximum(mass, tail / 100)) & (error * leverage > 1e-25)
+        rounding = np.nansum(np.abs(np.diff(np.exp(logs))) * precision.ulp(x[:, 1:]), axis=1)
+        split &= error > rounding
+        missing = np.nan_to_num(stated - mass)
+        worst = np.argsort(missing)[-4:]
+        split[worst] |= missing[worst] > precision.imprecise / 10
+        split &= x[:, -1] - x[:, 0] > 100 * precision.ulp(x[:, 0])
+        if not split.any() or len(x) + split.sum() > MOST_CELLS or turn == MOST_ROUNDS - 1:
+            break
+        middle = x[split, len(NODES) // 2]
+        a, b = np.append(x[split, 0], middle), np.append(middle, x[split, -1])
+        x, jacobian, logs, stated = x[~split], jacobian[~split], logs[~split], stated[~split]
+    spans = ([(min(pair), max(pair)) for pair in itertools.pairwise(side[-4:])] for side in (low, high))
+    ends = next(spans), next(spans)
+    return Mesh(precision.snapped(x), logs, jacobian * WEIGHTS, jacobian * DISCREPANCY, rounding, ends)

@@ -1,0 +1,109 @@
+"""Evaluation points placed by tail probability. Only a cdf is needed, never its inverse."""
+
+import itertools
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from distcheck.domains import Support
+from distcheck.evidence.precision import Array, Precision
+
+MOST_RUNGS = 400
+MOST_ROUNDS = 80
+
+LogTails = Callable[[list[float]], Sequence[Sequence[float]]]
+"""logcdf and logsf at some points, as two rows."""
+
+
+@dataclass(frozen=True)
+class Spacing:
+    """How close the rungs are. Depth is minus the log of a tail probability."""
+
+    cells: int
+    """Cells of equal probability in the bulk."""
+    halving: float
+    """Down to this depth, a tail shrinks by at most e from rung to rung."""
+    ratio: float
+    """Everywhere, depth grows by at most this factor."""
+    deepest: float
+
+    def height(self, logcdf: float, logsf: float) -> float:
+        """A coordinate that rises with x, and by at most 1 between neighbouring rungs."""
+        depth = min(max(-min(logcdf, logsf), math.log(2)), self.deepest)
+        steps = self.cells * (0.5 - math.exp(-depth)) + math.log(depth / math.log(2), self.ratio)
+        steps += max(min(depth, self.halving) - 3, 0)
+        return math.copysign(steps, logcdf - logsf)
+
+
+FOR_VALUES = Spacing(cells=0, halving=0, ratio=2.3, deepest=1e4)
+
+
+def for_draws(count: int) -> Spacing:
+    """Cuts that are as fine as `count` draws can use."""
+    return Spacing(cells=8 if count < 2**17 else 32, halving=math.log(count) - 3, ratio=2.3, deepest=24)
+
+
+@dataclass(frozen=True)
+class Terrain:
+    """Where a univariate law lives."""
+
+    support: Support
+    centre: float
+    width: float
+    precision: Precision
+
+    def snap(self, x: float) -> float:
+        x = min(max(x, -self.precision.largest), self.precision.largest)
+        return self.precision.snap(float(math.floor(x)) if self.support.discrete else x)
+
+    def _outward(self, rung: float, end: float) -> float:
+        """The next point from the outermost rung toward an end of the support, in growing steps."""
+        sign = math.copysign(1, end - rung)
+        distance = max(abs(rung - self.centre), self.width / 3)
+        onward = self.centre + sign * distance * max(1.7, (distance / self.width) ** 0.4)
+        left = abs(end - rung)
+        if abs(onward - rung) < left / 2 or math.isinf(end):
+            return onward
+        closer = left * min(0.3, math.sqrt(left / max(abs(end - self.centre), left)))
+        return end - sign * max(closer, 1.0 if self.support.discrete else float(self.precision.ulp(end)))
+
+    def between(self, a: float, b: float, low: float, high: float) -> float:
+        """A point that splits (a, b): geometrically, where it spans decades from an end or the centre."""
+        if a == low or b == high:
+            return self._outward(b, low) if a == low else self._outward(a, high)
+        for anchor in (low, high, self.centre):
+            near, far = sorted((a - anchor, b - anchor), key=abs)
+            if near and (near > 0) == (far > 0) and abs(far) > 4 * abs(near) and math.isfinite(far):
+                return anchor + math.copysign(math.sqrt(abs(near)) * math.sqrt(abs(far)), far)
+        return a / 2 + b / 2
+
+    def rounded(self, x: float, a: float, b: float) -> float:
+        """x with as few digits as keep it in about the same place, so that counterexamples are short."""
+        room = min(x - a, b - x) / 4
+        return round(x, -math.floor(math.log10(room))) if 1e-300 < room < 1e300 and abs(x) < 1e307 else x
+
+
+def ladder(terrain: Terrain, log_tails: LogTails, spacing: Spacing) -> Array:
+    """Sorted points inside the support. Those at which `log_tails` gave NaN are among them."""
+    low, high = terrain.support.low - terrain.support.discrete, terrain.support.high
+    top = spacing.height(0, -math.inf)
+    heights = {low: -top, high: top}
+    middle = terrain.snap(terrain.centre)
+    fresh = {middle, terrain.snap(terrain.centre - terrain.width), terrain.snap(terrain.centre + terrain.width)}
+    if not any(low < x < high for x in fresh):
+        fresh = {terrain.snap(low / 2 + high / 2)}
+    for _ in range(MOST_ROUNDS):
+        points = sorted(x for x in fresh if low < x < high and x not in heights)
+        if not points or len(heights) > MOST_RUNGS:
+            break
+        for x, logcdf, logsf in zip(points, *log_tails(points), strict=True):
+            known = logcdf == logcdf and logsf == logsf
+            heights[x] = spacing.height(logcdf, logsf) if known else math.copysign(top, x - middle)
+        fresh = set()
+        for a, b in itertools.pairwise(sorted(heights)):
+            if heights[b] - heights[a] > 1:
+                x = terrain.snap(terrain.rounded(terrain.between(a, b, low, high), a, b))
+                fresh.add(x if a < x < b or not terrain.support.discrete else terrain.snap(a + 1))
+    return np.array(sorted(heights)[1:-1], dtype=float)

@@ -1,0 +1,171 @@
+"""The parameters that are not left to luck: boundaries, round numbers, switch points and the dtype's limits."""
+
+import itertools
+import math
+from collections.abc import Iterable, Iterator
+from fractions import Fraction
+
+from distcheck.domains import Count, Probability, Real, Scalar, Scale
+from distcheck.evidence.precision import Precision
+from distcheck.search.space import Number, Point, Space, number
+
+SWITCH_POINTS = (0.05, 0.5, 0.9, 1.1, 1.5, 2, 5, 15, 20, 50, 70, 200, 500, 2000)
+"""With 1 and 3 in every decade, these fall between the values at which algorithms usually change method."""
+PROBABILITIES = (0.5, 0.7, 0.1, 0.9, 0.01, 0.99, 0.001, 0.999, 0.45, 0.55, 0.03, 1e-4)
+PATTERNS = 8
+
+
+def _spread(values: Iterable[Number]) -> list[Number]:
+    """The values in an order whose every beginning covers their range evenly."""
+    ordered = sorted(set(values))
+    return [value for _, value in sorted(enumerate(ordered), key=lambda e: f"{e[0] + 1:08b}"[::-1])]
+
+
+def _ten(exponent: float) -> Fraction:
+    return Fraction(10) ** round(exponent)
+
+
+def key_values(space: Space, name: str) -> list[Number]:
+    """The values of one axis at which faults are likeliest."""
+    axis, (low, high) = space.axes[name], space.typical(name)
+    special = [v for v in ((0,) if isinstance(axis, Real) else (1, 0.5)) if low <= v <= high]
+    return [number(value) for value in (high, low, *special, *axis.boundary) if axis.admits(value)]
+
+
+def ordinary_values(space: Space, name: str) -> list[Number]:
+    axis, (low, high) = space.axes[name], space.typical(name)
+    values: list[float]
+    if isinstance(axis, Probability):
+        values = [*PROBABILITIES]
+    elif isinstance(axis, Real):
+        values = [sign * size for size in (1e-3, 1, 20, 1000) for sign in (1, -1)]
+    elif isinstance(axis, Scale):
+        values = [*(10.0**e for e in range(-12, 13)), 0.5]
+    else:
+        values = [*(float(f"{d}e{e}") for e in range(-12, 13) for d in (1, 3)), *SWITCH_POINTS]
+    # A narrow range holds few round numbers.
+    if sum(low <= value <= high for value in values) < 6:
+        values += [float(f"{low + (high - low) * part / 6:.3g}") for part in range(1, 6)]
+    return _spread(number(value) for value in values if low <= value <= high and axis.admits(value))
+
+
+def _magnitudes(precision: Precision) -> tuple[list[Fraction], list[Fraction]]:
+    """Small and large numbers: about where 1 + x rounds to 1, where squares overflow, and at the limits."""
+    digits, most = -math.log10(precision.eps), math.log10(precision.largest)
+    exponents = {3, 4, 6, 7, 8, 9, 10, 12, digits - 1, digits, digits + 1, digits + 2, 20}
+    exponents |= {most / 6, most * 0.52, most * 0.65, most * 0.97}
+    large = sorted({_ten(exponent) for exponent in exponents} | {_ten(math.floor(most))})
+    subnormal = [_ten(math.log10(precision.tiny) - depth) for depth in (digits * 0.75, digits - 0.5)]
+    return [1 / value for value in large] + subnormal, large
+
+
+def extreme_values(space: Space, name: str) -> list[Number]:
+    axis, (low, high) = space.axes[name], space.typical(name)
+    small, large = _magnitudes(space.precision)
+    values: list[Number]
+    if isinstance(axis, Probability):
+        values = [*small, *(1 - value for value in small[2:13:2])]
+    elif isinstance(axis, Real):
+        nearby = [number(float(f"{high * factor:.1g}")) for factor in (2, 4, 7)] if axis.tail else []
+        values = [*nearby, *large[::3], large[-1]]
+        values += [-value for value in values[::2]]
+    elif isinstance(axis, Scale):
+        values = [*small[5::3], small[-2], *large[5::3], large[-1]]
+    else:
+        values = [*small[::2], small[-2], *large]
+    admitted = (v for v in values if isinstance(axis, Probability) or axis.admits(float(v)))
+    return _spread(value for value in admitted if not number(low) <= value <= number(high))
+
+
+def _interleaved(groups: Iterable[Iterable[Point]]) -> Iterator[Point]:
+    return (point for row in itertools.zip_longest(*groups) for point in row if point is not None)
+
+
+def _distinct(points: Iterable[Point]) -> list[Point]:
+    return list({repr(point): point for point in points}.values())
+
+
+def _together(space: Space, values: dict[str, list[Number]]) -> Iterator[Point]:
+    """Every axis that can take a value takes it at once: cancellation needs both shapes to be large."""
+    for value in dict.fromkeys(itertools.chain(*values.values())):
+        if len(changes := {name: value for name in values if value in values[name]}) > 1:
+            yield space.start() | changes
+
+
+def _alone(space: Space, values: dict[str, list[Number]]) -> list[list[Point]]:
+    shapes: list[Point] = [{}, {"pattern": 1}] if space.dimensions else [{}]
+    lines = ((name, shape) for name in values for shape in shapes)
+    return [[space.start() | shape | {name: value} for value in values[name]] for name, shape in lines]
+
+
+def _coupled(space: Space, sizes: Iterable[Number]) -> Iterator[Point]:
+    """A large parameter with a small one, such that their product is moderate."""
+    for size, product in zip(sizes, itertools.cycle((2, 100, Fraction(1, 100))), strict=False):
+        for big, small in itertools.permutations(space.axes, 2):
+            if not _is_size(space.axes[big]) or not space.axes[big].admits(float(size)):
+                continue
+            share = product / size
+            if isinstance(space.axes[small], Probability) and share < 1:
+                shares = {name: share for name, axis in space.axes.items() if isinstance(axis, Probability)}
+                yield space.start() | {big: size, small: share}
+                yield space.start() | {big: size} | (shares if len(shares) > 1 else {small: 1 - share})
+            elif _is_size(space.axes[small]) and space.axes[small].admits(float(share)):
+                yield space.start() | {big: size, small: share}
+
+
+def _is_size(axis: Scalar) -> bool:
+    return not isinstance(axis, Real | Probability | Scale)
+
+
+def _integer_typed(space: Space, sizes: Iterable[int]) -> Iterator[Point]:
+    """Real parameters as Python ints, with which integer arithmetic may overflow or truncate."""
+    reals = [n for n, d in space.domains.items() if isinstance(d, Scalar) and not isinstance(d, Count)]
+    for size in sizes:
+        if changes := {name: size for name in reals if space.axes[name].admits(size)}:
+            yield space.start() | changes
+
+
+def ordinary_sweep(space: Space) -> list[Point]:
+    """The most telling points come first, so that a check with a small budget takes the beginning."""
+    keys = {name: key_values(space, name) for name in space.axes}
+    rest = {name: ordinary_values(space, name) for name in space.axes}
+    corners = (
+        space.start() | {first: a, second: b}
+        for first, second in itertools.combinations(space.axes, 2)
+        for a, b in itertools.product(keys[first][:3], keys[second][:3])
+    )
+    shapes: list[Point] = [
+        space.start() | {"dim": dim, "pattern": (dim + turn) % PATTERNS}
+        for turn in (1, 5, 3)
+        for dim in space.dimensions
+    ]
+    return _distinct(
+        [
+            space.start(),
+            *_interleaved([*_alone(space, keys), shapes[: len(space.dimensions)]]),
+            *_interleaved(
+                [
+                    *_alone(space, rest),
+                    itertools.islice(corners, 24),
+                    itertools.islice(_together(space, keys | rest), 12),
+                    _coupled(space, map(Fraction, (1000, 100_000))),
+                    _integer_typed(space, (3, 1, 1000)),
+                    shapes,
+                ]
+            ),
+        ]
+    )
+
+
+def extreme_sweep(space: Space) -> list[Point]:
+    values = {name: extreme_values(space, name) for name in space.axes}
+    small, large = _magnitudes(space.precision)
+    opposed = (
+        space.start() | {first: a, second: b}
+        for first, second in itertools.permutations(space.axes, 2)
+        for a, b in ((small[-2], Fraction(1000)), (Fraction(1000), large[5]), (-large[-1], large[-1]))
+        if space.axes[first].admits(float(a)) and space.axes[second].admits(float(b))
+    )
+    coupled = _coupled(space, [size for size in large[3:13] for _ in range(2)][::-1])
+    groups = [_together(space, values), itertools.islice(coupled, 0, None, 3), opposed]
+    return _distinct(_interleaved([*_alone(space, values), *groups, _integer_typed(space, (4 * 10**6, 10**12))]))
