@@ -202,7 +202,7 @@ def _cases(
         config.add_cleanup(release_targets)
         session.plans[key] = make_plan(named, options)
     plan = session.plans[key]
-    wanted = _selection(asked.checks)
+    wanted = _selection(asked.checks, plan)
     infos = {target.name: target for target in plan.targets}
     return [
         Case(unit, position, infos[unit.target], options, asked, known)
@@ -211,13 +211,15 @@ def _cases(
     ]
 
 
-def _selection(checks: Sequence[str]) -> tuple[str, ...]:
-    from distcheck.checks import CHECKS, TOPICS
+def _selection(checks: Sequence[str], plan: Plan) -> tuple[str, ...]:
+    """A prefix for each name, which is that of a topic, a check or one of its variants."""
+    from distcheck.checks import CHECKS
 
-    for name in checks:
-        if name not in CHECKS and name not in TOPICS:
-            raise unknown("check", name, [*TOPICS, *CHECKS])
-    return tuple(f"{name}." for name in checks)
+    names = {*CHECKS, *(unit.check for unit in plan.units)}
+    for wanted in checks:
+        if not any(f"{name}.".startswith(f"{wanted}.") for name in names):
+            raise unknown("check", wanted, sorted({*CHECKS, *(name.partition(".")[0] for name in names)}))
+    return tuple(f"{wanted}." for wanted in checks)
 
 
 def _run(case: Case) -> None:

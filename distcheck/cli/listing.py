@@ -6,14 +6,15 @@ from rich.text import Text
 
 from distcheck.catalog import FAMILIES, PAIRS, RELATIONS
 from distcheck.checks import CHECKS
-from distcheck.engine.plan import load_plugins
 from distcheck.errors import unknown
 from distcheck.reporting.text import one_line
 from distcheck.targets.connect import LIBRARIES
+from distcheck.targets.loading import load
 
 
 def describe(what: str | None, plugins: Sequence[str]) -> Text:
-    load_plugins(tuple(plugins))
+    for plugin in plugins:
+        load(plugin)
     sections = {
         "families": {
             f"{name}({', '.join(family.parameters)})": (family.__doc__ or "").strip().partition("\n")[0]

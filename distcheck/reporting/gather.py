@@ -43,7 +43,8 @@ class Gathered:
         self._parcels[test] = files.from_plain(json.loads(encoded), Parcel)
 
     def report(self, command: str) -> Report:
-        parcels = sorted(self._parcels.values(), key=lambda each: (each.target.name, each.position))
+        by_test = [self._parcels[test] for test in sorted(self._parcels)]
+        parcels = sorted(by_test, key=lambda each: (each.target.name, each.position))
         # Two suites may cover the same check. The report keeps the one that found more.
         results: dict[tuple[str, ...], Result] = {}
         for result in (parcel.result for parcel in parcels if parcel.result):

@@ -9,13 +9,6 @@ from front_project import ROOT, essence, python, saved
 from distcheck.checks import TOPICS
 
 SUITE = "import distcheck\ntest_waits = distcheck.suite('waits.py')\n"
-SERVER = """
-from execnet.gateway_base import get_execmodel
-from execnet.script import socketserver
-socket = socketserver.bind_and_listen(("127.0.0.1", 0), get_execmodel("thread"))
-print("port", socket.getsockname()[1], flush=True)
-socketserver.startserver(socket, loop=False)
-"""
 DEATH = """
 import os, pytest
 
@@ -85,12 +78,14 @@ def test_workers_over_sockets_give_one_report_that_names_what_a_dead_one_lost(su
             copies.append(copy := tmp_path_factory.mktemp("machine"))
             for name in ("waits.py", "test_waits.py", "conftest.py", "pyproject.toml"):
                 (copy / name).write_bytes((suite / name).read_bytes())
-            command = [sys.executable, "-c", SERVER]
+            command = [sys.executable, "-u", "-m", "execnet.script.socketserver", "127.0.0.1:0"]
             server = stack.enter_context(
                 subprocess.Popen(command, cwd=copy, stdout=subprocess.PIPE, text=True)
             )
             stack.callback(server.kill)
-            port = next(line for line in server.stdout if line.startswith("port")).split()[1]
+            port = re.search(r"'127.0.0.1', (\d+)", next(line for line in server.stdout if "Accept" in line))[
+                1
+            ]
             options += ["--tx", f"socket=127.0.0.1:{port}//chdir={copy}"]
         ran = run_pytest(suite, "--dist=load", "--max-worker-restart=0", *options)
 
