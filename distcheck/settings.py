@@ -1,5 +1,6 @@
 """What the user asked for, from [tool.distcheck] in pyproject.toml, flags or keywords."""
 
+import difflib
 import os
 import random
 import tomllib
@@ -85,7 +86,10 @@ def load(start: Path) -> Settings:
         tools = tomllib.loads(files.read_text(path, "settings file", SIZE_LIMIT)).get("tool", {})
     except (ValueError, RecursionError) as error:
         raise UsageError(f"the settings file {path} is not valid TOML: {error}") from None
-    table = tools.get("distcheck", {}) if isinstance(tools, dict) else {}
+    tools = tools if isinstance(tools, dict) else {}
+    if near := difflib.get_close_matches("distcheck", tools.keys() - {"distcheck"}, cutoff=0.85):
+        raise UsageError(f"{path} has [tool.{near[0]}]: did you mean [tool.distcheck]?")
+    table = tools.get("distcheck", {})
     try:
         if not isinstance(table, dict):
             raise UsageError("it must be a table")

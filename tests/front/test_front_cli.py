@@ -135,7 +135,7 @@ def test_list_shows_families_checks_and_targets(cli):
 def test_help_loads_nothing_heavy(project):
     ran = python("-X", "importtime", "-m", "distcheck", "--help", cwd=project)
     loaded = {line.rpartition("|")[2].strip() for line in ran.stderr.splitlines()}
-    assert "audit" in ran.out and "argparse" in loaded
+    assert "audit" in ran.stdout and "argparse" in loaded
     assert not loaded & {"numpy", "rich", "msgspec", "hypothesis", "pytest"}
 
 

@@ -46,6 +46,7 @@ def test_a_project_without_the_table_has_the_defaults(project):
         ("[tool.distcheck]\nseed = -1", "seed must be a whole number"),
         ("[tool.distcheck]\njobs = true", "jobs must be a whole number"),
         ("[tool.distcheck]\nchecks = [1]", "checks must be a list of strings"),
+        ("[tool.distchek]\nseed = 1", r"did you mean \[tool.distcheck\]"),
         ("[tool]\ndistcheck = 3", "must be a table"),
         ("[tool.distcheck]\nseed 3", "not valid TOML.*line 2"),
         (TABLE.encode("utf-16"), "save it as UTF-8"),
