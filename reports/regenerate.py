@@ -28,7 +28,7 @@ SAVED = "report.json.gz"
 
 def without_local_paths(encoded: str, scratch: Path) -> str:
     """A library's error messages can name its files, and so this machine's directories."""
-    places = {
+    places: dict[str | Path, str] = {
         sysconfig.get_path("purelib"): "site-packages",
         sysconfig.get_path("stdlib"): "stdlib",
         sys.prefix: "environment",

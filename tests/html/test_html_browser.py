@@ -59,7 +59,7 @@ def open_everything(page):
 
 
 def test_a_real_audit_leads_from_a_cell_to_a_bug_report_that_reproduces(visit, tmp_path):
-    audit = ["audit", "scipy", "--family", "Poisson", "--check", "accuracy", "--check", "sampling"]
+    audit = ["audit", "scipy", "--family", "Poisson", "--check", "accuracy.statistics", "--check", "sampling"]
     options = ["--profile", "quick", "-j", "1", "--exit-zero", "--out", str(tmp_path / "out")]
     subprocess.run([sys.executable, "-m", "distcheck", *audit, *options], check=True, cwd=tmp_path)
     page = visit((tmp_path / "out" / "report.html").read_text(encoding="utf-8"))
@@ -69,14 +69,16 @@ def test_a_real_audit_leads_from_a_cell_to_a_bug_report_that_reproduces(visit, t
     evidence = page.locator(".topic:target")
     expect(evidence).to_be_in_viewport()
     expect(evidence.locator(".digits table").first).to_be_attached()
-    evidence.locator("li", has_text="Error: entropy").get_by_role("link").first.click()
+    evidence.locator("li", has_text="entropy is wrong error").get_by_role("link").first.click()
     card = page.locator(".finding:target")
     expect(card.locator("figure > svg").first).to_be_visible()
     copied = copy_bug_report(page, card)
     assert re.search(r"scipy \d", copied)
     script = re.search(r"```python\n(.*?)```", copied, re.DOTALL)[1]
     rerun = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=False)
-    assert "AssertionError" in rerun.stderr
+    assert rerun.returncode == 1
+    assert "Traceback" not in rerun.stderr
+    assert card.locator(".observed").first.text_content() in rerun.stdout
 
     page.get_by_label("Severity").select_option("error")
     expect(page.locator(CAUSES).locator("> summary .mark.warn")).to_have_count(0)
@@ -114,6 +116,12 @@ def test_a_long_list_of_warnings_is_cut_short_but_reachable(visit):
     expect(page.locator(CAUSES)).to_have_count(20)
     page.get_by_role("button", name="Show 10 more").click()
     expect(page.locator(CAUSES)).to_have_count(30)
+
+
+def test_the_first_error_is_open_with_its_plot(visit):
+    findings = [finding(f"e{index}") for index in range(300)]  # So many that the script comes late.
+    page = visit(render([report(result(status="fail", findings=findings))]))
+    expect(page.locator("figure > svg")).to_have_count(1)
 
 
 def test_an_address_opens_its_finding(visit):

@@ -8,8 +8,9 @@ from markdown_it import MarkdownIt
 from sample_reports import HOSTILE, digit_map, failing, finding, hostile, report, result
 
 from distcheck.reporting.html import bug_report, compare, outline, render, render_index, verdict
+from distcheck.reporting.html.telling import telling_plot
 from distcheck.reporting.text import visible
-from distcheck.results import TargetInfo
+from distcheck.results import Plot, Series, TargetInfo
 
 WARNED = result(status="warn", findings=[finding("a", severity="warning", region="tail")])
 SKIPPED = result("accuracy.moments", "skipped", reason="no such method")
@@ -50,7 +51,7 @@ def test_the_top_says_how_the_run_was_made_and_what_it_left_out():
             "</header>"
         )[0]
     )
-    facts = ["lib 1.0", "seed 7", "at most 3.1e-09", "distcheck audit lib --seed 7", "n < 9", "not isolated"]
+    facts = ["lib 1.0", "seed 7", "at most 3.1e-9", "distcheck audit lib --seed 7", "n < 9", "not isolated"]
     for fact in [*facts, "interrupted", "it has no variance", "the integral did not converge"]:
         assert fact in top
 
@@ -58,7 +59,7 @@ def test_the_top_says_how_the_run_was_made_and_what_it_left_out():
 def test_findings_and_evidence_are_readable_without_a_script():
     page = words(render([failing()]))
     facts = ["Values are exact.", "Observed 3.29 Expected 6.57", "rate from about 1e4 up", "import lib"]
-    for fact in [*facts, "any cdf error above 0.003", "mean 0.25", "14 of 15 digits"]:
+    for fact in [*facts, "any cdf error above 0.003", "mean 0.25", "of 15: cdf 14, entropy 0."]:
         assert fact in page
 
 
@@ -78,6 +79,16 @@ def test_no_finding_is_lost_to_a_chain_a_cycle_or_a_missing_cause():
 def test_an_error_does_not_hide_under_a_warning():
     findings = [finding("a", severity="warning"), finding("b", cause="a")]
     assert "1 error in ordinary use" in words(render([report(result(status="fail", findings=findings))]))
+
+
+def test_a_fault_too_small_to_see_is_plotted_as_an_error():
+    def shown(got, x=(1, 2)):
+        series = [Series("exact", "line", list(x), [1, 100]), Series("observed", "points", list(x), [1, got])]
+        return telling_plot(finding("a", got=got, expected=100, plot=Plot("cdf", "x", "cdf", series)))
+
+    assert shown(50).series[1].y == [1, 50]
+    assert shown(100.001).series[0].y == [0, pytest.approx(1e-5)]
+    assert shown(50, x=(1, 1)) is None
 
 
 def test_every_link_has_one_target():

@@ -13,8 +13,9 @@ from markupsafe import Markup
 from distcheck.report import Report
 from distcheck.reporting.html import compare, outline, text, verdict
 from distcheck.reporting.html.payload import Payload
+from distcheck.reporting.html.telling import telling_plot
 from distcheck.reporting.text import count, visible
-from distcheck.results import REGIONS
+from distcheck.results import REGIONS, DigitMap, Plot, Table
 
 
 def render(reports: Sequence[Report]) -> str:
@@ -22,7 +23,9 @@ def render(reports: Sequence[Report]) -> str:
     audits = outline.audits(reports)
     outline.tell_apart(audits)
     faults = sorted((fault for audit in audits for fault in audit.faults), key=lambda fault: fault.rank)
-    return _page("report.html", audits, faults=faults, regions=REGIONS, payload=Payload())
+    return _page(
+        "report.html", audits, faults=faults, regions=REGIONS, telling_plot=telling_plot, payload=Payload()
+    )
 
 
 def render_index(entries: Mapping[str, Report]) -> str:
@@ -59,6 +62,11 @@ def _environment() -> jinja2.Environment:
         value=text.value,
         params=text.params,
         work=text.work,
+    )
+    environment.tests.update(
+        plot=lambda shown: isinstance(shown, Plot),
+        table=lambda shown: isinstance(shown, Table),
+        digit_map=lambda shown: isinstance(shown, DigitMap),
     )
     return environment
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from distcheck.reporting.html.outline import Audit, Row
+from distcheck.reporting.text import some
 
 
 class Entry(NamedTuple):
@@ -53,7 +54,9 @@ def _entries(audit: Audit, row: Row, name: str) -> dict[str | None, Entry]:
         if shown.ordinary is not None:
             digits[shown.method] = min(shown.ordinary, digits.get(shown.method, shown.ordinary))
     sampled = any(result.draws and result.status == "pass" for result in row.results)
-    note = ", ".join(row.errors) or ("draws only" if sampled and not row.digit_maps else "")
+    note = "draws only" if sampled and not row.digit_maps else ""
+    if row.errors:
+        note = f"errors in {some(list(row.errors), 3)}"
     entries: dict[str | None, Entry] = {
         None: Entry(href, row.status, name, min(digits.values(), default=None), note)
     }

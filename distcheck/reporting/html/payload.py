@@ -41,9 +41,20 @@ class Payload:
             }
         )
 
-    def digit_map(self, shown: DigitMap) -> int:
-        rows, columns = list(map(visible, shown.rows)), list(map(visible, shown.columns))
-        return self._add({"rows": rows, "columns": columns, "digits": shown.digits, "most": shown.most})
+    def digit_maps(self, maps: Sequence[DigitMap]) -> int:
+        """Methods whose maps have the same rows share a table."""
+        tables: dict[tuple[str, ...], list[object]] = {}
+        for shown in maps:
+            columns = list(map(visible, shown.columns))
+            tables.setdefault(tuple(map(visible, shown.rows)), []).append(
+                {
+                    "name": visible(shown.method),
+                    "columns": columns,
+                    "digits": shown.digits,
+                    "most": shown.most,
+                }
+            )
+        return self._add([{"rows": rows, "methods": methods} for rows, methods in tables.items()])
 
     def bug_report(self, fault: Fault) -> int:
         return self._add(bug_report.markdown(fault))

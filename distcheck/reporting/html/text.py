@@ -40,4 +40,5 @@ def work(results: Iterable[Result]) -> str:
 
 def bound(chance: float) -> str:
     """Two digits, rounded up so that a bound stays one."""
-    return f"{float(Context(prec=2, rounding=ROUND_CEILING).create_decimal(f'{chance:.12g}')):g}"
+    rounded = Context(prec=2, rounding=ROUND_CEILING).create_decimal(f"{chance:.12g}")
+    return f"{float(rounded):g}".replace("e-0", "e-")

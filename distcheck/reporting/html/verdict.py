@@ -28,11 +28,9 @@ def status(audits: Sequence[Audit]) -> str:
 
 def sentence(audit: Audit) -> str:
     words = _outcome(audit)
-    if audit.report.partial:
-        words = f"the audit is partial; in what was finished, {words}"
-    elif shard := audit.report.shard:
+    if shard := audit.report.shard:
         words = f"in shard {shard.index} of {shard.count}, {words}"
-    return f"{words[0].upper()}{words[1:]}."
+    return f"{words[0].upper()}{words[1:]}." + " The audit is partial." * audit.report.partial
 
 
 def _outcome(audit: Audit) -> str:

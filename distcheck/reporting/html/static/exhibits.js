@@ -10,13 +10,14 @@ const html = (tag, attributes = {}, ...children) => fill(document.createElement(
 const svg = (tag, attributes = {}, ...children) =>
   fill(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
 
-// Series differ in shape and dash as well as in colour.
+// Series differ in shape and dash as well as in colour. Markers nest, so that equal values all show.
 const MARKERS = [
   "m-3,0a3,3 0 1,0 6,0a3,3 0 1,0 -6,0",
-  "m-3,-3h6v6h-6z",
-  "m0,-4l4,4l-4,4l-4,-4z",
+  "m-4.5,-4.5h9v9h-9z",
+  "m0,-9l9,9l-9,9l-9,-9z",
   "m-4,0h8m-4,-4v8",
 ];
+const CHARACTER = 7.4; // The most that a character of a tick is wide, in pixels.
 const DASHES = ["none", "7 3", "2 3", "9 3 2 3"];
 const OFF_AXIS = {
   above: { path: "m0,-4l4,7h-8z", words: "infinite" },
@@ -100,7 +101,7 @@ function drawPlot(figure, plot) {
   const xScale = scale(series.flatMap(({ x }) => x), plot.x.log, width / 70);
   const yScale = scale(hasBars ? [0, ...heights] : heights, plot.y.log, 6);
 
-  const left = 12 + 6.5 * Math.max(2, ...yScale.ticks.map(({ label }) => label.length));
+  const left = 8 + CHARACTER * Math.max(2, ...yScale.ticks.map(({ label }) => label.length));
   const [right, top, bottom] = [width - 14, 22, height - 38];
   const room = (kinds) => (heights.some((y) => !drawable(y, plot.y.log) && kinds.includes(offAxis(y))) ? 18 : 6);
   const [ceiling, floor] = [top + room(["above", "nan"]), bottom - (hasBars && !plot.y.log ? 0 : room(["below"]))];
@@ -118,6 +119,14 @@ function drawPlot(figure, plot) {
 
   const grid = yScale.ticks.map(({ at }) => `M${left},${up(at)}H${right}`).join("");
   const axis = `M${left},${bottom}H${right}` + xScale.ticks.map(({ at }) => `M${across(at)},${bottom}v4`).join("");
+  const widest = CHARACTER * Math.max(...xScale.ticks.map(({ label }) => label.length + 1));
+  const every = Math.ceil((widest * xScale.ticks.length) / (right - left));
+  const xLabels = xScale.ticks
+    .filter((_, index) => index % every === 0)
+    .map(({ at, label }) => {
+      const x = Math.min(across(at), width - (CHARACTER * label.length) / 2);
+      return svg("text", { x, y: bottom + 17, class: "middle" }, label);
+    });
   const order = ["bars", "bound", "line", "points"];
   const layers = series.toSorted((a, b) => order.indexOf(a.style) - order.indexOf(b.style));
   const outside = series.map((one) => strays(one, frame));
@@ -127,7 +136,7 @@ function drawPlot(figure, plot) {
     svg("path", { class: "grid", d: grid }),
     svg("path", { class: "axis", d: axis }),
     ...yScale.ticks.map(({ at, label }) => svg("text", { x: left - 6, y: up(at), dy: 4, class: "end" }, label)),
-    ...xScale.ticks.map(({ at, label }) => svg("text", { x: across(at), y: bottom + 17, class: "middle" }, label)),
+    ...xLabels,
     svg("text", { x: 0, y: 12 }, plot.y.label + yScale.suffix),
     svg("text", { x: (left + right) / 2, y: height - 4, class: "middle" }, plot.x.label + xScale.suffix),
     ...layers.map((one) => stroke(one, outline(one, frame))),
@@ -136,12 +145,32 @@ function drawPlot(figure, plot) {
   figure.append(picture, html("ul", { class: "legend" }, ...series.map(seriesKey), ...outside.flatMap(({ keys }) => keys)));
 }
 
-function drawDigits(holder, map) {
+function digitCell(digits, most) {
+  if (digits === null) return html("td", { class: "absent" }, "·");
   // The bands follow the verdicts: under half of the digits is imprecise, and under a third is wrong.
-  const band = (digits) => ["few", "some", "most", "all"][[1 / 3, 1 / 2, 3 / 4].filter((share) => digits >= Math.floor(share * map.most)).length];
-  const cell = (digits) => (digits === null ? html("td", { class: "absent" }, "·") : html("td", { class: band(digits) }, digits));
-  const heads = map.columns.map((column) => html("th", { scope: "col" }, column));
-  const rows = map.rows.map((row, index) => html("tr", {}, html("th", { scope: "row" }, row), ...map.digits[index].map(cell)));
-  const caption = `Fewest correct digits, by parameters${map.columns.length > 1 ? " and depth into the tail" : ""}`;
-  holder.append(html("table", {}, html("caption", {}, caption), html("tr", {}, html("td"), ...heads), ...rows));
+  const band = [1 / 3, 1 / 2, 3 / 4].filter((share) => digits >= Math.floor(share * most)).length;
+  return html("td", { class: ["few", "some", "most", "all"][band] }, digits);
+}
+
+function digitTable({ rows, methods }) {
+  const line = (label, cells) =>
+    html("tr", {}, label, ...methods.flatMap((method) => [html("td", { class: "gap" }), ...cells(method)]));
+  const names = line(html("td"), ({ name, columns }) => [
+    html("th", { scope: "col", colspan: columns.length }, html("code", {}, name)),
+  ]);
+  const depths = line(html("td"), ({ columns }) =>
+    columns.map((column) => html("th", { scope: "col" }, html("span", {}, column))),
+  );
+  const body = rows.map((row, index) =>
+    line(html("th", { scope: "row" }, row), ({ digits, most }) => digits[index].map((one) => digitCell(one, most))),
+  );
+  const table = html("table", {}, names, ...(hasDepths(methods) ? [depths] : []), ...body);
+  return html("div", { class: "scroll" }, table);
+}
+
+const hasDepths = (methods) => methods.some(({ columns }) => columns.length > 1);
+
+function drawDigits(holder, tables) {
+  const depth = tables.some(({ methods }) => hasDepths(methods)) ? " and tail probability" : "";
+  holder.append(html("small", {}, `And everywhere, by parameters${depth}:`), ...tables.map(digitTable));
 }

@@ -25,6 +25,7 @@ async function drawWithin(root) {
   }
 }
 document.addEventListener("toggle", ({ target }) => target.open && drawWithin(target), true);
+if (byId("payload")) drawWithin(document);
 
 // Filters
 
