@@ -41,7 +41,11 @@ def tail_misses(survey: Survey, method: str) -> tuple[Array, Array, Array, Array
 def _stands_apart(survey: Survey, method: str) -> bool:
     if method in DENSITIES:
         return method == survey.density and not survey.is_normalized
-    return method in TAILS and survey.is_normalized and bool(tail_misses(survey, method)[3].max(initial=0) > survey.precision.wrong)
+    return (
+        method in TAILS
+        and survey.is_normalized
+        and bool(tail_misses(survey, method)[3].max(initial=0) > survey.precision.wrong)
+    )
 
 
 def culprit(case: Case, methods: Sequence[str], x: Array | None = None, survey: Survey | None = None) -> str:

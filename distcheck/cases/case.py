@@ -72,8 +72,12 @@ class Case:
     @classmethod
     def of(cls, trial: Trial, subject: Subject, params: Params) -> Case:
         """The case nearest to the catalog's parameters. Raises LeftOut if rounding makes them invalid."""
-        params = {name: v.tolist() if isinstance(v, np.ndarray | np.generic) else v for name, v in params.items()}
-        return cls(trial, subject, subject.space.rounded(to_inputs(subject.implementation.conversion, params)))
+        params = {
+            name: v.tolist() if isinstance(v, np.ndarray | np.generic) else v for name, v in params.items()
+        }
+        return cls(
+            trial, subject, subject.space.rounded(to_inputs(subject.implementation.conversion, params))
+        )
 
     @property
     def has_reference(self) -> bool:
@@ -127,7 +131,12 @@ class Case:
         return f"at {assignments(self.params)}" if self.params else "here"
 
     def fault(
-        self, method: str, kind: Kind, details: Callable[[], Details], size: float = 1, region: Region = "ordinary"
+        self,
+        method: str,
+        kind: Kind,
+        details: Callable[[], Details],
+        size: float = 1,
+        region: Region = "ordinary",
     ) -> Fault:
         return Fault(self, Signature(method, kind, self.within(region)), size, details)
 
@@ -137,7 +146,9 @@ class Case:
     def expect(self, reading: Reading, low: float, high: float, law: str) -> Iterator[Fault]:
         """A fault if a value is not between low and high. `law` ends the message: "a variance is never negative"."""
         self.trial.points += int(reading.answered.sum())
-        for index in np.argwhere(np.atleast_1d(reading.answered & ~((low <= reading.got) & (reading.got <= high))))[:1]:
+        for index in np.argwhere(
+            np.atleast_1d(reading.answered & ~((low <= reading.got) & (reading.got <= high)))
+        )[:1]:
             got, method = float(np.atleast_1d(reading.got)[tuple(index)]), reading.call.method
             x = None if reading.call.x is None else reading.x[index[0]]
             message = f"{self.label(method, x)} is {short(got)} {self.where}, but {law}."
@@ -161,7 +172,9 @@ class Case:
                 pass
         return Claim({"got": call}, f"got[{', '.join(map(str, index))}]" if index else "got", low, high)
 
-    def ask(self, call: Call, shape: tuple[int, ...] | None, region: Region, limit: float | None = None) -> Any:
+    def ask(
+        self, call: Call, shape: tuple[int, ...] | None, region: Region, limit: float | None = None
+    ) -> Any:
         """The target's answer, as floats of the given shape. Raises CallFailed, or LeftOut."""
         backoff, target, region = self.subject.backoff, self.subject.target, self.within(region)
         if limit is None and backoff.avoids(call.method, region, self.position):
@@ -209,7 +222,9 @@ class Case:
         whole = self.discrete and bool(np.all((x == np.floor(x)) & (np.abs(x) < 2.0**63)))
         return x.astype(np.int64) if whole else x
 
-    def values(self, method: str, x: Any, region: Region = "ordinary", refusable: bool = False, **more: Any) -> Reading:
+    def values(
+        self, method: str, x: Any, region: Region = "ordinary", refusable: bool = False, **more: Any
+    ) -> Reading:
         """A pointwise method at each point. With `refusable`, an exception there is not a fault."""
         x = np.asarray(x, dtype=float) if method in ("ppf", "isf") else self.typed(x)
         got, answered = np.full(len(x), math.nan), np.zeros(len(x), dtype=bool)
@@ -231,7 +246,10 @@ class Case:
                     self.failed(call, failure, region)
                 return failure
             except CallFailed as failure:
-                alone = [replace(call, x=x[[index]]) for index in dict.fromkeys(indices[[len(indices) // 2, -1, 0]])]
+                alone = [
+                    replace(call, x=x[[index]])
+                    for index in dict.fromkeys(indices[[len(indices) // 2, -1, 0]])
+                ]
                 self.failed(call, failure, region, smaller=alone)
                 raise LeftOut(TOO_SLOW if isinstance(failure, Stalled) else FAILED) from None
             if len(indices) > 1:
@@ -275,7 +293,9 @@ class Case:
             known[call.method] = False
         return not known.get(call.method, True)
 
-    def failed(self, call: Call, failure: CallFailed, region: Region, smaller: list[Call] | None = None) -> None:
+    def failed(
+        self, call: Call, failure: CallFailed, region: Region, smaller: list[Call] | None = None
+    ) -> None:
         """Record a failed call. A hang is an error only if one of the `smaller` calls hangs for longer still."""
         backoff, region = self.subject.backoff, self.within(region)
         limit = backoff.limit(call.method, region)
@@ -305,13 +325,22 @@ class Case:
 
     def failure_fault(self, call: Call, failure: CallFailed, region: Region, limit: float) -> Fault:
         x = call.x[0] if call.x is not None and len(call.x) == 1 and call.method != "update" else None
-        name = self.label(call.method, x) + (" of an array" if x is None and call.x is not None and call.method != "update" else "")
+        name = self.label(call.method, x) + (
+            " of an array" if x is None and call.x is not None and call.method != "update" else ""
+        )
         kind: Kind
         if isinstance(failure, Misshapen):
-            kind, message = "shape", f"{name} {failure}, {self.where}. Return one value per point or draw, with events on the last axis."
+            kind, message = (
+                "shape",
+                f"{name} {failure}, {self.where}. Return one value per point or draw, with events on the last axis.",
+            )
             claim = Claim({"got": call}, f"np.shape(got) == {failure.expected}", 1, 1)
         elif isinstance(failure, Raised):
-            kind, message, claim = "exception", f"{name} raises {self.where}: {str(failure)[:300]}", Claim({"got": call})
+            kind, message, claim = (
+                "exception",
+                f"{name} raises {self.where}: {str(failure)[:300]}",
+                Claim({"got": call}),
+            )
         else:
             kind = "hang" if isinstance(failure, Stalled) else "crash"
             message = f"{name} {'hangs' if kind == 'hang' else 'crashes'} {self.where}: {failure}."

@@ -53,7 +53,9 @@ def to_inputs(conversion: Conversion, params: Params) -> Params:
     """What the library takes, before rounding to its dtype."""
     if not conversion.inputs:
         return params
-    with ctx.workprec(BITS if any(isinstance(v, Fraction) and 0 < 1 - v < 1e-9 for v in params.values()) else 128):
+    with ctx.workprec(
+        BITS if any(isinstance(v, Fraction) and 0 < 1 - v < 1e-9 for v in params.values()) else 128
+    ):
         converted = _evaluate(conversion.inputs, {name: each(_ball, v) for name, v in params.items()})
     kept = {name: value for name, value in params.items() if name not in conversion.params}
     return kept | {name: each(float, value) for name, value in converted.items()}

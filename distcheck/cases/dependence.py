@@ -27,7 +27,9 @@ def _order(a: str, b: str) -> str:
 
 
 FEATURES = (
-    Feature("rise and fall together", "move in opposite ways", f"({_order('a1', 'a2')}) * ({_order('b1', 'b2')})"),
+    Feature(
+        "rise and fall together", "move in opposite ways", f"({_order('a1', 'a2')}) * ({_order('b1', 'b2')})"
+    ),
     Feature(
         "are far from the centre together",
         "take turns at being far from the centre",
@@ -72,7 +74,9 @@ def _details(case: Case, pairing: Pairing, confirmed: Confirmed, x: Array) -> De
     return Details(
         f"{pairing.words.capitalize()} {how} {case.where}: {100 * share:.1f}% of {int(test.total):,} comparisons "
         "show it, where independent draws give 50%.",
-        confirmed.statistic.claim(confirmed.call, "np.sum(signs) / np.sqrt(np.sum(np.abs(signs)) + 1)", -bound, bound),
+        confirmed.statistic.claim(
+            confirmed.call, "np.sum(signs) / np.sqrt(np.sum(np.abs(signs)) + 1)", -bound, bound
+        ),
         got=share,
         expected=0.5,
         plot=Plot(pairing.words.capitalize(), "first", "second", [Series("pairs", "points", a, b)]),
@@ -87,5 +91,7 @@ def judge_pairings(sampler: Sampler, pairings: Sequence[Pairing], x: Array) -> I
     case.trial.points += any(test.total > 16 for test in screens)
     test, pairing = max(zip(screens, pairings, strict=True), key=lambda pair: pair[0].suspicion)
     signature = Signature("sample", "dependent", case.region)
-    if test.suspicion > SUSPICIOUS and (confirmed := sampler.confirm(pairing.statistic, lambda _: SignTest(), len(x), signature)):
+    if test.suspicion > SUSPICIOUS and (
+        confirmed := sampler.confirm(pairing.statistic, lambda _: SignTest(), len(x), signature)
+    ):
         yield Fault(case, signature, confirmed.size, functools.partial(_details, case, pairing, confirmed, x))

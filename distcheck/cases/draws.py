@@ -96,7 +96,9 @@ class Confirmed:
 
     def share_claim(self) -> Claim:
         assert isinstance(self.test, ShareTest)
-        return self.statistic.claim(self.call, f"np.mean({self.statistic.name})", *self.test.allowed(REPRODUCER_LEVEL))
+        return self.statistic.claim(
+            self.call, f"np.mean({self.statistic.name})", *self.test.allowed(REPRODUCER_LEVEL)
+        )
 
 
 class Sampler:
@@ -118,7 +120,11 @@ class Sampler:
     def screen(self) -> int:
         """How many draws this case is screened with."""
         profile = self.trial.profile
-        wanted = profile.thorough if self.trial.thorough else profile.screen // (1 if self.case.region == "ordinary" else 2)
+        wanted = (
+            profile.thorough
+            if self.trial.thorough
+            else profile.screen // (1 if self.case.region == "ordinary" else 2)
+        )
         return self.affordable(wanted / max(math.prod(self.event) // 2, 1))
 
     def affordable(self, wanted: float) -> int:
@@ -146,7 +152,11 @@ class Sampler:
         """The draws of one call. If they are not all in the support, that is recorded and the case ends."""
         case, count = self.case, call.size * call.repeats * len(call.seeds)
         base = ORDINARY_LIMIT if case.region == "ordinary" else LIMIT
-        limit = base + 5 * self._pace * max(call.size, self._probed) * call.repeats * len(call.seeds) if self._probed else None
+        limit = (
+            base + 5 * self._pace * max(call.size, self._probed) * call.repeats * len(call.seeds)
+            if self._probed
+            else None
+        )
         try:
             x: Array = case.ask(call, (count, *self.event), "ordinary", limit)
         except CallFailed as failure:
@@ -196,8 +206,12 @@ class Sampler:
     def _stray(self, kind: Kind, call: Call, x: Array, strays: Array, claim: Claim) -> None:
         example = x[np.argmax(strays)]
         what = "are NaN" if kind == "nan" else f"lie outside the support, such as {short(example, 10)}"
-        details = Details(f"{strays.sum():,} of {len(x):,} draws {self.case.where} {what}.", claim, got=example)
-        self.trial.faults.append(self.case.fault("sample", kind, lambda: details, min(100 * strays.mean(), 1)))
+        details = Details(
+            f"{strays.sum():,} of {len(x):,} draws {self.case.where} {what}.", claim, got=example
+        )
+        self.trial.faults.append(
+            self.case.fault("sample", kind, lambda: details, min(100 * strays.mean(), 1))
+        )
         raise LeftOut(FAILED)
 
     def chunks(self, count: int, layout: Statistic = DRAWS) -> Iterator[Array]:
@@ -219,7 +233,9 @@ class Sampler:
             test.add(evaluate(x))
         return Confirmed(test, statistic, self.last_call)
 
-    def confirm(self, statistic: Statistic, test: Callable[[int], T], first: int, signature: Signature) -> Confirmed | None:
+    def confirm(
+        self, statistic: Statistic, test: Callable[[int], T], first: int, signature: Signature
+    ) -> Confirmed | None:
         """Test a suspicion on fresh draws. The statistic and the test must be fixed before they are taken."""
         self.trial.take_verdict()
         looks: list[Confirmed] = []
@@ -229,5 +245,9 @@ class Sampler:
             return looks[-1].test  # type: ignore[no-any-return]
 
         # Once a fault is known, further cases of it matter only if they are plain.
-        most = first if signature in self.trial.found else max(self.affordable(self.trial.profile.confirm), first)
+        most = (
+            first
+            if signature in self.trial.found
+            else max(self.affordable(self.trial.profile.confirm), first)
+        )
         return looks[-1] if confirm(look, first, most) else None

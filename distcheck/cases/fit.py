@@ -77,7 +77,9 @@ class Gauge:
     ruler: Ruler
 
 
-def view_gauges(views: Sequence[View], dtype: str, base: Statistic = DRAWS, slack: float = 0.0) -> list[Gauge]:
+def view_gauges(
+    views: Sequence[View], dtype: str, base: Statistic = DRAWS, slack: float = 0.0
+) -> list[Gauge]:
     """Gauges for vectors: those that `base` gives, or the draws."""
     gauges = []
     for view in views:
@@ -118,14 +120,23 @@ class _Tally:
         if math.isfinite(self.atom):
             self.cuts = np.union1d(self.cuts, [np.nextafter(self.atom, -np.inf), self.atom])
 
-    def run(self, low: Array, high: Array, usable: Array | None = None) -> tuple[float, float, float, ShareTest]:
+    def run(
+        self, low: Array, high: Array, usable: Array | None = None
+    ) -> tuple[float, float, float, ShareTest]:
         """The least likely run of cells: its strength, its ends, and the test of its count."""
-        keep = np.concatenate([[True], np.ones(len(self.cuts), dtype=bool) if usable is None else usable, [True]])
+        keep = np.concatenate(
+            [[True], np.ones(len(self.cuts), dtype=bool) if usable is None else usable, [True]]
+        )
         edges, below = np.concatenate([[-np.inf], self.cuts, [np.inf]])[keep], self.below[keep]
         low, high = (np.concatenate([[0], cdf, [1]])[keep] for cdf in (low, high))
         slack = 2 * self.precision.uniform
         i, j, strength = worst_run(below, self.total, low, high, slack)
-        return strength, float(edges[i]), float(edges[j]), ShareTest(low[j] - high[i] - slack, high[j] - low[i] + slack)
+        return (
+            strength,
+            float(edges[i]),
+            float(edges[j]),
+            ShareTest(low[j] - high[i] - slack, high[j] - low[i] + slack),
+        )
 
     def suspect(self) -> tuple[float, float, float, ShareTest, Region] | None:
         """The run that most deserves fresh draws, once rounding is allowed for."""
@@ -154,7 +165,9 @@ class _Tally:
         widths = np.diff(edges)
         drawn = [
             plots.series(f"{self.total:,} draws", "bars", edges, np.diff(below) / self.total / widths),
-            plots.series("exact", "points" if discrete else "line", edges[:-1] + widths / 2, np.diff(cdf) / widths),
+            plots.series(
+                "exact", "points" if discrete else "line", edges[:-1] + widths / 2, np.diff(cdf) / widths
+            ),
         ]
         return Plot(title, self.gauge.name or "x", "probability" if discrete else "density", drawn)
 
@@ -163,7 +176,13 @@ class _Tally:
         observed = np.diff(self.below)
         shown = (expected > 0.05) | (observed > 0)
         x = np.append(self.cuts, self.cuts[-1:] if len(self.cuts) else 0)[shown]
-        return plots.comparison(title, f"upper end of the cell ({self.gauge.name or 'x'})", "draws in the cell", x, {"expected": expected[shown], "observed": observed[shown]})
+        return plots.comparison(
+            title,
+            f"upper end of the cell ({self.gauge.name or 'x'})",
+            "draws in the cell",
+            x,
+            {"expected": expected[shown], "observed": observed[shown]},
+        )
 
 
 def _event(name: str, low: float, high: float) -> str:
@@ -172,11 +191,13 @@ def _event(name: str, low: float, high: float) -> str:
 
 
 def _interval(low: float, high: float, discrete: bool, atom: float | None) -> str:
-    if high == atom and low == np.nextafter(high, -np.inf) or (discrete and high - low == 1):
+    if (high == atom and low == np.nextafter(high, -np.inf)) or (discrete and high - low == 1):
         return f"are exactly {short(high, 10)}"
     ends = f"are at most {short(high, 8)}" if low == -math.inf else f"are above {short(low, 8)}"
     words = ends if math.isinf(low) or math.isinf(high) else f"lie in ({short(low, 8)}, {short(high, 8)}]"
-    return words + (f" (many of them exactly {short(atom, 8)})" if atom is not None and low < atom <= high else "")
+    return words + (
+        f" (many of them exactly {short(atom, 8)})" if atom is not None and low < atom <= high else ""
+    )
 
 
 def _mix_up(case: Case, tally: _Tally) -> str | None:
@@ -193,7 +214,10 @@ def _mix_up(case: Case, tally: _Tally) -> str | None:
 def _details(case: Case, tally: _Tally, low: float, high: float, confirmed: Confirmed) -> Details:
     test, gauge = confirmed.test, tally.gauge
     share = test.count / test.total
-    ends = [float(gauge.ruler.cdf(np.array([end]))[0]) if math.isfinite(end) else float(end > 0) for end in (low, high)]
+    ends = [
+        float(gauge.ruler.cdf(np.array([end]))[0]) if math.isfinite(end) else float(end > 0)
+        for end in (low, high)
+    ]
     expected = float(np.clip(ends[1] - ends[0], max(test.low, 0), test.high))
     what = f"values of {gauge.name}" if gauge.name else "draws"
     return Details(
@@ -220,18 +244,29 @@ def interval_test(sampler: Sampler, gauges: Sequence[Gauge], count: int) -> Iter
     first = tallies[0]
     middle = first.cuts[len(first.cuts) // 2 :][:1]
     trial.points += not len(middle) or bool(np.ptp(first.gauge.ruler.bounds(middle)) < VACUOUS)
-    if len(first.cuts) and first.total and "histogram" not in trial.exhibits and trial.check.startswith("sampling"):
+    if (
+        len(first.cuts)
+        and first.total
+        and "histogram" not in trial.exhibits
+        and trial.check.startswith("sampling")
+    ):
         trial.exhibits["histogram"] = first.histogram(f"Draws {case.where}")
     suspects = [(suspect, tally) for tally in tallies if (suspect := tally.suspect())]
     if not suspects:
         return
     # The earliest gauge is the simplest, so it is preferred once it is plain.
-    (_, low, high, test, region), tally = max(suspects, key=lambda s: (s[0][4] == "ordinary", min(s[0][0], 100)))
+    (_, low, high, test, region), tally = max(
+        suspects, key=lambda s: (s[0][4] == "ordinary", min(s[0][0], 100))
+    )
     statistic = tally.gauge.statistic
     if tally.has_gaps or "nan" in "".join(statistic.steps.values()):
         statistic = statistic.then(kept=f"{statistic.name}[~np.isnan({statistic.name})]")
     statistic = statistic.then(inside=_event(statistic.name, low, high))
     signature = Signature("sample", "biased", case.within(region))
-    confirmed = sampler.confirm(statistic, lambda _: ShareTest(test.low, test.high), min(count, trial.profile.screen * 8), signature)
+    confirmed = sampler.confirm(
+        statistic, lambda _: ShareTest(test.low, test.high), min(count, trial.profile.screen * 8), signature
+    )
     if confirmed:
-        yield Fault(case, signature, confirmed.size, functools.partial(_details, case, tally, low, high, confirmed))
+        yield Fault(
+            case, signature, confirmed.size, functools.partial(_details, case, tally, low, high, confirmed)
+        )

@@ -51,13 +51,24 @@ class Rule:
         """Nodes that are spread over the mass, and those at which the density is not finite."""
         mass = np.cumsum(np.nan_to_num(self._terms(1.0), posinf=0))
         spread = np.minimum(np.searchsorted(mass, mass[-1] * np.arange(1, 48) / 48), len(mass) - 1)
-        return self.t[np.unique([*spread, *np.linspace(0, len(mass) - 1, 16 * (not self.survey or not mass[-1] > 0)).astype(int)])]
+        return self.t[
+            np.unique(
+                [
+                    *spread,
+                    *np.linspace(0, len(mass) - 1, 16 * (not self.survey or not mass[-1] > 0)).astype(int),
+                ]
+            )
+        ]
 
     def claim(self, g: str, got: float, expected: float, stated: tuple[Call, str] | None = None) -> Claim:
         """That the integral of g is nearer to `expected`, or to a stated value, than half of what was seen."""
         terms = np.abs(self._terms(g))
         order = np.argsort(terms)
-        kept = np.sort(order[~(np.cumsum(terms[order]) < SHOWN * terms.sum())]) if terms.sum() > 0 and stated else np.arange(len(terms))
+        kept = (
+            np.sort(order[~(np.cumsum(terms[order]) < SHOWN * terms.sum())])
+            if terms.sum() > 0 and stated
+            else np.arange(len(terms))
+        )
         if not stated and self.case.has_reference:
             exact = self.weights * self.case.oracle.reference.at("pdf", self.t)
             kept = np.flatnonzero((exact > SHOWN / len(exact)) | (terms > SHOWN))
@@ -65,9 +76,16 @@ class Rule:
         rest = 0.0 if not math.isfinite(got) else got - float(self._terms(g)[kept].sum())
         calls = {"density": self.case.call(self.method, self.case.typed(self.t[kept]))}
         steps = {"f": "density" if self.method == "logpdf" else "np.log(density)"}
-        measure = "np.sum(w * np.exp(f))" if g == "1" else f"np.sum(np.where(f > -np.inf, w * np.exp(f) * ({g}), 0))"
+        measure = (
+            "np.sum(w * np.exp(f))"
+            if g == "1"
+            else f"np.sum(np.where(f > -np.inf, w * np.exp(f) * ({g}), 0))"
+        )
         constants = {"w": self.weights[kept].tolist()} | ({} if g == "1" else {"t": self.t[kept].tolist()})
-        centre, reach = expected - rest, abs(got - expected) / 2 if math.isfinite(got - expected) else abs(expected) / 2
+        centre, reach = (
+            expected - rest,
+            abs(got - expected) / 2 if math.isfinite(got - expected) else abs(expected) / 2,
+        )
         if stated:
             calls["stated"], measure, centre = stated[0], f"{measure} - {stated[1]}", -rest
         return Claim(calls, measure, centre - reach, centre + reach, constants, steps)
@@ -89,7 +107,7 @@ def _cubature(case: Case, method: str, order: int, coarser: Rule | None = None) 
     return Rule(case, method, t, weights, got if method == "logpdf" else np.log(got), coarser=coarser)
 
 
-def over(survey: Survey, cells: Array | slice = slice(None)) -> Rule:  # noqa: B008
+def over(survey: Survey, cells: Array | slice = slice(None)) -> Rule:
     """The survey's rule, for a claim about some of its cells."""
     mesh = survey.mesh
     assert survey.density
@@ -101,7 +119,9 @@ def rule(case: Case) -> Rule:
     method = case.subject.offered("logpdf", "pdf")[0]
     case.require(method)
     if case.subject.is_vector:
-        return _cubature(case, method, ORDERS[0], None if case.discrete else _cubature(case, method, ORDERS[1]))
+        return _cubature(
+            case, method, ORDERS[0], None if case.discrete else _cubature(case, method, ORDERS[1])
+        )
     survey = Survey(case)
     if np.isnan(survey.mesh.log_density).all():
         raise LeftOut("the density gave no values")

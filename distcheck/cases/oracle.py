@@ -38,7 +38,9 @@ def _nudged(value: Any, precision: Precision) -> Iterator[list[Any]]:
             versions = []
             for sign in (-1, 1):
                 moved = array.copy()
-                moved[index] = moved[index[::-1]] = array[index] + sign * INPUT_ULPS * precision.ulp(array[index])
+                moved[index] = moved[index[::-1]] = array[index] + sign * INPUT_ULPS * precision.ulp(
+                    array[index]
+                )
                 versions.append(moved.tolist())
             yield versions
 
@@ -91,7 +93,9 @@ class Oracle:
 
     def rungs(self, spacing: Spacing) -> Array:
         if spacing not in self._rungs:
-            self._rungs[spacing] = ladder(self.terrain, lambda x: self.reference.tails(x)[2:].tolist(), spacing)
+            self._rungs[spacing] = ladder(
+                self.terrain, lambda x: self.reference.tails(x)[2:].tolist(), spacing
+            )
         return self._rungs[spacing]
 
     @cached_property
@@ -101,11 +105,16 @@ class Oracle:
         groups = []
         for name, value in self.inputs.items():
             whole = isinstance(value, int) and name in axes and self._is_count(name)
-            if (whole and abs(value) < 1 / self.precision.eps) or (name in axes and value in axes[name].boundary):
+            if (whole and abs(value) < 1 / self.precision.eps) or (
+                name in axes and value in axes[name].boundary
+            ):
                 continue
             for versions in _nudged(value, self.precision):
                 versions = [round(v) for v in versions] if whole else versions
-                moved = (Oracle(self.family, self.inputs | {name: v}, self.conversion, self.precision.dtype) for v in versions)
+                moved = (
+                    Oracle(self.family, self.inputs | {name: v}, self.conversion, self.precision.dtype)
+                    for v in versions
+                )
                 groups.append([oracle.reference for oracle in moved if oracle.valid])
         return groups
 

@@ -20,7 +20,9 @@ ORDINARY = ("", 0)
 
 
 def series(label: str, style: Any, x: Any, y: Any) -> Series:
-    return Series(label, style, [float(v) for v in x], [float(f"{v:.7g}") for v in np.asarray(y, dtype=float)])
+    return Series(
+        label, style, [float(v) for v in x], [float(f"{v:.7g}") for v in np.asarray(y, dtype=float)]
+    )
 
 
 def spans_decades(values: Any) -> bool:
@@ -57,7 +59,9 @@ def note_digits(case: Case, method: str, errors: Array, depths: Array, ordinary:
     if case.trial.focus or not len(errors):
         return
     cells, row = case.trial.digits[case.label(method)], _row(case)
-    digits = np.clip(np.floor(-np.log10(np.nan_to_num(errors, nan=1.0))), 0, case.precision.digits).astype(int)
+    digits = np.clip(np.floor(-np.log10(np.nan_to_num(errors, nan=1.0))), 0, case.precision.digits).astype(
+        int
+    )
     columns = np.searchsorted(list(DEPTHS.values()), np.nan_to_num(depths))
     keyed = [((row, column), count) for column, count in zip(columns.tolist(), digits.tolist(), strict=True)]
     if ordinary and case.region == "ordinary":
@@ -73,5 +77,9 @@ def digit_maps(trial: Trial) -> list[DigitMap]:
         columns = list(DEPTHS)[: max(column for _, column in cells) + 1]
         labels = [f"{name} from {short(10.0**exponent, 3)}" for name, exponent in rows]
         digits = [[cells.get((row, column)) for column in range(len(columns))] for row in rows]
-        maps.append(DigitMap(method, labels, columns, digits, cells.get((ORDINARY, 0)), trial.subject.precision.digits))
+        maps.append(
+            DigitMap(
+                method, labels, columns, digits, cells.get((ORDINARY, 0)), trial.subject.precision.digits
+            )
+        )
     return maps

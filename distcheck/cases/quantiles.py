@@ -76,7 +76,9 @@ def _details(case: Case, reading: Reading, q: Array, index: int, upper: bool) ->
         got=got[index],
         expected=exact,
         plot=plots.comparison(f"{method} {case.where}", "probability", method, q, curves),
-        mix_up=mixups.of_points(case, reading) if x is not None and q[0] == 0.5 and case.region == "ordinary" else None,
+        mix_up=mixups.of_points(case, reading)
+        if x is not None and q[0] == 0.5 and case.region == "ordinary"
+        else None,
     )
 
 
@@ -93,16 +95,26 @@ def compare(case: Case, method: str, points: Points) -> Iterator[Fault]:
             continue
         case.trial.points += is_resolved(case)
         miss = abs(tail - small) / small
-        kind = None if miss <= precision.imprecise and not case.discrete else _verdict(case, x, q[index], upper, method != "median")
-        judged[index] = miss if kind or miss <= precision.imprecise else 0 if case.discrete else precision.imprecise / 2
-        slight = abs(tail - small) < precision.imprecise or (math.isfinite(x) and precision.is_remote(x) and 0 < tail < 1)
+        kind = (
+            None
+            if miss <= precision.imprecise and not case.discrete
+            else _verdict(case, x, q[index], upper, method != "median")
+        )
+        judged[index] = (
+            miss if kind or miss <= precision.imprecise else 0 if case.discrete else precision.imprecise / 2
+        )
+        slight = abs(tail - small) < precision.imprecise or (
+            math.isfinite(x) and precision.is_remote(x) and 0 < tail < 1
+        )
         region = "tail" if slight and not case.discrete else points.region
         if kind and (kind, region) not in seen:
             seen.add((kind, region))
             details = functools.partial(_details, case, reading, q, index, upper)
             yield case.fault(method, kind, details, min(np.nan_to_num(miss, nan=1), 1), region)
     if case.trial.check.startswith("accuracy"):
-        plots.note_digits(case, method, np.array([*judged.values()]), points.depth[[*judged]], points.region == "ordinary")
+        plots.note_digits(
+            case, method, np.array([*judged.values()]), points.depth[[*judged]], points.region == "ordinary"
+        )
 
 
 def compare_ends(case: Case, method: str) -> Iterator[Fault]:
@@ -116,11 +128,19 @@ def compare_ends(case: Case, method: str) -> Iterator[Fault]:
         reach = case.precision.wrong * case.oracle.terrain.width + 2 * INPUT_ULPS * case.precision.ulp(end)
         if case.discrete:
             # Libraries give the least count or the one below, and take no notice of outcomes that lack mass.
-            right = got >= end - math.floor(2 * INPUT_ULPS * case.precision.eps * min(abs(end), case.precision.largest)) if top else got <= end
+            right = (
+                got
+                >= end
+                - math.floor(2 * INPUT_ULPS * case.precision.eps * min(abs(end), case.precision.largest))
+                if top
+                else got <= end
+            )
         else:
             right = got == case.precision.snap(end) or (math.isfinite(end) and abs(got - end) <= reach)
         if not right:
             beyond = case.oracle.reference.tails([got])[int(top), 0]
             slight = support.low <= got <= support.high and not beyond > case.precision.imprecise
             details = functools.partial(_details, case, reading, q, index, upper)
-            yield case.fault(method, "nan" if got != got else "wrong", details, 1, "tail" if slight else "ordinary")
+            yield case.fault(
+                method, "nan" if got != got else "wrong", details, 1, "tail" if slight else "ordinary"
+            )

@@ -60,12 +60,24 @@ def term(scenario: Scenario[Any], law: Law, quantity: str, x: Array) -> Term:
                 raise
             break
         reading = case.values(method, x, refusable=True)
-        got, exact = eval(form.format("got"), {"np": np, "got": reading.got}), case.oracle.reference.at(quantity, x)
+        got, exact = (
+            eval(form.format("got"), {"np": np, "got": reading.got}),
+            case.oracle.reference.at(quantity, x),
+        )
         if method == "pdf":  # underflow
             got = np.where(exact < np.log(precision.tiny) / 2, exact, got)
         off = reading.answered & ~(error(got, exact, precision, floor) <= precision.wrong) & ~np.isnan(exact)
         for index in np.flatnonzero(off):
-            off[index] = not error(got[index], exact[index], precision, floor, case.oracle.excuse(quantity, x[index].tolist())) <= precision.wrong
+            off[index] = (
+                not error(
+                    got[index],
+                    exact[index],
+                    precision,
+                    floor,
+                    case.oracle.excuse(quantity, x[index].tolist()),
+                )
+                <= precision.wrong
+            )
         if reading.answered.all() and (subject is trial.subject or not off.any()):
             return Term(got, exact, off, case, reading.call, form)
         if subject is trial.subject:

@@ -45,22 +45,39 @@ def nonexistent(case: Case, reading: Reading, exact: float) -> Iterator[Fault]:
         return
     grave = math.isfinite(got) or got == -exact
     truth = "undefined" if exact != exact else "infinite"
-    claim = Claim({"got": reading.call}, "np.isnan(got)", 1, 1) if exact != exact else case.claim(reading, (), exact, exact)
-    details = Details(f"{method} is {short(got)} {case.where}, but that moment is {truth}.", claim, got=got, expected=exact)
+    claim = (
+        Claim({"got": reading.call}, "np.isnan(got)", 1, 1)
+        if exact != exact
+        else case.claim(reading, (), exact, exact)
+    )
+    details = Details(
+        f"{method} is {short(got)} {case.where}, but that moment is {truth}.", claim, got=got, expected=exact
+    )
     yield case.fault(method, "wrong" if grave else "imprecise", lambda: details)
 
 
 def _trend(case: Case, method: str) -> Plot | None:
     """The statistic along the parameter that has the most cases in line with this one."""
     lines = [
-        (name, [(params[name], *pair) for params, *pair in case.trial.history[method] if params | {name: 0} == case.params | {name: 0}])
+        (
+            name,
+            [
+                (params[name], *pair)
+                for params, *pair in case.trial.history[method]
+                if params | {name: 0} == case.params | {name: 0}
+            ],
+        )
         for name, value in case.params.items()
         if not isinstance(value, list)
     ]
     far = dict(zip(case.params, np.abs(case.position), strict=True))
     name, rows = max(lines, key=lambda line: (len(line[1]) > 2, far[line[0]]), default=("", []))
     here = abs(case.params.get(name, 0))
-    rows = [row for row in rows if math.isfinite(row[0]) and (not here or here / 1e6 <= abs(row[0]) <= max(here * 100, 10))]
+    rows = [
+        row
+        for row in rows
+        if math.isfinite(row[0]) and (not here or here / 1e6 <= abs(row[0]) <= max(here * 100, 10))
+    ]
     if not rows:
         return None
     x, exact, got = np.array(rows, dtype=float).T
@@ -78,7 +95,9 @@ def _details(case: Case, reading: Reading, exact: Array, miss: Miss) -> Details:
         got=reading.got[index],
         expected=exact[index],
         plot=entries if index else _trend(case, method) or entries,
-        mix_up=mixups.of_statistic(case, reading, exact) if miss.kind == "wrong" and case.region == "ordinary" else None,
+        mix_up=mixups.of_statistic(case, reading, exact)
+        if miss.kind == "wrong" and case.region == "ordinary"
+        else None,
     )
 
 
@@ -107,7 +126,9 @@ def compare(case: Case, method: str) -> Iterator[Fault]:
     if np.isnan(exact).any():
         case.trial.unanswered += 1
         return
-    if not exact.ndim and np.isinf(exact) and getattr(oracle.reference.spec(), method)().is_exact():  # not an overflow
+    if (
+        not exact.ndim and np.isinf(exact) and getattr(oracle.reference.spec(), method)().is_exact()
+    ):  # not an overflow
         yield from nonexistent(case, case.statistic(method, refusable=True), float(exact))
         return
     reading = case.statistic(method)
@@ -120,8 +141,22 @@ def compare(case: Case, method: str) -> Iterator[Fault]:
         return
     swing = functools.cache(lambda: oracle.swing(lambda reference: reference.statistic(method)).ravel())
     relative = method == "entropy" and case.discrete and exact != 0
-    found, errors = misses(case, reading.got.ravel(), exact.ravel(), lambda i: swing()[i], _floor(case, method, exact), bool(relative))
+    found, errors = misses(
+        case,
+        reading.got.ravel(),
+        exact.ravel(),
+        lambda i: swing()[i],
+        _floor(case, method, exact),
+        bool(relative),
+    )
     if case.trial.check.startswith("accuracy"):
-        plots.note_digits(case, method, errors[errors != -1], np.zeros(np.count_nonzero(errors != -1)), ordinary=True)
+        plots.note_digits(
+            case, method, errors[errors != -1], np.zeros(np.count_nonzero(errors != -1)), ordinary=True
+        )
     for miss in found:
-        yield case.fault(method, miss.kind, functools.partial(_details, case, reading, exact, miss), np.nan_to_num(miss.error, nan=1))
+        yield case.fault(
+            method,
+            miss.kind,
+            functools.partial(_details, case, reading, exact, miss),
+            np.nan_to_num(miss.error, nan=1),
+        )

@@ -63,7 +63,9 @@ class Subject:
             code = compiled(limit.when)
             if (limit.methods and method not in limit.methods) or (x is None and "x" in code.co_names):
                 continue
-            scope = {name: np.array(v) if isinstance(v, list) else np.float64(v) for name, v in params.items()}
+            scope = {
+                name: np.array(v) if isinstance(v, list) else np.float64(v) for name, v in params.items()
+            }
             hit = np.asarray(eval(code, {"np": np, "x": x, **scope}))
             if hit.any():
                 beyond, reason = beyond | (hit if "x" in code.co_names else np.True_), limit.reason

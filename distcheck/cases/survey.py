@@ -62,12 +62,18 @@ class Survey:
         """Points over every magnitude, then ever closer around the highest density."""
         low, high = self.support.low, self.support.high
         steps = np.logspace(-12, 12, 97)
-        grid = np.concatenate([[0], -steps, steps, low + steps, high - steps, low + (high - low) * np.arange(1, 64) / 64])
+        grid = np.concatenate(
+            [[0], -steps, steps, low + steps, high - steps, low + (high - low) * np.arange(1, 64) / 64]
+        )
         x = self._inside(grid)
         for _ in range(8 if len(x) else 0):
             best = int(np.argmax(np.nan_to_num(self.log_density(x), nan=-np.inf)))
             x = self._inside(np.append(x, np.linspace(x[max(best - 1, 0)], x[min(best + 1, len(x) - 1)], 12)))
-        mass = np.nan_to_num(np.exp(self.log_density(x)) * np.gradient(x), posinf=0) if len(x) > 1 else np.ones(len(x))
+        mass = (
+            np.nan_to_num(np.exp(self.log_density(x)) * np.gradient(x), posinf=0)
+            if len(x) > 1
+            else np.ones(len(x))
+        )
         return np.asarray(x[np.minimum(np.searchsorted(np.cumsum(mass), QUANTILES * mass.sum()), len(x) - 1)])
 
     def _inside(self, x: Array) -> Array:
@@ -98,17 +104,31 @@ class Survey:
             cdf = np.clip(self.cdf(np.array(x)), 0, 1)
             return [np.log(cdf).tolist(), np.log1p(-cdf).tolist()]
 
-        return self._inside(np.append(self._landmarks, ladder(self._terrain(self._landmarks), log_tails, OWN_SPACING)))
+        return self._inside(
+            np.append(self._landmarks, ladder(self._terrain(self._landmarks), log_tails, OWN_SPACING))
+        )
 
     def _terrain(self, quantiles: Array) -> Terrain:
         low, high = self.support.low, self.support.high
         first, centre, third = np.quantile(quantiles, [0.25, 0.5, 0.75]) if len(quantiles) else (0, 0, 1)
         if not self.support.discrete:  # keep clear of the ends, where floats are coarse
             span = min((high - low) / 4, math.inf if len(quantiles) else 1)
-            clear = [min(max(abs(end) * 1e3 * self.precision.imprecise, self.precision.tiny**0.3), span) if len(quantiles) else span for end in (low, high)]
-            low, high = (end + sign * gap if math.isfinite(end) else end for end, sign, gap in zip((low, high), (1, -1), clear, strict=True))
+            clear = [
+                min(max(abs(end) * 1e3 * self.precision.imprecise, self.precision.tiny**0.3), span)
+                if len(quantiles)
+                else span
+                for end in (low, high)
+            ]
+            low, high = (
+                end + sign * gap if math.isfinite(end) else end
+                for end, sign, gap in zip((low, high), (1, -1), clear, strict=True)
+            )
         centre = float(np.clip(np.nan_to_num(centre), low, high))
-        least = 1.0 if self.support.discrete else max(abs(centre) * self.precision.imprecise, self.precision.tiny**0.3)
+        least = (
+            1.0
+            if self.support.discrete
+            else max(abs(centre) * self.precision.imprecise, self.precision.tiny**0.3)
+        )
         return Terrain(self.support, centre, max(float(np.nan_to_num(third - first)), least), self.precision)
 
     @cached_property
@@ -128,13 +148,18 @@ class Survey:
             first = max(support.low, math.floor(terrain.centre - span // 2))
             return summed(self.log_density, first, min(support.high, first + span - 1), support)
         cdf = self.cdf if self.tail and not self.case.has_reference else None
-        return integrated(self.log_density, rungs, support, terrain.centre, terrain.width, self.precision, cdf)
+        return integrated(
+            self.log_density, rungs, support, terrain.centre, terrain.width, self.precision, cdf
+        )
 
     @cached_property
     def mesh(self) -> Mesh:
         rungs = self.rungs
         if self.case.has_reference:
-            rungs = rungs[self.case.oracle.reference.tails(rungs)[2:].min(axis=0) > (-12 if self.support.discrete else -60)]
+            rungs = rungs[
+                self.case.oracle.reference.tails(rungs)[2:].min(axis=0)
+                > (-12 if self.support.discrete else -60)
+            ]
         return self.integrate(rungs)
 
     @cached_property
@@ -147,7 +172,10 @@ class Survey:
         if not self.density:
             return False
         total = self.total
-        return total.uncertainty < 100 * self.precision.wrong and abs(total.value - 1) <= total.uncertainty + self.precision.imprecise
+        return (
+            total.uncertainty < 100 * self.precision.wrong
+            and abs(total.value - 1) <= total.uncertainty + self.precision.imprecise
+        )
 
     def cdf_bounds(self, x: Array) -> tuple[Array, Array]:
         """The stated cdf twice, or else bounds on it from the density."""
@@ -185,7 +213,11 @@ class OwnRuler:
         survey = self.survey
         cdf = self.cdf(survey.rungs)
         ends = [end for end in (survey.support.low, survey.support.high) if end and math.isfinite(end)]
-        clear = [np.abs(survey.rungs - end) > abs(end) * survey.precision.imprecise * 100 for end in ends if not self.discrete]
+        clear = [
+            np.abs(survey.rungs - end) > abs(end) * survey.precision.imprecise * 100
+            for end in ends
+            if not self.discrete
+        ]
         return np.asarray(survey.rungs[np.all([(cdf > 1e-12) & (cdf < 1 - 1e-12), *clear], axis=0)])
 
     def cdf(self, x: Array) -> Array:
@@ -197,7 +229,13 @@ class OwnRuler:
         sources = [(self.cdf(x - reach), self.cdf(x + reach))] if survey.tail else []
         if survey.is_normalized:
             low, high = survey.integrated_tails(x, upper=False)
-            nearby = 0 if self.discrete else 4 * np.nan_to_num(np.exp(survey.log_density(survey.precision.snapped(x))), nan=np.inf) * reach
+            nearby = (
+                0
+                if self.discrete
+                else 4
+                * np.nan_to_num(np.exp(survey.log_density(survey.precision.snapped(x))), nan=np.inf)
+                * reach
+            )
             tight = high - low < 1e-3
             if not sources:
                 sources.append((low - nearby, high + nearby))

@@ -73,7 +73,9 @@ class Update:
         case = self.case
         answer = case.answer(self.call, shape=None)
         shapes = {name: np.shape(value) for name, value in case.params.items()}
-        if isinstance(answer, dict) and all(name in answer and np.shape(answer[name]) == shape for name, shape in shapes.items()):
+        if isinstance(answer, dict) and all(
+            name in answer and np.shape(answer[name]) == shape for name, shape in shapes.items()
+        ):
             return _plain({name: np.asarray(answer[name], dtype=float) for name in shapes})
         message = f"update must return a dict of {' and '.join(shapes)}, each shaped as in the prior, but {self._given} it does not."
         measure = " & ".join(f"(np.shape(got[{name!r}]) == {shape})" for name, shape in shapes.items())
@@ -84,7 +86,9 @@ class Update:
     @property
     def _given(self) -> str:
         data = f"data {short(self.data)}" if self.data.size <= 10 else f"{len(self.data)} observations"
-        return f"for the prior {assignments(self.case.params)} and {data}" + (f" with {assignments(self.known)}" if self.known else "")
+        return f"for the prior {assignments(self.case.params)} and {data}" + (
+            f" with {assignments(self.known)}" if self.known else ""
+        )
 
     def obeys_bayes(self, posterior: Params) -> bool:
         """Whether log prior + log likelihood - log posterior is constant, in exact densities.
@@ -114,7 +118,9 @@ class Update:
                 details = functools.partial(self._details, law, name, np.shape(value), got, exact, miss)
                 yield case.fault("update", miss.kind, details, 1 if math.isnan(miss.error) else miss.error)
 
-    def _details(self, law: str, name: str, shape: tuple[int, ...], got: Array, exact: Array, miss: Miss) -> Details:
+    def _details(
+        self, law: str, name: str, shape: tuple[int, ...], got: Array, exact: Array, miss: Miss
+    ) -> Details:
         entry = str(list(map(int, np.unravel_index(miss.index, shape)))) if shape else ""
         seen, right = apart(got[miss.index], exact[miss.index])
         message = f"{law}: {self._given}, {name}{entry} is {seen}, but Bayes' rule gives {right}."

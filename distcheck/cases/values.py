@@ -57,7 +57,9 @@ def allowed(exact: float, slack: float, precision: Precision) -> tuple[float, fl
     """The range of values within `slack` of an exact one, which may overflow or underflow."""
     exact = float(np.clip(exact, -precision.largest, precision.largest))
     low, high = exact - slack - precision.tiny, exact + slack + precision.tiny
-    return (-math.inf if low <= -precision.largest else low), (math.inf if high >= precision.largest else high)
+    return (-math.inf if low <= -precision.largest else low), (
+        math.inf if high >= precision.largest else high
+    )
 
 
 @dataclass(frozen=True)
@@ -94,7 +96,11 @@ def misses(
         scale = max(min(abs(exact[index]), precision.largest), floor[index])
         size = float(error(got[index], exact[index], precision, floor[index], slack))
         kind = verdict(size, precision)
-        if not kind and relative and verdict(float(error(got[index], exact[index], precision, 0, slack)), precision):
+        if (
+            not kind
+            and relative
+            and verdict(float(error(got[index], exact[index], precision, 0, slack)), precision)
+        ):
             kind, scale = "imprecise", abs(exact[index])
         if kind:
             slack += scale * (precision.imprecise if kind == "imprecise" else precision.wrong)
@@ -105,18 +111,24 @@ def misses(
     return list(found.values()), errors
 
 
-def _on_edge(case: Case, method: str, x: Array, got: Array, exact: Array) -> Array:
-    """`exact`, but where a continuous density may be 0 or its limit, whichever of them is nearer to `got`."""
+def _edges(case: Case, method: str, x: Array) -> Array:
+    """Which points are on the edge of a continuous density's support."""
     if method not in DENSITIES or case.discrete or x.ndim > 1:
+        return np.zeros(len(x), dtype=bool)
+    return np.isin(x, case.precision.snapped([case.support.low, case.support.high]))
+
+
+def _on_edge(case: Case, method: str, x: float, got: float, exact: float) -> float:
+    """What to hold a density to on an edge, where it may be its limit or 0."""
+    nothing = 0.0 if method == "pdf" else -math.inf
+    if got == nothing:
+        return nothing
+    if exact != nothing or x == 0:
         return exact
-    exact, support = exact.copy(), case.support
-    for end, sign in ((support.low, 1), (support.high, -1)):
-        for index in np.flatnonzero(x == case.precision.snap(end)):
-            # An edge that is a sum of inputs lies between floats.
-            inner = [end + sign * INPUT_ULPS * case.precision.ulp(end)] if end not in (0, 1) or not np.exp(exact[index]) > 0 or exact[index] == 0 else []
-            options = np.array([exact[index], 0 if method == "pdf" else -np.inf, *case.oracle.reference.at(method, inner)])
-            exact[index] = options[np.argmin(np.nan_to_num(error(got[index], options, case.precision, 1e-300), nan=np.inf))]
-    return exact
+    # An edge that is a sum of inputs lies between floats, and this point may be just outside it.
+    reach = INPUT_ULPS * case.precision.ulp(x)
+    inner = float(case.oracle.reference.at(method, [x - reach, x + reach]).max())
+    return got if nothing < got <= inner else inner if math.isfinite(got) else exact
 
 
 def compare(case: Case, method: str, points: Points, **more: Any) -> Iterator[Fault]:
@@ -129,19 +141,23 @@ def compare(case: Case, method: str, points: Points, **more: Any) -> Iterator[Fa
     case.trial.unanswered += int(np.count_nonzero(reading.answered & np.isnan(exact)))
     kept = np.flatnonzero(reading.answered & ~np.isnan(exact))
     x, got, depth = points.x[kept], reading.got[kept], points.depth[kept]
-    exact = exact[kept] if points.exact else _on_edge(case, method, x, got, exact[kept])
+    exact, edges = exact[kept], _edges(case, method, x)
+    for index in np.flatnonzero(edges) if not points.exact else ():
+        exact[index] = _on_edge(case, method, x[index], got[index], exact[index])
     case.trial.points += len(kept) * (points.exact is not None or is_resolved(case))
     # A probability that is off by next to nothing is a matter of the tail, wherever it is.
     gap = np.abs(np.exp(got) - np.exp(exact) if logs else got - exact)
     slight = (gap < precision.imprecise) & ((method in TAILS) | (depth > -math.log(precision.imprecise)))
 
     def excuse(index: int) -> float:
-        at_edge = method in DENSITIES and not case.discrete and x.ndim == 1 and x[index] in (case.support.low, case.support.high) and x[index] in (0, 1)
-        return 0.0 if points.exact or (at_edge and math.isinf(got[index] - exact[index])) else case.oracle.excuse(method, x[index].tolist())
+        # On an edge, moving a shape off 1 would take the limit to 0 or infinity, and excuse anything.
+        return 0.0 if points.exact or edges[index] else case.oracle.excuse(method, x[index].tolist())
 
     found, errors = misses(case, got, exact, excuse, float(logs), logs and method in TAILS, slight)
     if case.trial.check.startswith("accuracy"):
-        plots.note_digits(case, method, errors[errors != -1], depth[errors != -1], points.region == "ordinary")
+        plots.note_digits(
+            case, method, errors[errors != -1], depth[errors != -1], points.region == "ordinary"
+        )
 
     def details(miss: Miss) -> Details:
         index = miss.index
@@ -155,10 +171,16 @@ def compare(case: Case, method: str, points: Points, **more: Any) -> Iterator[Fa
             x=x[index],
             got=got[index],
             expected=exact[index],
-            plot=plots.comparison(f"{label} {case.where}", "x" if x.ndim == 1 else "point", label, axis, curves),
-            mix_up=mixups.of_points(case, reading) if miss.kind == "wrong" and points.region == "ordinary" and not points.refusable else None,
+            plot=plots.comparison(
+                f"{label} {case.where}", "x" if x.ndim == 1 else "point", label, axis, curves
+            ),
+            mix_up=mixups.of_points(case, reading)
+            if miss.kind == "wrong" and points.region == "ordinary" and not points.refusable
+            else None,
         )
 
     for miss in found:
         region = "tail" if slight[miss.index] else points.region
-        yield case.fault(method, miss.kind, lambda miss=miss: details(miss), np.nan_to_num(miss.error, nan=1), region)  # type: ignore[misc]
+        yield case.fault(
+            method, miss.kind, lambda miss=miss: details(miss), np.nan_to_num(miss.error, nan=1), region
+        )  # type: ignore[misc]

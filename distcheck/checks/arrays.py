@@ -30,7 +30,9 @@ def _points(case: Case, method: str) -> tuple[Array, Array]:
     if method in ("ppf", "isf"):
         return case.precision.snapped([0.9, 0.25, 0.5, 0.01]), np.array([1.0, 0.0])
     if case.subject.is_vector:
-        return values.placed(case)[0].x[:4], case.precision.snapped(case.oracle.reference.spec().outside())[:2]
+        return values.placed(case)[0].x[:4], case.precision.snapped(case.oracle.reference.spec().outside())[
+            :2
+        ]
     x = np.sort(values.placed(case)[0].x[:8] if case.has_reference else _middle(Survey(case).rungs))
     low, high = case.support.low, case.support.high
     others = case.precision.snapped([end for end in (low - 2, high, low, high + 2) if math.isfinite(end)])
@@ -43,16 +45,35 @@ def _middle(rungs: Array) -> Array:
 
 def _differs(case: Case, method: str, got: Array, alone: Array) -> Array:
     floor = float(method.startswith("log") or method in ("cdf", "sf", "entropy"))
-    return np.asarray(~(error(got, alone, case.precision, floor) <= case.precision.wrong) & np.isfinite(np.nan_to_num(alone, nan=np.inf, posinf=0, neginf=0)))
+    return np.asarray(
+        ~(error(got, alone, case.precision, floor) <= case.precision.wrong)
+        & np.isfinite(np.nan_to_num(alone, nan=np.inf, posinf=0, neginf=0))
+    )
 
 
-def _mismatch(case: Case, call: Call, got: Array, index: tuple[int, ...], alone: Call, value: float, how: str) -> Fault:
+def _mismatch(
+    case: Case, call: Call, got: Array, index: tuple[int, ...], alone: Call, value: float, how: str
+) -> Fault:
     seen, right = apart(got[index], value)
     x = None if alone.x is None else alone.x[0]
-    entry, reach = f"got[{', '.join(map(str, index))}]", float(np.nan_to_num(abs(got[index] - value) / 2, nan=1, posinf=1))
+    entry, reach = (
+        f"got[{', '.join(map(str, index))}]",
+        float(np.nan_to_num(abs(got[index] - value) / 2, nan=1, posinf=1)),
+    )
     single = f"alone.ravel()[{index[-1] if x is None and len(index) > 1 else 0}]"
-    claim = Claim({"got": call, "alone": alone}, f"({entry} == {single}) | (np.abs({entry} - {single}) < {reach!r})", 1, 1)
-    details = Details(f"{case.label(call.method, x)} is {right} on its own {case.where}, but {seen} {how}.", claim, x=x, got=got[index], expected=value)
+    claim = Claim(
+        {"got": call, "alone": alone},
+        f"({entry} == {single}) | (np.abs({entry} - {single}) < {reach!r})",
+        1,
+        1,
+    )
+    details = Details(
+        f"{case.label(call.method, x)} is {right} on its own {case.where}, but {seen} {how}.",
+        claim,
+        x=x,
+        got=got[index],
+        expected=value,
+    )
     return case.fault(call.method, "inconsistent", lambda: details)
 
 
@@ -75,7 +96,11 @@ def array_gives_what_its_elements_give(case: Case) -> Iterator[Fault]:
     """An array gives what its elements give: in any order, shape or type, and whatever else is in it."""
     for method in case.offered(*(POINTWISE if case.subject.is_univariate else POINTWISE[:2])):
         inner, others = _points(case, method)
-        if len(inner) < 2 or not case.values(method, inner).answered.all() or not case.subject.takes_arrays.get(method, True):
+        if (
+            len(inner) < 2
+            or not case.values(method, inner).answered.all()
+            or not case.subject.takes_arrays.get(method, True)
+        ):
             continue
         x = np.concatenate([inner, others.reshape(-1, *inner.shape[1:])])
         singles = [case.values(method, x[[i]], refusable=True) for i in range(len(x))]
@@ -94,7 +119,9 @@ def array_gives_what_its_elements_give(case: Case) -> Iterator[Fault]:
                 continue
             case.trial.points += origin.size
             for index in map(tuple, np.argwhere(_differs(case, method, got, alone[origin]))[:1].tolist()):
-                yield _mismatch(case, call, got, index, singles[origin[index]].call, alone[origin[index]], how)
+                yield _mismatch(
+                    case, call, got, index, singles[origin[index]].call, alone[origin[index]], how
+                )
 
 
 def _modified(case: Case, call: Call, arguments: dict[str, Array]) -> Iterator[Fault]:
@@ -104,11 +131,18 @@ def _modified(case: Case, call: Call, arguments: dict[str, Array]) -> Iterator[F
         case.trial.points += 1
         if not np.array_equal(after, before):
             message = f"{case.label(call.method)} changes its argument {name} {case.where}: {short(before)[:80]} becomes {short(after)[:80]}."
-            claim = Claim({"after": observed}, "np.array_equal(after, before)", 1, 1, {"before": before.tolist()})
+            claim = Claim(
+                {"after": observed}, "np.array_equal(after, before)", 1, 1, {"before": before.tolist()}
+            )
             yield case.fault(call.method, "inconsistent", lambda d=Details(message, claim): d)  # type: ignore[misc]
 
 
-@check("arrays.unmodified", needs=f"{' '.join(POINTWISE)} update sample", when=lambda subject: subject.implementation.declared or subject.in_catalog, cases=5)
+@check(
+    "arrays.unmodified",
+    needs=f"{' '.join(POINTWISE)} update sample",
+    when=lambda subject: subject.implementation.declared or subject.in_catalog,
+    cases=5,
+)
 def arguments_are_left_alone(case: Case) -> Iterator[Fault]:
     """No call changes the arrays that it is given."""
     vectors = {name: np.array(value) for name, value in case.inputs.items() if isinstance(value, list)}
@@ -133,7 +167,9 @@ def sample_has_the_size_asked_for(case: Case) -> Iterator[Fault]:
     """A sample of any size, odd or even, has one row per draw."""
     sampler = Sampler(case)
     for size in (1, 3, 7):
-        sampler.take(case.call("sample", size=size, seeds=(next(case.seeds),)))  # a wrong shape is recorded there
+        sampler.take(
+            case.call("sample", size=size, seeds=(next(case.seeds),))
+        )  # a wrong shape is recorded there
         case.trial.points += 1
     yield from ()
 
@@ -147,8 +183,17 @@ def _members(case: Case) -> tuple[list[Case], dict[str, list[float]]]:
             other = Case.of(case.trial, case.subject, space.exact(point))
         except LeftOut:
             continue
-        alike = all(np.shape(other.inputs[name]) == shape[name] and np.isfinite(other.inputs[name]).all() for name in shape)
-        if alike and other.region == "ordinary" and max(map(abs, other.position)) < 0.9 and all(other.inputs != m.inputs for m in members) and not other.subject.beyond_limits("", other.params)[0]:
+        alike = all(
+            np.shape(other.inputs[name]) == shape[name] and np.isfinite(other.inputs[name]).all()
+            for name in shape
+        )
+        if (
+            alike
+            and other.region == "ordinary"
+            and max(map(abs, other.position)) < 0.9
+            and all(other.inputs != m.inputs for m in members)
+            and not other.subject.beyond_limits("", other.params)[0]
+        ):
             members.append(other)
         if len(members) == BATCH:
             return members, {name: [member.inputs[name] for member in members] for name in shape}
@@ -163,16 +208,27 @@ def _is_batched(subject: Subject) -> bool:
 def batch_gives_what_its_members_give(case: Case) -> Iterator[Fault]:
     """Batched parameters broadcast against the points, and give what each member of the batch gives."""
     members, inputs = _members(case)
-    for method in case.offered(*(POINTWISE if case.subject.is_univariate else POINTWISE[:2]), "mean", "variance", "entropy"):
+    for method in case.offered(
+        *(POINTWISE if case.subject.is_univariate else POINTWISE[:2]), "mean", "variance", "entropy"
+    ):
         if method in POINTWISE:
             inner, others = _points(case, method)
-            readings = [m.values(method, np.concatenate([inner, others]) if method in ("ppf", "isf") else inner, refusable=True) for m in members]
+            readings = [
+                m.values(
+                    method,
+                    np.concatenate([inner, others]) if method in ("ppf", "isf") else inner,
+                    refusable=True,
+                )
+                for m in members
+            ]
             rows = np.all([reading.answered for reading in readings], axis=0)
             x, alone = readings[0].x[rows], np.stack([reading.got[rows] for reading in readings], axis=1)
             call = replace(case.call(method, x[:, None]), inputs=inputs, batch=True)
         else:
             readings = [member.statistic(method, refusable=True) for member in members]
-            alone = np.stack([reading.got for reading in readings])[: BATCH * all(r.answered.all() for r in readings)]
+            alone = np.stack([reading.got for reading in readings])[
+                : BATCH * all(r.answered.all() for r in readings)
+            ]
             call = replace(case.call(method), inputs=inputs, batch=True)
         if not alone.size:
             continue
@@ -182,8 +238,14 @@ def batch_gives_what_its_members_give(case: Case) -> Iterator[Fault]:
             continue
         case.trial.points += got.size
         for index in map(tuple, np.argwhere(_differs(case, method, got, alone))[:1].tolist()):
-            single = readings[index[0]].call if call.x is None else replace(readings[index[1]].call, x=call.x[index[0]])
-            yield _mismatch(members[index[call.x is not None]], call, got, index, single, alone[index], "in a batch")
+            single = (
+                readings[index[0]].call
+                if call.x is None
+                else replace(readings[index[1]].call, x=call.x[index[0]])
+            )
+            yield _mismatch(
+                members[index[call.x is not None]], call, got, index, single, alone[index], "in a batch"
+            )
 
 
 @check("arrays.batch_draws", needs="sample", when=_is_batched, cases=1, draws=True)
@@ -195,7 +257,12 @@ def members_of_a_batch_are_independent(case: Case) -> Iterator[Fault]:
     count = sampler.affordable(2**12)
     pairs = Statistic({"a": f"x[:, 0{first}]", "b": f"x[:, 1{first}]"}, size=count)
     x = next(sampler.chunks(count, pairs))
-    yield from judge_pairings(sampler, [Pairing("draws of two members of a batch", pairs, f, 0.0) for f in FEATURES], x)
+    yield from judge_pairings(
+        sampler, [Pairing("draws of two members of a batch", pairs, f, 0.0) for f in FEATURES], x
+    )
     if case.subject.is_univariate:
-        gauges = [Gauge(f"member {i} of a batch", Statistic({"y": f"x[:, {i}]"}, size=count), ExactRuler(m.oracle)) for i, m in enumerate(members)]
+        gauges = [
+            Gauge(f"member {i} of a batch", Statistic({"y": f"x[:, {i}]"}, size=count), ExactRuler(m.oracle))
+            for i, m in enumerate(members)
+        ]
         yield from interval_test(sampler, gauges, count)

@@ -32,7 +32,9 @@ RANKS = np.linspace(0, 1, 9)
 
 def _pairs(*roles: str) -> Any:
     def variants(subject: Subject) -> list[Variant]:
-        involved = [pair for pair in PAIRS.values() if any(getattr(pair, role) is subject.family for role in roles)]
+        involved = [
+            pair for pair in PAIRS.values() if any(getattr(pair, role) is subject.family for role in roles)
+        ]
         return [Variant(pair.name.lower().replace("-", "_"), "", pair.parameters, pair) for pair in involved]
 
     return variants
@@ -42,56 +44,103 @@ def _is_update(subject: Subject) -> bool:
     return subject.pair is not None
 
 
-def _picture(pair: Pair, prior: Law, posterior: Law, data: Array, constants: dict[str, Any], dtype: str) -> Plot | None:
+def _picture(
+    pair: Pair, prior: Law, posterior: Law, data: Array, constants: dict[str, Any], dtype: str
+) -> Plot | None:
     """Prior, likelihood and posterior around the posterior's bulk, each scaled to its highest point."""
     oracle = Oracle.of(posterior, dtype)
     if not oracle.univariate or not oracle.valid:
         return None
     terrain = oracle.terrain
-    thetas = np.linspace(max(terrain.centre - 6 * terrain.width, terrain.support.low), min(terrain.centre + 6 * terrain.width, terrain.support.high), 42)[1:-1]
+    thetas = np.linspace(
+        max(terrain.centre - 6 * terrain.width, terrain.support.low),
+        min(terrain.centre + 6 * terrain.width, terrain.support.high),
+        42,
+    )[1:-1]
     likelihoods = (Oracle.of(Law(pair.likelihood, pair.link(theta, **constants)), dtype) for theta in thetas)
     logs = {
         "prior": Oracle.of(prior, dtype).reference.at("logpdf", thetas),
-        "likelihood": np.array([o.reference.at("logpdf", data).sum() if o.valid else -np.inf for o in likelihoods]),
+        "likelihood": np.array(
+            [o.reference.at("logpdf", data).sum() if o.valid else -np.inf for o in likelihoods]
+        ),
         "posterior": oracle.reference.at("logpdf", thetas),
     }
     curves = [plots.series(name, "line", thetas, np.exp(log - log.max())) for name, log in logs.items()]
-    return Plot(f"{pair.name}, after {len(data)} observations", "parameter", "density, scaled to its peak", curves)
+    return Plot(
+        f"{pair.name}, after {len(data)} observations", "parameter", "density, scaled to its peak", curves
+    )
 
 
-@check("conjugacy.densities", needs=DENSITY, when=lambda subject: subject.in_catalog, cases=3, variants=_pairs("prior", "likelihood"))
+@check(
+    "conjugacy.densities",
+    needs=DENSITY,
+    when=lambda subject: subject.in_catalog,
+    cases=3,
+    variants=_pairs("prior", "likelihood"),
+)
 def posterior_is_prior_times_likelihood(scenario: Scenario[Pair]) -> Iterator[Fault]:
     """In the target's own densities, log prior + log likelihood - log posterior is the same for every parameter."""
     pair, rng, precision = scenario.variant, scenario.rng, scenario.trial.subject.precision
     prior = Law(pair.prior, scenario.params)
     constants, data = experiment(pair, prior, rng, 5)
     data = precision.snapped(data)
-    posterior = Law(pair.prior, pair.update(scenario.constants, data, **{name: constants[name] for name in pair.known}))
+    posterior = Law(
+        pair.prior, pair.update(scenario.constants, data, **{name: constants[name] for name in pair.known})
+    )
     thetas = precision.snapped(prior_draws(posterior, rng, 3))
-    terms = {"prior": term(scenario, prior, "logpdf", thetas), "posterior": term(scenario, posterior, "logpdf", thetas)}
-    terms |= {f"data{i}": term(scenario, Law(pair.likelihood, pair.link(theta, **constants)), "logpdf", data) for i, theta in enumerate(thetas)}
+    terms = {
+        "prior": term(scenario, prior, "logpdf", thetas),
+        "posterior": term(scenario, posterior, "logpdf", thetas),
+    }
+    terms |= {
+        f"data{i}": term(scenario, Law(pair.likelihood, pair.link(theta, **constants)), "logpdf", data)
+        for i, theta in enumerate(thetas)
+    }
 
     def evidence(field: str) -> Array:
         values = {name: getattr(side, field) for name, side in terms.items()}
-        return np.asarray(values["prior"] - values["posterior"] + [values[f"data{i}"].sum() for i in range(len(thetas))])
+        return np.asarray(
+            values["prior"] - values["posterior"] + [values[f"data{i}"].sum() for i in range(len(thetas))]
+        )
 
     got, exact = evidence("got"), evidence("exact")
     if not np.isfinite(exact).all():
         raise LeftOut("a simulated value fell on an edge")
     scenario.trial.points += len(thetas)
-    if "picture" not in scenario.trial.exhibits and (plot := _picture(pair, prior, posterior, data, constants, precision.dtype)):
+    if "picture" not in scenario.trial.exhibits and (
+        plot := _picture(pair, prior, posterior, data, constants, precision.dtype)
+    ):
         scenario.trial.exhibits["picture"] = plot
     tested = next((side for side in terms.values() if side.off.any()), None)
     index = int(np.argmax(np.nan_to_num(np.abs(got - exact), nan=np.inf)))
-    if tested and tested.case and tested.call and not abs(got[index] - exact[index]) <= precision.wrong * max(1, abs(exact[index])):
+    if (
+        tested
+        and tested.case
+        and tested.call
+        and not abs(got[index] - exact[index]) <= precision.wrong * max(1, abs(exact[index]))
+    ):
         calls: dict[str, Call] = {}
         values: dict[str, Any] = {}
-        before, after, seen = (terms[name].source(name, calls, values) for name in ("prior", "posterior", f"data{index}"))
+        before, after, seen = (
+            terms[name].source(name, calls, values) for name in ("prior", "posterior", f"data{index}")
+        )
         reach = float(np.nan_to_num(abs(got[index] - exact[index]) / 2, nan=1, posinf=1))
-        claim = Claim(calls, f"{before}[{index}] + np.sum({seen}) - {after}[{index}]", exact[index] - reach, exact[index] + reach, values)
+        claim = Claim(
+            calls,
+            f"{before}[{index}] + np.sum({seen}) - {after}[{index}]",
+            exact[index] - reach,
+            exact[index] + reach,
+            values,
+        )
         message = "{}: log prior + log likelihood - log posterior is {} {}, but the log evidence is {}."
         first, second = apart(got[index], exact[index])
-        details = Details(message.format(pair.name, first, tested.case.where, second), claim, tested.call, got=got[index], expected=exact[index])
+        details = Details(
+            message.format(pair.name, first, tested.case.where, second),
+            claim,
+            tested.call,
+            got=got[index],
+            expected=exact[index],
+        )
         yield tested.case.fault(tested.call.method, "inconsistent", lambda: details)
 
 
@@ -109,11 +158,15 @@ def update_obeys_bayes(case: Case) -> Iterator[Fault]:
         update = Update.simulated(case, size)
         posterior = update.posterior()
         if not update.obeys_bayes(posterior):
-            yield from update.faults(posterior, "The posterior must be proportional to prior times likelihood")
+            yield from update.faults(
+                posterior, "The posterior must be proportional to prior times likelihood"
+            )
             return
         if size == 7 and "picture" not in case.trial.exhibits:
             laws = (Law(update.pair.prior, params) for params in (case.params, posterior))
-            if plot := _picture(update.pair, next(laws), next(laws), update.data, update.constants, case.precision.dtype):
+            if plot := _picture(
+                update.pair, next(laws), next(laws), update.data, update.constants, case.precision.dtype
+            ):
                 case.trial.exhibits["picture"] = plot
 
 
@@ -126,7 +179,9 @@ def sequential_equals_batch(case: Case) -> Iterator[Fault]:
     second = replace(whole, case=Case.of(case.trial, case.subject, middle), data=whole.data[4:])
     batch, sequential = whole.posterior(), second.posterior()
     case.trial.points += 1
-    if any(not np.allclose(batch[name], sequential[name], rtol=case.precision.wrong, atol=0) for name in batch):
+    if any(
+        not np.allclose(batch[name], sequential[name], rtol=case.precision.wrong, atol=0) for name in batch
+    ):
         for update, posterior in ((whole, batch), (first, middle), (second, sequential)):
             yield from update.faults(posterior, "Updating in two steps must equal updating at once")
 
@@ -146,7 +201,14 @@ def _rank_variants(subject: Subject) -> list[Variant]:
     return list(_pairs("prior")(subject))
 
 
-@check("conjugacy.ranks", needs="sample update", when=lambda s: s.family is not None, cases=1, draws=True, variants=_rank_variants)
+@check(
+    "conjugacy.ranks",
+    needs="sample update",
+    when=lambda s: s.family is not None,
+    cases=1,
+    draws=True,
+    variants=_rank_variants,
+)
 def true_parameter_has_a_uniform_rank(scenario: Scenario[Pair]) -> Iterator[Fault]:
     """When the parameter is drawn from the prior and data from it, its rank in the posterior is uniform."""
     pair, rng, prior = scenario.variant, scenario.rng, Law(scenario.variant.prior, scenario.params)
@@ -155,7 +217,9 @@ def true_parameter_has_a_uniform_rank(scenario: Scenario[Pair]) -> Iterator[Faul
     last: list[tuple[Update, dict[str, Any]]] = []
 
     def ranks(count: int) -> Array:
-        thetas = next(sampler.chunks(max(count, FEWEST)))[:count] if sampler else prior_draws(prior, rng, count)
+        thetas = (
+            next(sampler.chunks(max(count, FEWEST)))[:count] if sampler else prior_draws(prior, rng, count)
+        )
         found = []
         for theta in thetas:
             update = Update(case, constants, pair.simulate(rng, theta, constants, 3), pair)

@@ -35,7 +35,11 @@ def _body(case: Case, survey: Survey | None) -> Array:
         return placed(case)[0].x
     x = survey.rungs
     if survey.tail or survey.density:
-        cdf = np.mean(survey.integrated_tails(x, upper=False), axis=0) if survey.is_normalized or not survey.tail else survey.cdf(x)
+        cdf = (
+            np.mean(survey.integrated_tails(x, upper=False), axis=0)
+            if survey.is_normalized or not survey.tail
+            else survey.cdf(x)
+        )
         x = x[~(np.minimum(cdf, 1 - cdf) < case.precision.wrong)]
     return np.asarray(x[~case.precision.is_remote(x)])
 
@@ -44,7 +48,9 @@ def _survey(case: Case) -> Survey | None:
     return None if case.has_reference else Survey(case)
 
 
-def _disagreement(case: Case, first: Reading, second: Reading, formula: str, survey: Survey | None) -> Iterator[Fault]:
+def _disagreement(
+    case: Case, first: Reading, second: Reading, formula: str, survey: Survey | None
+) -> Iterator[Fault]:
     a, b = first.call.method, second.call.method
     implied = eval(formula, {"np": np, a: first.got})
     errors = np.nan_to_num(error(second.got, implied, case.precision, floor=float(b != "pdf")))
@@ -55,11 +61,15 @@ def _disagreement(case: Case, first: Reading, second: Reading, formula: str, sur
         seen, right = apart(second.got[index], implied[index])
         words = formula.replace("np.", "").replace(a, case.label(a, x[0]))
         message = f"{case.label(b, x[0])} is {seen} {case.where}, but {words} is {right}."
-        reach = case.precision.wrong * max(abs(implied[index]) if math.isfinite(implied[index]) else 1, float(b != "pdf"))
+        reach = case.precision.wrong * max(
+            abs(implied[index]) if math.isfinite(implied[index]) else 1, float(b != "pdf")
+        )
         calls = {name: case.call(name, x) for name in (a, b)}
         claim = Claim(calls, f"np.sum({b} - ({formula}))", -reach, reach)
         details = Details(message, claim, calls[b], x[0], second.got[index], implied[index])
-        yield case.fault(culprit(case, [a, b], x, survey), "inconsistent", lambda: details, min(errors[index], 1))
+        yield case.fault(
+            culprit(case, [a, b], x, survey), "inconsistent", lambda: details, min(errors[index], 1)
+        )
 
 
 @check("consistency.forms", needs=f"{DENSITY} {TAIL}", cases=24)
@@ -71,8 +81,16 @@ def forms_agree(case: Case) -> Iterator[Fault]:
     readings = {method: case.values(method, x) for method in methods if len(x)}
     for method, reading in readings.items() if survey else ():
         slack = case.precision.wrong
-        low, high = (-slack, 1 + slack) if method in ("cdf", "sf") else (0, math.inf) if method == "pdf" else (-math.inf, math.inf)
-        yield from case.expect(reading, low, slack if method in ("logcdf", "logsf") else high, "that is not a possible value")
+        low, high = (
+            (-slack, 1 + slack)
+            if method in ("cdf", "sf")
+            else (0, math.inf)
+            if method == "pdf"
+            else (-math.inf, math.inf)
+        )
+        yield from case.expect(
+            reading, low, slack if method in ("logcdf", "logsf") else high, "that is not a possible value"
+        )
     pairs = [(a, b, formula) for a, b, formula in IDENTITIES if a in readings and b in readings]
     if not pairs and not survey:
         raise LeftOut("")
@@ -90,9 +108,18 @@ def tails_are_monotone(case: Case) -> Iterator[Fault]:
         case.trial.points += int(reading.answered.sum())
         if drops.max() > case.precision.wrong:
             index = int(np.argmax(drops))
-            first, second = (f"{case.label(method, x[i])} is {short(reading.got[i])}" for i in (index, index + 1))
-            claim = Claim({"got": reading.call}, f"{sign} * (got[{index + 1}] - got[{index}])", -case.precision.wrong, math.inf)
-            details = Details(f"{first} but {second}, {case.where}: it goes the wrong way.", claim, x=x[index + 1])
+            first, second = (
+                f"{case.label(method, x[i])} is {short(reading.got[i])}" for i in (index, index + 1)
+            )
+            claim = Claim(
+                {"got": reading.call},
+                f"{sign} * (got[{index + 1}] - got[{index}])",
+                -case.precision.wrong,
+                math.inf,
+            )
+            details = Details(
+                f"{first} but {second}, {case.where}: it goes the wrong way.", claim, x=x[index + 1]
+            )
             yield case.fault(culprit(case, [method], x), "inconsistent", lambda d=details: d, drops.max())  # type: ignore[misc]
 
 
@@ -115,7 +142,11 @@ def tails_integrate_the_density(case: Case) -> Iterator[Fault]:
         got, low, high, gaps = tail_misses(survey, method)
         case.trial.points += int(np.count_nonzero(~np.isnan(got) & (high - low < 100 * precision.wrong)))
         # With a reference, the accuracy check looks into the tails.
-        sizes = np.where((gaps > precision.wrong * high) & (high > precision.tiny**0.5) & (not case.has_reference), 1e-9 * gaps / high, 0)
+        sizes = np.where(
+            (gaps > precision.wrong * high) & (high > precision.tiny**0.5) & (not case.has_reference),
+            1e-9 * gaps / high,
+            0,
+        )
         sizes = np.where(gaps > precision.wrong, gaps, np.minimum(sizes, 1e-9))
         index = int(np.argmax(sizes))
         if not sizes[index]:
@@ -124,9 +155,19 @@ def tails_integrate_the_density(case: Case) -> Iterator[Fault]:
         if case.has_reference:
             blamed = culprit(case, [method, survey.density], survey.rungs[gaps > precision.wrong / 4])
         else:
-            blamed = survey.density if _draws_follow_the_tail(survey, x, got[index], integrated, method.endswith("sf")) else method
+            blamed = (
+                survey.density
+                if _draws_follow_the_tail(survey, x, got[index], integrated, method.endswith("sf"))
+                else method
+            )
         details = functools.partial(_integral_details, survey, method, index, got, (low + high) / 2)
-        yield case.fault(blamed, "inconsistent", details, sizes[index], "ordinary" if gaps[index] > precision.wrong else "tail")
+        yield case.fault(
+            blamed,
+            "inconsistent",
+            details,
+            sizes[index],
+            "ordinary" if gaps[index] > precision.wrong else "tail",
+        )
 
 
 def _integral_details(survey: Survey, method: str, index: int, got: Array, integrated: Array) -> Details:
@@ -144,7 +185,13 @@ def _integral_details(survey: Survey, method: str, index: int, got: Array, integ
         x,
         got[index],
         integrated[index],
-        plots.comparison(f"{method} {case.where}", "x", "probability", survey.rungs, {"from the density": integrated, method: got}),
+        plots.comparison(
+            f"{method} {case.where}",
+            "x",
+            "probability",
+            survey.rungs,
+            {"from the density": integrated, method: got},
+        ),
     )
 
 
@@ -162,7 +209,10 @@ def quantiles_invert_the_cdf(case: Case) -> Iterator[Fault]:
     q = quantiles.levels(case)[0].x
     q = q[np.minimum(q, 1 - q) > 100 * precision.imprecise]
     for method in case.subject.offered("ppf", "isf", "median"):
-        reading, upper = case.statistic(method) if method == "median" else case.values(method, q), method == "isf"
+        reading, upper = (
+            case.statistic(method) if method == "median" else case.values(method, q),
+            method == "isf",
+        )
         if not case.has_reference:
             yield from case.expect(reading, -math.inf, math.inf, "a quantile is a number")
         got = np.atleast_1d(reading.got)
@@ -176,8 +226,12 @@ def quantiles_invert_the_cdf(case: Case) -> Iterator[Fault]:
             continue
         worst = int(np.argmax(gaps / np.minimum(levels, 1 - levels)))
         source = survey.tail or survey.density or method
-        details = functools.partial(_quantile_details, survey, reading, int(indices[worst]), float(levels[worst]))
-        yield case.fault(culprit(case, [source, method], got[indices], survey), "inconsistent", details, gaps[worst])
+        details = functools.partial(
+            _quantile_details, survey, reading, int(indices[worst]), float(levels[worst])
+        )
+        yield case.fault(
+            culprit(case, [source, method], got[indices], survey), "inconsistent", details, gaps[worst]
+        )
 
 
 def _quantile_details(survey: Survey, reading: Reading, index: int, level: float) -> Details:
@@ -193,27 +247,42 @@ def _quantile_details(survey: Survey, reading: Reading, index: int, level: float
         tail = case.call(survey.tail, case.typed([got]))
         value = "np.exp(tail[0])" if survey.tail.startswith("log") else "tail[0]"
         agrees = f"np.abs({value} - {level if survey.tail.endswith('cdf') else 1 - level!r}) < {abs(cdf - level) / 2!r}"
-        measure = f"(({claim.measure} >= {low!r}) & ({claim.measure} <= {high!r})) | ({agrees})".replace("inf", "np.inf")
+        measure = f"(({claim.measure} >= {low!r}) & ({claim.measure} <= {high!r})) | ({agrees})".replace(
+            "inf", "np.inf"
+        )
         claim = Claim({**claim.calls, "tail": tail}, measure, 1, 1)
     seen, right = apart(cdf, level)
     message = f"{case.label(method, q)} is {short(got)} {case.where}, but the probability up to there is {seen}, not {right}."
     return Details(message, claim, x=q, got=got)
 
 
-@check("consistency.mode", needs=["mode", DENSITY], when=lambda subject: subject.is_univariate and not subject.in_catalog, cases=24)
+@check(
+    "consistency.mode",
+    needs=["mode", DENSITY],
+    when=lambda subject: subject.is_univariate and not subject.in_catalog,
+    cases=24,
+)
 def mode_has_the_highest_density(case: Case) -> Iterator[Fault]:
     """No point has a higher density than the mode."""
     survey, reading = Survey(case), case.statistic("mode", refusable=True)
     x = _body(case, survey)
     logs = np.nan_to_num(survey.log_density(x), nan=-np.inf)
     # A density that climbs toward an edge may have no mode, and the density on an edge may be given as 0.
-    if not len(x) or not survey.support.low < reading.got < survey.support.high or np.argmax(logs) in (0, len(x) - 1):
+    if (
+        not len(x)
+        or not survey.support.low < reading.got < survey.support.high
+        or np.argmax(logs) in (0, len(x) - 1)
+    ):
         return
     case.trial.points += 1
     best, at_mode = x[np.argmax(logs)], survey.log_density(np.array([reading.got]))[0]
     if at_mode < logs.max() - case.precision.wrong:
         message = f"mode is {short(reading.got)} {case.where}, but the density is higher at {short(best)}."
         reach = abs(best - reading.got) * (1 - 1e-9)
-        low, high = (reading.got + reach * 1e-6, math.inf) if best > reading.got else (-math.inf, reading.got - reach * 1e-6)
+        low, high = (
+            (reading.got + reach * 1e-6, math.inf)
+            if best > reading.got
+            else (-math.inf, reading.got - reach * 1e-6)
+        )
         details = Details(message, case.claim(reading, (), low, high), got=reading.got)
         yield case.fault("mode", "inconsistent", lambda: details)

@@ -28,14 +28,22 @@ def _partners(case: Case) -> Iterator[Params]:
     dim = {"dim": len(value) for value in case.params.values() if isinstance(value, list)}
     counts = {name: case.params[name] for name, axis in space.axes.items() if isinstance(axis, Count)}
     yield case.params
-    yield {name: each(lambda v: v * 0.999, value) if np.ndim(value) == 0 else value for name, value in case.params.items()} | counts
+    yield {
+        name: each(lambda v: v * 0.999, value) if np.ndim(value) == 0 else value
+        for name, value in case.params.items()
+    } | counts
     yield space.exact(space.start() | dim) | counts
 
 
 def _details(first: Case, second: Case, got: float, exact: float, miss: Miss) -> Details:
     seen, right = apart(got, exact)
     message = f"KL from ({assignments(first.params)}) to ({assignments(second.params)}) is {seen}, but the exact value is {right}."
-    return Details(message, Claim({"got": first.call("kl", other=second.inputs)}, "got", miss.low, miss.high), got=got, expected=exact)
+    return Details(
+        message,
+        Claim({"got": first.call("kl", other=second.inputs)}, "got", miss.low, miss.high),
+        got=got,
+        expected=exact,
+    )
 
 
 def _compare(first: Case, second: Case) -> Iterator[Fault]:

@@ -27,7 +27,9 @@ def _value(reference: Reference, method: str, x: Any, wrt: str, shift: arb) -> a
     balls[wrt] += shift
     point = balls.pop("x")
     spec: Any = reference.family(**reference.convert(balls))
-    if not isinstance(x, list) and not spec.support()[0] <= point < spec.support()[1] + (method == "logpdf" and spec.discrete):
+    if not isinstance(x, list) and not spec.support()[0] <= point < spec.support()[1] + (
+        method == "logpdf" and spec.discrete
+    ):
         return arb.nan()
     return spec.logpdf(point) if method == "logpdf" else spec.tails(point)[0]
 
@@ -51,7 +53,11 @@ def _variables(case: Case) -> list[str]:
     coordinates, counts = space.coordinates(case.params), space.example()
     if any(value in space.axes[name].boundary for name in space.axes for value in coordinates[name]):
         return []
-    names = [name for name, value in case.inputs.items() if not isinstance(value, list) and not isinstance(counts.get(name), int)]
+    names = [
+        name
+        for name, value in case.inputs.items()
+        if not isinstance(value, list) and not isinstance(counts.get(name), int)
+    ]
     return names + ["x"] * (case.subject.is_univariate and not case.discrete)
 
 
@@ -66,7 +72,9 @@ def _details(case: Case, reading: Reading, kept: Array, exact: Array, miss: Miss
         x=x,
         got=reading.got[index],
         expected=exact[miss.index],
-        plot=plots.comparison(f"Derivative by {call.wrt}", "x", "derivative", reading.x[kept], curves) if reading.x.ndim == 1 else None,
+        plot=plots.comparison(f"Derivative by {call.wrt}", "x", "derivative", reading.x[kept], curves)
+        if reading.x.ndim == 1
+        else None,
     )
 
 
@@ -77,11 +85,18 @@ def gradients_are_exact(case: Case) -> Iterator[Fault]:
     for method in case.subject.offered("logpdf", *["cdf"] * case.subject.is_univariate):
         for wrt in _variables(case) if x else ():
             reading = case.values("grad", x, of=method, wrt=wrt)
-            slopes = np.array([derivative(case.oracle.reference, method, x[i], wrt) if ok else math.nan for i, ok in enumerate(reading.answered)])
+            slopes = np.array(
+                [
+                    derivative(case.oracle.reference, method, x[i], wrt) if ok else math.nan
+                    for i, ok in enumerate(reading.answered)
+                ]
+            )
             kept = np.flatnonzero(np.isfinite(slopes))
             case.trial.points += len(kept)
 
-            def excuse(index: int, method: str = method, wrt: str = wrt, kept: Array = kept, slopes: Array = slopes) -> float:
+            def excuse(
+                index: int, method: str = method, wrt: str = wrt, kept: Array = kept, slopes: Array = slopes
+            ) -> float:
                 point, reference = x[kept[index]], case.oracle.reference
                 swing = float(case.oracle.swing(lambda moved: derivative(moved, method, point, wrt)))
                 if case.discrete or isinstance(point, list):
@@ -90,7 +105,19 @@ def gradients_are_exact(case: Case) -> Iterator[Fault]:
                 return swing + float(np.nan_to_num(abs(moved - slopes[kept[index]]), nan=np.inf))
 
             # A derivative passes through 0, so errors are measured against its size over the bulk.
-            size = max(np.median(np.abs(slopes[kept])), 1e-3 / (abs(case.inputs.get(wrt, 0)) or case.oracle.terrain.width if wrt == "x" else abs(case.inputs[wrt]) or 1)) if len(kept) else 0
+            size = (
+                max(
+                    np.median(np.abs(slopes[kept])),
+                    1e-3
+                    / (
+                        abs(case.inputs.get(wrt, 0)) or case.oracle.terrain.width
+                        if wrt == "x"
+                        else abs(case.inputs[wrt]) or 1
+                    ),
+                )
+                if len(kept)
+                else 0
+            )
             for miss in misses(case, reading.got[kept], slopes[kept], excuse, size)[0]:
                 details = functools.partial(_details, case, reading, kept, slopes[kept], miss)
                 yield case.fault("grad", miss.kind, details, np.nan_to_num(miss.error, nan=1))

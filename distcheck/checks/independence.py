@@ -46,7 +46,10 @@ def draws_of_one_call_are_independent(case: Case) -> Iterator[Fault]:
         for feature in FEATURES
     ]
     yield from judge_pairings(sampler, pairings, x)
-    case.trial.rules_out = case.trial.rules_out or f"a rank correlation above {12 / math.sqrt(size):.1g} between nearby draws, from {size:,} draws"
+    case.trial.rules_out = (
+        case.trial.rules_out
+        or f"a rank correlation above {12 / math.sqrt(size):.1g} between nearby draws, from {size:,} draws"
+    )
 
 
 @check("independence.across", needs="sample", cases=4, thorough=1, draws=True)
@@ -61,8 +64,16 @@ def calls_are_independent(case: Case) -> Iterator[Fault]:
     centre = 0.0
     for words, layout in layouts.items():
         x = next(sampler.chunks(2 * size, layout))
-        centre = float(np.clip(np.nan_to_num(np.median(layout.evaluator()(x))), -case.precision.largest, case.precision.largest))
-        yield from judge_pairings(sampler, [Pairing(words, by_lag(layout, 2 * size, size), f, centre) for f in FEATURES], x)
+        centre = float(
+            np.clip(
+                np.nan_to_num(np.median(layout.evaluator()(x))),
+                -case.precision.largest,
+                case.precision.largest,
+            )
+        )
+        yield from judge_pairings(
+            sampler, [Pairing(words, by_lag(layout, 2 * size, size), f, centre) for f in FEATURES], x
+        )
     if case.trial.thorough and sampler.affordable(CALLS * FEWEST) >= CALLS * FEWEST / 16:
         # Stratified draws make the halves of a call complement each other, and shared noise makes them alike.
         counts = f"np.sum(({base.name} <= {centre!r}).reshape(-1, {FEWEST // 2}), axis=1)"

@@ -22,7 +22,9 @@ SURVIVAL = {"sf": "{}", "logsf": "np.exp({})", "cdf": "(1 - {})"}
 
 
 def _is_memoryless(subject: Subject) -> bool:
-    return subject.implementation.memoryless or (subject.in_catalog and getattr(subject.family, "memoryless", False))
+    return subject.implementation.memoryless or (
+        subject.in_catalog and getattr(subject.family, "memoryless", False)
+    )
 
 
 def _origin(case: Case) -> float:
@@ -38,23 +40,40 @@ def waiting_changes_nothing(case: Case) -> Iterator[Fault]:
     waits = np.unique(np.ceil(waits) if case.discrete else case.precision.snapped(waits))
     x = case.precision.snapped(origin + waits[:, None] + waits)
     reading = case.values(method, np.maximum(x.ravel(), case.support.low), refusable=True)
-    survival = np.where(x > origin, eval(SURVIVAL[method].format("got"), {"np": np, "got": reading.got}).reshape(x.shape), 1)
+    survival = np.where(
+        x > origin, eval(SURVIVAL[method].format("got"), {"np": np, "got": reading.got}).reshape(x.shape), 1
+    )
     product = survival[0][:, None] * survival[0]
-    curves = [plots.series(f"after {short(waits[i], 3)}", "points" if i else "line", waits, survival[i] / survival[0, i]) for i in range(0, len(waits), 4)]
-    plot = Plot(f"Survival after a wait, {case.where}", "further wait t", "P(X > s + t | X > s)", curves, log_y=True)
+    curves = [
+        plots.series(
+            f"after {short(waits[i], 3)}", "points" if i else "line", waits, survival[i] / survival[0, i]
+        )
+        for i in range(0, len(waits), 4)
+    ]
+    plot = Plot(
+        f"Survival after a wait, {case.where}", "further wait t", "P(X > s + t | X > s)", curves, log_y=True
+    )
     case.trial.exhibits.setdefault("survival", plot)
-    gaps = np.nan_to_num(np.abs(survival - product) - case.precision.imprecise - 3 * case.precision.wrong * product)
+    gaps = np.nan_to_num(
+        np.abs(survival - product) - case.precision.imprecise - 3 * case.precision.wrong * product
+    )
     case.trial.points += int(reading.answered.sum())
     if gaps.max() > 0:
         i, j = np.unravel_index(np.argmax(gaps), gaps.shape)
         points = [x[i, j], x[0, i], x[0, j]]
         both, first, second = (SURVIVAL[method].format(f"got[{k}]") for k in range(3))
         reach = abs(survival[i, j] - product[i, j]) / 2
-        claim = Claim({"got": case.call(method, case.typed(points))}, f"{both} - {first} * {second}", -reach, reach)
+        claim = Claim(
+            {"got": case.call(method, case.typed(points))}, f"{both} - {first} * {second}", -reach, reach
+        )
         seen, right = apart(survival[i, j] / survival[0, i], survival[0, j])
         message = f"P(X > {short(points[0])} | X > {short(points[1])}) is {seen} {case.where}, but P(X > {short(points[2])}) is {right}."
-        details = Details(message, claim, got=survival[i, j] / survival[0, i], expected=survival[0, j], plot=plot)
-        yield case.fault(culprit(case, [method], np.array(points)), "inconsistent", lambda: details, 4 * gaps.max())
+        details = Details(
+            message, claim, got=survival[i, j] / survival[0, i], expected=survival[0, j], plot=plot
+        )
+        yield case.fault(
+            culprit(case, [method], np.array(points)), "inconsistent", lambda: details, 4 * gaps.max()
+        )
 
 
 def _details(case: Case, wait: float, confirmed: Confirmed) -> Details:

@@ -55,10 +55,18 @@ def _expectations(rule: Rule) -> Iterator[tuple[str, Index, str, Estimate, float
         for other, (e, other_sd) in centred.items() if len(index) == 1 else ():
             yield "covariance", other + index, f"{d} * {e}", rule.integral(f"{d} * {e}"), sd * other_sd
         drift = (variance.uncertainty / sd + mean.uncertainty) / sd if sd else math.inf
-        for method, power, less in (("skewness", 3, 0), ("kurtosis", 4, 3)) if not event and drift < 1 else ():
+        for method, power, less in (
+            (("skewness", 3, 0), ("kurtosis", 4, 3)) if not event and drift < 1 else ()
+        ):
             g = f"({d} / {sd!r}) ** {power} - {less}"
             moment = rule.integral(g)
-            yield method, (), g, Estimate(moment.value, moment.uncertainty + 8 * drift * (abs(moment.value) + 3)), 1.0
+            yield (
+                method,
+                (),
+                g,
+                Estimate(moment.value, moment.uncertainty + 8 * drift * (abs(moment.value) + 3)),
+                1.0,
+            )
 
 
 def _integral_details(rule: Rule, reading: Reading, index: Index, g: str, value: float) -> Details:
@@ -97,7 +105,12 @@ def formulas_follow_from_the_density(case: Case) -> Iterator[Fault]:
         if not abs(got - value) <= tolerance:
             blamed = culprit(case, [method, rule.method], rule.heaviest()) if case.has_reference else method
             details = functools.partial(_integral_details, rule, read(method), index, g, value)
-            yield case.fault(blamed, "inconsistent" if got == got else "nan", details, min(np.nan_to_num(abs(got - value) / scale, nan=1), 1))
+            yield case.fault(
+                blamed,
+                "inconsistent" if got == got else "nan",
+                details,
+                min(np.nan_to_num(abs(got - value) / scale, nan=1), 1),
+            )
 
 
 @dataclass(frozen=True)
@@ -131,14 +144,24 @@ def _exact_profile(oracle: Oracle) -> tuple[float, float, float, float]:
 def _own_profile(case: Case) -> tuple[float, float, float, float]:
     """The same from the density if there is one, or else as the formulas state them."""
     if not case.subject.offered("logpdf", "pdf"):
-        stated = {m: float(case.statistic(m, refusable=True).got) for m in case.subject.offered("mean", "variance", "kurtosis")}
+        stated = {
+            m: float(case.statistic(m, refusable=True).got)
+            for m in case.subject.offered("mean", "variance", "kurtosis")
+        }
         mean, variance = stated.get("mean", math.nan), stated.get("variance", math.nan)
-        bounded = max(mean - case.support.low, case.support.high - mean) ** 2 / variance - 3 if variance > 0 else math.nan
+        bounded = (
+            max(mean - case.support.low, case.support.high - mean) ** 2 / variance - 3
+            if variance > 0
+            else math.nan
+        )
         return mean, variance, stated.get("kurtosis", bounded), case.precision.wrong
     rule = integrals.rule(case)
     if not (rule.survey and rule.survey.is_normalized):
         raise LeftOut("the density was not found to total 1")
-    found = {method: e.value if e.uncertainty < 1e-4 * max(abs(e.value) * (method != "mean"), scale) else math.nan for method, _, _, e, scale in _expectations(rule)}
+    found = {
+        method: e.value if e.uncertainty < 1e-4 * max(abs(e.value) * (method != "mean"), scale) else math.nan
+        for method, _, _, e, scale in _expectations(rule)
+    }
     return found.get("mean", math.nan), found.get("variance", math.nan), found.get("kurtosis", math.nan), 1e-4
 
 
@@ -147,7 +170,10 @@ def _moments(case: Case) -> Iterator[Moment]:
     if event:
         views = [view for view in case.oracle.reference.spec().views(case.rng) if view.component is not None]
         places = [tuple(map(int, np.unravel_index(view.component, event))) for view in views]
-        profiles = {place: _exact_profile(Oracle.of(view.law, precision.dtype)) for place, view in zip(places[:3], views, strict=False)}
+        profiles = {
+            place: _exact_profile(Oracle.of(view.law, precision.dtype))
+            for place, view in zip(places[:3], views, strict=False)
+        }
     else:
         profiles = {(): _exact_profile(case.oracle) if case.has_reference else _own_profile(case)}
     # Uniforms of finite resolution may misplace this much probability, which moves a mean by at most this many sds.
@@ -162,12 +188,26 @@ def _moments(case: Case) -> Iterator[Moment]:
         if not kurtosis < math.inf:
             continue
         d, norm = f"({x} - {mean!r})", sd * (kurtosis + 3) ** 0.25 + blur
-        yield Moment("variance", index, f"{d} ** 2", variance, math.sqrt(max(norm**4 - variance**2, 0)) + blur * (2 * sd + blur), blur * (2 * sd + blur) + coarse * norm**2)
+        yield Moment(
+            "variance",
+            index,
+            f"{d} ** 2",
+            variance,
+            math.sqrt(max(norm**4 - variance**2, 0)) + blur * (2 * sd + blur),
+            blur * (2 * sd + blur) + coarse * norm**2,
+        )
         for other, e, other_norm, other_sd, other_blur in earlier if len(index) == 1 else ():
             exact = case.oracle.reference.statistic("covariance")
             assert exact is not None
             slack = blur * other_sd + other_blur * sd + blur * other_blur + coarse * norm * other_norm
-            yield Moment("covariance", other + index, f"{d} * {e}", float(exact[other + index]), norm * other_norm, slack)
+            yield Moment(
+                "covariance",
+                other + index,
+                f"{d} * {e}",
+                float(exact[other + index]),
+                norm * other_norm,
+                slack,
+            )
         earlier.append((index, d, norm, sd, blur))
 
 
@@ -177,11 +217,34 @@ def _draws_details(case: Case, moment: Moment, confirmed: Confirmed, reading: Re
     centre = f"stated{_entry(moment.index)}" if reading else repr(test.mean)
     statistic = confirmed.statistic.then(z=f"(y - {centre}) * {test.step / test.sd!r}")
     sign = "+" if test.upward > test.downward else "-"
-    claim = statistic.claim(confirmed.call, f"np.sum(np.log1p(z * z / 2 {sign} z))", -math.inf, test.total * test.drift + needed(REPRODUCER_LEVEL))
+    claim = statistic.claim(
+        confirmed.call,
+        f"np.sum(np.log1p(z * z / 2 {sign} z))",
+        -math.inf,
+        test.total * test.drift + needed(REPRODUCER_LEVEL),
+    )
     if reading:
-        claim = Claim({**claim.calls, "stated": reading.call}, claim.measure, claim.low, claim.high, claim.constants, claim.steps)
-    truth = "its formula gives" if reading else "the exact value is" if case.has_reference else "the density gives"
-    return Details(f"The {name} of {test.total:,} draws {case.where} is {seen}, but {truth} {right}.", claim, got=test.observed, expected=test.mean)
+        claim = Claim(
+            {**claim.calls, "stated": reading.call},
+            claim.measure,
+            claim.low,
+            claim.high,
+            claim.constants,
+            claim.steps,
+        )
+    truth = (
+        "its formula gives"
+        if reading
+        else "the exact value is"
+        if case.has_reference
+        else "the density gives"
+    )
+    return Details(
+        f"The {name} of {test.total:,} draws {case.where} is {seen}, but {truth} {right}.",
+        claim,
+        got=test.observed,
+        expected=test.mean,
+    )
 
 
 @check("moments.draws", needs="sample", cases=10, thorough=1, draws=True)
@@ -200,16 +263,50 @@ def draws_have_the_right_moments(case: Case) -> Iterator[Fault]:
     suspects = []
     for moment, test, statistic in screens:
         case.trial.points += moment.slack < moment.sd / 10
-        stated = float(read(moment.method).got[moment.index]) if moment.method in case.subject.methods else math.nan
-        rows.append([f"{moment.method}{_entry(moment.index)}", short(test.observed), "" if stated != stated else short(stated), short(moment.value), f"± {short(test.tolerance, 2)}"])
+        stated = (
+            float(read(moment.method).got[moment.index])
+            if moment.method in case.subject.methods
+            else math.nan
+        )
+        rows.append(
+            [
+                f"{moment.method}{_entry(moment.index)}",
+                short(test.observed),
+                "" if stated != stated else short(stated),
+                short(moment.value),
+                f"± {short(test.tolerance, 2)}",
+            ]
+        )
         if test.suspicion > SUSPICIOUS:
             suspects.append((moment, statistic, None if grounded else read(moment.method)))
-        elif case.has_reference and abs(stated - moment.value) > test.tolerance and math.isfinite(stated) and is_off(case, moment.method):
+        elif (
+            case.has_reference
+            and abs(stated - moment.value) > test.tolerance
+            and math.isfinite(stated)
+            and is_off(case, moment.method)
+        ):
             suspects.append((moment, statistic, read(moment.method)))
-    columns = ["Moment", f"{count:,} draws", "Formula", "Exact" if case.has_reference else "Expected", "Tolerance"]
+    columns = [
+        "Moment",
+        f"{count:,} draws",
+        "Formula",
+        "Exact" if case.has_reference else "Expected",
+        "Tolerance",
+    ]
     case.trial.exhibits.setdefault("moments", Table(f"Moments {case.where}", columns, rows))
     for moment, statistic, reading in suspects[:1]:
-        signature = Signature(moment.method, "inconsistent", case.region) if reading else Signature("sample", "biased", case.region)
+        signature = (
+            Signature(moment.method, "inconsistent", case.region)
+            if reading
+            else Signature("sample", "biased", case.region)
+        )
         centre = float(reading.got[moment.index]) if reading else None
-        if confirmed := sampler.confirm(statistic, functools.partial(moment.test, centre=centre), count, signature):
-            yield Fault(case, signature, confirmed.size, functools.partial(_draws_details, case, moment, confirmed, reading))
+        if confirmed := sampler.confirm(
+            statistic, functools.partial(moment.test, centre=centre), count, signature
+        ):
+            yield Fault(
+                case,
+                signature,
+                confirmed.size,
+                functools.partial(_draws_details, case, moment, confirmed, reading),
+            )

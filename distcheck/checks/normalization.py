@@ -26,7 +26,11 @@ def _is_missing(survey: Survey, missing: float) -> bool:
     if survey.support.discrete and (first, last) == (survey.support.low - 1, survey.support.high):
         return True
     draws = survey.pilot
-    if missing < PLAINLY_MISSING or not len(draws) or (survey.support.discrete and not first < draws[0] <= draws[-1] <= last):
+    if (
+        missing < PLAINLY_MISSING
+        or not len(draws)
+        or (survey.support.discrete and not first < draws[0] <= draws[-1] <= last)
+    ):
         return False
     return survey.integrate(np.unique(draws[::8])).integral().value < 1 - missing / 2
 
@@ -38,7 +42,9 @@ def density_totals_one(case: Case) -> Iterator[Fault]:
     total, tolerance = rule.integral(1.0), case.precision.wrong
     if case.has_reference and rule.survey:  # the reference knows the mass beyond the nodes
         mesh = rule.survey.mesh
-        below, above = case.oracle.reference.tails([mesh.x[0, 0] - case.discrete, mesh.x[-1, -1]])[:2].diagonal()
+        below, above = case.oracle.reference.tails([mesh.x[0, 0] - case.discrete, mesh.x[-1, -1]])[
+            :2
+        ].diagonal()
         total = Estimate(mesh.inside().value + below + above, mesh.inside().uncertainty)
     if not abs(total.value - 1) > tolerance + total.uncertainty:
         if not total.uncertainty < 100 * tolerance or math.isnan(total.value):
@@ -46,13 +52,19 @@ def density_totals_one(case: Case) -> Iterator[Fault]:
         case.trial.points += 1
         case.trial.rules_out = f"a total that is off by more than {100 * tolerance:.1g}"
         return
-    if not case.has_reference and total.value < 1 and not (rule.survey and _is_missing(rule.survey, 1 - total.value)):
+    if (
+        not case.has_reference
+        and total.value < 1
+        and not (rule.survey and _is_missing(rule.survey, 1 - total.value))
+    ):
         raise LeftOut("the total fell short, and no cdf or draws show where the rest of the mass should lie")
     method = culprit(case, [rule.method], rule.heaviest(), rule.survey)
 
     def details() -> Details:
         seen = apart(total.value, 1)[0]
-        message = f"The {'mass' if case.discrete else 'density'} totals {seen} {case.where}, but it must total 1."
+        message = (
+            f"The {'mass' if case.discrete else 'density'} totals {seen} {case.where}, but it must total 1."
+        )
         return Details(message, rule.claim("1", total.value, 1), got=total.value, expected=1.0)
 
     yield case.fault(method, "inconsistent", details, min(abs(total.value - 1), 1))

@@ -53,13 +53,27 @@ def _bulk(oracle: Oracle) -> Array:
     return inside if len(inside) else rungs
 
 
-def _difference(left: Term, right: Term, shape: str = "{left} - {right}") -> tuple[dict[str, Call], dict[str, Any], str]:
+def _difference(
+    left: Term, right: Term, shape: str = "{left} - {right}"
+) -> tuple[dict[str, Call], dict[str, Any], str]:
     calls: dict[str, Call] = {}
     constants: dict[str, Any] = {}
-    return calls, constants, shape.format(left=left.source("left", calls, constants), right=right.source("right", calls, constants))
+    return (
+        calls,
+        constants,
+        shape.format(
+            left=left.source("left", calls, constants), right=right.source("right", calls, constants)
+        ),
+    )
 
 
-@check("relations.identity", needs=f"{DENSITY} {TAIL}", when=_in_catalog, cases=4, variants=_involving(Identity, "left", "right"))
+@check(
+    "relations.identity",
+    needs=f"{DENSITY} {TAIL}",
+    when=_in_catalog,
+    cases=4,
+    variants=_involving(Identity, "left", "right"),
+)
 def special_cases_agree(scenario: Scenario[Identity]) -> Iterator[Fault]:
     """A special case or a transformation of one family has the density and the cdf of the other."""
     relation, precision = scenario.variant, scenario.trial.subject.precision
@@ -92,7 +106,9 @@ def special_cases_agree(scenario: Scenario[Identity]) -> Iterator[Fault]:
             tested = a if a.off[index] else b
             assert tested.case and tested.call
             calls, constants, source = _difference(a, b, f"{{left}}[{index}] - {sign} * {{right}}[{index}]")
-            reach = float(np.nan_to_num(rounding[index])) + precision.wrong * max(1, abs(np.nan_to_num(a.exact[index], neginf=0)))
+            reach = float(np.nan_to_num(rounding[index])) + precision.wrong * max(
+                1, abs(np.nan_to_num(a.exact[index], neginf=0))
+            )
             claim = Claim(calls, source, shift[index] - reach, shift[index] + reach, constants)
             seen, other = apart(a.got[index], implied[index])
             message = (
@@ -100,15 +116,27 @@ def special_cases_agree(scenario: Scenario[Identity]) -> Iterator[Fault]:
                 f"{left.family.__name__} and {other} by way of {right.family.__name__}."
             )
             details = Details(message, claim, tested.call, x[index], a.got[index], implied[index])
-            yield tested.case.fault(tested.call.method, "inconsistent", lambda d=details: d, min(errors[index], 1))  # type: ignore[misc]
+            yield tested.case.fault(
+                tested.call.method, "inconsistent", lambda d=details: d, min(errors[index], 1)
+            )  # type: ignore[misc]
 
 
-@check("relations.limit", needs=f"{DENSITY} {TAIL}", when=_in_catalog, cases=3, variants=_involving(Limit, "approximant", "limit"))
+@check(
+    "relations.limit",
+    needs=f"{DENSITY} {TAIL}",
+    when=_in_catalog,
+    cases=3,
+    variants=_involving(Limit, "approximant", "limit"),
+)
 def limits_stay_within_their_bounds(scenario: Scenario[Limit]) -> Iterator[Fault]:
     """At every step toward a limit, the distance between the two laws is within a proven bound."""
     relation, trial = scenario.variant, scenario.trial
     precision, steps = trial.subject.precision, []
-    by_mass = relation.total_variation and relation.limit.family.discrete and bool(trial.subject.offered(*SOURCES["logpdf"]))
+    by_mass = (
+        relation.total_variation
+        and relation.limit.family.discrete
+        and bool(trial.subject.offered(*SOURCES["logpdf"]))
+    )
     if not by_mass and not trial.subject.offered(*SOURCES["cdf"]):
         raise LeftOut("")
     for n in relation.steps:
@@ -120,8 +148,16 @@ def limits_stay_within_their_bounds(scenario: Scenario[Limit]) -> Iterator[Fault
             a, b = (term(scenario, law, "logpdf" if by_mass else "cdf", x) for law in (near, far))
         except LeftOut:
             continue
-        shape = "np.sum(np.abs(np.exp({left}) - np.exp({right}))) / 2" if by_mass else "np.max(np.abs({left} - {right}))"
-        distance = float(eval(shape.format(left="a", right="b"), {"np": np, "a": a.got, "b": b.got})) if len(x) else 0.0
+        shape = (
+            "np.sum(np.abs(np.exp({left}) - np.exp({right}))) / 2"
+            if by_mass
+            else "np.max(np.abs({left} - {right}))"
+        )
+        distance = (
+            float(eval(shape.format(left="a", right="b"), {"np": np, "a": a.got, "b": b.got}))
+            if len(x)
+            else 0.0
+        )
         bound = relation.bound(**params)
         steps.append((n, distance, bound))
         trial.points += 1
@@ -130,16 +166,34 @@ def limits_stay_within_their_bounds(scenario: Scenario[Limit]) -> Iterator[Fault
         if tested and tested.case and tested.call and not distance <= bound + 2 * precision.wrong:
             calls, constants, source = _difference(a, b, shape)
             message = f"{relation.statement} But at n={n} ({tested.case.where[3:]}) they are {short(distance, 3)} apart, and the bound is {short(bound, 3)}."
-            details = Details(message, Claim(calls, source, 0, bound + 2 * precision.wrong, constants), tested.call, got=distance, expected=bound)
+            details = Details(
+                message,
+                Claim(calls, source, 0, bound + 2 * precision.wrong, constants),
+                tested.call,
+                got=distance,
+                expected=bound,
+            )
             yield tested.case.fault(tested.call.method, "inconsistent", lambda d=details: d)  # type: ignore[misc]
     if steps:
         n, distance, bound = zip(*steps, strict=True)
-        curves = [plots.series("observed", "points", n, distance), plots.series(relation.theorem, "bound", n, bound)]
+        curves = [
+            plots.series("observed", "points", n, distance),
+            plots.series(relation.theorem, "bound", n, bound),
+        ]
         label = "total variation" if by_mass else "largest cdf difference"
-        trial.exhibits.setdefault("limit", Plot(relation.statement, "n", label, curves, log_x=True, log_y=True))
+        trial.exhibits.setdefault(
+            "limit", Plot(relation.statement, "n", label, curves, log_x=True, log_y=True)
+        )
 
 
-@check("relations.construction", needs="sample", when=_in_catalog, cases=2, draws=True, variants=_involving(Construction, "parts"))
+@check(
+    "relations.construction",
+    needs="sample",
+    when=_in_catalog,
+    cases=2,
+    draws=True,
+    variants=_involving(Construction, "parts"),
+)
 def constructions_give_their_laws(scenario: Scenario[Construction]) -> Iterator[Fault]:
     """Sums, ratios, mixtures and other functions of the draws follow the laws that they should."""
     relation = scenario.variant
@@ -163,7 +217,12 @@ def _prefixed(statement: str, fault: Fault) -> Details:
     return replace(details, message=f"{statement} But {details.message}")
 
 
-@check("relations.inversion", needs="ppf", when=lambda subject: subject.in_catalog and subject.is_univariate, cases=4)
+@check(
+    "relations.inversion",
+    needs="ppf",
+    when=lambda subject: subject.in_catalog and subject.is_univariate,
+    cases=4,
+)
 def quantiles_of_uniforms_follow_the_law(case: Case) -> Iterator[Fault]:
     """The quantiles of evenly spread uniforms follow the family."""
     q = case.precision.snapped((np.arange(32) + case.rng.uniform(0.1, 0.9)) / 32)

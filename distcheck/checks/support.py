@@ -39,7 +39,9 @@ def _outside(case: Case) -> list[Points]:
     width = case.oracle.terrain.width if case.has_reference else min(high - low, 1)
     steps = np.array([1, 2, 1000] if case.discrete else [width, width / 1000, 1000 * width, 1])
     x = case.precision.snapped(np.concatenate([low - steps, high + steps]))
-    margin = 1e3 * case.precision.eps * max([abs(end) for end in (low, high) if math.isfinite(end)], default=0)
+    margin = (
+        1e3 * case.precision.eps * max([abs(end) for end in (low, high) if math.isfinite(end)], default=0)
+    )
     x = x[np.isfinite(x) & ((x < low - margin) | (x > high + margin))]
     return [_massless(x, x < low), _massless([-math.inf, math.inf], [True, False], "tail")]
 
@@ -64,14 +66,22 @@ def no_mass_lies_outside(case: Case) -> Iterator[Fault]:
             if method in DENSITIES:
                 yield from values.compare(case, method, _massless(x, False))
             else:
-                exact = None if case.has_reference else lambda method, x=x: case.values(method, np.floor(x), refusable=True).got
+                exact = (
+                    None
+                    if case.has_reference
+                    else lambda method, x=x: case.values(method, np.floor(x), refusable=True).got
+                )
                 yield from values.compare(case, method, Points(x, "ordinary", np.zeros(len(x)), True, exact))
 
 
-@check("support.edges", needs=f"{DENSITY} {TAIL} ppf isf", when=lambda subject: subject.is_univariate, cases=70)
+@check(
+    "support.edges", needs=f"{DENSITY} {TAIL} ppf isf", when=lambda subject: subject.is_univariate, cases=70
+)
 def edges_are_handled(case: Case) -> Iterator[Fault]:
     """On an edge of the support the density is its limit or 0, the tails are exact, and quantiles 0 and 1 lie there."""
-    x = np.unique(case.precision.snapped([end for end in (case.support.low, case.support.high) if math.isfinite(end)]))
+    x = np.unique(
+        case.precision.snapped([end for end in (case.support.low, case.support.high) if math.isfinite(end)])
+    )
     for method in case.offered(*DENSITIES, *TAILS) if len(x) else ():
         if case.has_reference:
             depth = -case.oracle.reference.at("logpdf", x) if case.discrete else np.zeros(len(x))
@@ -79,7 +89,9 @@ def edges_are_handled(case: Case) -> Iterator[Fault]:
             yield from values.compare(case, method, Points(x, "ordinary", depth, refusable=not case.discrete))
         else:
             reading = case.values(method, x, refusable=not case.discrete)
-            yield from case.expect(reading, -math.inf, math.inf, "every method has a value on the edge of the support")
+            yield from case.expect(
+                reading, -math.inf, math.inf, "every method has a value on the edge of the support"
+            )
     for method in case.offered("ppf", "isf") if case.has_reference else ():
         yield from quantiles.compare_ends(case, method)
 

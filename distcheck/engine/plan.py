@@ -61,7 +61,11 @@ def _selects(selection: str, name: str) -> bool:
 
 
 def _info(target: Target, implementations: list[Implementation]) -> TargetInfo:
-    limits = [f"{each.name} is not judged where {limit.when}: {limit.reason}" for each in implementations for limit in each.limits]
+    limits = [
+        f"{each.name} is not judged where {limit.when}: {limit.reason}"
+        for each in implementations
+        for limit in each.limits
+    ]
     dtypes = {implementation.dtype for implementation in implementations}
     return TargetInfo(
         name=target.name,
@@ -83,14 +87,28 @@ def make_plan(targets: Sequence[object], options: Options) -> Plan:
     for spec in specs(targets, options.dtype, options.device, options.python):
         target = connect(spec)
         families |= {_family(implementation) for implementation in target.implementations.values()}
-        chosen = [i for i in target.implementations.values() if not options.families or _family(i) in options.families]
+        chosen = [
+            i
+            for i in target.implementations.values()
+            if not options.families or _family(i) in options.families
+        ]
         infos.append(_info(target, chosen))
         for implementation in chosen:
             for name, check, _ in checks_of(subject := Subject(target, implementation)):
                 names.add(name)
                 if not options.checks or any(_selects(selection, name) for selection in options.checks):
                     bound = LEVEL * MOST_VERDICTS * (check.draws and not check.lacks(subject))
-                    units.append(Unit(spec, target.name, implementation.name, _family(implementation), implementation.dtype, name, bound))
+                    units.append(
+                        Unit(
+                            spec,
+                            target.name,
+                            implementation.name,
+                            _family(implementation),
+                            implementation.dtype,
+                            name,
+                            bound,
+                        )
+                    )
     for family in options.families:
         if family not in families:
             raise unknown("family", family, sorted(families))
@@ -99,5 +117,7 @@ def make_plan(targets: Sequence[object], options: Options) -> Plan:
             raise unknown("check", selection, sorted({name.split(".")[0] for name in names} | {*CHECKS}))
     plan = Plan(infos, units)
     if plan.false_alarm_bound > MOST_FALSE_ALARM:
-        raise UsageError(f"{len(units):,} checks are too many for a false-alarm bound of {MOST_FALSE_ALARM}: audit fewer targets at once")
+        raise UsageError(
+            f"{len(units):,} checks are too many for a false-alarm bound of {MOST_FALSE_ALARM}: audit fewer targets at once"
+        )
     return plan

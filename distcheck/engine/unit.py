@@ -21,7 +21,7 @@ from distcheck.engine.options import PROFILES, Options
 from distcheck.engine.plan import Unit, checks_of
 from distcheck.results import Finding, Known, Result, Status
 from distcheck.search import reach
-from distcheck.search.driver import PLAIN, Budget, Outcome, Search
+from distcheck.search.driver import Budget, Outcome, Search
 from distcheck.search.space import Point, Space
 from distcheck.search.sweep import extreme_sweep, ordinary_sweep
 from distcheck.targets.connect import connect
@@ -55,7 +55,11 @@ class UnitRun:
         """What the check is given at a point: a library's inputs, or a variant's parameters."""
         params = self.space.exact(point)
         try:
-            return self.space.rounded(params) if self.variant else Case.of(self.trial, self.trial.subject, params).inputs
+            return (
+                self.space.rounded(params)
+                if self.variant
+                else Case.of(self.trial, self.trial.subject, params).inputs
+            )
         except LeftOut:
             return None
 
@@ -98,7 +102,11 @@ class UnitRun:
     def budget(self) -> Budget:
         check, profile = self.check, self.trial.profile
         ordinary = math.ceil(min(check.cases, len(ordinary_sweep(self.space))) * profile.sweep)
-        extreme = min(check.extremes, len(extreme_sweep(self.space))) if check.extremes and self.trial.subject.in_catalog else 0
+        extreme = (
+            min(check.extremes, len(extreme_sweep(self.space)))
+            if check.extremes and self.trial.subject.in_catalog
+            else 0
+        )
         examples = math.ceil(profile.examples * min(check.cases, FULL_WEIGHT) / FULL_WEIGHT)
         return Budget(ordinary, math.ceil(extreme * profile.sweep**2), examples)
 
@@ -106,7 +114,13 @@ class UnitRun:
         fault, subject = sighting.fault, self.trial.subject
         (method, kind, region), details, case = fault.signature, fault.details(), fault.case
         language, reproducer = subject.target.reproducer(details.claim, details.message)
-        key = subject.target.name, subject.target.dtype, subject.implementation.name, self.trial.check, *fault.signature
+        key = (
+            subject.target.name,
+            subject.target.dtype,
+            subject.implementation.name,
+            self.trial.check,
+            *fault.signature,
+        )
         return Finding(
             method=case.label(method),
             kind=kind,
@@ -158,7 +172,7 @@ def _search(run: UnitRun, known: Sequence[Known]) -> tuple[list[Finding], list[K
         cheap = signature.kind not in ("hang", "crash") and signature not in listed
         point = search.simplest(signature, shrink=cheap)
         sighting = run.sightings[repr(point), signature]
-        plain = sighting.fault.size >= PLAIN or not run.check.draws
+        plain = sighting.fault.size == 1 or not run.check.draws  # or a screen may miss it here and there
         probe = cheap and plain and signature.is_error and run.check.extremes
         how_far = reach.probed(search, signature, point) if probe else reach.seen(search, signature)
         findings[signature] = run.finding(sighting, how_far)
@@ -169,7 +183,12 @@ def _search(run: UnitRun, known: Sequence[Known]) -> tuple[list[Finding], list[K
 
 def _conclude(result: Result, run: UnitRun) -> None:
     trial = run.trial
-    result.cases, result.points, result.unanswered, result.draws = run.cases, trial.points, trial.unanswered, trial.draws
+    result.cases, result.points, result.unanswered, result.draws = (
+        run.cases,
+        trial.points,
+        trial.unanswered,
+        trial.draws,
+    )
     result.exhibits = [*trial.exhibits.values(), *digit_maps(trial)]
     reasons = [reason for reason, _ in trial.left_out.most_common() if reason]
     result.reason = "Some cases were left out: " + "; ".join(reasons[:3]) if reasons else None
@@ -177,9 +196,14 @@ def _conclude(result: Result, run: UnitRun) -> None:
     if result.findings:
         status = "fail" if any(finding.severity == "error" for finding in result.findings) else "warn"
     elif not trial.points:
-        absent = all("not implemented" in reason or "documented limit" in reason for reason in reasons) and not trial.unanswered
+        absent = (
+            all("not implemented" in reason or "documented limit" in reason for reason in reasons)
+            and not trial.unanswered
+        )
         status = "skipped" if absent else "inconclusive"
-        result.reason = "; ".join(reasons[:3]) or ("nothing here to compare" if absent else "the reference could not answer")
+        result.reason = "; ".join(reasons[:3]) or (
+            "nothing here to compare" if absent else "the reference could not answer"
+        )
     result.status, result.rules_out = status, trial.rules_out if status == "pass" else None
 
 
@@ -189,14 +213,26 @@ def run_unit(unit: Unit, options: Options, known: Sequence[Known] = ()) -> Resul
         load(plugin)
     target = connect(unit.spec)
     subject = Subject(target, target.implementations[unit.implementation])
-    check, variant = next((check, variant) for name, check, variant in checks_of(subject) if name == unit.check)
+    check, variant = next(
+        (check, variant) for name, check, variant in checks_of(subject) if name == unit.check
+    )
     law = (variant and variant.law) or check.law
-    result = Result(target=unit.target, implementation=unit.implementation, family=unit.family, check=unit.check, status="skipped", dtype=unit.dtype, law=law)
+    result = Result(
+        target=unit.target,
+        implementation=unit.implementation,
+        family=unit.family,
+        check=unit.check,
+        status="skipped",
+        dtype=unit.dtype,
+        law=law,
+    )
     if missing := check.lacks(subject):
         result.reason = f"it has no {' or '.join(missing.split())}"
         return result
     trial = Trial(subject, unit.check, PROFILES[options.profile], options.seed, MOST_VERDICTS * check.draws)
-    own = [entry for entry in known if (entry.implementation, entry.dtype) == (unit.implementation, unit.dtype)]
+    own = [
+        entry for entry in known if (entry.implementation, entry.dtype) == (unit.implementation, unit.dtype)
+    ]
     with np.errstate(all="ignore"), warnings.catch_warnings():  # NaN and overflow are what checks look for
         warnings.simplefilter("ignore", RuntimeWarning)
         run = UnitRun(trial, check, variant)

@@ -17,7 +17,9 @@ def error(got: Any, exact: Any, precision: Precision, floor: Any = 0.0, excuse: 
 
     Underflow and overflow of the exact value are not errors.
     """
-    got, exact = (np.clip(np.asarray(v, dtype=float), -precision.largest, precision.largest) for v in (got, exact))
+    got, exact = (
+        np.clip(np.asarray(v, dtype=float), -precision.largest, precision.largest) for v in (got, exact)
+    )
     gap = np.maximum(np.abs(got / 2 - exact / 2) - (excuse + precision.tiny) / 2, 0)
     return np.asarray(2 * (gap / np.maximum(np.maximum(np.abs(exact), floor), precision.tiny)))
 

@@ -126,7 +126,10 @@ def _approach(rungs: Array, end: float, centre: float, width: float, precision: 
         stop = max(min(stop, abs(end - centre) / END_RATIO**4), precision.tiny)
         anchor, way, blocks = end, -sign, [stop * END_RATIO**k for k in (3, 2, 1, 0)]
     limit = anchor + way * blocks[0]
-    cuts = [centre, *sorted(rungs[((rungs - centre) * sign > 0) & ((limit - rungs) * sign > 0)], key=lambda r: r * sign)]
+    cuts = [
+        centre,
+        *sorted(rungs[((rungs - centre) * sign > 0) & ((limit - rungs) * sign > 0)], key=lambda r: r * sign),
+    ]
     gap = abs(cuts[-1] - cuts[-2]) if len(cuts) > 1 else width
     distance = abs(cuts[-1] - anchor) or width
     step = math.copysign(min(max(gap / distance, precision.eps), 0.5), blocks[0] - distance)
@@ -168,7 +171,9 @@ def integrated(
         new_x, new_jacobian = _nodes(a, b, anchors)
         x, jacobian = np.vstack([x, new_x]), np.vstack([jacobian, new_jacobian])
         logs = np.vstack([logs, log_density(precision.snapped(new_x.ravel())).reshape(new_x.shape)])
-        stated = np.append(stated, np.diff(cdf(precision.snapped([*a, *b])).reshape(2, -1), axis=0) if cdf else 0 * a)
+        stated = np.append(
+            stated, np.diff(cdf(precision.snapped([*a, *b])).reshape(2, -1), axis=0) if cdf else 0 * a
+        )
         order = np.argsort(x[:, 0])
         x, jacobian, logs, stated = x[order], jacobian[order], logs[order], stated[order]
         terms = np.exp(logs) * jacobian

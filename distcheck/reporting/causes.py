@@ -12,7 +12,16 @@ KIN = {
     **dict.fromkeys(("variance", "covariance", "skewness", "kurtosis"), "spread"),
 }
 """Methods that usually share their code."""
-DIRECT = ("accuracy", "support", "sampling", "independence", "divergence", "gradients", "conjugacy.bayes", "normalization")
+DIRECT = (
+    "accuracy",
+    "support",
+    "sampling",
+    "independence",
+    "divergence",
+    "gradients",
+    "conjugacy.bayes",
+    "normalization",
+)
 """Checks that look at one method alone, most telling first. The others find consequences."""
 
 
@@ -23,25 +32,41 @@ def _directness(check: str) -> int:
 def _explains(cause: Finding, finding: Finding, check: str) -> bool:
     if cause.mix_up and cause.mix_up == finding.mix_up:
         return True
-    if cause.kind == finding.kind == "exception" and cause.message.split(": ", 1)[-1] == finding.message.split(": ", 1)[-1]:
+    if (
+        cause.kind == finding.kind == "exception"
+        and cause.message.split(": ", 1)[-1] == finding.message.split(": ", 1)[-1]
+    ):
         return True
     if KIN.get(cause.method, cause.method) != KIN.get(finding.method, finding.method):
         return False
     if finding.severity == "warning":
         return cause.region == finding.region or cause.method == finding.method
     derived = _directness(check) >= len(DIRECT) - 1 and not check.startswith("arrays")
-    return derived or (cause.kind == finding.kind and (cause.method == finding.method or cause.params == finding.params))
+    return derived or (
+        cause.kind == finding.kind and (cause.method == finding.method or cause.params == finding.params)
+    )
 
 
 def link_causes(results: Sequence[Result]) -> None:
     groups: dict[tuple[str, str, str], list[tuple[str, Finding]]] = defaultdict(list)
     for result in results:
-        groups[result.target, result.dtype, result.implementation] += [(result.check, f) for f in result.findings]
+        groups[result.target, result.dtype, result.implementation] += [
+            (result.check, f) for f in result.findings
+        ]
     for findings in groups.values():
-        findings.sort(key=lambda e: (e[1].severity, REGIONS.index(e[1].region), e[1].kind == "imprecise", _directness(e[0])))
+        findings.sort(
+            key=lambda e: (
+                e[1].severity,
+                REGIONS.index(e[1].region),
+                e[1].kind == "imprecise",
+                _directness(e[0]),
+            )
+        )
         causes: list[Finding] = []
         for check, finding in findings:
             # A new finding must not hide under one that the baseline already accepts.
-            cause = next((c for c in causes if c.known == finding.known and _explains(c, finding, check)), None)
+            cause = next(
+                (c for c in causes if c.known == finding.known and _explains(c, finding, check)), None
+            )
             finding.cause = cause.id if cause else None
             causes += [] if cause else [finding]

@@ -91,7 +91,11 @@ def ladder(terrain: Terrain, log_tails: LogTails, spacing: Spacing) -> Array:
     top = spacing.height(0, -math.inf)
     heights = {low: -top, high: top}
     middle = terrain.snap(terrain.centre)
-    fresh = {middle, terrain.snap(terrain.centre - terrain.width), terrain.snap(terrain.centre + terrain.width)}
+    fresh = {
+        middle,
+        terrain.snap(terrain.centre - terrain.width),
+        terrain.snap(terrain.centre + terrain.width),
+    }
     if not any(low < x < high for x in fresh):
         fresh = {terrain.snap(low / 2 + high / 2)}
     for _ in range(MOST_ROUNDS):

@@ -37,14 +37,20 @@ def seen(search: Search, fault: Hashable) -> str:
         low, high = min(point[name] for point in failing), max(point[name] for point in failing)
         if name in search.space.axes and not low <= example <= high:
             phrases.append(_phrase(_label(search.space, name), low, high))
-    return f"in {len(failing)} of {len(search.seen)} cases" + (", with " + " and ".join(phrases)) * bool(phrases)
+    return f"in {len(failing)} of {len(search.seen)} cases" + (", with " + " and ".join(phrases)) * bool(
+        phrases
+    )
 
 
 def _edge(search: Search, fault: Hashable, point: Point, name: str, line: list[Number]) -> Number | None:
     """The last value at which the fault stands, going along `line` from the point. None if it stays."""
 
     def gone(value: Number) -> bool:
-        return search.size(point | {name: value}, fault) is None
+        moved, space = point | {name: value}, search.space
+        outcome = space.region(space.rounded(space.exact(moved))) == "ordinary" and search.outcome(
+            moved, fault
+        )
+        return bool(outcome and fault not in outcome.sizes)
 
     if not line or not gone(line[-1]):
         return None
@@ -73,4 +79,4 @@ def probed(search: Search, fault: Hashable, point: Point) -> str:
         low, high = (_edge(search, fault, point, name, line) for line in (below, above))
         if low is not None or high is not None:
             phrases.append(_phrase(_label(space, name), low, high, "about "))
-    return " and ".join(phrases) or "at both ends of every ordinary range"
+    return " and ".join(phrases) or "across the ordinary range"

@@ -12,7 +12,9 @@ from hypothesis import strategies as st
 from distcheck.domains import Count, Probability, Real, Scalar
 from distcheck.search.space import Number, Point, Space, number
 
-_FRACTION = st.tuples(st.integers(0, 99), st.integers(0, 9)).map(lambda d: (d[0] * 37 % 100 + d[1] / 10) / 100)
+_FRACTION = st.tuples(st.integers(0, 99), st.integers(0, 9)).map(
+    lambda d: (d[0] * 37 % 100 + d[1] / 10) / 100
+)
 """From 0 to 1. The multiplier scatters the small integers that Hypothesis favours."""
 
 

@@ -168,4 +168,6 @@ def extreme_sweep(space: Space) -> list[Point]:
     )
     coupled = _coupled(space, [size for size in large[3:13] for _ in range(2)][::-1])
     groups = [_together(space, values), itertools.islice(coupled, 0, None, 3), opposed]
-    return _distinct(_interleaved([*_alone(space, values), *groups, _integer_typed(space, (4 * 10**6, 10**12))]))
+    return _distinct(
+        _interleaved([*_alone(space, values), *groups, _integer_typed(space, (4 * 10**6, 10**12))])
+    )
