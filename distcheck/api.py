@@ -103,6 +103,10 @@ def run(
     error: BaseException | None = None
     try:
         plan = make_plan(targets, options)
+        if not plan.units:
+            chosen = " and ".join(", ".join(names) for names in (options.families, options.checks) if names)
+            where = ", ".join(target.name for target in plan.targets)
+            raise UsageError(f"nothing to check in {where}" + (f" for {chosen}" if chosen else ""))
         units = _share(plan, *shard) if shard else dict(enumerate(plan.units))
         try:
             progress(0, len(units), "")

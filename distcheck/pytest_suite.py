@@ -98,7 +98,6 @@ def suite(
 
     @pytest.mark.distcheck(targets=targets, keywords=keywords)
     def test(distcheck_case: Case) -> None:
-        __tracebackhide__ = True
         _run(distcheck_case)
 
     return test
@@ -158,8 +157,8 @@ def conclude(config: pytest.Config, gathered: Gathered) -> list[str]:
     report = gathered.report(shlex.join(["pytest", *map(str, config.invocation_params.args)]))
     if asked.seed == "random":
         report.command += f" --distcheck-seed={report.seed}"
-    page = report.write(config.invocation_params.dir / asked.out)
-    return [*coverage(report).plain.splitlines(), f"Report: {visible(settings.shorten(page))}"]
+    page = report.write(asked.out)
+    return [*coverage(report).plain.splitlines(), f"Report: {visible(str(page))}"]
 
 
 def _session(config: pytest.Config) -> _Session:
@@ -223,7 +222,6 @@ def _selection(checks: Sequence[str], plan: Plan) -> tuple[str, ...]:
 
 
 def _run(case: Case) -> None:
-    __tracebackhide__ = True
     from distcheck.engine.unit import run_unit
     from distcheck.reporting.causes import link_causes
 

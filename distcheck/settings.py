@@ -81,7 +81,7 @@ def load(start: Path) -> Settings:
     found = [folder for folder in (start, *start.parents) if os.path.isfile(folder / "pyproject.toml")]
     if not found:
         return Settings()
-    path = Path(shorten(found[0] / "pyproject.toml"))
+    path = Path(_shorten(found[0] / "pyproject.toml"))
     try:
         tools = tomllib.loads(files.read_text(path, "settings file", SIZE_LIMIT)).get("tool", {})
     except (ValueError, RecursionError) as error:
@@ -98,7 +98,7 @@ def load(start: Path) -> Settings:
         raise UsageError(f"[tool.distcheck] in {path}: {error}") from None
 
 
-def shorten(path: Path) -> str:
+def _shorten(path: Path) -> str:
     """The path from the working directory, so that a report does not depend on where a checkout lies."""
     return os.path.relpath(path) if path.drive == Path.cwd().drive else str(path)
 
@@ -109,7 +109,7 @@ def locate(source: str, folder: Path) -> str:
 
 
 def _join(folder: Path, path: str) -> str:
-    return path if os.path.isabs(path) else shorten(folder / path)
+    return path if os.path.isabs(path) else _shorten(folder / path)
 
 
 def _normalize(key: str, value: object) -> object:

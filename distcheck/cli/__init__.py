@@ -2,10 +2,8 @@
 
 import contextlib
 import io
-import os
 import signal
 import sys
-import tempfile
 import traceback
 from collections.abc import Iterator, Sequence
 from types import FrameType
@@ -41,21 +39,17 @@ def main(argv: Sequence[str] | None = None) -> int:
 @contextlib.contextmanager
 def _own_process() -> Iterator[None]:
     """Set this process up before NumPy and Hypothesis load, and put it back for a caller of `main`."""
-    from distcheck.engine.pool import environment
+    from distcheck.engine.pool import own_environment
 
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     handlers = {number: signal.signal(number, _stop) for number in STOP_SIGNALS}
-    with tempfile.TemporaryDirectory(prefix="distcheck-", ignore_cleanup_errors=True) as scratch:
-        added = {name: value for name, value in environment(scratch).items() if name not in os.environ}
-        os.environ.update(added)
-        try:
+    try:
+        with own_environment():
             yield
-        finally:
-            for name in added:
-                del os.environ[name]
-            for number, handler in handlers.items():
-                signal.signal(number, handler)
+    finally:
+        for number, handler in handlers.items():
+            signal.signal(number, handler)
 
 
 def _stop(number: int, frame: FrameType | None) -> None:

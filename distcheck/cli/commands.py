@@ -135,7 +135,9 @@ def _run(asked: Settings, shard: tuple[int, int] | None) -> Report:
         from distcheck.api import AuditFault, run
 
         outcome = run(asked.targets, asked, shard, progress)
-    if isinstance(outcome.error, UsageError) and not outcome.report.judged:
+    if isinstance(outcome.error, UsageError):
+        if outcome.report.judged:
+            _conclude(outcome.report, asked, exit_zero=False)
         raise outcome.error
     if isinstance(outcome.error, AuditFault):
         print(visible(f"{outcome.error}\nThis is no fault of the target. Please report it."), file=sys.stderr)

@@ -38,9 +38,25 @@ class Fault:
     traceback: str = ""
 
 
-def environment(scratch: str) -> dict[str, str]:
+@contextlib.contextmanager
+def _default_environment(values: Mapping[str, str]) -> Iterator[None]:
+    added = {name: value for name, value in values.items() if name not in os.environ}
+    os.environ.update(added)
+    try:
+        yield
+    finally:
+        for name in added:
+            os.environ.pop(name, None)
+
+
+@contextlib.contextmanager
+def own_environment() -> Iterator[None]:
     """For processes of ours: no idle BLAS threads, and no .hypothesis folder in the user's directory."""
-    return {"OPENBLAS_NUM_THREADS": "1", "HYPOTHESIS_STORAGE_DIRECTORY": scratch}
+    with (
+        tempfile.TemporaryDirectory(prefix="distcheck-", ignore_cleanup_errors=True) as scratch,
+        _default_environment({"OPENBLAS_NUM_THREADS": "1", "HYPOTHESIS_STORAGE_DIRECTORY": scratch}),
+    ):
+        yield
 
 
 def batches(units: Mapping[int, Unit], jobs: int) -> list[dict[int, Unit]]:
@@ -100,10 +116,10 @@ def _run_in_pool(
     import loky
 
     release_targets()
-    with tempfile.TemporaryDirectory(prefix="distcheck-", ignore_cleanup_errors=True) as scratch:
-        pool = loky.ProcessPoolExecutor(
-            jobs, initializer=_start_worker, initargs=(os.getpid(),), env=environment(scratch)
-        )
+    # loky's processes would otherwise take a random.py in the working directory for the standard one.
+    safe_path = {} if "PYTHONSAFEPATH" in os.environ else {"PYTHONSAFEPATH": "1"}
+    with own_environment(), _default_environment(safe_path):
+        pool = loky.ProcessPoolExecutor(jobs, initializer=_start_worker, initargs=(os.getpid(), [*safe_path]))
         finished = False
         try:
             tasks = {}
@@ -139,7 +155,9 @@ def _run_batch(
     return list(_run_here(units, options, known))
 
 
-def _start_worker(parent: int) -> None:
+def _start_worker(parent: int, not_for_targets: Sequence[str]) -> None:
+    for name in not_for_targets:
+        del os.environ[name]
     # Ctrl-C is the parent's to handle. Unlike SIG_IGN, a handler is not inherited by the target.
     signal.signal(signal.SIGINT, lambda *_: None)
     atexit.register(release_targets)

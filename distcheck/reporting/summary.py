@@ -152,9 +152,11 @@ def _extent(report: Report) -> list[Text]:
     )
     run = (
         f"{report.profile} profile, seed {report.seed}. "
-        f"The chance of any false alarm is at most {report.false_alarm_bound:.2g}."
+        f"The chance of any false alarm is at most {report.false_alarm_bound:.4g}."
     )
     lines = [_line("Checks: ", checked), _line("Run: ", run)]
+    if not report.judged and (reasons := Counter(each.reason for each in report.results if each.reason)):
+        lines.append(_line("Why: ", "; ".join(reason for reason, _ in reasons.most_common(3))))
     if exposed := [target.name for target in report.targets if not target.isolated]:
         lines.append(_line("Note: ", f"{some(exposed, 3)} ran in this process, unguarded against a hang."))
     return lines

@@ -52,7 +52,9 @@ def test_the_recorded_command_repeats_the_run(cli):
 def test_a_pool_and_shards_give_the_findings_of_one_process(cli, project):
     cli("audit", "waits.py", "--out", "one")
     whole = saved("one")
-    assert python("-m", "distcheck", "audit", "waits.py", "-j", "2", "--out", "two", cwd=project).stderr == ""
+    (project / "random.py").write_text("# A user's module, which must not pass for the standard one.")
+    assert python("-Pm", "distcheck", "audit", "waits.py", "-j2", "--out", "two", cwd=project).stderr == ""
+    (project / "random.py").unlink()
     assert essence(saved("two")) == essence(whole)
     assert not (project / ".hypothesis").exists()
 
@@ -93,6 +95,7 @@ def test_diff_says_what_was_fixed_and_what_broke(cli, project):
         ("audit waits.py --profil quick", "did you mean '--profile'"),
         ("audit waits.py --family Exponentail", "did you mean 'Exponential'"),
         ("audit waits.py --check samplng", "did you mean 'sampling'"),
+        ("audit waits.py --family Poisson", "nothing to check in waits.py for Poisson"),
         ("audit waits.py --seed x", "seed must be"),
         ("audit waits.py -j 0", "jobs must be"),
         ("audit waits.py --shard 3/2", "is not I/N"),
@@ -110,7 +113,8 @@ def test_misuse_gets_one_line_and_status_2(cli, project, command, said):
 
 
 def test_an_audit_that_judges_nothing_is_status_2(cli):
-    assert cli("audit", "waits.py", "--check", "gradients", "--exit-zero").status == 2
+    ran = cli("audit", "waits.py", "--check", "accuracy.quantiles", "--exit-zero")
+    assert ran.status == 2 and "nothing was judged" in ran.out and "ppf" in ran.out
 
 
 def test_a_fault_of_ours_is_status_2_and_keeps_the_rest(cli, monkeypatch):
@@ -124,6 +128,15 @@ def test_a_fault_of_ours_is_status_2_and_keeps_the_rest(cli, monkeypatch):
     report = saved("reports/latest")
     assert ran.status == 2 and "distcheck itself failed" in ran.err and "ZeroDivisionError" in ran.out
     assert report["partial"] and {result["implementation"] for result in report["results"]} == {"Wrong"}
+
+
+def test_a_dead_pool_worker_is_status_2_with_a_partial_report(project):
+    (project / "deadly.py").write_text(
+        "import multiprocessing, os\nif multiprocessing.parent_process():\n    os._exit(1)\n"
+    )
+    ran = python("-m", "distcheck", "audit", "waits.py", "-j2", "--plugin", "deadly.py", cwd=project)
+    assert ran.returncode == 2 and "worker processes died" in ran.stdout, ran.stderr
+    assert saved("reports/latest")["partial"]
 
 
 def test_list_shows_families_checks_and_targets(cli):

@@ -51,6 +51,12 @@ def test_known_findings_pass_and_k_selects(suite, cli):
     assert {result["implementation"] for result in report["results"]} == {"Wrong"}
 
 
+def test_a_run_that_stops_early_is_partial(suite):
+    run_pytest(suite, "-x", "-k", "Wrong")
+    report = saved(suite / "reports/latest")
+    assert report["partial"] and "The run stopped before" in report["problems"][0]
+
+
 def test_misuse_is_a_message_and_not_a_traceback(project):
     (project / "test_none.py").write_text("import distcheck\ntest_none = distcheck.suite()\n")
     (project / "test_typo.py").write_text(SUITE.replace("')", "', checks='samplng')"))
