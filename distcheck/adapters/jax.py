@@ -19,12 +19,6 @@ def gradient(function, at, *more):
     return jnp.vectorize(jax.grad(function))(at, *more)
 """
 
-PRINCIPAL = '''
-def principal(angle):
-    """The same angle in [-pi, pi], which is the documented support."""
-    return jnp.where(abs(angle) > np.pi, (angle + np.pi) % (2 * np.pi) - np.pi, angle)
-'''
-
 ON_JAX = Adapter(
     setup=SETUP,
     dtypes=("float32", "float64"),
@@ -74,7 +68,7 @@ def sampler(family: str, name: str, args: str = "", form: str = "@", **more: Any
 
 TAILS = "cdf sf logcdf logsf"
 SHIFTED = "{loc} + {scale} * @"
-REJECTION = 0.05
+REJECTION = 0.25
 """The effort for samplers that loop until they accept, which are slow on a CPU."""
 ONE_AT_A_TIME: dict[str, Any] = {"batched": False, "differentiable": False}
 
@@ -107,7 +101,7 @@ DENSITIES = (
     stats("Gumbel", "gumbel_r", "{loc}, {scale}", f"{TAILS} ppf"),
     stats("Pareto", "pareto", "{alpha}, scale={xm}", f"{TAILS} ppf"),
     stats("TruncatedNormal", "truncnorm", "{a}, {b}, {mu}, {sigma}", TAILS, conversion=STANDARD_BOUNDS),
-    stats("VonMises", "vonmises", "{kappa}", x="principal({x} - {mu})", helpers=PRINCIPAL),
+    stats("VonMises", "vonmises", "{kappa}", x="{x} - {mu}"),
     stats("MultivariateNormal", "multivariate_normal", "{mu}, {cov}", **ONE_AT_A_TIME),
     stats("Dirichlet", "dirichlet", "{alpha}", x="jnp.moveaxis({x}, -1, 0)", **ONE_AT_A_TIME),
 )

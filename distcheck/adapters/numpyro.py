@@ -4,8 +4,14 @@ from dataclasses import replace
 from typing import Any
 
 from distcheck.adapters.conventions import ANGLES, AROUND, COMPLEMENT, both_forms, from_zero
-from distcheck.adapters.jax import GEOMETRIC_RANGE, ON_JAX, POISSON_RANGE, PRINCIPAL, REJECTION, whole_numbers
+from distcheck.adapters.jax import GEOMETRIC_RANGE, ON_JAX, POISSON_RANGE, REJECTION, whole_numbers
 from distcheck.adapters.table import Binding, Limit, only, spelled
+
+PRINCIPAL = '''
+def principal(angle):
+    """The same angle in [-pi, pi], which is the documented support."""
+    return jnp.where(abs(angle) > np.pi, (angle + np.pi) % (2 * np.pi) - np.pi, angle)
+'''
 
 METHODS = {
     **spelled("{dist}.@({x})", "cdf", logpdf="log_prob", logcdf="log_cdf", ppf="icdf"),

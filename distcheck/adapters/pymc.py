@@ -73,8 +73,8 @@ BINDINGS = (
     counts("Poisson", "Poisson", "{rate}"),
     counts("Geometric", "Geometric", "{p}", "logcdf ppf"),
     counts("NegativeBinomial", "NegativeBinomial", "n={r}, p={p}", limits=OPEN_INTERVAL),
-    counts("Hypergeometric", "HyperGeometric", "{N}, {K}, {n}", batched=False, differentiable=False),
-    counts("BetaBinomial", "BetaBinomial", "{alpha}, {beta}, {n}", batched=False),
+    counts("Hypergeometric", "HyperGeometric", "{N}, {K}, {n}", "", batched=False, differentiable=False),
+    counts("BetaBinomial", "BetaBinomial", "{alpha}, {beta}, {n}", ""),
     counts("DiscreteUniform", "DiscreteUniform", "{low}, {high}", "logcdf ppf", differentiable=False),
     counts("Multinomial", "Multinomial", "{n}, {probs}", "", limits=SOME_TRIALS, effort=0.02, **VECTOR),
     counts(
@@ -140,6 +140,7 @@ ADAPTER = Adapter(
     bindings=BINDINGS,
     notes=(
         "Parameters are symbolic and of the full dtype, since PyTensor narrows constant Python floats.",
+        "The logcdf of HyperGeometric and BetaBinomial takes only one point by design, and is not judged.",
         ANGLES,
     ),
 )

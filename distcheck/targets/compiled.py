@@ -11,20 +11,23 @@ from distcheck.adapters.table import Adapter, Binding
 from distcheck.calls import Call
 from distcheck.targets.clock import Clock
 from distcheck.targets.runner import Runner
-from distcheck.targets.source import Phrase, dims, fill, literal, point_of_slope
+from distcheck.targets.source import Phrase, dims, fill, literal, point_of_slope, scalar_events
 
 POINTS = 256
-SMALL_BLOCK, LARGE_BLOCK = 64, 4096
+SMALL_BLOCK, SOLE_BLOCK, LARGE_BLOCK = 64, 256, 4096
 KEPT_FUNCTIONS = 128
 
 
-def block_size(call: Call) -> int:
+def block_size(binding: Binding, call: Call) -> int:
+    """How many draws a compiled sampler makes at once."""
+    if binding.effort < 1:  # slow to compile too, and gaining little from large blocks
+        return SMALL_BLOCK if binding.static else SOLE_BLOCK
     return SMALL_BLOCK if call.size < LARGE_BLOCK // 2 else LARGE_BLOCK
 
 
-def blocks(call: Call) -> tuple[int, int, int]:
+def blocks(binding: Binding, call: Call) -> tuple[int, int, int]:
     """For each seed: the draws kept of a block, the number of blocks, and the draws wanted."""
-    kept, total = min(call.size, block_size(call)), call.size * call.repeats
+    kept, total = min(call.size, block_size(binding, call)), call.size * call.repeats
     return kept, -(-total // kept), total
 
 
@@ -57,7 +60,7 @@ def cast(binding: Binding, call: Call, dtype: str) -> dict[str, Any]:
 
 def phrase(binding: Binding, call: Call, texts: dict[str, str]) -> Phrase:
     """`texts` has the source for each argument that `cast` names."""
-    texts, size = texts | _constants(binding, call), block_size(call)
+    texts, size = texts | _constants(binding, call), block_size(binding, call)
     inputs = {name: texts[name] for name in call.inputs}
     other = {name: texts[f"other_{name}"] for name in call.other}
     rest = {name: texts[name] for name in ("x", "at") if name in texts}
@@ -74,11 +77,16 @@ class CompiledRunner(Runner):
     def __init__(self, adapter: Adapter, namespace: dict[str, Any], dtype: str, clock: Clock) -> None:
         super().__init__(adapter, namespace, dtype, clock)
         self._compiled: dict[tuple[Any, ...], Callable[..., Any] | Exception] = {}
+        self._keeps_shape: dict[tuple[Any, ...], bool] = {}
 
     def run(self, binding: Binding, call: Call) -> Any:
         values = cast(binding, call, self.dtype)
         if call.method == "sample":
             answer = self._draw(binding, call, tuple(values.values()))
+        elif self._is_elementwise(binding, call, values):
+            parts = values["x"].reshape((-1, 1) if call.each else (1, -1))
+            answers = [self._in_pieces(binding, call, values | {"x": part}) for part in parts]
+            answer = np.concatenate(answers).reshape(values["x"].shape)
         elif "x" in values and call.each:
             rows = [tuple((values | {"x": point}).values()) for point in values["x"]]
             function = self._compile(binding, call, rows[0])
@@ -96,9 +104,28 @@ class CompiledRunner(Runner):
         source = phrase(binding, call, texts).finished(self.adapter, "_answer")
         return eval(source, self.namespace, {"_values": values, "_answer": answer})
 
+    def _is_elementwise(self, binding: Binding, call: Call, values: dict[str, Any]) -> bool:
+        """Whether the function for a row of points can serve single points or a 2-d array.
+
+        Tracing shows that the library accepts their shape and keeps it, and costs far less than compiling.
+        """
+        traceable = self.adapter.compiler.startswith("jax.jit") and binding.padded
+        if not traceable or call.x is None or not call.x.size or call.batch or call.method == "grad":
+            return False
+        if not (scalar_events(call) and (call.each or call.x.ndim > 1)):
+            return False
+        x = values["x"].flat[0] if call.each else values["x"]
+        args, source = tuple((values | {"x": x}).values()), function_source(binding, call)
+        key = (source, *((arg.shape, arg.dtype) for arg in args))
+        if key not in self._keeps_shape:
+            with self.clock.paused():
+                traced = eval(f"jax.eval_shape({source}, *_args)", self.namespace, {"_args": args})
+            self._keeps_shape[key] = traced.shape == x.shape
+        return self._keeps_shape[key]
+
     def _draw(self, binding: Binding, call: Call, args: tuple[Any, ...]) -> Any:
         function = self._compile(binding, call, (self._seed(0), *args))
-        kept, count, total = blocks(call)
+        kept, count, total = blocks(binding, call)
         runs = [
             np.concatenate([np.array(function(self._seed(seed, i), *args))[:kept] for i in range(count)])[
                 :total

@@ -132,10 +132,10 @@ class _Script:
             "f", fill(adapter.compiler, function=function, args=f"({''.join(a + ', ' for a in args)})")
         )
         if call.method == "sample":
-            kept, blocks, total = compiled.blocks(call)
+            kept, blocks, total = compiled.blocks(binding, call)
             seed = str(call.seeds[0]) if len(call.seeds) == 1 else "seed"
             block = f"{f}({', '.join([fill(adapter.seed, seed=seed, block='i'), *args[1:]])})"
-            block += f"[:{kept}]" * (kept < compiled.block_size(call))
+            block += f"[:{kept}]" * (kept < compiled.block_size(binding, call))
             value = f"np.concatenate([{block} for i in range({blocks})])" + f"[:{total}]" * (
                 kept * blocks > total
             )

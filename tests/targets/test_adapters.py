@@ -29,6 +29,8 @@ KNOWN = {
     ("jax.scipy.stats.gumbel_r", "grad"),  # xlogy(-1, scale) has an integer, which autodiff refuses
     ("jax.random.f", "batch"),  # it divides without broadcasting
     ("numpyro.distributions.DiscreteUniform", "ppf"),  # it interpolates between whole numbers
+    ("pymc.Wald", "logcdf"),  # wrong unless lam is 1
+    ("pymc.Wald", "logsf"),
 }
 
 
@@ -120,13 +122,18 @@ class Example:
         ends = [
             self.call("logpdf", self.inputs | {name: self.inputs[name] + h}, x=self.x) for h in (step, -step)
         ]
-        got = self.call("grad", x=self.x, of="logpdf", wrt=name)
-        np.testing.assert_allclose(got, (ends[0] - ends[1]) / (2 * step), rtol=0.02, atol=0.01)
+        got, inside = self.call("grad", x=self.x, of="logpdf", wrt=name), np.isfinite(ends[0])
+        slopes = (ends[0][inside] - ends[1][inside]) / (2 * step)
+        np.testing.assert_allclose(got[inside], slopes, rtol=0.02, atol=0.01)
 
     def check_each(self):
         method = next((m for m in ("logpdf", "pdf") if m in self.implementation.methods), None)
         if method:
             self.agree(self.call(method, x=self.x, each=True), self.reference.at(method, self.x))
+            if not self.vector:
+                self.agree(
+                    self.call(method, x=self.x.reshape(2, 2)).ravel(), self.reference.at(method, self.x)
+                )
 
     def check_batch(self):
         inputs, methods = (
