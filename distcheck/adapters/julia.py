@@ -3,7 +3,7 @@
 from typing import Any
 
 from distcheck.adapters.conventions import SCALE, WIDTH, from_zero
-from distcheck.adapters.table import Adapter, Binding, Conversion, only, spelled
+from distcheck.adapters.table import Adapter, Binding, Conversion, Limit, only, spelled
 
 METHODS = {
     **spelled(
@@ -14,6 +14,9 @@ METHODS = {
 }
 UNIVARIATE = " ".join(method for method in METHODS if method != "covariance")
 VECTOR = "logpdf pdf mean variance covariance sample"
+
+INT64 = Limit("(low <= -2.0**63) | (high >= 2.0**63)", "the ends are passed as Int, which has 64 bits")
+OVERFLOW = Limit("sigma > 1e306", "scaling a standard draw could overflow, and that is not randn's doing")
 
 
 def sampler(family: str, name: str, draw: str, **more: Any) -> Binding:
@@ -32,8 +35,8 @@ def without(names: str) -> dict[str, str]:
 
 STANDARD = (
     sampler("Uniform", "rand", "{low} .+ {width} .* rand({size})", conversion=WIDTH),
-    sampler("DiscreteUniform", "rand(range)", "rand({low}:{high}, {size})"),
-    sampler("Normal", "randn", "{mu} .+ {sigma} .* randn({size})"),
+    sampler("DiscreteUniform", "rand(range)", "rand({low}:{high}, {size})", limits=(INT64,)),
+    sampler("Normal", "randn", "{mu} .+ {sigma} .* randn({size})", limits=(OVERFLOW,)),
     sampler("Exponential", "randexp", "randexp({size}) ./ {rate}"),
     sampler("Bernoulli", "randsubseq", "(v -> (v[randsubseq(eachindex(v), {p})] .= 1; v))(zeros({size}))"),
 )
@@ -54,7 +57,7 @@ DISTRIBUTIONS = (
         conversion=Conversion({"others": "N - K"}, {"N": "K + others"}),
     ),
     law("BetaBinomial", "BetaBinomial({n}, {alpha}, {beta})"),
-    law("DiscreteUniform", "DiscreteUniform({low}, {high})"),
+    law("DiscreteUniform", "DiscreteUniform({low}, {high})", limits=(INT64,)),
     law("Categorical", "DiscreteNonParametric(0:length({probs})-1, {probs})"),
     law("Normal", "Normal({mu}, {sigma})"),
     law("Exponential", "Exponential({scale})", conversion=SCALE),

@@ -12,7 +12,6 @@ from pathlib import Path
 from typing import Any
 
 from distcheck.adapters import jstat, julia, r
-from distcheck.adapters.table import Limit
 from distcheck.calls import Call, CallFailed, Claim, Crashed, Stalled, Unsupported
 from distcheck.catalog import FAMILIES
 from distcheck.errors import UsageError, unknown
@@ -22,7 +21,7 @@ from distcheck.targets.languages.julia import JULIA
 from distcheck.targets.languages.library import Library
 from distcheck.targets.languages.r import R
 from distcheck.targets.languages.translate import Untranslatable
-from distcheck.targets.protocol_calls import answer_shape, requests, whole_parameters
+from distcheck.targets.protocol_calls import answer_shape, requests
 from distcheck.targets.protocol_lines import Greeting
 from distcheck.targets.protocol_program import Program
 from distcheck.targets.source import abridged
@@ -56,12 +55,6 @@ def open_target(spec: TargetSpec) -> Target:
         target.close()
         raise UsageError(f"--dtype {spec.dtype} does not apply to {spec.source}, which uses {target.dtype}")
     return target
-
-
-def _inexact_counts(family: str) -> tuple[Limit, ...]:
-    """A count that is rounded on its way would make a finding of our own rounding."""
-    reason = "the line protocol carries a count as a float64, which cannot hold this one"
-    return tuple(Limit(f"{name} * 1.0 != {name}", reason) for name in whole_parameters(family))
 
 
 class ProtocolTarget(Target):
@@ -150,9 +143,7 @@ class ExecTarget(ProtocolTarget):
             raise UsageError(f"{source} has no line 'implements NAME FAMILY METHOD...' in its greeting")
         self.name = self._greeting.name
         self.implementations = {
-            name: Implementation(
-                name, tuple(offer.methods), self.dtype, offer.family, limits=_inexact_counts(offer.family)
-            )
+            name: Implementation(name, tuple(offer.methods), self.dtype, offer.family)
             for name, offer in self._greeting.offers.items()
         }
 
@@ -201,7 +192,7 @@ class LibraryTarget(ProtocolTarget):
                 self.dtype,
                 binding.family,
                 conversion=binding.conversion,
-                limits=binding.limits + _inexact_counts(str(binding.family)),
+                limits=binding.limits,
                 effort=binding.effort,
             )
             for binding in adapter.bindings

@@ -2,6 +2,7 @@
 
 import contextlib
 import functools
+import re
 import shutil
 import subprocess
 import sys
@@ -10,6 +11,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+import distcheck
 from distcheck.adapters.table import Adapter, Binding
 from distcheck.calls import POINTWISE, Call, Claim, Raised, Stalled
 from distcheck.catalog import FAMILIES, Multivariate
@@ -281,3 +283,14 @@ def test_a_missing_package_says_how_to_install_it(opened, monkeypatch):
     monkeypatch.setattr(library, "adapter", replace(library.adapter, packages=("not-installed",)))
     with pytest.raises(UsageError, match=r"^[^\n]*run `npm install not-installed` there$"):
         open_target(TargetSpec("jstat"))
+
+
+def test_audit_finds_that_jstats_poisson_mass_overflows(opened):
+    opened("jstat")
+    report = distcheck.audit(
+        "jstat", families=["Poisson"], checks=["accuracy.points"], profile="quick", jobs=1
+    )
+    [finding] = [f for f in report.findings if (f.method, f.kind, f.severity) == ("pmf", "nan", "error")]
+    assert 100 <= float(re.fullmatch(r"rate from about (\S+) up", finding.reach)[1]) <= 170
+    result = subprocess.run(["node", "-"], input=finding.reproducer, capture_output=True, text=True)
+    assert result.returncode == 1 and "observed" in result.stdout

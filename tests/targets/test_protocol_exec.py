@@ -1,5 +1,6 @@
 """Users' programs, well and badly behaved."""
 
+import re
 import shlex
 import shutil
 import subprocess
@@ -10,6 +11,7 @@ import numpy as np
 import psutil
 import pytest
 
+import distcheck
 from distcheck.calls import Call, Claim, Crashed, Raised, Stalled, Unsupported
 from distcheck.errors import UsageError
 from distcheck.targets import protocol
@@ -189,3 +191,12 @@ def test_rust_example_is_right_at_a_small_rate(rust):
     assert np.array_equal(first, again) and not np.array_equal(first, second)
     assert first.mean() == pytest.approx(3.5, abs=0.06)  # 8 standard errors
     assert target.show(call) == "poisson(rate=3.5).sample(65536, seed=1)"
+
+
+def test_audit_finds_where_the_rust_example_breaks(rust, tmp_path):
+    report = distcheck.audit(rust, profile="quick", checks=["sampling"], jobs=1)
+    [finding] = [each for each in report.findings if each.severity == "error" and not each.cause]
+    assert (finding.method, finding.kind) == ("sample", "biased")
+    assert 735 <= float(re.fullmatch(r"rate from about (\S+) up", finding.reach)[1]) <= 765
+    result = run(finding.reproducer, tmp_path)
+    assert result.returncode == 1 and "observed" in result.stdout
