@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import Any
 
-from distcheck.adapters.conventions import ANGLES, AROUND, COMPLEMENT, both_forms, from_zero
+from distcheck.adapters.conventions import ANGLES, AROUND, COMPLEMENT, LOGITS, both_forms, from_zero
 from distcheck.adapters.jax import GEOMETRIC_RANGE, ON_JAX, POISSON_RANGE, REJECTION, whole_numbers
 from distcheck.adapters.table import Binding, Limit, only, spelled
 
@@ -40,7 +40,11 @@ def bind(family: str, call: str, methods: str, **more: Any) -> Binding:
 
 
 def by_probability(family: str, call: str, methods: str, **more: Any) -> tuple[Binding, Binding]:
-    return both_forms(bind(family, call, methods, **more), "probs=@", "logits=@")
+    plain, by_logits = both_forms(bind(family, call, methods, **more), "probs=@", "logits=@")
+    if by_logits.conversion is LOGITS:  # under jit, validation cannot refuse these itself
+        finite = Limit("min(probs) == 0", "NumPyro constrains logits to be finite")
+        by_logits = replace(by_logits, limits=(*by_logits.limits, finite))
+    return plain, by_logits
 
 
 _CATEGORICAL = by_probability("Categorical", "Categorical(@)", "entropy", integers=("x",), **VECTOR)

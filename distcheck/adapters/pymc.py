@@ -38,6 +38,12 @@ def principal(angle):
     return pt.where(abs(angle) > np.pi, (angle + np.pi) % (2 * np.pi) - np.pi, angle)
 '''
 
+EACH_MATRIX = '''
+def each_matrix(function, x):
+    """The density of a Wishart takes one matrix."""
+    return function(x) if x.ndim == 2 else pytensor.map(lambda x: each_matrix(function, x), x)[0]
+'''
+
 METHODS = spelled("pm.@({dist}, {x})", "logcdf", logpdf="logp", logsf="logccdf", ppf="icdf")
 EVERY = "logcdf logsf ppf"
 VECTOR: dict[str, Any] = {"differentiable": False}
@@ -116,11 +122,11 @@ BINDINGS = (
     bind("Dirichlet", "Dirichlet", "{alpha}", effort=0.02, **VECTOR),
     replace(
         _WISHART,
-        # Its density takes one matrix.
         methods={
             **_WISHART.methods,
-            "logpdf": "pt.vectorize(lambda x: pm.logp({dist}, x), '(d,d)->()')({x})",
+            "logpdf": "each_matrix(lambda x: pm.logp({dist}, x), {x})",
         },
+        helpers=EACH_MATRIX,
         integers=("df",),
         limits=(
             Limit(
