@@ -55,7 +55,7 @@ def copy_bug_report(page, card):
 
 def open_everything(page):
     page.evaluate(OPEN_ALL)
-    expect(page.locator("[data-plot], [data-digits]")).to_have_count(0)
+    expect(page.locator("[data-plot], [data-digits], [data-text]")).to_have_count(0)
 
 
 def test_a_real_audit_leads_from_a_cell_to_a_bug_report_that_reproduces(visit, tmp_path):
@@ -127,6 +127,7 @@ def test_the_first_error_is_open_with_its_plot(visit):
 def test_an_address_opens_its_finding(visit):
     page = visit(render([failing()]), "#finding-effect")
     expect(page.locator("#finding-effect .case")).to_be_in_viewport()
+    expect(page.locator("#finding-effect pre")).to_contain_text("logsf() > 6")
 
 
 def test_the_matrix_works_by_keyboard(visit):

@@ -1,4 +1,4 @@
-"""What the page's script needs: plots, digit maps and bug reports, packed small."""
+"""What the page's script needs: plots, digit maps, reproducers and bug reports, packed small."""
 
 import base64
 import json
@@ -55,6 +55,9 @@ class Payload:
                 }
             )
         return self._add([{"rows": rows, "methods": methods} for rows, methods in tables.items()])
+
+    def text(self, words: str) -> int:
+        return self._add(visible(words))
 
     def bug_report(self, fault: Fault) -> int:
         return self._add(bug_report.markdown(fault))

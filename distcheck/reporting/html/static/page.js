@@ -13,15 +13,15 @@ function payload() {
   return unpacked;
 }
 
+const DRAW = { plot: drawPlot, digits: drawDigits, text: (holder, text) => holder.replaceChildren(text) };
+
 async function drawWithin(root) {
   const items = await payload();
-  for (const holder of all("[data-plot], [data-digits]", root)) {
+  for (const holder of all("[data-plot], [data-digits], [data-text]", root)) {
     if (holder.closest("details:not([open])")) continue;
-    const { plot, digits } = holder.dataset;
-    delete holder.dataset.plot;
-    delete holder.dataset.digits;
-    if (plot) drawPlot(holder, items[plot]);
-    else drawDigits(holder, items[digits]);
+    const [[kind, index]] = Object.entries(holder.dataset);
+    delete holder.dataset[kind];
+    DRAW[kind](holder, items[index]);
   }
 }
 document.addEventListener("toggle", ({ target }) => target.open && drawWithin(target), true);
