@@ -22,7 +22,7 @@ Kind = Literal[
 ]
 REGIONS: tuple[Region, ...] = ("ordinary", "tail", "extreme")
 
-Value = int | float | list[int | float | list[Any]]
+Value = int | float | list[int | float | list[int | float | list[Any]]]
 """A number, a vector or a matrix."""
 
 

@@ -12,7 +12,7 @@ def short(value: Any, digits: int = 6) -> str:
     if np.ndim(value):
         return "[" + ", ".join(short(entry, digits) for entry in value) + "]"
     text = f"{float(value):.{digits}g}"
-    if text == "1" and value < 1 and digits < 17:
+    if text == "1" and value < 1:
         return f"1 - {short(1 - value, 2)}"
     return re.sub(r"e\+?(-?)0*", r"e\1", text)
 
@@ -23,5 +23,22 @@ def apart(first: Any, second: Any) -> tuple[str, str]:
     return short(first, digits), short(second, digits)
 
 
+def exactly(value: Any) -> str:
+    """A parameter or a point, with the digits that it was given in either dtype."""
+    if np.ndim(value):
+        return "[" + ", ".join(map(exactly, value)) + "]"
+    value = float(value)
+    single = abs(value) < 1e38 and float(np.float32(value)) == value and not value.is_integer()
+    written = str(np.float32(value) if single else value).split("e")[0]
+    return short(
+        value, min(max(len(written.replace(".", "").strip("-0")), 6 * (abs(value) > 1e-308)), 16) or 1
+    )
+
+
 def assignments(params: Mapping[str, Any]) -> str:
-    return ", ".join(f"{name}={short(value)}" for name, value in params.items())
+    return ", ".join(f"{name}={exactly(value)}" for name, value in params.items())
+
+
+def entry(index: tuple[int, ...]) -> str:
+    """A subscript, or nothing for a scalar."""
+    return f"[{', '.join(map(str, index))}]" if index else ""

@@ -1,22 +1,21 @@
 """Between the catalog's parameters and a library's own, exactly."""
 
-import functools
 import math
 from collections.abc import Mapping
 from fractions import Fraction
-from types import CodeType
 from typing import Any
 
 import numpy as np
 from flint import arb, ctx, fmpq
 
 from distcheck.adapters.table import Conversion
+from distcheck.cases.source import evaluate
 from distcheck.domains import Params
 from distcheck.evidence.precision import Precision
 from distcheck.search.space import each
 
-BITS = 2200
-"""Enough to hold the sum of any two floats."""
+BITS = 1200
+"""Enough to tell 1 from 1 less the smallest float."""
 
 _FUNCTIONS = {
     "exp": lambda v: v.exp() if v.is_finite() or v < 0 else v,
@@ -28,14 +27,9 @@ _FUNCTIONS = {
 _NAMESPACE = {name: np.frompyfunc(function, 1, 1) for name, function in _FUNCTIONS.items()} | {"sum": np.sum}
 
 
-@functools.cache
-def compiled(source: str) -> CodeType:
-    return compile(source, "<distcheck>", "eval")
-
-
 def _evaluate(formulas: Mapping[str, str], balls: Params) -> Params:
     scope = {name: np.array(v, dtype=object) if isinstance(v, list) else v for name, v in balls.items()}
-    values = {name: eval(compiled(source), _NAMESPACE | scope) for name, source in formulas.items()}
+    values = {name: evaluate(source, **_NAMESPACE, **scope) for name, source in formulas.items()}
     return {name: v.tolist() if isinstance(v, np.ndarray) else v for name, v in values.items()}
 
 
@@ -53,9 +47,7 @@ def to_inputs(conversion: Conversion, params: Params) -> Params:
     """What the library takes, before rounding to its dtype."""
     if not conversion.inputs:
         return params
-    with ctx.workprec(
-        BITS if any(isinstance(v, Fraction) and 0 < 1 - v < 1e-9 for v in params.values()) else 128
-    ):
+    with ctx.workprec(BITS):
         converted = _evaluate(conversion.inputs, {name: each(_ball, v) for name, v in params.items()})
     kept = {name: value for name, value in params.items() if name not in conversion.params}
     return kept | {name: each(float, value) for name, value in converted.items()}

@@ -9,10 +9,11 @@ from typing import Any
 import numpy as np
 
 from distcheck.calls import Call, CallFailed, Claim, OutOfMemory, Stalled
+from distcheck.cases.asking import FAILED, TOO_SLOW, ask, failure_fault, record
 from distcheck.cases.backoff import LIMIT, ORDINARY_LIMIT
-from distcheck.cases.case import FAILED, TOO_SLOW, Case
-from distcheck.cases.conversion import compiled
+from distcheck.cases.case import Case
 from distcheck.cases.fault import REPRODUCER_LEVEL, Details, LeftOut, Signature
+from distcheck.cases.source import compiled, evaluate
 from distcheck.domains import Params
 from distcheck.evidence.bounds import ShareTest, T, confirm
 from distcheck.evidence.precision import DRAW_ULPS, Array
@@ -158,16 +159,16 @@ class Sampler:
             else None
         )
         try:
-            x: Array = case.ask(call, (count, *self.event), "ordinary", limit)
+            x: Array = ask(case, call, (count, *self.event), limit=limit)
         except CallFailed as failure:
             if limit and isinstance(failure, OutOfMemory):
                 case.subject.backoff.stalled("sample", case.region, case.position)
                 raise LeftOut("the sampler needs too much memory for many draws") from None
             if limit and isinstance(failure, Stalled):  # fewer draws came at once, so some draw never ends
                 case.subject.backoff.stalled("sample", case.region, case.position)
-                self.trial.faults.append(case.failure_fault(call, failure, "ordinary", limit))
+                self.trial.faults.append(failure_fault(case, call, failure, "ordinary", limit))
             else:
-                case.failed(call, failure, "ordinary", smaller=[replace(call, size=1, repeats=1)])
+                record(case, call, failure, smaller=[replace(call, size=1, repeats=1)])
             raise LeftOut(FAILED) from None
         if call.size >= self._probed and call.repeats == 1:
             self._probed, self._pace = call.size, case.subject.target.seconds / count
@@ -198,7 +199,7 @@ class Sampler:
             if least == least:
                 tests = [f"(x < {low!r})"] * (low > -math.inf) + [f"(x > {high!r})"] * (high < math.inf)
                 source = " | ".join(tests + ["(x != np.floor(x))"] * support.discrete)
-                strays = eval(source, {"np": np, "x": x})
+                strays = evaluate(source, x=x)
                 self._stray("out-of-support", call, x, strays, Claim({"x": call}, f"np.sum({source})"))
         nans = np.isnan(x).reshape(len(x), -1).any(axis=1)
         self._stray("nan", call, x, nans, Claim({"x": call}, "np.sum(np.isnan(x))"))
@@ -209,9 +210,7 @@ class Sampler:
         details = Details(
             f"{strays.sum():,} of {len(x):,} draws {self.case.where} {what}.", claim, got=example
         )
-        self.trial.faults.append(
-            self.case.fault("sample", kind, lambda: details, min(100 * strays.mean(), 1))
-        )
+        self.trial.faults.append(self.case.fault("sample", kind, details, min(100 * strays.mean(), 1)))
         raise LeftOut(FAILED)
 
     def chunks(self, count: int, layout: Statistic = DRAWS) -> Iterator[Array]:

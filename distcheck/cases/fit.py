@@ -16,7 +16,6 @@ from distcheck.cases.fault import Details, Fault, LeftOut, Signature
 from distcheck.cases.oracle import Oracle
 from distcheck.catalog import View
 from distcheck.evidence.bounds import SUSPICIOUS, ShareTest, worst_run
-from distcheck.evidence.numbers import VACUOUS
 from distcheck.evidence.precision import DRAW_ULPS, Array, Precision
 from distcheck.results import Plot, Region
 from distcheck.search.ladder import for_draws
@@ -26,7 +25,8 @@ from distcheck.words import short
 class Ruler(Protocol):
     """A law that draws are measured against."""
 
-    discrete: bool
+    @property
+    def discrete(self) -> bool: ...
 
     def cuts(self, count: int) -> Array: ...
 
@@ -242,8 +242,7 @@ def interval_test(sampler: Sampler, gauges: Sequence[Gauge], count: int) -> Iter
         for tally in tallies:
             tally.add(x)
     first = tallies[0]
-    middle = first.cuts[len(first.cuts) // 2 :][:1]
-    trial.points += not len(middle) or bool(np.ptp(first.gauge.ruler.bounds(middle)) < VACUOUS)
+    trial.points += not case.has_reference or case.oracle.is_resolved
     if (
         len(first.cuts)
         and first.total

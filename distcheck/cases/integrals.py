@@ -8,8 +8,8 @@ import numpy as np
 
 from distcheck.calls import Call, Claim
 from distcheck.cases.case import Case
-from distcheck.cases.conversion import compiled
 from distcheck.cases.fault import LeftOut
+from distcheck.cases.source import evaluate
 from distcheck.cases.survey import Survey
 from distcheck.evidence.precision import Array
 from distcheck.evidence.quadrature import SAFETY, Estimate
@@ -33,7 +33,7 @@ class Rule:
     coarser: "Rule | None" = None
 
     def _values(self, g: str | float, t: Array, f: Array) -> Any:
-        return eval(compiled(str(g)), {"np": np, "t": t, "f": f})
+        return evaluate(str(g), t=t, f=f)
 
     def _terms(self, g: str | float) -> Array:
         mass = self.weights * np.exp(self.f)

@@ -1,4 +1,4 @@
-"""The reference at one set of inputs, with what follows from it: where its mass lies, and what rounding excuses."""
+"""The reference at one set of inputs, with where its mass lies and what rounding excuses."""
 
 import functools
 import math
@@ -15,33 +15,26 @@ from distcheck.cases.conversion import to_exact, to_params
 from distcheck.catalog.family import Family, Law, Undefined, Univariate
 from distcheck.catalog.reference import Reference
 from distcheck.domains import Params, Support
-from distcheck.evidence.numbers import swing
+from distcheck.evidence.numbers import VACUOUS, swing
 from distcheck.evidence.precision import INPUT_ULPS, Array, Precision
 from distcheck.search.ladder import Spacing, Terrain, ladder
 from distcheck.search.space import Space
 
 KEPT = 400
-"""Checks sweep the same parameters, so they share oracles. Every value in one is a pure function of its key."""
+"""Checks sweep the same parameters, so they share oracles. An oracle is a pure function of its key."""
 _KEPT: OrderedDict[Any, "Oracle"] = OrderedDict()
 
 
-@functools.cache
-def space_of(family: type[Family], dtype: str) -> Space:
-    return Space(family.parameters, dtype)
-
-
 def _nudged(value: Any, precision: Precision) -> Iterator[list[Any]]:
-    """For each entry of a number, a vector or a symmetric matrix: the value with that entry moved each way."""
+    """For each entry of a number, vector or symmetric matrix: the value with that entry moved each way."""
     array = np.array(value, dtype=float)
     for index in np.ndindex(array.shape):
         if math.isfinite(array[index]) and array[index] and list(index) == sorted(index):
-            versions = []
+            versions, step = [], INPUT_ULPS * precision.ulp(array[index])
             for sign in (-1, 1):
                 moved = array.copy()
-                moved[index] = moved[index[::-1]] = array[index] + sign * INPUT_ULPS * precision.ulp(
-                    array[index]
-                )
-                versions.append(moved.tolist())
+                moved[index] = moved[index[::-1]] = array[index] + sign * step
+                versions += [moved.tolist()] if abs(moved[index]) <= precision.largest else []
             yield versions
 
 
@@ -49,7 +42,7 @@ class Oracle:
     def __init__(self, family: type[Family], inputs: Params, conversion: Conversion, dtype: str) -> None:
         self.family, self.inputs, self.conversion = family, inputs, conversion
         self.precision, self.univariate = Precision.of(dtype), issubclass(family, Univariate)
-        names = list(family.parameters)
+        self.space, names = Space.of(family.parameters, dtype), list(family.parameters)
         self.params = to_params(conversion, names, inputs, self.precision)
         self.reference = Reference(family, inputs, functools.partial(to_exact, conversion, names))
         self._rungs: dict[Spacing, Array] = {}
@@ -72,8 +65,7 @@ class Oracle:
 
     @cached_property
     def valid(self) -> bool:
-        admitted = space_of(self.family, self.precision.dtype).admits(self.params)
-        return admitted and bool(self.reference.spec().valid())
+        return self.space.admits(self.params) and bool(self.reference.spec().valid())
 
     @cached_property
     def support(self) -> Support:
@@ -91,6 +83,13 @@ class Oracle:
         width = min(max(float(np.nan_to_num(width, nan=1.0)), least, self.precision.ulp(centre)), largest)
         return Terrain(support, centre, width, self.precision)
 
+    @cached_property
+    def is_resolved(self) -> bool:
+        """False where the whole law lies within a few ulps, so that agreement would be no evidence."""
+        if not self.univariate:
+            return True
+        return bool(INPUT_ULPS * self.precision.ulp(self.terrain.centre) < VACUOUS * self.terrain.width)
+
     def rungs(self, spacing: Spacing) -> Array:
         if spacing not in self._rungs:
             self._rungs[spacing] = ladder(
@@ -100,26 +99,19 @@ class Oracle:
 
     @cached_property
     def _neighbours(self) -> list[list[Reference]]:
-        """For each real input, the references with that input moved. Integers and boundary values stay put."""
-        axes = space_of(self.family, self.precision.dtype).axes
+        """For each real input, the references with it moved. Counts and boundary values stay put."""
         groups = []
         for name, value in self.inputs.items():
-            whole = isinstance(value, int) and name in axes and self._is_count(name)
-            if (whole and abs(value) < 1 / self.precision.eps) or (
-                name in axes and value in axes[name].boundary
-            ):
+            whole, axis = self.space.is_whole(name), self.space.axes.get(name)
+            if (whole and abs(value) < 1 / self.precision.eps) or (axis and value in axis.boundary):
                 continue
             for versions in _nudged(value, self.precision):
-                versions = [round(v) for v in versions] if whole else versions
-                moved = (
-                    Oracle(self.family, self.inputs | {name: v}, self.conversion, self.precision.dtype)
-                    for v in versions
-                )
+                moved = (self._with(name, round(version) if whole else version) for version in versions)
                 groups.append([oracle.reference for oracle in moved if oracle.valid])
         return groups
 
-    def _is_count(self, name: str) -> bool:
-        return isinstance(space_of(self.family, self.precision.dtype).example()[name], int)
+    def _with(self, name: str, value: Any) -> "Oracle":
+        return Oracle(self.family, self.inputs | {name: value}, self.conversion, self.precision.dtype)
 
     def swing(self, value: Callable[[Reference], Any]) -> Array:
         """How far rounding the parameters can move a value."""

@@ -9,7 +9,7 @@ import numpy as np
 from distcheck.cases import mixups, plots
 from distcheck.cases.case import Case, Reading
 from distcheck.cases.fault import Details, Fault
-from distcheck.cases.values import Points, is_resolved
+from distcheck.cases.values import Points
 from distcheck.evidence.numbers import Verdict
 from distcheck.evidence.precision import INPUT_ULPS, Array
 from distcheck.words import apart
@@ -93,7 +93,7 @@ def compare(case: Case, method: str, points: Points) -> Iterator[Fault]:
         if math.isnan(tail) and not math.isnan(x):
             case.trial.unanswered += 1
             continue
-        case.trial.points += is_resolved(case)
+        case.trial.points += case.oracle.is_resolved
         miss = abs(tail - small) / small
         kind = (
             None

@@ -53,7 +53,7 @@ def nonexistent(case: Case, reading: Reading, exact: float) -> Iterator[Fault]:
     details = Details(
         f"{method} is {short(got)} {case.where}, but that moment is {truth}.", claim, got=got, expected=exact
     )
-    yield case.fault(method, "wrong" if grave else "imprecise", lambda: details)
+    yield case.fault(method, "wrong" if grave else "imprecise", details)
 
 
 def _trend(case: Case, method: str) -> Plot | None:
@@ -158,5 +158,5 @@ def compare(case: Case, method: str) -> Iterator[Fault]:
             method,
             miss.kind,
             functools.partial(_details, case, reading, exact, miss),
-            np.nan_to_num(miss.error, nan=1),
+            miss.error,
         )

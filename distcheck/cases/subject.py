@@ -6,9 +6,12 @@ from typing import Any
 
 import numpy as np
 
+from distcheck.calls import POINTWISE
 from distcheck.cases.backoff import Backoff
-from distcheck.cases.conversion import compiled
+from distcheck.cases.conversion import to_inputs
+from distcheck.cases.source import compiled, evaluate
 from distcheck.catalog import FAMILIES, PAIRS, Family, Multivariate
+from distcheck.catalog.reference import DENSITIES
 from distcheck.domains import Covariance, Domain, Params, Scalar, Vector
 from distcheck.evidence.precision import Array, Precision
 from distcheck.search.space import Space
@@ -32,7 +35,7 @@ class Subject:
         if self.pair:
             self.family, domains = self.pair.prior, {**self.pair.prior.parameters, **self.pair.parameters}
         own = implementation.domains
-        self.space = Space({n: _narrowed(d, own.get(n)) for n, d in domains.items()}, implementation.dtype)
+        self.space = Space.of({n: _narrowed(d, own.get(n)) for n, d in domains.items()}, implementation.dtype)
         self.backoff = Backoff()
         self.methods = set(implementation.methods)
         self.takes_arrays: dict[str, bool] = {}
@@ -56,17 +59,33 @@ class Subject:
     def offered(self, *methods: str) -> list[str]:
         return [method for method in methods if method in self.methods]
 
+    @property
+    def pointwise(self) -> tuple[str, ...]:
+        """The methods that take a point. Vectors are judged by their density alone."""
+        return POINTWISE if self.is_univariate else DENSITIES
+
+    def inputs(self, params: Params) -> Params:
+        """What the library receives for the catalog's parameters."""
+        plain = {
+            name: v.tolist() if isinstance(v, np.ndarray | np.generic) else v for name, v in params.items()
+        }
+        return self.space.rounded(to_inputs(self.implementation.conversion, plain))
+
+    def flushes(self, values: Array) -> Array:
+        """Which values the platform would read as zero, though they are not."""
+        if self.implementation.subnormals:
+            return np.zeros(values.shape, dtype=bool)
+        return np.asarray((values != 0) & (np.abs(values) < self.precision.tiny))
+
     def beyond_limits(self, method: str, params: Params, x: Array | None = None) -> tuple[Any, str]:
         """Whether a documented limit leaves the call out, or which of its points; and the reason."""
-        beyond, reason = np.False_, ""
+        beyond: Any = False
+        reason = ""
         for limit in self.implementation.limits:
-            code = compiled(limit.when)
-            if (limit.methods and method not in limit.methods) or (x is None and "x" in code.co_names):
+            by_point = "x" in compiled(limit.when).co_names
+            if (limit.methods and method not in limit.methods) or (by_point and x is None):
                 continue
-            scope = {
-                name: np.array(v) if isinstance(v, list) else np.float64(v) for name, v in params.items()
-            }
-            hit = np.asarray(eval(code, {"np": np, "x": x, **scope}))
-            if hit.any():
-                beyond, reason = beyond | (hit if "x" in code.co_names else np.True_), limit.reason
+            hit = evaluate(limit.when, x=x, **{name: np.float64(value) for name, value in params.items()})
+            if np.any(hit):
+                beyond, reason = beyond | (hit if by_point else True), f"a documented limit: {limit.reason}"
         return beyond, reason

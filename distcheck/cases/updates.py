@@ -1,7 +1,6 @@
 """A user's conjugate update, on simulated data."""
 
 import functools
-import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any
@@ -9,7 +8,8 @@ from typing import Any
 import numpy as np
 
 from distcheck.calls import Call, Claim
-from distcheck.cases.case import FAILED, Case
+from distcheck.cases.asking import FAILED
+from distcheck.cases.case import Case
 from distcheck.cases.fault import Details, Fault, LeftOut
 from distcheck.cases.oracle import Oracle
 from distcheck.cases.values import Miss, misses
@@ -80,7 +80,7 @@ class Update:
         message = f"update must return a dict of {' and '.join(shapes)}, each shaped as in the prior, but {self._given} it does not."
         measure = " & ".join(f"(np.shape(got[{name!r}]) == {shape})" for name, shape in shapes.items())
         details = Details(message, Claim({"got": self.call}, measure, 1, 1))
-        case.trial.faults.append(case.fault("update", "shape", lambda: details))
+        case.trial.faults.append(case.fault("update", "shape", details))
         raise LeftOut(FAILED)
 
     @property
@@ -116,7 +116,7 @@ class Update:
             floor = np.abs(exact).max() if np.ndim(value) == 2 or excuse else 0
             for miss in misses(case, got, exact, lambda _, excuse=excuse: excuse, floor)[0]:  # type: ignore[misc]
                 details = functools.partial(self._details, law, name, np.shape(value), got, exact, miss)
-                yield case.fault("update", miss.kind, details, 1 if math.isnan(miss.error) else miss.error)
+                yield case.fault("update", miss.kind, details, miss.error)
 
     def _details(
         self, law: str, name: str, shape: tuple[int, ...], got: Array, exact: Array, miss: Miss

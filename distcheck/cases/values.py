@@ -1,5 +1,6 @@
 """Densities and tails against the reference."""
 
+import functools
 import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -43,14 +44,6 @@ def placed(case: Case) -> list[Points]:
     x, depth = x[order], depth[order]
     body = (depth < -math.log(precision.imprecise)) & ~precision.is_remote(x)
     return [Points(x[body], "ordinary", depth[body]), Points(x[~body], "tail", depth[~body])]
-
-
-def is_resolved(case: Case) -> bool:
-    """False where the whole law lies within a few ulps, so that agreement with it would be no evidence."""
-    if not case.oracle.univariate:
-        return True
-    terrain = case.oracle.terrain
-    return bool(INPUT_ULPS * case.precision.ulp(terrain.centre) < VACUOUS * terrain.width)
 
 
 def allowed(exact: float, slack: float, precision: Precision) -> tuple[float, float]:
@@ -144,7 +137,7 @@ def compare(case: Case, method: str, points: Points, **more: Any) -> Iterator[Fa
     exact, edges = exact[kept], _edges(case, method, x)
     for index in np.flatnonzero(edges) if not points.exact else ():
         exact[index] = _on_edge(case, method, x[index], got[index], exact[index])
-    case.trial.points += len(kept) * (points.exact is not None or is_resolved(case))
+    case.trial.points += len(kept) * (points.exact is not None or case.oracle.is_resolved)
     # A probability that is off by next to nothing is a matter of the tail, wherever it is.
     gap = np.abs(np.exp(got) - np.exp(exact) if logs else got - exact)
     slight = (gap < precision.imprecise) & ((method in TAILS) | (depth > -math.log(precision.imprecise)))
@@ -181,6 +174,4 @@ def compare(case: Case, method: str, points: Points, **more: Any) -> Iterator[Fa
 
     for miss in found:
         region = "tail" if slight[miss.index] else points.region
-        yield case.fault(
-            method, miss.kind, lambda miss=miss: details(miss), np.nan_to_num(miss.error, nan=1), region
-        )  # type: ignore[misc]
+        yield case.fault(method, miss.kind, functools.partial(details, miss), miss.error, region)

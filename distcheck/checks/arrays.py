@@ -8,6 +8,7 @@ import numpy as np
 
 from distcheck.calls import POINTWISE, Call, CallFailed, Claim, Raised
 from distcheck.cases import values
+from distcheck.cases.asking import ask, record
 from distcheck.cases.case import Case
 from distcheck.cases.dependence import FEATURES, Pairing, judge_pairings
 from distcheck.cases.draws import Sampler, Statistic
@@ -74,7 +75,7 @@ def _mismatch(
         got=got[index],
         expected=value,
     )
-    return case.fault(call.method, "inconsistent", lambda: details)
+    return case.fault(call.method, "inconsistent", details)
 
 
 def _arrangements(case: Case, method: str, x: Array, inner: int) -> Iterator[tuple[str, Array, Array, bool]]:
@@ -112,10 +113,10 @@ def array_gives_what_its_elements_give(case: Case) -> Iterator[Fault]:
         for how, origin, argument, refusable in _arrangements(case, method, x, len(inner)):
             call = case.call(method, argument)
             try:
-                got = case.ask(call, origin.shape, "ordinary")
+                got = ask(case, call, origin.shape)
             except CallFailed as failure:
                 if not (refusable and (isinstance(failure, Raised) or case.subject.is_vector)):
-                    case.failed(call, failure, "ordinary")
+                    record(case, call, failure)
                 continue
             case.trial.points += origin.size
             for index in map(tuple, np.argwhere(_differs(case, method, got, alone[origin]))[:1].tolist()):
@@ -134,7 +135,7 @@ def _modified(case: Case, call: Call, arguments: dict[str, Array]) -> Iterator[F
             claim = Claim(
                 {"after": observed}, "np.array_equal(after, before)", 1, 1, {"before": before.tolist()}
             )
-            yield case.fault(call.method, "inconsistent", lambda d=Details(message, claim): d)  # type: ignore[misc]
+            yield case.fault(call.method, "inconsistent", Details(message, claim))
 
 
 @check(
@@ -159,7 +160,7 @@ def arguments_are_left_alone(case: Case) -> Iterator[Fault]:
     for method in case.offered("sample"):
         yield from _modified(case, case.call(method, size=64, seeds=(0,)), vectors)
     if not case.trial.points:
-        raise LeftOut("")
+        raise LeftOut
 
 
 @check("arrays.sizes", needs="sample", cases=4)
@@ -252,6 +253,8 @@ def batch_gives_what_its_members_give(case: Case) -> Iterator[Fault]:
 def members_of_a_batch_are_independent(case: Case) -> Iterator[Fault]:
     """The members of a batch draw independently of each other, each from its own law."""
     members, inputs = _members(case)
+    for member in members:
+        member.require("sample")
     sampler = Sampler(case, batch=inputs)
     first = ", 0" * (len(sampler.event) - 1)
     count = sampler.affordable(2**12)

@@ -141,7 +141,7 @@ def posterior_is_prior_times_likelihood(scenario: Scenario[Pair]) -> Iterator[Fa
             got=got[index],
             expected=exact[index],
         )
-        yield tested.case.fault(tested.call.method, "inconsistent", lambda: details)
+        yield tested.case.fault(tested.call.method, "inconsistent", details)
 
 
 @check("conjugacy.no_data", when=_is_update, cases=12)

@@ -67,9 +67,7 @@ def _disagreement(
         calls = {name: case.call(name, x) for name in (a, b)}
         claim = Claim(calls, f"np.sum({b} - ({formula}))", -reach, reach)
         details = Details(message, claim, calls[b], x[0], second.got[index], implied[index])
-        yield case.fault(
-            culprit(case, [a, b], x, survey), "inconsistent", lambda: details, min(errors[index], 1)
-        )
+        yield case.fault(culprit(case, [a, b], x, survey), "inconsistent", details, min(errors[index], 1))
 
 
 @check("consistency.forms", needs=f"{DENSITY} {TAIL}", cases=24)
@@ -93,7 +91,7 @@ def forms_agree(case: Case) -> Iterator[Fault]:
         )
     pairs = [(a, b, formula) for a, b, formula in IDENTITIES if a in readings and b in readings]
     if not pairs and not survey:
-        raise LeftOut("")
+        raise LeftOut
     for a, b, formula in pairs:
         yield from _disagreement(case, readings[a], readings[b], formula, survey)
 
@@ -120,7 +118,7 @@ def tails_are_monotone(case: Case) -> Iterator[Fault]:
             details = Details(
                 f"{first} but {second}, {case.where}: it goes the wrong way.", claim, x=x[index + 1]
             )
-            yield case.fault(culprit(case, [method], x), "inconsistent", lambda d=details: d, drops.max())  # type: ignore[misc]
+            yield case.fault(culprit(case, [method], x), "inconsistent", details, drops.max())
 
 
 def _draws_follow_the_tail(survey: Survey, x: float, stated: float, integrated: float, upper: bool) -> bool:
@@ -285,4 +283,4 @@ def mode_has_the_highest_density(case: Case) -> Iterator[Fault]:
             else (-math.inf, reading.got - reach * 1e-6)
         )
         details = Details(message, case.claim(reading, (), low, high), got=reading.got)
-        yield case.fault("mode", "inconsistent", lambda: details)
+        yield case.fault("mode", "inconsistent", details)

@@ -60,7 +60,7 @@ def _compare(first: Case, second: Case) -> Iterator[Fault]:
 
     for miss in misses(first, got, np.array([exact]), excuse, floor=1.0)[0]:
         details = functools.partial(_details, first, second, got[0], exact, miss)
-        yield first.fault("kl", miss.kind, details, np.nan_to_num(miss.error, nan=1), second.region)
+        yield first.fault("kl", miss.kind, details, miss.error, second.region)
 
 
 @check("divergence", needs="kl", when=_has_exact_divergence, cases=40, extremes=40)

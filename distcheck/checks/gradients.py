@@ -120,4 +120,4 @@ def gradients_are_exact(case: Case) -> Iterator[Fault]:
             )
             for miss in misses(case, reading.got[kept], slopes[kept], excuse, size)[0]:
                 details = functools.partial(_details, case, reading, kept, slopes[kept], miss)
-                yield case.fault("grad", miss.kind, details, np.nan_to_num(miss.error, nan=1))
+                yield case.fault("grad", miss.kind, details, miss.error)

@@ -92,4 +92,4 @@ def same_seed_gives_same_draws(case: Case) -> Iterator[Fault]:
     if not np.allclose(first, second, rtol=case.precision.imprecise, atol=0):
         message = f"Two calls with the same seed give different draws {case.where}: the sampler ignores the generator that it is given."
         details = Details(message, Claim({"first": call, "second": call}, "np.sum(first != second)"))
-        yield case.fault("sample", "dependent", lambda: details)
+        yield case.fault("sample", "dependent", details)

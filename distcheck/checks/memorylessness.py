@@ -71,9 +71,7 @@ def waiting_changes_nothing(case: Case) -> Iterator[Fault]:
         details = Details(
             message, claim, got=survival[i, j] / survival[0, i], expected=survival[0, j], plot=plot
         )
-        yield case.fault(
-            culprit(case, [method], np.array(points)), "inconsistent", lambda: details, 4 * gaps.max()
-        )
+        yield case.fault(culprit(case, [method], np.array(points)), "inconsistent", details, 4 * gaps.max())
 
 
 def _details(case: Case, wait: float, confirmed: Confirmed) -> Details:

@@ -116,9 +116,7 @@ def special_cases_agree(scenario: Scenario[Identity]) -> Iterator[Fault]:
                 f"{left.family.__name__} and {other} by way of {right.family.__name__}."
             )
             details = Details(message, claim, tested.call, x[index], a.got[index], implied[index])
-            yield tested.case.fault(
-                tested.call.method, "inconsistent", lambda d=details: d, min(errors[index], 1)
-            )  # type: ignore[misc]
+            yield tested.case.fault(tested.call.method, "inconsistent", details, min(errors[index], 1))
 
 
 @check(
@@ -138,7 +136,7 @@ def limits_stay_within_their_bounds(scenario: Scenario[Limit]) -> Iterator[Fault
         and bool(trial.subject.offered(*SOURCES["logpdf"]))
     )
     if not by_mass and not trial.subject.offered(*SOURCES["cdf"]):
-        raise LeftOut("")
+        raise LeftOut
     for n in relation.steps:
         params = scenario.params | {"n": n}
         near, far = _law(relation.approximant, params), _law(relation.limit, params)
@@ -173,7 +171,7 @@ def limits_stay_within_their_bounds(scenario: Scenario[Limit]) -> Iterator[Fault
                 got=distance,
                 expected=bound,
             )
-            yield tested.case.fault(tested.call.method, "inconsistent", lambda d=details: d)  # type: ignore[misc]
+            yield tested.case.fault(tested.call.method, "inconsistent", details)
     if steps:
         n, distance, bound = zip(*steps, strict=True)
         curves = [

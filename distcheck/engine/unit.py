@@ -45,30 +45,23 @@ class UnitRun:
     def __init__(self, trial: Trial, check: Check, variant: Variant | None) -> None:
         self.trial, self.check, self.variant = trial, check, variant
         subject = trial.subject
-        self.space = Space(variant.parameters, subject.precision.dtype) if variant else subject.space
+        self.space = Space.of(variant.parameters, subject.precision.dtype) if variant else subject.space
         self.cases = 0
         self.sightings: dict[tuple[str, Hashable], Sighting] = {}
         close = ordinary_sweep(self.space)[: math.ceil(check.thorough * min(trial.profile.sweep, 1))]
-        self._thorough = [self._at(point) for point in close]
+        self._thorough = {repr(sorted(self._at(point).items())) for point in close}
 
-    def _at(self, point: Point) -> Params | None:
-        """What the check is given at a point: a library's inputs, or a variant's parameters."""
+    def _at(self, point: Point) -> Params:
+        """What the check is given at a point: a variant's parameters, or a library's inputs."""
         params = self.space.exact(point)
-        try:
-            return (
-                self.space.rounded(params)
-                if self.variant
-                else Case.of(self.trial, self.trial.subject, params).inputs
-            )
-        except LeftOut:
-            return None
+        return self.space.rounded(params) if self.variant else self.trial.subject.inputs(params)
 
     def faults(self, at: Params, seed: int, focus: Signature | None = None) -> list[Fault] | None:
         """Run the check once. None if nothing was judged."""
         trial, faults = self.trial, []
         trial.case_seed = derived_seed(seed, trial.check, sorted(at.items()))
         trial.focus, trial.faults, trial.score = focus, [], 0.0
-        trial.thorough = any(repr(at) == repr(close) for close in self._thorough)
+        trial.thorough = repr(sorted(at.items())) in self._thorough
         before = trial.points
         try:
             given = Scenario(trial, self.variant.data, at) if self.variant else Case(trial, trial.subject, at)
@@ -83,19 +76,28 @@ class UnitRun:
         self.cases += 1
         return faults
 
+    def replay(self, entry: Known) -> list[Fault] | None:
+        """The faults at a stored counterexample, unless the parameters have changed their form since."""
+        example = self._at(self.space.start())
+        if {name: np.ndim(v) for name, v in entry.at.items()} != {
+            name: np.ndim(v) for name, v in example.items()
+        }:
+            return None
+        return self.faults({name: entry.at[name] for name in example}, entry.seed)
+
     def judge(self, point: Point, focus: Any) -> Outcome | None:
         trial = self.trial
         if trial.target_seconds > trial.profile.seconds:
             trial.left_out[OUT_OF_TIME] += 1
             return None
         at = self._at(point)
-        faults = None if at is None else self.faults(at, trial.seed, focus)
-        if at is None or faults is None:
+        faults = self.faults(at, trial.seed, focus)
+        if faults is None:
             return None
         sizes: dict[Hashable, float] = {}
         for fault in faults:
             if fault.signature not in sizes:
-                sizes[fault.signature] = float(np.clip(fault.size, 0, 1))
+                sizes[fault.signature] = fault.size
                 self.sightings[repr(point), fault.signature] = Sighting(fault, at, trial.seed)
         return Outcome(sizes, trial.score)
 
@@ -156,7 +158,7 @@ def _search(run: UnitRun, known: Sequence[Known]) -> tuple[list[Finding], list[K
     """The findings, and the known ones that are gone."""
     trial, findings, fixed = run.trial, {}, []
     for entry in known:
-        if entry.check == trial.check and (faults := run.faults(entry.at, entry.seed)) is not None:
+        if entry.check == trial.check and (faults := run.replay(entry)) is not None:
             if fault := next((f for f in faults if f.signature == _signature(entry)), None):
                 findings[fault.signature] = run.finding(Sighting(fault, entry.at, entry.seed), None)
             else:

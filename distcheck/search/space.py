@@ -1,5 +1,6 @@
 """A family's parameters as a box of scalar coordinates, and the region that given parameters lie in."""
 
+import functools
 import math
 from collections.abc import Callable, Mapping
 from fractions import Fraction
@@ -34,6 +35,7 @@ ROUNDING = 1e-6
 """Parameters this close to their typical range were only rounded out of it."""
 
 
+@functools.lru_cache(maxsize=4096)
 def number(value: float) -> Number:
     """The decimal that a float is written as."""
     return Fraction(repr(float(value))) if math.isfinite(value) else value
@@ -63,14 +65,34 @@ def _simplex(first: Fraction, pattern: int, dim: int) -> list[Fraction]:
     return [rounded[0] or first, *rounded[1:]]
 
 
+def _axis(domain: Domain) -> Scalar:
+    assert isinstance(domain, Scalar | Relative | Vector | Simplex | Covariance)
+    return domain if isinstance(domain, Scalar) else domain.by
+
+
+@functools.cache
+def _space(domains: tuple[tuple[str, Domain], ...], dtype: str) -> "Space":
+    return Space(dict(domains), dtype)
+
+
 class Space:
     def __init__(self, domains: Mapping[str, Domain], dtype: str) -> None:
         self.domains, self.precision = dict(domains), Precision.of(dtype)
-        self.axes: dict[str, Scalar] = {name: getattr(d, "by", d) for name, d in domains.items()}  # type: ignore[misc]
+        self.axes = {name: _axis(domain) for name, domain in domains.items()}
         kinds = {type(domain) for domain in domains.values()}
         self.dimensions = range(0)
         if kinds & {Vector, Simplex, Covariance}:
             self.dimensions = range(1 if Covariance in kinds else 2, MOST_DIMENSIONS + 1)
+
+    @staticmethod
+    def of(domains: Mapping[str, Domain], dtype: str) -> "Space":
+        """One object for equal spaces, so that what is worked out for one can be kept."""
+        return _space(tuple(domains.items()), dtype)
+
+    def is_whole(self, name: str) -> bool:
+        """Whether a name is that of a parameter that only takes whole numbers."""
+        domain = self.domains.get(name)
+        return isinstance(domain, Count) or (isinstance(domain, Relative) and domain.whole)
 
     def typical(self, name: str) -> tuple[float, float]:
         return self.axes[name].typical(self.precision.dtype)
@@ -91,8 +113,7 @@ class Space:
                 step = domain.origin(values) + domain.unit(values) * step
             elif not isinstance(domain, Scalar):
                 step = self._array(name, Fraction(step), int(point["pattern"]), int(point["dim"]))
-            whole = isinstance(domain, Count) or (isinstance(domain, Relative) and domain.whole)
-            values[name] = round(step) if whole and abs(step) != math.inf else step
+            values[name] = round(step) if self.is_whole(name) and abs(step) != math.inf else step
         return {name: values[name] for name in self.domains}
 
     def _array(self, name: str, size: Fraction, pattern: int, dim: int) -> list[Any]:

@@ -1,5 +1,6 @@
-"""The parameters that are not left to luck: boundaries, round numbers, switch points and the dtype's limits."""
+"""Parameters that are not left to luck: boundaries, round numbers, switch points, the dtype's limits."""
 
+import functools
 import itertools
 import math
 from collections.abc import Iterable, Iterator
@@ -12,6 +13,7 @@ from distcheck.search.space import Number, Point, Space, number
 SWITCH_POINTS = (0.05, 0.5, 0.9, 1.1, 1.5, 2, 5, 15, 20, 50, 70, 200, 500, 2000)
 """With 1 and 3 in every decade, these fall between the values at which algorithms usually change method."""
 PROBABILITIES = (0.5, 0.7, 0.1, 0.9, 0.01, 0.99, 0.001, 0.999, 0.45, 0.55, 0.03, 1e-4)
+PRODUCTS = (Fraction(2), Fraction(100), Fraction(1, 100))
 PATTERNS = 8
 
 
@@ -100,7 +102,7 @@ def _alone(space: Space, values: dict[str, list[Number]]) -> list[list[Point]]:
 
 def _coupled(space: Space, sizes: Iterable[Number]) -> Iterator[Point]:
     """A large parameter with a small one, such that their product is moderate."""
-    for size, product in zip(sizes, itertools.cycle((2, 100, Fraction(1, 100))), strict=False):
+    for size, product in zip(sizes, itertools.cycle(PRODUCTS), strict=False):
         for big, small in itertools.permutations(space.axes, 2):
             if not _is_size(space.axes[big]) or not space.axes[big].admits(float(size)):
                 continue
@@ -125,6 +127,7 @@ def _integer_typed(space: Space, sizes: Iterable[int]) -> Iterator[Point]:
             yield space.start() | changes
 
 
+@functools.cache
 def ordinary_sweep(space: Space) -> list[Point]:
     """The most telling points come first, so that a check with a small budget takes the beginning."""
     keys = {name: key_values(space, name) for name in space.axes}
@@ -157,6 +160,7 @@ def ordinary_sweep(space: Space) -> list[Point]:
     )
 
 
+@functools.cache
 def extreme_sweep(space: Space) -> list[Point]:
     values = {name: extreme_values(space, name) for name in space.axes}
     small, large = _magnitudes(space.precision)
