@@ -1,0 +1,91 @@
+"""For each check that applies to a user's code: what passes it, and what it must catch."""
+
+from typing import NamedTuple
+
+from checks import specimens
+
+import distcheck
+
+# As source, so that they serve both here and in a file that a reproducer imports.
+EXPONENTIAL = 'distcheck.implements("Exponential")'
+POISSON = 'distcheck.implements("Poisson")'
+GAMMA = 'distcheck.implements("Gamma")'
+VECTOR = 'distcheck.implements("MultivariateNormal")'
+UPDATE = 'distcheck.updates("Gamma-Poisson")'
+OWN = 'distcheck.distribution({"rate": distcheck.positive(0.1, 10)}, distcheck.interval(0, 1e999))'
+MEMORYLESS = OWN[:-1] + ", memoryless=True)"
+
+
+class Row(NamedTuple):
+    check: str
+    wrong: str
+    method: str
+    kind: str
+    declaration: str = EXPONENTIAL
+    right: str = "Exponential"
+
+    def declared(self, name):
+        return eval(self.declaration, {"distcheck": distcheck})(getattr(specimens, name))
+
+    @property
+    def label(self):
+        return f"{self.check}-{self.wrong}" + "-own" * self.declaration.startswith("distcheck.distribution")
+
+
+ROWS = [
+    Row("support.outside", "MassBelowZero", "logpdf", "wrong"),
+    Row("support.edges", "NanAtZero", "cdf", "nan"),
+    Row("support.draws", "CentredDraws", "sample", "out-of-support"),
+    Row("normalization", "Unnormalized", "logpdf", "inconsistent"),
+    Row("normalization", "Unnormalized", "logpdf", "inconsistent", OWN),
+    Row("consistency.forms", "SlowSurvival", "sf", "inconsistent"),
+    Row("consistency.monotone", "FallingCdf", "cdf", "inconsistent"),
+    Row("consistency.integral", "CdfOfAnotherRate", "cdf", "inconsistent"),
+    Row("consistency.integral", "CdfOfAnotherRate", "cdf", "inconsistent", OWN),
+    Row("consistency.quantiles", "QuantileFromTheTop", "ppf", "inconsistent"),
+    Row("consistency.mode", "ModeIsTheMean", "mode", "inconsistent", OWN, "TwoWaits"),
+    Row("accuracy.points", "SlowSurvival", "sf", "wrong"),
+    Row("accuracy.quantiles", "QuantileFromTheTop", "ppf", "wrong"),
+    Row("accuracy.statistics", "VarianceIsSd", "variance", "wrong"),
+    Row("moments.density", "VarianceIsSd", "variance", "inconsistent"),
+    Row("moments.density", "VarianceIsSd", "variance", "inconsistent", OWN),
+    Row("moments.draws", "LongDraws", "sample", "biased"),
+    Row("moments.draws", "VarianceIsSd", "variance", "inconsistent"),
+    Row("sampling.fit", "GammaDraws", "sample", "biased"),
+    Row("sampling.fit", "GammaDraws", "sample", "biased", OWN),
+    Row("sampling.fit", "RightMarginalsOnly", "sample", "biased", VECTOR, "MultivariateNormal"),
+    Row("independence.within", "EachDrawTwice", "sample", "dependent"),
+    Row("independence.across", "FixedSeed", "sample", "dependent"),
+    Row("independence.seed", "OwnGenerator", "sample", "dependent"),
+    Row("relations.identity.exponential_is_gamma", "Unnormalized", "logpdf", "inconsistent"),
+    Row(
+        "relations.limit.binomial_to_poisson",
+        "PoissonAtTwiceTheRate",
+        "logpmf",
+        "inconsistent",
+        POISSON,
+        "Poisson",
+    ),
+    Row(
+        "relations.limit.poisson_to_normal",
+        "PoissonAtTwiceTheRate",
+        "cdf",
+        "inconsistent",
+        POISSON,
+        "Poisson",
+    ),
+    Row("relations.construction.sum_of_exponentials", "GammaDraws", "sample", "biased"),
+    Row("relations.construction.exponential_poisson_mixture", "LongDraws", "sample", "biased"),
+    Row("relations.inversion", "LongQuantiles", "ppf", "wrong"),
+    Row("memorylessness.survival", "TwoWaits", "sf", "inconsistent", MEMORYLESS),
+    Row("memorylessness.draws", "TwoWaits", "sample", "biased", MEMORYLESS),
+    Row("conjugacy.densities.gamma_poisson", "GammaByScale", "logpdf", "inconsistent", GAMMA, "Gamma"),
+    Row("conjugacy.no_data", "counts_at_least_one", "update", "wrong", UPDATE, "count_update"),
+    Row("conjugacy.bayes", "counts_one_exposure", "update", "wrong", UPDATE, "count_update"),
+    Row("conjugacy.sequential", "counts_one_exposure", "update", "wrong", UPDATE, "count_update"),
+    Row("conjugacy.ranks", "counts_one_exposure", "update", "wrong", UPDATE, "count_update"),
+    Row("conjugacy.ranks.gamma_poisson", "GammaByScale", "sample", "biased", GAMMA, "Gamma"),
+    Row("arrays.elements", "SortsThePoints", "cdf", "inconsistent"),
+    Row("arrays.unmodified", "ScalesInPlace", "cdf", "inconsistent"),
+    Row("arrays.sizes", "DrawsInPairs", "sample", "shape"),
+]

@@ -1,0 +1,205 @@
+"""Textbook implementations, and variants with one fault each.
+
+None is declared here. A test declares what it needs, which keeps the audit in the test's own process.
+"""
+
+import numpy as np
+from scipy import special
+
+
+class Exponential:
+    def __init__(self, rate):
+        self.rate = rate
+
+    def pdf(self, x):
+        return np.exp(self.logpdf(x))
+
+    def logpdf(self, x):
+        return np.where(x >= 0, np.log(self.rate) - self.rate * (x * 1.0), -np.inf)
+
+    def cdf(self, x):
+        return -np.expm1(-self.rate * np.maximum(x, 0.0))
+
+    def sf(self, x):
+        return np.exp(-self.rate * np.maximum(x, 0.0))
+
+    def ppf(self, q):
+        return -np.log1p(-q) / self.rate
+
+    def mean(self):
+        return 1 / self.rate
+
+    def variance(self):
+        return 1 / self.rate / self.rate
+
+    def sample(self, n, rng):
+        return rng.exponential(1 / self.rate, n)
+
+
+class MassBelowZero(Exponential):
+    def logpdf(self, x):
+        return np.log(self.rate) - self.rate * np.abs(x)
+
+
+class NanAtZero(Exponential):
+    def cdf(self, x):
+        return np.where(x == 0, np.nan, super().cdf(x))
+
+
+class CentredDraws(Exponential):
+    def sample(self, n, rng):
+        return super().sample(n, rng) - self.mean()
+
+
+class Unnormalized(Exponential):
+    def logpdf(self, x):
+        return super().logpdf(x) + np.log(1.5)
+
+
+class SlowSurvival(Exponential):
+    def sf(self, x):
+        return super().sf(x) ** 0.9
+
+
+class FallingCdf(Exponential):
+    def cdf(self, x):
+        return np.where(self.rate * x > 2, 0.3, 1) * super().cdf(x)
+
+
+class CdfOfAnotherRate(Exponential):
+    def cdf(self, x):
+        return super().cdf(1.1 * x)
+
+
+class QuantileFromTheTop(Exponential):
+    def ppf(self, q):
+        return -np.log(q) / self.rate
+
+
+class LongQuantiles(Exponential):
+    def ppf(self, q):
+        return 1.5 * super().ppf(q)
+
+
+class VarianceIsSd(Exponential):
+    def variance(self):
+        return 1 / self.rate
+
+
+class LongDraws(Exponential):
+    def sample(self, n, rng):
+        return 1.2 * super().sample(n, rng)
+
+
+class GammaDraws(Exponential):
+    def sample(self, n, rng):
+        return rng.gamma(2, 0.5 / self.rate, n)
+
+
+class EachDrawTwice(Exponential):
+    def sample(self, n, rng):
+        return np.repeat(super().sample(n, rng), 2)[:n]
+
+
+class FixedSeed(Exponential):
+    def sample(self, n, rng):
+        return super().sample(n, np.random.default_rng(1))
+
+
+class OwnGenerator(Exponential):
+    generator = np.random.default_rng(1)
+
+    def sample(self, n, rng):
+        return super().sample(n, self.generator)
+
+
+class SortsThePoints(Exponential):
+    def cdf(self, x):
+        return super().cdf(np.sort(x))
+
+
+class ScalesInPlace(Exponential):
+    def cdf(self, x):
+        x *= self.rate
+        return -np.expm1(-np.maximum(x, 0))
+
+
+class DrawsInPairs(Exponential):
+    def sample(self, n, rng):
+        return super().sample(n + n % 2, rng)
+
+
+class Poisson:
+    def __init__(self, rate):
+        self.rate = rate
+
+    def logpmf(self, k):
+        log = special.xlogy(k, self.rate) - self.rate - special.gammaln(k + 1.0)
+        return np.where((k >= 0) & (k == np.floor(k)) & (k < np.inf), log, -np.inf)
+
+    def cdf(self, k):
+        return np.where(k < 0, 0, special.gammaincc(np.floor(k * 1.0) + 1, self.rate))
+
+
+class PoissonAtTwiceTheRate(Poisson):
+    def __init__(self, rate):
+        self.rate = 2 * rate
+
+
+class Gamma:
+    def __init__(self, shape, rate):
+        self.shape, self.rate = shape, rate
+
+    def logpdf(self, x):
+        z = self.rate * (x * 1.0)
+        log = special.xlogy(self.shape - 1, z) - z - special.gammaln(self.shape) + np.log(self.rate)
+        return np.where((x >= 0) & (z < np.inf), log, -np.inf)
+
+    def sf(self, x):
+        return special.gammaincc(self.shape, self.rate * np.maximum(x, 0.0))
+
+    def sample(self, n, rng):
+        return rng.gamma(self.shape, 1 / self.rate, n)
+
+
+class GammaByScale(Gamma):
+    def __init__(self, shape, rate):
+        super().__init__(shape, 1 / rate)
+
+
+class TwoWaits(Gamma):
+    def __init__(self, rate):
+        super().__init__(2, rate)
+
+    def mode(self):
+        return 1 / self.rate
+
+
+class ModeIsTheMean(TwoWaits):
+    def mode(self):
+        return 2 / self.rate
+
+
+class MultivariateNormal:
+    def __init__(self, mu, cov):
+        self.mu, self.cov = mu, cov
+
+    def sample(self, n, rng):
+        return self.mu + rng.standard_normal((n, len(self.mu))) @ np.linalg.cholesky(self.cov).T
+
+
+class RightMarginalsOnly(MultivariateNormal):
+    def sample(self, n, rng):
+        return self.mu + rng.standard_normal((n, len(self.mu))) * np.sqrt(np.diag(self.cov))
+
+
+def count_update(prior, data):
+    return {"shape": prior["shape"] + data.sum(), "rate": prior["rate"] + len(data)}
+
+
+def counts_at_least_one(prior, data):
+    return count_update(prior, data) | {"rate": prior["rate"] + max(len(data), 1)}
+
+
+def counts_one_exposure(prior, data):
+    return count_update(prior, data) | {"rate": prior["rate"] + min(len(data), 1)}

@@ -1,0 +1,109 @@
+"""The parameters and points that a search visits."""
+
+import math
+from collections import Counter
+
+import numpy as np
+import pytest
+from scipy import stats
+
+from distcheck import interval, positive
+from distcheck.catalog import FAMILIES
+from distcheck.evidence.precision import Precision
+from distcheck.search.driver import Budget, Outcome, Search
+from distcheck.search.ladder import FOR_VALUES, Terrain, for_draws, ladder
+from distcheck.search.space import Space
+from distcheck.search.sweep import extreme_sweep, ordinary_sweep
+
+
+def space_of(family, dtype="float64"):
+    return Space(FAMILIES[family].parameters, dtype)
+
+
+def parameters(space, points):
+    return [space.rounded(space.exact(point)) for point in points]
+
+
+def drawn(space, examples, seed=0):
+    search = Search(space, lambda point, focus: Outcome({}))
+    search.explore(Budget(ordinary=0, extreme=0, examples=examples), seed)
+    return parameters(space, [point for point, _ in search.seen])
+
+
+def test_draws_spread_over_the_decades_and_are_mostly_distinct():
+    values = [params["a"] for params in drawn(Space({"a": positive(1e-3, 1e6)}, "float64"), 200)]
+    decades = Counter(math.floor(math.log10(value)) for value in values)
+    assert len(set(values)) > 150
+    assert set(decades) >= set(range(-3, 6))
+    assert max(decades.values()) < len(values) / 4
+    assert min(values) >= 1e-3 and max(values) <= 1e6
+
+
+def test_drawn_probabilities_come_near_both_ends():
+    values = [params["p"] for params in drawn(space_of("Bernoulli"), 100)]
+    assert min(values) < 1e-3 and max(values) > 1 - 1e-3
+    assert sum(0.1 < value < 0.9 for value in values) > 10
+
+
+def test_the_seed_decides_the_draws():
+    space = space_of("Gamma")
+    assert drawn(space, 20, seed=1) == drawn(space, 20, seed=1) != drawn(space, 20, seed=2)
+
+
+def test_boundaries_come_early_in_the_sweep():
+    space = space_of("Binomial")
+    early = parameters(space, ordinary_sweep(space)[:12])
+    assert early[0] == space.example()
+    assert {0, 1} <= {params["p"] for params in early}
+    assert 1 in {params["n"] for params in early}
+
+
+def test_the_sweep_couples_parameters():
+    binomial, beta = space_of("Binomial"), space_of("Beta")
+    far = parameters(binomial, extreme_sweep(binomial))
+    assert any(params["n"] >= 1e15 and 0.01 <= params["n"] * params["p"] <= 100 for params in far)
+    assert any(min(params.values()) >= 1e12 for params in parameters(beta, extreme_sweep(beta)))
+
+
+def test_the_sweep_gives_real_parameters_as_integers_too():
+    space = space_of("Gamma")
+    assert {type(params["shape"]) for params in parameters(space, ordinary_sweep(space))} == {int, float}
+
+
+def test_the_sweep_has_every_dimension_and_probabilities_that_total_exactly_one():
+    space = space_of("Categorical", "float32")
+    vectors = [params["probs"] for params in parameters(space, ordinary_sweep(space))]
+    assert {len(probs) for probs in vectors} == {2, 3, 4, 5, 6}
+    assert {math.fsum(probs) for probs in vectors} == {1}
+    assert any(0 in probs for probs in vectors)
+
+
+@pytest.mark.parametrize("dtype", ["float32", "float64"])
+@pytest.mark.parametrize("family", ["Binomial", "Gamma", "Normal", "Dirichlet", "MultivariateNormal"])
+def test_the_sweeps_lie_mostly_in_their_own_regions(family, dtype):
+    space = space_of(family, dtype)
+    for sweep, ordinary in ((ordinary_sweep, True), (extreme_sweep, False)):
+        regions = [space.region(params) for params in parameters(space, sweep(space))]
+        assert np.mean([(region == "ordinary") == ordinary for region in regions]) > 0.8
+
+
+def rungs_of(law, spacing):
+    terrain = Terrain(interval(*law.support()), law.mean(), law.std(), Precision.of("float64"))
+    with np.errstate(all="ignore"):
+        return ladder(terrain, lambda x: (law.logcdf(x), law.logsf(x)), spacing)
+
+
+def test_points_reach_far_into_both_tails():
+    law = stats.norm(1e3, 0.01)
+    x = rungs_of(law, FOR_VALUES)
+    assert law.logcdf(x[0]) < -1e3 and law.logsf(x[-1]) < -1e3
+    assert len(x) < 64
+
+
+@pytest.mark.parametrize(
+    "law", [stats.norm(1e3, 0.01), stats.gamma(0.05), stats.lognorm(3)], ids=["narrow", "singular", "skewed"]
+)
+def test_cuts_leave_no_large_cell(law):
+    cells = np.diff([0, *law.cdf(rungs_of(law, for_draws(2**20))), 1])
+    assert cells.min() >= 0 and cells.max() <= 1 / 32
+    assert max(cells[0], cells[-1]) * 2**20 < 32  # too few draws for a finer cut to tell anything
