@@ -75,7 +75,7 @@ BINDINGS = (
 
 ADAPTER = Adapter(
     setup='const jStat = require(require.resolve("jstat", { paths: ["."] }));',
-    packages=("jstat",),
+    packages={"jstat": "jstat"},
     seed="jStat.setRandom((Math.random = uniforms({seed})))",
     bindings=BINDINGS,
     notes=(

@@ -97,7 +97,7 @@ DISTRIBUTIONS = (
 
 ADAPTER = Adapter(
     setup="using Random",
-    packages=("Distributions",),
+    packages={"Distributions": "Distributions"},
     seed="Random.seed!({seed})",
     bindings=STANDARD + DISTRIBUTIONS,
     notes=(

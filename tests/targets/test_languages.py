@@ -280,7 +280,9 @@ def test_a_missing_program_says_how_to_install_it(monkeypatch, tmp_path, name):
 def test_a_missing_package_says_how_to_install_it(opened, monkeypatch):
     opened("jstat")
     library = LIBRARIES["jstat"]
-    monkeypatch.setattr(library, "adapter", replace(library.adapter, packages=("not-installed",)))
+    monkeypatch.setattr(
+        library, "adapter", replace(library.adapter, packages={"not-installed": "not-installed"})
+    )
     with pytest.raises(UsageError, match=r"^[^\n]*run `npm install not-installed` there$"):
         open_target(TargetSpec("jstat"))
 

@@ -62,7 +62,7 @@ class Library:
         )
         return fill(
             files(__package__).joinpath(language.server).read_text(encoding="utf-8"),
-            packages=json.dumps(self.adapter.packages),
+            packages=json.dumps(list(self.adapter.packages)),
             adapter="\n".join([*self._prelude(definitions), definitions]),
         )
 
