@@ -29,33 +29,29 @@ def is_off(case: Case, method: str, x: Array | None = None) -> bool:
     return any(fault.signature.is_error for fault in faults)
 
 
-def tail_misses(survey: Survey, method: str) -> tuple[Array, Array, Array, Array]:
-    """At the rungs: a tail method as a probability, bounds on it from the density, and the gap between them."""
-    x, upper = survey.rungs, method.endswith("sf")
-    got = survey.case.values(method, x, refusable=True).got
+def tail_gaps(survey: Survey, method: str) -> tuple[Array, Array, Array, Array]:
+    """At the rungs: a tail method as a probability, bounds on it from the density, and the gap."""
+    got = survey.case.values(method, survey.rungs, refusable=True).got
     got = np.exp(got) if method.startswith("log") else got
-    low, high = survey.integrated_tails(x, upper)
+    low, high = survey.integrated_tail(survey.rungs, upper=method.endswith("sf"))
     return got, low, high, np.nan_to_num(np.maximum(np.maximum(low - got, got - high), 0))
 
 
 def _stands_apart(survey: Survey, method: str) -> bool:
     if method in DENSITIES:
         return method == survey.density and not survey.is_normalized
-    return (
-        method in TAILS
-        and survey.is_normalized
-        and bool(tail_misses(survey, method)[3].max(initial=0) > survey.precision.wrong)
-    )
+    if method not in TAILS or not survey.is_normalized:
+        return False
+    return bool(tail_gaps(survey, method)[-1].max(initial=0) > survey.precision.wrong)
 
 
-def culprit(case: Case, methods: Sequence[str], x: Array | None = None, survey: Survey | None = None) -> str:
+def culprit(case: Case, methods: Sequence[str], x: Array | None = None) -> str:
     """The method to name. A reference must agree that one is wrong, or else the case is left out.
 
     With no reference it is the first that the density's integrals speak against, or else the last.
     """
     if not case.has_reference:
-        survey = survey or Survey(case)
-        return next((method for method in methods if _stands_apart(survey, method)), methods[-1])
+        return next((method for method in methods if _stands_apart(case.survey, method)), methods[-1])
     for method in methods:
         if is_off(case, method, None if method in ("ppf", "isf") else x):
             return method

@@ -7,7 +7,7 @@ import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -22,6 +22,9 @@ from distcheck.domains import Params, Support
 from distcheck.evidence.precision import Array
 from distcheck.results import REGIONS, Kind, Region
 from distcheck.words import assignments, entry, exactly, short
+
+if TYPE_CHECKING:
+    from distcheck.cases.survey import Survey
 
 
 @dataclass(frozen=True)
@@ -79,6 +82,12 @@ class Case:
         if self._oracle:
             return self._oracle.support
         return self.subject.target.support(self.subject.implementation.name, self.params)
+
+    @cached_property
+    def survey(self) -> Survey:
+        from distcheck.cases.survey import Survey  # which is built on cases
+
+        return Survey(self)
 
     @cached_property
     def event(self) -> tuple[int, ...]:

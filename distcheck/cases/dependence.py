@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from distcheck.cases.case import Case
 from distcheck.cases.draws import Confirmed, Sampler, Statistic
 from distcheck.cases.fault import REPRODUCER_LEVEL, Details, Fault, Signature
+from distcheck.cases.source import column
 from distcheck.evidence.bounds import SUSPICIOUS, SignTest, needed
 from distcheck.evidence.precision import Array
 from distcheck.results import Plot, Series
@@ -53,8 +54,10 @@ class Pairing:
         return self.pairs.then(a1="a[0::2]", a2="a[1::2]", b1="b[0::2]", b2="b[1::2]", signs=source)
 
 
-def first_component(sampler: Sampler) -> Statistic:
-    return Statistic({"y": f"x[:{', 0' * len(sampler.event)}]"} if sampler.event else {})
+def one_component(case: Case) -> Statistic:
+    """The draws themselves or, of vectors, the sum of the first and the last entry, weighted so as not to cancel."""
+    first, last = (column("x", (end,) * len(case.event)) for end in (0, -1))
+    return Statistic({"y": f"{first} + 2 * {last}"} if case.event else {})
 
 
 def by_lag(base: Statistic, row: int, lag: int, start: int = 0) -> Statistic:
@@ -94,4 +97,4 @@ def judge_pairings(sampler: Sampler, pairings: Sequence[Pairing], x: Array) -> I
     if test.suspicion > SUSPICIOUS and (
         confirmed := sampler.confirm(pairing.statistic, lambda _: SignTest(), len(x), signature)
     ):
-        yield Fault(case, signature, confirmed.size, functools.partial(_details, case, pairing, confirmed, x))
+        yield confirmed.fault(functools.partial(_details, case, pairing, confirmed, x))

@@ -12,10 +12,10 @@ from distcheck.calls import Call, CallFailed, Claim, OutOfMemory, Stalled
 from distcheck.cases.asking import FAILED, TOO_SLOW, ask, failure_fault, record
 from distcheck.cases.backoff import LIMIT, ORDINARY_LIMIT
 from distcheck.cases.case import Case
-from distcheck.cases.fault import REPRODUCER_LEVEL, Details, LeftOut, Signature
+from distcheck.cases.fault import REPRODUCER_LEVEL, Details, Fault, LeftOut, Signature
 from distcheck.cases.source import compiled, evaluate
 from distcheck.domains import Params
-from distcheck.evidence.bounds import ShareTest, T, confirm
+from distcheck.evidence.bounds import ShareTest, Test, confirm
 from distcheck.evidence.precision import DRAW_ULPS, Array
 from distcheck.results import Kind
 from distcheck.words import short
@@ -82,6 +82,8 @@ DRAWS = Statistic()
 class Confirmed:
     """A test that rejected, and how to repeat it."""
 
+    case: Case
+    signature: Signature
     test: Any
     statistic: Statistic
     call: Call
@@ -94,6 +96,9 @@ class Confirmed:
     def size(self) -> float:
         """From about 1/4, a screen cannot miss it."""
         return float(min(100 * self.test.strength / self.draws, 1))
+
+    def fault(self, details: Callable[[], Details]) -> Fault:
+        return Fault(self.case, self.signature, self.size, details)
 
     def share_claim(self) -> Claim:
         assert isinstance(self.test, ShareTest)
@@ -225,28 +230,22 @@ class Sampler:
             self.trial.draws += len(x)
             yield x
 
-    def run(self, statistic: Statistic, test: T, count: int) -> Confirmed:
-        statistic = statistic.seeded(next(self.case.seeds))
-        evaluate = statistic.evaluator()
-        for x in self.chunks(count, statistic):
-            test.add(evaluate(x))
-        return Confirmed(test, statistic, self.last_call)
-
     def confirm(
-        self, statistic: Statistic, test: Callable[[int], T], first: int, signature: Signature
+        self, statistic: Statistic, test: Callable[[int], Test], first: int, signature: Signature
     ) -> Confirmed | None:
         """Test a suspicion on fresh draws. The statistic and the test must be fixed before they are taken."""
         self.trial.take_verdict()
-        looks: list[Confirmed] = []
+        seeded = statistic
 
-        def look(count: int) -> T:
-            looks.append(self.run(statistic, test(count), count))
-            return looks[-1].test  # type: ignore[no-any-return]
+        def look(count: int) -> Test:
+            nonlocal seeded
+            seeded, fresh = statistic.seeded(next(self.case.seeds)), test(count)
+            values = seeded.evaluator()
+            for x in self.chunks(count, statistic):
+                fresh.add(values(x))
+            return fresh
 
         # Once a fault is known, further cases of it matter only if they are plain.
-        most = (
-            first
-            if signature in self.trial.found
-            else max(self.affordable(self.trial.profile.confirm), first)
-        )
-        return looks[-1] if confirm(look, first, most) else None
+        most = first if signature in self.trial.found else self.affordable(self.trial.profile.confirm)
+        rejected = confirm(look, first, most)
+        return Confirmed(self.case, signature, rejected, seeded, self.last_call) if rejected else None

@@ -5,7 +5,6 @@ import math
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Protocol
 
 import numpy as np
 
@@ -14,58 +13,12 @@ from distcheck.cases.case import Case
 from distcheck.cases.draws import DRAWS, Confirmed, Sampler, Statistic
 from distcheck.cases.fault import Details, Fault, LeftOut, Signature
 from distcheck.cases.oracle import Oracle
+from distcheck.cases.rulers import ExactRuler, Ruler
 from distcheck.catalog import View
 from distcheck.evidence.bounds import SUSPICIOUS, ShareTest, worst_run
-from distcheck.evidence.precision import DRAW_ULPS, Array, Precision
+from distcheck.evidence.precision import Array, Precision
 from distcheck.results import Plot, Region
-from distcheck.search.ladder import for_draws
 from distcheck.words import short
-
-
-class Ruler(Protocol):
-    """A law that draws are measured against."""
-
-    @property
-    def discrete(self) -> bool: ...
-
-    def cuts(self, count: int) -> Array: ...
-
-    def cdf(self, x: Array) -> Array: ...
-
-    def bounds(self, x: Array) -> tuple[Array, Array]:
-        """The least and the most share of correctly rounded draws that can be at most x."""
-
-
-def draw_reach(x: Array, precision: Precision, discrete: bool, sensitivity: float = 0.0) -> Array:
-    """How far from x a draw that belongs there may land."""
-    reach = DRAW_ULPS * precision.eps * (np.abs(x) + sensitivity) + precision.tiny
-    return np.asarray(np.floor(reach) if discrete else reach)
-
-
-@dataclass(frozen=True)
-class ExactRuler:
-    oracle: Oracle
-    sensitivity: float = 0.0
-    slack: float = 0.0
-
-    @property
-    def discrete(self) -> bool:
-        return self.oracle.family.discrete
-
-    def cuts(self, count: int) -> Array:
-        rungs = self.oracle.rungs(for_draws(count))
-        if self.discrete and len(rungs):  # cells of one count, which show gaps and parity
-            return np.union1d(rungs, rungs[len(rungs) // 2] + np.arange(1, 3))
-        return rungs
-
-    def cdf(self, x: Array) -> Array:
-        return np.asarray(self.oracle.reference.tails(x)[0])
-
-    def bounds(self, x: Array) -> tuple[Array, Array]:
-        reach = draw_reach(x, self.oracle.precision, self.discrete, self.sensitivity)
-        swing = self.oracle.swing(lambda reference: reference.tails(x)[0]) + self.slack
-        low, high = self.cdf(x - reach) - swing, self.cdf(x + reach) + swing
-        return np.clip(np.nan_to_num(low, nan=0), 0, 1), np.clip(np.nan_to_num(high, nan=1), 0, 1)
 
 
 @dataclass(frozen=True)
@@ -266,6 +219,4 @@ def interval_test(sampler: Sampler, gauges: Sequence[Gauge], count: int) -> Iter
         statistic, lambda _: ShareTest(test.low, test.high), min(count, trial.profile.screen * 8), signature
     )
     if confirmed:
-        yield Fault(
-            case, signature, confirmed.size, functools.partial(_details, case, tally, low, high, confirmed)
-        )
+        yield confirmed.fault(functools.partial(_details, case, tally, low, high, confirmed))

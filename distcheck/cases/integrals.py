@@ -1,7 +1,9 @@
 """Expectations under an implementation's own density, for numbers and vectors alike."""
 
+import itertools
 import math
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -9,20 +11,22 @@ import numpy as np
 from distcheck.calls import Call, Claim
 from distcheck.cases.case import Case
 from distcheck.cases.fault import LeftOut
-from distcheck.cases.source import evaluate
+from distcheck.cases.source import column, evaluate
 from distcheck.cases.survey import Survey
 from distcheck.evidence.precision import Array
-from distcheck.evidence.quadrature import SAFETY, Estimate
+from distcheck.evidence.quadrature import SAFETY, THINNING, Estimate
 
 ORDERS = (4, 3)
-SHOWN = 1e-9
-"""A reproducer leaves out the nodes that together add less than this share."""
+COMPONENTS = 3
+"""How many entries of a vector have their moments integrated or simulated."""
+STANDARDISED = (("skewness", 3, 0), ("kurtosis", 4, 3))
+UNSHOWN = 0.05
+"""A reproducer leaves out the nodes that together add less than this share of what it allows."""
 
 
 @dataclass(frozen=True)
 class Rule:
-    """Nodes and weights, with the log density at the nodes. Integrands are NumPy source over `t` and `f`, which
-    are the nodes and those logs."""
+    """Nodes `t`, their weights and the log density `f` there. Integrands are NumPy source over t and f."""
 
     case: Case
     method: str
@@ -32,14 +36,14 @@ class Rule:
     survey: Survey | None = None
     coarser: "Rule | None" = None
 
-    def _values(self, g: str | float, t: Array, f: Array) -> Any:
-        return evaluate(str(g), t=t, f=f)
+    def _values(self, g: str, t: Array, f: Array) -> Any:
+        return evaluate(g, t=t, f=f)
 
-    def _terms(self, g: str | float) -> Array:
+    def _terms(self, g: str) -> Array:
         mass = self.weights * np.exp(self.f)
         return np.asarray(np.where(mass > 0, mass * self._values(g, self.t, self.f), 0))
 
-    def integral(self, g: str | float) -> Estimate:
+    def integral(self, g: str) -> Estimate:
         if self.survey:
             mesh = self.survey.mesh
             return mesh.integral(self._values(g, mesh.x, mesh.log_density))
@@ -47,48 +51,80 @@ class Rule:
         gap = abs(value - self.coarser.integral(g).value) if self.coarser else 0
         return Estimate(value, math.inf if np.isnan(self.f).any() else SAFETY * gap)
 
-    def heaviest(self) -> Array:
-        """Nodes that are spread over the mass, and those at which the density is not finite."""
-        mass = np.cumsum(np.nan_to_num(self._terms(1.0), posinf=0))
-        spread = np.minimum(np.searchsorted(mass, mass[-1] * np.arange(1, 48) / 48), len(mass) - 1)
-        return self.t[
-            np.unique(
-                [
-                    *spread,
-                    *np.linspace(0, len(mass) - 1, 16 * (not self.survey or not mass[-1] > 0)).astype(int),
-                ]
-            )
-        ]
+    def spread(self) -> Array:
+        """Some nodes that are spread over the mass, or over the whole rule if the density shows none."""
+        mass = np.cumsum(np.nan_to_num(self._terms("1"), posinf=0))
+        mass = mass if mass[-1] > 0 else np.arange(len(mass))
+        return np.asarray(self.t[np.unique(np.searchsorted(mass, mass[-1] * np.arange(1, 48) / 48))])
 
     def claim(self, g: str, got: float, expected: float, stated: tuple[Call, str] | None = None) -> Claim:
-        """That the integral of g is nearer to `expected`, or to a stated value, than half of what was seen."""
-        terms = np.abs(self._terms(g))
-        order = np.argsort(terms)
-        kept = (
-            np.sort(order[~(np.cumsum(terms[order]) < SHOWN * terms.sum())])
-            if terms.sum() > 0 and stated
-            else np.arange(len(terms))
-        )
-        if not stated and self.case.has_reference:
+        """That the integral of g is nearer to `expected` than half of the gap seen.
+
+        With `stated`, a call and the source of a value from it take the place of `expected`.
+        """
+        reach = abs(got - expected) / 2 if math.isfinite(got) else abs(expected) / 2
+        if self.survey and not self.case.discrete:  # a gross fault shows on fewer nodes
+            thin = replace(self, weights=self.weights * np.resize(THINNING, len(self.t)), survey=None)
+            if abs(thin._terms(g).sum() - self._terms(g).sum()) < UNSHOWN * reach:
+                return thin.claim(g, got, expected, stated)
+        weight = np.abs(self._terms(g))
+        if self.case.has_reference:  # a mended density may have mass where this one has none
             exact = self.weights * self.case.oracle.reference.at("pdf", self.t)
-            kept = np.flatnonzero((exact > SHOWN / len(exact)) | (terms > SHOWN))
+            weight = weight + np.nan_to_num(np.abs(exact * self._values(g, self.t, self.f)), posinf=0)
+        order = np.argsort(weight)
+        kept = np.sort(order[~(np.cumsum(weight[order]) < UNSHOWN * reach)])
         kept = kept[~np.isnan(self.f[kept])]
-        rest = 0.0 if not math.isfinite(got) else got - float(self._terms(g)[kept].sum())
+        rest = float(np.nan_to_num(got - self._terms(g)[kept].sum(), posinf=0))
         calls = {"density": self.case.call(self.method, self.case.typed(self.t[kept]))}
         steps = {"f": "density" if self.method == "logpdf" else "np.log(density)"}
-        measure = (
-            "np.sum(w * np.exp(f))"
-            if g == "1"
-            else f"np.sum(np.where(f > -np.inf, w * np.exp(f) * ({g}), 0))"
-        )
-        constants = {"w": self.weights[kept].tolist()} | ({} if g == "1" else {"t": self.t[kept].tolist()})
-        centre, reach = (
-            expected - rest,
-            abs(got - expected) / 2 if math.isfinite(got - expected) else abs(expected) / 2,
-        )
+        measure, constants = "np.sum(w * np.exp(f))", {"w": [float(f"{w:.9g}") for w in self.weights[kept]]}
+        if g != "1":
+            measure = f"np.sum(np.where(f > -np.inf, w * np.exp(f) * ({g}), 0))"
+            constants["nodes"], steps["t"] = self.t[kept].tolist(), "np.array(nodes)"
         if stated:
-            calls["stated"], measure, centre = stated[0], f"{measure} - {stated[1]}", -rest
-        return Claim(calls, measure, centre - reach, centre + reach, constants, steps)
+            calls["stated"], measure, expected = stated[0], f"{measure} - {stated[1]}", 0
+        return Claim(calls, measure, expected - rest - reach, expected - rest + reach, constants, steps)
+
+
+@dataclass(frozen=True)
+class Expectation:
+    method: str
+    index: tuple[int, ...]
+    integrand: str
+    integral: Estimate
+    floor: float
+    """Errors are relative to the integral, or to this if it is larger."""
+
+    @property
+    def scale(self) -> float:
+        return max(abs(self.integral.value), self.floor, 1e-300)
+
+
+def expectations(rule: Rule) -> Iterator[Expectation]:
+    """The entropy and the moments, each as far as those below it exist."""
+    precision, event = rule.case.precision, rule.case.event
+    yield Expectation("entropy", (), "-f", rule.integral("-f"), 1)
+    centred: dict[tuple[int, ...], tuple[str, float]] = {}
+    for index in itertools.islice(np.ndindex(event), COMPONENTS):
+        mean = rule.integral(t := column("t", index))
+        if not math.isfinite(mean.value + mean.uncertainty):
+            yield Expectation("mean", index, t, mean, 0)
+            return
+        d = f"({t} - {mean.value!r})"
+        variance = rule.integral(f"{d} ** 2").widened(mean.uncertainty**2)
+        sd = math.sqrt(variance.value) if 0 <= variance.value < math.inf else 0.0
+        centred[index] = d, sd
+        yield Expectation("mean", index, t, mean, max(sd, precision.imprecise * rule.case.discrete))
+        # The textbook's E[x**2] - E[x]**2 loses digits in proportion to the squared mean.
+        yield Expectation("variance", index, f"{d} ** 2", variance, (mean.value**2 + rule.case.discrete) * precision.imprecise)
+        for other, (e, other_sd) in centred.items() if len(event) == 1 else ():
+            g = f"{d} * {e}"
+            yield Expectation("covariance", other + index, g, rule.integral(g), max(sd * other_sd, precision.eps))
+        drift = (variance.uncertainty / sd + mean.uncertainty) / sd if sd else math.inf
+        for method, power, less in STANDARDISED if not event and drift < 1 else ():
+            g = f"({d} / {sd!r}) ** {power} - {less}"
+            moment = rule.integral(g)
+            yield Expectation(method, (), g, moment.widened(8 * drift * (abs(moment.value) + 3)), 1)
 
 
 def _cubature(case: Case, method: str, order: int, coarser: Rule | None = None) -> Rule:
@@ -107,7 +143,7 @@ def _cubature(case: Case, method: str, order: int, coarser: Rule | None = None) 
     return Rule(case, method, t, weights, got if method == "logpdf" else np.log(got), coarser=coarser)
 
 
-def over(survey: Survey, cells: Array | slice = slice(None)) -> Rule:
+def over(survey: Survey, cells: Array | EllipsisType = ...) -> Rule:
     """The survey's rule, for a claim about some of its cells."""
     mesh = survey.mesh
     assert survey.density
@@ -122,7 +158,7 @@ def rule(case: Case) -> Rule:
         return _cubature(
             case, method, ORDERS[0], None if case.discrete else _cubature(case, method, ORDERS[1])
         )
-    survey = Survey(case)
+    survey = case.survey
     if np.isnan(survey.mesh.log_density).all():
         raise LeftOut("the density gave no values")
     return over(survey)

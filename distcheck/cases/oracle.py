@@ -17,7 +17,8 @@ from distcheck.catalog.reference import Reference
 from distcheck.domains import Params, Support
 from distcheck.evidence.numbers import VACUOUS, swing
 from distcheck.evidence.precision import INPUT_ULPS, Array, Precision
-from distcheck.search.ladder import Spacing, Terrain, ladder
+from distcheck.evidence.terrain import Terrain
+from distcheck.search.ladder import Spacing, ladder
 from distcheck.search.space import Space
 
 KEPT = 400

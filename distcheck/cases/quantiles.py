@@ -18,7 +18,10 @@ LEVELS = (0.5, 0.25, 0.9, 0.01, 0.999, 1e-5, 1e-7, 1 - 1e-9, 1e-12, 1e-20, 1e-35
 
 
 def levels(case: Case) -> list[Points]:
-    q = np.array([level for level in case.precision.snapped(LEVELS) if case.precision.tiny < level < 1])
+    """Fixed levels, and a few that vary from case to case, since approximations change branch in between."""
+    varied = [float(f"{level:.2g}") for level in 0.5 * 10 ** case.rng.uniform(-2, 0, 2)]
+    q = case.precision.snapped([*LEVELS, varied[0], 1 - varied[1]])
+    q = q[(q > case.precision.tiny) & (q < 1)]
     depth = -np.log(np.minimum(q, 1 - q))
     body = depth < -math.log(case.precision.imprecise)
     return [Points(q[body], "ordinary", depth[body]), Points(q[~body], "tail", depth[~body])]
@@ -59,8 +62,8 @@ def _allowed(case: Case, got: float, exact: float) -> tuple[float, float]:
     """What lies nearer to the exact quantile than half of the observed miss."""
     if math.isinf(exact):
         return (case.precision.largest, math.inf) if exact > 0 else (-math.inf, -case.precision.largest)
-    reach = abs(got - exact) / 2 if math.isfinite(got) else max(abs(exact), case.oracle.terrain.width)
-    return exact - reach, exact + reach
+    reach = abs(got / 2 - exact / 2) if math.isfinite(got) else max(abs(exact), case.oracle.terrain.width)
+    return max(exact - reach, -case.precision.largest), min(exact + reach, case.precision.largest)
 
 
 def _details(case: Case, reading: Reading, q: Array, index: int, upper: bool) -> Details:

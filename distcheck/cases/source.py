@@ -14,3 +14,8 @@ def compiled(source: str) -> CodeType:
 
 def evaluate(source: str, /, **scope: Any) -> Any:
     return eval(compiled(source), {"np": np, **scope})
+
+
+def column(name: str, index: tuple[int, ...]) -> str:
+    """Source for one entry of every event in the array `name`."""
+    return f"{name}[:, {', '.join(map(str, index))}]" if index else name

@@ -40,6 +40,9 @@ def placed(case: Case) -> list[Points]:
         return [Points(body, "ordinary", np.zeros(len(body))), Points(far, "tail", np.full(len(far), 20.0))]
     x = oracle.rungs(FOR_VALUES)
     depth = -oracle.reference.tails(x)[2:].min(axis=0)
+    if case.discrete and oracle.support.high < 1 / precision.eps:  # the ladder stops below the top
+        x = np.append(x, oracle.support.high)
+        depth = np.append(depth, -oracle.reference.at("logpdf", x[-1:]))
     order = np.argsort(depth, kind="stable")
     x, depth = x[order], depth[order]
     body = (depth < -math.log(precision.imprecise)) & ~precision.is_remote(x)
@@ -174,4 +177,6 @@ def compare(case: Case, method: str, points: Points, **more: Any) -> Iterator[Fa
 
     for miss in found:
         region = "tail" if slight[miss.index] else points.region
+        if method in ("cdf", "sf") and gap[miss.index] > precision.wrong and np.isinf(x[miss.index]):
+            region = "ordinary"  # a cdf that ends at 0.98 has lost mass somewhere
         yield case.fault(method, miss.kind, functools.partial(details, miss), miss.error, region)

@@ -6,20 +6,17 @@ from distcheck.calls import STATISTICS
 from distcheck.cases import quantiles, statistics, values
 from distcheck.cases.case import Case
 from distcheck.cases.fault import Fault
-from distcheck.cases.subject import Subject
 from distcheck.catalog.reference import DENSITIES, TAILS
-from distcheck.checks.registry import DENSITY, EVERY, check
+from distcheck.checks.registry import (
+    DENSITY,
+    EVERY,
+    check,
+    in_catalog,
+    univariate_in_catalog,
+)
 
 
-def _in_catalog(subject: Subject) -> bool:
-    return subject.in_catalog
-
-
-def _has_quantiles(subject: Subject) -> bool:
-    return subject.in_catalog and subject.is_univariate
-
-
-@check("accuracy.points", needs=" ".join((DENSITY, *TAILS)), when=_in_catalog, cases=EVERY, extremes=EVERY)
+@check("accuracy.points", needs=" ".join((DENSITY, *TAILS)), when=in_catalog, cases=EVERY, extremes=EVERY)
 def densities_and_tails_are_exact(case: Case) -> Iterator[Fault]:
     """The density, both tails and their logs match the exact values, from the centre to the far tails."""
     groups = values.placed(case)
@@ -28,7 +25,7 @@ def densities_and_tails_are_exact(case: Case) -> Iterator[Fault]:
             yield from values.compare(case, method, points)
 
 
-@check("accuracy.quantiles", needs="ppf isf", when=_has_quantiles, cases=60, extremes=60)
+@check("accuracy.quantiles", needs="ppf isf", when=univariate_in_catalog, cases=60, extremes=60)
 def quantiles_invert_the_exact_cdf(case: Case) -> Iterator[Fault]:
     """The exact tail probability at a quantile is the one that was asked for."""
     for method in case.offered("ppf", "isf"):
@@ -36,7 +33,7 @@ def quantiles_invert_the_exact_cdf(case: Case) -> Iterator[Fault]:
             yield from quantiles.compare(case, method, points)
 
 
-@check("accuracy.statistics", needs=" ".join(STATISTICS), when=_in_catalog, cases=EVERY, extremes=EVERY)
+@check("accuracy.statistics", needs=" ".join(STATISTICS), when=in_catalog, cases=EVERY, extremes=EVERY)
 def statistics_are_exact(case: Case) -> Iterator[Fault]:
     """Moments, entropy, median and mode match the exact values, and no moment that diverges is finite."""
     for method in case.offered(*STATISTICS):

@@ -13,9 +13,9 @@ from distcheck.cases.case import Case
 from distcheck.cases.dependence import FEATURES, Pairing, judge_pairings
 from distcheck.cases.draws import Sampler, Statistic
 from distcheck.cases.fault import Details, Fault, LeftOut
-from distcheck.cases.fit import ExactRuler, Gauge, interval_test
+from distcheck.cases.fit import Gauge, interval_test
+from distcheck.cases.rulers import ExactRuler
 from distcheck.cases.subject import Subject
-from distcheck.cases.survey import Survey
 from distcheck.cases.updates import Update
 from distcheck.checks.registry import check
 from distcheck.evidence.numbers import error
@@ -24,6 +24,7 @@ from distcheck.search.sweep import ordinary_sweep
 from distcheck.words import apart, short
 
 BATCH = 3
+LONG = 1100
 
 
 def _points(case: Case, method: str) -> tuple[Array, Array]:
@@ -34,9 +35,10 @@ def _points(case: Case, method: str) -> tuple[Array, Array]:
         return values.placed(case)[0].x[:4], case.precision.snapped(case.oracle.reference.spec().outside())[
             :2
         ]
-    x = np.sort(values.placed(case)[0].x[:8] if case.has_reference else _middle(Survey(case).rungs))
+    x = np.sort(values.placed(case)[0].x[:8] if case.has_reference else _middle(case.survey.rungs))
     low, high = case.support.low, case.support.high
-    others = case.precision.snapped([end for end in (low - 2, high, low, high + 2) if math.isfinite(end)])
+    whole = np.ceil(x[-1:]).clip(low, high)
+    others = case.precision.snapped([v for v in (low - 2, high, low, high + 2, *whole) if math.isfinite(v)])
     return (x[[-1, 0, len(x) // 2, len(x) // 4]] if len(x) else x), others
 
 
@@ -85,11 +87,15 @@ def _arrangements(case: Case, method: str, x: Array, inner: int) -> Iterator[tup
     yield "in the reversed array", order[::-1], x[order[::-1]], False
     mixed = np.argsort(np.r_[order, 0.5 + np.arange(len(x) - inner)], kind="stable")
     yield "in an array that mixes edges with interior points", mixed, x[mixed], False
+    if len(x) and case.subject.implementation.declared:
+        yield "in a long array", np.resize(order, LONG), x[np.resize(order, LONG)], False
     if inner == 4:
         yield "in a 2-d array", order.reshape(2, 2), x[order.reshape(2, 2)], True
     if x.dtype.kind == "i" and np.abs(x).max() < 2**31:
         yield "as a float", order, x[order].astype(float), True
         yield "as an int32", order, x[order].astype(np.int32), True
+    elif x.ndim == 1 and (whole := np.flatnonzero((x == np.round(x)) & (np.abs(x) < 1000))).size:
+        yield "as an integer", whole, x[whole].astype(np.int64), True
 
 
 @check("arrays.elements", needs=" ".join(POINTWISE), cases=8)

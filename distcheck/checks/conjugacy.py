@@ -19,7 +19,12 @@ from distcheck.cases.sides import term
 from distcheck.cases.subject import Subject
 from distcheck.cases.updates import Update, experiment, prior_draws
 from distcheck.catalog import PAIRS, Law, Pair
-from distcheck.checks.registry import DENSITY, Variant, check
+from distcheck.checks.registry import (
+    DENSITY,
+    Variant,
+    check,
+    in_catalog,
+)
 from distcheck.checks.sampling import gauges
 from distcheck.evidence.bounds import SUSPICIOUS, ShareTest, confirm, worst_run
 from distcheck.evidence.precision import Array
@@ -74,7 +79,7 @@ def _picture(
 @check(
     "conjugacy.densities",
     needs=DENSITY,
-    when=lambda subject: subject.in_catalog,
+    when=in_catalog,
     cases=3,
     variants=_pairs("prior", "likelihood"),
 )

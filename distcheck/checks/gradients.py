@@ -14,7 +14,7 @@ from distcheck.cases.fault import Details, Fault
 from distcheck.cases.values import Miss, misses, placed
 from distcheck.catalog import Unanswerable
 from distcheck.catalog.reference import Reference, to_balls
-from distcheck.checks.registry import check
+from distcheck.checks.registry import check, in_catalog
 from distcheck.evidence.precision import INPUT_ULPS, Array
 from distcheck.words import apart, short
 
@@ -78,7 +78,7 @@ def _details(case: Case, reading: Reading, kept: Array, exact: Array, miss: Miss
     )
 
 
-@check("gradients", needs="grad", when=lambda subject: subject.in_catalog, cases=14)
+@check("gradients", needs="grad", when=in_catalog, cases=14)
 def gradients_are_exact(case: Case) -> Iterator[Fault]:
     """The derivatives of the log density and the cdf match the exact ones, and are finite where those are."""
     x, precision = placed(case)[0].x[:6].tolist(), case.precision

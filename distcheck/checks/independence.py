@@ -12,13 +12,13 @@ import numpy as np
 
 from distcheck.calls import Claim
 from distcheck.cases.case import Case
-from distcheck.cases.dependence import FEATURES, Pairing, by_lag, first_component, judge_pairings
+from distcheck.cases.dependence import FEATURES, Pairing, by_lag, judge_pairings, one_component
 from distcheck.cases.draws import CHUNK, FEWEST, Sampler
 from distcheck.cases.fault import Details, Fault
 from distcheck.checks.registry import check
 from distcheck.evidence.precision import Array
 
-CALLS = 2**7
+SMALL = 64
 
 
 def _likeliest_lag(feature: Array) -> int:
@@ -34,7 +34,7 @@ def draws_of_one_call_are_independent(case: Case) -> Iterator[Fault]:
     """Within a call, no draw says anything about a later one, at any distance."""
     sampler = Sampler(case)
     size = min(sampler.screen, CHUNK)
-    base = replace(first_component(sampler), size=size)
+    base = replace(one_component(case), size=size)
     x = next(sampler.chunks(size, base))
     y = base.evaluator()(x)
     centre = float(np.clip(np.nan_to_num(np.median(y)), -case.precision.largest, case.precision.largest))
@@ -56,7 +56,7 @@ def draws_of_one_call_are_independent(case: Case) -> Iterator[Fault]:
 def calls_are_independent(case: Case) -> Iterator[Fault]:
     """One call says nothing about the next call, nor about a call with another seed, and a call's draws share nothing."""
     sampler = Sampler(case)
-    size, base = max(sampler.affordable(2**12), FEWEST), first_component(sampler)
+    size, base = max(sampler.affordable(2**12), FEWEST), one_component(case)
     layouts = {
         "draws at the same place in successive calls": replace(base, size=size, repeats=2),
         "draws at the same place under different seeds": replace(base, size=size, streams=2),
@@ -74,12 +74,13 @@ def calls_are_independent(case: Case) -> Iterator[Fault]:
         yield from judge_pairings(
             sampler, [Pairing(words, by_lag(layout, 2 * size, size), f, centre) for f in FEATURES], x
         )
-    if case.trial.thorough and sampler.affordable(CALLS * FEWEST) >= CALLS * FEWEST / 16:
-        # Stratified draws make the halves of a call complement each other, and shared noise makes them alike.
-        counts = f"np.sum(({base.name} <= {centre!r}).reshape(-1, {FEWEST // 2}), axis=1)"
-        layout = replace(base, size=FEWEST, repeats=CALLS).then(halves=counts)
-        halves = Pairing("the two halves of a call", by_lag(layout, 2 * CALLS, 1), FEATURES[0], 0.0)
-        yield from judge_pairings(sampler, [halves], next(sampler.chunks(CALLS * FEWEST, layout)))
+    if case.trial.thorough:
+        # Stratified draws make the halves of a call complement each other; a shared pool makes them alike.
+        calls = max(sampler.affordable(2**15 if case.subject.implementation.declared else 2**13) // SMALL, 4)
+        counts = f"np.sum(({base.name} <= {centre!r}).reshape(-1, {SMALL // 2}), axis=1)"
+        layout = replace(base, size=SMALL, repeats=calls).then(halves=counts)
+        halves = Pairing("the two halves of a call", by_lag(layout, 2 * calls, 1), FEATURES[0], 0.0)
+        yield from judge_pairings(sampler, [halves], next(sampler.chunks(calls * SMALL, layout)))
 
 
 @check("independence.seed", needs="sample", cases=16)

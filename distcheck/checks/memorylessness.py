@@ -12,7 +12,6 @@ from distcheck.cases.case import Case
 from distcheck.cases.draws import Confirmed, Sampler, Statistic
 from distcheck.cases.fault import Details, Fault, LeftOut, Signature
 from distcheck.cases.subject import Subject
-from distcheck.cases.survey import Survey
 from distcheck.checks.registry import check
 from distcheck.evidence.bounds import SUSPICIOUS, ShareTest
 from distcheck.results import Plot
@@ -36,7 +35,7 @@ def _origin(case: Case) -> float:
 def waiting_changes_nothing(case: Case) -> Iterator[Fault]:
     """P(X > s + t | X > s) = P(X > t), by the survival function."""
     method, origin = case.subject.offered(*SURVIVAL)[0], _origin(case)
-    waits = Survey(case).terrain.width * np.arange(13) / 4
+    waits = case.survey.terrain.width * np.arange(13) / 4
     waits = np.unique(np.ceil(waits) if case.discrete else case.precision.snapped(waits))
     x = case.precision.snapped(origin + waits[:, None] + waits)
     reading = case.values(method, np.maximum(x.ravel(), case.support.low), refusable=True)
@@ -101,4 +100,4 @@ def survivors_start_afresh(case: Case) -> Iterator[Fault]:
     case.trial.points += 1
     signature = Signature("sample", "biased", case.region)
     if screen.suspicion > SUSPICIOUS and (confirmed := sampler.confirm(statistic, test, count, signature)):
-        yield Fault(case, signature, confirmed.size, functools.partial(_details, case, wait, confirmed))
+        yield confirmed.fault(functools.partial(_details, case, wait, confirmed))

@@ -10,7 +10,10 @@ from distcheck.cases.blame import culprit
 from distcheck.cases.case import Case
 from distcheck.cases.fault import Details, Fault, LeftOut
 from distcheck.cases.survey import Survey
-from distcheck.checks.registry import DENSITY, check
+from distcheck.checks.registry import (
+    DENSITY,
+    check,
+)
 from distcheck.evidence.quadrature import Estimate
 from distcheck.words import apart
 
@@ -39,7 +42,7 @@ def _is_missing(survey: Survey, missing: float) -> bool:
 def density_totals_one(case: Case) -> Iterator[Fault]:
     """The mass function sums to 1, or the density integrates to 1."""
     rule = integrals.rule(case)
-    total, tolerance = rule.integral(1.0), case.precision.wrong
+    total, tolerance = rule.integral("1"), case.precision.wrong
     if case.has_reference and rule.survey:  # the reference knows the mass beyond the nodes
         mesh = rule.survey.mesh
         below, above = case.oracle.reference.tails([mesh.x[0, 0] - case.discrete, mesh.x[-1, -1]])[
@@ -58,7 +61,7 @@ def density_totals_one(case: Case) -> Iterator[Fault]:
         and not (rule.survey and _is_missing(rule.survey, 1 - total.value))
     ):
         raise LeftOut("the total fell short, and no cdf or draws show where the rest of the mass should lie")
-    method = culprit(case, [rule.method], rule.heaviest(), rule.survey)
+    method = culprit(case, [rule.method], rule.spread())
 
     def details() -> Details:
         seen = apart(total.value, 1)[0]

@@ -30,6 +30,26 @@ TAIL = "cdf sf logcdf logsf"
 Function = TypeVar("Function", bound=Callable[[Any], Iterator[Fault]])
 
 
+def distribution(subject: Subject) -> bool:
+    return subject.is_distribution
+
+
+def univariate(subject: Subject) -> bool:
+    return subject.is_univariate
+
+
+def in_catalog(subject: Subject) -> bool:
+    return subject.in_catalog
+
+
+def univariate_in_catalog(subject: Subject) -> bool:
+    return subject.in_catalog and subject.is_univariate
+
+
+def outside_catalog(subject: Subject) -> bool:
+    return subject.family is None
+
+
 @dataclass(frozen=True)
 class Variant:
     """One of the laws that a check covers, each a unit of its own."""
@@ -65,7 +85,7 @@ def check(
     name: str,
     *,
     needs: str | Sequence[str] = (),
-    when: Callable[[Subject], bool] = lambda subject: subject.is_distribution,
+    when: Callable[[Subject], bool] = distribution,
     cases: int = 30,
     extremes: int = 0,
     thorough: int = 0,

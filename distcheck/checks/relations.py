@@ -12,15 +12,23 @@ from distcheck.cases import plots
 from distcheck.cases.case import Case
 from distcheck.cases.draws import Sampler, Statistic, power_of_two
 from distcheck.cases.fault import Details, Fault, LeftOut
-from distcheck.cases.fit import ExactRuler, Gauge, interval_test, view_gauges
+from distcheck.cases.fit import Gauge, interval_test, view_gauges
 from distcheck.cases.oracle import Oracle
 from distcheck.cases.quantiles import compare
+from distcheck.cases.rulers import ExactRuler
 from distcheck.cases.scenario import Scenario
 from distcheck.cases.sides import SOURCES, Term, term
 from distcheck.cases.subject import Subject
 from distcheck.cases.values import Points
 from distcheck.catalog import RELATIONS, Construction, Identity, Law, Limit, Side
-from distcheck.checks.registry import DENSITY, TAIL, Variant, check
+from distcheck.checks.registry import (
+    DENSITY,
+    TAIL,
+    Variant,
+    check,
+    in_catalog,
+    univariate_in_catalog,
+)
 from distcheck.evidence.numbers import error
 from distcheck.evidence.precision import Array
 from distcheck.results import Plot
@@ -37,10 +45,6 @@ def _involving(kind: type[Any], *sides: str) -> Callable[[Subject], list[Variant
         return [Variant(r.name, r.statement, r.parameters, r) for r in involved]
 
     return variants
-
-
-def _in_catalog(subject: Subject) -> bool:
-    return subject.in_catalog
 
 
 def _law(side: Side, params: dict[str, Any]) -> Law:
@@ -70,7 +74,7 @@ def _difference(
 @check(
     "relations.identity",
     needs=f"{DENSITY} {TAIL}",
-    when=_in_catalog,
+    when=in_catalog,
     cases=4,
     variants=_involving(Identity, "left", "right"),
 )
@@ -122,7 +126,7 @@ def special_cases_agree(scenario: Scenario[Identity]) -> Iterator[Fault]:
 @check(
     "relations.limit",
     needs=f"{DENSITY} {TAIL}",
-    when=_in_catalog,
+    when=in_catalog,
     cases=3,
     variants=_involving(Limit, "approximant", "limit"),
 )
@@ -187,7 +191,7 @@ def limits_stay_within_their_bounds(scenario: Scenario[Limit]) -> Iterator[Fault
 @check(
     "relations.construction",
     needs="sample",
-    when=_in_catalog,
+    when=in_catalog,
     cases=2,
     draws=True,
     variants=_involving(Construction, "parts"),
@@ -218,7 +222,7 @@ def _prefixed(statement: str, fault: Fault) -> Details:
 @check(
     "relations.inversion",
     needs="ppf",
-    when=lambda subject: subject.in_catalog and subject.is_univariate,
+    when=univariate_in_catalog,
     cases=4,
 )
 def quantiles_of_uniforms_follow_the_law(case: Case) -> Iterator[Fault]:

@@ -5,10 +5,13 @@ from collections.abc import Iterator
 
 from distcheck.cases.case import Case
 from distcheck.cases.draws import DRAWS, Sampler
-from distcheck.cases.fault import Fault, LeftOut
-from distcheck.cases.fit import ExactRuler, Gauge, interval_test, view_gauges
-from distcheck.cases.survey import OwnRuler, Survey
-from distcheck.checks.registry import EVERY, check
+from distcheck.cases.fault import Fault
+from distcheck.cases.fit import Gauge, interval_test, view_gauges
+from distcheck.cases.rulers import ExactRuler, own_ruler
+from distcheck.checks.registry import (
+    EVERY,
+    check,
+)
 from distcheck.evidence.bounds import SUSPICIOUS
 
 POWER = math.sqrt(SUSPICIOUS / 2) + math.sqrt(math.log(1000) / 2)
@@ -20,10 +23,7 @@ def gauges(case: Case) -> list[Gauge]:
         return view_gauges(list(case.oracle.reference.spec().views(case.rng)), case.precision.dtype)
     if case.has_reference:
         return [Gauge("", DRAWS, ExactRuler(case.oracle))]
-    survey = Survey(case)
-    if not survey.tail and not survey.is_normalized:
-        raise LeftOut("there is no cdf, nor a density that totals 1, to compare the draws with")
-    return [Gauge("", DRAWS, OwnRuler(survey))]
+    return [Gauge("", DRAWS, own_ruler(case.survey))]
 
 
 @check("sampling.fit", needs="sample", cases=EVERY, extremes=EVERY, thorough=4, draws=True)

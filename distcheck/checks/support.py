@@ -13,7 +13,12 @@ from distcheck.cases.draws import Sampler
 from distcheck.cases.fault import Fault
 from distcheck.cases.values import Points
 from distcheck.catalog.reference import ABOVE, BELOW, DENSITIES, TAILS
-from distcheck.checks.registry import DENSITY, TAIL, check
+from distcheck.checks.registry import (
+    DENSITY,
+    TAIL,
+    check,
+    univariate,
+)
 from distcheck.evidence.precision import Array
 from distcheck.results import Region
 
@@ -75,7 +80,7 @@ def no_mass_lies_outside(case: Case) -> Iterator[Fault]:
 
 
 @check(
-    "support.edges", needs=f"{DENSITY} {TAIL} ppf isf", when=lambda subject: subject.is_univariate, cases=70
+    "support.edges", needs=f"{DENSITY} {TAIL} ppf isf", when=univariate, cases=70
 )
 def edges_are_handled(case: Case) -> Iterator[Fault]:
     """On an edge of the support the density is its limit or 0, the tails are exact, and quantiles 0 and 1 lie there."""
@@ -94,6 +99,21 @@ def edges_are_handled(case: Case) -> Iterator[Fault]:
             )
     for method in case.offered("ppf", "isf") if case.has_reference else ():
         yield from quantiles.compare_ends(case, method)
+
+
+@check("support.statistics", needs="mean median mode variance", when=univariate, cases=40)
+def statistics_lie_inside(case: Case) -> Iterator[Fault]:
+    """The mean, the median and the mode lie between the ends of the support, and the variance is not negative."""
+    low, high = case.support.low, case.support.high
+    slack = case.precision.wrong * max([abs(end) for end in (low, high) if math.isfinite(end)] + [case.discrete])
+    for method in case.offered("mean", "median", "mode", "variance"):
+        reading = case.statistic(method, refusable=True)
+        if np.isnan(reading.got):  # it may not exist
+            continue
+        if method == "variance":
+            yield from case.expect(reading, -(slack**2) - case.precision.tiny, math.inf, "a variance is never negative")
+        else:
+            yield from case.expect(reading, low - slack, high + slack, "that is outside the support")
 
 
 @check("support.draws", needs="sample", cases=45)

@@ -8,13 +8,15 @@ from dataclasses import dataclass
 import numpy as np
 
 from distcheck.domains import Support
-from distcheck.evidence.precision import Array, Precision
+from distcheck.evidence.precision import Array
+from distcheck.evidence.terrain import Terrain
 
 MOST_CELLS = 640
 MOST_ROUNDS = 60
 SAFETY = 10
 """Error estimates are multiplied by this."""
 END_RATIO = 4.0
+NEGLIGIBLE = 1e-17
 
 LogDensity = Callable[[Array], Array]
 
@@ -29,6 +31,9 @@ def _clenshaw_curtis(order: int) -> tuple[Array, Array]:
 NODES, WEIGHTS = _clenshaw_curtis(24)
 DISCREPANCY = WEIGHTS.copy()
 DISCREPANCY[::2] -= _clenshaw_curtis(12)[1]
+THINNING = np.zeros(len(NODES))
+"""Turns a cell's weights into those of a rule on a quarter of its nodes."""
+THINNING[::4] = _clenshaw_curtis(6)[1] / WEIGHTS[::4]
 
 
 @dataclass(frozen=True)
@@ -37,11 +42,14 @@ class Estimate:
     """Infinite if the integral diverges, and NaN if it does so both ways."""
     uncertainty: float
 
+    def widened(self, by: float) -> "Estimate":
+        return Estimate(self.value, self.uncertainty + by)
+
 
 def _remainder(blocks: list[float]) -> Estimate:
     """What lies beyond three blocks that are each the same factor nearer an end, if a power law goes on."""
     first, second, last = blocks
-    if last == 0:
+    if abs(last) <= NEGLIGIBLE * abs(second):
         return Estimate(0.0, 0.0)
     before, ratio = (b / a if a else math.inf for a, b in ((first, second), (second, last)))
     if ratio > 1 - 1e-9 and abs(ratio - before) < 1e-6 * ratio:
@@ -107,15 +115,19 @@ class Mesh:
 def summed(log_mass: LogDensity, first: float, last: float, support: Support) -> Mesh:
     """The whole numbers from first to last, each as a cell."""
     x = np.arange(first, last + 1)
-    spans = list(itertools.pairwise(len(x) / parts for parts in (8, 4, 2, 1)))
-    low = [(last - b + 1, last - a + 1) for a, b in spans] if first > support.low else []
-    high = [(first + a, first + b) for a, b in spans] if last < support.high else []
+    # Blocks double in size, counted from the closed end if there is one, or else from the middle.
+    origin = first if first == support.low else last + 1 if last == support.high else (first + last + 1) / 2
+    shares = list(itertools.pairwise((1 / 8, 1 / 4, 1 / 2, 1)))
+    below, above = origin - first, last + 1 - origin
+    low = [(origin - b * below, origin - a * below) for a, b in shares] if first > support.low else []
+    high = [(origin + a * above, origin + b * above) for a, b in shares] if last < support.high else []
     ones = np.ones((len(x), 1))
     return Mesh(x[:, None], log_mass(x)[:, None], ones, 0 * ones, 0 * x, (low, high))
 
 
-def _approach(rungs: Array, end: float, centre: float, width: float, precision: Precision) -> list[float]:
+def _approach(rungs: Array, end: float, terrain: Terrain) -> list[float]:
     """Cuts from the centre toward one end. The last four bound the blocks for extrapolation."""
+    centre, width, precision = terrain.centre, terrain.width, terrain.precision
     sign = math.copysign(1, end - centre)
     if math.isinf(end):
         anchor, way, stop = centre, sign, max(width, abs(centre)) * precision.largest**0.15
@@ -154,14 +166,12 @@ def _nodes(a: Array, b: Array, anchors: list[float]) -> tuple[Array, Array]:
 def integrated(
     log_density: LogDensity,
     rungs: Array,
-    support: Support,
-    centre: float,
-    width: float,
-    precision: Precision,
+    terrain: Terrain,
     cdf: Callable[[Array], Array] | None = None,
 ) -> Mesh:
     """Split at `rungs`, then adaptively. A `cdf` points out narrow peaks that no node has met."""
-    low, high = (_approach(rungs, end, centre, width, precision) for end in (support.low, support.high))
+    support, centre, width, precision = terrain.support, terrain.centre, terrain.width, terrain.precision
+    low, high = (_approach(rungs, end, terrain) for end in (support.low, support.high))
     anchors = [centre, *(end for end in (support.low, support.high) if math.isfinite(end))]
     cuts = np.unique([*low, *high])
     a, b = cuts[:-1], cuts[1:]

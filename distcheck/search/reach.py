@@ -2,48 +2,44 @@
 
 import bisect
 import math
+import operator
 from collections.abc import Hashable
 
 from distcheck.domains import Relative, Scalar
 from distcheck.search.driver import Search
 from distcheck.search.space import Number, Point, Space, number
 from distcheck.search.sweep import key_values, ordinary_values
-from distcheck.words import short
+from distcheck.words import exactly
 
 REFINEMENTS = 5
 
 
-def _label(space: Space, name: str) -> str:
-    domain = space.domains[name]
-    if isinstance(domain, Scalar):
-        return name
-    return f"the offset of {name}" if isinstance(domain, Relative) else f"the size of {name}"
-
-
-def _phrase(label: str, low: Number | None, high: Number | None, about: str = "") -> str:
-    if low == high:
-        return f"{label} = {short(float(low or 0))}"
-    if low is None or high is None:
-        end = about + short(float(low if low is not None else high or 0))
-        return f"{label} from {end} up" if high is None else f"{label} up to {end}"
-    return f"{label} from {about}{short(float(low))} to {short(float(high))}"
+def _phrase(space: Space, name: str, low: Point | None, high: Point | None, about: str = "") -> str:
+    """The span of one parameter between two points. A vector or a matrix goes by the size of its entries."""
+    sized = not isinstance(space.domains[name], Scalar | Relative)
+    label = f"the size of {name}" if sized else name
+    first, last = (p and exactly(p[name] if sized else space.exact(p)[name]) for p in (low, high))
+    if first == last:
+        return f"{label} = {first}"
+    if first and last:
+        return f"{label} from {about}{first} to {last}"
+    return f"{label} from {about}{first} up" if first else f"{label} up to {about}{last}"
 
 
 def seen(search: Search, fault: Hashable) -> str:
     """The span of the cases that happened to fail."""
     failing = [point for point, outcome in search.seen if fault in outcome.sizes]
-    phrases = []
-    for name, example in search.space.start().items():
-        low, high = min(point[name] for point in failing), max(point[name] for point in failing)
-        if name in search.space.axes and not low <= example <= high:
-            phrases.append(_phrase(_label(search.space, name), low, high))
-    return f"in {len(failing)} of {len(search.seen)} cases" + (", with " + " and ".join(phrases)) * bool(
-        phrases
-    )
+    space, start, phrases = search.space, search.space.start(), []
+    for name in space.axes:
+        ordered = sorted(failing, key=operator.itemgetter(name))
+        if not ordered[0][name] <= start[name] <= ordered[-1][name]:
+            phrases.append(_phrase(space, name, ordered[0], ordered[-1]))
+    count = f"in {len(failing)} of {len(search.seen)} cases"
+    return f"{count}, with {' and '.join(phrases)}" if phrases else count
 
 
-def _edge(search: Search, fault: Hashable, point: Point, name: str, line: list[Number]) -> Number | None:
-    """The last value at which the fault stands, going along `line` from the point. None if it stays."""
+def _edge(search: Search, fault: Hashable, point: Point, name: str, line: list[Number]) -> Point | None:
+    """The last point at which the fault stands, going along `line` from the point. None if it stays."""
 
     def gone(value: Number) -> bool:
         moved, space = point | {name: value}, search.space
@@ -62,7 +58,7 @@ def _edge(search: Search, fault: Hashable, point: Point, name: str, line: list[N
         if not min(failing, passing) < middle < max(failing, passing):
             break
         failing, passing = (failing, middle) if gone(middle) else (middle, passing)
-    return failing
+    return point | {name: failing}
 
 
 def probed(search: Search, fault: Hashable, point: Point) -> str:
@@ -74,9 +70,9 @@ def probed(search: Search, fault: Hashable, point: Point) -> str:
         above = sorted(value for value in values if value > point[name])
         if float(point[name]) in axis.boundary:
             if search.size(point | {name: space.start()[name]}, fault) is None:
-                phrases.append(_phrase(_label(space, name), point[name], point[name]))
+                phrases.append(_phrase(space, name, point, point))
             continue
         low, high = (_edge(search, fault, point, name, line) for line in (below, above))
         if low is not None or high is not None:
-            phrases.append(_phrase(_label(space, name), low, high, "about "))
+            phrases.append(_phrase(space, name, low, high, "about "))
     return " and ".join(phrases) or "across the ordinary range"

@@ -120,6 +120,7 @@ class Process:
                     watch.verdict = self._follow(watch)
                 if watch.verdict:
                     self.kill()
+        self.kill()  # a child that outlives the process would hold its pipes open
 
     def _follow(self, watch: _Watch) -> CallFailed | None:
         """Follow a slow exchange to its end, or to the limit that it passes."""

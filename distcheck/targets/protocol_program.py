@@ -53,10 +53,6 @@ class Program(Process):
             return sum(sum(member.cpu_times()[:4]) for member in self._members)
         return 0.0
 
-    def _supervise(self) -> None:
-        super()._supervise()
-        self.kill()  # a child that outlives the program would keep its pipe open, and us waiting
-
     @contextlib.contextmanager
     def _heard(self) -> Iterator[None]:
         """Adds to a failure what the program said on stderr."""
