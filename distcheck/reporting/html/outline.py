@@ -110,9 +110,9 @@ class Row:
 
     @property
     def errors(self) -> dict[str, Fault]:
-        """The first error of each method."""
+        """An error of each method that has any: a cause, if there is one."""
         first: dict[str, Fault] = {}
-        for fault in self.faults:
+        for fault in sorted(self.faults, key=lambda fault: fault.finding.cause is not None):
             if fault.is_error:
                 first.setdefault(fault.finding.method, fault)
         return first
