@@ -97,14 +97,18 @@ def record(
     with more time.
     """
     backoff, region = case.subject.backoff, case.within(region)
-    limit = backoff.limit(call.method, region)
+    limit, died = backoff.limit(call.method, region), type(failure) is Crashed
     if isinstance(failure, Stalled | Crashed):
         repeated = backoff.has_stalled(call.method, region)
         backoff.stalled(call.method, region, case.position)
-        if region == "ordinary":
+        if not backoff.reports_hangs:
+            backoff.close(call.method)
+            if not died:
+                return
+        elif region == "ordinary":
             limit = backoff.limit(call.method, region, ORDINARY_LIMIT)
             confirmed = _first_fatal(case, smaller, limit)
-            if not confirmed and type(failure) is not Crashed:
+            if not confirmed and not died:
                 return
             call, failure = confirmed or (call, failure)
             backoff.close(call.method)

@@ -1,4 +1,4 @@
-"""Keeps a slow target from making a slow audit, by avoiding parameters beyond those at which a method was slow."""
+"""Keeps a slow target from making a slow audit, by avoiding what lies beyond a slow call."""
 
 from dataclasses import dataclass, field
 
@@ -8,16 +8,18 @@ LIMIT = 1.5
 """CPU seconds after which a call is stopped. Outside the ordinary region, that is a hang."""
 ORDINARY_LIMIT = 5.0
 """An error needs more: a call on one point, or for one draw, that passes this."""
-SLOW: dict[Region, float] = {"ordinary": 0.4, "tail": 0.1, "extreme": 0.1}
+BRIEF = 0.3
+"""The limit where a hang would not be reported."""
+SLOW: dict[Region, float] = {"ordinary": 0.15, "tail": 0.05, "extreme": 0.05}
 TWINS = {"sf": "cdf", "logcdf": "cdf", "logsf": "cdf", "isf": "ppf", "median": "ppf"}
 """Methods that usually share their code, so that one's stall spares the wait for the others."""
-MOST_STALLS = 3
+MOST_STALLS = 2
 
 
 def _lead(position: list[float], mark: list[float]) -> float:
-    """By how many decades a position lies beyond a mark, on the axes on which the mark is far out."""
-    leads = [(p - m) * (1 if m > 0 else -1) for p, m in zip(position, mark, strict=True) if abs(m) > 1]
-    return min(leads, default=0.0)
+    """By how many decades a position lies beyond a mark, on the axis on which the mark is farthest out."""
+    here, there = max(zip(position, mark, strict=True), key=lambda pair: abs(pair[1]), default=(0, 0))
+    return (here - there) * (1 if there > 0 else -1) if abs(there) > 0.5 else 0.0
 
 
 @dataclass
@@ -30,6 +32,8 @@ class _History:
 
 class Backoff:
     def __init__(self) -> None:
+        self.reports_hangs = True
+        """False in a check that leaves hangs to another one, and so need not wait for them."""
         self._histories: dict[str, _History] = {}
 
     def _of(self, method: str) -> _History:
@@ -40,8 +44,8 @@ class Backoff:
 
     def limit(self, method: str, region: Region, base: float = LIMIT) -> float:
         """More for a method that is slow even at the example, and less where a hang is already known."""
-        if region != "ordinary" and self.has_stalled(method, region):
-            base = 3 * SLOW[region]
+        if not self.reports_hangs or (region != "ordinary" and self.has_stalled(method, region)):
+            base = BRIEF
         return min(max(base, 100 * (self._of(method).first_seconds or 0)), 10 * base)
 
     def avoids(self, method: str, region: Region, position: list[float]) -> bool:

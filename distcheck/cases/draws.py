@@ -94,8 +94,8 @@ class Confirmed:
 
     @property
     def size(self) -> float:
-        """From about 1/4, a screen cannot miss it."""
-        return float(min(100 * self.test.strength / self.draws, 1))
+        """From about 0.1, no screen can miss it."""
+        return float(min(10 * self.test.strength / self.draws, 1))
 
     def fault(self, details: Callable[[], Details]) -> Fault:
         return Fault(self.case, self.signature, self.size, details)

@@ -4,6 +4,7 @@ import itertools
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from types import EllipsisType
 from typing import Any
 
 import numpy as np
@@ -116,10 +117,18 @@ def expectations(rule: Rule) -> Iterator[Expectation]:
         centred[index] = d, sd
         yield Expectation("mean", index, t, mean, max(sd, precision.imprecise * rule.case.discrete))
         # The textbook's E[x**2] - E[x]**2 loses digits in proportion to the squared mean.
-        yield Expectation("variance", index, f"{d} ** 2", variance, (mean.value**2 + rule.case.discrete) * precision.imprecise)
+        yield Expectation(
+            "variance",
+            index,
+            f"{d} ** 2",
+            variance,
+            (mean.value**2 + rule.case.discrete) * precision.imprecise,
+        )
         for other, (e, other_sd) in centred.items() if len(event) == 1 else ():
             g = f"{d} * {e}"
-            yield Expectation("covariance", other + index, g, rule.integral(g), max(sd * other_sd, precision.eps))
+            yield Expectation(
+                "covariance", other + index, g, rule.integral(g), max(sd * other_sd, precision.eps)
+            )
         drift = (variance.uncertainty / sd + mean.uncertainty) / sd if sd else math.inf
         for method, power, less in STANDARDISED if not event and drift < 1 else ():
             g = f"({d} / {sd!r}) ** {power} - {less}"

@@ -13,6 +13,8 @@ from distcheck.domains import Params, Positive, Probability
 from distcheck.evidence.precision import Array
 from distcheck.words import short
 
+SHIFTED = "the values are shifted by one"
+SWAPPED = "the two tails are swapped"
 COMPLEMENTS = {"cdf": "sf", "sf": "cdf", "logcdf": "logsf", "logsf": "logcdf"}
 
 
@@ -75,14 +77,14 @@ def of_points(case: Case, reading: Reading) -> str | None:
             return np.array([oracle.quantile(q, upper) for q in x])
 
         if _same(case, got, quantiles(case.oracle, not upper)):
-            return "the two tails are swapped"
+            return SWAPPED
         if any(_same(case, got, quantiles(case.oracle, upper) + step) for step in (1, -1)):
-            return "the values are shifted by one"
+            return SHIFTED
         return misread_parameters(case, lambda oracle: _same(case, got, quantiles(oracle, upper)))
     if method in COMPLEMENTS and _same(case, got, reference.at(COMPLEMENTS[method], x)):
-        return "the two tails are swapped"
+        return SWAPPED
     if x.ndim == 1 and any(_same(case, got, reference.at(method, x + step)) for step in (1, -1)):
-        return "the values are shifted by one"
+        return SHIFTED
     exact = reference.at(method, x)
     factor = np.exp(got - exact) if method.startswith("log") else got / exact
     if np.isfinite(factor[0]) and factor[0] > 0 and _same(case, factor, factor[:1]):

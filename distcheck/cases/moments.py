@@ -50,7 +50,9 @@ class Moment:
 class _Component:
     """One entry of the draws. `vague` is the relative uncertainty of its stated moments."""
 
-    def __init__(self, index: tuple[int, ...], known: dict[str, float], precision: Precision, vague: float = 0) -> None:
+    def __init__(
+        self, index: tuple[int, ...], known: dict[str, float], precision: Precision, vague: float = 0
+    ) -> None:
         self.index = index
         self.mean, self.variance, kurtosis = (known.get(method, math.nan) for method in PROFILE)
         self.sd = math.sqrt(self.variance) if 0 < self.variance < math.inf else math.nan
@@ -96,7 +98,9 @@ def is_grounded(case: Case) -> bool:
 def _components(case: Case) -> Iterator[_Component]:
     precision = case.precision
     if case.event:
-        marginals = (view for view in case.oracle.reference.spec().views(case.rng) if view.component is not None)
+        marginals = (
+            view for view in case.oracle.reference.spec().views(case.rng) if view.component is not None
+        )
         for view in itertools.islice(marginals, integrals.COMPONENTS):
             index = tuple(map(int, np.unravel_index(view.component, case.event)))
             yield _Component(index, _exact(Oracle.of(view.law, precision.dtype)), precision)
@@ -120,11 +124,16 @@ def testable(case: Case) -> Iterator[Moment]:
             sd = math.sqrt(max(c.norm**4 - c.variance**2, 0)) + moved
             yield Moment("variance", c.index, square, c.variance, sd, moved + coarse * c.norm**2)
         elif not is_grounded(case):
-            clipped, sd = f"np.minimum({square}, {CLIP * c.variance!r})", math.sqrt(CLIP) * (c.variance + moved)
+            clipped, sd = (
+                f"np.minimum({square}, {CLIP * c.variance!r})",
+                math.sqrt(CLIP) * (c.variance + moved),
+            )
             yield Moment("variance", c.index, clipped, c.variance, sd, moved, at_most=True)
     covariance = case.oracle.reference.statistic("covariance") if case.event else None
     for a, b in itertools.combinations(components, 2):
         if covariance is not None and math.isfinite(a.norm * b.norm):
             index, slack = a.index + b.index, a.blur * b.sd + b.blur * a.sd + a.blur * b.blur
             sd = a.norm * b.norm  # Cauchy-Schwarz
-            yield Moment("covariance", index, f"{a.centred} * {b.centred}", covariance[index], sd, slack + coarse * sd)
+            yield Moment(
+                "covariance", index, f"{a.centred} * {b.centred}", covariance[index], sd, slack + coarse * sd
+            )

@@ -1,6 +1,7 @@
 """Plots and maps of the data that checks used."""
 
 import bisect
+import functools
 import math
 from collections.abc import Mapping
 from typing import Any
@@ -8,13 +9,15 @@ from typing import Any
 import numpy as np
 
 from distcheck.cases.case import Case
+from distcheck.cases.misses import EXCUSED
 from distcheck.cases.trial import Trial
 from distcheck.evidence.precision import Array
-from distcheck.results import DigitMap, Plot, Series
+from distcheck.results import DigitMap, Plot, Region, Series
 from distcheck.words import short
 
 DEPTHS = {"bulk": 7.0, "1e-3": 18.0, "1e-8": 69.0, "1e-30": 690.0, "1e-300": math.inf}
 """Columns of a digit map: the tail probability at which each starts, and the depth at which it ends."""
+DEPTH_ENDS = list(DEPTHS.values())
 DECADES = (-300, -16, -8, -4, -2, 0, 2, 4, 6, 8, 12, 16, 300)
 ORDINARY = ("", 0)
 
@@ -43,31 +46,28 @@ def comparison(title: str, x_label: str, y_label: str, x: Any, curves: Mapping[s
     return Plot(title, x_label, y_label, drawn, spans_decades(x), log_y)
 
 
+@functools.lru_cache(maxsize=1)
 def _row(case: Case) -> tuple[str, int]:
     """The parameter that lies farthest from its example, and its order of magnitude."""
     space = case.subject.space
-    index = int(np.argmax(np.abs(case.position)))
-    name = list(space.axes)[index]
-    sizes = np.abs(space.coordinates(case.params)[name])
-    size = float(sizes.max() if case.position[index] > 0 else sizes.min())
+    name, position = max(zip(space.axes, case.position, strict=True), key=lambda pair: abs(pair[1]))
+    size = (max if position > 0 else min)(map(abs, space.coordinates(case.params)[name]))
     exponent = math.log10(size) if 0 < size < math.inf else 0
     return name, DECADES[max(bisect.bisect_right(DECADES, exponent + 1e-9) - 1, 0)]
 
 
-def note_digits(case: Case, method: str, errors: Array, depths: Array, ordinary: bool) -> None:
-    """Keep the fewest correct digits by parameters and depth."""
-    if case.trial.focus or not len(errors):
+def note_digits(case: Case, method: str, errors: Array, depths: Array, region: Region) -> None:
+    """Keep the fewest correct digits by parameters and depth, in the accuracy checks' own search."""
+    if case.trial.focus or not case.trial.check.startswith("accuracy"):
         return
-    cells, row = case.trial.digits[case.label(method)], _row(case)
-    digits = np.clip(np.floor(-np.log10(np.nan_to_num(errors, nan=1.0))), 0, case.precision.digits).astype(
-        int
-    )
-    columns = np.searchsorted(list(DEPTHS.values()), np.nan_to_num(depths))
-    keyed = [((row, column), count) for column, count in zip(columns.tolist(), digits.tolist(), strict=True)]
-    if ordinary and case.region == "ordinary":
-        keyed.append(((ORDINARY, 0), int(digits.min())))
-    for key, count in keyed:
-        cells[key] = min(cells.get(key, count), count)
+    most, ordinary = case.precision.digits, case.within(region) == "ordinary"
+    for error, depth in zip(errors.tolist(), depths.tolist(), strict=True):
+        if error == EXCUSED:
+            continue
+        digits = int(-math.log10(max(error, 10.0**-most))) if error < 1 else 0
+        cells = case.trial.digits[case.label(method)]
+        for key in [(_row(case), bisect.bisect_left(DEPTH_ENDS, depth))] + [(ORDINARY, 0)] * ordinary:
+            cells[key] = min(cells.get(key, most), digits)
 
 
 def digit_maps(trial: Trial) -> list[DigitMap]:

@@ -9,6 +9,7 @@ import numpy as np
 from distcheck.cases import mixups, plots
 from distcheck.cases.case import Case, Reading
 from distcheck.cases.fault import Details, Fault
+from distcheck.cases.misses import EXCUSED
 from distcheck.cases.values import Points
 from distcheck.evidence.numbers import Verdict
 from distcheck.evidence.precision import INPUT_ULPS, Array
@@ -89,35 +90,38 @@ def compare(case: Case, method: str, points: Points) -> Iterator[Fault]:
     """Faults of `ppf`, `isf` or `median`, the last at the one level 1/2."""
     precision, upper, q = case.precision, method == "isf", points.x
     reading = case.statistic(method) if method == "median" else case.values(method, q, points.region)
-    got, judged, seen = np.atleast_1d(reading.got), {}, set()
+    errors, seen = np.full(len(q), EXCUSED), set()
     for index in np.flatnonzero(reading.answered).tolist():
-        x, small = float(got[index]), min(q[index], 1 - q[index])
-        tail = case.oracle.reference.tails([x])[int(upper == (q[index] <= 0.5)), 0]
+        x, level = float(reading.got.flat[index]), float(q[index])
+        small = min(level, 1 - level)
+        tail = float(case.oracle.reference.tails([x])[int(upper == (level <= 0.5)), 0])
         if math.isnan(tail) and not math.isnan(x):
             case.trial.unanswered += 1
             continue
         case.trial.points += case.oracle.is_resolved
         miss = abs(tail - small) / small
-        kind = (
-            None
-            if miss <= precision.imprecise and not case.discrete
-            else _verdict(case, x, q[index], upper, method != "median")
-        )
-        judged[index] = (
-            miss if kind or miss <= precision.imprecise else 0 if case.discrete else precision.imprecise / 2
-        )
-        slight = abs(tail - small) < precision.imprecise or (
-            math.isfinite(x) and precision.is_remote(x) and 0 < tail < 1
-        )
+        close = miss <= precision.imprecise and not case.discrete
+        kind = None if close else _verdict(case, x, level, upper, whole=method != "median")
+        errors[index] = miss if kind or close else 0 if case.discrete else EXCUSED
+        slight = abs(tail - small) < precision.imprecise or (precision.is_remote(x) and 0 < tail < 1)
         region = "tail" if slight and not case.discrete else points.region
         if kind and (kind, region) not in seen:
             seen.add((kind, region))
-            details = functools.partial(_details, case, reading, q, index, upper)
-            yield case.fault(method, kind, details, min(np.nan_to_num(miss, nan=1), 1), region)
-    if case.trial.check.startswith("accuracy"):
-        plots.note_digits(
-            case, method, np.array([*judged.values()]), points.depth[[*judged]], points.region == "ordinary"
-        )
+            yield case.fault(
+                method, kind, functools.partial(_details, case, reading, q, index, upper), miss, region
+            )
+    plots.note_digits(case, method, errors, points.depth, points.region)
+
+
+def _is_end(case: Case, got: float, top: bool) -> bool:
+    precision, end = case.precision, case.support.high if top else case.support.low
+    if math.isinf(precision.snap(end)):
+        return got == precision.snap(end)
+    reach = 2 * INPUT_ULPS * float(precision.ulp(end))
+    if not case.discrete:
+        return abs(got - end) <= reach + precision.wrong * case.oracle.terrain.width
+    # Libraries give the least count or the one below, and take no notice of outcomes that lack mass.
+    return got >= end - math.floor(reach) if top else got <= end + math.floor(reach)
 
 
 def compare_ends(case: Case, method: str) -> Iterator[Fault]:
@@ -125,25 +129,11 @@ def compare_ends(case: Case, method: str) -> Iterator[Fault]:
     q, upper, support = np.array([0.0, 1.0]), method == "isf", case.support
     reading = case.values(method, q)
     for index in np.flatnonzero(reading.answered).tolist():
-        got, top = reading.got[index], bool(q[index]) != upper
-        end = support.high if top else support.low
+        got, top = float(reading.got[index]), bool(q[index]) != upper
         case.trial.points += 1
-        reach = case.precision.wrong * case.oracle.terrain.width + 2 * INPUT_ULPS * case.precision.ulp(end)
-        if case.discrete:
-            # Libraries give the least count or the one below, and take no notice of outcomes that lack mass.
-            right = (
-                got
-                >= end
-                - math.floor(2 * INPUT_ULPS * case.precision.eps * min(abs(end), case.precision.largest))
-                if top
-                else got <= end
-            )
-        else:
-            right = got == case.precision.snap(end) or (math.isfinite(end) and abs(got - end) <= reach)
-        if not right:
+        if not _is_end(case, got, top):
             beyond = case.oracle.reference.tails([got])[int(top), 0]
             slight = support.low <= got <= support.high and not beyond > case.precision.imprecise
             details = functools.partial(_details, case, reading, q, index, upper)
-            yield case.fault(
-                method, "nan" if got != got else "wrong", details, 1, "tail" if slight else "ordinary"
-            )
+            kind: Verdict = "nan" if math.isnan(got) else "wrong"
+            yield case.fault(method, kind, details, region="tail" if slight else "ordinary")

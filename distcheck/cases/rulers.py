@@ -93,7 +93,10 @@ class OwnRuler:
             if survey.is_normalized:
                 least, most = survey.integrated_tail(x)
                 tight = most - least < 1e-3
-                low, high = np.where(tight, np.minimum(low, least), low), np.where(tight, np.maximum(high, most), high)
+                low, high = (
+                    np.where(tight, np.minimum(low, least), low),
+                    np.where(tight, np.maximum(high, most), high),
+                )
         return _probabilities(low - precision.imprecise, high + precision.imprecise)
 
 

@@ -11,7 +11,8 @@ from distcheck.calls import Claim
 from distcheck.cases import mixups, plots, quantiles
 from distcheck.cases.case import Case, Reading
 from distcheck.cases.fault import Details, Fault
-from distcheck.cases.values import Miss, Points, misses
+from distcheck.cases.misses import Miss, misses
+from distcheck.cases.values import Points
 from distcheck.catalog import Undefined
 from distcheck.evidence.precision import Array
 from distcheck.results import Plot
@@ -149,10 +150,7 @@ def compare(case: Case, method: str) -> Iterator[Fault]:
         _floor(case, method, exact),
         bool(relative),
     )
-    if case.trial.check.startswith("accuracy"):
-        plots.note_digits(
-            case, method, errors[errors != -1], np.zeros(np.count_nonzero(errors != -1)), ordinary=True
-        )
+    plots.note_digits(case, method, errors, np.zeros(len(errors)), "ordinary")
     for miss in found:
         yield case.fault(
             method,

@@ -120,7 +120,9 @@ class Survey:
     def _terrain(self, quantiles: Array) -> Terrain:
         """A centre among some quantiles, clear of the ends, where floats are coarse."""
         low, high, precision = self.support.low, self.support.high, self.precision
-        first, centre, third = np.nan_to_num(np.quantile(quantiles, [0.25, 0.5, 0.75] ) if len(quantiles) else (0, 0, 1))
+        first, centre, third = np.nan_to_num(
+            np.quantile(quantiles, [0.25, 0.5, 0.75]) if len(quantiles) else (0, 0, 1)
+        )
         least = 1.0 if self.support.discrete else precision.tiny**0.3
 
         def clearance(end: float) -> float:

@@ -63,5 +63,7 @@ class Trial:
         for other in target.implementations.values():
             # A user's other classes are separate work, each audited on its own.
             if other.family == family.__name__ and method in other.methods and not other.declared:
-                return self._siblings.setdefault(other.name, Subject(target, other))
+                sibling = self._siblings.setdefault(other.name, Subject(target, other))
+                sibling.backoff.reports_hangs = False
+                return sibling
         return None

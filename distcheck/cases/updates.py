@@ -11,8 +11,8 @@ from distcheck.calls import Call, Claim
 from distcheck.cases.asking import FAILED
 from distcheck.cases.case import Case
 from distcheck.cases.fault import Details, Fault, LeftOut
+from distcheck.cases.misses import Miss, misses
 from distcheck.cases.oracle import Oracle
-from distcheck.cases.values import Miss, misses
 from distcheck.catalog import Law, Pair
 from distcheck.domains import Params, Real
 from distcheck.evidence.precision import INPUT_ULPS, Array

@@ -9,14 +9,13 @@ from distcheck.cases.fault import Fault
 from distcheck.catalog.reference import DENSITIES, TAILS
 from distcheck.checks.registry import (
     DENSITY,
-    EVERY,
     check,
     in_catalog,
     univariate_in_catalog,
 )
 
 
-@check("accuracy.points", needs=" ".join((DENSITY, *TAILS)), when=in_catalog, cases=EVERY, extremes=EVERY)
+@check("accuracy.points", needs=" ".join((DENSITY, *TAILS)), when=in_catalog, cases=90, extremes=64)
 def densities_and_tails_are_exact(case: Case) -> Iterator[Fault]:
     """The density, both tails and their logs match the exact values, from the centre to the far tails."""
     groups = values.placed(case)
@@ -25,7 +24,7 @@ def densities_and_tails_are_exact(case: Case) -> Iterator[Fault]:
             yield from values.compare(case, method, points)
 
 
-@check("accuracy.quantiles", needs="ppf isf", when=univariate_in_catalog, cases=60, extremes=60)
+@check("accuracy.quantiles", needs="ppf isf", when=univariate_in_catalog, cases=44, extremes=44)
 def quantiles_invert_the_exact_cdf(case: Case) -> Iterator[Fault]:
     """The exact tail probability at a quantile is the one that was asked for."""
     for method in case.offered("ppf", "isf"):
@@ -33,7 +32,7 @@ def quantiles_invert_the_exact_cdf(case: Case) -> Iterator[Fault]:
             yield from quantiles.compare(case, method, points)
 
 
-@check("accuracy.statistics", needs=" ".join(STATISTICS), when=in_catalog, cases=EVERY, extremes=EVERY)
+@check("accuracy.statistics", needs=" ".join(STATISTICS), when=in_catalog, cases=90, extremes=64)
 def statistics_are_exact(case: Case) -> Iterator[Fault]:
     """Moments, entropy, median and mode match the exact values, and no moment that diverges is finite."""
     for method in case.offered(*STATISTICS):

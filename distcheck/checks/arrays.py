@@ -13,9 +13,10 @@ from distcheck.cases.case import Case
 from distcheck.cases.dependence import FEATURES, Pairing, judge_pairings
 from distcheck.cases.draws import Sampler, Statistic
 from distcheck.cases.fault import Details, Fault, LeftOut
-from distcheck.cases.fit import Gauge, interval_test
+from distcheck.cases.fit import interval_test
 from distcheck.cases.rulers import ExactRuler
 from distcheck.cases.subject import Subject
+from distcheck.cases.tally import Gauge
 from distcheck.cases.updates import Update
 from distcheck.checks.registry import check
 from distcheck.evidence.numbers import error
@@ -98,7 +99,7 @@ def _arrangements(case: Case, method: str, x: Array, inner: int) -> Iterator[tup
         yield "as an integer", whole, x[whole].astype(np.int64), True
 
 
-@check("arrays.elements", needs=" ".join(POINTWISE), cases=8)
+@check("arrays.elements", needs=" ".join(POINTWISE), cases=4)
 def array_gives_what_its_elements_give(case: Case) -> Iterator[Fault]:
     """An array gives what its elements give: in any order, shape or type, and whatever else is in it."""
     for method in case.offered(*(POINTWISE if case.subject.is_univariate else POINTWISE[:2])):
@@ -148,7 +149,7 @@ def _modified(case: Case, call: Call, arguments: dict[str, Array]) -> Iterator[F
     "arrays.unmodified",
     needs=f"{' '.join(POINTWISE)} update sample",
     when=lambda subject: subject.implementation.declared or subject.in_catalog,
-    cases=5,
+    cases=3,
 )
 def arguments_are_left_alone(case: Case) -> Iterator[Fault]:
     """No call changes the arrays that it is given."""

@@ -12,7 +12,7 @@ from distcheck.cases import plots
 from distcheck.cases.case import Case
 from distcheck.cases.draws import FEWEST, Sampler
 from distcheck.cases.fault import Details, Fault, LeftOut
-from distcheck.cases.fit import interval_test
+from distcheck.cases.fit import gauges_of, interval_test
 from distcheck.cases.oracle import Oracle
 from distcheck.cases.scenario import Scenario
 from distcheck.cases.sides import term
@@ -25,7 +25,6 @@ from distcheck.checks.registry import (
     check,
     in_catalog,
 )
-from distcheck.checks.sampling import gauges
 from distcheck.evidence.bounds import SUSPICIOUS, ShareTest, confirm, worst_run
 from distcheck.evidence.precision import Array
 from distcheck.results import Plot
@@ -252,6 +251,6 @@ def true_parameter_has_a_uniform_rank(scenario: Scenario[Pair]) -> Iterator[Faul
         law = f"The true parameter's posterior rank must be uniform, but {100 * test.count / test.total:.0f}% of ranks lie in ({RANKS[i]}, {RANKS[j]}]"
         # The ranks show that something is wrong; the counterexample comes from the step that caused it.
         if sampler:
-            yield from interval_test(sampler, gauges(case), sampler.screen)
+            yield from interval_test(sampler, gauges_of(case), sampler.screen)
         for update, posterior in last if not sampler else ():
             yield from update.faults(posterior, law)

@@ -86,11 +86,15 @@ def tails_are_monotone(case: Case) -> Iterator[Fault]:
             first, second = (f"{case.label(method, x[i])} is {short(reading.got[i])}" for i in (at, at + 1))
             rise = f"{sign} * (got[{at + 1}] - got[{at}])"
             claim = Claim({"got": reading.call}, rise, -case.precision.wrong, math.inf)
-            details = Details(f"{first} but {second}, {case.where}: it goes the wrong way.", claim, x=x[at + 1])
+            details = Details(
+                f"{first} but {second}, {case.where}: it goes the wrong way.", claim, x=x[at + 1]
+            )
             yield case.fault(culprit(case, [method], x), "inconsistent", details, drops.max())
 
 
-def _draws_side_with_the_tail(survey: Survey, method: str, x: float, stated: float, integrated: float) -> bool:
+def _draws_side_with_the_tail(
+    survey: Survey, method: str, x: float, stated: float, integrated: float
+) -> bool:
     """Whether pilot draws are plainly nearer to the stated probability. This only picks the method to name."""
     if not len(survey.pilot):
         return False
@@ -142,7 +146,9 @@ def tails_integrate_the_density(case: Case) -> Iterator[Fault]:
         yield case.fault(blamed, "inconsistent", details, gaps[index], "ordinary" if gross else "tail")
 
 
-def _quantile_details(survey: Survey, reading: Reading, index: tuple[int, ...], level: float, cdf: float) -> Details:
+def _quantile_details(
+    survey: Survey, reading: Reading, index: tuple[int, ...], level: float, cdf: float
+) -> Details:
     case, got = survey.case, float(reading.got[index])
     q = reading.x[index] if index else None
     # Either method may be the one to mend: the quantile moves the right way, or the cdf comes to agree.
@@ -151,7 +157,9 @@ def _quantile_details(survey: Survey, reading: Reading, index: tuple[int, ...], 
     if survey.tail and math.isfinite(got):
         calls["tail"] = case.call(survey.tail, case.typed([got]))
         stated = level if survey.tail.endswith("cdf") else 1 - level
-        measure = f"({measure}) | (np.abs({_probability(survey.tail, 'tail')} - {stated}) < {abs(cdf - level) / 2})"
+        measure = (
+            f"({measure}) | (np.abs({_probability(survey.tail, 'tail')} - {stated}) < {abs(cdf - level) / 2})"
+        )
     seen, right = apart(cdf, level)
     name = case.label(reading.call.method, q)
     message = f"{name} is {short(got)} {case.where}, but the probability up to there is {seen}, not {right}."
@@ -195,7 +203,11 @@ def mode_has_the_highest_density(case: Case) -> Iterator[Fault]:
     survey, reading, x = case.survey, case.statistic("mode", refusable=True), _body(case)
     mode, logs = float(reading.got), np.nan_to_num(survey.log_density(x), nan=-np.inf)
     # A continuous density may be given as 0 on an edge, and one that climbs toward an edge may have no mode.
-    if not len(x) or not len(survey.inside(np.array([mode]))) or (not case.discrete and np.argmax(logs) in (0, len(x) - 1)):
+    if (
+        not len(x)
+        or not len(survey.inside(np.array([mode])))
+        or (not case.discrete and np.argmax(logs) in (0, len(x) - 1))
+    ):
         return
     case.trial.points += 1
     if survey.log_density(np.array([mode]))[0] < logs.max() - case.precision.wrong:

@@ -9,8 +9,8 @@ import numpy as np
 from distcheck.calls import Claim
 from distcheck.cases.case import Case
 from distcheck.cases.fault import Details, Fault, LeftOut
+from distcheck.cases.misses import Miss, misses
 from distcheck.cases.subject import Subject
-from distcheck.cases.values import Miss, misses
 from distcheck.catalog import Family
 from distcheck.checks.registry import check
 from distcheck.domains import Count, Params

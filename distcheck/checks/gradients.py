@@ -11,7 +11,8 @@ from flint import arb, ctx
 from distcheck.cases import plots
 from distcheck.cases.case import Case, Reading
 from distcheck.cases.fault import Details, Fault
-from distcheck.cases.values import Miss, misses, placed
+from distcheck.cases.misses import Miss, misses
+from distcheck.cases.values import placed
 from distcheck.catalog import Unanswerable
 from distcheck.catalog.reference import Reference, to_balls
 from distcheck.checks.registry import check, in_catalog

@@ -76,10 +76,18 @@ def _draws_details(case: Case, moment: Moment, confirmed: Confirmed, reading: Re
     centre = f"stated{entry(moment.index)} - {expected - test.mean!r}" if reading else repr(test.mean)
     statistic = confirmed.statistic.then(z=f"(y - ({centre})) * {test.step / test.sd!r}")
     measure = f"np.sum(np.log1p(z * z / 2 {'+' if test.upward > test.downward else '-'} z))"  # Catoni's sum
-    claim = statistic.claim(confirmed.call, measure, -math.inf, test.total * test.drift + needed(REPRODUCER_LEVEL))
+    claim = statistic.claim(
+        confirmed.call, measure, -math.inf, test.total * test.drift + needed(REPRODUCER_LEVEL)
+    )
     if reading:
         claim = replace(claim, calls={**claim.calls, "stated": reading.call})
-    truth = "its formula gives" if reading else "the exact value is" if case.has_reference else "the density gives"
+    truth = (
+        "its formula gives"
+        if reading
+        else "the exact value is"
+        if case.has_reference
+        else "the density gives"
+    )
     found = f"at least {seen}" if moment.at_most else seen
     message = f"The {moment.name} of {test.total:,} draws {case.where} is {found}, but {truth} {right}."
     return Details(message, claim, got=test.observed, expected=expected)
@@ -102,17 +110,27 @@ def draws_have_the_right_moments(case: Case) -> Iterator[Fault]:
         reading = formula(moment.method) if moment.method in case.subject.methods else None
         stated = float(reading.got[moment.index]) if reading else math.nan
         values = (test.observed, stated, moment.value)
-        rows.append([moment.name, *(short(v) if v == v else "" for v in values), f"± {short(test.tolerance, 2)}"])
+        rows.append(
+            [moment.name, *(short(v) if v == v else "" for v in values), f"± {short(test.tolerance, 2)}"]
+        )
         if test.suspicion > SUSPICIOUS:
             suspects.append((moment, statistic, None if is_grounded(case) else reading))
         elif case.has_reference and test.tolerance < abs(stated - moment.value) < math.inf:
             suspects += [(moment, statistic, reading)] if is_off(case, moment.method) else []
-    columns = ["Moment", f"{count:,} draws", "Formula", "Exact" if case.has_reference else "Expected", "Tolerance"]
+    columns = [
+        "Moment",
+        f"{count:,} draws",
+        "Formula",
+        "Exact" if case.has_reference else "Expected",
+        "Tolerance",
+    ]
     case.trial.exhibits.setdefault("moments", Table(f"Moments {case.where}", columns, rows))
     if suspects:
         # With only formulas to go by, the test of the mean leans on the stated variance, so that comes first.
         moment, statistic, reading = suspects[0 if is_grounded(case) else -1]
-        signature = Signature(moment.method if reading else "sample", "inconsistent" if reading else "biased", case.region)
+        signature = Signature(
+            moment.method if reading else "sample", "inconsistent" if reading else "biased", case.region
+        )
         fresh = functools.partial(moment.test, value=float(reading.got[moment.index]) if reading else None)
         if confirmed := sampler.confirm(statistic, fresh, count, signature):
             yield confirmed.fault(functools.partial(_draws_details, case, moment, confirmed, reading))

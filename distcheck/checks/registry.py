@@ -23,7 +23,6 @@ TOPICS = (
     "divergence",
     "gradients",
 )
-EVERY = 1000
 DENSITY = "logpdf pdf"
 TAIL = "cdf sf logcdf logsf"
 

@@ -12,7 +12,7 @@ from distcheck.cases import plots
 from distcheck.cases.case import Case
 from distcheck.cases.draws import Sampler, Statistic, power_of_two
 from distcheck.cases.fault import Details, Fault, LeftOut
-from distcheck.cases.fit import Gauge, interval_test, view_gauges
+from distcheck.cases.fit import exact_gauges, interval_test
 from distcheck.cases.oracle import Oracle
 from distcheck.cases.quantiles import compare
 from distcheck.cases.rulers import ExactRuler
@@ -206,10 +206,7 @@ def constructions_give_their_laws(scenario: Scenario[Construction]) -> Iterator[
     base = Statistic({"x": parts, "y": relation.combine}, scenario.constants)
     result = Oracle.of(_law(relation.result, scenario.params), case.precision.dtype)
     slack = 10 * case.precision.imprecise  # the combination may magnify the rounding of its parts
-    if result.univariate:
-        gauges = [Gauge(relation.combine, base, ExactRuler(result, slack=slack))]
-    else:
-        gauges = view_gauges(list(result.reference.spec().views(case.rng)), case.precision.dtype, base, slack)
+    gauges = exact_gauges(result, case.rng, base, relation.combine, slack)
     for fault in interval_test(sampler, gauges, max(sampler.screen, row)):
         yield replace(fault, details=functools.partial(_prefixed, relation.statement, fault))
 

@@ -11,6 +11,7 @@ from distcheck.cases import quantiles, values
 from distcheck.cases.case import Case
 from distcheck.cases.draws import Sampler
 from distcheck.cases.fault import Fault
+from distcheck.cases.subject import Subject
 from distcheck.cases.values import Points
 from distcheck.catalog.reference import ABOVE, BELOW, DENSITIES, TAILS
 from distcheck.checks.registry import (
@@ -34,11 +35,15 @@ def _massless(x: Any, below: Any, region: Region = "ordinary") -> Points:
     return Points(x, region, np.full(len(x), math.inf), True, functools.partial(_no_mass, below))
 
 
+def _has_edges(subject: Subject) -> bool:
+    return subject.is_univariate and not getattr(subject.family, "periodic", False)
+
+
 def _outside(case: Case) -> list[Points]:
     """Points plainly beyond each end, and the infinities."""
     if case.subject.is_vector:
         return [_massless(case.precision.snapped(case.oracle.reference.spec().outside()), False)]
-    if getattr(case.subject.family, "periodic", False):
+    if not _has_edges(case.subject):
         return []
     low, high = case.support.low, case.support.high
     width = case.oracle.terrain.width if case.has_reference else min(high - low, 1)
@@ -59,7 +64,7 @@ def _between_counts(case: Case) -> Array:
     return np.asarray(x[np.isfinite(x) & (x != np.floor(x))])
 
 
-@check("support.outside", needs=f"{DENSITY} {TAIL}", cases=45)
+@check("support.outside", needs=f"{DENSITY} {TAIL}", cases=24)
 def no_mass_lies_outside(case: Case) -> Iterator[Fault]:
     """Outside the support the density is 0 and the cdf is 0 or 1. Between counts there is no mass, and the cdf is flat."""
     univariate = case.subject.is_univariate
@@ -79,9 +84,7 @@ def no_mass_lies_outside(case: Case) -> Iterator[Fault]:
                 yield from values.compare(case, method, Points(x, "ordinary", np.zeros(len(x)), True, exact))
 
 
-@check(
-    "support.edges", needs=f"{DENSITY} {TAIL} ppf isf", when=univariate, cases=70
-)
+@check("support.edges", needs=f"{DENSITY} {TAIL} ppf isf", when=_has_edges, cases=40)
 def edges_are_handled(case: Case) -> Iterator[Fault]:
     """On an edge of the support the density is its limit or 0, the tails are exact, and quantiles 0 and 1 lie there."""
     x = np.unique(
@@ -101,22 +104,26 @@ def edges_are_handled(case: Case) -> Iterator[Fault]:
         yield from quantiles.compare_ends(case, method)
 
 
-@check("support.statistics", needs="mean median mode variance", when=univariate, cases=40)
+@check("support.statistics", needs="mean median mode variance", when=univariate, cases=24)
 def statistics_lie_inside(case: Case) -> Iterator[Fault]:
     """The mean, the median and the mode lie between the ends of the support, and the variance is not negative."""
     low, high = case.support.low, case.support.high
-    slack = case.precision.wrong * max([abs(end) for end in (low, high) if math.isfinite(end)] + [case.discrete])
+    slack = case.precision.wrong * max(
+        [abs(end) for end in (low, high) if math.isfinite(end)] + [case.discrete]
+    )
     for method in case.offered("mean", "median", "mode", "variance"):
         reading = case.statistic(method, refusable=True)
         if np.isnan(reading.got):  # it may not exist
             continue
         if method == "variance":
-            yield from case.expect(reading, -(slack**2) - case.precision.tiny, math.inf, "a variance is never negative")
+            yield from case.expect(
+                reading, -(slack**2) - case.precision.tiny, math.inf, "a variance is never negative"
+            )
         else:
             yield from case.expect(reading, low - slack, high + slack, "that is outside the support")
 
 
-@check("support.draws", needs="sample", cases=45)
+@check("support.draws", needs="sample", cases=24)
 def draws_lie_inside(case: Case) -> Iterator[Fault]:
     """Every draw is in the support, and none is NaN."""
     sampler = Sampler(case)

@@ -174,7 +174,7 @@ def _search(run: UnitRun, known: Sequence[Known]) -> tuple[list[Finding], list[K
         cheap = signature.kind not in ("hang", "crash") and signature not in listed
         point = search.simplest(signature, shrink=cheap)
         sighting = run.sightings[repr(point), signature]
-        plain = sighting.fault.size == 1 or not run.check.draws  # or a screen may miss it here and there
+        plain = sighting.fault.size > 0.1 or not run.check.draws  # or a screen may miss it here and there
         probe = cheap and plain and signature.is_error and run.check.extremes
         how_far = reach.probed(search, signature, point) if probe else reach.seen(search, signature)
         findings[signature] = run.finding(sighting, how_far)
@@ -231,6 +231,8 @@ def run_unit(unit: Unit, options: Options, known: Sequence[Known] = ()) -> Resul
     if missing := check.lacks(subject):
         result.reason = f"it has no {' or '.join(missing.split())}"
         return result
+    # The checks that go to the extremes call every method of a catalog family, and they report its hangs.
+    subject.backoff.reports_hangs = bool(check.extremes) or not subject.in_catalog
     trial = Trial(subject, unit.check, PROFILES[options.profile], options.seed, MOST_VERDICTS * check.draws)
     own = [
         entry for entry in known if (entry.implementation, entry.dtype) == (unit.implementation, unit.dtype)

@@ -57,7 +57,8 @@ def worst_run(below: Array, total: int, low: Array, high: Array, slack: float) -
     """
     i, j = np.triu_indices(len(below), 1)
     strengths = chernoff(below[j] - below[i], total, low[j] - high[i] - slack, high[j] - low[i] + slack)
-    worst = int(np.argmax(strengths))
+    # A run and its complement are equally strong, and the less likely one is easier to read.
+    worst = int(np.argmax(strengths * (1 - 1e-3 * (high[j] - low[i]))))
     return int(i[worst]), int(j[worst]), float(strengths[worst])
 
 

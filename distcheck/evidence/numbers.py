@@ -17,11 +17,10 @@ def error(got: Any, exact: Any, precision: Precision, floor: Any = 0.0, excuse: 
 
     Underflow and overflow of the exact value are not errors.
     """
-    got, exact = (
-        np.clip(np.asarray(v, dtype=float), -precision.largest, precision.largest) for v in (got, exact)
-    )
-    gap = np.maximum(np.abs(got / 2 - exact / 2) - (excuse + precision.tiny) / 2, 0)
-    return np.asarray(2 * (gap / np.maximum(np.maximum(np.abs(exact), floor), precision.tiny)))
+    largest, tiny = precision.largest, precision.tiny
+    got, exact = (np.minimum(np.maximum(value, -largest), largest) for value in (got, exact))
+    half_gap = np.maximum(np.abs(got / 2 - exact / 2) - (excuse + tiny) / 2, 0)  # halves cannot overflow
+    return np.asarray(2 * (half_gap / np.maximum(np.abs(exact), np.maximum(floor, tiny))))
 
 
 def verdict(relative_error: float, precision: Precision) -> Verdict | None:

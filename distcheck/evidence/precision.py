@@ -25,13 +25,17 @@ class Precision:
     largest: float
     uniform: float
     """The resolution of the uniforms that samplers in this type are commonly built on."""
+    largest_count: float
+    """Where the integer type of the same width ends."""
 
     @staticmethod
     @functools.cache
     def of(dtype: str) -> "Precision":
         info = np.finfo(np.dtype(dtype))
         uniform = 2.0**-32 if dtype == "float64" else 2.0**-24
-        return Precision(dtype, float(info.eps), float(info.tiny), float(info.max), uniform)
+        return Precision(
+            dtype, float(info.eps), float(info.tiny), float(info.max), uniform, 2.0 ** (info.bits - 1)
+        )
 
     @property
     def imprecise(self) -> float:

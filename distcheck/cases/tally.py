@@ -1,0 +1,125 @@
+"""Counts of a statistic of the draws between cuts, and the run of cells that fits its law worst."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from distcheck.cases import plots
+from distcheck.cases.draws import Statistic
+from distcheck.cases.rulers import Ruler
+from distcheck.evidence.bounds import SUSPICIOUS, worst_run
+from distcheck.evidence.precision import Array, Precision
+from distcheck.results import Plot, Region
+
+SHOWN_TAIL = 1e-3
+
+
+@dataclass(frozen=True)
+class Gauge:
+    """A statistic of the draws, and the law that it should follow."""
+
+    name: str
+    statistic: Statistic
+    ruler: Ruler
+
+
+@dataclass(frozen=True)
+class Run:
+    """The interval (low, high], whose probability lies between `least` and `most`."""
+
+    low: float
+    high: float
+    least: float
+    most: float
+    strength: float
+    region: Region
+
+
+class Tally:
+    def __init__(self, gauge: Gauge, count: int, seed: int, precision: Precision) -> None:
+        self.gauge, self.ruler, self.precision = gauge, gauge.ruler, precision
+        self._values = gauge.statistic.seeded(seed).evaluator()
+        self.cuts = self.ruler.cuts(count)
+        self.below = np.zeros(0, dtype=int)
+        """How many values are at most each cut, between a first entry of 0 and a last one for all values."""
+        self.total = 0
+        self.atom, self.atom_share = math.nan, 0.0
+
+    def add(self, x: Array) -> None:
+        values = np.sort(np.asarray(self._values(x), dtype=float))
+        values = values[: np.searchsorted(values, np.inf, side="right")]  # NaN sorts last, and is left out
+        if not len(self.below):
+            self._cut_around_atom(values)
+            self.cuts = self.cuts[~np.isnan(self.ruler.cdf(self.cuts))]
+            self.below = np.zeros(len(self.cuts) + 2, dtype=int)
+        self.below[1:-1] += np.searchsorted(values, self.cuts, side="right")
+        self.total = self.below[-1] = self.total + len(values)
+
+    def _cut_around_atom(self, values: Array) -> None:
+        """Give the commonest value a cell of its own: clipping, rounding and fallbacks all leave one."""
+        if self.ruler.discrete or not len(repeats := values[3:][values[3:] == values[:-3]]):
+            return
+        distinct, counts = np.unique(repeats, return_counts=True)
+        self.atom, self.atom_share = float(distinct[np.argmax(counts)]), (counts.max() + 3) / len(values)
+        if math.isfinite(self.atom):
+            self.cuts = np.union1d(self.cuts, [np.nextafter(self.atom, -np.inf), self.atom])
+
+    def worst(self, low: Array, high: Array, region: Region = "tail") -> Run:
+        """The least likely run, given bounds on the cdf at the cuts. An ordinary one ends at no remote cut."""
+        remote = self.precision.is_remote(self.cuts) | ((self.cuts == 0) & (not self.ruler.discrete))
+        keep = np.concatenate([[True], ~remote | (region == "tail"), [True]])
+        edges = np.concatenate([[-np.inf], self.cuts, [np.inf]])[keep].tolist()
+        low, high = (np.concatenate([[0], cdf, [1]])[keep] for cdf in (low, high))
+        slack = 2 * self.precision.uniform
+        i, j, strength = worst_run(self.below[keep], self.total, low, high, slack)
+        return Run(edges[i], edges[j], low[j] - high[i] - slack, high[j] - low[i] + slack, strength, region)
+
+    def suspect(self) -> Run | None:
+        """The run that deserves fresh draws, if one does once rounding is allowed for."""
+        nominal = self.ruler.cdf(self.cuts)
+        if not self.total or self.worst(nominal, nominal).strength < SUSPICIOUS:
+            return None
+        low, high = self.ruler.bounds(self.cuts)
+        ordinary, anywhere = self.worst(low, high, "ordinary"), self.worst(low, high)
+        if (
+            ordinary.strength >= np.clip(anywhere.strength / 2, SUSPICIOUS, 5 * SUSPICIOUS)
+            and self._fits_integers()
+        ):
+            return ordinary
+        return anywhere if anywhere.strength >= SUSPICIOUS else None
+
+    def _fits_integers(self) -> bool:
+        """False if counts overflow the integers that go with the dtype, which a sampler cannot help."""
+        largest = np.array([self.precision.largest_count])
+        return not self.ruler.discrete or not self.ruler.cdf(largest)[0] < 1 - self.precision.uniform
+
+    def probability(self, run: Run) -> float:
+        low, high = (
+            self.ruler.cdf(np.array([x]))[0] if math.isfinite(x) else x > 0 for x in (run.low, run.high)
+        )
+        return float(np.clip(float(high) - float(low), max(run.least, 0), run.most))
+
+    def histogram(self, title: str) -> Plot:
+        """The exact density over the draws' own, in the cells that hold all but the far tails."""
+        cdf, discrete = self.ruler.cdf(self.cuts), self.ruler.discrete
+        inner = np.flatnonzero((cdf > SHOWN_TAIL) & (cdf < 1 - SHOWN_TAIL))
+        span = slice(max(inner[0] - 1, 0), inner[-1] + 2) if len(inner) else slice(None)
+        edges, below, cdf = self.cuts[span] + discrete / 2, self.below[1:-1][span], cdf[span]
+        if discrete and cdf[0] > SHOWN_TAIL:  # the first count has no cut below it
+            edges, below, cdf = np.append(edges[0] - 1, edges), np.append(0, below), np.append(0, cdf)
+        widths = np.diff(edges)
+        middles = edges[:-1] + widths / 2
+        drawn = [
+            plots.series(f"{self.total:,} draws", "bars", edges, np.diff(below) / self.total / widths),
+            plots.series("exact", "points" if discrete else "line", middles, np.diff(cdf) / widths),
+        ]
+        return Plot(title, self.gauge.name or "x", "probability" if discrete else "density", drawn)
+
+    def counts(self, title: str) -> Plot:
+        expected = np.diff(np.concatenate([[0], self.ruler.cdf(self.cuts), [1]])) * self.total
+        observed = np.diff(self.below)
+        shown = (expected > 0.05) | (observed > 0)
+        x = np.append(self.cuts, self.cuts[-1:] if len(self.cuts) else 0)[shown]
+        curves = {"expected": expected[shown], "observed": observed[shown]}
+        return plots.comparison(title, "upper end of the cell", "draws in the cell", x, curves)
