@@ -126,14 +126,14 @@ class Vector(Domain):
 class Simplex(Domain):
     """Probabilities that total 1."""
 
-    by: Scalar = Probability(example=0.25)  # noqa: RUF009
+    by: Scalar = Probability(example=0.25)
 
 
 @dataclass(frozen=True)
 class Covariance(Domain):
     """A symmetric positive definite matrix; `by` is the domain of its standard deviations."""
 
-    by: Scalar = Scale(example=2)  # noqa: RUF009
+    by: Scalar = Scale(example=2)
 
 
 @dataclass(frozen=True)

@@ -19,7 +19,8 @@ def short(value: Any, digits: int = 6) -> str:
 
 def apart(first: Any, second: Any) -> tuple[str, str]:
     """Two values with enough digits to tell them apart."""
-    digits = next((d for d in range(4, 17) if short(first, d - 1) != short(second, d - 1)), 17)
+    differ = [short(first, digits) != short(second, digits) for digits in range(18)]
+    digits = next((d for d in range(4, 17) if differ[d - 1] and differ[d]), 17)
     return short(first, digits), short(second, digits)
 
 
@@ -30,9 +31,7 @@ def exactly(value: Any) -> str:
     value = float(value)
     single = abs(value) < 1e38 and float(np.float32(value)) == value and not value.is_integer()
     written = str(np.float32(value) if single else value).split("e")[0]
-    return short(
-        value, min(max(len(written.replace(".", "").strip("-0")), 6 * (abs(value) > 1e-308)), 16) or 1
-    )
+    return short(value, min(max(len(written.replace(".", "").strip("-0")), 6 if abs(value) > 1 else 1), 17))
 
 
 def assignments(params: Mapping[str, Any]) -> str:

@@ -37,14 +37,14 @@ def ask(
     region: Region = "ordinary",
     limit: float | None = None,
 ) -> Any:
-    """The answer as floats of the given shape. Raises CallFailed, or LeftOut. A `limit` overrides the back-off."""
+    """The answer, as floats of that shape. Raises CallFailed or LeftOut. `limit` overrides the back-off."""
     backoff, target, region = case.subject.backoff, case.subject.target, case.within(region)
     if limit is None and backoff.avoids(call.method, region, case.position):
         raise LeftOut(TOO_SLOW)
     try:
         answer = target.call(call, limit or backoff.limit(call.method, region))
     except Unsupported:
-        raise LeftOut(f"{case.label(call.method)} is not implemented") from None
+        raise LeftOut(f"it does not implement {case.label(call.method)}") from None
     case.trial.target_seconds += target.seconds
     if limit is None:
         backoff.answered(call.method, region, case.position, target.seconds)
@@ -57,7 +57,7 @@ def ask(
 
 
 def failure_fault(case: Case, call: Call, failure: CallFailed, region: Region, limit: float) -> Fault:
-    points = () if call.x is None or call.method == "update" else call.x
+    points: Any = [] if call.x is None or call.method == "update" else call.x
     x = points[0] if len(points) == 1 else None
     name = case.label(call.method, x) + " of an array" * (len(points) > 1)
     claim = Claim({"got": call})

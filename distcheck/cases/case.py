@@ -183,7 +183,7 @@ class Case:
         return Reading(self.call(method, x, **more), gathering.got, gathering.answered)
 
     def claim(self, reading: Reading, index: tuple[int, ...], low: float, high: float) -> Claim:
-        """That one value of a reading is between low and high: from a call on that point alone, if it fails too."""
+        """That one value is between low and high: from a call on its point alone, if that fails too."""
         call = reading.call
         if call.x is not None and len(call.x) > 1:
             alone = replace(call, x=call.x[[index[0]]])

@@ -23,19 +23,15 @@ class Feature:
     source: str
 
 
-def _order(a: str, b: str) -> str:
-    return f"1.0 * ({a} > {b}) - 1.0 * ({a} < {b})"
+def _concordance(value: str) -> str:
+    """Source for 1 where two pairs are in the same order by `value` on both sides, and -1 where opposite."""
+    ends = [(value.format(f"{side}1"), value.format(f"{side}2")) for side in "ab"]
+    return " * ".join(f"(1.0 * ({first} > {second}) - 1.0 * ({first} < {second}))" for first, second in ends)
 
 
 FEATURES = (
-    Feature(
-        "rise and fall together", "move in opposite ways", f"({_order('a1', 'a2')}) * ({_order('b1', 'b2')})"
-    ),
-    Feature(
-        "are far from the centre together",
-        "take turns at being far from the centre",
-        f"({_order('np.abs(a1 - centre)', 'np.abs(a2 - centre)')}) * ({_order('np.abs(b1 - centre)', 'np.abs(b2 - centre)')})",
-    ),
+    Feature("rise and fall together", "move in opposite ways", _concordance("{}")),
+    Feature("stray far together", "take turns at straying far", _concordance("np.abs({} - centre)")),
     Feature("are too often equal", "are too seldom equal", "1.0 * (a1 == b1) - 1.0 * (a1 == b2)"),
 )
 
@@ -55,7 +51,7 @@ class Pairing:
 
 
 def one_component(case: Case) -> Statistic:
-    """The draws themselves or, of vectors, the sum of the first and the last entry, weighted so as not to cancel."""
+    """The draws or, of vectors, a sum of the first and the last entry, weighted so as not to cancel."""
     first, last = (column("x", (end,) * len(case.event)) for end in (0, -1))
     return Statistic({"y": f"{first} + 2 * {last}"} if case.event else {})
 
@@ -75,8 +71,8 @@ def _details(case: Case, pairing: Pairing, confirmed: Confirmed, x: Array) -> De
     how = pairing.feature.alike if test.excess > 0 else pairing.feature.unlike
     a, b = (pairing.pairs.then(shown=name).evaluator()(x)[:300].tolist() for name in "ab")
     return Details(
-        f"{pairing.words.capitalize()} {how} {case.where}: {100 * share:.1f}% of {int(test.total):,} comparisons "
-        "show it, where independent draws give 50%.",
+        f"{pairing.words.capitalize()} {how} {case.where}: {100 * share:.1f}% of "
+        f"{int(test.total):,} comparisons show it, where independent draws give 50%.",
         confirmed.statistic.claim(
             confirmed.call, "np.sum(signs) / np.sqrt(np.sum(np.abs(signs)) + 1)", -bound, bound
         ),

@@ -1,4 +1,4 @@
-"""Draws from a case: streamed in chunks, checked to lie in the support, and tested by screen and confirmation."""
+"""Draws from a case: streamed in chunks, checked to lie in the support, and taken afresh to confirm."""
 
 import math
 from collections.abc import Callable, Iterator, Mapping
@@ -206,7 +206,7 @@ class Sampler:
                 source = " | ".join(tests + ["(x != np.floor(x))"] * support.discrete)
                 strays = evaluate(source, x=x)
                 self._stray("out-of-support", call, x, strays, Claim({"x": call}, f"np.sum({source})"))
-        nans = np.isnan(x).reshape(len(x), -1).any(axis=1)
+        nans = np.asarray(np.isnan(x).reshape(len(x), -1).any(axis=1))
         self._stray("nan", call, x, nans, Claim({"x": call}, "np.sum(np.isnan(x))"))
 
     def _stray(self, kind: Kind, call: Call, x: Array, strays: Array, claim: Claim) -> None:

@@ -54,7 +54,7 @@ def misses(
     trial.score = max(trial.score, 20 + math.log10(min(np.fmax.reduce(errors, initial=1e-20), 1)))
     suspects = np.flatnonzero(~(strictest <= precision.imprecise)).tolist()
     found: dict[tuple[Any, Verdict], Miss] = {}
-    for index in sorted(suspects, key=lambda i: -min(errors[i], GROSS)):
+    for index in sorted(suspects, key=lambda i: -min(float(errors[i]), GROSS)):
         where, least = None if group is None else group[index], floor[index] if np.ndim(floor) else floor
         if (where, verdict(errors[index], precision) or "imprecise") in found:
             continue

@@ -12,6 +12,7 @@ from distcheck.cases.case import Case
 from distcheck.cases.fault import LeftOut
 from distcheck.cases.oracle import Oracle
 from distcheck.cases.source import column
+from distcheck.cases.survey import NOT_NORMALIZED
 from distcheck.catalog import Undefined
 from distcheck.catalog.reference import DENSITIES
 from distcheck.evidence.bounds import MeanTest
@@ -77,7 +78,7 @@ def _exact(oracle: Oracle) -> dict[str, float]:
 
 def _integrated(case: Case) -> dict[str, float]:
     if not case.survey.is_normalized:
-        raise LeftOut("the density was not found to total 1")
+        raise LeftOut(NOT_NORMALIZED)
     moments = integrals.expectations(integrals.rule(case))
     return {m.method: m.integral.value for m in moments if m.integral.uncertainty < INTEGRAL_ERROR * m.scale}
 

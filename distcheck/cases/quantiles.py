@@ -86,6 +86,13 @@ def _details(case: Case, reading: Reading, q: Array, index: int, upper: bool) ->
     )
 
 
+def _digits_error(case: Case, x: float, tail: float, miss: float) -> float:
+    """The relative error of a right quantile: in its probability or in itself, whichever is less."""
+    if miss > 100 * case.precision.eps:
+        miss = min(miss, miss * tail / abs(x * case.oracle.reference.at("pdf", [x])[0]))
+    return miss if miss <= case.precision.imprecise else EXCUSED
+
+
 def compare(case: Case, method: str, points: Points) -> Iterator[Fault]:
     """Faults of `ppf`, `isf` or `median`, the last at the one level 1/2."""
     precision, upper, q = case.precision, method == "isf", points.x
@@ -102,7 +109,7 @@ def compare(case: Case, method: str, points: Points) -> Iterator[Fault]:
         miss = abs(tail - small) / small
         close = miss <= precision.imprecise and not case.discrete
         kind = None if close else _verdict(case, x, level, upper, whole=method != "median")
-        errors[index] = miss if kind or close else 0 if case.discrete else EXCUSED
+        errors[index] = miss if kind else 0 if case.discrete else _digits_error(case, x, small, miss)
         slight = abs(tail - small) < precision.imprecise or (precision.is_remote(x) and 0 < tail < 1)
         region = "tail" if slight and not case.discrete else points.region
         if kind and (kind, region) not in seen:

@@ -1,4 +1,4 @@
-"""The sides of a law that involves several families: each from the target, or from the catalog where it lacks one."""
+"""The sides of a law of several families: from the target, or from the catalog where it lacks one."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -29,7 +29,7 @@ class Term:
     exact: Array
     """At the inputs as the library received them."""
     off: Array
-    """Where the implementation under test is plainly wrong. Any other side is replaced by the exact one there."""
+    """Where the implementation under test is plainly wrong. Any other gives way to the catalog then."""
     case: Case | None = None
     call: Call | None = None
     form: str = "{}"

@@ -87,5 +87,5 @@ class Subject:
                 continue
             hit = evaluate(limit.when, x=x, **{name: np.float64(value) for name, value in params.items()})
             if np.any(hit):
-                beyond, reason = beyond | (hit if by_point else True), f"a documented limit: {limit.reason}"
+                beyond, reason = beyond | (hit if by_point else True), f"it documents a limit: {limit.reason}"
         return beyond, reason

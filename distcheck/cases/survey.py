@@ -19,6 +19,7 @@ PILOT = 2**12
 LEVELS = np.array([1e-7, 1e-5, 1e-3, 0.01, *np.arange(1, 20) / 20, 0.99, 0.999, 1 - 1e-5, 1 - 1e-7])
 OWN_SPACING = Spacing(cells=24, halving=10, ratio=2.3, deepest=200)
 ZOOMS = 8
+NOT_NORMALIZED = "no integral of the density came close enough to 1 to rely on"
 
 
 class Survey:

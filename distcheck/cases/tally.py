@@ -66,7 +66,7 @@ class Tally:
             self.cuts = np.union1d(self.cuts, [np.nextafter(self.atom, -np.inf), self.atom])
 
     def worst(self, low: Array, high: Array, region: Region = "tail") -> Run:
-        """The least likely run, given bounds on the cdf at the cuts. An ordinary one ends at no remote cut."""
+        """The least likely run, given bounds on the cdf at the cuts. An ordinary run has no remote end."""
         remote = self.precision.is_remote(self.cuts) | ((self.cuts == 0) & (not self.ruler.discrete))
         keep = np.concatenate([[True], ~remote | (region == "tail"), [True]])
         edges = np.concatenate([[-np.inf], self.cuts, [np.inf]])[keep].tolist()

@@ -14,7 +14,7 @@ from distcheck.engine.options import Profile
 from distcheck.results import Exhibit
 
 MOST_VERDICTS = 500
-"""Statistical verdicts that one unit may take, shrinking included. The run's false-alarm bound rests on it."""
+"""Statistical verdicts that one unit may take, shrinking included. The false-alarm bound rests on this."""
 
 
 def derived_seed(*parts: Any) -> int:

@@ -77,7 +77,8 @@ class Update:
             name in answer and np.shape(answer[name]) == shape for name, shape in shapes.items()
         ):
             return _plain({name: np.asarray(answer[name], dtype=float) for name in shapes})
-        message = f"update must return a dict of {' and '.join(shapes)}, each shaped as in the prior, but {self._given} it does not."
+        form = f"a dict of {' and '.join(shapes)}, each shaped as in the prior"
+        message = f"update must return {form}, but {self._given} it does not."
         measure = " & ".join(f"(np.shape(got[{name!r}]) == {shape})" for name, shape in shapes.items())
         details = Details(message, Claim({"got": self.call}, measure, 1, 1))
         case.trial.faults.append(case.fault("update", "shape", details))

@@ -1,4 +1,4 @@
-"""What a family's spec consists of. Formulas are in ball arithmetic, so each value carries its own error bound."""
+"""What a family's spec consists of. Formulas are in ball arithmetic, so each value bounds its error."""
 
 from __future__ import annotations
 
@@ -129,7 +129,7 @@ class Multivariate(Family):
         raise NotImplementedError
 
     def points(self, rng: np.random.Generator) -> tuple[Array, Array]:
-        """Rows in the bulk of the support (with its edges, where the density is defined there), and far out."""
+        """Rows in the bulk, with any edges on which the density is defined, and rows far out."""
         raise NotImplementedError
 
     def outside(self) -> Array:

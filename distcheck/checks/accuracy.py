@@ -13,12 +13,18 @@ from distcheck.checks.registry import (
     in_catalog,
     univariate_in_catalog,
 )
+from distcheck.words import short
+
+
+def _rules_out(case: Case) -> str:
+    return f"any relative error above {short(case.precision.wrong, 1)} at the ordinary values tried"
 
 
 @check("accuracy.points", needs=" ".join((DENSITY, *TAILS)), when=in_catalog, cases=90, extremes=64)
 def densities_and_tails_are_exact(case: Case) -> Iterator[Fault]:
     """The density, both tails and their logs match the exact values, from the centre to the far tails."""
     groups = values.placed(case)
+    case.trial.rules_out = _rules_out(case)
     for method in case.offered(*DENSITIES, *(TAILS if case.oracle.univariate else ())):
         for points in groups:
             yield from values.compare(case, method, points)
@@ -27,6 +33,7 @@ def densities_and_tails_are_exact(case: Case) -> Iterator[Fault]:
 @check("accuracy.quantiles", needs="ppf isf", when=univariate_in_catalog, cases=44, extremes=44)
 def quantiles_invert_the_exact_cdf(case: Case) -> Iterator[Fault]:
     """The exact tail probability at a quantile is the one that was asked for."""
+    case.trial.rules_out = _rules_out(case)
     for method in case.offered("ppf", "isf"):
         for points in quantiles.levels(case):
             yield from quantiles.compare(case, method, points)
@@ -35,5 +42,6 @@ def quantiles_invert_the_exact_cdf(case: Case) -> Iterator[Fault]:
 @check("accuracy.statistics", needs=" ".join(STATISTICS), when=in_catalog, cases=90, extremes=64)
 def statistics_are_exact(case: Case) -> Iterator[Fault]:
     """Moments, entropy, median and mode match the exact values, and no moment that diverges is finite."""
+    case.trial.rules_out = _rules_out(case)
     for method in case.offered(*STATISTICS):
         yield from statistics.compare(case, method)

@@ -33,9 +33,8 @@ def _points(case: Case, method: str) -> tuple[Array, Array]:
     if method in ("ppf", "isf"):
         return case.precision.snapped([0.9, 0.25, 0.5, 0.01]), np.array([1.0, 0.0])
     if case.subject.is_vector:
-        return values.placed(case)[0].x[:4], case.precision.snapped(case.oracle.reference.spec().outside())[
-            :2
-        ]
+        bulk, outside = values.placed(case)[0].x[:4], case.oracle.reference.spec().outside()[:2]
+        return bulk.reshape(-1, *case.event), case.precision.snapped(outside).reshape(-1, *case.event)
     x = np.sort(values.placed(case)[0].x[:8] if case.has_reference else _middle(case.survey.rungs))
     low, high = case.support.low, case.support.high
     whole = np.ceil(x[-1:]).clip(low, high)
@@ -102,7 +101,7 @@ def _arrangements(case: Case, method: str, x: Array, inner: int) -> Iterator[tup
 @check("arrays.elements", needs=" ".join(POINTWISE), cases=4)
 def array_gives_what_its_elements_give(case: Case) -> Iterator[Fault]:
     """An array gives what its elements give: in any order, shape or type, and whatever else is in it."""
-    for method in case.offered(*(POINTWISE if case.subject.is_univariate else POINTWISE[:2])):
+    for method in case.offered(*case.subject.pointwise):
         inner, others = _points(case, method)
         if (
             len(inner) < 2
@@ -110,7 +109,7 @@ def array_gives_what_its_elements_give(case: Case) -> Iterator[Fault]:
             or not case.subject.takes_arrays.get(method, True)
         ):
             continue
-        x = np.concatenate([inner, others.reshape(-1, *inner.shape[1:])])
+        x = np.concatenate([inner, others])
         singles = [case.values(method, x[[i]], refusable=True) for i in range(len(x))]
         kept = [i for i, single in enumerate(singles) if single.answered[0]]
         if kept[: len(inner)] != list(range(len(inner))):
@@ -138,7 +137,8 @@ def _modified(case: Case, call: Call, arguments: dict[str, Array]) -> Iterator[F
         after = np.asarray(case.answer(observed, shape=None, refusable=True))
         case.trial.points += 1
         if not np.array_equal(after, before):
-            message = f"{case.label(call.method)} changes its argument {name} {case.where}: {short(before)[:80]} becomes {short(after)[:80]}."
+            change = f"{short(before)[:80]} becomes {short(after)[:80]}"
+            message = f"{case.label(call.method)} changes its argument {name} {case.where}: {change}."
             claim = Claim(
                 {"after": observed}, "np.array_equal(after, before)", 1, 1, {"before": before.tolist()}
             )
@@ -158,8 +158,8 @@ def arguments_are_left_alone(case: Case) -> Iterator[Fault]:
         update = Update.simulated(case, 5)
         yield from _modified(case, update.call, {"x": update.data, **vectors})
         return
-    for method in case.offered(*(POINTWISE if case.subject.is_univariate else POINTWISE[:2])):
-        x = np.concatenate([part for part in _points(case, method) if len(part)] or [[]])
+    for method in case.offered(*case.subject.pointwise):
+        x = np.concatenate(_points(case, method))
         reading = case.values(method, x, refusable=True)
         x = reading.x[reading.answered]
         if len(x) and not reading.call.each:
@@ -216,9 +216,7 @@ def _is_batched(subject: Subject) -> bool:
 def batch_gives_what_its_members_give(case: Case) -> Iterator[Fault]:
     """Batched parameters broadcast against the points, and give what each member of the batch gives."""
     members, inputs = _members(case)
-    for method in case.offered(
-        *(POINTWISE if case.subject.is_univariate else POINTWISE[:2]), "mean", "variance", "entropy"
-    ):
+    for method in case.offered(*case.subject.pointwise, "mean", "variance", "entropy"):
         if method in POINTWISE:
             inner, others = _points(case, method)
             readings = [

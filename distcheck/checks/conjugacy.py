@@ -39,7 +39,10 @@ def _pairs(*roles: str) -> Any:
         involved = [
             pair for pair in PAIRS.values() if any(getattr(pair, role) is subject.family for role in roles)
         ]
-        return [Variant(pair.name.lower().replace("-", "_"), "", pair.parameters, pair) for pair in involved]
+        return [
+            Variant(pair.name.lower().replace("-", "_"), f"{pair.name}: {{law}}", pair.parameters, pair)
+            for pair in involved
+        ]
 
     return variants
 
@@ -71,7 +74,10 @@ def _picture(
     }
     curves = [plots.series(name, "line", thetas, np.exp(log - log.max())) for name, log in logs.items()]
     return Plot(
-        f"{pair.name}, after {len(data)} observations", "parameter", "density, scaled to its peak", curves
+        f"{pair.name}, after {len(data)} observations",
+        f"the unknown parameter of the {pair.likelihood.__name__}",
+        "density, scaled to its peak",
+        curves,
     )
 
 
@@ -83,7 +89,7 @@ def _picture(
     variants=_pairs("prior", "likelihood"),
 )
 def posterior_is_prior_times_likelihood(scenario: Scenario[Pair]) -> Iterator[Fault]:
-    """In the target's own densities, log prior + log likelihood - log posterior is the same for every parameter."""
+    """In the target's densities, log prior + log likelihood - log posterior is constant in the parameter."""
     pair, rng, precision = scenario.variant, scenario.rng, scenario.trial.subject.precision
     prior = Law(pair.prior, scenario.params)
     constants, data = experiment(pair, prior, rng, 5)
@@ -157,7 +163,7 @@ def no_data_gives_the_prior(case: Case) -> Iterator[Fault]:
 
 @check("conjugacy.bayes", when=_is_update, cases=40)
 def update_obeys_bayes(case: Case) -> Iterator[Fault]:
-    """Log prior + log likelihood - log posterior is the same for every parameter, with one observation and with many."""
+    """Log prior + log likelihood - log posterior is constant in the parameter, for one datum and for many."""
     for size in SIZES:
         update = Update.simulated(case, size)
         posterior = update.posterior()
@@ -201,7 +207,7 @@ def _marginal(law: Law, theta: Any, dtype: str) -> tuple[Law, float]:
 
 def _rank_variants(subject: Subject) -> list[Variant]:
     if subject.pair:
-        return [Variant("", "", subject.space.domains, subject.pair)]
+        return [Variant("", "{law}", subject.space.domains, subject.pair)]
     return list(_pairs("prior")(subject))
 
 
@@ -248,7 +254,8 @@ def true_parameter_has_a_uniform_rank(scenario: Scenario[Pair]) -> Iterator[Faul
 
     scenario.trial.take_verdict()
     if test := confirm(look, first, 32 * first):
-        law = f"The true parameter's posterior rank must be uniform, but {100 * test.count / test.total:.0f}% of ranks lie in ({RANKS[i]}, {RANKS[j]}]"
+        share = f"{100 * test.count / test.total:.0f}% lie in ({RANKS[i]}, {RANKS[j]}]"
+        law = f"The true parameter's posterior ranks must be uniform, but {share}"
         # The ranks show that something is wrong; the counterexample comes from the step that caused it.
         if sampler:
             yield from interval_test(sampler, gauges_of(case), sampler.screen)

@@ -12,7 +12,7 @@ from distcheck.cases.blame import culprit, tail_gaps
 from distcheck.cases.case import Case, Reading
 from distcheck.cases.fault import Details, Fault, LeftOut
 from distcheck.cases.source import evaluate
-from distcheck.cases.survey import Survey
+from distcheck.cases.survey import NOT_NORMALIZED, Survey
 from distcheck.cases.values import placed
 from distcheck.catalog.reference import DENSITIES, TAILS
 from distcheck.checks.registry import DENSITY, TAIL, check, outside_catalog, univariate
@@ -29,7 +29,6 @@ FORMS = (
 """Two methods, and the second in terms of the first."""
 RANGES = {"logpdf": (-math.inf, math.inf), "pdf": (0, math.inf), "cdf": (0, 1), "sf": (0, 1)}
 LOG_RANGE = (-math.inf, 0)
-NOT_NORMALIZED = "the density was not found to total 1"
 
 
 def _body(case: Case) -> Array:
@@ -95,7 +94,7 @@ def tails_are_monotone(case: Case) -> Iterator[Fault]:
 def _draws_side_with_the_tail(
     survey: Survey, method: str, x: float, stated: float, integrated: float
 ) -> bool:
-    """Whether pilot draws are plainly nearer to the stated probability. This only picks the method to name."""
+    """Whether pilot draws are plainly nearer to the stated probability. It only picks the method to name."""
     if not len(survey.pilot):
         return False
     share = np.mean(survey.pilot > x if method.endswith("sf") else survey.pilot <= x)
@@ -110,7 +109,8 @@ def _integral_details(survey: Survey, method: str, index: int, got: Array, integ
     rule = integrals.over(survey, (survey.mesh.x[:, -1] > x) == upper)
     curves = {"from the density": integrated, method: got}
     return Details(
-        f"{name} is {seen} {case.where}, but the density totals {right} {'above' if upper else 'up to'} there.",
+        f"{name} is {seen} {case.where}, "
+        f"but the density totals {right} {'above' if upper else 'up to'} there.",
         rule.claim("1", integrated[index], got[index], (stated, _probability(method, "stated"))),
         stated,
         x,

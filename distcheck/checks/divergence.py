@@ -13,37 +13,30 @@ from distcheck.cases.misses import Miss, misses
 from distcheck.cases.subject import Subject
 from distcheck.catalog import Family
 from distcheck.checks.registry import check
-from distcheck.domains import Count, Params
-from distcheck.search.space import each
+from distcheck.domains import Params
 from distcheck.words import apart, assignments
 
 
 def _has_exact_divergence(subject: Subject) -> bool:
-    return subject.in_catalog and subject.family is not None and subject.family.kl is not Family.kl
+    return "kl" in subject.methods and subject.family is not None and subject.family.kl is not Family.kl
 
 
 def _partners(case: Case) -> Iterator[Params]:
-    """The case itself, a near neighbour, and the example. Counts stay, as few libraries compare across them."""
-    space = case.subject.space
-    dim = {"dim": len(value) for value in case.params.values() if isinstance(value, list)}
-    counts = {name: case.params[name] for name, axis in space.axes.items() if isinstance(axis, Count)}
+    """The case itself, a near neighbour and the example. Counts stay: few libraries compare across them."""
+    space, point = case.subject.space, case.subject.space.start()
+    if space.dimensions:
+        point["dim"] = max(len(value) for value in case.params.values() if isinstance(value, list))
+    counts = {name: value for name, value in case.params.items() if space.is_whole(name)}
     yield case.params
-    yield {
-        name: each(lambda v: v * 0.999, value) if np.ndim(value) == 0 else value
-        for name, value in case.params.items()
-    } | counts
-    yield space.exact(space.start() | dim) | counts
+    yield {name: value if np.ndim(value) else value * 0.999 for name, value in case.params.items()} | counts
+    yield space.exact(point) | counts
 
 
 def _details(first: Case, second: Case, got: float, exact: float, miss: Miss) -> Details:
     seen, right = apart(got, exact)
-    message = f"KL from ({assignments(first.params)}) to ({assignments(second.params)}) is {seen}, but the exact value is {right}."
-    return Details(
-        message,
-        Claim({"got": first.call("kl", other=second.inputs)}, "got", miss.low, miss.high),
-        got=got,
-        expected=exact,
-    )
+    between = f"from ({assignments(first.params)}) to ({assignments(second.params)})"
+    claim = Claim({"got": first.call("kl", other=second.inputs)}, "got", miss.low, miss.high)
+    return Details(f"KL {between} is {seen}, but the exact value is {right}.", claim, got=got, expected=exact)
 
 
 def _compare(first: Case, second: Case) -> Iterator[Fault]:
@@ -63,9 +56,9 @@ def _compare(first: Case, second: Case) -> Iterator[Fault]:
         yield first.fault("kl", miss.kind, details, miss.error, second.region)
 
 
-@check("divergence", needs="kl", when=_has_exact_divergence, cases=40, extremes=40)
+@check("divergence", when=_has_exact_divergence, cases=40, extremes=40)
 def divergence_is_exact(case: Case) -> Iterator[Fault]:
-    """KL matches the exact value: never negative, 0 on itself, and infinite only where the supports differ."""
+    """KL is exact: never negative, 0 on itself, and infinite only where the supports differ."""
     for params in _partners(case):
         try:
             other = Case.of(case.trial, case.subject, params)

@@ -15,7 +15,7 @@ from distcheck.cases.misses import Miss, misses
 from distcheck.cases.values import placed
 from distcheck.catalog import Unanswerable
 from distcheck.catalog.reference import Reference, to_balls
-from distcheck.checks.registry import check, in_catalog
+from distcheck.checks.registry import check
 from distcheck.evidence.precision import INPUT_ULPS, Array
 from distcheck.words import apart, short
 
@@ -49,17 +49,13 @@ def derivative(reference: Reference, method: str, x: Any, wrt: str) -> float:
 
 
 def _variables(case: Case) -> list[str]:
-    """The real, scalar inputs. At a boundary value the derivative is one-sided, and libraries promise nothing."""
+    """The real, scalar inputs. At a boundary value a derivative is one-sided, and nothing is promised."""
     space = case.subject.space
-    coordinates, counts = space.coordinates(case.params), space.example()
+    coordinates = space.coordinates(case.params)
     if any(value in space.axes[name].boundary for name in space.axes for value in coordinates[name]):
         return []
-    names = [
-        name
-        for name, value in case.inputs.items()
-        if not isinstance(value, list) and not isinstance(counts.get(name), int)
-    ]
-    return names + ["x"] * (case.subject.is_univariate and not case.discrete)
+    names = [name for name, value in case.inputs.items() if np.ndim(value) == 0 and not space.is_whole(name)]
+    return names if case.discrete or case.event else [*names, "x"]
 
 
 def _details(case: Case, reading: Reading, kept: Array, exact: Array, miss: Miss) -> Details:
@@ -68,7 +64,8 @@ def _details(case: Case, reading: Reading, kept: Array, exact: Array, miss: Miss
     x, curves = reading.x[index], {"exact": exact, "observed": reading.got[kept]}
     by = call.wrt if call.wrt in (*case.params, "x") else f"{call.wrt} (at {short(case.inputs[call.wrt])})"
     return Details(
-        f"The derivative of {case.label(call.of, x)} by {by} is {seen} {case.where}, but the exact value is {right}.",
+        f"The derivative of {case.label(call.of, x)} by {by} is {seen} {case.where}, "
+        f"but the exact value is {right}.",
         case.claim(reading, (index,), miss.low, miss.high),
         x=x,
         got=reading.got[index],
@@ -79,46 +76,38 @@ def _details(case: Case, reading: Reading, kept: Array, exact: Array, miss: Miss
     )
 
 
-@check("gradients", needs="grad", when=in_catalog, cases=14)
+def _compare(case: Case, method: str, wrt: str, x: list[Any]) -> Iterator[Fault]:
+    reading, reference = case.values("grad", x, of=method, wrt=wrt), case.oracle.reference
+    asked = np.flatnonzero(reading.answered)
+    slopes = np.array([derivative(reference, method, x[i], wrt) for i in asked])
+    kept, slopes = asked[np.isfinite(slopes)], slopes[np.isfinite(slopes)]
+    case.trial.points += len(kept)
+    if not len(kept):
+        return
+
+    def excuse(index: int) -> float:
+        point = x[kept[index]]
+        swing = float(case.oracle.swing(lambda moved: derivative(moved, method, point, wrt)))
+        if case.discrete or case.event:
+            return swing
+        moved = derivative(reference, method, point + INPUT_ULPS * float(case.precision.ulp(point)), wrt)
+        return swing + float(np.nan_to_num(abs(moved - slopes[index]), nan=np.inf))
+
+    # A derivative passes through 0. So errors are measured against its size over the bulk or, as for a log
+    # value, against a change of 1 when the variable changes by its own size.
+    floor = max(
+        np.median(np.abs(slopes)), 1 / max(np.abs(x).max() if wrt == "x" else abs(case.inputs[wrt]), 1)
+    )
+    for miss in misses(case, reading.got[kept], slopes, excuse, floor)[0]:
+        yield case.fault(
+            "grad", miss.kind, functools.partial(_details, case, reading, kept, slopes, miss), miss.error
+        )
+
+
+@check("gradients", when=lambda subject: subject.in_catalog and "grad" in subject.methods, cases=14)
 def gradients_are_exact(case: Case) -> Iterator[Fault]:
     """The derivatives of the log density and the cdf match the exact ones, and are finite where those are."""
-    x, precision = placed(case)[0].x[:6].tolist(), case.precision
-    for method in case.subject.offered("logpdf", *["cdf"] * case.subject.is_univariate):
-        for wrt in _variables(case) if x else ():
-            reading = case.values("grad", x, of=method, wrt=wrt)
-            slopes = np.array(
-                [
-                    derivative(case.oracle.reference, method, x[i], wrt) if ok else math.nan
-                    for i, ok in enumerate(reading.answered)
-                ]
-            )
-            kept = np.flatnonzero(np.isfinite(slopes))
-            case.trial.points += len(kept)
-
-            def excuse(
-                index: int, method: str = method, wrt: str = wrt, kept: Array = kept, slopes: Array = slopes
-            ) -> float:
-                point, reference = x[kept[index]], case.oracle.reference
-                swing = float(case.oracle.swing(lambda moved: derivative(moved, method, point, wrt)))
-                if case.discrete or isinstance(point, list):
-                    return swing
-                moved = derivative(reference, method, point + INPUT_ULPS * float(precision.ulp(point)), wrt)
-                return swing + float(np.nan_to_num(abs(moved - slopes[kept[index]]), nan=np.inf))
-
-            # A derivative passes through 0, so errors are measured against its size over the bulk.
-            size = (
-                max(
-                    np.median(np.abs(slopes[kept])),
-                    1e-3
-                    / (
-                        abs(case.inputs.get(wrt, 0)) or case.oracle.terrain.width
-                        if wrt == "x"
-                        else abs(case.inputs[wrt]) or 1
-                    ),
-                )
-                if len(kept)
-                else 0
-            )
-            for miss in misses(case, reading.got[kept], slopes[kept], excuse, size)[0]:
-                details = functools.partial(_details, case, reading, kept, slopes[kept], miss)
-                yield case.fault("grad", miss.kind, details, miss.error)
+    x = placed(case)[0].x[:6].tolist()
+    for method in case.subject.offered("logpdf", "cdf") if x else ():
+        for wrt in _variables(case) if method in case.subject.pointwise else ():
+            yield from _compare(case, method, wrt, x)

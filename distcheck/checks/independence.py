@@ -54,7 +54,7 @@ def draws_of_one_call_are_independent(case: Case) -> Iterator[Fault]:
 
 @check("independence.across", needs="sample", cases=4, thorough=1, draws=True)
 def calls_are_independent(case: Case) -> Iterator[Fault]:
-    """One call says nothing about the next call, nor about a call with another seed, and a call's draws share nothing."""
+    """A call says nothing about the next, nor about one with another seed, and its draws share nothing."""
     sampler = Sampler(case)
     size, base = max(sampler.affordable(2**12), FEWEST), one_component(case)
     layouts = {
@@ -91,6 +91,6 @@ def same_seed_gives_same_draws(case: Case) -> Iterator[Fault]:
     first, second = sampler.take(call), sampler.take(call)
     case.trial.points += 1
     if not np.allclose(first, second, rtol=case.precision.imprecise, atol=0):
-        message = f"Two calls with the same seed give different draws {case.where}: the sampler ignores the generator that it is given."
+        message = f"The same seed gives different draws {case.where}: the sampler ignores its generator."
         details = Details(message, Claim({"first": call, "second": call}, "np.sum(first != second)"))
         yield case.fault("sample", "dependent", details)

@@ -66,7 +66,8 @@ def waiting_changes_nothing(case: Case) -> Iterator[Fault]:
             {"got": case.call(method, case.typed(points))}, f"{both} - {first} * {second}", -reach, reach
         )
         seen, right = apart(survival[i, j] / survival[0, i], survival[0, j])
-        message = f"P(X > {short(points[0])} | X > {short(points[1])}) is {seen} {case.where}, but P(X > {short(points[2])}) is {right}."
+        later, wait, fresh = (f"X > {short(point)}" for point in points)
+        message = f"P({later} | {wait}) is {seen} {case.where}, but P({fresh}) is {right}."
         details = Details(
             message, claim, got=survival[i, j] / survival[0, i], expected=survival[0, j], plot=plot
         )
@@ -75,7 +76,10 @@ def waiting_changes_nothing(case: Case) -> Iterator[Fault]:
 
 def _details(case: Case, wait: float, confirmed: Confirmed) -> Details:
     share = confirmed.test.count / confirmed.test.total
-    message = f"After a wait of {short(wait)} {case.where}, the rest of the wait is longer than a fresh draw in {100 * share:.1f}% of {confirmed.test.total:,} pairs, not 50%."
+    message = (
+        f"After a wait of {short(wait)} {case.where}, the rest of the wait is longer than a fresh draw "
+        f"in {100 * share:.1f}% of {confirmed.test.total:,} pairs, not 50%."
+    )
     return Details(message, confirmed.share_claim(), got=share, expected=0.5)
 
 

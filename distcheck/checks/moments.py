@@ -12,12 +12,13 @@ from distcheck.cases.draws import Confirmed, Sampler, Statistic
 from distcheck.cases.fault import REPRODUCER_LEVEL, Details, Fault, LeftOut, Signature
 from distcheck.cases.integrals import Expectation, Rule
 from distcheck.cases.moments import Moment, is_grounded, testable
+from distcheck.cases.survey import NOT_NORMALIZED
 from distcheck.checks.registry import (
     DENSITY,
     check,
 )
 from distcheck.evidence.bounds import SUSPICIOUS, needed
-from distcheck.results import Table
+from distcheck.results import Kind, Table
 from distcheck.words import apart, entry, short
 
 
@@ -44,7 +45,7 @@ def formulas_follow_from_the_density(case: Case) -> Iterator[Fault]:
     rule, wrong, formula = integrals.rule(case), case.precision.wrong, _formulas(case)
     total = rule.integral("1")
     if not abs(total.value - 1) < wrong / 10 + total.uncertainty < 100 * wrong:
-        raise LeftOut("the density was not found to total 1")
+        raise LeftOut(NOT_NORMALIZED)
     if not case.has_reference and 1 - total.value > 1e3 * case.precision.eps:
         span = (case.support.high - case.support.low) / case.survey.terrain.width
         if (1 - total.value) * span**4 > wrong:
@@ -65,7 +66,7 @@ def formulas_follow_from_the_density(case: Case) -> Iterator[Fault]:
         if not abs(got - integral.value) <= tolerance and not math.isnan(tolerance):
             blamed = culprit(case, [method, rule.method], rule.spread()) if case.has_reference else method
             details = functools.partial(_integral_details, rule, formula(method), expectation)
-            kind = "nan" if math.isnan(got) else "inconsistent"
+            kind: Kind = "nan" if math.isnan(got) else "inconsistent"
             yield case.fault(blamed, kind, details, abs(got - integral.value) / scale)
 
 

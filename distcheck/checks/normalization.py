@@ -9,33 +9,50 @@ from distcheck.cases import integrals
 from distcheck.cases.blame import culprit
 from distcheck.cases.case import Case
 from distcheck.cases.fault import Details, Fault, LeftOut
-from distcheck.cases.survey import Survey
+from distcheck.cases.survey import PILOT, Survey
 from distcheck.checks.registry import (
     DENSITY,
     check,
 )
+from distcheck.evidence.precision import Array
 from distcheck.evidence.quadrature import Estimate
 from distcheck.words import apart
 
-PLAINLY_MISSING = 0.02
+PLAINLY_MISSING = 0.005
+PROBES = 2**14
 
 
 def _is_missing(survey: Survey, missing: float) -> bool:
-    """Whether a cdf or draws show that the mass lies where the sum looked, and not in a peak that it missed."""
-    mesh = survey.mesh
-    first, last = mesh.x[0, 0] - survey.support.discrete, mesh.x[-1, -1]
+    """Whether a cdf or draws show that the mass lies where the sum looked, not in a peak that it missed."""
+    mesh, support, draws = survey.mesh, survey.support, survey.pilot
+    first, last = mesh.x[0, 0] - support.discrete, mesh.x[-1, -1]
     if survey.tail:
         return bool(np.diff(survey.cdf(np.array([first, last])))[0] - mesh.inside().value > missing / 2)
-    if survey.support.discrete and (first, last) == (survey.support.low - 1, survey.support.high):
+    if support.discrete and (first, last) == (support.low - 1, support.high):
         return True
-    draws = survey.pilot
-    if (
-        missing < PLAINLY_MISSING
-        or not len(draws)
-        or (survey.support.discrete and not first < draws[0] <= draws[-1] <= last)
-    ):
+    if missing < PLAINLY_MISSING or len(draws) < PILOT or not first < draws[0] <= draws[-1] <= last:
         return False
-    return survey.integrate(np.unique(draws[::8])).integral().value < 1 - missing / 2
+    return not _has_hidden_features(survey, survey.inside(draws))
+
+
+def _has_hidden_features(survey: Survey, x: Array) -> bool:
+    """Whether the density at some of the points is far from its values at the nodes on either side."""
+    nodes, logs = survey.mesh.x.ravel(), survey.mesh.log_density.ravel()
+    after = np.searchsorted(nodes, x).clip(1, len(nodes) - 1)
+    got, neighbours = survey.log_density(survey.precision.snapped(x)), logs[[after - 1, after]]
+    return not survey.support.discrete and bool(
+        np.any((got > neighbours.max(0) + 0.1) | (got < neighbours.min(0) - 0.1))
+    )
+
+
+def _is_excess(survey: Survey, excess: float) -> bool:
+    """Whether the mass is really there. A gap that holds the excess would meet evenly spread probes."""
+    mesh = survey.mesh
+    if survey.support.discrete or survey.tail:  # a sum has no gaps, and the cdf has pointed out any
+        return True
+    mass = np.cumsum(np.nan_to_num(mesh.weights * np.exp(mesh.log_density), posinf=0))
+    probes = np.interp((np.arange(PROBES) + 0.5) / PROBES * mass[-1], mass, mesh.x.ravel())
+    return excess > 3 / PROBES and not _has_hidden_features(survey, probes)
 
 
 @check("normalization", needs=DENSITY, cases=24)
@@ -55,12 +72,9 @@ def density_totals_one(case: Case) -> Iterator[Fault]:
         case.trial.points += 1
         case.trial.rules_out = f"a total that is off by more than {100 * tolerance:.1g}"
         return
-    if (
-        not case.has_reference
-        and total.value < 1
-        and not (rule.survey and _is_missing(rule.survey, 1 - total.value))
-    ):
-        raise LeftOut("the total fell short, and no cdf or draws show where the rest of the mass should lie")
+    shown = _is_missing if total.value < 1 else _is_excess
+    if not case.has_reference and not shown(case.survey, abs(1 - total.value)):
+        raise LeftOut("the total was off, but a narrow peak or gap could explain that")
     method = culprit(case, [rule.method], rule.spread())
 
     def details() -> Details:

@@ -55,6 +55,7 @@ class Variant:
 
     name: str
     law: str
+    """In plain words. "{law}" stands for the check's own."""
     parameters: Mapping[str, Domain]
     data: Any
 
@@ -93,8 +94,8 @@ def check(
 ) -> Callable[[Function], Function]:
     """Add a function of a Case that yields faults. The first paragraph of its docstring states the law.
 
-    `needs` lists groups of methods, such as "logpdf pdf", and one of each group will do. The check runs on the
-    first `cases` ordinary and `extremes` extreme parameters of the sweep, and on more that Hypothesis draws;
+    `needs` lists groups of methods, such as "logpdf pdf", and one of each group will do. The check runs on
+    the first `cases` ordinary and `extremes` extreme parameters of the sweep, and on more from Hypothesis;
     the first `thorough` get many draws. A check that takes statistical verdicts says so with `draws`.
     With `variants`, the function gets a Scenario of each variant instead.
     """

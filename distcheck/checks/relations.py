@@ -116,8 +116,8 @@ def special_cases_agree(scenario: Scenario[Identity]) -> Iterator[Fault]:
             claim = Claim(calls, source, shift[index] - reach, shift[index] + reach, constants)
             seen, other = apart(a.got[index], implied[index])
             message = (
-                f"{relation.statement} But {tested.case.where}, the {quantity} at {short(x[index])} is {seen} as "
-                f"{left.family.__name__} and {other} by way of {right.family.__name__}."
+                f"{relation.statement} But {tested.case.where}, the {quantity} at {short(x[index])} "
+                f"is {seen} as {left.family.__name__} and {other} by way of {right.family.__name__}."
             )
             details = Details(message, claim, tested.call, x[index], a.got[index], implied[index])
             yield tested.case.fault(tested.call.method, "inconsistent", details, min(errors[index], 1))
@@ -167,7 +167,8 @@ def limits_stay_within_their_bounds(scenario: Scenario[Limit]) -> Iterator[Fault
         # Some bounds are tight, so both sides keep their numerical allowance.
         if tested and tested.case and tested.call and not distance <= bound + 2 * precision.wrong:
             calls, constants, source = _difference(a, b, shape)
-            message = f"{relation.statement} But at n={n} ({tested.case.where[3:]}) they are {short(distance, 3)} apart, and the bound is {short(bound, 3)}."
+            gap = f"they are {short(distance, 3)} apart, and the bound is {short(bound, 3)}"
+            message = f"{relation.statement} But at step {n}, {tested.case.where}, {gap}."
             details = Details(
                 message,
                 Claim(calls, source, 0, bound + 2 * precision.wrong, constants),
@@ -177,10 +178,10 @@ def limits_stay_within_their_bounds(scenario: Scenario[Limit]) -> Iterator[Fault
             )
             yield tested.case.fault(tested.call.method, "inconsistent", details)
     if steps:
-        n, distance, bound = zip(*steps, strict=True)
+        ns, distances, bounds = zip(*steps, strict=True)
         curves = [
-            plots.series("observed", "points", n, distance),
-            plots.series(relation.theorem, "bound", n, bound),
+            plots.series("observed", "points", ns, distances),
+            plots.series(relation.theorem, "bound", ns, bounds),
         ]
         label = "total variation" if by_mass else "largest cdf difference"
         trial.exhibits.setdefault(

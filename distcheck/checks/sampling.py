@@ -18,13 +18,13 @@ POWER = math.sqrt(SUSPICIOUS / 2) + math.sqrt(math.log(1000) / 2)
 
 @check("sampling.fit", needs="sample", cases=70, extremes=56, thorough=4, draws=True)
 def draws_fit_the_law(case: Case) -> Iterator[Fault]:
-    """Every interval gets its share of the draws. For vectors that holds of marginals and joint statistics alike."""
+    """Every interval gets its share of the draws; for vectors, of each marginal and joint statistic."""
     sampler = Sampler(case)
     count = sampler.screen
     yield from interval_test(sampler, gauges_of(case), count)
     if case.trial.thorough and not case.trial.rules_out:
         usual = min(count, case.trial.profile.screen * case.subject.implementation.effort)
         case.trial.rules_out = (
-            f"any cdf error above {POWER / math.sqrt(count):.1g} at the cuts, from {count:,} draws {case.where}; "
-            f"about {POWER / math.sqrt(usual):.1g} at the other ordinary parameters tried"
+            f"any cdf error above {POWER / math.sqrt(count):.1g} at the cuts, from {count:,} draws "
+            f"{case.where}, and above about {POWER / math.sqrt(usual):.1g} at other ordinary parameters"
         )

@@ -66,7 +66,7 @@ def _between_counts(case: Case) -> Array:
 
 @check("support.outside", needs=f"{DENSITY} {TAIL}", cases=24)
 def no_mass_lies_outside(case: Case) -> Iterator[Fault]:
-    """Outside the support the density is 0 and the cdf is 0 or 1. Between counts there is no mass, and the cdf is flat."""
+    """Outside the support and between counts there is no mass, and the cdf is flat."""
     univariate = case.subject.is_univariate
     for method in case.offered(*DENSITIES, *(TAILS if univariate else ())):
         for points in _outside(case):
@@ -86,7 +86,7 @@ def no_mass_lies_outside(case: Case) -> Iterator[Fault]:
 
 @check("support.edges", needs=f"{DENSITY} {TAIL} ppf isf", when=_has_edges, cases=40)
 def edges_are_handled(case: Case) -> Iterator[Fault]:
-    """On an edge of the support the density is its limit or 0, the tails are exact, and quantiles 0 and 1 lie there."""
+    """On an edge the density is its limit or 0, the tails are exact, and quantiles 0 and 1 lie there."""
     x = np.unique(
         case.precision.snapped([end for end in (case.support.low, case.support.high) if math.isfinite(end)])
     )
@@ -106,7 +106,7 @@ def edges_are_handled(case: Case) -> Iterator[Fault]:
 
 @check("support.statistics", needs="mean median mode variance", when=univariate, cases=24)
 def statistics_lie_inside(case: Case) -> Iterator[Fault]:
-    """The mean, the median and the mode lie between the ends of the support, and the variance is not negative."""
+    """Mean, median and mode lie between the ends of the support, and the variance is not negative."""
     low, high = case.support.low, case.support.high
     slack = case.precision.wrong * max(
         [abs(end) for end in (low, high) if math.isfinite(end)] + [case.discrete]

@@ -118,6 +118,7 @@ def make_plan(targets: Sequence[object], options: Options) -> Plan:
     plan = Plan(infos, units)
     if plan.false_alarm_bound > MOST_FALSE_ALARM:
         raise UsageError(
-            f"{len(units):,} checks are too many for a false-alarm bound of {MOST_FALSE_ALARM}: audit fewer targets at once"
+            f"{len(units):,} checks are too many for a false-alarm bound of {MOST_FALSE_ALARM}: "
+            "audit fewer targets at once"
         )
     return plan

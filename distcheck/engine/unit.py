@@ -19,7 +19,7 @@ from distcheck.checks.registry import Check, Variant
 from distcheck.domains import Params
 from distcheck.engine.options import PROFILES, Options
 from distcheck.engine.plan import Unit, checks_of
-from distcheck.results import Finding, Known, Result, Status
+from distcheck.results import Finding, Known, Result
 from distcheck.search import reach
 from distcheck.search.driver import Budget, Outcome, Search
 from distcheck.search.space import Point, Space
@@ -29,6 +29,7 @@ from distcheck.targets.loading import load
 
 FULL_WEIGHT = 80
 """A check that sweeps this many cases gets all of the profile's random examples, and others in proportion."""
+NOT_OFFERED = ("it does not implement", "it documents a limit")
 OUT_OF_TIME = "the target used up the time allowed to this check"
 
 
@@ -185,28 +186,18 @@ def _search(run: UnitRun, known: Sequence[Known]) -> tuple[list[Finding], list[K
 
 def _conclude(result: Result, run: UnitRun) -> None:
     trial = run.trial
-    result.cases, result.points, result.unanswered, result.draws = (
-        run.cases,
-        trial.points,
-        trial.unanswered,
-        trial.draws,
-    )
-    result.exhibits = [*trial.exhibits.values(), *digit_maps(trial)]
-    reasons = [reason for reason, _ in trial.left_out.most_common() if reason]
-    result.reason = "Some cases were left out: " + "; ".join(reasons[:3]) if reasons else None
-    status: Status = "pass"
-    if result.findings:
-        status = "fail" if any(finding.severity == "error" for finding in result.findings) else "warn"
-    elif not trial.points:
-        absent = (
-            all("not implemented" in reason or "documented limit" in reason for reason in reasons)
-            and not trial.unanswered
-        )
-        status = "skipped" if absent else "inconclusive"
-        result.reason = "; ".join(reasons[:3]) or (
-            "nothing here to compare" if absent else "the reference could not answer"
-        )
-    result.status, result.rules_out = status, trial.rules_out if status == "pass" else None
+    result.cases, result.points, result.draws = run.cases, trial.points, trial.draws
+    result.unanswered, result.exhibits = trial.unanswered, [*trial.exhibits.values(), *digit_maps(trial)]
+    reasons = [reason for reason, _ in trial.left_out.most_common() if reason][:3]
+    if result.findings or trial.points:
+        failed = any(finding.severity == "error" for finding in result.findings)
+        result.status = "fail" if failed else "warn" if result.findings else "pass"
+        result.reason = f"Some cases were left out, as {'; '.join(reasons)}" if reasons else None
+        result.rules_out = None if failed else trial.rules_out
+    elif trial.unanswered or any(not reason.startswith(NOT_OFFERED) for reason in reasons):
+        result.status, result.reason = "inconclusive", "; ".join(reasons) or "the reference could not answer"
+    else:
+        result.reason = "; ".join(reasons) or "it has no methods that this check can compare"
 
 
 def run_unit(unit: Unit, options: Options, known: Sequence[Known] = ()) -> Result:
@@ -218,7 +209,7 @@ def run_unit(unit: Unit, options: Options, known: Sequence[Known] = ()) -> Resul
     check, variant = next(
         (check, variant) for name, check, variant in checks_of(subject) if name == unit.check
     )
-    law = (variant and variant.law) or check.law
+    law = variant.law.replace("{law}", check.law) if variant else check.law
     result = Result(
         target=unit.target,
         implementation=unit.implementation,
@@ -229,7 +220,9 @@ def run_unit(unit: Unit, options: Options, known: Sequence[Known] = ()) -> Resul
         law=law,
     )
     if missing := check.lacks(subject):
-        result.reason = f"it has no {' or '.join(missing.split())}"
+        result.reason = (
+            f"it has none of {', '.join(missing.split())}" if " " in missing else f"it has no {missing}"
+        )
         return result
     # The checks that go to the extremes call every method of a catalog family, and they report its hangs.
     subject.backoff.reports_hangs = bool(check.extremes) or not subject.in_catalog

@@ -87,9 +87,14 @@ class Mesh:
 
     def _remainders(self, cells: Array) -> list[Estimate]:
         middle = self.x[:, self.x.shape[1] // 2]
+        blocks = ([float(cells[(a <= middle) & (middle < b)].sum()) for a, b in end] for end in self.ends)
+        remainders = [_remainder(last or [0, 0, 0]) for last in blocks]
+        if self.x.shape[1] > 1:
+            return remainders
+        # A sum stops after some thousands of terms, and the law may end anywhere beyond.
         return [
-            _remainder([float(cells[(a <= middle) & (middle < b)].sum()) for a, b in end] or [0, 0, 0])
-            for end in self.ends
+            Estimate(np.nan_to_num(r.value, posinf=0) / 2, abs(r.value) / 2 + r.uncertainty)
+            for r in remainders
         ]
 
     def inside(self, g: Array | float = 1.0) -> Estimate:
@@ -169,7 +174,7 @@ def integrated(
     terrain: Terrain,
     cdf: Callable[[Array], Array] | None = None,
 ) -> Mesh:
-    """Split at `rungs`, then adaptively. A `cdf` points out narrow peaks that no node has met."""
+    """Split at `rungs`, then adaptively. A `cdf` points out narrow peaks and gaps that no node has met."""
     support, centre, width, precision = terrain.support, terrain.centre, terrain.width, terrain.precision
     low, high = (_approach(rungs, end, terrain) for end in (support.low, support.high))
     anchors = [centre, *(end for end in (support.low, support.high) if math.isfinite(end))]
@@ -193,7 +198,7 @@ def integrated(
         split = (error > precision.imprecise / 30 * np.maximum(mass, tail / 100)) & (error * leverage > 1e-25)
         rounding = np.nansum(np.abs(np.diff(np.exp(logs))) * precision.ulp(x[:, 1:]), axis=1)
         split &= error > rounding
-        missing = np.nan_to_num(stated - mass)
+        missing = np.nan_to_num(np.abs(stated - mass)) * bool(cdf)
         worst = np.argsort(missing)[-4:]
         split[worst] |= missing[worst] > precision.imprecise / 10
         split &= x[:, -1] - x[:, 0] > 100 * precision.ulp(x[:, 0])

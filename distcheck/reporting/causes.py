@@ -12,6 +12,9 @@ KIN = {
     **dict.fromkeys(("variance", "covariance", "skewness", "kurtosis"), "spread"),
 }
 """Methods that usually share their code."""
+DERIVED = ("pdf", "pmf", "logcdf", "logsf", "isf", "median", "kurtosis")
+"""Those that are usually worked out from their kin."""
+OFF = {"wrong", "imprecise", "inconsistent"}
 DIRECT = (
     "accuracy",
     "support",
@@ -39,11 +42,13 @@ def _explains(cause: Finding, finding: Finding, check: str) -> bool:
         return True
     if KIN.get(cause.method, cause.method) != KIN.get(finding.method, finding.method):
         return False
+    alike = cause.kind == finding.kind or {cause.kind, finding.kind} <= OFF
+    if _directness(check) >= len(DIRECT) - 1 and not check.startswith("arrays"):
+        return True
     if finding.severity == "warning":
-        return cause.region == finding.region or cause.method == finding.method
-    derived = _directness(check) >= len(DIRECT) - 1 and not check.startswith("arrays")
-    return derived or (
-        cause.kind == finding.kind and (cause.method == finding.method or cause.params == finding.params)
+        return alike and (cause.region == finding.region or cause.method == finding.method)
+    return alike and (
+        cause.method == finding.method or cause.params == finding.params or finding.method in DERIVED
     )
 
 
@@ -60,6 +65,7 @@ def link_causes(results: Sequence[Result]) -> None:
                 REGIONS.index(e[1].region),
                 e[1].kind == "imprecise",
                 _directness(e[0]),
+                e[1].method in DERIVED,
             )
         )
         causes: list[Finding] = []

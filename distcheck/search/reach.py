@@ -18,7 +18,9 @@ def _phrase(space: Space, name: str, low: Point | None, high: Point | None, abou
     """The span of one parameter between two points. A vector or a matrix goes by the size of its entries."""
     sized = not isinstance(space.domains[name], Scalar | Relative)
     label = f"the size of {name}" if sized else name
-    first, last = (p and exactly(p[name] if sized else space.exact(p)[name]) for p in (low, high))
+    first, last = (
+        p and exactly(p[name] if sized else space.rounded(space.exact(p))[name]) for p in (low, high)
+    )
     if first == last:
         return f"{label} = {first}"
     if first and last:

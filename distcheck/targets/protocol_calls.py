@@ -38,8 +38,8 @@ def answer_shape(family: str, call: Call) -> Shape:
     event = event_shape(family, call)
     if call.method == "sample":
         return (len(call.seeds) * call.repeats * call.size, *event)
-    if call.method in POINTWISE:
-        return np.shape(call.x)[: np.ndim(call.x) - len(event)]
+    if call.x is not None and call.method in POINTWISE:
+        return call.x.shape[: call.x.ndim - len(event)]
     if has_scalar_answer(family, call.method):
         return ()
     return event * 2 if call.method == "covariance" else event
