@@ -34,6 +34,8 @@ class Row(NamedTuple):
 
 ROWS = [
     Row("support.outside", "MassBelowZero", "logpdf", "wrong"),
+    Row("support.outside", "CdfShortOfOne", "cdf", "wrong", OWN),
+    Row("support.statistics", "NegativeMean", "mean", "wrong", OWN),
     Row("support.edges", "NanAtZero", "cdf", "nan"),
     Row("support.draws", "CentredDraws", "sample", "out-of-support"),
     Row("normalization", "Unnormalized", "logpdf", "inconsistent"),
@@ -51,10 +53,13 @@ ROWS = [
     Row("moments.density", "VarianceIsSd", "variance", "inconsistent", OWN),
     Row("moments.draws", "LongDraws", "sample", "biased"),
     Row("moments.draws", "VarianceIsSd", "variance", "inconsistent"),
+    Row("moments.draws", "NoDensitySmallVariance", "variance", "inconsistent", OWN, "NoDensity"),
+    Row("sampling.fit", "NoDensityGammaDraws", "sample", "biased", OWN, "NoDensity"),
     Row("sampling.fit", "GammaDraws", "sample", "biased"),
     Row("sampling.fit", "GammaDraws", "sample", "biased", OWN),
     Row("sampling.fit", "RightMarginalsOnly", "sample", "biased", VECTOR, "MultivariateNormal"),
     Row("independence.within", "EachDrawTwice", "sample", "dependent"),
+    Row("independence.within", "LastComponentTwice", "sample", "dependent", VECTOR, "MultivariateNormal"),
     Row("independence.across", "FixedSeed", "sample", "dependent"),
     Row("independence.seed", "OwnGenerator", "sample", "dependent"),
     Row("relations.identity.exponential_is_gamma", "Unnormalized", "logpdf", "inconsistent"),
@@ -86,6 +91,8 @@ ROWS = [
     Row("conjugacy.ranks", "counts_one_exposure", "update", "wrong", UPDATE, "count_update"),
     Row("conjugacy.ranks.gamma_poisson", "GammaByScale", "sample", "biased", GAMMA, "Gamma"),
     Row("arrays.elements", "SortsThePoints", "cdf", "inconsistent"),
+    Row("arrays.elements", "ResultInTheTypeOfX", "cdf", "inconsistent"),
+    Row("arrays.elements", "FirstBlockOnly", "cdf", "inconsistent"),
     Row("arrays.unmodified", "ScalesInPlace", "cdf", "inconsistent"),
     Row("arrays.sizes", "DrawsInPairs", "sample", "shape"),
 ]

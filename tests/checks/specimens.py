@@ -129,6 +129,39 @@ class DrawsInPairs(Exponential):
         return super().sample(n + n % 2, rng)
 
 
+class NegativeMean(Exponential):
+    def mean(self):
+        return -1 / self.rate
+
+
+class CdfShortOfOne(Exponential):
+    def cdf(self, x):
+        return 0.98 * super().cdf(x)
+
+
+class ResultInTheTypeOfX(Exponential):
+    def cdf(self, x):
+        return super().cdf(x).astype(x.dtype)
+
+
+class FirstBlockOnly(Exponential):
+    def cdf(self, x):
+        return np.where(np.arange(x.size).reshape(x.shape) < 256, super().cdf(x), 0)
+
+
+class NoDensity(Exponential):
+    pdf = logpdf = cdf = sf = None
+
+
+class NoDensityGammaDraws(NoDensity, GammaDraws):
+    pass
+
+
+class NoDensitySmallVariance(NoDensity):
+    def variance(self):
+        return super().variance() / 4
+
+
 class Poisson:
     def __init__(self, rate):
         self.rate = rate
@@ -191,6 +224,13 @@ class MultivariateNormal:
 class RightMarginalsOnly(MultivariateNormal):
     def sample(self, n, rng):
         return self.mu + rng.standard_normal((n, len(self.mu))) * np.sqrt(np.diag(self.cov))
+
+
+class LastComponentTwice(MultivariateNormal):
+    def sample(self, n, rng):
+        x = super().sample(n, rng)
+        x[:, -1] = np.repeat(x[:, -1], 2)[:n]
+        return x
 
 
 def count_update(prior, data):

@@ -69,7 +69,7 @@ def test_wrong_code_fails(row):
 
 @pytest.mark.parametrize(
     "row",
-    {(row.check, row.declaration): row for row in ROWS}.values(),
+    {(row.check, row.declaration, row.right): row for row in ROWS}.values(),
     ids=lambda row: row.label.replace(row.wrong, row.right),
 )
 def test_right_code_passes(row):

@@ -10,8 +10,9 @@ from scipy import stats
 from distcheck import interval, positive
 from distcheck.catalog import FAMILIES
 from distcheck.evidence.precision import Precision
+from distcheck.evidence.terrain import Terrain
 from distcheck.search.driver import Budget, Outcome, Search
-from distcheck.search.ladder import FOR_VALUES, Terrain, for_draws, ladder
+from distcheck.search.ladder import FOR_VALUES, for_draws, ladder
 from distcheck.search.space import Space
 from distcheck.search.sweep import extreme_sweep, ordinary_sweep
 
