@@ -11,6 +11,7 @@ EXPONENTIAL = 'distcheck.implements("Exponential")'
 POISSON = 'distcheck.implements("Poisson")'
 GAMMA = 'distcheck.implements("Gamma")'
 VECTOR = 'distcheck.implements("MultivariateNormal")'
+DIRICHLET = 'distcheck.implements("Dirichlet")'
 UPDATE = 'distcheck.updates("Gamma-Poisson")'
 OWN = 'distcheck.distribution({"rate": distcheck.positive(0.1, 10)}, distcheck.interval(0, 1e999))'
 MEMORYLESS = OWN[:-1] + ", memoryless=True)"
@@ -51,6 +52,7 @@ ROWS = [
     Row("accuracy.statistics", "VarianceIsSd", "variance", "wrong"),
     Row("moments.density", "VarianceIsSd", "variance", "inconsistent"),
     Row("moments.density", "VarianceIsSd", "variance", "inconsistent", OWN),
+    Row("moments.density", "HugeVariance", "variance", "inconsistent", DIRICHLET, "Dirichlet"),
     Row("moments.draws", "LongDraws", "sample", "biased"),
     Row("moments.draws", "VarianceIsSd", "variance", "inconsistent"),
     Row("moments.draws", "NoDensitySmallVariance", "variance", "inconsistent", OWN, "NoDensity"),

@@ -233,6 +233,24 @@ class LastComponentTwice(MultivariateNormal):
         return x
 
 
+class Dirichlet:
+    def __init__(self, alpha):
+        self.alpha = alpha
+
+    def logpdf(self, x):
+        normalizer = special.gammaln(self.alpha.sum()) - special.gammaln(self.alpha).sum()
+        return normalizer + special.xlogy(self.alpha - 1, x).sum(axis=-1)
+
+    def variance(self):
+        mean = self.alpha / self.alpha.sum()
+        return mean * (1 - mean) / (self.alpha.sum() + 1)
+
+
+class HugeVariance(Dirichlet):
+    def variance(self):
+        return self.alpha
+
+
 def count_update(prior, data):
     return {"shape": prior["shape"] + data.sum(), "rate": prior["rate"] + len(data)}
 
