@@ -77,6 +77,7 @@ class Finding(Struct, kw_only=True):
     dtype: str
     params: dict[str, Value]
     x: Value | None = None
+    """The point or, for a share of draws, the ends of the interval."""
     got: Value | None = None
     expected: Value | None = None
     call: str = ""

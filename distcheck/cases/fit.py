@@ -86,9 +86,8 @@ def _details(case: Case, tally: Tally, run: Run, confirmed: Confirmed) -> Detail
     if tally.atom_share > abs(share - expected) / 4 and "exactly" not in where:
         message += f" About {short(100 * tally.atom_share, 2)}% are exactly {exactly(tally.atom)}."
     plot = tally.counts(f"Counts of {what} {case.where}")
-    return Details(
-        message, confirmed.share_claim(), got=share, expected=expected, plot=plot, mix_up=_mix_up(case, tally)
-    )
+    x = None if tally.gauge.statistic.steps else [run.low, run.high]
+    return Details(message, confirmed.share_claim(), None, x, share, expected, plot, _mix_up(case, tally))
 
 
 def interval_test(sampler: Sampler, gauges: Sequence[Gauge], count: int) -> Iterator[Fault]:

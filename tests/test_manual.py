@@ -1,0 +1,66 @@
+"""The snippets and commands of the manual run as they are written.
+
+A Python block whose first line is a comment with a file name is saved under that name; any other is run.
+"""
+
+import re
+import shlex
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from distcheck.checks import CHECKS
+from distcheck.engine.options import PROFILES
+
+ROOT = Path(__file__).parents[1]
+
+
+def python(folder, *arguments):
+    return subprocess.run([sys.executable, *arguments], cwd=folder, capture_output=True, text=True)
+
+
+def follow(page, folder):
+    """Do what the page shows, and return all that it printed."""
+    printed = ""
+    for language, block in re.findall(r"```(\w+)\n(.*?)```", (ROOT / page).read_text("utf-8"), re.DOTALL):
+        if saved := re.match(r"# (\w+\.py)\n", block):
+            (folder / saved[1]).write_text(block, "utf-8")
+        elif language == "python":
+            done = python(folder, "-c", block)
+            assert done.returncode == 0, done.stderr
+        for line in block.splitlines() if language == "sh" else ():
+            if line.startswith("distcheck "):
+                done = python(folder, "-m", *shlex.split(line, comments=True))
+                assert done.returncode == int("exit status 1" in line), line + done.stdout + done.stderr
+                printed += done.stdout
+    return printed
+
+
+def test_the_guide_finds_the_slip_that_it_plants(tmp_path):
+    assert "rate is read as a scale" in follow("docs/validating.md", tmp_path)
+    slip = (tmp_path / "waits.py").read_text("utf-8")
+    (tmp_path / "waits.py").write_text(slip.replace("exponential(self", "exponential(1 / self"), "utf-8")
+    assert python(tmp_path, "-m", "distcheck", "audit", "waits.py", "--profile", "quick").returncode == 0
+
+
+@pytest.mark.parametrize("page", ["README.md", "docs/auditing.md", "docs/architecture.md"])
+def test_the_page_can_be_followed(page, tmp_path):
+    assert "report.html" in follow(page, tmp_path)
+
+
+def test_the_checks_page_names_every_check_and_the_profiles_sizes():
+    page = (ROOT / "docs/checks.md").read_text("utf-8")
+    for name, check in CHECKS.items():
+        if check.function.__module__.startswith("distcheck."):
+            assert re.search(".*".join(f"`{part}`" for part in name.split(".")), page), name
+    for name, profile in PROFILES.items():
+        sizes = " | ".join(f"{size:,}" for size in (profile.screen, profile.thorough, profile.confirm))
+        assert re.search(rf"`{name}` .* {re.escape(sizes)}", page), name
+
+
+def test_links_lead_somewhere():
+    for page in [ROOT / "README.md", *ROOT.glob("docs/*.md")]:
+        for link in re.findall(r"\]\((?!http|#)([^)#]+)", page.read_text("utf-8")):
+            assert (page.parent / link).exists(), f"{page.name}: {link}"
