@@ -56,6 +56,9 @@ MULTINOMIAL = Binding(
     "Multinomial",
     only(METHODS, "logpdf sample mean variance entropy"),
     "D.Multinomial({n}, @)",
+    limits=(
+        Limit("x.sum(-1) != n", "log_prob documents that each point may have its own total", ("logpdf",)),
+    ),
     effort=0.02,
 )
 

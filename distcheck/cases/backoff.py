@@ -6,7 +6,7 @@ from distcheck.results import REGIONS, Region
 
 LIMIT = 1.5
 """CPU seconds after which a call is stopped. Outside the ordinary region, that is a hang."""
-ORDINARY_LIMIT = 5.0
+ORDINARY_LIMIT = 15.0
 """An error needs more: a call on one point, or for one draw, that passes this."""
 BRIEF = 0.3
 """The limit where a hang would not be reported."""

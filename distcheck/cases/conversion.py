@@ -1,5 +1,6 @@
 """Between the catalog's parameters and a library's own, exactly."""
 
+import functools
 import math
 from collections.abc import Mapping
 from fractions import Fraction
@@ -10,7 +11,7 @@ from flint import arb, ctx, fmpq
 
 from distcheck.adapters.table import Conversion
 from distcheck.cases.source import evaluate
-from distcheck.domains import Params
+from distcheck.domains import Domain, Params, Probability, Simplex
 from distcheck.evidence.precision import Precision
 from distcheck.search.space import each
 
@@ -37,12 +38,6 @@ def _ball(value: Any) -> arb:
     return arb(fmpq(value.numerator, value.denominator) if isinstance(value, Fraction) else value)
 
 
-def _float(ball: arb) -> float:
-    """The nearest float, except that a probability is never rounded onto 0 or 1, which are special."""
-    value = float(ball)
-    return math.nextafter(value, 0.5) if value in (0, 1) and ball > 0 and ball < 1 else value
-
-
 def to_inputs(conversion: Conversion, params: Params) -> Params:
     """What the library takes, before rounding to its dtype."""
     if not conversion.inputs:
@@ -59,16 +54,21 @@ def to_exact(conversion: Conversion, names: list[str], balls: Params) -> Params:
     return {name: values[name] for name in names}
 
 
-def to_params(conversion: Conversion, names: list[str], inputs: Params, precision: Precision) -> Params:
+def to_params(
+    conversion: Conversion, domains: Mapping[str, Domain], inputs: Params, precision: Precision
+) -> Params:
     """The catalog's parameters as floats, without the digits that only the conversion's rounding added."""
 
-    def tidy(ball: arb) -> float:
-        value = _float(ball)
+    def tidy(domain: Domain, ball: arb) -> float:
+        value = float(ball)
         rounded = float(f"{value:.{precision.digits - 1}g}")
-        return value if 0.999 < value < 1 or not math.isfinite(rounded) else rounded
+        if isinstance(domain, Probability | Simplex) and 0 < ball < 1 and not 0 < rounded < 0.999:
+            return min(max(value, math.ulp(0)), math.nextafter(1, 0))  # 0 and 1 are special
+        return rounded if math.isfinite(rounded) else value
 
-    if not conversion.params:
-        return {name: inputs[name] for name in names}
+    params = {name: inputs[name] for name in domains if name not in conversion.params}
     with ctx.workprec(BITS):
-        exact = _evaluate(conversion.params, {name: each(_ball, value) for name, value in inputs.items()})
-        return {name: each(tidy, exact[name]) if name in exact else inputs[name] for name in names}
+        balls = {name: each(_ball, value) for name, value in inputs.items()} if conversion.params else {}
+        for name, value in _evaluate(conversion.params, balls).items():
+            params[name] = each(functools.partial(tidy, domains[name]), value)
+    return {name: params[name] for name in domains}

@@ -50,10 +50,10 @@ def _event(statistic: Statistic, run: Run) -> Statistic:
 
 
 def _interval(run: Run, discrete: bool) -> str:
-    if run.low == (run.high - 1 if discrete else np.nextafter(run.high, -np.inf)):
-        return f"are exactly {exactly(run.high)}"
     if math.isinf(run.low) or math.isinf(run.high):
         return f"are at most {exactly(run.high)}" if math.isinf(run.low) else f"are above {exactly(run.low)}"
+    if run.low == (run.high - 1 if discrete else np.nextafter(run.high, -np.inf)):
+        return f"are exactly {exactly(run.high)}"
     return f"lie in ({exactly(run.low)}, {exactly(run.high)}]"
 
 
@@ -83,8 +83,9 @@ def _details(case: Case, tally: Tally, run: Run, confirmed: Confirmed) -> Detail
     message = (
         f"{seen}% of {test.total:,} {what} {case.where} {where}, but the probability of that is {right}%."
     )
-    if tally.atom_share > abs(share - expected) / 4 and "exactly" not in where:
-        message += f" About {short(100 * tally.atom_share, 2)}% are exactly {exactly(tally.atom)}."
+    for atom, weight in tally.atoms.items():
+        if weight > abs(share - expected) / 4 and "exactly" not in where:
+            message += f" About {short(100 * weight, 2)}% of all are exactly {exactly(atom)}."
     plot = tally.counts(f"Counts of {what} {case.where}")
     x = None if tally.gauge.statistic.steps else [run.low, run.high]
     return Details(message, confirmed.share_claim(), None, x, share, expected, plot, _mix_up(case, tally))

@@ -15,7 +15,7 @@ from distcheck.cases.fault import LeftOut
 from distcheck.cases.source import column, evaluate
 from distcheck.cases.survey import Survey
 from distcheck.evidence.precision import Array
-from distcheck.evidence.quadrature import SAFETY, THINNING, Estimate
+from distcheck.evidence.quadrature import SAFETY, Estimate, thinning
 
 ORDERS = (4, 3)
 COMPONENTS = 3
@@ -64,16 +64,16 @@ class Rule:
         With `stated`, a call and the source of a value from it take the place of `expected`.
         """
         reach = abs(got - expected) / 2 if math.isfinite(got) else abs(expected) / 2
-        if self.survey and not self.case.discrete:  # a gross fault shows on fewer nodes
-            thin = replace(self, weights=self.weights * np.resize(THINNING, len(self.t)), survey=None)
+        for order in (2, 6) if self.survey and not self.case.discrete else ():  # fewer nodes may show it
+            thin = replace(self, weights=self.weights * np.resize(thinning(order), len(self.t)), survey=None)
             if abs(thin._terms(g).sum() - self._terms(g).sum()) < UNSHOWN * reach:
                 return thin.claim(g, got, expected, stated)
         weight = np.abs(self._terms(g))
         if self.case.has_reference:  # a mended density may have mass where this one has none
             exact = self.weights * self.case.oracle.reference.at("pdf", self.t)
             weight = weight + np.nan_to_num(np.abs(exact * self._values(g, self.t, self.f)), posinf=0)
-        order = np.argsort(weight)
-        kept = np.sort(order[~(np.cumsum(weight[order]) < UNSHOWN * reach)])
+        rising = np.argsort(weight)
+        kept = np.sort(rising[~(np.cumsum(weight[rising]) < UNSHOWN * min(reach, weight.sum()))])
         kept = kept[~np.isnan(self.f[kept])]
         rest = float(np.nan_to_num(got - self._terms(g)[kept].sum(), posinf=0))
         calls = {"density": self.case.call(self.method, self.case.typed(self.t[kept]))}

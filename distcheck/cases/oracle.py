@@ -44,7 +44,7 @@ class Oracle:
         self.family, self.inputs, self.conversion = family, inputs, conversion
         self.precision, self.univariate = Precision.of(dtype), issubclass(family, Univariate)
         self.space, names = Space.of(family.parameters, dtype), list(family.parameters)
-        self.params = to_params(conversion, names, inputs, self.precision)
+        self.params = to_params(conversion, family.parameters, inputs, self.precision)
         self.reference = Reference(family, inputs, functools.partial(to_exact, conversion, names))
         self._rungs: dict[Spacing, Array] = {}
 
@@ -129,6 +129,9 @@ class Oracle:
 
     def excuse(self, method: str, x: Any) -> float:
         """How far rounding the parameters and the point can move a pointwise method at one point."""
+        if method == "pdf":  # a peak may lie between two points at which the density underflows
+            log, spread = self.reference.at("logpdf", [x])[0], self.excuse("logpdf", x)
+            return float(np.nan_to_num(np.exp(log + spread) * -np.expm1(-spread), nan=np.inf))
         moves = list(_nudged(x, self.precision))
         if self.family.discrete:
             moves = moves if np.max(np.abs(x)) > 1 / self.precision.eps else []

@@ -135,7 +135,7 @@ def compare_ends(case: Case, method: str) -> Iterator[Fault]:
     """Faults of a quantile function at 0 and 1, which give the ends of the support."""
     q, upper, support = np.array([0.0, 1.0]), method == "isf", case.support
     reading = case.values(method, q)
-    for index in np.flatnonzero(reading.answered).tolist():
+    for index in np.flatnonzero(reading.answered & case.oracle.is_resolved).tolist():
         got, top = float(reading.got[index]), bool(q[index]) != upper
         case.trial.points += 1
         if not _is_end(case, got, top):

@@ -103,9 +103,13 @@ def _details(case: Case, reading: Reading, exact: Array, miss: Miss) -> Details:
 
 
 def _is_a_mode(case: Case, got: Array, exact: Array) -> bool:
-    """Two counts can be equally likely, and rounding may favour either."""
-    if not (case.discrete and case.oracle.univariate and np.isfinite(got)):
+    if not case.oracle.univariate:
         return False
+    if not case.discrete:  # many texts define no mode where the density peaks on an edge
+        return bool(np.isnan(got)) and float(exact) in (case.support.low, case.support.high)
+    if not np.isfinite(got):
+        return False
+    # Two counts can be equally likely, and rounding may favour either.
     at_got, at_exact = case.oracle.reference.at("logpdf", [float(got), float(exact)])
     return bool(at_got > at_exact - case.precision.imprecise)
 

@@ -13,6 +13,7 @@ from distcheck.evidence.precision import Array, Precision
 from distcheck.results import Plot, Region
 
 SHOWN_TAIL = 1e-3
+ATOMS = 2
 
 
 @dataclass(frozen=True)
@@ -44,26 +45,27 @@ class Tally:
         self.below = np.zeros(0, dtype=int)
         """How many values are at most each cut, between a first entry of 0 and a last one for all values."""
         self.total = 0
-        self.atom, self.atom_share = math.nan, 0.0
+        self.atoms: dict[float, float] = {}
+        """The share of the first values that each of the commonest ones has."""
 
     def add(self, x: Array) -> None:
         values = np.sort(np.asarray(self._values(x), dtype=float))
         values = values[: np.searchsorted(values, np.inf, side="right")]  # NaN sorts last, and is left out
         if not len(self.below):
-            self._cut_around_atom(values)
+            self._cut_around_atoms(values)
             self.cuts = self.cuts[~np.isnan(self.ruler.cdf(self.cuts))]
             self.below = np.zeros(len(self.cuts) + 2, dtype=int)
         self.below[1:-1] += np.searchsorted(values, self.cuts, side="right")
         self.total = self.below[-1] = self.total + len(values)
 
-    def _cut_around_atom(self, values: Array) -> None:
-        """Give the commonest value a cell of its own: clipping, rounding and fallbacks all leave one."""
+    def _cut_around_atoms(self, values: Array) -> None:
+        """Give the commonest values cells of their own: clipping, rounding and fallbacks all leave some."""
         if self.ruler.discrete or not len(repeats := values[3:][values[3:] == values[:-3]]):
             return
         distinct, counts = np.unique(repeats, return_counts=True)
-        self.atom, self.atom_share = float(distinct[np.argmax(counts)]), (counts.max() + 3) / len(values)
-        if math.isfinite(self.atom):
-            self.cuts = np.union1d(self.cuts, [np.nextafter(self.atom, -np.inf), self.atom])
+        self.atoms = {distinct[i]: (counts[i] + 3) / len(values) for i in np.argsort(-counts)[:ATOMS]}
+        for atom in filter(math.isfinite, self.atoms):
+            self.cuts = np.union1d(self.cuts, [np.nextafter(atom, -np.inf), atom])
 
     def worst(self, low: Array, high: Array, region: Region = "tail") -> Run:
         """The least likely run, given bounds on the cdf at the cuts. An ordinary run has no remote end."""

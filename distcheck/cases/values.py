@@ -113,7 +113,8 @@ def compare(case: Case, method: str, points: Points) -> Iterator[Fault]:
 
     # A probability that is off by next to nothing is a matter of the tail, wherever it is.
     gap = np.abs(np.exp(got) - np.exp(exact) if logs else got - exact)
-    slight = (gap < precision.imprecise) & ((method in TAILS) | (depth > -math.log(precision.imprecise)))
+    unlikely = (depth > -math.log(precision.imprecise)) | (exact == (-math.inf if logs else 0))
+    slight = (gap < precision.imprecise) & ((method in TAILS) | unlikely)
     found, errors = misses(case, got, exact, excuse, float(logs), logs and method in TAILS, slight)
     plots.note_digits(case, method, errors, depth, points.region)
     for miss in found:

@@ -31,9 +31,13 @@ def _clenshaw_curtis(order: int) -> tuple[Array, Array]:
 NODES, WEIGHTS = _clenshaw_curtis(24)
 DISCREPANCY = WEIGHTS.copy()
 DISCREPANCY[::2] -= _clenshaw_curtis(12)[1]
-THINNING = np.zeros(len(NODES))
-"""Turns a cell's weights into those of a rule on a quarter of its nodes."""
-THINNING[::4] = _clenshaw_curtis(6)[1] / WEIGHTS[::4]
+
+
+def thinning(order: int) -> Array:
+    """Factors that turn a cell's weights into those of a rule of lower order, on some of the same nodes."""
+    factors, step = np.zeros(len(NODES)), (len(NODES) - 1) // order
+    factors[::step] = _clenshaw_curtis(order)[1] / WEIGHTS[::step]
+    return factors
 
 
 @dataclass(frozen=True)

@@ -61,8 +61,10 @@ def _simplex(first: Fraction, pattern: int, dim: int) -> list[Fraction]:
     shares = [first, *((1 - first) * weight / sum(weights) for weight in weights)]
     grid = 2**5 if min(share for share in shares if share) > Fraction(1, 16) else 2**20
     rounded = [Fraction(round(share * grid), grid) for share in shares]
+    if first and not rounded[0]:
+        rounded[0] = Fraction(2) ** round(math.log2(first))
     rounded[shares.index(max(shares))] += 1 - sum(rounded)
-    return [rounded[0] or first, *rounded[1:]]
+    return rounded
 
 
 def _axis(domain: Domain) -> Scalar:
@@ -132,11 +134,11 @@ class Space:
         return [[a * b * rho ** abs(i - j) for j, b in enumerate(entries)] for i, a in enumerate(entries)]
 
     def rounded(self, values: Params) -> Params:
-        """Values as the dtype holds them."""
+        """Values as the dtype holds them, with NaN for those that overflow it."""
 
         def nearest(value: Any) -> float | int:
             if abs(value) > self.precision.largest:
-                return math.inf if value > 0 else -math.inf
+                return value if abs(value) == math.inf else math.nan
             snapped = self.precision.snap(float(value))
             return int(snapped) if isinstance(value, int) else snapped
 

@@ -10,7 +10,7 @@ from distcheck.domains import Count, Probability, Real, Scalar, Scale
 from distcheck.evidence.precision import Precision
 from distcheck.search.space import Number, Point, Space, number
 
-SWITCH_POINTS = (0.05, 0.5, 0.9, 1.1, 1.5, 2, 5, 15, 20, 50, 70, 200, 500, 2000)
+SWITCH_POINTS = (0.05, 0.5, 0.9, 1.1, 1.5, 2, 5, 15, 20, 50, 70, 150, 200, 500, 2000)
 """With 1 and 3 in every decade, these fall between the values at which algorithms usually change method."""
 PROBABILITIES = (0.5, 0.7, 0.1, 0.9, 0.01, 0.99, 0.001, 0.999, 0.45, 0.55, 0.03, 1e-4)
 PRODUCTS = (Fraction(2), Fraction(100), Fraction(1, 100))

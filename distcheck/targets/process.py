@@ -17,8 +17,8 @@ from distcheck.calls import CallFailed, Crashed, OutOfMemory, Stalled
 
 MEMORY_GROWTH = 600 * 2**20
 """Bytes by which one call may grow the process."""
-IDLE_FACTOR = 2
-"""A call may sleep, using no CPU, for this many times its limit."""
+IDLE_SECONDS = 3.0
+"""A call may sleep, using no CPU, for this long or for its limit, whichever is longer."""
 POLL_SECONDS = 0.025
 STDERR_CHUNKS = 4
 
@@ -143,7 +143,7 @@ class Process:
                 return OutOfMemory(f"the call took over {watch.memory_limit >> 20} MB of memory")
             if cpu - first_cpu > watch.cpu_limit:
                 return Stalled(f"no answer after {watch.cpu_limit:.3g} s of CPU time")
-            if idle > IDLE_FACTOR * max(1, watch.cpu_limit):
+            if idle > max(IDLE_SECONDS, watch.cpu_limit):
                 return Stalled(f"no answer after {idle:.0f} s, asleep")
             time.sleep(POLL_SECONDS)
         return None
