@@ -202,7 +202,7 @@ BINDINGS = (
         "n={n}, p={p}",
         discrete=True,
         batched=True,
-        effort=0.1,
+        effort=0.05,
         limits=(Limit("(n == 0) | (p == 0) | (p == 1)", "Binomial documents n > 0 and 0 < p < 1"),),
     ),
     Binding(

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 from distcheck.results import REGIONS, Region
 
-LIMIT = 1.5
+LIMIT = 1.0
 """CPU seconds after which a call is stopped. Outside the ordinary region, that is a hang."""
 ORDINARY_LIMIT = 15.0
 """An error needs more: a call on one point, or for one draw, that passes this."""
@@ -55,7 +55,7 @@ class Backoff:
             return [_lead(position, mark) for where, mark in marks if REGIONS.index(where) <= rank]
 
         stalls = leads(history.stalled)
-        if history.closed or len(stalls) >= MOST_STALLS or any(lead > -0.01 for lead in stalls):
+        if history.closed or len(stalls) >= MOST_STALLS or any(lead > -2 for lead in stalls):
             return True
         # Far beyond a slow call lies a hang, which is worth finding once.
         return any(lead > -0.01 and (lead < 2 or bool(stalls)) for lead in leads(history.slow))

@@ -31,6 +31,16 @@ class Points:
     """Stands in for the reference, at points that it is not asked about."""
 
 
+def merged(case: Case, groups: list[Points]) -> list[Points]:
+    """At extreme parameters every point is in the same region, so one call does for all."""
+    filled = [points for points in groups if len(points.x)]
+    if case.region != "extreme" or not filled:
+        return filled
+    return [
+        Points(np.concatenate([p.x for p in filled]), "extreme", np.concatenate([p.depth for p in filled]))
+    ]
+
+
 def placed(case: Case) -> list[Points]:
     """Points in the body of the law, from the centre out, and points in its tails."""
     oracle, precision = case.oracle, case.precision

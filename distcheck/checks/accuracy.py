@@ -23,7 +23,7 @@ def _rules_out(case: Case) -> str:
 @check("accuracy.points", needs=" ".join((DENSITY, *TAILS)), when=in_catalog, cases=90, extremes=64)
 def densities_and_tails_are_exact(case: Case) -> Iterator[Fault]:
     """The density, both tails and their logs match the exact values, from the centre to the far tails."""
-    groups = values.placed(case)
+    groups = values.merged(case, values.placed(case))
     case.trial.rules_out = _rules_out(case)
     for method in case.offered(*DENSITIES, *(TAILS if case.oracle.univariate else ())):
         for points in groups:
@@ -34,8 +34,9 @@ def densities_and_tails_are_exact(case: Case) -> Iterator[Fault]:
 def quantiles_invert_the_exact_cdf(case: Case) -> Iterator[Fault]:
     """The exact tail probability at a quantile is the one that was asked for."""
     case.trial.rules_out = _rules_out(case)
+    groups = values.merged(case, quantiles.levels(case))
     for method in case.offered("ppf", "isf"):
-        for points in quantiles.levels(case):
+        for points in groups:
             yield from quantiles.compare(case, method, points)
 
 

@@ -98,7 +98,7 @@ def _arrangements(case: Case, method: str, x: Array, inner: int) -> Iterator[tup
         yield "as an integer", whole, x[whole].astype(np.int64), True
 
 
-@check("arrays.elements", needs=" ".join(POINTWISE), cases=4)
+@check("arrays.elements", needs=" ".join(POINTWISE), cases=2)
 def array_gives_what_its_elements_give(case: Case) -> Iterator[Fault]:
     """An array gives what its elements give: in any order, shape or type, and whatever else is in it."""
     for method in case.offered(*case.subject.pointwise):
@@ -149,7 +149,7 @@ def _modified(case: Case, call: Call, arguments: dict[str, Array]) -> Iterator[F
     "arrays.unmodified",
     needs=f"{' '.join(POINTWISE)} update sample",
     when=lambda subject: subject.implementation.declared or subject.in_catalog,
-    cases=3,
+    cases=2,
 )
 def arguments_are_left_alone(case: Case) -> Iterator[Fault]:
     """No call changes the arrays that it is given."""
@@ -212,7 +212,7 @@ def _is_batched(subject: Subject) -> bool:
     return subject.implementation.batched and subject.in_catalog
 
 
-@check("arrays.batch", needs=f"{' '.join(POINTWISE)} mean variance entropy", when=_is_batched, cases=2)
+@check("arrays.batch", needs=f"{' '.join(POINTWISE)} mean variance entropy", when=_is_batched, cases=1)
 def batch_gives_what_its_members_give(case: Case) -> Iterator[Fault]:
     """Batched parameters broadcast against the points, and give what each member of the batch gives."""
     members, inputs = _members(case)

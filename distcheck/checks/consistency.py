@@ -58,7 +58,7 @@ def _disagreement(case: Case, first: Reading, second: Reading, formula: str) -> 
         yield case.fault(culprit(case, [a, b], x), "inconsistent", details, errors[index])
 
 
-@check("consistency.forms", needs=f"{DENSITY} {TAIL}", cases=20)
+@check("consistency.forms", needs=f"{DENSITY} {TAIL}", cases=20, overlaps=True)
 def forms_agree(case: Case) -> Iterator[Fault]:
     """Each log form is the log of its plain form, cdf and sf total 1, and every value is a possible one."""
     x, slack = _body(case), case.precision.wrong
@@ -72,7 +72,7 @@ def forms_agree(case: Case) -> Iterator[Fault]:
             yield from _disagreement(case, readings[a], readings[b], formula)
 
 
-@check("consistency.monotone", needs="cdf sf", when=univariate, cases=10)
+@check("consistency.monotone", needs="cdf sf", when=univariate, cases=10, overlaps=True)
 def tails_are_monotone(case: Case) -> Iterator[Fault]:
     """The cdf never falls, and the survival function never rises."""
     x = np.sort(_body(case))
@@ -120,7 +120,7 @@ def _integral_details(survey: Survey, method: str, index: int, got: Array, integ
     )
 
 
-@check("consistency.integral", needs=[DENSITY, TAIL], when=univariate, cases=14)
+@check("consistency.integral", needs=[DENSITY, TAIL], when=univariate, cases=14, overlaps=True)
 def tails_integrate_the_density(case: Case) -> Iterator[Fault]:
     """The cdf and the survival function are the integrals, or sums, of the density."""
     survey, wrong = case.survey, case.precision.wrong
@@ -166,7 +166,13 @@ def _quantile_details(
     return Details(message, Claim(calls, measure, 1, 1, {"seen": got}), x=q, got=got)
 
 
-@check("consistency.quantiles", needs=["ppf isf median", f"{TAIL} {DENSITY}"], when=univariate, cases=14)
+@check(
+    "consistency.quantiles",
+    needs=["ppf isf median", f"{TAIL} {DENSITY}"],
+    when=univariate,
+    cases=14,
+    overlaps=True,
+)
 def quantiles_invert_the_cdf(case: Case) -> Iterator[Fault]:
     """The implementation's own probability of being at most a quantile is that quantile's level."""
     survey, precision = case.survey, case.precision

@@ -29,7 +29,7 @@ def _likeliest_lag(feature: Array) -> int:
     return int(np.argmax(np.abs(echo[1 : len(signs) // 2 + 1]))) + 1
 
 
-@check("independence.within", needs="sample", cases=10, thorough=1, draws=True)
+@check("independence.within", needs="sample", cases=8, thorough=1, draws=True)
 def draws_of_one_call_are_independent(case: Case) -> Iterator[Fault]:
     """Within a call, no draw says anything about a later one, at any distance."""
     sampler = Sampler(case)
@@ -38,7 +38,9 @@ def draws_of_one_call_are_independent(case: Case) -> Iterator[Fault]:
     x = next(sampler.chunks(size, base))
     y = base.evaluator()(x)
     centre = float(np.clip(np.nan_to_num(np.median(y)), -case.precision.largest, case.precision.largest))
-    lags = sorted({1, 2, _likeliest_lag(y), _likeliest_lag(np.abs(y - centre))})
+    lags = sorted(
+        {1, 2, _likeliest_lag(y)} | ({_likeliest_lag(np.abs(y - centre))} if case.trial.thorough else set())
+    )
     pairings = [
         Pairing(f"draws {lag:,} apart in one call", by_lag(base, size, lag, start), feature, centre)
         for lag in lags

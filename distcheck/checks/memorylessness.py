@@ -31,7 +31,7 @@ def _origin(case: Case) -> float:
     return case.support.low - case.discrete
 
 
-@check("memorylessness.survival", needs=" ".join(SURVIVAL), when=_is_memoryless, cases=24)
+@check("memorylessness.survival", needs=" ".join(SURVIVAL), when=_is_memoryless, cases=24, overlaps=True)
 def waiting_changes_nothing(case: Case) -> Iterator[Fault]:
     """P(X > s + t | X > s) = P(X > t), by the survival function."""
     method, origin = case.subject.offered(*SURVIVAL)[0], _origin(case)

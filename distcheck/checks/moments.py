@@ -39,7 +39,12 @@ def _integral_details(rule: Rule, reading: Reading, expectation: Expectation) ->
     return Details(message, claim, reading.call, got=got, expected=value)
 
 
-@check("moments.density", needs=[DENSITY, "mean variance covariance entropy skewness kurtosis"], cases=24)
+@check(
+    "moments.density",
+    needs=[DENSITY, "mean variance covariance entropy skewness kurtosis"],
+    cases=24,
+    overlaps=True,
+)
 def formulas_follow_from_the_density(case: Case) -> Iterator[Fault]:
     """Mean, variance, covariance, skewness, kurtosis and entropy are the sums or integrals of the density."""
     rule, wrong, formula = integrals.rule(case), case.precision.wrong, _formulas(case)

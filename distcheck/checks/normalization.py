@@ -55,7 +55,7 @@ def _is_excess(survey: Survey, excess: float) -> bool:
     return excess > 3 / PROBES and not _has_hidden_features(survey, probes)
 
 
-@check("normalization", needs=DENSITY, cases=24)
+@check("normalization", needs=DENSITY, cases=24, overlaps=True)
 def density_totals_one(case: Case) -> Iterator[Fault]:
     """The mass function sums to 1, or the density integrates to 1."""
     rule = integrals.rule(case)

@@ -71,6 +71,7 @@ class Check:
     extremes: int
     thorough: int
     draws: bool
+    overlaps: bool
     variants: Callable[[Subject], Sequence[Variant]] | None
 
     def lacks(self, subject: Subject) -> str | None:
@@ -90,6 +91,7 @@ def check(
     extremes: int = 0,
     thorough: int = 0,
     draws: bool = False,
+    overlaps: bool = False,
     variants: Callable[[Subject], Sequence[Variant]] | None = None,
 ) -> Callable[[Function], Function]:
     """Add a function of a Case that yields faults. The first paragraph of its docstring states the law.
@@ -97,13 +99,16 @@ def check(
     `needs` lists groups of methods, such as "logpdf pdf", and one of each group will do. The check runs on
     the first `cases` ordinary and `extremes` extreme parameters of the sweep, and on more from Hypothesis;
     the first `thorough` get many draws. A check that takes statistical verdicts says so with `draws`.
+    One that `overlaps` with accuracy runs on fewer cases where there is a reference.
     With `variants`, the function gets a Scenario of each variant instead.
     """
 
     def register(function: Function) -> Function:
         law = " ".join((function.__doc__ or name).split("\n\n")[0].split())
         groups = (needs,) if isinstance(needs, str) else tuple(needs)
-        CHECKS[name] = Check(name, law, function, groups, when, cases, extremes, thorough, draws, variants)
+        CHECKS[name] = Check(
+            name, law, function, groups, when, cases, extremes, thorough, draws, overlaps, variants
+        )
         return function
 
     return register

@@ -75,7 +75,7 @@ def _difference(
     "relations.identity",
     needs=f"{DENSITY} {TAIL}",
     when=in_catalog,
-    cases=4,
+    cases=2,
     variants=_involving(Identity, "left", "right"),
 )
 def special_cases_agree(scenario: Scenario[Identity]) -> Iterator[Fault]:
@@ -127,7 +127,7 @@ def special_cases_agree(scenario: Scenario[Identity]) -> Iterator[Fault]:
     "relations.limit",
     needs=f"{DENSITY} {TAIL}",
     when=in_catalog,
-    cases=3,
+    cases=1,
     variants=_involving(Limit, "approximant", "limit"),
 )
 def limits_stay_within_their_bounds(scenario: Scenario[Limit]) -> Iterator[Fault]:

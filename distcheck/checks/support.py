@@ -64,7 +64,7 @@ def _between_counts(case: Case) -> Array:
     return np.asarray(x[np.isfinite(x) & (x != np.floor(x))])
 
 
-@check("support.outside", needs=f"{DENSITY} {TAIL}", cases=24)
+@check("support.outside", needs=f"{DENSITY} {TAIL}", cases=14)
 def no_mass_lies_outside(case: Case) -> Iterator[Fault]:
     """Outside the support and between counts there is no mass, and the cdf is flat."""
     univariate = case.subject.is_univariate
@@ -104,7 +104,7 @@ def edges_are_handled(case: Case) -> Iterator[Fault]:
         yield from quantiles.compare_ends(case, method)
 
 
-@check("support.statistics", needs="mean median mode variance", when=univariate, cases=24)
+@check("support.statistics", needs="mean median mode variance", when=univariate, cases=24, overlaps=True)
 def statistics_lie_inside(case: Case) -> Iterator[Fault]:
     """Mean, median and mode lie between the ends of the support, and the variance is not negative."""
     low, high = case.support.low, case.support.high

@@ -23,7 +23,7 @@ class Profile:
 
 PROFILES = {
     "quick": Profile(sweep=0.3, examples=0, screen=2**13, thorough=2**17, confirm=2**20, seconds=10),
-    "default": Profile(sweep=1, examples=20, screen=2**15, thorough=2**20, confirm=2**22, seconds=30),
+    "default": Profile(sweep=1, examples=12, screen=2**15, thorough=2**20, confirm=2**22, seconds=30),
     "deep": Profile(sweep=5, examples=400, screen=2**18, thorough=3 * 2**25, confirm=2**30, seconds=1800),
 }
 

@@ -29,6 +29,7 @@ from distcheck.targets.loading import load
 
 FULL_WEIGHT = 80
 """A check that sweeps this many cases gets all of the profile's random examples, and others in proportion."""
+OVERLAP = 4
 NOT_OFFERED = ("it does not implement", "it documents a limit")
 OUT_OF_TIME = "the target used up the time allowed to this check"
 
@@ -103,15 +104,15 @@ class UnitRun:
         return Outcome(sizes, trial.score)
 
     def budget(self) -> Budget:
-        check, profile = self.check, self.trial.profile
-        ordinary = math.ceil(min(check.cases, len(ordinary_sweep(self.space))) * profile.sweep)
-        extreme = (
-            min(check.extremes, len(extreme_sweep(self.space)))
-            if check.extremes and self.trial.subject.in_catalog
-            else 0
+        check, profile, in_catalog = self.check, self.trial.profile, self.trial.subject.in_catalog
+        cases = check.cases / (OVERLAP if check.overlaps and in_catalog else 1)
+        return Budget(
+            ordinary=math.ceil(min(cases, len(ordinary_sweep(self.space))) * profile.sweep),
+            extreme=math.ceil(
+                min(check.extremes, len(extreme_sweep(self.space))) * profile.sweep**2 * in_catalog
+            ),
+            examples=math.ceil(profile.examples * min(cases, FULL_WEIGHT) / FULL_WEIGHT),
         )
-        examples = math.ceil(profile.examples * min(check.cases, FULL_WEIGHT) / FULL_WEIGHT)
-        return Budget(ordinary, math.ceil(extreme * profile.sweep**2), examples)
 
     def finding(self, sighting: Sighting, how_far: str | None) -> Finding:
         fault, subject = sighting.fault, self.trial.subject

@@ -59,7 +59,8 @@ class Search:
             self.outcome(point)
         self._draw(budget.examples, seed, extreme=False)
         if budget.extreme:
-            for point in extreme_sweep(self.space)[: budget.extreme]:
+            # From the inside out, so that backing off from a hang leaves out only what lies beyond it.
+            for point in sorted(extreme_sweep(self.space)[: budget.extreme], key=self._distance):
                 self.outcome(point)
             self._draw(budget.examples // 2, seed + 1, extreme=True)
 
@@ -73,7 +74,7 @@ class Search:
         # The property never fails here: the first fault would end the search and mask the others.
         @hypothesis.seed(seed)
         @hypothesis.settings(
-            max_examples=examples + 1,
+            max_examples=examples + 1,  # the first is all zeros
             database=None,
             deadline=None,
             derandomize=False,
@@ -110,6 +111,9 @@ class Search:
             size = self.size(candidate, fault)
             best = candidate if size is not None and size >= plain else best
         return best
+
+    def _distance(self, point: Point) -> float:
+        return max(abs(decades(axis, float(point[name]))) for name, axis in self.space.axes.items())
 
     def _complexity(self, point: Point) -> tuple[int, int, int, float]:
         start, axes = self.space.start(), self.space.axes

@@ -40,9 +40,9 @@ def ordinary_values(space: Space, name: str) -> list[Number]:
     if isinstance(axis, Probability):
         values = [*PROBABILITIES]
     elif isinstance(axis, Real):
-        values = [sign * size for size in (1e-3, 1, 20, 1000) for sign in (1, -1)]
+        values = [1e-3, 1, -1, -20, 1000]
     elif isinstance(axis, Scale):
-        values = [*(10.0**e for e in range(-12, 13)), 0.5]
+        values = [*(10.0**e for e in (-9, -4, -2, -1, 1, 2, 4, 9)), 0.5]
     else:
         values = [*(float(f"{d}e{e}") for e in range(-12, 13) for d in (1, 3)), *SWITCH_POINTS]
     # A narrow range holds few round numbers.
@@ -69,10 +69,10 @@ def extreme_values(space: Space, name: str) -> list[Number]:
         values = [*small, *(1 - value for value in small[2:13:2])]
     elif isinstance(axis, Real):
         nearby = [number(float(f"{high * factor:.1g}")) for factor in (2, 4, 7)] if axis.tail else []
-        values = [*nearby, *large[::3], large[-1]]
-        values += [-value for value in values[::2]]
+        values = [*nearby, *large[3::5], large[-1]]
+        values += [-value for value in values[1::3]]
     elif isinstance(axis, Scale):
-        values = [*small[5::3], small[-2], *large[5::3], large[-1]]
+        values = [*small[5::5], small[-2], *large[5::5], large[-1]]
     else:
         values = [*small[::2], small[-2], *large]
     admitted = (v for v in values if isinstance(axis, Probability) or axis.admits(float(v)))
