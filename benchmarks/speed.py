@@ -40,7 +40,8 @@ class OneInTenMillion:
 STREAM = """
 import dataclasses, sys, distcheck
 from distcheck.engine.options import PROFILES
-PROFILES["one case"] = dataclasses.replace(PROFILES["deep"], sweep=0.001, examples=0, thorough=int(sys.argv[2]))
+one_case = {"sweep": 0.001, "examples": 0, "thorough": int(sys.argv[2])}
+PROFILES["one case"] = dataclasses.replace(PROFILES["deep"], **one_case)
 report = distcheck.audit(sys.argv[1], checks="sampling", profile="one case", jobs=1)
 report.write(sys.argv[3])
 """
@@ -137,9 +138,8 @@ def workers():
     names = "Normal", "Exponential", "Gamma", "Beta", "Laplace", "Cauchy", "Weibull", "Pareto", "Gumbel"
     one, two = (audit("scipy", *families(*names), "-j", jobs) for jobs in (1, 2))
     same = "identical" if one.findings == two.findings else "DIFFERENT"
-    print(
-        f"-j 1: {one.wall:.1f} s, -j 2: {two.wall:.1f} s, {one.wall / two.wall:.2f} times as fast; {same} findings"
-    )
+    print(f"-j 1: {one.wall:.1f} s, -j 2: {two.wall:.1f} s, {one.wall / two.wall:.2f} times as fast")
+    print(f"{same} findings")
 
 
 if __name__ == "__main__":

@@ -3,7 +3,7 @@
     python benchmarks/verify.py REPORT.json... [--sample N] [--python PATH]
 
 It takes every error or, with --sample, N findings at random. A reproducer must exit non-zero. With --python,
-Python reproducers run under that interpreter, which need not have distcheck; those that pass there are listed.
+Python reproducers run under that interpreter, which need not have distcheck.
 """
 
 import argparse
@@ -90,8 +90,7 @@ def agrees(family, finding):
         return (
             right < seen
             or (right < 1e-6 and not law.low <= got <= law.high)
-            or (not mp.isint(got)
-            and law.discrete)
+            or (not mp.isint(got) and law.discrete)
         )
     elif method in VALUES and (x is None or isinstance(x, list) or mp.isfinite(x)):
         exact = VALUES[method](opinion(family, **params), x)

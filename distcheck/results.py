@@ -21,6 +21,22 @@ Kind = Literal[
     "crash",
 ]
 REGIONS: tuple[Region, ...] = ("ordinary", "tail", "extreme")
+TOPICS = (
+    "support",
+    "normalization",
+    "consistency",
+    "accuracy",
+    "moments",
+    "sampling",
+    "independence",
+    "relations",
+    "memorylessness",
+    "conjugacy",
+    "arrays",
+    "divergence",
+    "gradients",
+)
+"""What the name of a check begins with. An extension may add topics of its own."""
 
 Value = int | float | list[int | float | list[int | float | list[Any]]]
 """A number, a vector or a matrix."""

@@ -36,6 +36,8 @@ def _misreadings(case: Case) -> Iterator[tuple[str, Params]]:
 
 
 def misread_parameters(case: Case, explains: Callable[[Oracle], bool]) -> str | None:
+    if explains(case.oracle):  # then the values at hand cannot tell one law from another
+        return None
     for words, changes in _misreadings(case):
         oracle = Oracle.of(Law(case.oracle.family, case.params | changes), case.precision.dtype)
         try:

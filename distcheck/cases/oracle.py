@@ -12,6 +12,7 @@ import numpy as np
 
 from distcheck.adapters.table import Conversion
 from distcheck.cases.conversion import to_exact, to_params
+from distcheck.cases.source import as_lists
 from distcheck.catalog.family import Family, Law, Undefined, Univariate
 from distcheck.catalog.reference import Reference
 from distcheck.domains import Params, Support
@@ -61,8 +62,7 @@ class Oracle:
     @staticmethod
     def of(law: Law, dtype: str) -> "Oracle":
         """The catalog's own law, with points and allowances that suit a target of this dtype."""
-        params = {name: np.asarray(value).tolist() for name, value in law.params.items()}
-        return Oracle.at(law.family, params, Conversion(), dtype)
+        return Oracle.at(law.family, as_lists(law.params), Conversion(), dtype)
 
     @cached_property
     def valid(self) -> bool:

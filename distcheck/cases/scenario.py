@@ -8,6 +8,7 @@ import numpy as np
 
 from distcheck.cases.case import Case
 from distcheck.cases.fault import LeftOut
+from distcheck.cases.source import as_arrays
 from distcheck.cases.subject import Subject
 from distcheck.cases.trial import Trial
 from distcheck.catalog import Law
@@ -29,7 +30,7 @@ class Scenario(Generic[V]):
     @property
     def constants(self) -> dict[str, Any]:
         """The parameters as NumPy source sees them."""
-        return {name: np.array(v) if isinstance(v, list) else v for name, v in self.params.items()}
+        return as_arrays(self.params)
 
     def case(self, law: Law, subject: Subject | None = None) -> Case:
         """An implementation, by default the one under test, at a law's parameters if they are ordinary."""

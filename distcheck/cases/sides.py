@@ -1,15 +1,17 @@
 """The sides of a law of several families: from the target, or from the catalog where it lacks one."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
-from distcheck.calls import Call
+from distcheck.calls import Call, Claim
 from distcheck.cases.case import Case
-from distcheck.cases.fault import LeftOut
+from distcheck.cases.fault import Details, Fault, LeftOut
 from distcheck.cases.oracle import Oracle
 from distcheck.cases.scenario import Scenario
+from distcheck.cases.source import evaluate
 from distcheck.catalog import Law
 from distcheck.evidence.numbers import error
 from distcheck.evidence.precision import Array
@@ -34,55 +36,47 @@ class Term:
     call: Call | None = None
     form: str = "{}"
 
-    @property
-    def is_tested(self) -> bool:
-        return self.case is not None and self.case.subject is self.case.trial.subject
+    def fault(self, law: str, details: Details, size: float = 1) -> Fault:
+        """Hold this side to blame. The message of `details` says how the `law` is broken."""
+        assert self.case and self.call
+        details = replace(details, message=f"{law} But {self.case.where}, {details.message}", call=self.call)
+        return self.case.fault(self.call.method, "inconsistent", details, size)
 
-    def source(self, name: str, calls: dict[str, Call], constants: dict[str, Any]) -> str:
-        """NumPy source for the values, which adds what it needs to a claim's calls or constants."""
-        if self.call:
-            calls[name] = self.call
-        else:
-            constants[name] = self.got.tolist()
-        return self.form.format(name)
+
+def claim(terms: Mapping[str, Term], measure: str, low: float, high: float) -> Claim:
+    """A claim whose measure has each term's name in braces."""
+    calls = {name: term.call for name, term in terms.items() if term.call}
+    constants = {name: term.got.tolist() for name, term in terms.items() if not term.call}
+    sources = {name: term.form.format(name) for name, term in terms.items()}
+    return Claim(calls, measure.format(**sources), low, high, constants)
+
+
+def _read(case: Case, quantity: str, method: str, x: Array) -> Term:
+    precision, form = case.precision, SOURCES[quantity][method]
+    reading, exact = case.values(method, x, refusable=True), case.oracle.reference.at(quantity, x)
+    if not reading.answered.all():
+        raise LeftOut("the implementation refused a point")
+    got = evaluate(form.format("got"), got=reading.got)
+    if method == "pdf":  # underflow
+        got = np.where(exact < np.log(precision.tiny) / 2, exact, got)
+    off = ~(error(got, exact, precision, 1.0) <= precision.wrong) & ~np.isnan(exact)
+    for i in np.flatnonzero(off):
+        excuse = case.oracle.excuse(quantity, x[i].tolist())
+        off[i] = not error(got[i], exact[i], precision, 1.0, excuse) <= precision.wrong
+    return Term(got, exact, off, case, reading.call, form)
 
 
 def term(scenario: Scenario[Any], law: Law, quantity: str, x: Array) -> Term:
     trial = scenario.trial
-    precision, floor = trial.subject.precision, 1.0
-    for method, form in SOURCES[quantity].items():
-        if not (subject := trial.sibling(law.family, method)):
-            continue
+    offers = ((subject, m) for m in SOURCES[quantity] if (subject := trial.sibling(law.family, m)))
+    if offer := next(offers, None):
+        subject, method = offer
         try:
-            case = scenario.case(law, subject)
+            found = _read(scenario.case(law, subject), quantity, method, x)
+            if subject is trial.subject or not found.off.any():
+                return found
         except LeftOut:
             if subject is trial.subject:
                 raise
-            break
-        reading = case.values(method, x, refusable=True)
-        got, exact = (
-            eval(form.format("got"), {"np": np, "got": reading.got}),
-            case.oracle.reference.at(quantity, x),
-        )
-        if method == "pdf":  # underflow
-            got = np.where(exact < np.log(precision.tiny) / 2, exact, got)
-        off = reading.answered & ~(error(got, exact, precision, floor) <= precision.wrong) & ~np.isnan(exact)
-        for index in np.flatnonzero(off):
-            off[index] = (
-                not error(
-                    got[index],
-                    exact[index],
-                    precision,
-                    floor,
-                    case.oracle.excuse(quantity, x[index].tolist()),
-                )
-                <= precision.wrong
-            )
-        if reading.answered.all() and (subject is trial.subject or not off.any()):
-            return Term(got, exact, off, case, reading.call, form)
-        if subject is trial.subject:
-            raise LeftOut("the implementation refused a point")
-        break
-    oracle = Oracle.of(law, precision.dtype)
-    exact = oracle.reference.at(quantity, x)
+    exact = Oracle.of(law, trial.subject.precision.dtype).reference.at(quantity, x)
     return Term(exact, exact, np.zeros(len(x), dtype=bool))

@@ -6,6 +6,8 @@ from typing import Any
 
 import numpy as np
 
+from distcheck.domains import Params
+
 
 @functools.lru_cache(maxsize=2048)
 def compiled(source: str) -> CodeType:
@@ -19,3 +21,11 @@ def evaluate(source: str, /, **scope: Any) -> Any:
 def column(name: str, index: tuple[int, ...]) -> str:
     """Source for one entry of every event in the array `name`."""
     return f"{name}[:, {', '.join(map(str, index))}]" if index else name
+
+
+def as_arrays(params: Params) -> Params:
+    return {name: np.array(value) if isinstance(value, list) else value for name, value in params.items()}
+
+
+def as_lists(params: Params) -> Params:
+    return {name: v.tolist() if isinstance(v, np.ndarray | np.generic) else v for name, v in params.items()}

@@ -15,8 +15,8 @@ from distcheck.cases.misses import Miss, misses
 from distcheck.cases.values import Points
 from distcheck.catalog import Undefined
 from distcheck.evidence.precision import Array
-from distcheck.results import Plot
-from distcheck.words import apart, short
+from distcheck.results import Kind, Plot
+from distcheck.words import apart, entry, short
 
 STANDARDISED = ("entropy", "skewness", "kurtosis")
 """These are judged against max(1, |exact|): their zero is not a special value."""
@@ -42,47 +42,38 @@ def nonexistent(case: Case, reading: Reading, exact: float) -> Iterator[Fault]:
     if not reading.answered:
         return
     case.trial.points += 1
-    if got == exact or (got != got and exact != exact):
+    undefined = math.isnan(exact)
+    if got == exact or (undefined and math.isnan(got)):
         return
-    grave = math.isfinite(got) or got == -exact
-    truth = "undefined" if exact != exact else "infinite"
     claim = (
         Claim({"got": reading.call}, "np.isnan(got)", 1, 1)
-        if exact != exact
+        if undefined
         else case.claim(reading, (), exact, exact)
     )
-    details = Details(
-        f"{method} is {short(got)} {case.where}, but that moment is {truth}.", claim, got=got, expected=exact
-    )
-    yield case.fault(method, "wrong" if grave else "imprecise", details)
+    truth = "undefined" if undefined else "infinite"
+    message = f"{method} is {short(got)} {case.where}, but that moment is {truth}."
+    kind: Kind = "wrong" if math.isfinite(got) or got == -exact else "imprecise"
+    yield case.fault(method, kind, Details(message, claim, got=got, expected=exact))
 
 
 def _trend(case: Case, method: str) -> Plot | None:
-    """The statistic along the parameter that has the most cases in line with this one."""
-    lines = [
-        (
-            name,
-            [
-                (params[name], *pair)
-                for params, *pair in case.trial.history[method]
-                if params | {name: 0} == case.params | {name: 0}
-            ],
-        )
-        for name, value in case.params.items()
-        if not isinstance(value, list)
-    ]
-    far = dict(zip(case.params, np.abs(case.position), strict=True))
-    name, rows = max(lines, key=lambda line: (len(line[1]) > 2, far[line[0]]), default=("", []))
-    here = abs(case.params.get(name, 0))
-    rows = [
-        row
-        for row in rows
-        if math.isfinite(row[0]) and (not here or here / 1e6 <= abs(row[0]) <= max(here * 100, 10))
-    ]
-    if not rows:
-        return None
-    x, exact, got = np.array(rows, dtype=float).T
-    return plots.comparison(f"{method} against {name}", name, method, x, {"exact": exact, "observed": got})
+    """The statistic along one parameter, from the cases seen that differ in nothing else."""
+    distances = dict(zip(case.params, map(abs, case.position), strict=True))
+    for name in sorted(distances, key=lambda name: -distances[name]):
+        if case.event or isinstance(value := case.params[name], list):
+            continue
+        rows = [
+            (params[name], exact, got)
+            for params, exact, got in case.trial.history[method]
+            if params | {name: value} == case.params
+            and abs(value) / 1e6 <= abs(params[name]) <= max(100 * abs(value), 10)
+        ]
+        if len(rows) > 2:
+            x, exact, got = np.array(rows, dtype=float).T
+            return plots.comparison(
+                f"{method} against {name}", name, method, x, {"exact": exact, "observed": got}
+            )
+    return None
 
 
 def _details(case: Case, reading: Reading, exact: Array, miss: Miss) -> Details:
@@ -90,15 +81,14 @@ def _details(case: Case, reading: Reading, exact: Array, miss: Miss) -> Details:
     seen, right = apart(reading.got[index], exact[index])
     curves = {"exact": exact.ravel(), "observed": reading.got.ravel()}
     entries = plots.comparison(f"{method} {case.where}", "entry", method, np.arange(exact.size), curves)
+    explicable = miss.kind == "wrong" and case.region == "ordinary"
     return Details(
-        f"{method}{list(index) or ''} is {seen} {case.where}, but the exact value is {right}.",
+        f"{method}{entry(index)} is {seen} {case.where}, but the exact value is {right}.",
         case.claim(reading, index, miss.low, miss.high),
         got=reading.got[index],
         expected=exact[index],
-        plot=entries if index else _trend(case, method) or entries,
-        mix_up=mixups.of_statistic(case, reading, exact)
-        if miss.kind == "wrong" and case.region == "ordinary"
-        else None,
+        plot=entries if index else _trend(case, method),
+        mix_up=mixups.of_statistic(case, reading, exact) if explicable else None,
     )
 
 
@@ -114,51 +104,39 @@ def _is_a_mode(case: Case, got: Array, exact: Array) -> bool:
     return bool(at_got > at_exact - case.precision.imprecise)
 
 
+def _compare_finite(case: Case, reading: Reading, exact: Array) -> Iterator[Fault]:
+    method = reading.call.method
+    case.trial.points += exact.size
+    case.trial.history[method].append((case.params, exact, reading.got))
+    if method == "mode" and _is_a_mode(case, reading.got, exact):
+        return
+    swing = functools.cache(lambda: case.oracle.swing(lambda reference: reference.statistic(method)).ravel())
+    floor, relative = _floor(case, method, exact), method == "entropy" and case.discrete and bool(exact)
+    found, errors = misses(case, reading.got.ravel(), exact.ravel(), lambda i: swing()[i], floor, relative)
+    plots.note_digits(case, method, errors, np.zeros(len(errors)), "ordinary")
+    for miss in found:
+        yield case.fault(
+            method, miss.kind, functools.partial(_details, case, reading, exact, miss), miss.error
+        )
+
+
 def compare(case: Case, method: str) -> Iterator[Fault]:
     """Faults of one method that takes no point."""
-    oracle = case.oracle
-    if method == "median" and oracle.univariate:
+    reference, univariate = case.oracle.reference, case.oracle.univariate
+    if method == "median" and univariate:
         yield from quantiles.compare(case, method, MEDIAN)
         return
     try:
-        exact = oracle.reference.statistic(method)
+        exact = reference.statistic(method)
     except Undefined:
-        if oracle.univariate and case.support.low < case.support.high:
+        if univariate and case.support.low < case.support.high:  # a point mass may be given any shape
             yield from nonexistent(case, case.statistic(method, refusable=True), math.nan)
         return
     if exact is None:
         return
     if np.isnan(exact).any():
         case.trial.unanswered += 1
-        return
-    if (
-        not exact.ndim and np.isinf(exact) and getattr(oracle.reference.spec(), method)().is_exact()
-    ):  # not an overflow
+    elif not exact.ndim and np.isinf(exact) and getattr(reference.spec(), method)().is_exact():  # no overflow
         yield from nonexistent(case, case.statistic(method, refusable=True), float(exact))
-        return
-    reading = case.statistic(method)
-    if not reading.answered.all():
-        return
-    case.trial.points += exact.size
-    if not exact.ndim:
-        case.trial.history[method].append((case.params, exact, reading.got))
-    if method == "mode" and _is_a_mode(case, reading.got, exact):
-        return
-    swing = functools.cache(lambda: oracle.swing(lambda reference: reference.statistic(method)).ravel())
-    relative = method == "entropy" and case.discrete and exact != 0
-    found, errors = misses(
-        case,
-        reading.got.ravel(),
-        exact.ravel(),
-        lambda i: swing()[i],
-        _floor(case, method, exact),
-        bool(relative),
-    )
-    plots.note_digits(case, method, errors, np.zeros(len(errors)), "ordinary")
-    for miss in found:
-        yield case.fault(
-            method,
-            miss.kind,
-            functools.partial(_details, case, reading, exact, miss),
-            miss.error,
-        )
+    elif (reading := case.statistic(method)).answered.all():
+        yield from _compare_finite(case, reading, exact)

@@ -9,7 +9,7 @@ import numpy as np
 from distcheck.calls import POINTWISE
 from distcheck.cases.backoff import Backoff
 from distcheck.cases.conversion import to_inputs
-from distcheck.cases.source import compiled, evaluate
+from distcheck.cases.source import as_lists, compiled, evaluate
 from distcheck.catalog import FAMILIES, PAIRS, Family, Multivariate
 from distcheck.catalog.reference import DENSITIES
 from distcheck.domains import Covariance, Domain, Params, Scalar, Vector
@@ -66,10 +66,7 @@ class Subject:
 
     def inputs(self, params: Params) -> Params:
         """What the library receives for the catalog's parameters."""
-        plain = {
-            name: v.tolist() if isinstance(v, np.ndarray | np.generic) else v for name, v in params.items()
-        }
-        return self.space.rounded(to_inputs(self.implementation.conversion, plain))
+        return self.space.rounded(to_inputs(self.implementation.conversion, as_lists(params)))
 
     def flushes(self, values: Array) -> Array:
         """Which values the platform would read as zero, though they are not."""

@@ -1,129 +1,178 @@
-"""A user's conjugate update, on simulated data."""
+"""Simulated data for a conjugate pair, and a user's update on them."""
 
 import functools
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from distcheck.calls import Call, Claim
+from distcheck.cases import plots
 from distcheck.cases.asking import FAILED
 from distcheck.cases.case import Case
 from distcheck.cases.fault import Details, Fault, LeftOut
 from distcheck.cases.misses import Miss, misses
 from distcheck.cases.oracle import Oracle
+from distcheck.cases.source import as_arrays, as_lists
+from distcheck.cases.trial import Trial
 from distcheck.catalog import Law, Pair
 from distcheck.domains import Params, Real
-from distcheck.evidence.precision import INPUT_ULPS, Array
-from distcheck.words import apart, assignments, short
+from distcheck.evidence.precision import INPUT_ULPS, Array, Precision
+from distcheck.results import Plot
+from distcheck.words import apart, assignments, entry, short
+
+UNSIMULATED = "data cannot be simulated there"
 
 
-def _arrays(params: Params) -> Params:
-    return {name: np.array(value) if isinstance(value, list) else value for name, value in params.items()}
-
-
-def _plain(params: Params) -> Params:
-    return {name: np.asarray(value).tolist() for name, value in params.items()}
-
-
-def prior_draws(law: Law, rng: np.random.Generator, count: int) -> Array:
+def draws_of(law: Law, rng: np.random.Generator, count: int) -> Array:
     family: Any = law.family
-    return np.asarray(family.draw(rng, count, **_arrays(law.params)), dtype=float)
-
-
-def experiment(pair: Pair, prior: Law, rng: np.random.Generator, size: int) -> tuple[Params, Array]:
-    """Constants, and data at a parameter drawn from the prior."""
-    constants = pair.constants(rng, _arrays(prior.params))
-    try:
-        return constants, pair.simulate(rng, prior_draws(prior, rng, 1)[0], constants, size)
-    except (ValueError, ZeroDivisionError):  # a user's range lets the parameter underflow
-        raise LeftOut("data cannot be simulated there") from None
+    return np.asarray(family.draw(rng, count, **as_arrays(law.params)), dtype=float)
 
 
 @dataclass(frozen=True)
-class Update:
-    case: Case
+class Experiment:
+    """A prior's parameters, the likelihood's constants, and observations."""
+
+    pair: Pair
+    params: Params
     constants: Params
     data: Array
-    pair: Pair
 
     @classmethod
-    def simulated(cls, case: Case, size: int) -> "Update":
-        pair = case.subject.pair
-        assert pair
-        constants, data = experiment(pair, Law(pair.prior, case.params), case.rng, size)
+    def simulated(
+        cls, pair: Pair, params: Params, rng: np.random.Generator, size: int, precision: Precision
+    ) -> "Experiment":
+        """With data at a parameter drawn from the prior."""
+        constants = pair.constants(rng, as_arrays(params))
+        try:
+            data = pair.simulate(rng, draws_of(Law(pair.prior, params), rng, 1)[0], constants, size)
+        except (ValueError, ZeroDivisionError):  # a user's range lets the parameter underflow
+            raise LeftOut(UNSIMULATED) from None
         if not np.isfinite(data).all():
-            raise LeftOut("data cannot be simulated there")
-        return cls(case, constants, data if pair.likelihood.discrete else case.precision.snapped(data), pair)
+            raise LeftOut(UNSIMULATED)
+        return cls(pair, params, constants, data if pair.likelihood.discrete else precision.snapped(data))
 
     @property
     def known(self) -> Params:
         return {name: self.constants[name] for name in self.pair.known}
 
     @property
-    def call(self) -> Call:
-        return self.case.call("update", self.data, other=_plain(self.known))
+    def prior(self) -> Law:
+        return Law(self.pair.prior, self.params)
 
-    def exact(self) -> Params:
-        return _plain(self.pair.update(_arrays(self.case.params), self.data, **self.known))
+    def likelihood(self, theta: Any) -> Law:
+        return Law(self.pair.likelihood, self.pair.link(theta, **self.constants))
 
-    def posterior(self) -> Params:
-        """What the user's function gives. One of the wrong form is recorded, and ends the case."""
-        case = self.case
-        answer = case.answer(self.call, shape=None)
-        shapes = {name: np.shape(value) for name, value in case.params.items()}
-        if isinstance(answer, dict) and all(
-            name in answer and np.shape(answer[name]) == shape for name, shape in shapes.items()
+    @cached_property
+    def posterior(self) -> Law:
+        return Law(
+            self.pair.prior, as_lists(self.pair.update(as_arrays(self.params), self.data, **self.known))
+        )
+
+    def picture(self, trial: Trial) -> None:
+        """Show prior, likelihood and posterior around the posterior's bulk, if nothing is shown yet."""
+        if (
+            trial.exhibits
+            or not (oracle := Oracle.of(self.posterior, "float64")).univariate
+            or not oracle.valid
         ):
-            return _plain({name: np.asarray(answer[name], dtype=float) for name in shapes})
+            return
+        terrain, support = oracle.terrain, oracle.support
+        ends = np.clip(terrain.centre + terrain.width * np.array([-6, 6]), support.low, support.high)
+        thetas = np.linspace(ends[0], ends[1], 42)[1:-1]
+        likelihoods = (Oracle.of(self.likelihood(theta), "float64").reference for theta in thetas)
+        logs = {
+            "prior": Oracle.of(self.prior, "float64").reference.at("logpdf", thetas),
+            "likelihood": np.array([likelihood.at("logpdf", self.data).sum() for likelihood in likelihoods]),
+            "posterior": oracle.reference.at("logpdf", thetas),
+        }
+        curves = [plots.series(name, "line", thetas, np.exp(log - log.max())) for name, log in logs.items()]
+        title = f"{self.pair.name}, after {len(self.data)} observations"
+        axis = f"the unknown parameter of the {self.pair.likelihood.__name__}"
+        trial.exhibits["picture"] = Plot(title, axis, "density, scaled to its peak", curves)
+
+
+@dataclass(frozen=True)
+class Update:
+    """A user's function on an experiment, whose prior is the case."""
+
+    case: Case
+    experiment: Experiment
+
+    @classmethod
+    def simulated(cls, case: Case, size: int) -> "Update":
+        assert case.subject.pair
+        return cls(case, Experiment.simulated(case.subject.pair, case.params, case.rng, size, case.precision))
+
+    @property
+    def call(self) -> Call:
+        return self.case.call("update", self.experiment.data, other=as_lists(self.experiment.known))
+
+    @cached_property
+    def answer(self) -> Params:
+        """The posterior that the function gives. One of the wrong form is recorded, and ends the case."""
+        got = self.case.answer(self.call, shape=None)
+        shapes = {name: np.shape(value) for name, value in self.case.params.items()}
+        if isinstance(got, dict) and all(name in got and got[name].shape == shapes[name] for name in shapes):
+            return as_lists({name: got[name].astype(float) for name in shapes})
         form = f"a dict of {' and '.join(shapes)}, each shaped as in the prior"
-        message = f"update must return {form}, but {self._given} it does not."
-        measure = " & ".join(f"(np.shape(got[{name!r}]) == {shape})" for name, shape in shapes.items())
-        details = Details(message, Claim({"got": self.call}, measure, 1, 1))
-        case.trial.faults.append(case.fault("update", "shape", details))
+        tests = (f"{name!r} in got and np.shape(got[{name!r}]) == {shape}" for name, shape in shapes.items())
+        claim = Claim({"got": self.call}, " and ".join(["isinstance(got, dict)", *tests]), 1, 1)
+        details = Details(f"update must return {form}, but {self._given} it does not.", claim)
+        self.case.trial.faults.append(self.case.fault("update", "shape", details))
         raise LeftOut(FAILED)
 
     @property
     def _given(self) -> str:
-        data = f"data {short(self.data)}" if self.data.size <= 10 else f"{len(self.data)} observations"
-        return f"for the prior {assignments(self.case.params)} and {data}" + (
-            f" with {assignments(self.known)}" if self.known else ""
+        data, known = self.experiment.data, self.experiment.known
+        seen = f"data {short(data)}" if data.size <= 10 else f"{len(data)} observations"
+        return (
+            f"for the prior {assignments(self.case.params)} and {seen}"
+            + f" with {assignments(known)}" * bool(known)
         )
 
-    def obeys_bayes(self, posterior: Params) -> bool:
-        """Whether log prior + log likelihood - log posterior is constant, in exact densities.
+    def obeys_bayes(self) -> bool:
+        """Whether log prior + log likelihood - log posterior is the log evidence, in exact densities.
 
         The exact posterior makes it so, which leaves the difference between the two log posteriors.
         """
-        dtype, exact = self.case.precision.dtype, Law(self.pair.prior, self.exact())
-        stated = Oracle.of(replace(exact, params=posterior), dtype)
+        precision, posterior = self.case.precision, self.experiment.posterior
+        stated, exact = (
+            Oracle.of(law, precision.dtype) for law in (Law(posterior.family, self.answer), posterior)
+        )
         self.case.trial.points += 1
         if not stated.valid:
             return False
-        thetas = prior_draws(exact, self.case.rng, 4)
-        gaps = stated.reference.at("logpdf", thetas) - Oracle.of(exact, dtype).reference.at("logpdf", thetas)
-        return bool(np.abs(gaps).max() <= self.case.precision.imprecise)
+        thetas = draws_of(posterior, self.case.rng, 4)
+        gaps = stated.reference.at("logpdf", thetas) - exact.reference.at("logpdf", thetas)
+        return bool(np.abs(gaps).max() <= precision.imprecise)
 
-    def faults(self, posterior: Params, law: str) -> Iterator[Fault]:
-        """The parameter that is off by more than rounding excuses, if one is."""
-        case, precision = self.case, self.case.precision
-        for name, value in self.exact().items():
-            got, exact = np.ravel(posterior[name]), np.ravel(value)
-            case.trial.points += len(exact)
-            # A location is a weighted sum, whose terms may cancel.
-            terms = max(np.abs(self.data).max(initial=0), np.abs(case.params[name]).max())
-            excuse = 4 * INPUT_ULPS * precision.eps * terms * isinstance(case.subject.space.axes[name], Real)
-            floor = np.abs(exact).max() if np.ndim(value) == 2 or excuse else 0
-            for miss in misses(case, got, exact, lambda _, excuse=excuse: excuse, floor)[0]:  # type: ignore[misc]
-                details = functools.partial(self._details, law, name, np.shape(value), got, exact, miss)
-                yield case.fault("update", miss.kind, details, miss.error)
+    def faults(self, law: str) -> Iterator[Fault]:
+        """The parameters that are off by more than rounding excuses."""
+        for name in self.case.params:
+            yield from self._faults_of(name, law)
 
-    def _details(
-        self, law: str, name: str, shape: tuple[int, ...], got: Array, exact: Array, miss: Miss
-    ) -> Details:
-        entry = str(list(map(int, np.unravel_index(miss.index, shape)))) if shape else ""
-        seen, right = apart(got[miss.index], exact[miss.index])
-        message = f"{law}: {self._given}, {name}{entry} is {seen}, but Bayes' rule gives {right}."
-        claim = Claim({"got": self.call}, f"got[{name!r}]{entry}", miss.low, miss.high)
-        return Details(message, claim, got=got[miss.index], expected=exact[miss.index])
+    def _faults_of(self, name: str, law: str) -> Iterator[Fault]:
+        case, got, exact = (
+            self.case,
+            np.array(self.answer[name]),
+            np.array(self.experiment.posterior.params[name]),
+        )
+        case.trial.points += exact.size
+        # A location is a weighted sum, whose terms may cancel, and so may those of a matrix's entry.
+        located = isinstance(case.subject.space.axes[name], Real)
+        largest = max(np.abs(self.experiment.data).max(initial=0), np.abs(case.params[name]).max())
+        excuse = 4 * INPUT_ULPS * case.precision.eps * largest * located
+        floor = np.abs(exact).max() if located or exact.ndim == 2 else 0
+
+        def details(miss: Miss) -> Details:
+            index = tuple(map(int, np.unravel_index(miss.index, exact.shape)))
+            seen, right = apart(got[index], exact[index])
+            message = f"{law}: {self._given}, {name}{entry(index)} is {seen}, but Bayes' rule gives {right}."
+            claim = Claim({"got": self.call}, f"got[{name!r}]{entry(index)}", miss.low, miss.high)
+            return Details(message, claim, got=got[index], expected=exact[index])
+
+        for miss in misses(case, got.ravel(), exact.ravel(), lambda _: excuse, floor)[0]:
+            yield case.fault("update", miss.kind, functools.partial(details, miss), miss.error)

@@ -3,9 +3,11 @@
 import importlib
 
 from distcheck.cases.case import Case
-from distcheck.checks.registry import CHECKS, TOPICS, check
+from distcheck.checks.registry import CHECKS, check
+from distcheck.results import TOPICS
 
-for _topic in TOPICS:
-    importlib.import_module(f"{__name__}.{_topic}")
+# Checks run, and are reported, in the order in which they are imported.
+for _module in (*TOPICS, "batches"):
+    importlib.import_module(f"{__name__}.{_module}")
 
 __all__ = ["CHECKS", "TOPICS", "Case", "check"]

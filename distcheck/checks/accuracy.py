@@ -7,12 +7,7 @@ from distcheck.cases import quantiles, statistics, values
 from distcheck.cases.case import Case
 from distcheck.cases.fault import Fault
 from distcheck.catalog.reference import DENSITIES, TAILS
-from distcheck.checks.registry import (
-    DENSITY,
-    check,
-    in_catalog,
-    univariate_in_catalog,
-)
+from distcheck.checks.registry import DENSITY, check, in_catalog, univariate_in_catalog
 from distcheck.words import short
 
 

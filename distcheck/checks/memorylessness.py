@@ -11,6 +11,7 @@ from distcheck.cases.blame import culprit
 from distcheck.cases.case import Case
 from distcheck.cases.draws import Confirmed, Sampler, Statistic
 from distcheck.cases.fault import Details, Fault, LeftOut, Signature
+from distcheck.cases.source import evaluate
 from distcheck.cases.subject import Subject
 from distcheck.checks.registry import check
 from distcheck.evidence.bounds import SUSPICIOUS, ShareTest
@@ -40,7 +41,7 @@ def waiting_changes_nothing(case: Case) -> Iterator[Fault]:
     x = case.precision.snapped(origin + waits[:, None] + waits)
     reading = case.values(method, np.maximum(x.ravel(), case.support.low), refusable=True)
     survival = np.where(
-        x > origin, eval(SURVIVAL[method].format("got"), {"np": np, "got": reading.got}).reshape(x.shape), 1
+        x > origin, evaluate(SURVIVAL[method].format("got"), got=reading.got).reshape(x.shape), 1
     )
     product = survival[0][:, None] * survival[0]
     curves = [

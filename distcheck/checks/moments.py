@@ -13,10 +13,7 @@ from distcheck.cases.fault import REPRODUCER_LEVEL, Details, Fault, LeftOut, Sig
 from distcheck.cases.integrals import Expectation, Rule
 from distcheck.cases.moments import Moment, is_grounded, testable
 from distcheck.cases.survey import NOT_NORMALIZED
-from distcheck.checks.registry import (
-    DENSITY,
-    check,
-)
+from distcheck.checks.registry import DENSITY, check
 from distcheck.evidence.bounds import SUSPICIOUS, needed
 from distcheck.results import Kind, Table
 from distcheck.words import apart, entry, short

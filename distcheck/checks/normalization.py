@@ -10,10 +10,7 @@ from distcheck.cases.blame import culprit
 from distcheck.cases.case import Case
 from distcheck.cases.fault import Details, Fault, LeftOut
 from distcheck.cases.survey import PILOT, Survey
-from distcheck.checks.registry import (
-    DENSITY,
-    check,
-)
+from distcheck.checks.registry import DENSITY, check
 from distcheck.evidence.precision import Array
 from distcheck.evidence.quadrature import Estimate
 from distcheck.words import apart

@@ -8,21 +8,6 @@ from distcheck.cases.fault import Fault
 from distcheck.cases.subject import Subject
 from distcheck.domains import Domain
 
-TOPICS = (
-    "support",
-    "normalization",
-    "consistency",
-    "accuracy",
-    "moments",
-    "sampling",
-    "independence",
-    "relations",
-    "memorylessness",
-    "conjugacy",
-    "arrays",
-    "divergence",
-    "gradients",
-)
 DENSITY = "logpdf pdf"
 TAIL = "cdf sf logcdf logsf"
 

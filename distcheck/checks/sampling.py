@@ -7,9 +7,7 @@ from distcheck.cases.case import Case
 from distcheck.cases.draws import Sampler
 from distcheck.cases.fault import Fault
 from distcheck.cases.fit import gauges_of, interval_test
-from distcheck.checks.registry import (
-    check,
-)
+from distcheck.checks.registry import check
 from distcheck.evidence.bounds import SUSPICIOUS
 
 POWER = math.sqrt(SUSPICIOUS / 2) + math.sqrt(math.log(1000) / 2)

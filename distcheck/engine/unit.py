@@ -29,7 +29,7 @@ from distcheck.targets.loading import load
 
 FULL_WEIGHT = 80
 """A check that sweeps this many cases gets all of the profile's random examples, and others in proportion."""
-OVERLAP = 4
+FEWER = 0.25
 NOT_OFFERED = ("it does not implement", "it documents a limit")
 OUT_OF_TIME = "the target used up the time allowed to this check"
 
@@ -105,12 +105,12 @@ class UnitRun:
 
     def budget(self) -> Budget:
         check, profile, in_catalog = self.check, self.trial.profile, self.trial.subject.in_catalog
-        cases = check.cases / (OVERLAP if check.overlaps and in_catalog else 1)
+        costly = self.trial.subject.implementation.recompiles and check.needs == ("sample",)
+        share = FEWER if costly or (check.overlaps and in_catalog) else 1
+        cases, extremes = check.cases * share, check.extremes * share * in_catalog
         return Budget(
             ordinary=math.ceil(min(cases, len(ordinary_sweep(self.space))) * profile.sweep),
-            extreme=math.ceil(
-                min(check.extremes, len(extreme_sweep(self.space))) * profile.sweep**2 * in_catalog
-            ),
+            extreme=math.ceil(min(extremes, len(extreme_sweep(self.space))) * profile.sweep**2),
             examples=math.ceil(profile.examples * min(cases, FULL_WEIGHT) / FULL_WEIGHT),
         )
 

@@ -42,7 +42,7 @@ def ordinary_values(space: Space, name: str) -> list[Number]:
     elif isinstance(axis, Real):
         values = [1e-3, 1, -1, -20, 1000]
     elif isinstance(axis, Scale):
-        values = [*(10.0**e for e in (-9, -4, -2, -1, 1, 2, 4, 9)), 0.5]
+        values = [*(10.0**e for e in range(-12, 13)), 0.5]
     else:
         values = [*(float(f"{d}e{e}") for e in range(-12, 13) for d in (1, 3)), *SWITCH_POINTS]
     # A narrow range holds few round numbers.

@@ -14,20 +14,18 @@ from distcheck.targets.runner import Runner
 from distcheck.targets.source import Phrase, dims, fill, literal, point_of_slope, scalar_events
 
 POINTS = 256
-SMALL_BLOCK, SOLE_BLOCK, LARGE_BLOCK = 64, 256, 4096
+BLOCK, SLOW_BLOCK, STATIC_BLOCK = 2048, 256, 64
 KEPT_FUNCTIONS = 128
 
 
-def block_size(binding: Binding, call: Call) -> int:
-    """How many draws a compiled sampler makes at once."""
-    if binding.effort < 1:  # slow to compile too, and gaining little from large blocks
-        return SMALL_BLOCK if binding.static else SOLE_BLOCK
-    return SMALL_BLOCK if call.size < LARGE_BLOCK // 2 else LARGE_BLOCK
+def block_size(binding: Binding) -> int:
+    """How many draws a compiled sampler makes at once. A second size would cost a second compilation."""
+    return STATIC_BLOCK if binding.static else SLOW_BLOCK if binding.effort < 1 else BLOCK
 
 
 def blocks(binding: Binding, call: Call) -> tuple[int, int, int]:
     """For each seed: the draws kept of a block, the number of blocks, and the draws wanted."""
-    kept, total = min(call.size, block_size(binding, call)), call.size * call.repeats
+    kept, total = min(call.size, block_size(binding)), call.size * call.repeats
     return kept, -(-total // kept), total
 
 
@@ -60,7 +58,7 @@ def cast(binding: Binding, call: Call, dtype: str) -> dict[str, Any]:
 
 def phrase(binding: Binding, call: Call, texts: dict[str, str]) -> Phrase:
     """`texts` has the source for each argument that `cast` names."""
-    texts, size = texts | _constants(binding, call), block_size(binding, call)
+    texts, size = texts | _constants(binding, call), block_size(binding)
     inputs = {name: texts[name] for name in call.inputs}
     other = {name: texts[f"other_{name}"] for name in call.other}
     rest = {name: texts[name] for name in ("x", "at") if name in texts}

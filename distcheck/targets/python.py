@@ -127,6 +127,7 @@ def _implementation(adapter: Adapter, binding: Binding, terms: Terms | None) -> 
         memoryless=bool(terms and terms.memoryless),
         subnormals=adapter.subnormals,
         effort=binding.effort,
+        recompiles=bool(binding.static),
     )
 
 

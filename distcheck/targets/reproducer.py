@@ -135,7 +135,7 @@ class _Script:
             kept, blocks, total = compiled.blocks(binding, call)
             seed = str(call.seeds[0]) if len(call.seeds) == 1 else "seed"
             block = f"{f}({', '.join([fill(adapter.seed, seed=seed, block='i'), *args[1:]])})"
-            block += f"[:{kept}]" * (kept < compiled.block_size(binding, call))
+            block += f"[:{kept}]" * (kept < compiled.block_size(binding))
             value = f"np.concatenate([{block} for i in range({blocks})])" + f"[:{total}]" * (
                 kept * blocks > total
             )

@@ -51,6 +51,8 @@ class Implementation:
     """False where the platform documents that it reads subnormal numbers as zero."""
     effort: float = 1.0
     """The share of the usual number of draws to take, for a sampler known to be slow."""
+    recompiles: bool = False
+    """Whether its sampler is compiled anew for new parameters, so that it is tried at fewer of them."""
 
 
 class Target(ABC):

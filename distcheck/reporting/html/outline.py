@@ -9,24 +9,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from distcheck.report import Report
-from distcheck.results import REGIONS, DigitMap, Finding, Result, TargetInfo
-
-TOPICS = (
-    "support",
-    "normalization",
-    "consistency",
-    "accuracy",
-    "moments",
-    "sampling",
-    "independence",
-    "relations",
-    "memorylessness",
-    "conjugacy",
-    "arrays",
-    "divergence",
-    "gradients",
-)
-"""The order of the matrix's columns. Any other topic follows them."""
+from distcheck.results import REGIONS, TOPICS, DigitMap, Finding, Result, TargetInfo
 
 
 def overall(results: Iterable[Result]) -> str:

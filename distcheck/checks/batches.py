@@ -1,0 +1,109 @@
+"""A batch of parameters gives what its members give. These checks belong to the topic `arrays`."""
+
+import contextlib
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from distcheck.calls import POINTWISE, Call
+from distcheck.cases.case import Case
+from distcheck.cases.dependence import FEATURES, Pairing, judge_pairings
+from distcheck.cases.draws import Sampler, Statistic
+from distcheck.cases.elements import Index, mismatches, points
+from distcheck.cases.fault import Fault, LeftOut
+from distcheck.cases.fit import exact_gauges, interval_test
+from distcheck.cases.source import column
+from distcheck.cases.subject import Subject
+from distcheck.checks.registry import check
+from distcheck.domains import Params
+from distcheck.search.sweep import ordinary_sweep
+from distcheck.words import assignments
+
+SIZE = 3
+MOMENTS = ("mean", "variance", "entropy")
+
+
+def _is_batched(subject: Subject) -> bool:
+    return subject.implementation.batched and subject.in_catalog
+
+
+def _can_join(other: Case, members: list[Case]) -> bool:
+    shapes = [{name: np.shape(value) for name, value in case.inputs.items()} for case in (other, members[0])]
+    return (
+        shapes[0] == shapes[1]
+        and other.region == "ordinary"
+        and max(map(abs, other.position)) < 0.9
+        and all(np.isfinite(value).all() for value in other.inputs.values())
+        and all(other.inputs != member.inputs for member in members)
+        and not other.subject.beyond_limits("", other.params)[0]
+    )
+
+
+def _members(case: Case) -> list[Case]:
+    """This case, and others near the example."""
+    space, members = case.subject.space, [case]
+    for point in reversed(ordinary_sweep(space)):
+        with contextlib.suppress(LeftOut):
+            other = Case.of(case.trial, case.subject, space.exact(point))
+            members += [other] if _can_join(other, members) else []
+        if len(members) == SIZE:
+            return members
+    raise LeftOut("no batch could be formed")
+
+
+def _stacked(members: list[Case]) -> Params:
+    return {name: [member.inputs[name] for member in members] for name in members[0].inputs}
+
+
+def _compare(members: list[Case], method: str) -> Iterator[Fault]:
+    case = members[0]
+    call = replace(case.call(method), inputs=_stacked(members), batch=True)
+    if method in POINTWISE:
+        inner, others = points(case, method)
+        x = np.append(inner, others) if method in ("ppf", "isf") else inner
+        readings = [member.values(method, x, refusable=True) for member in members]
+        rows = np.all([reading.answered for reading in readings], axis=0)
+        call = replace(call, x=readings[0].x[rows, None])
+        alone = np.stack([reading.got[rows] for reading in readings], axis=1)
+    else:
+        readings = [member.statistic(method, refusable=True) for member in members]
+        alone = np.stack([reading.got for reading in readings if reading.answered.all()] or [np.zeros(0)])
+
+    def single(index: Index) -> tuple[Call, int]:
+        if call.x is not None:
+            return replace(readings[index[1]].call, x=call.x[index[0]]), 0
+        return readings[index[0]].call, int(np.ravel_multi_index(index, alone.shape)) % alone[0].size
+
+    if alone.size and (call.x is not None or len(alone) == SIZE):
+        how = f"in the batch {assignments(call.inputs)}"
+        yield from mismatches(case, call, case.answer(call, alone.shape), alone, single, how)
+
+
+@check("arrays.batch", needs=" ".join(POINTWISE + MOMENTS), when=_is_batched, cases=1)
+def batch_gives_what_its_members_give(case: Case) -> Iterator[Fault]:
+    """Batched parameters broadcast against the points, and give what each member of the batch gives."""
+    members = _members(case)
+    for method in case.offered(*case.subject.pointwise, *MOMENTS):
+        with contextlib.suppress(LeftOut):  # one method's failure must not mask another's
+            yield from _compare(members, method)
+
+
+@check("arrays.batch_draws", needs="sample", when=_is_batched, cases=1, draws=True)
+def members_of_a_batch_are_independent(case: Case) -> Iterator[Fault]:
+    """The members of a batch draw independently of each other, each from its own law."""
+    members = _members(case)
+    for member in members:
+        member.require("sample")
+    sampler = Sampler(case, batch=_stacked(members))
+    count = sampler.affordable(2**12)
+    columns = [column("x", (index, *(0 for _ in case.event))) for index in range(SIZE)]
+    pairs = Statistic({"a": columns[0], "b": columns[1]}, size=count)
+    pairings = [Pairing("draws of two members of a batch", pairs, feature, 0.0) for feature in FEATURES]
+    yield from judge_pairings(sampler, pairings, next(sampler.chunks(count, pairs)))
+    if not case.event:
+        gauges = []
+        for index, (member, source) in enumerate(zip(members, columns, strict=True)):
+            own = Statistic({"y": source}, size=count)
+            gauges += exact_gauges(member.oracle, case.rng, own, f"member {index} of a batch")
+        yield from interval_test(sampler, gauges, count)
