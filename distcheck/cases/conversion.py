@@ -38,6 +38,12 @@ def _ball(value: Any) -> arb:
     return arb(fmpq(value.numerator, value.denominator) if isinstance(value, Fraction) else value)
 
 
+def _float(ball: arb) -> float:
+    """NaN on overflow, since an infinite value can be a valid boundary."""
+    value = float(ball)
+    return math.nan if math.isinf(value) and ball.is_finite() else value
+
+
 def to_inputs(conversion: Conversion, params: Params) -> Params:
     """What the library takes, before rounding to its dtype."""
     if not conversion.inputs:
@@ -45,7 +51,7 @@ def to_inputs(conversion: Conversion, params: Params) -> Params:
     with ctx.workprec(BITS):
         converted = _evaluate(conversion.inputs, {name: each(_ball, v) for name, v in params.items()})
     kept = {name: value for name, value in params.items() if name not in conversion.params}
-    return kept | {name: each(float, value) for name, value in converted.items()}
+    return kept | {name: each(_float, value) for name, value in converted.items()}
 
 
 def to_exact(conversion: Conversion, names: list[str], balls: Params) -> Params:
@@ -60,7 +66,7 @@ def to_params(
     """The catalog's parameters as floats, without the digits that only the conversion's rounding added."""
 
     def tidy(domain: Domain, ball: arb) -> float:
-        value = float(ball)
+        value = _float(ball)
         rounded = float(f"{value:.{precision.digits - 1}g}")
         if isinstance(domain, Probability | Simplex) and 0 < ball < 1 and not 0 < rounded < 0.999:
             return min(max(value, math.ulp(0)), math.nextafter(1, 0))  # 0 and 1 are special

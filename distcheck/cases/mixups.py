@@ -78,16 +78,20 @@ def of_points(case: Case, reading: Reading) -> str | None:
         def quantiles(oracle: Oracle, upper: bool) -> Array:
             return np.array([oracle.quantile(q, upper) for q in x])
 
+        if _same(case, got, quantiles(case.oracle, upper)):  # the fault is at other points
+            return None
         if _same(case, got, quantiles(case.oracle, not upper)):
             return SWAPPED
         if any(_same(case, got, quantiles(case.oracle, upper) + step) for step in (1, -1)):
             return SHIFTED
         return misread_parameters(case, lambda oracle: _same(case, got, quantiles(oracle, upper)))
+    exact = reference.at(method, x)
+    if _same(case, got, exact):
+        return None
     if method in COMPLEMENTS and _same(case, got, reference.at(COMPLEMENTS[method], x)):
         return SWAPPED
     if x.ndim == 1 and any(_same(case, got, reference.at(method, x + step)) for step in (1, -1)):
         return SHIFTED
-    exact = reference.at(method, x)
     factor = np.exp(got - exact) if method.startswith("log") else got / exact
     if np.isfinite(factor[0]) and factor[0] > 0 and _same(case, factor, factor[:1]):
         return f"a constant factor is missing: every value is {short(factor[0])} times the right one"

@@ -41,6 +41,20 @@ def merged(case: Case, groups: list[Points]) -> list[Points]:
     ]
 
 
+def remote(case: Case) -> Points:
+    """Points of a continuous law whose squares or cubes leave the dtype, however little mass is there."""
+    precision, x = case.precision, np.zeros(0)
+    if case.oracle.univariate and not case.discrete:
+        sizes = [
+            10.0 ** round(math.log10(end) * power)
+            for end in (precision.tiny, precision.largest)
+            for power in (0.4, 0.6)
+        ]
+        x = precision.snapped([*sizes, *np.negative(sizes)])
+        x = x[(x > case.support.low) & (x < case.support.high) & ((np.abs(x) > 1) | (case.support.low == 0))]
+    return Points(x, "tail", np.full(len(x), math.inf))
+
+
 def placed(case: Case) -> list[Points]:
     """Points in the body of the law, from the centre out, and points in its tails."""
     oracle, precision = case.oracle, case.precision

@@ -15,10 +15,12 @@ def _rules_out(case: Case) -> str:
     return f"any relative error above {short(case.precision.wrong, 1)} at the ordinary values tried"
 
 
-@check("accuracy.points", needs=" ".join((DENSITY, *TAILS)), when=in_catalog, cases=90, extremes=64)
+@check(
+    "accuracy.points", needs=" ".join((DENSITY, *TAILS)), when=in_catalog, cases=90, extremes=64, thorough=3
+)
 def densities_and_tails_are_exact(case: Case) -> Iterator[Fault]:
     """The density, both tails and their logs match the exact values, from the centre to the far tails."""
-    groups = values.merged(case, values.placed(case))
+    groups = values.merged(case, values.placed(case) + [values.remote(case)] * case.trial.thorough)
     case.trial.rules_out = _rules_out(case)
     for method in case.offered(*DENSITIES, *(TAILS if case.oracle.univariate else ())):
         for points in groups:

@@ -83,7 +83,7 @@ def check(
 
     `needs` lists groups of methods, such as "logpdf pdf", and one of each group will do. The check runs on
     the first `cases` ordinary and `extremes` extreme parameters of the sweep, and on more from Hypothesis;
-    the first `thorough` get many draws. A check that takes statistical verdicts says so with `draws`.
+    the first `thorough` get a closer look. A check that takes statistical verdicts says so with `draws`.
     One that `overlaps` with accuracy runs on fewer cases where there is a reference.
     With `variants`, the function gets a Scenario of each variant instead.
     """
