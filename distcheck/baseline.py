@@ -76,6 +76,7 @@ def record(entries: Iterable[Known], results: Sequence[Result]) -> list[Known]:
             check=check,
             at=finding.at,
             seed=finding.seed,
+            profile=report.profile,
             message=finding.message,
             note=old.note if old else "",
         )

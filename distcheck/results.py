@@ -129,6 +129,8 @@ class Known(Struct, kw_only=True, frozen=True):
     check: str
     at: dict[str, Value]
     seed: int
+    profile: str = "default"
+    """A replay takes as many draws as the audit that found it, or it could miss a fault that still stands."""
     message: str = ""
     note: str = ""
 

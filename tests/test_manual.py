@@ -64,3 +64,22 @@ def test_links_lead_somewhere():
     for page in [ROOT / "README.md", *ROOT.glob("docs/*.md")]:
         for link in re.findall(r"\]\((?!http|#)([^)#]+)", page.read_text("utf-8")):
             assert (page.parent / link).exists(), f"{page.name}: {link}"
+
+
+FAULT_SETUPS = {
+    "SciPy": "from scipy import stats",
+    "NumPy": "import random",
+    "torch": "import torch, torch.distributions as D; T = torch.tensor; torch.manual_seed(0)",
+    "JAX": "import jax, jax.scipy.stats as S, numpyro.distributions as D",
+}
+
+
+@pytest.mark.parametrize("library", FAULT_SETUPS)
+def test_the_listed_faults_give_what_the_page_says(library, tmp_path):
+    pytest.importorskip("numpyro" if library == "JAX" else library.lower())
+    section = (ROOT / "docs/faults.md").read_text("utf-8").split(f"## {library}")[1].split("## ")[0]
+    rows = re.findall(r"^\| `(.+)` \| (\S+) \|", section, re.MULTILINE)
+    script = ["import numpy as np", FAULT_SETUPS[library], *(f"print(float({call}))" for call, _ in rows)]
+    done = python(tmp_path, "-c", "\n".join(script))
+    expected = pytest.approx([float(gives) for _, gives in rows], rel=0.05, nan_ok=True)
+    assert rows and [float(line) for line in done.stdout.split()] == expected, done.stderr

@@ -85,7 +85,7 @@ def _details(case: Case, tally: Tally, run: Run, confirmed: Confirmed) -> Detail
     )
     for atom, weight in tally.atoms.items():
         if weight > abs(share - expected) / 4 and "exactly" not in where:
-            message += f" About {short(100 * weight, 2)}% of all are exactly {exactly(atom)}."
+            message += f" About {short(100 * weight, 3)}% of all are exactly {exactly(atom)}."
     plot = tally.counts(f"Counts of {what} {case.where}")
     x = None if tally.gauge.statistic.steps else [run.low, run.high]
     return Details(message, confirmed.share_claim(), None, x, share, expected, plot, _mix_up(case, tally))

@@ -19,7 +19,7 @@ from distcheck.checks.registry import Check, Variant
 from distcheck.domains import Params
 from distcheck.engine.options import PROFILES, Options
 from distcheck.engine.plan import Unit, checks_of
-from distcheck.results import Finding, Known, Result
+from distcheck.results import Finding, Kind, Known, Result
 from distcheck.search import reach
 from distcheck.search.driver import Budget, Outcome, Search
 from distcheck.search.space import Point, Space
@@ -30,6 +30,7 @@ from distcheck.targets.loading import load
 FULL_WEIGHT = 80
 """A check that sweeps this many cases gets all of the profile's random examples, and others in proportion."""
 FEWER = 0.25
+FATAL: tuple[Kind, ...] = ("hang", "crash")
 NOT_OFFERED = ("it does not implement", "it documents a limit")
 OUT_OF_TIME = "the target used up the time allowed to this check"
 
@@ -50,8 +51,9 @@ class UnitRun:
         self.space = Space.of(variant.parameters, subject.precision.dtype) if variant else subject.space
         self.cases = 0
         self.sightings: dict[tuple[str, Hashable], Sighting] = {}
-        close = ordinary_sweep(self.space)[: math.ceil(check.thorough * min(trial.profile.sweep, 1))]
-        self._thorough = {repr(sorted(self._at(point).items())) for point in close}
+        self._closest = [
+            repr(sorted(self._at(p).items())) for p in ordinary_sweep(self.space)[: check.thorough]
+        ]
 
     def _at(self, point: Point) -> Params:
         """What the check is given at a point: a variant's parameters, or a library's inputs."""
@@ -63,7 +65,9 @@ class UnitRun:
         trial, faults = self.trial, []
         trial.case_seed = derived_seed(seed, trial.check, sorted(at.items()))
         trial.focus, trial.faults, trial.score = focus, [], 0.0
-        trial.thorough = repr(sorted(at.items())) in self._thorough
+        trial.thorough = (
+            repr(sorted(at.items())) in self._closest[: math.ceil(len(self._closest) * trial.profile.sweep)]
+        )
         before = trial.points
         try:
             given = Scenario(trial, self.variant.data, at) if self.variant else Case(trial, trial.subject, at)
@@ -85,7 +89,10 @@ class UnitRun:
             name: np.ndim(v) for name, v in example.items()
         }:
             return None
-        return self.faults({name: entry.at[name] for name in example}, entry.seed)
+        own, self.trial.profile = self.trial.profile, PROFILES.get(entry.profile, self.trial.profile)
+        faults = self.faults({name: entry.at[name] for name in example}, entry.seed, _signature(entry))
+        self.trial.profile = own
+        return faults
 
     def judge(self, point: Point, focus: Any) -> Outcome | None:
         trial = self.trial
@@ -166,6 +173,8 @@ def _search(run: UnitRun, known: Sequence[Known]) -> tuple[list[Finding], list[K
             else:
                 fixed.append(entry)
     listed = {_signature(entry) for entry in known}
+    # Whether a runaway call first meets the limit on time or on memory depends on the machine.
+    listed |= {s._replace(kind=kind) for s in listed if s.kind in FATAL for kind in FATAL}
     search = Search(run.space, run.judge)
     search.explore(run.budget(), derived_seed(trial.seed, trial.check))
     for signature in dict.fromkeys(key for _, outcome in search.seen for key in outcome.sizes):
@@ -173,7 +182,7 @@ def _search(run: UnitRun, known: Sequence[Known]) -> tuple[list[Finding], list[K
         if signature in findings:
             continue
         # Each try at a hang or a crash costs a wait and a process.
-        cheap = signature.kind not in ("hang", "crash") and signature not in listed
+        cheap = signature.kind not in FATAL and signature not in listed
         point = search.simplest(signature, shrink=cheap)
         sighting = run.sightings[repr(point), signature]
         plain = sighting.fault.size > 0.1 or not run.check.draws  # or a screen may miss it here and there
