@@ -76,7 +76,7 @@ def record(entries: Iterable[Known], results: Sequence[Result]) -> list[Known]:
             check=check,
             at=finding.at,
             seed=finding.seed,
-            profile=report.profile,
+            profile=finding.profile,
             message=finding.message,
             note=old.note if old else "",
         )

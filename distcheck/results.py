@@ -108,8 +108,9 @@ class Finding(Struct, kw_only=True):
     """How far the fault extends, such as "rate from about 1e4 up"."""
     plot: Plot | None = None
     at: dict[str, Value] = {}
-    """What the search gave the check. With the seed, it replays the case."""
+    """What the search gave the check. With the seed and the profile, it replays the case."""
     seed: int = 0
+    profile: str = "default"
     id: str = ""
     """Unique within a report, and the same from run to run."""
     cause: str | None = None

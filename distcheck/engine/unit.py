@@ -42,6 +42,7 @@ class Sighting:
     fault: Fault
     at: Params
     seed: int
+    profile: str
 
 
 class UnitRun:
@@ -107,7 +108,9 @@ class UnitRun:
         for fault in faults:
             if fault.signature not in sizes:
                 sizes[fault.signature] = fault.size
-                self.sightings[repr(point), fault.signature] = Sighting(fault, at, trial.seed)
+                self.sightings[repr(point), fault.signature] = Sighting(
+                    fault, at, trial.seed, trial.profile.name
+                )
         return Outcome(sizes, trial.score)
 
     def budget(self) -> Budget:
@@ -151,6 +154,7 @@ class UnitRun:
             plot=details.plot,
             at=sighting.at,
             seed=sighting.seed,
+            profile=sighting.profile,
             id=f"{derived_seed(*key):016x}"[:10],
         )
 
@@ -169,7 +173,9 @@ def _search(run: UnitRun, known: Sequence[Known]) -> tuple[list[Finding], list[K
     for entry in known:
         if entry.check == trial.check and (faults := run.replay(entry)) is not None:
             if fault := next((f for f in faults if f.signature == _signature(entry)), None):
-                findings[fault.signature] = run.finding(Sighting(fault, entry.at, entry.seed), None)
+                findings[fault.signature] = run.finding(
+                    Sighting(fault, entry.at, entry.seed, entry.profile), None
+                )
             else:
                 fixed.append(entry)
     listed = {_signature(entry) for entry in known}
