@@ -29,10 +29,10 @@ SAVED = "report.json.gz"
 def without_local_paths(encoded: str, scratch: Path) -> str:
     """A library's error messages can name its files, and so this machine's directories."""
     places: dict[str | Path, str] = {
+        Path(distcheck.__file__).parents[1]: ".",  # first, since it may be site-packages itself
         sysconfig.get_path("purelib"): "site-packages",
         sysconfig.get_path("stdlib"): "stdlib",
         sys.prefix: "environment",
-        Path(distcheck.__file__).parents[1]: ".",
         Path.cwd(): ".",
         Path.home(): "~",
         scratch: "out",
