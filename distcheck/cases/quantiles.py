@@ -20,7 +20,8 @@ LEVELS = (0.5, 0.25, 0.9, 0.01, 0.999, 1e-5, 1e-7, 1 - 1e-9, 1e-12, 1e-20, 1e-35
 
 def levels(case: Case) -> list[Points]:
     """Fixed levels, and a few that vary from case to case, since approximations change branch in between."""
-    varied = [float(f"{level:.2g}") for level in 0.5 * 10 ** case.rng.uniform(-2, 0, 2)]
+    exponents = np.random.default_rng(case.trial.steady_seed).uniform(-2, 0, 2)
+    varied = [float(f"{level:.2g}") for level in 0.5 * 10**exponents]
     q = case.precision.snapped([*LEVELS, varied[0], 1 - varied[1]])
     q = q[(q > case.precision.tiny) & (q < 1)]
     depth = -np.log(np.minimum(q, 1 - q))

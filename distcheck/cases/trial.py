@@ -42,6 +42,8 @@ class Trial:
 
     # Of the case in hand:
     case_seed: int = 0
+    steady_seed: int = 0
+    """Follows from the case alone, for choices that should not make a finding depend on the run's seed."""
     thorough: bool = False
     focus: Signature | None = None
     """While a fault is shrunk, the others need not be looked for."""

@@ -64,7 +64,9 @@ class UnitRun:
     def faults(self, at: Params, seed: int, focus: Signature | None = None) -> list[Fault] | None:
         """Run the check once. None if nothing was judged."""
         trial, faults = self.trial, []
-        trial.case_seed = derived_seed(seed, trial.check, sorted(at.items()))
+        trial.case_seed, trial.steady_seed = (
+            derived_seed(s, trial.check, sorted(at.items())) for s in (seed, 0)
+        )
         trial.focus, trial.faults, trial.score = focus, [], 0.0
         trial.thorough = (
             repr(sorted(at.items())) in self._closest[: math.ceil(len(self._closest) * trial.profile.sweep)]

@@ -191,6 +191,8 @@ def reproducer(entries: Mapping[str, tuple[Adapter, Binding]], claim: Claim, com
         setups += [paragraph for part in needed if part for paragraph in part.strip().split("\n\n")]
         slow |= bool(adapter.compiler)
         (script.add_compiled if adapter.compiler else script.add)(name, adapter, binding, call)
+        if call.method == "sample" and claim.measure:  # NumPy would round a bound to the draws' own type
+            script.lines.append(f"{name} = np.asarray({name}, dtype=float)")
     setup, calls = "\n\n".join(dict.fromkeys(setups)), "\n".join(script.lines)
     if claim.seconds is not None and UNREACHABLE not in setup:
         seconds = f"{claim.seconds + slow * COMPILE_SECONDS:g}"

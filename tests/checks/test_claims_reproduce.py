@@ -41,3 +41,25 @@ def test_reproducer_fails_until_the_code_is_mended(row, tmp_path):
 @pytest.mark.parametrize("row", [row for row in ROWS if row.check in INTEGRALS], ids=lambda row: row.label)
 def test_the_reproducer_of_an_integral_is_short_enough_to_paste(row):
     assert max(len(f.reproducer) for f in errors(audit(row.declared(row.wrong), row.check))) < 30_000
+
+
+ATOM_IN_FLOAT32 = """
+import numpy as np
+import distcheck
+
+@distcheck.implements("Exponential", dtype="float32")
+class Clamped:
+    def __init__(self, rate):
+        self.rate = rate
+
+    def sample(self, n, rng):
+        x = rng.exponential(1 / self.rate, n).astype(np.float32)
+        return np.where(rng.random(n) < 0.2, np.float32(1e-30), x)
+"""
+
+
+def test_a_reproducer_sees_an_atom_among_float32_draws(tmp_path):
+    (tmp_path / "clamped.py").write_text(ATOM_IN_FLOAT32)
+    findings = audit(tmp_path / "clamped.py", "sampling").findings
+    assert any("are exactly" in finding.message for finding in findings)
+    assert {run_reproducer(finding).returncode for finding in findings} == {1}
