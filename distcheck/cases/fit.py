@@ -116,6 +116,8 @@ def interval_test(sampler: Sampler, gauges: Sequence[Gauge], count: int) -> Iter
         suspects, key=lambda s: (s[0].region == "ordinary", min(s[0].strength / s[1].total, 0.1))
     )
     signature = Signature("sample", "biased", case.within(run.region))
-    event, first = _event(tally.gauge.statistic, run), min(count, 8 * trial.profile.screen)
+    # A rare fault that took many draws to suspect would fade in a first look that is far smaller.
+    first = min(count, max(8 * trial.profile.screen, trial.profile.thorough // 4))
+    event = _event(tally.gauge.statistic, run)
     if confirmed := sampler.confirm(event, lambda _: ShareTest(run.least, run.most), first, signature):
         yield confirmed.fault(functools.partial(_details, case, tally, run, confirmed))

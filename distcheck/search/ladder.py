@@ -42,7 +42,8 @@ FOR_VALUES = Spacing(cells=0, halving=0, ratio=2.3, deepest=1e4)
 
 def for_draws(count: int) -> Spacing:
     """Cuts that are as fine as `count` draws can use."""
-    return Spacing(cells=8 if count < 2**17 else 32, halving=math.log(count) - 3, ratio=2.3, deepest=24)
+    deepest = 24 if count <= 2**20 else 60  # the last cell must be all but empty, for a few strays to show
+    return Spacing(8 if count < 2**17 else 32, halving=math.log(count) - 3, ratio=2.3, deepest=deepest)
 
 
 def ladder(terrain: Terrain, log_tails: LogTails, spacing: Spacing) -> Array:
