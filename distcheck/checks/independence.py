@@ -21,6 +21,11 @@ from distcheck.evidence.precision import Array
 SMALL = 64
 
 
+def _centre(case: Case, values: Array) -> float:
+    """The median, kept finite so that it can be written into source."""
+    return float(np.clip(np.nan_to_num(np.median(values)), -case.precision.largest, case.precision.largest))
+
+
 def _likeliest_lag(feature: Array) -> int:
     """The distance at which draws are most alike or unlike."""
     signs = np.sign(feature - np.median(feature))
@@ -37,7 +42,7 @@ def draws_of_one_call_are_independent(case: Case) -> Iterator[Fault]:
     base = replace(one_component(case), size=size)
     x = next(sampler.chunks(size, base))
     y = base.evaluator()(x)
-    centre = float(np.clip(np.nan_to_num(np.median(y)), -case.precision.largest, case.precision.largest))
+    centre = _centre(case, y)
     lags = sorted(
         {1, 2, _likeliest_lag(y)} | ({_likeliest_lag(np.abs(y - centre))} if case.trial.thorough else set())
     )
@@ -66,13 +71,7 @@ def calls_are_independent(case: Case) -> Iterator[Fault]:
     centre = 0.0
     for words, layout in layouts.items():
         x = next(sampler.chunks(2 * size, layout))
-        centre = float(
-            np.clip(
-                np.nan_to_num(np.median(layout.evaluator()(x))),
-                -case.precision.largest,
-                case.precision.largest,
-            )
-        )
+        centre = _centre(case, layout.evaluator()(x))
         yield from judge_pairings(
             sampler, [Pairing(words, by_lag(layout, 2 * size, size), f, centre) for f in FEATURES], x
         )
