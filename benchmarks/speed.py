@@ -39,7 +39,7 @@ class OneInTenMillion:
 """
 STREAM = """
 import dataclasses, sys, distcheck
-from distcheck.engine.options import PROFILES
+from distcheck.model.profiles import PROFILES
 one_case = {"sweep": 0.001, "examples": 0, "thorough": int(sys.argv[2])}
 PROFILES["one case"] = dataclasses.replace(PROFILES["deep"], **one_case)
 report = distcheck.audit(sys.argv[1], checks="sampling", profile="one case", jobs=1)

@@ -5,13 +5,13 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from distcheck.api import audit
     from distcheck.checks import Case, check
+    from distcheck.declare.decorators import distribution, implements, limit, updates
     from distcheck.domains import count, integers, interval, positive, probability, real
     from distcheck.errors import UsageError
-    from distcheck.pytest_suite import suite
-    from distcheck.report import Report
-    from distcheck.targets.declarations import distribution, implements, limit, updates
+    from distcheck.frontends.api import audit
+    from distcheck.frontends.pytest.suite import suite
+    from distcheck.reporting.report import Report
 
 __all__ = [
     "Case",
@@ -33,13 +33,13 @@ __all__ = [
 ]
 
 _HOMES = {
-    "api": ("audit",),
+    "frontends.api": ("audit",),
     "checks": ("Case", "check"),
     "domains": ("count", "integers", "interval", "positive", "probability", "real"),
     "errors": ("UsageError",),
-    "pytest_suite": ("suite",),
-    "report": ("Report",),
-    "targets.declarations": ("distribution", "implements", "limit", "updates"),
+    "frontends.pytest.suite": ("suite",),
+    "reporting.report": ("Report",),
+    "declare.decorators": ("distribution", "implements", "limit", "updates"),
 }
 
 

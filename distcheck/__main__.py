@@ -1,5 +1,5 @@
 import sys
 
-from distcheck.cli import main
+from distcheck.frontends.cli.main import main
 
 sys.exit(main())

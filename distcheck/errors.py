@@ -3,6 +3,8 @@
 import difflib
 from collections.abc import Iterable
 
+LONGEST_MESSAGE = 400
+
 
 class UsageError(Exception):
     """The audit cannot be done as asked. The message names the cause and how to mend it."""
@@ -14,3 +16,8 @@ def unknown(what: str, name: str, choices: Iterable[str]) -> UsageError:
     close = difflib.get_close_matches(name.lower(), known, n=1)
     hint = f"did you mean {known[close[0]]!r}?" if close else f"choose from {', '.join(known.values())}"
     return UsageError(f"unknown {what} {name!r}: {hint}")
+
+
+def described(error: BaseException) -> str:
+    """An exception on one line."""
+    return f"{type(error).__name__}: {' '.join(str(error).split())}"[:LONGEST_MESSAGE].removesuffix(": ")

@@ -17,9 +17,9 @@ import tempfile
 from pathlib import Path
 
 import distcheck
-from distcheck import files
-from distcheck.report import Report
+from distcheck.model import files
 from distcheck.reporting.html import render, render_index
+from distcheck.reporting.report import Report
 
 LIBRARIES = ("scipy", "numpy", "random", "torch", "jax", "numpyro", "r", "jstat")
 MOST_BYTES = 20_000_000

@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 
 from distcheck.checks import CHECKS
-from distcheck.engine.options import PROFILES
+from distcheck.model.profiles import PROFILES
 
 ROOT = Path(__file__).parents[1]
 

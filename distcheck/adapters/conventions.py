@@ -2,12 +2,12 @@
 
 from dataclasses import replace
 
-from distcheck.adapters.table import Binding, Conversion, Limit
+from distcheck.adapters.table import Binding, Conversion, Exclusion
 
 AT_POINTS = ("logpdf", "pdf", "cdf", "sf", "logcdf", "logsf", "grad")
 """The methods whose argument is a value of the variable."""
 
-FINITE_LOGIT = Limit("(p == 0) | (p == 1)", "a logit is a real number, and these two would be infinite")
+FINITE_LOGIT = Exclusion("(p == 0) | (p == 1)", "a logit is a real number, and these two would be infinite")
 
 SCALE = Conversion({"scale": "1 / rate"}, {"rate": "1 / scale"})
 WIDTH = Conversion({"width": "high - low"}, {"high": "low + width"})
@@ -40,8 +40,8 @@ def from_zero(methods: dict[str, str]) -> dict[str, str]:
     }
 
 
-def zero_is_outside(library: str) -> Limit:
-    return Limit("x == 0", f"{library} states the support as above 0, and checks it", AT_POINTS)
+def zero_is_outside(library: str) -> Exclusion:
+    return Exclusion("x == 0", f"{library} states the support as above 0, and checks it", AT_POINTS)
 
 
 def both_forms(binding: Binding, probs: str, logits: str) -> tuple[Binding, Binding]:

@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import Any
 
 from distcheck.adapters.conventions import LOGITS, MEDIAN, RATIO, SCALE, STANDARD_BOUNDS, WIDTH
-from distcheck.adapters.table import Adapter, Binding, Limit, spelled
+from distcheck.adapters.table import Adapter, Binding, Exclusion, spelled
 
 SETUP = """\
 import jax
@@ -32,11 +32,13 @@ ON_JAX = Adapter(
 """What all libraries that are built on JAX share."""
 
 
-def whole_numbers(largest: str, methods: tuple[str, ...] = ("sample",)) -> tuple[Limit, Limit]:
+def whole_numbers(largest: str, methods: tuple[str, ...] = ("sample",)) -> tuple[Exclusion, Exclusion]:
     """`largest` bounds the integers that a call has to hold."""
     return (
-        Limit(f"{largest} >= 2**31", "JAX documents its integers as int32 without x64", methods, "float32"),
-        Limit(f"{largest} >= 2**63", "JAX documents its integers as int64", methods, "float64"),
+        Exclusion(
+            f"{largest} >= 2**31", "JAX documents its integers as int32 without x64", methods, "float32"
+        ),
+        Exclusion(f"{largest} >= 2**63", "JAX documents its integers as int64", methods, "float64"),
     )
 
 
@@ -112,7 +114,7 @@ SAMPLERS = (
         "bernoulli",
         "{p}",
         after={"sample": "1 * {value}"},
-        limits=(Limit("0 < p < 1e-7", "bernoulli documents a bias below about 1e-7", dtype="float32"),),
+        limits=(Exclusion("0 < p < 1e-7", "bernoulli documents a bias below about 1e-7", dtype="float32"),),
     ),
     sampler("Binomial", "binomial", "{n}, {p}", effort=REJECTION),
     sampler("Poisson", "poisson", "{rate}", limits=POISSON_RANGE, effort=REJECTION),
@@ -124,8 +126,8 @@ SAMPLERS = (
         integers=("low", "high"),
         limits=(
             *whole_numbers("max(abs(low), abs(high) + 1)"),
-            Limit("high - low > 2**24", "randint documents a bias over wide ranges", dtype="float32"),
-            Limit("high - low > 2**56", "randint documents a bias over wide ranges", dtype="float64"),
+            Exclusion("high - low > 2**24", "randint documents a bias over wide ranges", dtype="float32"),
+            Exclusion("high - low > 2**56", "randint documents a bias over wide ranges", dtype="float64"),
         ),
     ),
     sampler("Categorical", "categorical", "{logits}", conversion=LOGITS),

@@ -3,7 +3,7 @@
 from typing import Any
 
 from distcheck.adapters.conventions import SCALE
-from distcheck.adapters.table import Adapter, Binding, Limit, only
+from distcheck.adapters.table import Adapter, Binding, Exclusion, only
 
 ALL = "pdf cdf ppf mean median mode variance sample"
 
@@ -19,9 +19,9 @@ def law(family: str, name: str, args: str, methods: str = ALL, **more: Any) -> B
     return Binding(f"jStat.{name}", family, only(templates, methods), effort=0.5, **more)
 
 
-def undefined(**when: str) -> tuple[Limit, ...]:
+def undefined(**when: str) -> tuple[Exclusion, ...]:
     return tuple(
-        Limit(condition, f"jStat declines to give a {method} here, by returning undefined", (method,))
+        Exclusion(condition, f"jStat declines to give a {method} here, by returning undefined", (method,))
         for method, condition in when.items()
     )
 

@@ -3,7 +3,7 @@
 from typing import Any
 
 from distcheck.adapters.conventions import SCALE, WIDTH, from_zero
-from distcheck.adapters.table import Adapter, Binding, Conversion, Limit, only, spelled
+from distcheck.adapters.table import Adapter, Binding, Conversion, Exclusion, only, spelled
 
 METHODS = {
     **spelled(
@@ -15,8 +15,8 @@ METHODS = {
 UNIVARIATE = " ".join(method for method in METHODS if method != "covariance")
 VECTOR = "logpdf pdf mean variance covariance sample"
 
-INT64 = Limit("(low <= -2.0**63) | (high >= 2.0**63)", "the ends are passed as Int, which has 64 bits")
-OVERFLOW = Limit("sigma > 1e306", "scaling a standard draw could overflow, and that is not randn's doing")
+INT64 = Exclusion("(low <= -2.0**63) | (high >= 2.0**63)", "the ends are passed as Int, which has 64 bits")
+OVERFLOW = Exclusion("sigma > 1e306", "scaling a standard draw could overflow, and that is not randn's doing")
 
 
 def sampler(family: str, name: str, draw: str, **more: Any) -> Binding:

@@ -3,7 +3,7 @@
 from typing import Any
 
 from distcheck.adapters.conventions import ANGLES, AROUND, SCALE, WIDTH
-from distcheck.adapters.table import Adapter, Binding, Limit
+from distcheck.adapters.table import Adapter, Binding, Exclusion
 
 
 def sampler(family: str, name: str, args: str, form: str = "@", batched: bool = True, **more: Any) -> Binding:
@@ -24,7 +24,7 @@ BINDINGS = (
         "Poisson",
         "poisson",
         "{rate}",
-        limits=(Limit("rate > 9.2233720e18", "poisson documents a ValueError within 10 sigma of 2**63"),),
+        limits=(Exclusion("rate > 9.2233720e18", "poisson documents a ValueError within 10 sigma of 2**63"),),
     ),
     sampler("Geometric", "geometric", "{p}"),
     sampler(
@@ -32,7 +32,7 @@ BINDINGS = (
         "negative_binomial",
         "{r}, {p}",
         limits=(
-            Limit(
+            Exclusion(
                 "(1 - p) * (r + 10 * np.sqrt(r)) > 9.2233720e18 * p",
                 "negative_binomial documents a ValueError where its Poisson rate could come near 2**63",
             ),
@@ -42,7 +42,7 @@ BINDINGS = (
         "Hypergeometric",
         "hypergeometric",
         "{K}, {N} - {K}, {n}",
-        limits=(Limit("(K >= 10**9) | (N - K >= 10**9)", "hypergeometric documents counts below 10**9"),),
+        limits=(Exclusion("(K >= 10**9) | (N - K >= 10**9)", "hypergeometric documents counts below 10**9"),),
     ),
     sampler("DiscreteUniform", "integers", "{low}, {high}, endpoint=True"),
     sampler("Zipf", "zipf", "{s}"),
@@ -52,7 +52,7 @@ BINDINGS = (
         "multinomial",
         "{n}, {probs}",
         limits=(
-            Limit(
+            Exclusion(
                 "n * abs(1 - np.sum(probs[:-1]) - probs[-1]) > 1e-9",
                 "multinomial documents that it replaces the last probability with what the others leave",
             ),

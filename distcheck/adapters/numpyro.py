@@ -5,7 +5,7 @@ from typing import Any
 
 from distcheck.adapters.conventions import ANGLES, AROUND, COMPLEMENT, LOGITS, both_forms, from_zero
 from distcheck.adapters.jax import GEOMETRIC_RANGE, ON_JAX, POISSON_RANGE, REJECTION, whole_numbers
-from distcheck.adapters.table import Binding, Limit, only, spelled
+from distcheck.adapters.table import Binding, Exclusion, only, spelled
 
 PRINCIPAL = '''
 def principal(angle):
@@ -42,7 +42,7 @@ def bind(family: str, call: str, methods: str, **more: Any) -> Binding:
 def by_probability(family: str, call: str, methods: str, **more: Any) -> tuple[Binding, Binding]:
     plain, by_logits = both_forms(bind(family, call, methods, **more), "probs=@", "logits=@")
     if by_logits.conversion is LOGITS:  # under jit, validation cannot refuse these itself
-        finite = Limit("min(probs) == 0", "NumPyro constrains logits to be finite")
+        finite = Exclusion("min(probs) == 0", "NumPyro constrains logits to be finite")
         by_logits = replace(by_logits, limits=(*by_logits.limits, finite))
     return plain, by_logits
 
@@ -62,7 +62,7 @@ _VON_MISES = bind(
     "",
     after={"sample": "around({value}, {mu})"},
     helpers=AROUND + "\n" + PRINCIPAL,
-    limits=(Limit("kappa == 0", "VonMises constrains its concentration to be positive"),),
+    limits=(Exclusion("kappa == 0", "VonMises constrains its concentration to be positive"),),
     effort=REJECTION,
 )
 
@@ -105,7 +105,9 @@ BINDINGS = (
         "TruncatedNormal",
         "TruncatedNormal({mu}, {sigma}, low={low}, high={high})",
         f"{MOMENTS} cdf ppf",
-        limits=(Limit("np.isinf(low) | np.isinf(high)", "TruncatedNormal documents None for an open side"),),
+        limits=(
+            Exclusion("np.isinf(low) | np.isinf(high)", "TruncatedNormal documents None for an open side"),
+        ),
     ),
     replace(_VON_MISES, methods={**_VON_MISES.methods, "logpdf": "{dist}.log_prob(principal({x}))"}),
     bind("MultivariateNormal", "MultivariateNormal({mu}, {cov})", f"{USUAL} kl", **VECTOR),

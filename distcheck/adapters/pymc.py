@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import Any
 
 from distcheck.adapters.conventions import ANGLES, AROUND, both_forms
-from distcheck.adapters.table import Adapter, Binding, Limit, only, spelled
+from distcheck.adapters.table import Adapter, Binding, Exclusion, only, spelled
 
 SETUP = """\
 import pymc as pm
@@ -47,8 +47,8 @@ def each_matrix(function, x):
 METHODS = spelled("pm.@({dist}, {x})", "logcdf", logpdf="logp", logsf="logccdf", ppf="icdf")
 EVERY = "logcdf logsf ppf"
 VECTOR: dict[str, Any] = {"differentiable": False}
-OPEN_INTERVAL = (Limit("(p == 0) | (p == 1)", "PyMC documents 0 < p < 1"),)
-SOME_TRIALS = (Limit("n == 0", "PyMC documents n > 0"),)
+OPEN_INTERVAL = (Exclusion("(p == 0) | (p == 1)", "PyMC documents 0 < p < 1"),)
+SOME_TRIALS = (Exclusion("n == 0", "PyMC documents n > 0"),)
 
 
 def bind(family: str, name: str, args: str, methods: str = "", **more: Any) -> Binding:
@@ -68,7 +68,7 @@ _VON_MISES = bind(
     "{mu}, {kappa}",
     after={"sample": "around({value}, {mu})"},
     helpers=AROUND + "\n" + PRINCIPAL,
-    limits=(Limit("kappa == 0", "VonMises checks that kappa > 0"),),
+    limits=(Exclusion("kappa == 0", "VonMises checks that kappa > 0"),),
 )
 _WISHART = bind("Wishart", "Wishart", "{df}, {scale}", batched=False, effort=0.02, **VECTOR)
 
@@ -129,7 +129,7 @@ BINDINGS = (
         helpers=EACH_MATRIX,
         integers=("df",),
         limits=(
-            Limit(
+            Exclusion(
                 "(df != int(df)) | (df < len(scale))", "Wishart takes a whole df of at least the dimension"
             ),
         ),

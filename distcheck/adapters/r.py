@@ -3,7 +3,7 @@
 from typing import Any
 
 from distcheck.adapters.conventions import from_zero
-from distcheck.adapters.table import Adapter, Binding, Conversion, Limit
+from distcheck.adapters.table import Adapter, Binding, Conversion, Exclusion
 
 INTEGER_MAX = 2**31 - 1
 
@@ -37,7 +37,7 @@ BINDINGS = (
         "{K}, {others}, {n}",
         conversion=Conversion({"others": "N - K"}, {"N": "K + others"}),
         limits=(
-            Limit(
+            Exclusion(
                 f"(K >= {INTEGER_MAX}) | (N - K >= {INTEGER_MAX}) | (n >= {INTEGER_MAX})",
                 "rhyper documents that it is slow past the largest integer",
                 ("sample",),
@@ -49,7 +49,7 @@ BINDINGS = (
         "DiscreteUniform",
         {"sample": "{low} + (sample.int({count}, {size}, replace = TRUE) - 1)"},
         conversion=Conversion({"count": "high - low + 1"}, {"high": "low + count - 1"}),
-        limits=(Limit("high - low + 1 > 4.5e15", "sample.int documents that n is at most 4.5e15"),),
+        limits=(Exclusion("high - low + 1 > 4.5e15", "sample.int documents that n is at most 4.5e15"),),
         effort=0.5,
     ),
     Binding(
@@ -66,7 +66,7 @@ BINDINGS = (
             "logpdf": "dmultinom({x}, {n}, {probs}, log = TRUE)",
             "sample": "rmultinom({size}, {n}, {probs})",
         },
-        limits=(Limit(f"n > {INTEGER_MAX}", "size is documented as an integer, which has 32 bits"),),
+        limits=(Exclusion(f"n > {INTEGER_MAX}", "size is documented as an integer, which has 32 bits"),),
         effort=0.5,
     ),
     dpqr("Normal", "norm", "{mu}, {sigma}"),
@@ -85,7 +85,7 @@ BINDINGS = (
         "stats::rWishart",
         "Wishart",
         {"sample": "rWishart({size}, {df}, {scale})"},
-        limits=(Limit("df < np.shape(scale)[0]", "rWishart refuses fewer degrees of freedom than rows"),),
+        limits=(Exclusion("df < np.shape(scale)[0]", "rWishart refuses fewer degrees of freedom than rows"),),
         effort=0.5,
     ),
 )

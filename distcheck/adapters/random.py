@@ -3,7 +3,7 @@
 from typing import Any
 
 from distcheck.adapters.conventions import ANGLES, AROUND, SCALE
-from distcheck.adapters.table import Adapter, Binding, Limit, spelled
+from distcheck.adapters.table import Adapter, Binding, Exclusion, spelled
 
 EFFORT = 0.1
 """Each draw is a Python call."""
@@ -51,7 +51,7 @@ BINDINGS = (
             "sample": "{dist}.samples({size}, seed={rng}.getrandbits(64))",
         },
         "statistics.NormalDist({mu}, {sigma})",
-        limits=(Limit("(x <= 0) | (x >= 1)", "inv_cdf documents 0 < p < 1", ("ppf",)),),
+        limits=(Exclusion("(x <= 0) | (x >= 1)", "inv_cdf documents 0 < p < 1", ("ppf",)),),
         effort=EFFORT,
     ),
 )

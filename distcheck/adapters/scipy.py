@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import Any
 
 from distcheck.adapters.conventions import ANGLES, AROUND, MEDIAN, RATIO, SCALE, STANDARD_BOUNDS, WIDTH
-from distcheck.adapters.table import Adapter, Binding, Conversion, Limit, only, spelled
+from distcheck.adapters.table import Adapter, Binding, Conversion, Exclusion, only, spelled
 
 TAILS = "cdf sf logcdf logsf ppf isf"
 
@@ -143,7 +143,7 @@ BINDINGS = (
         after={"sample": "around({value}, {mu}, -np.inf, np.inf)"},
         helpers=AROUND,
         limits=(
-            Limit(
+            Exclusion(
                 "(x == 0) | (x == 1)",
                 "vonmises is documented as circular: its support is the whole line, which has no ends",
                 ("ppf", "isf"),
@@ -155,7 +155,7 @@ BINDINGS = (
         "multinomial",
         "{n}, {probs}",
         limits=(
-            Limit(
+            Exclusion(
                 "abs(1 - np.sum(probs[:-1]) - probs[-1]) > 1e-10 * probs[-1]",
                 "multinomial documents that it replaces the last probability with what the others leave",
             ),
@@ -167,7 +167,7 @@ BINDINGS = (
         "multivariate_normal",
         "{mu}, {cov}",
         limits=(
-            Limit(
+            Exclusion(
                 "np.linalg.cond(cov) > 4e9",
                 "multivariate_normal takes eigenvalues below 2.2e-10 of the largest for zero",
             ),
@@ -178,7 +178,7 @@ BINDINGS = (
         "dirichlet",
         "{alpha}",
         limits=(
-            Limit(
+            Exclusion(
                 "np.any((x == 0) & (np.asarray(alpha) < 1), axis=-1)",
                 "dirichlet requires a component to be above zero where its alpha is below one",
                 ("logpdf", "pdf"),
@@ -191,8 +191,8 @@ BINDINGS = (
         "{df}, {scale}",
         effort=0.02,
         limits=(
-            Limit("df < len(scale)", "wishart documents df as at least the dimension"),
-            Limit("df < len(scale) + 1", "wishart documents its mode only from df = dim + 1", ("mode",)),
+            Exclusion("df < len(scale)", "wishart documents df as at least the dimension"),
+            Exclusion("df < len(scale) + 1", "wishart documents its mode only from df = dim + 1", ("mode",)),
         ),
     ),
     variable("Normal", "mu={mu}, sigma={sigma}", batched=True),
@@ -203,7 +203,7 @@ BINDINGS = (
         discrete=True,
         batched=True,
         effort=0.05,
-        limits=(Limit("(n == 0) | (p == 0) | (p == 1)", "Binomial documents n > 0 and 0 < p < 1"),),
+        limits=(Exclusion("(n == 0) | (p == 0) | (p == 1)", "Binomial documents n > 0 and 0 < p < 1"),),
     ),
     Binding(
         "scipy.stats.Logistic",

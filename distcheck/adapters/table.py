@@ -20,7 +20,7 @@ class Conversion:
 
 
 @dataclass(frozen=True)
-class Limit:
+class Exclusion:
     """Something that the implementation documents as out of its range, and that is therefore not judged."""
 
     when: str
@@ -47,7 +47,7 @@ class Binding:
     methods: Mapping[str, str]
     build: str = ""
     conversion: Conversion = field(default_factory=Conversion)
-    limits: tuple[Limit, ...] = ()
+    limits: tuple[Exclusion, ...] = ()
     after: Mapping[str, str] = field(default_factory=dict)
     """By method, what brings the answer `{value}`, a NumPy array, to the catalog's convention."""
     helpers: str = ""

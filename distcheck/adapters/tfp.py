@@ -5,7 +5,7 @@ from typing import Any
 
 from distcheck.adapters.conventions import ANGLES, AROUND, AT_POINTS, COMPLEMENT, both_forms, from_zero
 from distcheck.adapters.jax import ON_JAX, REJECTION
-from distcheck.adapters.table import Binding, Limit, only, spelled
+from distcheck.adapters.table import Binding, Exclusion, only, spelled
 
 METHODS = {
     **spelled("{dist}.@({x})", "cdf", logpdf="log_prob", pdf="prob", logcdf="log_cdf", ppf="quantile"),
@@ -23,14 +23,14 @@ NOT_A_COUNT = "(x < 0) | (x != np.floor(x))"
 NOT_A_TALLY = f"np.any({NOT_A_COUNT}, axis=-1) | (np.sum(x, axis=-1) != n)"
 
 
-def bind(family: str, call: str, methods: str, outside: str = "", *limits: Limit, **more: Any) -> Binding:
+def bind(family: str, call: str, methods: str, outside: str = "", *limits: Exclusion, **more: Any) -> Binding:
     """Every class has log_prob, prob and sample beside `methods`. `outside` is where its support is not."""
     name = call.partition("(")[0]
     chosen = only(METHODS, f"logpdf pdf sample {methods}")
     chosen = from_zero(chosen) if family == "Geometric" else chosen
     if outside:
         reason = "without validate_args, TFP documents that invalid inputs may silently give wrong outputs"
-        limits = (*limits, Limit(outside, reason, AT_POINTS))
+        limits = (*limits, Exclusion(outside, reason, AT_POINTS))
     more = {"batched": True, "differentiable": True, "requires": f"tfd.{name}", **more}
     return Binding(f"tfp.distributions.{name}", family, chosen, f"tfd.{call}", limits=limits, **more)
 
@@ -39,8 +39,8 @@ def by_probability(*args: Any, **more: Any) -> tuple[Binding, Binding]:
     return both_forms(bind(*args, **more), "probs=@", "logits=@")
 
 
-def nan_when(when: str, *methods: str) -> Limit:
-    return Limit(when, "TFP documents the statistic as NaN there", methods)
+def nan_when(when: str, *methods: str) -> Exclusion:
+    return Exclusion(when, "TFP documents the statistic as NaN there", methods)
 
 
 BINDINGS = (
@@ -78,7 +78,7 @@ BINDINGS = (
         "Poisson({rate})",
         f"{TAILS} mode",
         NOT_A_COUNT,
-        Limit("rate == 0", "Poisson documents its rate as positive"),
+        Exclusion("rate == 0", "Poisson documents its rate as positive"),
         effort=REJECTION,
     ),
     bind(
@@ -93,7 +93,7 @@ BINDINGS = (
         "Zipf({s})",
         f"{TAILS} mode",
         f"{NOT_A_COUNT} | (x < 1)",
-        Limit("s < 2", "Zipf documents its draws as int32, which such a tail passes", ("sample",)),
+        Exclusion("s < 2", "Zipf documents its draws as int32, which such a tail passes", ("sample",)),
         effort=REJECTION,
     ),
     bind(
@@ -173,7 +173,7 @@ BINDINGS = (
         "WishartTriL({df}, jnp.linalg.cholesky({scale}))",
         f"{MOMENTS} entropy mode",
         "np.linalg.eigvalsh(x)[..., 0] <= 0",
-        Limit("df < len(scale)", "WishartTriL documents df as at least the dimension"),
+        Exclusion("df < len(scale)", "WishartTriL documents df as at least the dimension"),
         effort=REJECTION / 4,
         **VECTOR,
     ),

@@ -4,7 +4,7 @@ import re
 from typing import Any
 
 from distcheck.adapters.conventions import ANGLES, AROUND, COMPLEMENT, both_forms, from_zero, zero_is_outside
-from distcheck.adapters.table import Adapter, Binding, Limit, only, spelled
+from distcheck.adapters.table import Adapter, Binding, Exclusion, only, spelled
 
 SETUP = """\
 import torch
@@ -57,7 +57,7 @@ MULTINOMIAL = Binding(
     only(METHODS, "logpdf sample mean variance entropy"),
     "D.Multinomial({n}, @)",
     limits=(
-        Limit("x.sum(-1) != n", "log_prob documents that each point may have its own total", ("logpdf",)),
+        Exclusion("x.sum(-1) != n", "log_prob documents that each point may have its own total", ("logpdf",)),
     ),
     effort=0.02,
 )
@@ -94,7 +94,7 @@ BINDINGS = (
         "mean mode",
         after={"sample": "around({value}, {mu})"},
         helpers=AROUND,
-        limits=(Limit("kappa == 0", "VonMises constrains its concentration to be positive"),),
+        limits=(Exclusion("kappa == 0", "VonMises constrains its concentration to be positive"),),
         effort=0.25,
     ),
     bind("MultivariateNormal", "MultivariateNormal({mu}, {cov})", USUAL, scalar=False),

@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from distcheck.calls import Call, CallFailed, Claim, Crashed, Raised, Stalled, Unsupported
 from distcheck.cases.backoff import ORDINARY_LIMIT
 from distcheck.cases.fault import Details, Fault, LeftOut
 from distcheck.evidence.precision import Array
+from distcheck.model.calls import Call, CallFailed, Claim, Crashed, Raised, Stalled, Unsupported
 from distcheck.results import Kind, Region
 
 if TYPE_CHECKING:

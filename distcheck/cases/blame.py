@@ -4,13 +4,13 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from distcheck.calls import STATISTICS
 from distcheck.cases import quantiles, statistics, values
 from distcheck.cases.case import Case
 from distcheck.cases.fault import LeftOut
 from distcheck.cases.survey import Survey
 from distcheck.catalog.reference import DENSITIES, TAILS
 from distcheck.evidence.precision import Array
+from distcheck.model.calls import STATISTICS
 
 MOST_POINTS = 64
 

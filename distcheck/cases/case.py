@@ -11,7 +11,6 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from distcheck.calls import Call, CallFailed, Claim, Raised
 from distcheck.cases.asking import FAILED, Gathering, ask, record
 from distcheck.cases.backoff import ORDINARY_LIMIT
 from distcheck.cases.fault import Details, Fault, LeftOut, Signature
@@ -20,8 +19,9 @@ from distcheck.cases.subject import Subject
 from distcheck.cases.trial import Trial
 from distcheck.domains import Params, Support
 from distcheck.evidence.precision import Array
+from distcheck.model.calls import Call, CallFailed, Claim, Raised
+from distcheck.model.words import assignments, entry, exactly, short
 from distcheck.results import REGIONS, Kind, Region
-from distcheck.words import assignments, entry, exactly, short
 
 if TYPE_CHECKING:
     from distcheck.cases.survey import Survey

@@ -10,9 +10,9 @@ import numpy as np
 from flint import arb, ctx, fmpq
 
 from distcheck.adapters.table import Conversion
-from distcheck.cases.source import evaluate
 from distcheck.domains import Domain, Params, Probability, Simplex
 from distcheck.evidence.precision import Precision
+from distcheck.model.source import evaluate
 from distcheck.search.space import each
 
 BITS = 1200

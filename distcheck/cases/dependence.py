@@ -8,9 +8,9 @@ from dataclasses import dataclass
 from distcheck.cases.case import Case
 from distcheck.cases.draws import Confirmed, Sampler, Statistic
 from distcheck.cases.fault import REPRODUCER_LEVEL, Details, Fault, Signature
-from distcheck.cases.source import column
 from distcheck.evidence.bounds import SUSPICIOUS, SignTest, needed
 from distcheck.evidence.precision import Array
+from distcheck.model.source import column
 from distcheck.results import Plot, Series
 
 

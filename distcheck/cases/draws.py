@@ -8,17 +8,17 @@ from typing import Any
 
 import numpy as np
 
-from distcheck.calls import Call, CallFailed, Claim, OutOfMemory, Stalled
 from distcheck.cases.asking import FAILED, TOO_SLOW, ask, failure_fault, record
 from distcheck.cases.backoff import LIMIT, ORDINARY_LIMIT
 from distcheck.cases.case import Case
 from distcheck.cases.fault import REPRODUCER_LEVEL, Details, Fault, LeftOut, Signature
-from distcheck.cases.source import compiled, evaluate
 from distcheck.domains import Params
 from distcheck.evidence.bounds import ShareTest, Test, confirm
 from distcheck.evidence.precision import DRAW_ULPS, Array
+from distcheck.model.calls import Call, CallFailed, Claim, OutOfMemory, Stalled
+from distcheck.model.source import compiled, evaluate
+from distcheck.model.words import short
 from distcheck.results import Kind
-from distcheck.words import short
 
 CHUNK = 2**18
 """The most draws in one call, so that memory stays flat."""

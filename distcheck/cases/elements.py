@@ -5,13 +5,13 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
-from distcheck.calls import Call, Claim
 from distcheck.cases import values
 from distcheck.cases.case import Case
 from distcheck.cases.fault import Details, Fault
 from distcheck.evidence.numbers import error
 from distcheck.evidence.precision import Array
-from distcheck.words import apart, entry
+from distcheck.model.calls import Call, Claim
+from distcheck.model.words import apart, entry
 
 Index = tuple[int, ...]
 

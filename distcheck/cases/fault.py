@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from distcheck.calls import Call, Claim
+from distcheck.model.calls import Call, Claim
 from distcheck.results import Kind, Plot, Region
 
 if TYPE_CHECKING:

@@ -16,7 +16,7 @@ from distcheck.cases.rulers import ExactRuler, own_ruler
 from distcheck.cases.tally import Gauge, Run, Tally
 from distcheck.evidence.bounds import SUSPICIOUS, ShareTest
 from distcheck.evidence.precision import Array
-from distcheck.words import apart, exactly, short
+from distcheck.model.words import apart, exactly, short
 
 
 def exact_gauges(

@@ -9,13 +9,13 @@ from typing import Any
 
 import numpy as np
 
-from distcheck.calls import Call, Claim
 from distcheck.cases.case import Case
 from distcheck.cases.fault import LeftOut
-from distcheck.cases.source import column, evaluate
 from distcheck.cases.survey import Survey
 from distcheck.evidence.precision import Array
 from distcheck.evidence.quadrature import SAFETY, Estimate, thinning
+from distcheck.model.calls import Call, Claim
+from distcheck.model.source import column, evaluate
 
 ORDERS = (4, 3)
 COMPONENTS = 3

@@ -11,7 +11,7 @@ from distcheck.cases.oracle import Oracle
 from distcheck.catalog import Law, Undefined
 from distcheck.domains import Params, Positive, Probability
 from distcheck.evidence.precision import Array
-from distcheck.words import short
+from distcheck.model.words import short
 
 SHIFTED = "the values are shifted by one"
 SWAPPED = "the two tails are swapped"

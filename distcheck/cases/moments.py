@@ -11,13 +11,13 @@ from distcheck.cases import integrals
 from distcheck.cases.case import Case
 from distcheck.cases.fault import LeftOut
 from distcheck.cases.oracle import Oracle
-from distcheck.cases.source import column
 from distcheck.cases.survey import NOT_NORMALIZED
 from distcheck.catalog import Undefined
 from distcheck.catalog.reference import DENSITIES
 from distcheck.evidence.bounds import MeanTest
 from distcheck.evidence.precision import DRAW_ULPS, Precision
-from distcheck.words import entry
+from distcheck.model.source import column
+from distcheck.model.words import entry
 
 PROFILE = ("mean", "variance", "kurtosis")
 INTEGRAL_ERROR = 1e-4

@@ -12,14 +12,14 @@ import numpy as np
 
 from distcheck.adapters.table import Conversion
 from distcheck.cases.conversion import to_exact, to_params
-from distcheck.cases.source import as_lists
 from distcheck.catalog.family import Family, Law, Undefined, Univariate
 from distcheck.catalog.reference import Reference
 from distcheck.domains import Params, Support
+from distcheck.evidence.bulk import Bulk
 from distcheck.evidence.numbers import VACUOUS, swing
 from distcheck.evidence.precision import INPUT_ULPS, Array, Precision
-from distcheck.evidence.terrain import Terrain
-from distcheck.search.ladder import Spacing, ladder
+from distcheck.model.source import as_lists
+from distcheck.search.grid import Spacing, grid
 from distcheck.search.space import Space
 
 KEPT = 400
@@ -73,7 +73,7 @@ class Oracle:
         return Support(*self.reference.support, discrete=self.family.discrete)
 
     @cached_property
-    def terrain(self) -> Terrain:
+    def bulk(self) -> Bulk:
         try:
             centre, width = self.reference.resolve(lambda spec: [ball.mid() for ball in spec.bulk()], 2)
         except Undefined:
@@ -82,20 +82,18 @@ class Oracle:
         centre = float(np.clip(np.nan_to_num(centre), max(support.low, -largest), min(support.high, largest)))
         least = 1.0 if support.discrete else self.precision.tiny
         width = min(max(float(np.nan_to_num(width, nan=1.0)), least, self.precision.ulp(centre)), largest)
-        return Terrain(support, centre, width, self.precision)
+        return Bulk(support, centre, width, self.precision)
 
     @cached_property
     def is_resolved(self) -> bool:
         """False where the whole law lies within a few ulps, so that agreement would be no evidence."""
         if not self.univariate:
             return True
-        return bool(INPUT_ULPS * self.precision.ulp(self.terrain.centre) < VACUOUS * self.terrain.width)
+        return bool(INPUT_ULPS * self.precision.ulp(self.bulk.centre) < VACUOUS * self.bulk.width)
 
     def rungs(self, spacing: Spacing) -> Array:
         if spacing not in self._rungs:
-            self._rungs[spacing] = ladder(
-                self.terrain, lambda x: self.reference.tails(x)[2:].tolist(), spacing
-            )
+            self._rungs[spacing] = grid(self.bulk, lambda x: self.reference.tails(x)[2:].tolist(), spacing)
         return self._rungs[spacing]
 
     @cached_property
@@ -154,6 +152,6 @@ class Oracle:
             cdf, sf = self.reference.tails([unordered(middle)])[:2, 0]
             reached = sf <= probability if upper else cdf >= probability
             if cdf != cdf:  # too far out for the reference
-                reached = unordered(middle) > self.terrain.centre
+                reached = unordered(middle) > self.bulk.centre
             low, high = (low, middle) if reached else (middle, high)
         return unordered(high)

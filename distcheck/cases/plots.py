@@ -12,8 +12,8 @@ from distcheck.cases.case import Case
 from distcheck.cases.misses import EXCUSED
 from distcheck.cases.trial import Trial
 from distcheck.evidence.precision import Array
+from distcheck.model.words import short
 from distcheck.results import DigitMap, Plot, Region, Series
-from distcheck.words import short
 
 DEPTHS = {"bulk": 7.0, "1e-3": 18.0, "1e-8": 69.0, "1e-30": 690.0, "1e-300": math.inf}
 """Columns of a digit map: the tail probability at which each starts, and the depth at which it ends."""

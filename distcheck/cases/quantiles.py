@@ -13,7 +13,7 @@ from distcheck.cases.misses import EXCUSED
 from distcheck.cases.values import Points
 from distcheck.evidence.numbers import Verdict
 from distcheck.evidence.precision import INPUT_ULPS, Array
-from distcheck.words import apart
+from distcheck.model.words import apart
 
 LEVELS = (0.5, 0.25, 0.9, 0.01, 0.999, 1e-5, 1e-7, 1 - 1e-9, 1e-12, 1e-20, 1e-35, 1e-120, 1e-300)
 
@@ -64,7 +64,7 @@ def _allowed(case: Case, got: float, exact: float) -> tuple[float, float]:
     """What lies nearer to the exact quantile than half of the observed miss."""
     if math.isinf(exact):
         return (case.precision.largest, math.inf) if exact > 0 else (-math.inf, -case.precision.largest)
-    reach = abs(got / 2 - exact / 2) if math.isfinite(got) else max(abs(exact), case.oracle.terrain.width)
+    reach = abs(got / 2 - exact / 2) if math.isfinite(got) else max(abs(exact), case.oracle.bulk.width)
     return max(exact - reach, -case.precision.largest), min(exact + reach, case.precision.largest)
 
 
@@ -127,7 +127,7 @@ def _is_end(case: Case, got: float, top: bool) -> bool:
         return got == precision.snap(end)
     reach = 2 * INPUT_ULPS * float(precision.ulp(end))
     if not case.discrete:
-        return abs(got - end) <= reach + precision.wrong * case.oracle.terrain.width
+        return abs(got - end) <= reach + precision.wrong * case.oracle.bulk.width
     # Libraries give the least count or the one below, and take no notice of outcomes that lack mass.
     return got >= end - math.floor(reach) if top else got <= end + math.floor(reach)
 

@@ -10,7 +10,7 @@ from distcheck.cases.fault import LeftOut
 from distcheck.cases.oracle import Oracle
 from distcheck.cases.survey import LEVELS, Survey
 from distcheck.evidence.precision import DRAW_ULPS, Array, Precision
-from distcheck.search.ladder import for_draws
+from distcheck.search.grid import for_draws
 
 
 class Ruler(Protocol):

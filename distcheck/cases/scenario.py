@@ -8,11 +8,11 @@ import numpy as np
 
 from distcheck.cases.case import Case
 from distcheck.cases.fault import LeftOut
-from distcheck.cases.source import as_arrays
 from distcheck.cases.subject import Subject
 from distcheck.cases.trial import Trial
 from distcheck.catalog import Law
 from distcheck.domains import Params
+from distcheck.model.source import as_arrays
 
 V = TypeVar("V")
 

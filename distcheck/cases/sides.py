@@ -6,15 +6,15 @@ from typing import Any
 
 import numpy as np
 
-from distcheck.calls import Call, Claim
 from distcheck.cases.case import Case
 from distcheck.cases.fault import Details, Fault, LeftOut
 from distcheck.cases.oracle import Oracle
 from distcheck.cases.scenario import Scenario
-from distcheck.cases.source import evaluate
 from distcheck.catalog import Law
 from distcheck.evidence.numbers import error
 from distcheck.evidence.precision import Array
+from distcheck.model.calls import Call, Claim
+from distcheck.model.source import evaluate
 
 SOURCES = {
     "logpdf": {"logpdf": "{}", "pdf": "np.log({})"},

@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 
-from distcheck.calls import Claim
 from distcheck.cases import mixups, plots, quantiles
 from distcheck.cases.case import Case, Reading
 from distcheck.cases.fault import Details, Fault
@@ -15,8 +14,9 @@ from distcheck.cases.misses import Miss, misses
 from distcheck.cases.values import Points
 from distcheck.catalog import Undefined
 from distcheck.evidence.precision import Array
+from distcheck.model.calls import Claim
+from distcheck.model.words import apart, entry, short
 from distcheck.results import Kind, Plot
-from distcheck.words import apart, entry, short
 
 STANDARDISED = ("entropy", "skewness", "kurtosis")
 """These are judged against max(1, |exact|): their zero is not a special value."""
@@ -29,7 +29,7 @@ def _floor(case: Case, method: str, exact: Array) -> Any:
     if method == "covariance":
         return np.where(exact == 0, np.sqrt(np.outer(np.diag(exact), np.diag(exact))), 0).ravel()
     if case.oracle.univariate and method != "variance" and case.support.low < 0 < case.support.high:
-        return case.oracle.terrain.width
+        return case.oracle.bulk.width
     return np.where(exact.ravel() == 0, float(case.discrete), 0)
 
 

@@ -6,14 +6,14 @@ from typing import Any
 
 import numpy as np
 
-from distcheck.calls import POINTWISE
 from distcheck.cases.backoff import Backoff
 from distcheck.cases.conversion import to_inputs
-from distcheck.cases.source import as_lists, compiled, evaluate
 from distcheck.catalog import FAMILIES, PAIRS, Family, Multivariate
 from distcheck.catalog.reference import DENSITIES
 from distcheck.domains import Covariance, Domain, Params, Scalar, Vector
 from distcheck.evidence.precision import Array, Precision
+from distcheck.model.calls import POINTWISE
+from distcheck.model.source import as_lists, compiled, evaluate
 from distcheck.search.space import Space
 from distcheck.targets.target import Implementation, Target
 

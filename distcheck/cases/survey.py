@@ -9,10 +9,10 @@ from distcheck.cases.case import Case
 from distcheck.cases.draws import Sampler
 from distcheck.cases.fault import LeftOut
 from distcheck.catalog.reference import DENSITIES, TAILS
+from distcheck.evidence.bulk import Bulk
 from distcheck.evidence.precision import Array
 from distcheck.evidence.quadrature import Estimate, Mesh, integrated, summed
-from distcheck.evidence.terrain import Terrain
-from distcheck.search.ladder import FOR_VALUES, Spacing, ladder
+from distcheck.search.grid import FOR_VALUES, Spacing, grid
 
 MOST_TERMS = 2**14
 PILOT = 2**12
@@ -115,10 +115,10 @@ class Survey:
             cdf = np.clip(self.cdf(np.array(x)), 0, 1)
             return [np.log(cdf).tolist(), np.log1p(-cdf).tolist()]
 
-        rungs = ladder(self._terrain(self._landmarks), log_tails, OWN_SPACING)
+        rungs = grid(self._bulk(self._landmarks), log_tails, OWN_SPACING)
         return self.inside(np.append(self._landmarks, rungs))
 
-    def _terrain(self, quantiles: Array) -> Terrain:
+    def _bulk(self, quantiles: Array) -> Bulk:
         """A centre among some quantiles, clear of the ends, where floats are coarse."""
         low, high, precision = self.support.low, self.support.high, self.precision
         first, centre, third = np.nan_to_num(
@@ -132,26 +132,26 @@ class Survey:
 
         centre = float(np.clip(centre, low + clearance(low), high - clearance(high)))
         width = max(float(third - first), abs(centre) * precision.imprecise, least)
-        return Terrain(self.support, centre, width, precision)
+        return Bulk(self.support, centre, width, precision)
 
     @cached_property
-    def terrain(self) -> Terrain:
+    def bulk(self) -> Bulk:
         if self.case.has_reference:
-            terrain = self.case.oracle.terrain
-            return self._terrain(terrain.centre + terrain.width * np.array([-1, 0, 1]))
+            bulk = self.case.oracle.bulk
+            return self._bulk(bulk.centre + bulk.width * np.array([-1, 0, 1]))
         if self.tail and len(self.rungs):
             cdf = np.maximum.accumulate(np.nan_to_num(self.cdf(self.rungs)))
-            return self._terrain(self.rungs[np.minimum(np.searchsorted(cdf, [0.1, 0.5, 0.9]), len(cdf) - 1)])
-        return self._terrain(self._landmarks)
+            return self._bulk(self.rungs[np.minimum(np.searchsorted(cdf, [0.1, 0.5, 0.9]), len(cdf) - 1)])
+        return self._bulk(self._landmarks)
 
     def integrate(self, rungs: Array) -> Mesh:
-        terrain, support = self.terrain, self.support
+        bulk, support = self.bulk, self.support
         if support.discrete:
-            span = int(min(4 * np.ptp([*rungs, terrain.centre]) + 256, MOST_TERMS))
-            first = max(support.low, min(math.floor(terrain.centre - span // 2), support.high - span + 1))
+            span = int(min(4 * np.ptp([*rungs, bulk.centre]) + 256, MOST_TERMS))
+            first = max(support.low, min(math.floor(bulk.centre - span // 2), support.high - span + 1))
             return summed(self.log_density, first, min(support.high, first + span - 1), support)
         cdf = self.cdf if self.tail and not self.case.has_reference else None
-        return integrated(self.log_density, rungs, terrain, cdf)
+        return integrated(self.log_density, rungs, bulk, cdf)
 
     @cached_property
     def mesh(self) -> Mesh:

@@ -10,7 +10,7 @@ from typing import Any
 from distcheck.cases.fault import Fault, LeftOut, Signature
 from distcheck.cases.subject import Subject
 from distcheck.catalog import Family
-from distcheck.engine.options import Profile
+from distcheck.model.profiles import Profile
 from distcheck.results import Exhibit
 
 MOST_VERDICTS = 500

@@ -8,20 +8,20 @@ from typing import Any
 
 import numpy as np
 
-from distcheck.calls import Call, Claim
 from distcheck.cases import plots
 from distcheck.cases.asking import FAILED
 from distcheck.cases.case import Case
 from distcheck.cases.fault import Details, Fault, LeftOut
 from distcheck.cases.misses import Miss, misses
 from distcheck.cases.oracle import Oracle
-from distcheck.cases.source import as_arrays, as_lists
 from distcheck.cases.trial import Trial
 from distcheck.catalog import Law, Pair
 from distcheck.domains import Params, Real
 from distcheck.evidence.precision import INPUT_ULPS, Array, Precision
+from distcheck.model.calls import Call, Claim
+from distcheck.model.source import as_arrays, as_lists
+from distcheck.model.words import apart, assignments, entry, short
 from distcheck.results import Plot
-from distcheck.words import apart, assignments, entry, short
 
 UNSIMULATED = "data cannot be simulated there"
 
@@ -79,8 +79,8 @@ class Experiment:
             or not oracle.valid
         ):
             return
-        terrain, support = oracle.terrain, oracle.support
-        ends = np.clip(terrain.centre + terrain.width * np.array([-6, 6]), support.low, support.high)
+        bulk, support = oracle.bulk, oracle.support
+        ends = np.clip(bulk.centre + bulk.width * np.array([-6, 6]), support.low, support.high)
         thetas = np.linspace(ends[0], ends[1], 42)[1:-1]
         likelihoods = (Oracle.of(self.likelihood(theta), "float64").reference for theta in thetas)
         logs = {

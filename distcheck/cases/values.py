@@ -13,9 +13,9 @@ from distcheck.cases.fault import Details, Fault
 from distcheck.cases.misses import Miss, misses
 from distcheck.catalog.reference import DENSITIES, TAILS
 from distcheck.evidence.precision import INPUT_ULPS, Array
+from distcheck.model.words import apart
 from distcheck.results import Region
-from distcheck.search.ladder import FOR_VALUES
-from distcheck.words import apart
+from distcheck.search.grid import FOR_VALUES
 
 FARTHEST_COUNT = 1e4
 
@@ -65,14 +65,14 @@ def placed(case: Case) -> list[Points]:
         return [Points(body, "ordinary", np.zeros(len(body))), Points(far, "tail", np.full(len(far), 20.0))]
     x = oracle.rungs(FOR_VALUES)
     depth = -oracle.reference.tails(x)[2:].min(axis=0)
-    if case.discrete and oracle.support.high < 1 / precision.eps:  # the ladder stops below the top
+    if case.discrete and oracle.support.high < 1 / precision.eps:  # the grid stops below the top
         x = np.append(x, oracle.support.high)
         depth = np.append(depth, -oracle.reference.at("logpdf", x[-1:]))
     order = np.argsort(depth, kind="stable")
     x, depth = x[order], depth[order]
     body = (depth < -math.log(precision.imprecise)) & ~precision.is_remote(x)
     if case.discrete:  # a heavy tail reaches counts that nobody would call typical
-        body &= np.abs(x - oracle.terrain.centre) < FARTHEST_COUNT * oracle.terrain.width
+        body &= np.abs(x - oracle.bulk.centre) < FARTHEST_COUNT * oracle.bulk.width
     return [Points(x[body], "ordinary", depth[body]), Points(x[~body], "tail", depth[~body])]
 
 

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator
 
-from distcheck.calls import STATISTICS
 from distcheck.cases import quantiles, statistics, values
 from distcheck.cases.case import Case
 from distcheck.cases.fault import Fault
 from distcheck.catalog.reference import DENSITIES, TAILS
 from distcheck.checks.registry import DENSITY, check, in_catalog, univariate_in_catalog
-from distcheck.words import short
+from distcheck.model.calls import STATISTICS
+from distcheck.model.words import short
 
 
 def _rules_out(case: Case) -> str:

@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from distcheck.calls import POINTWISE, Call, CallFailed, Claim, Raised
 from distcheck.cases.asking import ask, record
 from distcheck.cases.case import Case
 from distcheck.cases.draws import Sampler
@@ -15,7 +14,8 @@ from distcheck.cases.fault import Details, Fault
 from distcheck.cases.updates import Update
 from distcheck.checks.registry import check
 from distcheck.evidence.precision import Array
-from distcheck.words import short
+from distcheck.model.calls import POINTWISE, Call, CallFailed, Claim, Raised
+from distcheck.model.words import short
 
 LONG = 1100
 ANY_POINTWISE = " ".join(POINTWISE)

@@ -6,19 +6,19 @@ from dataclasses import replace
 
 import numpy as np
 
-from distcheck.calls import POINTWISE, Call
 from distcheck.cases.case import Case
 from distcheck.cases.dependence import FEATURES, Pairing, judge_pairings
 from distcheck.cases.draws import Sampler, Statistic
 from distcheck.cases.elements import Index, mismatches, points
 from distcheck.cases.fault import Fault, LeftOut
 from distcheck.cases.fit import exact_gauges, interval_test
-from distcheck.cases.source import column
 from distcheck.cases.subject import Subject
 from distcheck.checks.registry import check
 from distcheck.domains import Params
+from distcheck.model.calls import POINTWISE, Call
+from distcheck.model.source import column
+from distcheck.model.words import assignments
 from distcheck.search.sweep import ordinary_sweep
-from distcheck.words import assignments
 
 SIZE = 3
 MOMENTS = ("mean", "variance", "entropy")

@@ -23,7 +23,7 @@ from distcheck.checks.registry import DENSITY, Variant, check, in_catalog
 from distcheck.domains import Params
 from distcheck.evidence.bounds import SUSPICIOUS, ShareTest, confirm, worst_run
 from distcheck.evidence.precision import Array
-from distcheck.words import apart
+from distcheck.model.words import apart
 
 SIZES = (1, 2, 7, 60, 1000)
 SIMULATIONS = 128

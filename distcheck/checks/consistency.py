@@ -6,19 +6,19 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from distcheck.calls import Claim
 from distcheck.cases import integrals, plots, quantiles
 from distcheck.cases.blame import culprit, tail_gaps
 from distcheck.cases.case import Case, Reading
 from distcheck.cases.fault import Details, Fault, LeftOut
-from distcheck.cases.source import evaluate
 from distcheck.cases.survey import NOT_NORMALIZED, Survey
 from distcheck.cases.values import placed
 from distcheck.catalog.reference import DENSITIES, TAILS
 from distcheck.checks.registry import DENSITY, TAIL, check, outside_catalog, univariate
 from distcheck.evidence.numbers import error
 from distcheck.evidence.precision import Array
-from distcheck.words import apart, entry, short
+from distcheck.model.calls import Claim
+from distcheck.model.source import evaluate
+from distcheck.model.words import apart, entry, short
 
 FORMS = (
     ("logpdf", "pdf", "np.exp(logpdf)"),

@@ -6,7 +6,6 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from distcheck.calls import Claim
 from distcheck.cases.case import Case
 from distcheck.cases.fault import Details, Fault, LeftOut
 from distcheck.cases.misses import Miss, misses
@@ -14,7 +13,8 @@ from distcheck.cases.subject import Subject
 from distcheck.catalog import Family
 from distcheck.checks.registry import check
 from distcheck.domains import Params
-from distcheck.words import apart, assignments
+from distcheck.model.calls import Claim
+from distcheck.model.words import apart, assignments
 
 
 def _has_exact_divergence(subject: Subject) -> bool:

@@ -17,7 +17,7 @@ from distcheck.catalog import Unanswerable
 from distcheck.catalog.reference import Reference, to_balls
 from distcheck.checks.registry import check
 from distcheck.evidence.precision import INPUT_ULPS, Array
-from distcheck.words import apart, short
+from distcheck.model.words import apart, short
 
 BITS = 384
 STEP = arb(2) ** -60

@@ -10,13 +10,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from distcheck.calls import Claim
 from distcheck.cases.case import Case
 from distcheck.cases.dependence import FEATURES, Pairing, by_lag, judge_pairings, one_component
 from distcheck.cases.draws import CHUNK, FEWEST, Sampler
 from distcheck.cases.fault import Details, Fault
 from distcheck.checks.registry import check
 from distcheck.evidence.precision import Array
+from distcheck.model.calls import Claim
 
 SMALL = 64
 

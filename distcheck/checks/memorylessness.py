@@ -5,18 +5,18 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from distcheck.calls import Claim
 from distcheck.cases import plots
 from distcheck.cases.blame import culprit
 from distcheck.cases.case import Case
 from distcheck.cases.draws import Confirmed, Sampler, Statistic
 from distcheck.cases.fault import Details, Fault, LeftOut, Signature
-from distcheck.cases.source import evaluate
 from distcheck.cases.subject import Subject
 from distcheck.checks.registry import check
 from distcheck.evidence.bounds import SUSPICIOUS, ShareTest
+from distcheck.model.calls import Claim
+from distcheck.model.source import evaluate
+from distcheck.model.words import apart, short
 from distcheck.results import Plot
-from distcheck.words import apart, short
 
 SURVIVAL = {"sf": "{}", "logsf": "np.exp({})", "cdf": "(1 - {})"}
 
@@ -36,7 +36,7 @@ def _origin(case: Case) -> float:
 def waiting_changes_nothing(case: Case) -> Iterator[Fault]:
     """P(X > s + t | X > s) = P(X > t), by the survival function."""
     method, origin = case.subject.offered(*SURVIVAL)[0], _origin(case)
-    waits = case.survey.terrain.width * np.arange(13) / 4
+    waits = case.survey.bulk.width * np.arange(13) / 4
     waits = np.unique(np.ceil(waits) if case.discrete else case.precision.snapped(waits))
     x = case.precision.snapped(origin + waits[:, None] + waits)
     reading = case.values(method, np.maximum(x.ravel(), case.support.low), refusable=True)

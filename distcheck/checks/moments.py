@@ -15,8 +15,8 @@ from distcheck.cases.moments import Moment, is_grounded, testable
 from distcheck.cases.survey import NOT_NORMALIZED
 from distcheck.checks.registry import DENSITY, check
 from distcheck.evidence.bounds import SUSPICIOUS, needed
+from distcheck.model.words import apart, entry, short
 from distcheck.results import Kind, Table
-from distcheck.words import apart, entry, short
 
 
 def _formulas(case: Case) -> Callable[[str], Reading]:
@@ -49,7 +49,7 @@ def formulas_follow_from_the_density(case: Case) -> Iterator[Fault]:
     if not abs(total.value - 1) < wrong / 10 + total.uncertainty < 100 * wrong:
         raise LeftOut(NOT_NORMALIZED)
     if not case.has_reference and 1 - total.value > 1e3 * case.precision.eps:
-        span = (case.support.high - case.support.low) / case.survey.terrain.width
+        span = (case.support.high - case.support.low) / case.survey.bulk.width
         if (1 - total.value) * span**4 > wrong:
             raise LeftOut("a little mass was not found, and it could lie far out")
     for expectation in integrals.expectations(rule):

@@ -13,7 +13,7 @@ from distcheck.cases.survey import PILOT, Survey
 from distcheck.checks.registry import DENSITY, check
 from distcheck.evidence.precision import Array
 from distcheck.evidence.quadrature import Estimate
-from distcheck.words import apart
+from distcheck.model.words import apart
 
 PLAINLY_MISSING = 0.005
 PROBES = 2**14

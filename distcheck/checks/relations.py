@@ -16,16 +16,16 @@ from distcheck.cases.oracle import Oracle
 from distcheck.cases.rulers import ExactRuler
 from distcheck.cases.scenario import Scenario
 from distcheck.cases.sides import SOURCES, term
-from distcheck.cases.source import evaluate
 from distcheck.cases.subject import Subject
 from distcheck.cases.values import Points
 from distcheck.catalog import RELATIONS, Construction, Identity, Law, Limit, Side
 from distcheck.checks.registry import DENSITY, TAIL, Variant, check, in_catalog, univariate_in_catalog
 from distcheck.evidence.numbers import error
 from distcheck.evidence.precision import Array
+from distcheck.model.source import evaluate
+from distcheck.model.words import apart, short
 from distcheck.results import Plot
-from distcheck.search.ladder import Spacing
-from distcheck.words import apart, short
+from distcheck.search.grid import Spacing
 
 BULK = Spacing(cells=10, halving=0, ratio=2.3, deepest=7)
 DISTANCES = {

@@ -45,7 +45,7 @@ def _outside(case: Case) -> list[Points]:
     if not _has_edges(case.subject):
         return []
     low, high = case.support.low, case.support.high
-    width = case.oracle.terrain.width if case.has_reference else min(high - low, 1)
+    width = case.oracle.bulk.width if case.has_reference else min(high - low, 1)
     steps = np.array([1, 2, 1000] if case.discrete else [width, width / 1000, 1000 * width, 1])
     x = case.precision.snapped(np.concatenate([low - steps, high + steps]))
     margin = 1e3 * case.precision.eps * np.abs(_finite_ends(case)).max(initial=0)
@@ -56,7 +56,7 @@ def _outside(case: Case) -> list[Points]:
 def _between_counts(case: Case, method: str) -> Points:
     """Points of a discrete law that are not whole numbers."""
     low, high = case.support.low, case.support.high
-    centre = math.floor(case.oracle.terrain.centre if case.has_reference else np.clip(1, low, high))
+    centre = math.floor(case.oracle.bulk.centre if case.has_reference else np.clip(1, low, high))
     x = case.precision.snapped([centre + 0.5, centre + 1.25, low + 0.5, low - 0.5])
     x = x[np.abs(x - np.round(x)) > case.precision.wrong * np.abs(x)]  # or it may pass for a rounded count
 

@@ -8,12 +8,13 @@ from distcheck.cases.trial import MOST_VERDICTS
 from distcheck.catalog import FAMILIES, PAIRS
 from distcheck.checks import CHECKS
 from distcheck.checks.registry import Check, Variant
-from distcheck.engine.options import PROFILES, Options
+from distcheck.declare.loading import load
+from distcheck.engine.options import Options
 from distcheck.errors import UsageError, unknown
 from distcheck.evidence.bounds import LEVEL
+from distcheck.model.profiles import PROFILES
 from distcheck.results import TargetInfo
 from distcheck.targets.connect import connect, specs
-from distcheck.targets.loading import load
 from distcheck.targets.target import Implementation, Target, TargetSpec
 
 MOST_FALSE_ALARM = 1e-6

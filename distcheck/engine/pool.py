@@ -31,7 +31,7 @@ _current_target: str | None = None
 
 
 @dataclass(frozen=True)
-class Fault:
+class InternalError:
     """A unit that failed through a fault in distcheck."""
 
     message: str
@@ -71,7 +71,7 @@ def batches(units: Mapping[int, Unit], jobs: int) -> list[dict[int, Unit]]:
 
 def run_units(
     units: Mapping[int, Unit], options: Options, known: Sequence[Known], jobs: int | None
-) -> Generator[tuple[int, Result | Fault], None, None]:
+) -> Generator[tuple[int, Result | InternalError], None, None]:
     """Each unit's position and outcome, as it finishes. Closing the generator ends the pool."""
     movable = {position: unit for position, unit in units.items() if not unit.spec.objects}
     jobs = min(jobs or _default_jobs(movable, options), len(movable))
@@ -91,7 +91,7 @@ def _default_jobs(units: Mapping[int, Unit], options: Options) -> int:
 
 def _run_here(
     units: Mapping[int, Unit], options: Options, known: Sequence[Known]
-) -> Iterator[tuple[int, Result | Fault]]:
+) -> Iterator[tuple[int, Result | InternalError]]:
     from distcheck.engine.unit import run_unit
     from distcheck.targets.connect import close_all
 
@@ -100,19 +100,19 @@ def _run_here(
         if _current_target not in (None, unit.target):
             close_all()  # units come target by target, so the last one's memory can go
         _current_target = unit.target
-        outcome: Result | Fault
+        outcome: Result | InternalError
         try:
             outcome = run_unit(unit, options, known)
         except UsageError:
             raise
         except Exception as error:
-            outcome = Fault(f"{type(error).__name__}: {error}", traceback.format_exc())
+            outcome = InternalError(f"{type(error).__name__}: {error}", traceback.format_exc())
         yield position, outcome
 
 
 def _run_in_pool(
     units: Mapping[int, Unit], options: Options, known: Sequence[Known], jobs: int
-) -> Iterator[tuple[int, Result | Fault]]:
+) -> Iterator[tuple[int, Result | InternalError]]:
     import loky
 
     release_targets()
@@ -129,7 +129,7 @@ def _run_in_pool(
                 tasks[pool.submit(_run_batch, batch, options, entries)] = batch
             for task in as_completed(tasks):
                 if isinstance(task.exception(), BrokenExecutor):
-                    lost = Fault(
+                    lost = InternalError(
                         "one of its worker processes died, perhaps for lack of memory: try a lower -j"
                     )
                     yield from ((position, lost) for position in tasks[task])
@@ -151,7 +151,7 @@ def release_targets() -> None:
 
 def _run_batch(
     units: Mapping[int, Unit], options: Options, known: Sequence[Known]
-) -> list[tuple[int, Result | Fault]]:
+) -> list[tuple[int, Result | InternalError]]:
     return list(_run_here(units, options, known))
 
 

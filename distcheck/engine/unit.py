@@ -16,16 +16,17 @@ from distcheck.cases.scenario import Scenario
 from distcheck.cases.subject import Subject
 from distcheck.cases.trial import MOST_VERDICTS, Trial, derived_seed
 from distcheck.checks.registry import Check, Variant
+from distcheck.declare.loading import load
 from distcheck.domains import Params
-from distcheck.engine.options import PROFILES, Options
+from distcheck.engine.options import Options
 from distcheck.engine.plan import Unit, checks_of
+from distcheck.model.profiles import PROFILES
 from distcheck.results import Finding, Kind, Known, Result
 from distcheck.search import reach
 from distcheck.search.driver import Budget, Outcome, Search
 from distcheck.search.space import Point, Space
 from distcheck.search.sweep import extreme_sweep, ordinary_sweep
 from distcheck.targets.connect import connect
-from distcheck.targets.loading import load
 
 FULL_WEIGHT = 80
 """A check that sweeps this many cases gets all of the profile's random examples, and others in proportion."""

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from distcheck.domains import Support
+from distcheck.evidence.bulk import Bulk
 from distcheck.evidence.precision import Array
-from distcheck.evidence.terrain import Terrain
 
 MOST_CELLS = 640
 MOST_ROUNDS = 60
@@ -134,9 +134,9 @@ def summed(log_mass: LogDensity, first: float, last: float, support: Support) ->
     return Mesh(x[:, None], log_mass(x)[:, None], ones, 0 * ones, 0 * x, (low, high))
 
 
-def _approach(rungs: Array, end: float, terrain: Terrain) -> list[float]:
+def _approach(points: Array, end: float, bulk: Bulk) -> list[float]:
     """Cuts from the centre toward one end. The last four bound the blocks for extrapolation."""
-    centre, width, precision = terrain.centre, terrain.width, terrain.precision
+    centre, width, precision = bulk.centre, bulk.width, bulk.precision
     sign = math.copysign(1, end - centre)
     if math.isinf(end):
         anchor, way, stop = centre, sign, max(width, abs(centre)) * precision.largest**0.15
@@ -149,7 +149,9 @@ def _approach(rungs: Array, end: float, terrain: Terrain) -> list[float]:
     limit = anchor + way * blocks[0]
     cuts = [
         centre,
-        *sorted(rungs[((rungs - centre) * sign > 0) & ((limit - rungs) * sign > 0)], key=lambda r: r * sign),
+        *sorted(
+            points[((points - centre) * sign > 0) & ((limit - points) * sign > 0)], key=lambda r: r * sign
+        ),
     ]
     gap = abs(cuts[-1] - cuts[-2]) if len(cuts) > 1 else width
     distance = abs(cuts[-1] - anchor) or width
@@ -174,13 +176,13 @@ def _nodes(a: Array, b: Array, anchors: list[float]) -> tuple[Array, Array]:
 
 def integrated(
     log_density: LogDensity,
-    rungs: Array,
-    terrain: Terrain,
+    points: Array,
+    bulk: Bulk,
     cdf: Callable[[Array], Array] | None = None,
 ) -> Mesh:
-    """Split at `rungs`, then adaptively. A `cdf` points out narrow peaks and gaps that no node has met."""
-    support, centre, width, precision = terrain.support, terrain.centre, terrain.width, terrain.precision
-    low, high = (_approach(rungs, end, terrain) for end in (support.low, support.high))
+    """Split at `points`, then adaptively. A `cdf` points out narrow peaks and gaps that no node has met."""
+    support, centre, width, precision = bulk.support, bulk.centre, bulk.width, bulk.precision
+    low, high = (_approach(points, end, bulk) for end in (support.low, support.high))
     anchors = [centre, *(end for end in (support.low, support.high) if math.isfinite(end))]
     cuts = np.unique([*low, *high])
     a, b = cuts[:-1], cuts[1:]

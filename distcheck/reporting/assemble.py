@@ -5,10 +5,10 @@ from collections.abc import Mapping
 
 from msgspec.structs import replace
 
-from distcheck.baseline import entry_key, key_of
 from distcheck.errors import UsageError
-from distcheck.report import Report
+from distcheck.model.known import entry_key, key_of
 from distcheck.reporting.causes import link_causes
+from distcheck.reporting.report import Report
 from distcheck.results import Result
 
 

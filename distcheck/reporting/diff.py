@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 from rich.text import Text
 
-from distcheck.baseline import Key, key_of
 from distcheck.errors import UsageError
-from distcheck.report import Report, has_verdict
+from distcheck.model.known import Key, key_of
+from distcheck.model.record import Record, has_verdict
 from distcheck.reporting.text import count, one_line
 from distcheck.results import Finding
 
@@ -24,7 +24,7 @@ class Diff:
     unchanged: int
 
 
-def compare(old: Report, new: Report) -> Diff:
+def compare(old: Record, new: Record) -> Diff:
     if not _judged(old) & _judged(new):
         raise UsageError(
             "the two reports judge no implementation in common at the same dtype: "
@@ -35,7 +35,7 @@ def compare(old: Report, new: Report) -> Diff:
     return Diff(broken, fixed, newly_checked, not_rechecked, len(_keys(old) & _keys(new)))
 
 
-def describe(diff: Diff, old: Report, new: Report, everything: bool) -> Text:
+def describe(diff: Diff, old: Record, new: Record, everything: bool) -> Text:
     lines = [
         Text(one_line(f"{label}: {_versions(report)}")) for label, report in (("Old", old), ("New", new))
     ]
@@ -66,15 +66,15 @@ def describe(diff: Diff, old: Report, new: Report, everything: bool) -> Text:
     return Text("\n").join([*lines, Text(totals, style="bold")])
 
 
-def _judged(report: Report) -> set[tuple[str, str, str]]:
+def _judged(report: Record) -> set[tuple[str, str, str]]:
     return {(each.implementation, each.dtype, each.check) for each in report.results if has_verdict(each)}
 
 
-def _keys(report: Report) -> set[Key]:
+def _keys(report: Record) -> set[Key]:
     return {key_of(each.implementation, finding) for each in report.results for finding in each.findings}
 
 
-def _only_in(report: Report, other: Report) -> tuple[dict[Key, Finding], dict[Key, Finding]]:
+def _only_in(report: Record, other: Record) -> tuple[dict[Key, Finding], dict[Key, Finding]]:
     """The findings that `other` lacks: those that it looked for, and those that it did not."""
     shared, judged = _keys(other), _judged(other)
     absent: dict[Key, Finding] = {}
@@ -92,6 +92,6 @@ def _tally(findings: dict[Key, Finding]) -> str:
     return f"{count(errors, 'error')}, {count(len(findings) - errors, 'warning')}"
 
 
-def _versions(report: Report) -> str:
+def _versions(report: Record) -> str:
     versions = {name: number for target in report.targets for name, number in target.versions.items()}
     return ", ".join(f"{name} {number}" for name, number in versions.items()) + " (partial)" * report.partial

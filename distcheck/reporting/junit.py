@@ -3,13 +3,13 @@
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
 
-from distcheck.report import Report, fails_run, has_verdict
+from distcheck.model.record import Record, fails_run, has_verdict
 from distcheck.reporting.summary import explain
 from distcheck.reporting.text import visible
 from distcheck.results import Result
 
 
-def render(report: Report) -> str:
+def render(report: Record) -> str:
     root = Element("testsuites", name="distcheck")
     suites: dict[str, Element] = {}
     for result in report.results:

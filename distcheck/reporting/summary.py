@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from rich.text import Text
 
-from distcheck.report import Report, fails_run
+from distcheck.model.record import Record, fails_run
 from distcheck.reporting.text import count, one_line, some, visible
 from distcheck.results import REGIONS, Finding, Result
 
@@ -48,7 +48,7 @@ def causes(results: Sequence[Result], wanted: Callable[[Finding], bool]) -> list
     return sorted(roots, key=rank)
 
 
-def verdict(report: Report) -> str:
+def verdict(report: Record) -> str:
     """The outcome in one sentence."""
     names = some([target.name for target in report.targets], 4)
     if report.shard:
@@ -64,7 +64,7 @@ def verdict(report: Report) -> str:
     return one_line(f"{names}: {outcome}" + (", but the audit is partial" if report.partial else ""))
 
 
-def summarize(report: Report) -> Text:
+def summarize(report: Record) -> Text:
     lines: list[Text] = []
     failing = _failing(report)
     for cause in failing[:SHOWN]:
@@ -74,7 +74,7 @@ def summarize(report: Report) -> Text:
     return Text("\n").join([*lines, coverage(report)])
 
 
-def coverage(report: Report) -> Text:
+def coverage(report: Record) -> Text:
     """All of the summary but the failures: what else was found, what was checked, and the verdict."""
     lines = []
     if not report.strict and (warned := causes(report.results, _is_new_warning)):
@@ -105,7 +105,7 @@ def explain(result: Result, strict: bool) -> str:
     return visible("\n\n".join(parts))
 
 
-def _failing(report: Report) -> list[Cause]:
+def _failing(report: Record) -> list[Cause]:
     return causes(report.results, lambda finding: fails_run(finding, report.strict))
 
 
@@ -142,7 +142,7 @@ def _name(rest: list[Cause]) -> str:
     return some([f"{name} ({some(list(names), 3)})" for name, names in methods.items()], NAMED)
 
 
-def _extent(report: Report) -> list[Text]:
+def _extent(report: Record) -> list[Text]:
     status = Counter(result.status for result in report.results)
     implementations = {(result.target, result.implementation) for result in report.results}
     checked = (

@@ -6,10 +6,10 @@ import operator
 from collections.abc import Hashable
 
 from distcheck.domains import Relative, Scalar
+from distcheck.model.words import exactly
 from distcheck.search.driver import Search
 from distcheck.search.space import Number, Point, Space, number
 from distcheck.search.sweep import key_values, ordinary_values
-from distcheck.words import exactly
 
 REFINEMENTS = 5
 

@@ -10,8 +10,8 @@ from importlib.machinery import PathFinder
 from importlib.util import find_spec
 from pathlib import Path
 
+from distcheck.declare.decorators import DTYPES, declaration_of
 from distcheck.errors import UsageError, unknown
-from distcheck.targets.declarations import DTYPES, declaration_of
 from distcheck.targets.target import Target, TargetSpec
 
 LIBRARIES = {
@@ -49,7 +49,7 @@ def specs(
     python: str | None = None,
 ) -> list[TargetSpec]:
     """One spec for each name, and one for the declared objects of each module."""
-    from distcheck.targets.host import importable
+    from distcheck.targets.python.host import importable
 
     if dtype not in (None, *DTYPES):
         raise unknown("dtype", str(dtype), DTYPES)
@@ -78,7 +78,7 @@ def specs(
 
 
 def _source(target: "str | os.PathLike[str]", python: str | None) -> str:
-    from distcheck.targets.loading import is_path
+    from distcheck.declare.loading import is_path
 
     name = os.fspath(target)
     if isinstance(target, str) and (name in LIBRARIES or name.startswith("exec:")):
@@ -116,10 +116,10 @@ def connect(spec: TargetSpec) -> Target:
 
 def _start(spec: TargetSpec) -> Target:
     if not spec.objects and (spec.source in OTHER_LANGUAGES or spec.source.startswith("exec:")):
-        from distcheck.targets.protocol import open_target
+        from distcheck.targets.protocol.target import open_target
 
         return open_target(spec)
-    from distcheck.targets.python import InProcessTarget, IsolatedTarget
+    from distcheck.targets.python.target import InProcessTarget, IsolatedTarget
 
     library = not spec.objects and spec.source in LIBRARIES
     if spec.objects or (debugging() and not spec.python):

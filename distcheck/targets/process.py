@@ -13,7 +13,7 @@ from typing import IO, cast
 
 import psutil
 
-from distcheck.calls import CallFailed, Crashed, OutOfMemory, Stalled
+from distcheck.model.calls import CallFailed, Crashed, OutOfMemory, Stalled
 
 MEMORY_GROWTH = 600 * 2**20
 """Bytes by which one call may grow the process."""

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from distcheck.adapters.table import Adapter, Binding
-from distcheck.calls import Call
+from distcheck.model.calls import Call
 
 SHOWN_ENTRIES = 8
 _PLACEHOLDER = re.compile(r"\{(\w+)\}")

@@ -7,9 +7,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from distcheck.adapters.table import Conversion, Limit
-from distcheck.calls import Call, Claim
+from distcheck.adapters.table import Conversion, Exclusion
 from distcheck.domains import Domain, Params, Support
+from distcheck.model.calls import Call, Claim
 
 
 @dataclass(frozen=True)
@@ -42,7 +42,7 @@ class Implementation:
     domains: Mapping[str, Domain] = field(default_factory=dict)
     """The user's own ranges: some for a catalog family or a prior, all for a family outside the catalog."""
     conversion: Conversion = field(default_factory=Conversion)
-    limits: tuple[Limit, ...] = ()
+    limits: tuple[Exclusion, ...] = ()
     declared: bool = False
     """Whether it is a user's code, which may take only scalars."""
     batched: bool = False

@@ -7,9 +7,9 @@ import pytest
 from scipy import stats
 
 from distcheck import integers, interval
+from distcheck.evidence.bulk import Bulk
 from distcheck.evidence.precision import Precision
 from distcheck.evidence.quadrature import integrated, summed
-from distcheck.evidence.terrain import Terrain
 
 DOUBLE = Precision.of("float64")
 LAWS = {
@@ -32,8 +32,8 @@ def quiet():
 
 def mesh_of(law):
     rungs = law.ppf([0.001, 0.1, 0.25, 0.5, 0.75, 0.9, 0.999])
-    terrain = Terrain(interval(*law.support()), rungs[3], rungs[4] - rungs[2], DOUBLE)
-    return integrated(law.logpdf, rungs, terrain)
+    bulk = Bulk(interval(*law.support()), rungs[3], rungs[4] - rungs[2], DOUBLE)
+    return integrated(law.logpdf, rungs, bulk)
 
 
 @pytest.mark.parametrize("name", LAWS)
@@ -65,7 +65,7 @@ def test_a_cdf_points_out_a_peak_between_the_nodes():
     mesh = integrated(
         lambda x: np.log((broad.pdf(x) + narrow.pdf(x)) / 2),
         np.array([-1.0, 1.0]),
-        Terrain(interval(-math.inf, math.inf), 0.0, 1.0, DOUBLE),
+        Bulk(interval(-math.inf, math.inf), 0.0, 1.0, DOUBLE),
         cdf=lambda x: (broad.cdf(x) + narrow.cdf(x)) / 2,
     )
     assert mesh.integral().value == pytest.approx(1, abs=DOUBLE.wrong)

@@ -3,7 +3,7 @@ from dataclasses import dataclass
 import pytest
 from front_project import WAITS
 
-from distcheck.cli import main
+from distcheck.frontends.cli.main import main
 
 
 @dataclass

@@ -5,7 +5,8 @@ import pytest
 from front_project import FIXTURES, MENDED, saved
 from msgspec.structs import replace
 
-from distcheck import UsageError, baseline
+from distcheck import UsageError
+from distcheck.frontends import baseline
 
 FROZEN = (FIXTURES / "baseline-1.json").read_text(encoding="utf-8")
 

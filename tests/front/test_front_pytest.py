@@ -70,7 +70,7 @@ def test_a_project_without_a_suite_pays_nothing(project):
         "import sys\n"
         "def test_plain():\n"
         "    ours = {name for name in sys.modules if name.startswith('distcheck')}\n"
-        "    assert ours == {'distcheck', 'distcheck.pytest_plugin'}\n"
+        "    assert all('distcheck.frontends.pytest.plugin'.startswith(name) for name in ours)\n"
     )
     assert run_pytest(project).returncode == 0
     assert not (project / "reports").exists()

@@ -3,8 +3,9 @@ from pathlib import Path
 
 import pytest
 
-from distcheck import UsageError, settings
-from distcheck.settings import Settings
+from distcheck import UsageError
+from distcheck.frontends import settings
+from distcheck.frontends.settings import Settings
 
 TABLE = '[tool.distcheck]\n# naïve\ntargets = ["src/mine.py", "scipy"]\nseed = 7\nbaseline = "known.json"\n'
 

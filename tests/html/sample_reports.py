@@ -2,7 +2,7 @@
 
 import math
 
-from distcheck.report import Report
+from distcheck.reporting.report import Report
 from distcheck.results import DigitMap, Finding, Known, Plot, Result, Series, Table, TargetInfo
 
 HOSTILE = (

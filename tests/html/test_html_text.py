@@ -8,7 +8,7 @@ from markdown_it import MarkdownIt
 from sample_reports import HOSTILE, digit_map, failing, finding, hostile, report, result
 
 from distcheck.reporting.html import bug_report, compare, outline, render, render_index, verdict
-from distcheck.reporting.html.telling import telling_plot
+from distcheck.reporting.html.error_plot import clearest_plot
 from distcheck.reporting.text import visible
 from distcheck.results import Plot, Series, TargetInfo
 
@@ -84,7 +84,7 @@ def test_an_error_does_not_hide_under_a_warning():
 def test_a_fault_too_small_to_see_is_plotted_as_an_error():
     def shown(got, x=(1, 2)):
         series = [Series("exact", "line", list(x), [1, 100]), Series("observed", "points", list(x), [1, got])]
-        return telling_plot(finding("a", got=got, expected=100, plot=Plot("cdf", "x", "cdf", series)))
+        return clearest_plot(finding("a", got=got, expected=100, plot=Plot("cdf", "x", "cdf", series)))
 
     assert shown(50).series[1].y == [1, 50]
     assert shown(100.001).series[0].y == [0, pytest.approx(1e-5)]

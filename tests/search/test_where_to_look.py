@@ -9,10 +9,10 @@ from scipy import stats
 
 from distcheck import interval, positive
 from distcheck.catalog import FAMILIES
+from distcheck.evidence.bulk import Bulk
 from distcheck.evidence.precision import Precision
-from distcheck.evidence.terrain import Terrain
 from distcheck.search.driver import Budget, Outcome, Search
-from distcheck.search.ladder import FOR_VALUES, for_draws, ladder
+from distcheck.search.grid import FOR_VALUES, for_draws, grid
 from distcheck.search.space import Space
 from distcheck.search.sweep import extreme_sweep, ordinary_sweep
 
@@ -89,9 +89,9 @@ def test_the_sweeps_lie_mostly_in_their_own_regions(family, dtype):
 
 
 def rungs_of(law, spacing):
-    terrain = Terrain(interval(*law.support()), law.mean(), law.std(), Precision.of("float64"))
+    bulk = Bulk(interval(*law.support()), law.mean(), law.std(), Precision.of("float64"))
     with np.errstate(all="ignore"):
-        return ladder(terrain, lambda x: (law.logcdf(x), law.logsf(x)), spacing)
+        return grid(bulk, lambda x: (law.logcdf(x), law.logsf(x)), spacing)
 
 
 def test_points_reach_far_into_both_tails():

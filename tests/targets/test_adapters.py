@@ -8,10 +8,10 @@ import sys
 import numpy as np
 import pytest
 
-from distcheck.calls import POINTWISE, STATISTICS, Call, Claim, Unsupported
 from distcheck.catalog import FAMILIES, Multivariate, Undefined
 from distcheck.catalog.reference import Reference
 from distcheck.errors import UsageError
+from distcheck.model.calls import POINTWISE, STATISTICS, Call, Claim, Unsupported
 from distcheck.search.space import Space
 from distcheck.targets.connect import connect, specs
 

@@ -9,9 +9,9 @@ import pytest
 from scipy import stats
 
 import distcheck
-from distcheck.calls import Call
 from distcheck.domains import Positive, Probability, Support, Vector
 from distcheck.errors import UsageError
+from distcheck.model.calls import Call
 from distcheck.targets.connect import connect, specs
 
 RATE = """

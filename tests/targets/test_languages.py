@@ -13,13 +13,13 @@ import pytest
 
 import distcheck
 from distcheck.adapters.table import Adapter, Binding
-from distcheck.calls import POINTWISE, Call, Claim, Raised, Stalled
 from distcheck.catalog import FAMILIES, Multivariate
 from distcheck.catalog.reference import Reference
 from distcheck.errors import UsageError
-from distcheck.targets import protocol
-from distcheck.targets.languages.library import Library
-from distcheck.targets.protocol import LIBRARIES, open_target
+from distcheck.model.calls import POINTWISE, Call, Claim, Raised, Stalled
+from distcheck.targets.protocol import target as protocol
+from distcheck.targets.protocol.languages.library import Library
+from distcheck.targets.protocol.target import LIBRARIES, open_target
 from distcheck.targets.target import TargetSpec
 
 MATRIX = [[2.0, 0.5], [0.5, 1.0]]

@@ -12,10 +12,10 @@ import psutil
 import pytest
 
 import distcheck
-from distcheck.calls import Call, Claim, Crashed, Raised, Stalled, Unsupported
 from distcheck.errors import UsageError
-from distcheck.targets import protocol
-from distcheck.targets.protocol import open_target
+from distcheck.model.calls import Call, Claim, Crashed, Raised, Stalled, Unsupported
+from distcheck.targets.protocol import target as protocol
+from distcheck.targets.protocol.target import open_target
 from distcheck.targets.target import TargetSpec
 
 ROOT = Path(__file__).parents[2]

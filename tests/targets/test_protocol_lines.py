@@ -7,10 +7,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from distcheck.calls import METHODS, CallFailed, Raised, Unsupported
 from distcheck.catalog import FAMILIES
 from distcheck.errors import UsageError
-from distcheck.targets.protocol_lines import (
+from distcheck.model.calls import METHODS, CallFailed, Raised, Unsupported
+from distcheck.targets.protocol.lines import (
     GREETING_LINES,
     TEXT_LIMIT,
     Nonsense,

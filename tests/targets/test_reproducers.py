@@ -7,7 +7,7 @@ import sys
 import numpy as np
 import pytest
 
-from distcheck.calls import Call, Claim
+from distcheck.model.calls import Call, Claim
 from distcheck.targets.connect import connect, specs
 from distcheck.targets.source import literal
 
@@ -107,7 +107,7 @@ def test_literals_are_exact(value):
 def test_a_class_of_a_script_is_reached_through_its_file(tmp_path):
     main = """
 if __name__ == "__main__":
-    from distcheck.calls import Call, Claim
+    from distcheck.model.calls import Call, Claim
     from distcheck.targets.connect import connect, specs
     target = connect(specs([Subject])[0])
     assert not target.isolated

@@ -10,8 +10,8 @@ import numpy as np
 import psutil
 import pytest
 
-from distcheck.calls import Call, Crashed, OutOfMemory, Raised, Stalled, Unsupported
 from distcheck.errors import UsageError
+from distcheck.model.calls import Call, Crashed, OutOfMemory, Raised, Stalled, Unsupported
 from distcheck.targets.connect import close_all, connect, specs
 
 TROUBLE = """
@@ -182,7 +182,7 @@ def test_only_the_two_latest_targets_stay_alive(target):
 def test_a_worker_stuck_in_native_code_dies_with_its_parent(path):
     script = f"""
 import os, threading
-from distcheck.calls import Call
+from distcheck.model.calls import Call
 from distcheck.targets.connect import connect, specs
 target = connect(specs([{path!r}])[0])
 print(target.call(Call("Trouble", "mean", dict(rate={PID})), 10), flush=True)
@@ -196,7 +196,7 @@ def test_the_worker_needs_nothing_but_numpy():
     script = """
 import sys, numpy, numpy.typing
 before = set(sys.modules)
-import distcheck.targets.worker
+import distcheck.targets.python.worker
 print(*{name.partition(".")[0] for name in set(sys.modules) - before} - set(sys.stdlib_module_names))
 """
     run = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True)

@@ -10,25 +10,25 @@ from urllib.parse import quote
 import jinja2
 from markupsafe import Markup
 
-from distcheck.report import Report
+from distcheck.model.record import Record
 from distcheck.reporting.html import compare, outline, text, verdict
+from distcheck.reporting.html.error_plot import clearest_plot
 from distcheck.reporting.html.payload import Payload
-from distcheck.reporting.html.telling import telling_plot
 from distcheck.reporting.text import count, visible
 from distcheck.results import REGIONS, DigitMap, Plot, Table
 
 
-def render(reports: Sequence[Report]) -> str:
+def render(reports: Sequence[Record]) -> str:
     """The page for one run, or for several side by side."""
     audits = outline.audits(reports)
     outline.tell_apart(audits)
     faults = sorted((fault for audit in audits for fault in audit.faults), key=lambda fault: fault.rank)
     return _page(
-        "report.html", audits, faults=faults, regions=REGIONS, telling_plot=telling_plot, payload=Payload()
+        "report.html", audits, faults=faults, regions=REGIONS, clearest_plot=clearest_plot, payload=Payload()
     )
 
 
-def render_index(entries: Mapping[str, Report]) -> str:
+def render_index(entries: Mapping[str, Record]) -> str:
     """A page that compares reports and links to them. Each key is the relative path of a report's page."""
     audits = [audit for link, report in entries.items() for audit in outline.audits([report], quote(link))]
     outline.tell_apart(audits)

@@ -3,11 +3,11 @@
 import re
 
 from distcheck.reporting.html import text
-from distcheck.reporting.html.outline import Fault
+from distcheck.reporting.html.outline import Card
 from distcheck.reporting.text import visible
 
 
-def markdown(fault: Fault) -> str:
+def markdown(fault: Card) -> str:
     finding, target, report = fault.finding, fault.audit.target, fault.audit.report
     facts = {
         "Call": _code(finding.call),

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from distcheck.report import Report
+from distcheck.model.record import Record
 from distcheck.results import REGIONS, TOPICS, DigitMap, Finding, Result, TargetInfo
 
 
@@ -24,7 +24,7 @@ def overall(results: Iterable[Result]) -> str:
 
 
 @dataclass(eq=False)
-class Fault:
+class Card:
     """A finding in its place on the page."""
 
     finding: Finding
@@ -32,10 +32,10 @@ class Fault:
     cell: Cell
     audit: Audit
     anchor: str
-    consequences: list[Fault] = field(default_factory=list)
+    consequences: list[Card] = field(default_factory=list)
 
     @property
-    def group(self) -> list[Fault]:
+    def group(self) -> list[Card]:
         return [self, *self.consequences]
 
     @property
@@ -58,7 +58,7 @@ class Cell:
 
     anchor: str
     results: list[Result] = field(default_factory=list)
-    faults: list[Fault] = field(default_factory=list)
+    faults: list[Card] = field(default_factory=list)
 
     @property
     def status(self) -> str:
@@ -80,7 +80,7 @@ class Row:
         return [result for cell in self.cells.values() for result in cell.results]
 
     @cached_property
-    def faults(self) -> list[Fault]:
+    def faults(self) -> list[Card]:
         return [fault for cell in self.cells.values() for fault in cell.faults]
 
     @cached_property
@@ -92,9 +92,9 @@ class Row:
         return [shown for result in self.results for shown in result.exhibits if isinstance(shown, DigitMap)]
 
     @property
-    def errors(self) -> dict[str, Fault]:
+    def errors(self) -> dict[str, Card]:
         """An error of each method that has any: a cause, if there is one."""
-        first: dict[str, Fault] = {}
+        first: dict[str, Card] = {}
         for fault in sorted(self.faults, key=lambda fault: fault.finding.cause is not None):
             if fault.is_error:
                 first.setdefault(fault.finding.method, fault)
@@ -105,7 +105,7 @@ class Row:
 class Audit:
     """One target in one run."""
 
-    report: Report
+    report: Record
     target: TargetInfo
     results: list[Result]
     link: str
@@ -113,7 +113,7 @@ class Audit:
     anchor: str
     label: str = ""
     rows: list[Row] = field(default_factory=list)
-    faults: list[Fault] = field(default_factory=list)
+    faults: list[Card] = field(default_factory=list)
     """Causes only: the other findings hang under them."""
 
     @cached_property
@@ -143,7 +143,7 @@ class _Anchors:
         return slug if self._uses[slug] == 1 else f"{slug}_{self._uses[slug]}"
 
 
-def audits(reports: Sequence[Report], link: str = "") -> list[Audit]:
+def audits(reports: Sequence[Record], link: str = "") -> list[Audit]:
     """Every target of `reports`, with anchors for one page that holds them all."""
     anchors = _Anchors()
     found = [
@@ -183,7 +183,7 @@ def _version_of(package: str) -> Callable[[Audit], str]:
     return lambda audit: f"{package} {audit.target.versions.get(package, 'absent')}"
 
 
-def _by_target(report: Report) -> list[tuple[TargetInfo, list[Result]]]:
+def _by_target(report: Record) -> list[tuple[TargetInfo, list[Result]]]:
     groups: list[tuple[TargetInfo, list[Result]]] = [(target, []) for target in report.targets]
     for result in report.results:
         named = [group for group in groups if group[0].name == result.target]
@@ -215,12 +215,12 @@ def _lay_out(audit: Audit, anchors: _Anchors) -> None:
         cell = row.cells[topic]
         cell.results.append(result)
         cell.faults += [
-            Fault(finding, result, cell, audit, anchors("finding", finding.id)) for finding in result.findings
+            Card(finding, result, cell, audit, anchors("finding", finding.id)) for finding in result.findings
         ]
     audit.rows = [rows[key] for key in sorted(rows)]
 
 
-def _causes(faults: list[Fault]) -> list[Fault]:
+def _causes(faults: list[Card]) -> list[Card]:
     """Hang each finding under its first cause. An error never hides under a warning, and none is lost."""
     by_id = {fault.finding.id: fault for fault in faults}
     parents = {

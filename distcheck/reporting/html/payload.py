@@ -7,7 +7,7 @@ import zlib
 from collections.abc import Sequence
 
 from distcheck.reporting.html import bug_report
-from distcheck.reporting.html.outline import Fault
+from distcheck.reporting.html.outline import Card
 from distcheck.reporting.text import visible
 from distcheck.results import DigitMap, Plot
 
@@ -59,7 +59,7 @@ class Payload:
     def text(self, words: str) -> int:
         return self._add(visible(words))
 
-    def bug_report(self, fault: Fault) -> int:
+    def bug_report(self, fault: Card) -> int:
         return self._add(bug_report.markdown(fault))
 
     def packed(self) -> str:

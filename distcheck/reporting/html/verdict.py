@@ -8,7 +8,7 @@ from distcheck.reporting.html.outline import Audit, overall
 from distcheck.reporting.text import count
 
 
-class Gap(NamedTuple):
+class Omission(NamedTuple):
     """Checks that were left undone, or done in part, for one reason."""
 
     status: str
@@ -81,14 +81,14 @@ def tally(audit: Audit) -> Counter[str]:
     return counts
 
 
-def gaps(audit: Audit) -> list[Gap]:
+def gaps(audit: Audit) -> list[Omission]:
     grouped: dict[tuple[str, str], dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
     for result in audit.results:
         unjudged = result.status in ("skipped", "inconclusive")
         if unjudged or result.reason:
             key = result.status if unjudged else "partly", result.reason or "no reason was recorded"
             grouped[key][result.implementation].append(result.check)
-    found = [Gap(*key, checks) for key, checks in grouped.items()]
+    found = [Omission(*key, checks) for key, checks in grouped.items()]
     return sorted(found, key=lambda gap: (gap.status, -gap.size))
 
 

@@ -1,0 +1,1 @@
+"""What users say of their own code, and how it is found and read."""

@@ -1,0 +1,134 @@
+"""Imports a user's file or module, and says how a reproducer can do the same."""
+
+from __future__ import annotations
+
+import importlib
+import importlib.util
+import os
+import sys
+import sysconfig
+import traceback
+from importlib.machinery import SourceFileLoader
+from pathlib import Path
+from types import ModuleType
+
+from distcheck.declare.decorators import Declaration
+from distcheck.errors import UsageError, described
+
+STUB = """\
+import importlib.util
+import sys
+from unittest.mock import Mock
+
+if not importlib.util.find_spec("distcheck"):  # its decorators change nothing
+    keep = Mock(return_value=lambda subject: subject)
+    sys.modules["distcheck"] = Mock(implements=keep, distribution=keep, updates=keep)"""
+
+UNREACHABLE = "# No other process can import the target"
+
+_ADDED: list[str] = []
+
+
+def is_path(source: str) -> bool:
+    return source.endswith(".py") or os.sep in source or "/" in source
+
+
+def add_to_path(folder: str) -> None:
+    """Let imports find `folder` before installed packages, but never in place of the standard library."""
+    if folder not in sys.path:
+        standard = os.path.dirname(os.__file__), sysconfig.get_config_var("DESTSHARED")
+        places = [
+            i
+            for i, entry in enumerate(sys.path)
+            if entry in standard or entry.endswith(("lib-dynload", "DLLs"))
+        ]
+        sys.path.insert(max(places, default=-1) + 1, folder)
+        _ADDED.append(folder)
+        importlib.invalidate_caches()
+
+
+def load(source: str) -> ModuleType:
+    """The module for a path or a dotted name. It is imported only once."""
+    try:
+        if is_path(source):
+            return _load_file(Path(source).resolve())
+        add_to_path(os.getcwd())
+        return importlib.import_module(source)
+    except KeyboardInterrupt:
+        raise
+    except BaseException as error:  # a file may call sys.exit, or pytest.skip
+        cause = str(error) if isinstance(error, UsageError) else described(error)
+        raise UsageError(f"cannot import {source}: {_place(error)}{cause}") from None
+
+
+def _place(error: BaseException) -> str:
+    """The last line of the user's own code that the error passed through."""
+    if isinstance(error, SyntaxError) and error.filename and os.path.exists(error.filename):
+        return f"{error.filename}:{error.lineno}: "
+    foreign = ("<", os.path.dirname(os.path.dirname(__file__)) + os.sep, os.path.dirname(os.__file__))
+    frames = [f for f in traceback.extract_tb(error.__traceback__) if not f.filename.startswith(foreign)]
+    own = [frame for frame in frames if "-packages" not in frame.filename] or frames
+    return f"{own[-1].filename}:{own[-1].lineno}: " if own else ""
+
+
+def _home(path: Path) -> tuple[Path, str]:
+    """The folder from which a file is imported, and its dotted name there."""
+    parts, folder = [] if path.stem == "__init__" else [path.stem], path.parent
+    while (folder / "__init__.py").is_file() and folder.name.isidentifier():
+        parts, folder = [folder.name, *parts], folder.parent
+    return folder, ".".join(parts)
+
+
+def _load_file(path: Path) -> ModuleType:
+    if not path.is_file():
+        raise UsageError("it is a folder, not a Python file" if path.is_dir() else "there is no such file")
+    for module in list(sys.modules.values()):
+        file = getattr(module, "__dict__", {}).get("__file__")
+        if isinstance(file, str) and file.endswith(path.name) and Path(file).resolve() == path:
+            return module
+    folder, name = _home(path)
+    add_to_path(str(folder))
+    if all(part.isidentifier() for part in name.split(".")) and _found_in(name.partition(".")[0], folder):
+        return importlib.import_module(name)
+    # Its name is taken, as by the standard library, or is not one that can be imported.
+    name = f"_distcheck_file_{len(sys.modules)}"
+    loader = SourceFileLoader(name, str(path))
+    spec = importlib.util.spec_from_file_location(name, path, loader=loader)
+    assert spec is not None
+    module = sys.modules[name] = importlib.util.module_from_spec(spec)
+    try:
+        loader.exec_module(module)
+    except BaseException:
+        del sys.modules[name]
+        raise
+    return module
+
+
+def _found_in(name: str, folder: Path) -> bool:
+    spec = None if name == "__main__" else importlib.util.find_spec(name)
+    origin = Path(spec.origin).resolve() if spec and spec.origin else None
+    return origin in (folder / f"{name}.py", folder / name / "__init__.py")
+
+
+def import_source(declaration: Declaration, alias: str) -> str:
+    """Statements with which a script gets the declared object under the name `alias`."""
+    scope, subject = declaration.scope, declaration.subject
+    module, path = scope["__name__"], Path(scope["__file__"]).resolve()
+    folders = dict.fromkeys([str(path.parents[module.count(".") + (path.stem == "__init__")]), *_ADDED])
+    loaded = [getattr(entry, "__dict__", {}).get("__file__") for entry in list(sys.modules.values())]
+    used = [f for f in folders if any(str(file).startswith(f + os.sep) for file in loaded)]
+    lines = [STUB, *(f"sys.path.append({folder!a})" for folder in used), ""]
+    name = next((name for name, value in scope.items() if value is subject), None)
+    by_path = module.startswith("_distcheck_file_") or module == "__main__"
+    own = declaration.terms.name
+    if name is None and getattr(sys.modules.get(subject.__module__), own, None) is subject:
+        module, name, by_path = subject.__module__, own, False
+    if name is None:  # only the declaration holds it
+        lines += ["from distcheck.declare import decorators, loading", f"loading.load({str(path)!a})"]
+        found = f"d.subject for d in decorators.DECLARED if d.terms.name == {own!a}"
+        lines.append(f"{alias} = [{found}][-1]")
+    elif by_path:
+        lines += ["import runpy", f"{alias} = runpy.run_path({str(path)!a})[{name!a}]"]
+    else:
+        lines.append(f"from {module} import {name}" + (f" as {alias}" if alias != name else ""))
+    return "\n".join(lines)

@@ -1,0 +1,72 @@
+"""Holds users' declarations against the catalog, which only this side of the process boundary has."""
+
+import ast
+import builtins
+from collections.abc import Collection, Mapping
+from dataclasses import replace
+
+from distcheck.catalog import FAMILIES, PAIRS
+from distcheck.declare.decorators import Example, Terms
+from distcheck.domains import Count, Covariance, Domain, Scalar, Simplex, Vector
+from distcheck.errors import UsageError, unknown
+from distcheck.search.space import Space
+
+
+def validated(terms: Terms, dtype: str | None) -> tuple[Terms, Example]:
+    """The terms with ranges in the catalog's form, and parameters at which to try the declared object."""
+    try:
+        return _validated(terms, terms.dtype or dtype or "float64")
+    except UsageError as error:
+        raise UsageError(f"{terms.name}: {error}") from None
+
+
+def _validated(terms: Terms, dtype: str) -> tuple[Terms, Example]:
+    parameters: Mapping[str, Domain] = terms.domains
+    discrete, known = False, tuple[str, ...]()
+    if terms.pair is not None:
+        if terms.pair not in PAIRS:
+            raise unknown("conjugate pair", terms.pair, PAIRS)
+        parameters, known = PAIRS[terms.pair].prior.parameters, PAIRS[terms.pair].known
+    elif terms.family is not None:
+        if terms.family not in FAMILIES:
+            raise unknown("family", terms.family, FAMILIES)
+        parameters, discrete = FAMILIES[terms.family].parameters, FAMILIES[terms.family].discrete
+    domains = {name: _narrowed(name, parameters, domain) for name, domain in terms.domains.items()}
+    for limit in terms.limits:
+        _check_names(limit.when, [*parameters, *known, "x", "np"])
+    whole = tuple(
+        name for name, d in parameters.items() if isinstance(d, Count) or getattr(d, "whole", False)
+    )
+    example = Space({**parameters, **domains}, dtype).example()
+    return replace(terms, domains=domains), Example(example, discrete, known, whole)
+
+
+def _narrowed(name: str, parameters: Mapping[str, Domain], given: Domain) -> Domain:
+    if name not in parameters:
+        raise unknown("parameter in ranges", name, parameters)
+    usual = parameters[name]
+    entry = usual.by if isinstance(usual, Vector | Simplex | Covariance) else usual
+    if given is usual or not (isinstance(given, Scalar) and isinstance(entry, Scalar)):
+        return given
+    if not (entry.admits(given.low) and entry.admits(given.high)) or (
+        isinstance(entry, Count) and not isinstance(given, Count)
+    ):
+        kind = type(entry).__name__.lower().replace("scale", "positive")
+        raise UsageError(
+            f"the range of {name} holds values that it cannot take: use distcheck.{kind}(low, high)"
+        )
+    # The family decides what is valid, and the user only what is ordinary.
+    boundary = tuple(value for value in given.boundary if entry.admits(value))
+    single = given.single
+    entry = replace(
+        entry, low=given.low, high=given.high, example=given.example, boundary=boundary, single=single
+    )
+    return replace(usual, by=entry) if isinstance(usual, Vector | Simplex | Covariance) else entry
+
+
+def _check_names(expression: str, allowed: Collection[str]) -> None:
+    names = [node for node in ast.walk(ast.parse(expression)) if isinstance(node, ast.Name)]
+    bound = {node.id for node in names if isinstance(node.ctx, ast.Store)}
+    for node in names:
+        if node.id not in allowed and node.id not in bound and not hasattr(builtins, node.id):
+            raise unknown("name in a limit", node.id, allowed)

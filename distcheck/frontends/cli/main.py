@@ -1,0 +1,59 @@
+"""The entry point. Nothing heavy is imported until the arguments are parsed, so that --help is instant."""
+
+import contextlib
+import io
+import signal
+import sys
+import traceback
+from collections.abc import Iterator, Sequence
+from types import FrameType
+
+from distcheck.errors import UsageError
+from distcheck.frontends.cli import NOT_DONE
+from distcheck.frontends.cli.arguments import parse
+from distcheck.reporting.text import visible
+
+STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """The exit status: 0 no errors, 1 errors found, 2 the job could not be done."""
+    try:
+        arguments = parse(argv)
+        with _own_process():
+            from distcheck.frontends.cli.commands import COMMANDS
+
+            return COMMANDS[arguments.command](arguments)
+    except UsageError as error:
+        message = str(error)
+    except KeyboardInterrupt:
+        message = "interrupted"
+    except Exception:
+        message = (
+            f"this is a fault in distcheck, not in the target. Please report it:\n{traceback.format_exc()}"
+        )
+    print(f"distcheck: {visible(message).rstrip()}", file=sys.stderr)
+    return NOT_DONE
+
+
+@contextlib.contextmanager
+def _own_process() -> Iterator[None]:
+    """Set this process up before NumPy and Hypothesis load, and put it back for a caller of `main`."""
+    from distcheck.engine.pool import own_environment
+
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    handlers = {number: signal.signal(number, _stop) for number in STOP_SIGNALS}
+    try:
+        with own_environment():
+            yield
+    finally:
+        for number, handler in handlers.items():
+            signal.signal(number, handler)
+
+
+def _stop(number: int, frame: FrameType | None) -> None:
+    # A second Ctrl-C must not cut short the ending of workers and the writing of the report.
+    for each in STOP_SIGNALS:
+        signal.signal(each, signal.SIG_IGN)
+    raise KeyboardInterrupt

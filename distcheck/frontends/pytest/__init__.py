@@ -1,0 +1,4 @@
+"""The audit as pytest items."""
+
+ITEM = "distcheck_item"
+"""The parameter of a suite's test function."""

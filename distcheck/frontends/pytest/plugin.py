@@ -1,0 +1,91 @@
+"""The pytest plugin. Every pytest run loads it, so it imports the rest only once a suite turns up."""
+
+from __future__ import annotations
+
+from collections.abc import Generator
+from typing import TYPE_CHECKING, Any
+
+import pytest
+
+from distcheck.frontends.pytest import ITEM
+
+if TYPE_CHECKING:
+    from distcheck.frontends.pytest.gather import Gathered
+
+PARCEL = "distcheck"
+"""The attribute of a test report that carries a result. xdist sends it along, so no disk is shared."""
+
+
+def pytest_addoption(parser: pytest.Parser) -> None:
+    group = parser.getgroup("distcheck", "distcheck (these override distcheck.suite and [tool.distcheck])")
+
+    def option(name: str, setting: str, text: str, **more: Any) -> None:
+        group.addoption(f"--distcheck-{name}", dest=f"distcheck_{setting}", default=None, help=text, **more)
+
+    option("target", "targets", "what suites without a target audit (repeatable)", action="append")
+    option("family", "families", "only this family (repeatable)", action="append")
+    option("plugin", "plugins", "a file that adds families, relations or checks", action="append")
+    option("profile", "profile", "quick, default or deep")
+    option("seed", "seed", "a number, or random", type=lambda text: int(text) if text.isdecimal() else text)
+    option("baseline", "baseline", "the file of known findings; empty for none")
+    option("strict", "strict", "let new warnings fail too", action="store_true")
+    option("dtype", "dtype", "float32 or float64")
+    option("device", "device", "where torch or JAX computes")
+    option("python", "python", "the interpreter that runs the target")
+    option("out", "out", "the folder for the merged report (default: reports/latest)")
+
+
+def pytest_configure(config: pytest.Config) -> None:
+    config.addinivalue_line("markers", "distcheck: a check made by distcheck.suite")
+    if not hasattr(config, "workerinput"):
+        config.pluginmanager.register(_Controller(), "distcheck-controller")
+
+
+def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:
+    if ITEM in metafunc.fixturenames:
+        from distcheck.frontends.pytest.suite import parametrize
+
+        parametrize(metafunc)
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item: pytest.Item) -> Generator[None, pytest.TestReport, pytest.TestReport]:
+    report = yield
+    if ITEM in getattr(item, "fixturenames", ()) and report.when != "teardown":
+        from distcheck.frontends.pytest.suite import parcel
+
+        setattr(report, PARCEL, parcel(item, report))
+    return report
+
+
+class _Controller:
+    """Gathers the results of this process or of xdist's workers into one report."""
+
+    def __init__(self) -> None:
+        self.gathered: Gathered | None = None
+        self.closing: list[str] = []
+
+    def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
+        if parcel := getattr(report, PARCEL, None):
+            from distcheck.frontends.pytest.gather import Gathered
+
+            self.gathered = self.gathered or Gathered()
+            self.gathered.add(report.nodeid, parcel)
+
+    def pytest_sessionfinish(self, session: pytest.Session) -> None:
+        if self.gathered is None:
+            return
+        from distcheck.errors import UsageError
+        from distcheck.frontends.pytest.suite import conclude
+
+        try:
+            self.closing = conclude(session.config, self.gathered)
+        except UsageError as error:
+            self.closing = [str(error)]
+            session.exitstatus = pytest.ExitCode.USAGE_ERROR
+
+    def pytest_terminal_summary(self, terminalreporter: Any) -> None:
+        if self.closing:
+            terminalreporter.section("distcheck")
+            for line in self.closing:
+                terminalreporter.write_line(line)

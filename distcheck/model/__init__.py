@@ -1,0 +1,1 @@
+"""The words that every layer shares: methods, calls, evidence, profiles and the record of an audit."""

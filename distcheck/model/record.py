@@ -1,0 +1,73 @@
+"""The outcome of a whole audit, as data."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from distcheck.results import Finding, Known, Result, TargetInfo
+
+
+def fails_run(finding: Finding, strict: bool) -> bool:
+    return not finding.known and (strict or finding.severity == "error")
+
+
+def has_verdict(result: Result) -> bool:
+    return result.status not in ("skipped", "inconclusive")
+
+
+class Shard(Struct, kw_only=True):
+    """Which part of an audit a report holds."""
+
+    index: int
+    """From 1 to `count`."""
+    count: int
+    plan: str
+    """A digest of the whole audit's units and baseline, equal among shards that belong together."""
+    positions: list[int]
+    """Each result's place in the whole audit."""
+
+
+class Record(Struct, kw_only=True):
+    schema: Literal[1] = 1
+    version: str = ""
+    """The release of distcheck that made it."""
+    seed: int
+    profile: str = "default"
+    strict: bool = False
+    command: str = ""
+    """The command line that repeats the run."""
+    false_alarm_bound: float
+    """The chance that correct code gets any statistical finding in this run is at most this."""
+    partial: bool = False
+    """Whether some planned results are missing."""
+    problems: list[str] = []
+    """Why they are: an interruption, a dead worker or a fault in distcheck."""
+    baseline: str | None = None
+    """The baseline file that findings were compared with."""
+    shard: Shard | None = None
+    targets: list[TargetInfo]
+    results: list[Result]
+
+    @property
+    def findings(self) -> list[Finding]:
+        return [finding for result in self.results for finding in result.findings]
+
+    @property
+    def failures(self) -> list[Finding]:
+        """The findings that fail the run: new errors, and new warnings too if it is strict."""
+        return [finding for finding in self.findings if fails_run(finding, self.strict)]
+
+    @property
+    def fixed(self) -> list[Known]:
+        """The baseline's entries that no longer fail."""
+        return [entry for result in self.results for entry in result.fixed]
+
+    @property
+    def judged(self) -> bool:
+        """Whether any check reached a verdict."""
+        return any(map(has_verdict, self.results))
+
+    @property
+    def ok(self) -> bool:
+        """Whether the audit ran to its end, judged something and has no failures."""
+        return self.judged and not self.partial and not self.failures

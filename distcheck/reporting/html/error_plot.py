@@ -1,0 +1,40 @@
+"""The view of a finding's data in which the fault can be seen."""
+
+import math
+
+from distcheck.results import Finding, Plot, Series
+
+VISIBLE = 0.03
+"""The share of an axis by which two values must differ for the eye to part them."""
+
+
+def clearest_plot(finding: Finding) -> Plot | None:
+    """The finding's plot, or its relative errors if the fault is too small to show. A lone point is none."""
+    plot = finding.plot
+    if plot is None or len({x for series in plot.series for x in series.x if math.isfinite(x)}) < 2:
+        return None
+    match plot.series:
+        case [Series(style="line") as exact, Series(style="points") as observed] if (
+            finding.kind in ("wrong", "imprecise") and exact.x == observed.x and _too_small(finding, plot)
+        ):
+            errors = list(map(_relative_error, observed.y, exact.y))
+            series = [Series("relative error", "points", exact.x, errors)]
+            return Plot(f"Error of {plot.title}", plot.x_label, "relative error", series, plot.log_x, True)
+    return plot
+
+
+def _too_small(finding: Finding, plot: Plot) -> bool:
+    def place(value: object) -> float:
+        if not isinstance(value, int | float):
+            return math.nan
+        return (math.log(value) if value > 0 else math.nan) if plot.log_y else value
+
+    places = [at for series in plot.series for y in series.y if math.isfinite(at := place(y))]
+    span = max(places, default=0) - min(places, default=0)
+    return abs(place(finding.got) - place(finding.expected)) < VISIBLE * span
+
+
+def _relative_error(observed: float, exact: float) -> float:
+    if observed == exact:
+        return 0.0
+    return abs(observed - exact) / abs(exact) if exact and math.isfinite(exact) else math.inf

@@ -1,0 +1,62 @@
+"""The record of an audit, with the means to save, load and show it."""
+
+from __future__ import annotations
+
+import html
+import json
+import os
+from pathlib import Path
+
+from msgspec import ValidationError
+
+from distcheck.errors import UsageError
+from distcheck.model import files
+from distcheck.model.record import Record
+from distcheck.reporting import junit
+from distcheck.reporting.summary import summarize, verdict
+
+SIZE_LIMIT = 256 * files.MB
+
+
+class Report(Record, kw_only=True):
+    def to_json(self) -> str:
+        return json.dumps(files.to_plain(self), separators=(",", ":"), allow_nan=False)
+
+    def write(self, folder: str | os.PathLike[str]) -> Path:
+        """Write report.json, junit.xml and report.html, and return the path of the last."""
+        # The data goes first: the other two can be made again from it.
+        files.write_text(Path(folder, "report.json"), self.to_json() + "\n")
+        files.write_text(Path(folder, "junit.xml"), junit.render(self))
+        page = Path(folder, "report.html")
+        files.write_text(page, self._page())
+        return page
+
+    @staticmethod
+    def load(path: str | os.PathLike[str]) -> Report:
+        """Read a report.json, or the one in a folder."""
+        file = Path(path, "report.json") if os.path.isdir(path) else Path(path)
+        data = files.read_json(file, "report", SIZE_LIMIT)
+        if isinstance(data, dict) and data.get("schema", 1) != 1:
+            raise UsageError(f"{file} has schema {data['schema']!r}, not 1: upgrade distcheck to read it")
+        try:
+            return files.from_plain(data, Report)
+        except ValidationError as error:
+            raise UsageError(f"{file} is not a distcheck report: {error}") from None
+
+    def __repr__(self) -> str:
+        return f"<Report: {verdict(self)}>"
+
+    def __str__(self) -> str:
+        return summarize(self).plain
+
+    def _repr_html_(self) -> str:
+        # The sandbox keeps the page's script and styles away from the notebook's.
+        return (
+            '<iframe title="distcheck report" sandbox="allow-scripts" allow="clipboard-write" '
+            f'style="width:100%;height:42em;border:0" srcdoc="{html.escape(self._page())}"></iframe>'
+        )
+
+    def _page(self) -> str:
+        from distcheck.reporting.html import render  # slow to import
+
+        return render([self])

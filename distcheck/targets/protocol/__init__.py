@@ -1,0 +1,1 @@
+"""Targets in other languages, which speak the line protocol."""

@@ -1,0 +1,190 @@
+"""Fills an adapter's templates in its language: for the server, for showing a call, and for reproducers."""
+
+from __future__ import annotations
+
+import json
+import math
+import re
+from collections.abc import Collection, Iterator, Mapping
+from importlib.resources import files
+from typing import Any
+
+import numpy as np
+
+from distcheck.adapters.table import Adapter
+from distcheck.catalog import FAMILIES
+from distcheck.domains import Covariance, Simplex, Vector
+from distcheck.model.calls import POINTWISE, Call, Claim
+from distcheck.targets.protocol.calls import answer_shape, event_shape, has_scalar_answer, whole_parameters
+from distcheck.targets.protocol.languages.language import Language, shortest
+from distcheck.targets.protocol.languages.translate import Translator
+from distcheck.targets.protocol.script import LAUNCH_SECONDS
+from distcheck.targets.python.reproducer import inert
+from distcheck.targets.source import SHOWN_ENTRIES, fill
+
+TITLE = "Exits with a non-zero status for as long as this fault stands."
+
+
+class Library:
+    """An adapter whose source is in `language`.
+
+    A template for points gets one point as `{x}`, unless the language is vectorised and the family is
+    univariate. A sampler draws `{size}` values from the generator that the adapter's `seed` sets.
+    `requires` names a package, among the adapter's `packages`, that may be missing.
+    """
+
+    def __init__(self, language: Language, adapter: Adapter) -> None:
+        self.language, self.adapter = language, adapter
+        self.bindings = {binding.name: binding for binding in adapter.bindings}
+
+    def family(self, implementation: str) -> str:
+        return str(self.bindings[implementation].family)
+
+    def inputs(self, implementation: str, method: str) -> list[str]:
+        """The inputs that a request carries, in order."""
+        names = re.findall(r"\{(\w+)\}", self._template(implementation, method))
+        return [name for name in dict.fromkeys(names) if name not in ("x", "size")]
+
+    def server(self, only: Collection[tuple[str, str]] = ()) -> str:
+        """A program that speaks the protocol, for all (implementation, method) or `only` for some."""
+        language = self.language
+        served = only or [(b.name, method) for b in self.bindings.values() for method in b.methods]
+        functions = (
+            language.table_entry.format(json.dumps(f"{method} {name}"), self._function(name, method))
+            for name, method in served
+        )
+        seed = language.function.format("value", fill(self.adapter.seed, seed="value"))
+        definitions = "\n".join(
+            [
+                language.assign.format("seed", seed),
+                language.assign.format("functions", language.table.format(",\n  ".join(functions))),
+            ]
+        )
+        return fill(
+            files(__package__).joinpath(language.server).read_text(encoding="utf-8"),
+            packages=json.dumps(list(self.adapter.packages)),
+            adapter="\n".join([*self._prelude(definitions), definitions]),
+        )
+
+    def show(self, call: Call) -> str:
+        texts = {name: self._abridged(value) for name, value in call.inputs.items()}
+        texts = self._typed(call.implementation, texts, counts=False)
+        template = self._template(call.implementation, call.method)
+        if call.method == "sample":
+            seed = fill(self.adapter.seed, seed=str(call.seeds[0] if call.seeds else 0))
+            return f"{seed}; {fill(template, **texts, size=str(call.size))}"
+        if call.x is None:
+            return fill(template, **texts)
+        family = self.family(call.implementation)
+        event = event_shape(family, call)
+        if math.prod(answer_shape(family, call)) == 1:
+            return fill(template, **texts, x=self._abridged(call.x.reshape(event)))
+        entries = str(math.prod(event)) if event else ""
+        return self._at_points(template, texts, self._abridged(call.x), entries, call.each)
+
+    def reproducer(self, claim: Claim, comment: str) -> str:
+        """Raises Untranslatable."""
+        language = self.language
+        sources = {name: self._evaluation(call) for name, call in claim.calls.items()}
+        needed = dict.fromkeys(self.bindings[call.implementation].requires for call in claim.calls.values())
+        loads = [language.load.format(package) for package in needed if package]
+        vocabulary = [language.keywords, language.verdict, language.gather, self.adapter.setup, "row", *loads]
+        vocabulary += [*language.operations.values(), *language.helpers, *sources.values()]
+        words = re.findall(r"\w+", re.sub(r'\{\w+\}|".*?"', "", " ".join(vocabulary)))
+
+        script = Translator(language, words)
+        for name, call in claim.calls.items():
+            script.define(name, sources[name], answer_shape(self.family(call.implementation), call))
+        if claim.measure:
+            for name, value in claim.constants.items():
+                script.define(name, language.literal(value), np.shape(value))
+            for name, step in claim.steps.items():
+                script.step(name, step)
+            script.verdict(claim.measure, claim.low, claim.high)
+        body = "\n".join(script.lines)
+        body = "\n".join([*loads, *self._prelude(body), "", body]).strip()
+        if claim.seconds is not None:
+            seconds = math.ceil(claim.seconds + LAUNCH_SECONDS + language.compile_seconds)
+            body = language.deadline.format(body=body, seconds=seconds)
+        remarks = (language.comment + line[1:] for line in inert(f"{TITLE}\n{comment}").split("\n"))
+        return "\n".join([*remarks, "", body, ""])
+
+    def _template(self, implementation: str, method: str) -> str:
+        binding = self.bindings[implementation]
+        return fill(binding.methods[method], dist=binding.build)
+
+    def _prelude(self, body: str) -> Iterator[str]:
+        if self.adapter.setup:
+            yield self.adapter.setup.strip()
+        yield from (
+            text for name, text in self.language.helpers.items() if re.search(rf"\b{name}\.?\(", body)
+        )
+
+    def _typed(self, implementation: str, texts: Mapping[str, str], counts: bool = True) -> dict[str, str]:
+        """Inputs as the library wants them, from floats and flat arrays."""
+        family = self.family(implementation)
+        forms = dict.fromkeys(whole_parameters(family) if counts else (), self.language.whole)
+        for name, domain in FAMILIES[family].parameters.items():
+            if isinstance(domain, Covariance):
+                forms[name] = self.language.matrix
+        return {name: forms.get(name, "{0}").format(text) for name, text in texts.items()}
+
+    def _at_points(self, template: str, texts: dict[str, str], points: str, entries: str, each: bool) -> str:
+        """`entries` is the source for the size of an event, or empty if events are scalars."""
+        if self.language.vectorised and not (entries or each):
+            return fill(template, **texts, x=points)
+        loop = self.language.each_event if entries else self.language.each_point
+        return loop.format(points=points, k=entries, body=fill(template, **texts, x="point"))
+
+    def _function(self, implementation: str, method: str) -> str:
+        """What the server runs for a request, whose arrays are `a`."""
+        language, family = self.language, self.family(implementation)
+        template, names = self._template(implementation, method), self.inputs(implementation, method)
+        *arrays, last = (language.argument.format(i + language.origin) for i in range(len(names) + 1))
+        first, texts, vectors = f"[{language.origin}]", {}, []
+        for name, array in zip(names, arrays, strict=True):
+            is_array = isinstance(FAMILIES[family].parameters.get(name), Vector | Simplex | Covariance)
+            texts[name] = array if is_array else array + first
+            vectors += [array] * is_array
+        texts = self._typed(implementation, texts)
+        if method == "sample":
+            body = language.flatten.format(fill(template, **texts, size=language.whole.format(last + first)))
+        elif method in POINTWISE:
+            entries = (
+                "" if has_scalar_answer(family, method) else language.operations["size"].format(vectors[0])
+            )
+            body = self._at_points(template, texts, last, entries, each=False)
+        else:
+            form = language.vector if has_scalar_answer(family, method) else language.flatten
+            body = form.format(fill(template, **texts))
+        return language.function.format("a", body)
+
+    def _evaluation(self, call: Call) -> str:
+        """An expression for the call's answer, which is flat unless it is a scalar."""
+        language, family = self.language, self.family(call.implementation)
+        template = self._template(call.implementation, call.method)
+        texts = self._typed(call.implementation, {k: language.literal(v) for k, v in call.inputs.items()})
+        shape, event = answer_shape(family, call), event_shape(family, call)
+        if call.method == "sample":
+            single = len(call.seeds) * call.repeats == 1
+            return (language.stream if single else language.streams).format(
+                seeds=language.vector.format(", ".join(map(str, call.seeds))),
+                seeding=fill(self.adapter.seed, seed=str(call.seeds[0]) if single else "seed"),
+                repeats=call.repeats,
+                body=language.flatten.format(fill(template, **texts, size=str(call.size))),
+            )
+        if call.x is None:
+            return language.flatten.format(fill(template, **texts)) if shape else fill(template, **texts)
+        if not shape:
+            return fill(template, **texts, x=language.literal(call.x))
+        entries = str(math.prod(event)) if event else ""
+        return self._at_points(template, texts, language.literal(call.x), entries, call.each)
+
+    def _abridged(self, value: Any) -> str:
+        """For reading: in decimals, and cut short if long."""
+        array = np.asarray(value, dtype=float)
+        numbers = array.ravel()[: 3 if array.size > SHOWN_ENTRIES + 1 else None].tolist()
+        texts = [shortest(v) if math.isfinite(v) else self.language.number(v) for v in numbers]
+        if array.ndim == 0:
+            return texts[0]
+        return self.language.vector.format(", ".join(texts + ["..."] * (len(texts) < array.size)))

@@ -1,0 +1,93 @@
+"""Writes a claim as a Python script that drives the program through the protocol, with NumPy alone."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+from distcheck.adapters.table import Adapter, Binding
+from distcheck.model.calls import Call, Claim
+from distcheck.targets.protocol.calls import answer_shape
+from distcheck.targets.protocol.lines import DIGITS, TEXT_LIMIT
+from distcheck.targets.python.reproducer import reproducer
+from distcheck.targets.source import scalar_events
+
+LAUNCH_SECONDS = 2
+
+START = """\
+import atexit, itertools, subprocess
+
+{preparation}program = subprocess.Popen({command}, stdin=subprocess.PIPE, stdout=subprocess.PIPE{options})
+atexit.register(program.kill)
+{deadline}while (greeting := program.stdout.readline()).strip() != b"ready":
+    assert greeting, "the program did not start"
+numbers = itertools.count(1)
+
+
+def ask(request, shape, *arrays):
+    number, count = next(numbers), int(np.prod(shape))
+    fields = [np.asarray(array, ">f8").tobytes().hex() for array in arrays]
+    program.stdin.write(" ".join([str(number), request, *fields]).encode() + b"\\n")
+    program.stdin.flush()
+    answer = program.stdout.readline({digits} * count + {text_limit}).decode()
+    assert answer.split()[:2] == [str(number), "ok"], f"the answer was {{answer[:200]!r}}"
+    return np.frombuffer(bytes.fromhex(answer.partition("ok")[2]), ">f8").astype(float).reshape(shape)
+"""
+
+SERVER = """\
+import pathlib, tempfile
+
+folder = tempfile.TemporaryDirectory()
+server = pathlib.Path(folder.name, {name!r})
+server.write_text(r'''{source}''')
+"""
+
+DEADLINE = """\
+import os, threading
+
+timer = threading.Timer({0}, lambda: (print("no answer in {0} s", flush=True), program.kill(), os._exit(1)))
+timer.daemon = True
+timer.start()
+"""
+
+
+def launcher(command: Sequence[str], directory: str, seconds: float | None) -> str:
+    """Source that starts a user's program as the audit did."""
+    return _start("", ascii(list(command)), f", cwd={directory!a}", seconds)
+
+
+def server_launcher(command: Sequence[str], name: str, source: str, seconds: float | None) -> str:
+    """Source that starts one of our own servers."""
+    return _start(SERVER.format(name=name, source=source), f"[*{list(command)}, server]", "", seconds)
+
+
+def _start(preparation: str, command: str, options: str, seconds: float | None) -> str:
+    deadline = "" if seconds is None else DEADLINE.format(math.ceil(seconds + LAUNCH_SECONDS))
+    parts = {"preparation": preparation, "command": command, "options": options, "deadline": deadline}
+    return START.format(**parts, digits=DIGITS, text_limit=TEXT_LIMIT)
+
+
+def entry(start: str, family: str, call: Call, method: str, inputs: Sequence[str]) -> tuple[Adapter, Binding]:
+    """One call, as if the program were a Python library."""
+
+    def ask(word: str, shape: tuple[int, ...], names: Sequence[str]) -> str:
+        request = ascii(f"{word} {call.implementation}").replace("{", r"\x7b")  # not a placeholder
+        return f"ask({', '.join([request, str(shape), *(f'{{{name}}}' for name in names)])})"
+
+    shape = answer_shape(family, call)
+    if call.method == "sample":
+        template = ask(method, (call.size, *shape[1:]), [*inputs, "size"])
+    elif call.x is None:
+        template = ask(method, shape, inputs)
+    else:
+        point = () if scalar_events(call) else shape[1:]
+        template = ask(method, point if call.each else shape, [*inputs, "x"])
+    adapter = Adapter(start, seed=ask("seed", (0,), ["seed"]), result="{value}")
+    return adapter, Binding(call.implementation, family, {call.method: template})
+
+
+def script(entries: Mapping[str, tuple[Adapter, Binding]], claim: Claim, comment: str) -> str:
+    """`entries` go by the names of the claim's calls. The launcher keeps time, to end the program too."""
+    calls = {name: replace(call, implementation=name) for name, call in claim.calls.items()}
+    return reproducer(entries, replace(claim, calls=calls, seconds=None), comment)

@@ -1,0 +1,221 @@
+"""Targets in other languages: programs that speak the line protocol, a user's own or one written here."""
+
+from __future__ import annotations
+
+import os
+import shlex
+import shutil
+import tempfile
+from abc import abstractmethod
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from distcheck.adapters import jstat, julia, r
+from distcheck.catalog import FAMILIES
+from distcheck.errors import UsageError, unknown
+from distcheck.model.calls import Call, CallFailed, Claim, Crashed, Stalled, Unsupported
+from distcheck.targets.protocol import script
+from distcheck.targets.protocol.calls import answer_shape, requests
+from distcheck.targets.protocol.languages.javascript import JAVASCRIPT
+from distcheck.targets.protocol.languages.julia import JULIA
+from distcheck.targets.protocol.languages.library import Library
+from distcheck.targets.protocol.languages.r import R
+from distcheck.targets.protocol.languages.translate import Untranslatable
+from distcheck.targets.protocol.lines import Greeting
+from distcheck.targets.protocol.program import Program
+from distcheck.targets.source import abridged
+from distcheck.targets.target import Implementation, Target, TargetSpec
+
+LIBRARIES = {
+    "r": Library(R, r.ADAPTER),
+    "jstat": Library(JAVASCRIPT, jstat.ADAPTER),
+    "julia": Library(JULIA, julia.ADAPTER),
+}
+START_SECONDS = 20.0
+"""How long a user's program has for its greeting."""
+LIBRARY_START_SECONDS = 600.0
+"""A package may be compiled when it is first loaded."""
+
+
+def open_target(spec: TargetSpec) -> Target:
+    """The running target for one of LIBRARIES, or for exec:COMMAND."""
+    if spec.python:
+        raise UsageError(f"--python does not apply to {spec.source}, which is not a Python target")
+    if spec.device not in (None, "cpu"):
+        raise UsageError(f"--device {spec.device} does not apply to {spec.source}, which runs on the CPU")
+    target: Target
+    if spec.source.startswith("exec:"):
+        target = ExecTarget(spec.source)
+    elif spec.source in LIBRARIES:
+        target = LibraryTarget(spec.source)
+    else:
+        raise unknown("target", spec.source, LIBRARIES)
+    if spec.dtype not in (None, target.dtype):
+        target.close()
+        raise UsageError(f"--dtype {spec.dtype} does not apply to {spec.source}, which uses {target.dtype}")
+    return target
+
+
+class ProtocolTarget(Target):
+    def __init__(self, source: str, command: Sequence[str], env: Mapping[str, str] | None, limit: float):
+        self._command, self._env, self._start_limit = command, env, limit
+        self._program: Program | None = None
+        self._used: set[tuple[str, str]] = set()
+        self._compile_seconds = 0.0
+        try:
+            self._greeting = self._start()[1]
+        except BaseException as error:
+            self.close()
+            if isinstance(error, CallFailed | UsageError):
+                raise UsageError(f"{source} did not start: {' '.join(str(error).split())}") from None
+            raise
+        self.dtype, self.versions = self._greeting.dtype, self._greeting.versions
+
+    @abstractmethod
+    def _wording(self, call: Call) -> tuple[str, Sequence[str]]:
+        """The program's word for the call's method, and the inputs that it takes, in order."""
+
+    def _family(self, call: Call) -> str:
+        return str(self.implementations[call.implementation].family)
+
+    def _start(self) -> tuple[Program, Greeting]:
+        self._stop()
+        try:
+            self._program = Program(self._command, self._env)
+        except OSError as error:
+            raise Crashed(f"cannot run {self._command[0]}: {error.strerror}") from None
+        return self._program, self._program.greet(self._start_limit)
+
+    def _stop(self) -> None:
+        if self._program:
+            self._program.close()
+        self._program = None
+        self._used.clear()
+
+    def close(self) -> None:
+        self._stop()
+
+    def call(self, call: Call, limit: float) -> Any:
+        if call.batch or call.observe or call.method not in self.implementations[call.implementation].methods:
+            raise Unsupported("the line protocol has no such call")
+        try:
+            program = self._program if self._program and self._program.alive else self._start()[0]
+        except (CallFailed, UsageError) as error:
+            self._stop()
+            raise Crashed(f"the program did not start again: {error}") from None
+        function, family = (call.implementation, call.method), self._family(call)
+        compiling = 0.0 if function in self._used else self._compile_seconds
+        self._used.add(function)
+        before = program.cpu_seconds()
+        try:
+            numbers = program.ask(requests(family, call, *self._wording(call)), limit + compiling)
+        except (Crashed, Stalled):
+            self._stop()
+            raise
+        finally:
+            spent = program.cpu_seconds() - before - compiling if self._program else limit
+            self.seconds = max(spent, 0.0)
+        return numbers.reshape(answer_shape(family, call))
+
+    def _python_script(self, launcher: str, claim: Claim, comment: str) -> tuple[str, str]:
+        entries = {
+            name: script.entry(launcher, self._family(call), call, *self._wording(call))
+            for name, call in claim.calls.items()
+        }
+        return "python", script.script(entries, claim, comment)
+
+
+class ExecTarget(ProtocolTarget):
+    """A user's program, which says itself what it implements."""
+
+    def __init__(self, source: str) -> None:
+        try:
+            command = shlex.split(source.removeprefix("exec:"))
+        except ValueError as error:
+            raise UsageError(f"cannot read the command in {source}: {str(error).lower()}") from None
+        if not command:
+            raise UsageError("exec: needs a command after it, as in exec:./sampler")
+        self._directory = os.getcwd()
+        super().__init__(source, command, None, START_SECONDS)
+        if not self._greeting.offers:
+            self.close()
+            raise UsageError(f"{source} has no line 'implements NAME FAMILY METHOD...' in its greeting")
+        self.name = self._greeting.name
+        self.implementations = {
+            name: Implementation(name, tuple(offer.methods), self.dtype, offer.family)
+            for name, offer in self._greeting.offers.items()
+        }
+
+    def _wording(self, call: Call) -> tuple[str, Sequence[str]]:
+        offer = self._greeting.offers[call.implementation]
+        return offer.methods[call.method], list(FAMILIES[offer.family].parameters)
+
+    def show(self, call: Call) -> str:
+        method, inputs = self._wording(call)
+        parameters = ", ".join(f"{name}={abridged(call.inputs[name])}" for name in inputs)
+        argument = "" if call.x is None else abridged(call.x)
+        if call.method == "sample":
+            argument = f"{call.size}, seed={call.seeds[0] if call.seeds else 0}"
+        return f"{call.implementation}({parameters}).{method}({argument})"
+
+    def reproducer(self, claim: Claim, comment: str) -> tuple[str, str]:
+        launcher = script.launcher(self._command, self._directory, claim.seconds)
+        return self._python_script(launcher, claim, comment)
+
+
+class LibraryTarget(ProtocolTarget):
+    """A library behind a server that is written from its adapter."""
+
+    def __init__(self, name: str) -> None:
+        self.name, self._library = name, LIBRARIES[name]
+        language, adapter = self._library.language, self._library.adapter
+        program = shutil.which(language.command[0])
+        if not program:
+            raise UsageError(f"{name} needs {language.command[0]}, which is not on PATH: {language.install}")
+        self._folder = tempfile.TemporaryDirectory(prefix="distcheck-", ignore_cleanup_errors=True)
+        server = Path(self._folder.name, language.server)
+        server.write_text(self._library.server(), encoding="utf-8")
+        # A runtime that is killed leaves its temporary files, and idle threads would count as CPU time.
+        env = {**os.environ, "TMPDIR": self._folder.name, "OPENBLAS_NUM_THREADS": "1"}
+        super().__init__(name, [program, *language.command[1:], str(server)], env, LIBRARY_START_SECONDS)
+        self._compile_seconds = language.compile_seconds
+        missing = [package for package in adapter.packages if package not in self.versions]
+        self.notes = (
+            *adapter.notes,
+            *(f"{package} is not installed, so it was not audited." for package in missing),
+        )
+        self.implementations = {
+            binding.name: Implementation(
+                binding.name,
+                tuple(binding.methods),
+                self.dtype,
+                binding.family,
+                conversion=binding.conversion,
+                limits=binding.limits,
+                effort=binding.effort,
+            )
+            for binding in adapter.bindings
+            if binding.requires not in missing
+        }
+
+    def _wording(self, call: Call) -> tuple[str, Sequence[str]]:
+        return call.method, self._library.inputs(call.implementation, call.method)
+
+    def show(self, call: Call) -> str:
+        return self._library.show(call)
+
+    def reproducer(self, claim: Claim, comment: str) -> tuple[str, str]:
+        language = self._library.language
+        try:
+            return language.name, self._library.reproducer(claim, comment)
+        except Untranslatable:
+            used = dict.fromkeys((call.implementation, call.method) for call in claim.calls.values())
+            seconds = None if claim.seconds is None else claim.seconds + language.compile_seconds
+            source = self._library.server(used)
+            launcher = script.server_launcher(language.command, language.server, source, seconds)
+            return self._python_script(launcher, claim, comment)
+
+    def close(self) -> None:
+        super().close()
+        self._folder.cleanup()

@@ -1,0 +1,92 @@
+"""The CPU time of a call, as seen from inside the process that makes it."""
+
+from __future__ import annotations
+
+import contextlib
+import signal
+import threading
+import time
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from distcheck.targets.python.wire import PAUSE, RESUME
+
+TICK = 0.01
+"""Some kernels count CPU time in steps this long, within which only the wall clock tells."""
+
+
+class Overdue(BaseException):
+    """Raised into a call that has passed its limit. Not an Exception, which the target might swallow."""
+
+
+class Clock:
+    """Interrupts Python code that runs too long, sparing a restart. Native code is killed from outside."""
+
+    def __init__(self, announce: Callable[[str], None] = lambda message: None) -> None:
+        self.seconds = 0.0
+        self._announce = announce
+        self._interrupts = False
+        self._limit: float | None = None
+        self._since = 0.0, 0.0
+        self._pauses = 0
+        self._thread = 0
+
+    @contextlib.contextmanager
+    def interrupting(self) -> Iterator[None]:
+        if not hasattr(signal, "setitimer") or threading.current_thread() is not threading.main_thread():
+            yield
+            return
+        previous = signal.signal(signal.SIGPROF, self._interrupt)
+        self._interrupts = True
+        try:
+            yield
+        finally:
+            self._interrupts = False
+            signal.signal(signal.SIGPROF, previous or signal.SIG_DFL)
+
+    def run(self, limit: float, function: Callable[..., Any], *args: Any) -> Any:
+        self.seconds, self._limit, self._pauses, self._thread = 0.0, limit, 0, threading.get_ident()
+        self._start(limit)
+        try:
+            return function(*args)
+        finally:
+            self._limit = None
+            self._stop()
+
+    def pause(self) -> None:
+        if self._limit is not None and threading.get_ident() == self._thread:
+            self._pauses += 1
+            if self._pauses == 1:
+                self._stop()
+                self._announce(PAUSE)
+
+    def resume(self) -> None:
+        if self._limit is not None and threading.get_ident() == self._thread and self._pauses:
+            self._pauses -= 1
+            if not self._pauses:
+                self._announce(RESUME)
+                self._start(self._limit - self.seconds)
+
+    @contextlib.contextmanager
+    def paused(self) -> Iterator[None]:
+        """For imports and compilation, which are not the cost of a call."""
+        self.pause()
+        try:
+            yield
+        finally:
+            self.resume()
+
+    def _start(self, left: float) -> None:
+        self._since = time.process_time(), time.perf_counter()
+        if self._interrupts:
+            signal.setitimer(signal.ITIMER_PROF, min(max(left, 1e-3), 1e6))
+
+    def _stop(self) -> None:
+        if self._interrupts:
+            signal.setitimer(signal.ITIMER_PROF, 0)
+        cpu, wall = self._since
+        self.seconds += min(time.process_time() - cpu + TICK, time.perf_counter() - wall)
+
+    def _interrupt(self, number: int, frame: object) -> None:
+        if self._limit is not None and not self._pauses:
+            raise Overdue

@@ -1,0 +1,196 @@
+"""A Python target as seen from the process in which it runs. This side needs only NumPy."""
+
+from __future__ import annotations
+
+import importlib
+import os
+import platform
+import sys
+from collections import Counter
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from distcheck.adapters.table import Adapter, Binding
+from distcheck.declare import loading
+from distcheck.declare.decorators import DECLARED, Declaration, Example, Terms, declaration_of
+from distcheck.domains import Params, Support
+from distcheck.errors import UsageError, described, unknown
+from distcheck.model.calls import Call, Stalled, Unsupported
+from distcheck.targets.python import binder
+from distcheck.targets.python.clock import Clock, Overdue
+from distcheck.targets.python.compiled import CompiledRunner
+from distcheck.targets.python.runner import Runner, failure, numeric
+from distcheck.targets.target import TargetSpec
+
+REPORTED = ("numpy", "scipy", "torch", "jax", "numpyro")
+"""Libraries whose versions are reported when a user's code has imported them."""
+
+
+@dataclass(frozen=True)
+class Offer:
+    """Adapters that are ready to run: each has one dtype, and a setup with nothing left to fill in."""
+
+    adapters: tuple[Adapter, ...]
+    versions: dict[str, str]
+
+
+class Host:
+    def __init__(self, spec: TargetSpec, clock: Clock) -> None:
+        self._spec, self._clock = spec, clock
+        self._jax_excused = False
+        self._declarations: dict[str, Declaration] = {}
+        self._entries: dict[str, tuple[Runner, Binding]] = {}
+
+    def open_library(self) -> Offer:
+        spec = self._spec
+        adapter: Adapter = importlib.import_module(f"distcheck.adapters.{spec.source}").ADAPTER
+        dtype = spec.dtype or adapter.dtypes[0]
+        if dtype not in adapter.dtypes:
+            raise UsageError(f"{spec.source} computes only in {adapter.dtypes[0]}: leave out --dtype {dtype}")
+        self._require_device(adapter)
+        adapter = binder.configured(adapter, dtype, spec.device)
+        namespace = self._set_up(adapter, {})
+        present = (b for b in adapter.bindings if dtype in b.dtypes and _holds(b.requires, namespace))
+        adapter = replace(adapter, bindings=tuple(present))
+        self._install(adapter, namespace)
+        return Offer((adapter,), _versions(adapter.packages))
+
+    def read_declarations(self) -> tuple[list[Terms], bool]:
+        """What is declared, and whether importing it has extended the catalog or the checks."""
+        spec = self._spec
+        if spec.objects:
+            found = [declaration_of(subject) for subject in spec.objects]
+        else:
+            scope = vars(loading.load(spec.source))
+            found = [declaration for declaration in DECLARED if declaration.scope is scope]
+        if not found:
+            raise UsageError(
+                f'{spec.source} declares nothing: decorate a class, as with @distcheck.implements("Gamma")'
+            )
+        for name in spec.only:
+            if name not in (names := [declaration.terms.name for declaration in found]):
+                raise unknown(f"declaration in {spec.source}", name, names)
+        found = [declaration for declaration in found if not spec.only or declaration.terms.name in spec.only]
+        for name, times in Counter(declaration.terms.name for declaration in found).items():
+            if times > 1:
+                raise UsageError(
+                    f"{spec.source} has {times} declarations named {name}: give each its own name"
+                )
+        self._declarations = {d.terms.name: binder.completed(d) for d in found}
+        extends = "distcheck.catalog" in sys.modules or "distcheck.checks" in sys.modules
+        return [declaration.terms for declaration in self._declarations.values()], extends
+
+    def open_declarations(self, examples: dict[str, Example]) -> Offer:
+        spec, adapters = self._spec, []
+        for name, declaration in self._declarations.items():
+            self._excuse_jax()
+            adapter = binder.bind(declaration, examples[name], spec.dtype, spec.device, self._clock)
+            if spec.dtype not in (None, adapter.dtypes[0]):
+                raise UsageError(f"{name} computes in {adapter.dtypes[0]}: leave out --dtype {spec.dtype}")
+            self._require_device(adapter)
+            alias = binder.alias_of(declaration)
+            self._install(adapter, self._set_up(adapter, {alias: declaration.subject}))
+            if spec.objects and not _in_a_file(declaration):
+                origin = f"{loading.UNREACHABLE}: run this where {alias} is defined."
+            else:
+                origin = loading.import_source(declaration, alias)
+            adapters.append(replace(adapter, setup=f"{origin}\n{adapter.setup}"))
+        return Offer(tuple(adapters), _versions({name: name for name in REPORTED if name in sys.modules}))
+
+    def call(self, call: Call, limit: float) -> Any:
+        runner, binding = self._entries[call.implementation]
+        self._excuse_jax()
+        if (call.of if call.method == "grad" else call.method) not in binding.methods:
+            raise Unsupported(f"{binding.name} has no {call.of or call.method}")
+        try:
+            return numeric(self._clock.run(limit, runner.run, binding, call))
+        except Overdue:
+            runner.forget()
+            raise Stalled(f"no answer after {limit:.3g} s of CPU time") from None
+        except (Exception, SystemExit) as error:
+            raise failure(error, call) from None
+
+    def support(self, name: str, params: Params) -> Support:
+        return binder.support_of(self._declarations[name], params)
+
+    def _excuse_jax(self) -> None:
+        """Stop the clock while JAX compiles of its own accord, as it does in users' code."""
+        monitoring = None if self._jax_excused else sys.modules.get("jax.monitoring")
+        if not (monitoring and hasattr(monitoring, "register_scalar_listener")):
+            return
+
+        def on_compile(action: Callable[[], None]) -> Callable[..., None]:
+            return lambda event, *args, **more: action() if event.startswith("/jax/core/compile/") else None
+
+        monitoring.register_scalar_listener(on_compile(self._clock.pause))
+        monitoring.register_event_duration_secs_listener(on_compile(self._clock.resume))
+        self._jax_excused = True
+
+    def _require_device(self, adapter: Adapter) -> None:
+        if self._spec.device not in (None, "cpu") and not adapter.devices:
+            raise UsageError(
+                f"{self._spec.source} cannot be put on a device: leave out --device {self._spec.device}"
+            )
+
+    def _set_up(self, adapter: Adapter, names: dict[str, Any]) -> dict[str, Any]:
+        spec, namespace = self._spec, {"np": np, **names}
+        try:
+            exec(adapter.setup, namespace)
+        except ModuleNotFoundError as error:
+            raise UsageError(
+                f"{spec.source} is not installed for {sys.executable} ({error}): "
+                f"pip install 'distcheck[{spec.source}]', or name another interpreter with --python"
+            ) from None
+        except Exception as error:
+            where = (
+                f" on the device {spec.device!r}"
+                if spec.device and not isinstance(error, ImportError)
+                else ""
+            )
+            raise UsageError(f"{spec.source} cannot run{where}: {described(error)}") from None
+        return namespace
+
+    def _install(self, adapter: Adapter, namespace: dict[str, Any]) -> None:
+        for source in dict.fromkeys([adapter.gradient, *(binding.helpers for binding in adapter.bindings)]):
+            exec(source, namespace)
+        runner = (CompiledRunner if adapter.compiler else Runner)(
+            adapter, namespace, adapter.dtypes[0], self._clock
+        )
+        self._entries.update({binding.name: (runner, binding) for binding in adapter.bindings})
+
+
+def importable(declaration: Declaration) -> bool:
+    """Whether another process gets this declaration by importing a file."""
+    scope = declaration.scope
+    module = sys.modules.get(scope.get("__name__", "__main__"))
+    if module is None or vars(module) is not scope or scope["__name__"] in ("__main__", "__mp_main__"):
+        return False
+    local = "<locals>" in declaration.subject.__qualname__
+    return bool(scope.get("__file__")) and not (
+        local and all(v is not declaration.subject for v in scope.values())
+    )
+
+
+def _in_a_file(declaration: Declaration) -> bool:
+    """Whether a reproducer can get the object, if need be by running the script that defines it."""
+    scope = declaration.scope
+    named = any(value is declaration.subject for value in scope.values())
+    return importable(declaration) or (named and os.path.isfile(scope.get("__file__", "")))
+
+
+def _holds(condition: str, namespace: dict[str, Any]) -> bool:
+    try:
+        return bool(eval(condition or "True", namespace))
+    except AttributeError:
+        return False
+
+
+def _versions(packages: Mapping[str, str]) -> dict[str, str]:
+    python = platform.python_version()  # which is also the version of a standard module
+    modules = {
+        name: importlib.import_module(module) for name, module in {**packages, "numpy": "numpy"}.items()
+    }
+    return {"python": python} | {name: str(getattr(m, "__version__", python)) for name, m in modules.items()}

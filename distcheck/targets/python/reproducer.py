@@ -1,0 +1,204 @@
+"""Writes a claim about a Python target as a script that needs only the target and NumPy."""
+
+from __future__ import annotations
+
+import textwrap
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+import numpy as np
+
+from distcheck.adapters.table import Adapter, Binding
+from distcheck.declare.loading import UNREACHABLE
+from distcheck.model.calls import Call, Claim
+from distcheck.targets.process import MEMORY_GROWTH
+from distcheck.targets.python import compiled
+from distcheck.targets.source import Phrase, arguments, dims, fill, literal, point_of_slope, scalar_events
+
+WIDTH = 100
+LONGEST_INLINE = 40
+COMPILE_SECONDS = 20
+
+# As the first line, this also keeps the comment from being read as an encoding declaration.
+TITLE = '"""Exits with a non-zero status for as long as this fault stands."""'
+
+GUARDS = """\
+import faulthandler, sys
+if sys.platform == "linux":  # keep a runaway allocation from taking the machine down
+    import resource
+    mapped = int(open("/proc/self/statm").read().split()[0]) * resource.getpagesize()
+    hard = resource.getrlimit(resource.RLIMIT_AS)[1]
+    resource.setrlimit(resource.RLIMIT_AS, (mapped + 2**31 if hard < 0 else hard, hard))
+    before = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+faulthandler.dump_traceback_later({seconds}, exit=True)  # ends native code too"""
+
+SURVIVED = f"""\
+if sys.platform == "linux":
+    grown = (resource.getrusage(resource.RUSAGE_SELF).ru_maxrss - before) // 1024
+    assert grown <= {MEMORY_GROWTH >> 20}, f"took {{grown}} MB of memory"
+print("the calls returned")"""
+
+SUPERVISOR = '''\
+import subprocess
+import sys
+
+CALLS = """
+{calls}
+"""
+child = subprocess.run([sys.executable, "-"], input=CALLS.encode(), stdout=subprocess.PIPE)
+returned = child.returncode == 0 and b"the calls returned" in child.stdout
+print("observed:", "a return" if returned else f"no return, exit status {child.returncode}")
+print("allowed:  a return within {seconds} s")
+raise SystemExit(0 if returned else 1)'''
+
+
+def inert(comment: str) -> str:
+    """Any text as comment lines."""
+    lines = ("".join(c if c.isprintable() else ascii(c)[1:-1] for c in line) for line in comment.split("\n"))
+    return "\n".join(f"# {part}" for line in lines for part in textwrap.wrap(line, WIDTH))
+
+
+def assignment(name: str, value: Any) -> str:
+    line = f"{name} = {literal(value)}"
+    if isinstance(value, np.ndarray):
+        return textwrap.fill(
+            line, WIDTH, subsequent_indent="    ", break_long_words=False, break_on_hyphens=False
+        )
+    return line
+
+
+class _Script:
+    """The statements of one reproducer."""
+
+    def __init__(self, claim: Claim) -> None:
+        self.lines: list[str] = []
+        self._taken = {*claim.calls, *claim.constants, *claim.steps}
+
+    def spare(self, name: str) -> str:
+        """A variable that the claim does not use."""
+        return self.spare(name + "_") if name in self._taken else name
+
+    def bind(self, name: str, source: str) -> str:
+        self.lines.append(f"{self.spare(name)} = {source}")
+        return self.spare(name)
+
+    def value(self, name: str, value: Any, named: bool = False) -> str:
+        """Source for a value: itself if it is short, or else a variable."""
+        if not named and len(text := literal(value)) <= LONGEST_INLINE:
+            return text
+        self.lines.append(assignment(self.spare(name), value))
+        return self.spare(name)
+
+    def add(self, name: str, adapter: Adapter, binding: Binding, call: Call) -> None:
+        inputs = {k: self.value(k, v, k == call.observe) for k, v in arguments(call.inputs).items()}
+        other = {k: self.value(f"other_{k}", v, k == call.observe) for k, v in arguments(call.other).items()}
+        rest = {"size": str(call.size), "dims": str(dims(call, call.size))}
+        uses = binding.methods.get(call.method, "") + binding.after.get(call.method, "")
+        looped = call.each and call.x is not None and call.method != "grad"
+        if binding.build and call.method != "grad" and (looped or call.seeds or uses.count("{dist}") > 1):
+            rest["dist"] = self.bind("dist", fill(binding.build, **inputs))
+        if call.x is not None:
+            rest["x"] = points = self.value("x", call.x, call.observe == "x" or uses.count("{x}") > 1)
+        if call.method == "grad":
+            rest["at"] = self.value("at", point_of_slope(call))
+        if call.method == "sample":
+            rest["rng"] = self.spare("rng")
+            self._draws(name, adapter, call, Phrase(binding, call, inputs, other, **rest).finished(adapter))
+        elif looped:
+            one = Phrase(binding, call, inputs, other, **rest | {"x": "point"}).finished(adapter)
+            if not scalar_events(call):
+                self.lines.append(f"{name} = np.array([{one} for point in {points}])")
+            elif np.asarray(call.x).ndim == 1:
+                self.lines.append(f"{name} = np.array([{one} for point in {points}.tolist()])")
+            else:
+                flat = f"[{one} for point in {points}.ravel().tolist()]"
+                self.lines.append(f"{name} = np.reshape({flat}, {np.asarray(call.x).shape})")
+        else:
+            self.lines.append(f"{name} = {Phrase(binding, call, inputs, other, **rest).finished(adapter)}")
+        if call.observe:
+            left = points if call.observe == "x" else (inputs | other)[call.observe]
+            self.lines.append(f"{name} = np.array({left})  # the argument, as the call left it")
+
+    def add_compiled(self, name: str, adapter: Adapter, binding: Binding, call: Call) -> None:
+        """The same compiled function as the audit used, since compiling can change the rounding."""
+        values = compiled.cast(binding, call, adapter.dtypes[0])
+        texts = {key: self.value(key, value, named=True) for key, value in values.items()}
+        finish = compiled.phrase(binding, call, texts).finished
+        function = compiled.function_source(binding, call)
+        args = [text + "[0]" * (key == "x" and call.each) for key, text in texts.items()]
+        if call.method == "sample":
+            args.insert(0, fill(adapter.seed, seed="0", block="0"))
+        f = self.bind(
+            "f", fill(adapter.compiler, function=function, args=f"({''.join(a + ', ' for a in args)})")
+        )
+        if call.method == "sample":
+            kept, blocks, total = compiled.blocks(binding, call)
+            seed = str(call.seeds[0]) if len(call.seeds) == 1 else "seed"
+            block = f"{f}({', '.join([fill(adapter.seed, seed=seed, block='i'), *args[1:]])})"
+            block += f"[:{kept}]" * (kept < compiled.block_size(binding))
+            value = f"np.concatenate([{block} for i in range({blocks})])" + f"[:{total}]" * (
+                kept * blocks > total
+            )
+            if len(call.seeds) > 1:
+                value = f"np.concatenate([{value} for seed in {self.value('seeds', np.array(call.seeds))}])"
+        elif call.each and "x" in texts:
+            each = ", ".join("point" if key == "x" else text for key, text in texts.items())
+            value = f"[{f}({each}) for point in {texts['x']}]"
+        else:
+            value = f"{f}({', '.join(args)})"
+        self.lines.append(f"{name} = {finish(adapter, value)}")
+        if call.observe:
+            self.lines.append(f"{name} = {texts[call.observe]}  # the argument, as the call left it")
+
+    def _draws(self, name: str, adapter: Adapter, call: Call, draw: str) -> None:
+        rng, seed = self.spare("rng"), self.spare("seed")
+        repeated = f"[{draw} for _ in range({call.repeats})]" if call.repeats > 1 else f"[{draw}]"
+        if len(call.seeds) == 1:
+            self.bind("rng", fill(adapter.seed, seed=str(call.seeds[0])))
+            self.lines.append(
+                f"{name} = np.concatenate({repeated})" if call.repeats > 1 else f"{name} = {draw}"
+            )
+            return
+        seeds = self.value("seeds", np.array(call.seeds))
+        self.lines += [
+            f"{name} = []",
+            f"for {seed} in {seeds}.tolist():",
+            f"    {rng} = {fill(adapter.seed, seed=seed)}",
+            f"    {name} += {repeated}",
+            f"{name} = np.concatenate({name})",
+        ]
+
+
+def _verdict(claim: Claim) -> Iterator[str]:
+    if not claim.measure:
+        for name, call in claim.calls.items():
+            if call.method != "update":
+                yield f'assert {name}.dtype.kind in "biuf", f"observed {{{name}}}, allowed: real numbers"'
+        return
+    yield from (assignment(name, value) for name, value in claim.constants.items())
+    yield from (f"{name} = {step}" for name, step in claim.steps.items())
+    yield f"observed = np.float64({claim.measure})"
+    yield f"low, high = {literal(float(claim.low))}, {literal(float(claim.high))}"
+    yield 'print(f"observed: {observed}\\nallowed:  {low} to {high}")'
+    yield "raise SystemExit(0 if low <= observed <= high else 1)"
+
+
+def reproducer(entries: Mapping[str, tuple[Adapter, Binding]], claim: Claim, comment: str) -> str:
+    script, setups, slow = _Script(claim), ["import numpy as np"], False
+    for name, call in claim.calls.items():
+        adapter, binding = entries[call.implementation]
+        needed = (adapter.setup, binding.helpers, adapter.gradient if call.method == "grad" else "")
+        setups += [paragraph for part in needed if part for paragraph in part.strip().split("\n\n")]
+        slow |= bool(adapter.compiler)
+        (script.add_compiled if adapter.compiler else script.add)(name, adapter, binding, call)
+        if call.method == "sample" and claim.measure:  # NumPy would round a bound to the draws' own type
+            script.lines.append(f"{name} = np.asarray({name}, dtype=float)")
+    setup, calls = "\n\n".join(dict.fromkeys(setups)), "\n".join(script.lines)
+    if claim.seconds is not None and UNREACHABLE not in setup:
+        seconds = f"{claim.seconds + slow * COMPILE_SECONDS:g}"
+        child = "\n\n".join([setup, fill(GUARDS, seconds=seconds), calls, SURVIVED])
+        quoted = child.replace("\\", "\\\\").replace('"""', '\\"\\"\\"')
+        body = [fill(SUPERVISOR, calls=quoted, seconds=seconds)]
+    else:
+        body = [setup, calls, "\n".join(_verdict(claim))]
+    return "\n\n".join(part for part in [f"{TITLE}\n{inert(comment)}".strip(), *body] if part) + "\n"

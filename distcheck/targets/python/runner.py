@@ -1,0 +1,111 @@
+"""Makes calls by evaluating an adapter's templates, in the process where the library lives."""
+
+from __future__ import annotations
+
+import numbers
+import pickle
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from distcheck.adapters.table import Adapter, Binding
+from distcheck.errors import described
+from distcheck.model.calls import Call, CallFailed, OutOfMemory, Raised, Unsupported
+from distcheck.targets.python.clock import Clock
+from distcheck.targets.source import Phrase, arguments, dims, fill, point_of_slope, scalar_events
+
+# How NumPy, torch, XLA and C++ word it when they do not raise MemoryError.
+ALLOCATION_FAILURES = (
+    "array is too big",
+    "maximum allowed size exceeded",
+    "can't allocate memory",
+    "out of memory",
+    "resource_exhausted",
+    "bad_alloc",
+)
+MISSING_DERIVATIVES = ("not implemented", "not supported", "differentiation does not work", "nulltypegrad")
+
+
+def failure(error: BaseException, call: Call) -> CallFailed:
+    text = described(error)
+    if call.method == "grad" and any(words in text.lower() for words in MISSING_DERIVATIVES):
+        return Unsupported(text)
+    if isinstance(error, MemoryError) or any(words in text.lower() for words in ALLOCATION_FAILURES):
+        return OutOfMemory(text)
+    return Unsupported(text) if isinstance(error, NotImplementedError) else Raised(text)
+
+
+def numeric(answer: Any) -> Any:
+    if isinstance(answer, dict):
+        return {str(name): numeric(value) for name, value in answer.items()}
+    answer = np.asarray(answer)
+    if answer.dtype.kind in "iuf":
+        return answer
+    if answer.dtype.kind == "b":
+        return answer.astype(np.int64)
+    if answer.dtype.kind == "O" and all(isinstance(entry, numbers.Real) for entry in answer.flat):
+        return answer.astype(float)
+    raise TypeError(f"returned {answer.tolist()!r:.80}, which is not real numbers")
+
+
+class Runner:
+    def __init__(self, adapter: Adapter, namespace: dict[str, Any], dtype: str, clock: Clock) -> None:
+        self.adapter, self.namespace, self.dtype, self.clock = adapter, namespace, dtype, clock
+        self._functions: dict[tuple[str, ...], Callable[..., Any]] = {}
+        self._built: dict[str, tuple[bytes, Any]] = {}
+        seeding = fill(adapter.seed, seed="seed", block="block")
+        self._seed = eval(f"lambda seed, block=0: {seeding}", namespace)
+
+    def run(self, binding: Binding, call: Call) -> Any:
+        inputs, other = arguments(call.inputs), arguments(call.other)
+        x: Any = None if call.x is None else np.array(call.x)
+        function = self._function(binding, call)
+        dist = self._build(binding, call, inputs) if binding.build and call.method != "grad" else None
+        if call.method == "sample":
+            shape = dims(call, call.size)
+            parts = [
+                function(inputs, other, dist, size=call.size, dims=shape, rng=rng)
+                for rng in map(self._seed, call.seeds)
+                for _ in range(call.repeats)
+            ]
+            answer = parts[0] if len(parts) == 1 else np.concatenate(parts)
+        elif call.method == "grad":
+            answer = function(inputs, other, dist, x, at=point_of_slope(call))
+        elif call.each and x is not None:
+            points = x.ravel().tolist() if scalar_events(call) else x
+            answer = np.array([function(inputs, other, dist, point) for point in points])
+            if x.ndim > 1 and scalar_events(call):
+                answer = answer.reshape(x.shape)
+        else:
+            answer = function(inputs, other, dist, x)
+        return (inputs | other | {"x": x})[call.observe] if call.observe else answer
+
+    def forget(self) -> None:
+        """Drop the built objects, which an interrupted call may have left in any state."""
+        self._built.clear()
+
+    def _function(self, binding: Binding, call: Call) -> Callable[..., Any]:
+        key = binding.name, call.method, call.of, call.wrt
+        if key not in self._functions:
+            rest = {name: name for name in ("x", "size", "dims", "rng", "at")}
+            if call.method != "grad":
+                rest["dist"] = "_dist"
+            inputs = {name: f"_inputs[{name!r}]" for name in call.inputs}
+            other = {name: f"_other[{name!r}]" for name in call.other}
+            body = Phrase(binding, call, inputs, other, **rest).finished(self.adapter)
+            head = "_inputs, _other, _dist, x=None, size=0, dims=(), rng=None, at=None"
+            self._functions[key] = eval(f"lambda {head}: {body}", self.namespace)
+        return self._functions[key]
+
+    def _build(self, binding: Binding, call: Call, inputs: dict[str, Any]) -> Any:
+        key = (binding.name,)
+        if key not in self._functions:
+            body = fill(binding.build, **{name: f"_inputs[{name!r}]" for name in inputs})
+            self._functions[key] = eval(f"lambda _inputs: {body}", self.namespace)
+        if call.observe or not self.adapter.reuse:
+            return self._functions[key](inputs)
+        exact = pickle.dumps(call.inputs)  # equality would take 1 for 1.0, and 0.0 for -0.0
+        if self._built.get(binding.name, (None,))[0] != exact:
+            self._built[binding.name] = exact, self._functions[key](inputs)
+        return self._built[binding.name][1]

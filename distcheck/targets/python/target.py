@@ -1,0 +1,233 @@
+"""Python targets as the engine sees them: in a worker process, or in this one where that cannot be."""
+
+import contextlib
+import functools
+import os
+import sys
+import warnings
+from abc import abstractmethod
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from distcheck.adapters.table import Adapter, Binding
+from distcheck.declare import loading
+from distcheck.declare.decorators import Terms
+from distcheck.domains import Params, Support
+from distcheck.errors import UsageError
+from distcheck.model.calls import Call, CallFailed, Claim, Crashed, Stalled
+from distcheck.targets import source
+from distcheck.targets.process import MEMORY_GROWTH, Process
+from distcheck.targets.python import wire
+from distcheck.targets.python.clock import Clock
+from distcheck.targets.python.host import Host, Offer
+from distcheck.targets.python.reproducer import reproducer
+from distcheck.targets.target import Implementation, Target, TargetSpec
+
+SETUP_SECONDS = 180.0
+SETUP_MEMORY = 4 * 2**30
+"""The limits on starting a target, and on an import or a compilation within a call."""
+HOARD_BYTES = 2**30
+"""A worker that has grown by this much is replaced, since compilers keep what they have made."""
+GRACE_SECONDS = 0.25
+"""How long the worker has to interrupt a call itself before it is killed."""
+
+# Only this package is loaded by its path: the packages beside it may not suit the worker's interpreter.
+BOOTSTRAP = """\
+import sys
+sys.path[:] = [entry for entry in sys.path if entry]
+if sys.version_info < (3, 10):
+    sys.exit("a target needs Python 3.10 or later")
+import importlib.util
+spec = importlib.util.spec_from_file_location("distcheck", sys.argv.pop())
+sys.modules["distcheck"] = importlib.util.module_from_spec(spec)
+spec.loader.exec_module(sys.modules["distcheck"])
+from distcheck.targets.python.worker import main
+main()
+"""
+ONE_THREAD = dict.fromkeys(
+    ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS", "NPROC"), "1"
+)
+
+
+class PythonTarget(Target):
+    def __init__(self, spec: TargetSpec, library: bool) -> None:
+        self._spec = spec
+        self._opening: list[tuple[Any, ...]] = []
+        """The requests that bring a new process to where this one is."""
+        self.name = Path(spec.source).name if loading.is_path(spec.source) else spec.source
+        self.device = spec.device or "cpu"
+        offer, terms = (self._open("open_library"), {}) if library else self._open_declarations()
+        self._entries = {b.name: (adapter, b) for adapter in offer.adapters for b in adapter.bindings}
+        self.implementations = {
+            name: _implementation(adapter, binding, terms.get(name))
+            for name, (adapter, binding) in self._entries.items()
+        }
+        self.dtype = Counter(adapter.dtypes[0] for adapter in offer.adapters).most_common(1)[0][0]
+        self.versions = offer.versions
+        self.notes = tuple(dict.fromkeys(note for adapter in offer.adapters for note in adapter.notes))
+
+    @abstractmethod
+    def _ask(self, request: tuple[Any, ...], limit: float | None = None) -> Any:
+        """Call a method of the Host. Only calls into the target have a limit of their own."""
+
+    def _open(self, *request: Any) -> Any:
+        try:
+            answer = self._ask(request)
+        except BaseException as error:
+            self.close()
+            if isinstance(error, CallFailed):
+                raise UsageError(f"{self.name} did not start: {' '.join(str(error).split())}") from None
+            raise
+        self._opening.append(request)
+        return answer
+
+    def _open_declarations(self) -> tuple[Offer, dict[str, Terms]]:
+        declared, extends = self._open("read_declarations")
+        from distcheck.declare.validation import validated  # the catalog loads slowly
+
+        try:
+            if extends and self.isolated:
+                loading.load(self._spec.source)
+            checked = [validated(terms, self._spec.dtype) for terms in declared]
+        except BaseException:
+            self.close()
+            raise
+        offer = self._open("open_declarations", {terms.name: example for terms, example in checked})
+        return offer, {terms.name: terms for terms, _ in checked}
+
+    def call(self, call: Call, limit: float) -> Any:
+        return self._ask(("call", call, limit), limit)
+
+    def support(self, implementation: str, params: Params) -> Support:
+        support: Support = self._ask(("support", implementation, params))
+        return support
+
+    def show(self, call: Call) -> str:
+        return source.show(*self._entries[call.implementation], call)
+
+    def reproducer(self, claim: Claim, comment: str) -> tuple[str, str]:
+        return "python", reproducer(self._entries, claim, comment)
+
+
+def _implementation(adapter: Adapter, binding: Binding, terms: Terms | None) -> Implementation:
+    return Implementation(
+        name=binding.name,
+        methods=(*binding.methods, *(["grad"] if binding.differentiable else [])),
+        dtype=adapter.dtypes[0],
+        family=binding.family,
+        pair=terms.pair if terms else None,
+        domains=terms.domains if terms else {},
+        conversion=binding.conversion,
+        limits=tuple(limit for limit in binding.limits if limit.dtype in (None, adapter.dtypes[0])),
+        declared=terms is not None,
+        batched=binding.batched,
+        memoryless=bool(terms and terms.memoryless),
+        subnormals=adapter.subnormals,
+        effort=binding.effort,
+        recompiles=bool(binding.static),
+    )
+
+
+@functools.cache
+def _spawner(pid: int) -> ThreadPoolExecutor:
+    """A thread that lasts as long as this process, since a worker dies with the thread that started it."""
+    return ThreadPoolExecutor(1, "distcheck-spawner")
+
+
+class IsolatedTarget(PythonTarget):
+    def __init__(self, spec: TargetSpec, library: bool) -> None:
+        self._process: Process | None = None
+        self._memory = 0
+        # A user's module may import what only this process's path leads to, as under pytest.
+        self._path = [] if library or spec.python else [os.path.abspath(entry) for entry in sys.path]
+        super().__init__(spec, library)
+
+    def close(self) -> None:
+        if self._process:
+            self._process.close()
+        self._process = None
+
+    def call(self, call: Call, limit: float) -> Any:
+        try:
+            return super().call(call, limit)
+        except Stalled:
+            if self._entries[call.implementation][0].compiler:
+                self.close()  # the interrupted computation may go on in another thread
+            raise
+
+    def _ask(self, request: tuple[Any, ...], limit: float | None = None) -> Any:
+        try:
+            answer, self.seconds = self._exchange(self._process or self._start(), request, limit)
+        except BaseException:
+            self.seconds = limit or 0.0
+            self.close()
+            raise
+        if isinstance(answer, Exception):
+            raise answer
+        return answer
+
+    def _start(self) -> Process:
+        python = self._spec.python or sys.executable
+        command = [python, "-c", BOOTSTRAP, str(sys.modules["distcheck"].__file__)]
+        # JAX would otherwise reserve most of a GPU for the first of several workers.
+        env = {"XLA_PYTHON_CLIENT_PREALLOCATE": "false", **os.environ, **ONE_THREAD}
+        try:
+            process = _spawner(os.getpid()).submit(Process, command, env).result()
+        except OSError as error:
+            raise UsageError(f"cannot run the interpreter {python}: {error.strerror}") from None
+        self._process = process
+        try:
+            with process.watched(SETUP_SECONDS, SETUP_MEMORY):
+                if wire.GREETING not in process.stdout:  # start-up scripts may print before it
+                    raise EOFError
+                wire.send(process.stdin, (self._spec, self._path))
+        except CallFailed as error:
+            cause = process.stderr.splitlines()[-1] if process.stderr else error
+            raise UsageError(f"{python} cannot run a target, which takes Python and NumPy: {cause}") from None
+        for request in self._opening:
+            answer, _ = self._exchange(process, request, None)
+            if isinstance(answer, Exception):
+                raise Crashed(f"the target did not start again: {answer}")
+        return process
+
+    def _exchange(self, process: Process, request: tuple[Any, ...], limit: float | None) -> Any:
+        unhurried = SETUP_SECONDS, SETUP_MEMORY
+        timed = unhurried if limit is None else (limit + GRACE_SECONDS, MEMORY_GROWTH)
+        with process.watched(*timed):
+            wire.send(process.stdin, request)
+            reply = wire.receive(process.stdout)
+        compiled = isinstance(reply, str)
+        while isinstance(reply, str):
+            with process.watched(*(unhurried if reply == wire.PAUSE else timed)):
+                reply = wire.receive(process.stdout)
+        if compiled and limit is not None and process.memory > self._memory + HOARD_BYTES:
+            self.close()
+        elif limit is None and request[0] != "support":
+            self._memory = process.memory
+        return reply
+
+
+class InProcessTarget(PythonTarget):
+    """A crash here ends the audit, and only Python code can be interrupted."""
+
+    isolated = False
+
+    def __init__(self, spec: TargetSpec, library: bool, timed: bool) -> None:
+        self._clock, self._timed = Clock(), timed
+        self._host = Host(spec, self._clock)
+        super().__init__(spec, library)
+
+    def close(self) -> None:
+        pass
+
+    def _ask(self, request: tuple[Any, ...], limit: float | None = None) -> Any:
+        interrupts = self._clock.interrupting() if self._timed else contextlib.nullcontext()
+        try:
+            with interrupts, warnings.catch_warnings(action="ignore"), np.errstate(all="ignore"):
+                return getattr(self._host, request[0])(*request[1:])
+        finally:
+            self.seconds = self._clock.seconds

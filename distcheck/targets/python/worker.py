@@ -1,0 +1,100 @@
+"""The process in which a Python target runs. It answers one request at a time, until its input ends."""
+
+from __future__ import annotations
+
+import contextlib
+import ctypes
+import importlib
+import os
+import signal
+import sys
+import threading
+import time
+import warnings
+from typing import IO, Any
+
+import numpy as np
+
+from distcheck.declare import loading
+from distcheck.errors import UsageError
+from distcheck.model.calls import CallFailed
+from distcheck.targets.python import wire
+from distcheck.targets.python.clock import Clock
+from distcheck.targets.python.host import Host
+
+PR_SET_PDEATHSIG = 1
+
+
+def main() -> None:
+    requests, replies = _take_channel()
+    replies.write(b"\n" + wire.GREETING)
+    replies.flush()
+    spec, path = wire.receive(requests)
+    _end_with_parent()
+    _settle()
+    for folder in reversed(path):
+        loading.add_to_path(folder)
+    clock = Clock(lambda message: wire.send(replies, message))
+    _pause_for_imports(clock)
+    host = Host(spec, clock)
+    with clock.interrupting(), contextlib.suppress(EOFError):
+        while True:
+            action, *args = wire.receive(requests)
+            try:
+                answer = getattr(host, action)(*args)
+            except (CallFailed, UsageError) as error:
+                answer = error
+            if action != "call":
+                warnings.simplefilter("ignore")  # libraries add filters as they are imported
+            wire.send(replies, (answer, clock.seconds))
+    os._exit(0)  # the target's threads and exit handlers could keep the process alive
+
+
+def _take_channel() -> tuple[IO[bytes], IO[bytes]]:
+    """Move the pipes off stdin and stdout, where the target could read or print."""
+    channel = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    nowhere = os.open(os.devnull, os.O_RDWR)
+    os.dup2(nowhere, 0)
+    os.dup2(nowhere, 1)
+    return channel
+
+
+def _end_with_parent() -> None:
+    def follow() -> None:
+        while os.getppid() == first:
+            time.sleep(0.5)
+        os._exit(1)
+
+    first = os.getppid()
+    if sys.platform == "linux":  # the kernel's signal ends native code too
+        ctypes.CDLL(None).prctl(PR_SET_PDEATHSIG, signal.SIGKILL)
+    else:
+        threading.Thread(target=follow, daemon=True).start()
+
+
+def _settle() -> None:
+    def audit(*args: Any, **options: Any) -> None:
+        raise UsageError(
+            'it calls distcheck.audit on import: put the call under `if __name__ == "__main__":`'
+        )
+
+    # Declarations often sit in a test module or a script, which must not start audits from here.
+    vars(sys.modules["distcheck"]).update(suite=lambda *args, **options: None, audit=audit)
+    warnings.simplefilter("ignore")
+    np.seterr(all="ignore")
+    if sys.platform != "win32":
+        import resource
+
+        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+
+
+def _pause_for_imports(clock: Clock) -> None:
+    """Stop the clock for an import within a call. No public hook tells when an import ends."""
+    machinery: Any = importlib._bootstrap
+    find_and_load = machinery._find_and_load
+
+    def unhurried(*args: Any) -> Any:
+        with clock.paused():
+            return find_and_load(*args)
+
+    machinery._find_and_load = unhurried
