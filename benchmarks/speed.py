@@ -16,11 +16,10 @@ import numpy as np
 import psutil
 from time_scipy_suites import run_in_child
 
-from distcheck.cases.draws import CHUNK, DRAWS
-from distcheck.cases.oracle import Oracle
-from distcheck.cases.rulers import ExactRuler
-from distcheck.cases.tally import Gauge, Tally
+from distcheck.calling.sampler import CHUNK, DRAWS
 from distcheck.catalog import FAMILIES, Law
+from distcheck.compare.histogram import Histogram, Null
+from distcheck.expected.exact import Exact
 
 HERE = Path(__file__).parent
 RARE_FAULT = """
@@ -110,13 +109,13 @@ def quick():
 def judging():
     rng, count = np.random.default_rng(0), 8 * CHUNK
     chunks = [rng.normal(3, 2, CHUNK) for _ in range(8)]
-    oracle = Oracle.of(Law(FAMILIES["Normal"], {"mu": 3.0, "sigma": 2.0}), "float64")
+    exact = Exact.of(Law(FAMILIES["Normal"], {"mu": 3.0, "sigma": 2.0}), "float64")
 
     def judge():
-        tally = Tally(Gauge("", DRAWS, ExactRuler(oracle)), count, 0, oracle.precision)
+        histogram = Histogram(Null("", DRAWS, exact), count, 0, exact.precision)
         for chunk in chunks:
-            tally.add(chunk)
-        tally.suspect()
+            histogram.add(chunk)
+        histogram.suspect()
 
     making, testing = (
         min(timeit.repeat(work, number=1, repeat=9)) for work in (lambda: rng.normal(3, 2, count), judge)

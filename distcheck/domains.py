@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from distcheck.errors import UsageError
 
+DTYPES = ("float32", "float64")
 Params = dict[str, Any]
 """Parameters by name: ints, floats, and nested lists of floats for vectors and matrices."""
 

@@ -18,6 +18,10 @@ def unknown(what: str, name: str, choices: Iterable[str]) -> UsageError:
     return UsageError(f"unknown {what} {name!r}: {hint}")
 
 
+def already_defined(what: str, name: str) -> UsageError:
+    return UsageError(f"there is already a {what} named {name!r}: give yours another name")
+
+
 def described(error: BaseException) -> str:
     """An exception on one line."""
     return f"{type(error).__name__}: {' '.join(str(error).split())}"[:LONGEST_MESSAGE].removesuffix(": ")

@@ -20,6 +20,18 @@ Kind = Literal[
     "hang",
     "crash",
 ]
+Reason = Literal["slow", "refused", "limit", "inconclusive", "failed", "unopposed", "absent", "time"]
+"""Why a method was not judged at a case:
+
+- slow: it stalled, or was too slow or too hungry for memory
+- refused: it raised where that is not a fault in itself
+- limit: a documented limit covers the case
+- inconclusive: distcheck could not tell right from wrong
+- failed: a call failed, which is a finding
+- unopposed: nothing could contradict it
+- absent: it raised NotImplementedError
+- time: the check had used up its time on the cases before
+"""
 REGIONS: tuple[Region, ...] = ("ordinary", "tail", "extreme")
 TOPICS = (
     "support",
@@ -85,6 +97,19 @@ Exhibit = Plot | Table | DigitMap
 """Data that a check really used, in a form that any report can draw."""
 
 
+class Extent(Struct, frozen=True):
+    """How large a fault is at fixed parameters, the witnesses, by which a later run can tell that it grew."""
+
+    sizes: list[float | None]
+    """At each witness: 0 where the fault is absent, and None where the method was not judged."""
+    values: int = 0
+    """How many values are at fault over all of them."""
+    floor: float = 0.0
+    """Below this size, the check may miss the fault at a witness."""
+    always: int = 0
+    """How many of the first witnesses every run of the check tries, whether it finds a fault or not."""
+
+
 class Finding(Struct, kw_only=True):
     method: str
     kind: Kind
@@ -116,24 +141,56 @@ class Finding(Struct, kw_only=True):
     cause: str | None = None
     """The id of the finding that this one follows from."""
     known: bool = False
-    """Whether the baseline lists it."""
+    """Whether the baseline accepts it."""
+    change: str | None = None
+    """How it grew or spread, if the baseline lists a lesser fault with the same key."""
+    size: float | None = None
+    """About 1 or more for a gross fault. For a number, its relative error."""
+    extent: Extent | None = None
+    """At the witnesses of its result."""
 
 
 class Known(Struct, kw_only=True, frozen=True):
-    """A baseline entry: a finding's key, and the counterexample that replays it."""
+    """A baseline entry: a finding's key, the counterexample that replays it, and how bad it was."""
 
+    target: str = ""
+    """The `origin` of its implementation. Empty if that is not known, and then the name alone decides."""
     implementation: str
     dtype: str
     method: str
-    kind: Kind
+    kind: Kind | Literal["unjudged"]
+    """An entry for a gap has no counterexample, and the share of cases that went unjudged as its size."""
     region: Region
+    note: str = ""
+    message: str = ""
     check: str
-    at: dict[str, Value]
-    seed: int
+    at: dict[str, Value] = {}
+    seed: int = 0
     profile: str = "default"
     """A replay takes as many draws as the audit that found it, or it could miss a fault that still stands."""
-    message: str = ""
-    note: str = ""
+    size: float | None = None
+    extents: dict[str, Extent] = {}
+    """By the check that saw the fault."""
+    witnesses: list[dict[str, Value]] = []
+
+
+class Omission(Struct):
+    """Cases at which a method was not judged, for one reason."""
+
+    reason: Reason
+    detail: str
+    cases: int
+    where: str
+    """Their parameters, in words."""
+
+
+class Coverage(Struct):
+    """What one check made of one method, over the ordinary cases of its search."""
+
+    method: str
+    judged: int
+    """Cases with a verdict, good or bad."""
+    omissions: list[Omission] = []
 
 
 class Result(Struct, kw_only=True):
@@ -162,6 +219,43 @@ class Result(Struct, kw_only=True):
     fixed: list[Known] = []
     """Baseline entries that were replayed and no longer fail."""
     exhibits: list[Exhibit] = []
+    origin: str = ""
+    """What tells implementations of one name apart: a library, a module, or a file by its relative path."""
+    methods: list[str] = []
+    """All that the implementation offers."""
+    unknown_methods: list[str] = []
+    """Its other public methods, which distcheck has no check for."""
+    decisive: bool = False
+    """Whether the check pins values down. That a mean lies in the support does not show it to be right."""
+    coverage: list[Coverage] = []
+    witnesses: list[dict[str, Value]] = []
+    """The fixed cases at which the extents of the findings were measured."""
+    unconfirmed: list[Known] = []
+    """Baseline entries that could not be judged again, and so are neither found nor fixed."""
+    unmeasured: int = 0
+    """Baseline entries of this check that have no size, so that their growth cannot be seen."""
+    accepted_gaps: list[Known] = []
+    """The baseline's gaps in the methods that this check covers."""
+
+
+class Account(Struct, kw_only=True):
+    """What became of one method of one implementation, over all checks."""
+
+    target: str
+    origin: str
+    implementation: str
+    dtype: str
+    method: str
+    status: Literal["judged", "faulty", "unjudged"]
+    """Faulty if it has an error. Unjudged if it has a gap, or if no decisive check reached a verdict."""
+    check: str = ""
+    """The check that the rest is taken from: the decisive one that judged the most cases."""
+    judged: int = 0
+    omissions: list[Omission] = []
+    gap: bool = False
+    """Whether it went unjudged over so much of its ordinary range that the run fails."""
+    known: bool = False
+    """Whether the baseline accepts the gap."""
 
 
 class TargetInfo(Struct, kw_only=True):

@@ -4,6 +4,7 @@
 - `cdf` and `sf` sum to 1, and the cdf never falls.
 - The cdf grows by the integral or the sum of the density.
 - `ppf` inverts `cdf`, and `isf` inverts `sf`.
+- An object answers the same however it has been used, and beside another.
 """
 
 import distcheck

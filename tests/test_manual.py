@@ -7,6 +7,7 @@ import re
 import shlex
 import subprocess
 import sys
+import tomllib
 from pathlib import Path
 
 import pytest
@@ -60,6 +61,12 @@ def test_the_checks_page_names_every_check_and_the_profiles_sizes():
         assert re.search(rf"`{name}` .* {re.escape(sizes)}", page), name
 
 
+def test_the_lowest_versions_that_tox_tries_are_those_declared():
+    declared = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]["dependencies"]
+    tried = (ROOT / "tests/lowest.txt").read_text("utf-8").splitlines()[1:]
+    assert tried == [requirement.replace(">=", "==") for requirement in declared]
+
+
 def test_links_lead_somewhere():
     for page in [ROOT / "README.md", *ROOT.glob("docs/*.md")]:
         for link in re.findall(r"\]\((?!http|#)([^)#]+)", page.read_text("utf-8")):
@@ -76,7 +83,9 @@ FAULT_SETUPS = {
 
 @pytest.mark.parametrize("library", FAULT_SETUPS)
 def test_the_listed_faults_give_what_the_page_says(library, tmp_path):
-    pytest.importorskip("numpyro" if library == "JAX" else library.lower())
+    pytest.importorskip(
+        "numpyro" if library == "JAX" else library.lower(), "1.17" if library == "SciPy" else None
+    )
     section = (ROOT / "docs/faults.md").read_text("utf-8").split(f"## {library}")[1].split("## ")[0]
     rows = re.findall(r"^\| `(.+)` \| (\S+) \|", section, re.MULTILINE)
     script = ["import numpy as np", FAULT_SETUPS[library], *(f"print(float({call}))" for call, _ in rows)]

@@ -3,8 +3,9 @@
 from dataclasses import replace
 
 from distcheck.adapters.table import Binding, Conversion, Exclusion
+from distcheck.model.methods import METHODS, having
 
-AT_POINTS = ("logpdf", "pdf", "cdf", "sf", "logcdf", "logsf", "grad")
+AT_POINTS = having("density", "tail", "grad")
 """The methods whose argument is a value of the variable."""
 
 FINITE_LOGIT = Exclusion("(p == 0) | (p == 1)", "a logit is a real number, and these two would be infinite")
@@ -33,9 +34,8 @@ ANGLES = "Von Mises draws are moved by whole turns to lie around mu, since angle
 
 def from_zero(methods: dict[str, str]) -> dict[str, str]:
     """The methods of a Geometric that counts failures, made to count trials as the catalog does."""
-    located = ("sample", "mean", "median", "mode", "ppf", "isf")
     return {
-        method: f"{template} + 1" if method in located else template.replace("{x}", "{x} - 1")
+        method: f"{template} + 1" if METHODS[method].located else template.replace("{x}", "{x} - 1")
         for method, template in methods.items()
     }
 

@@ -23,6 +23,7 @@ ON_JAX = Adapter(
     setup=SETUP,
     dtypes=("float32", "float64"),
     devices=True,
+    probe="float(jax.device_put(np.zeros(())) + 1)",
     seed="np.uint32([{block}, {seed}])",  # a raw key: block 0 is jax.random.PRNGKey(seed)
     gradient=GRADIENT,
     compiler="jax.jit({function})",

@@ -74,6 +74,7 @@ BINDINGS = (
 )
 
 ADAPTER = Adapter(
+    language="javascript",
     setup='const jStat = require(require.resolve("jstat", { paths: ["."] }));',
     packages={"jstat": "jstat"},
     seed="jStat.setRandom((Math.random = uniforms({seed})))",

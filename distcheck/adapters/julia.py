@@ -96,6 +96,7 @@ DISTRIBUTIONS = (
 )
 
 ADAPTER = Adapter(
+    language="julia",
     setup="using Random",
     packages={"Distributions": "Distributions"},
     seed="Random.seed!({seed})",

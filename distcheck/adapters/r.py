@@ -91,6 +91,7 @@ BINDINGS = (
 )
 
 ADAPTER = Adapter(
+    language="r",
     setup="",
     seed="set.seed({seed})",
     bindings=BINDINGS,

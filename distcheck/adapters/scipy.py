@@ -15,7 +15,7 @@ def classic_methods(subject: str, args: str, discrete: bool) -> dict[str, str]:
     first, last = (f"{args}, ", f", {args}") if args else ("", "")
     return {
         **spelled(f"{subject}.@({{x}}{last})", TAILS, **density),
-        **spelled(f"{subject}.@({args})", "mean median entropy", variance="var"),
+        **spelled(f"{subject}.@({args})", "mean std median entropy", variance="var"),
         **spelled(f"{subject}.stats({first}moments='@')", skewness="s", kurtosis="k"),
         "sample": f"{subject}.rvs({first}size={{dims}}, random_state={{rng}})",
     }
@@ -26,7 +26,7 @@ def variable_methods(discrete: bool) -> dict[str, str]:
     tails = {"sf": "ccdf", "logsf": "logccdf", "ppf": "icdf", "isf": "iccdf"}
     return {
         **spelled("{dist}.@({x})", "cdf logcdf", **density, **tails),
-        **spelled("{dist}.@()", "mean variance median mode entropy skewness"),
+        **spelled("{dist}.@()", "mean variance median mode entropy skewness", std="standard_deviation"),
         "kurtosis": "{dist}.kurtosis(convention='excess')",
         "sample": "{dist}.sample({size}, rng={rng})",
     }
@@ -221,6 +221,7 @@ ADAPTER = Adapter(
     notes=(
         "The multivariate distributions squeeze out axes of length 1 by design; they are put back.",
         "The cdf of multivariate_normal is not judged, because it is a randomised estimate.",
+        "Not judged: fit, expect, interval, moment and nnlf, nor loc where a family has no location.",
         ANGLES,
     ),
 )

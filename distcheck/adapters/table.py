@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import importlib
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
@@ -62,24 +63,29 @@ class Binding:
     """The inputs, or "x", that a compiled function takes as integers. It takes all others as floats."""
     static: tuple[str, ...] = ()
     """The inputs that a compiled sampler needs as constants."""
+    unknown: tuple[str, ...] = ()
+    """Public methods that no check knows, which the report lists."""
     padded: bool = True
     """False if an answer may depend on the other points of the call, so that none may be added."""
 
 
 @dataclass(frozen=True)
 class Adapter:
-    """A Python library. `np` is NumPy in all of its source."""
+    """A library. In Python, `np` is NumPy in all of its source."""
 
     setup: str
     """Imports and definitions. `{dtype}` is a bare name, and `{double}` whether it is float64. `{device}` is
     a string such as "cuda:1", whose parts are `{platform}` and `{index}`."""
     bindings: tuple[Binding, ...] = ()
+    language: str = "python"
     packages: Mapping[str, str] = field(default_factory=dict)
     """The modules whose versions are reported, by the name to report them under."""
     dtypes: tuple[str, ...] = ("float64",)
     """The library's default comes first."""
     devices: bool = False
     """Whether `setup` honours `{device}`, and fails if there is no such device."""
+    probe: str = "0"
+    """A small computation on the device. It raises once an error has left the device unusable."""
     seed: str = "np.random.default_rng({seed})"
     result: str = "np.array({value})"
     """What makes a NumPy array of the library's answer."""
@@ -94,6 +100,11 @@ class Adapter:
     """Whether a built object may serve the next call that has the same inputs."""
     subnormals: bool = True
     notes: tuple[str, ...] = ()
+
+
+def adapter_of(library: str) -> Adapter:
+    adapter: Adapter = importlib.import_module(f"distcheck.adapters.{library}").ADAPTER
+    return adapter
 
 
 def spelled(template: str, names: str = "", **renamed: str) -> dict[str, str]:

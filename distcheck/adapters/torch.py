@@ -26,7 +26,7 @@ def gradient(function, at, *more):
 
 METHODS = {
     **spelled("{dist}.@(T({x}))", "cdf", logpdf="log_prob", ppf="icdf"),
-    **spelled("{dist}.@", "mean variance mode"),
+    **spelled("{dist}.@", "mean variance mode", std="stddev"),
     "entropy": "{dist}.entropy()",
     "kl": "D.kl_divergence({dist}, {other})",
     "sample": "{dist}.sample(({size},))",
@@ -107,6 +107,7 @@ ADAPTER = Adapter(
     packages={"torch": "torch"},
     dtypes=("float32", "float64"),
     devices=True,
+    probe="float(T(0.0) + 1)",
     seed="torch.manual_seed({seed})",
     result="({value}).detach().cpu().numpy()",
     gradient=GRADIENT,
@@ -115,6 +116,7 @@ ADAPTER = Adapter(
         "Geometric counts failures, as documented, so its values are moved up by 1.",
         "NegativeBinomial counts successes, as documented, so it is given 1 - p.",
         "Not judged: the moments of Categorical, NaN by design, and the circular variance of VonMises.",
+        "Not judged: stddev, perplexity, rsample, expand and enumerate_support.",
         ANGLES,
     ),
 )

@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
+import math
+import sys
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, ClassVar, Self
 
 import numpy as np
-from flint import arb
+from flint import arb, arb_mat
 from numpy.typing import NDArray
 
 from distcheck.domains import Domain, Params
+from distcheck.errors import already_defined
 
 Array = NDArray[Any]
 
@@ -27,6 +30,17 @@ class Unanswerable(Exception):
 
 
 FAMILIES: dict[str, type[Family]] = {}
+
+
+def _root(value: Any) -> Any:
+    if isinstance(value, list | arb_mat):
+        return [_root(entry) for entry in (value if isinstance(value, list) else value.tolist())]
+    return value if value == INF else arb(value).sqrt()
+
+
+def _home(family: type) -> str:
+    """The file that defines it, which may be imported twice under two names."""
+    return str(getattr(sys.modules.get(family.__module__), "__file__", family.__module__))
 
 
 class Family:
@@ -48,6 +62,8 @@ class Family:
         own = {name: value for name, value in vars(cls).items() if isinstance(value, Domain)}
         if own:
             cls.parameters = own
+            if (taken := FAMILIES.get(cls.__name__)) and _home(taken) != _home(cls):
+                raise already_defined("family", cls.__name__)
             FAMILIES[cls.__name__] = cls
 
     def __init__(self, **params: Any) -> None:
@@ -60,6 +76,10 @@ class Family:
     def logpdf(self, x: Any) -> arb:
         """The log density or log mass, for x in the support. On a continuous edge it is the limit."""
         raise NotImplementedError
+
+    def std(self) -> Any:
+        variance = getattr(self, "variance", None)
+        return variance and _root(variance())
 
     def kl(self, other: Self) -> arb:
         """The Kullback-Leibler divergence KL(self || other)."""
@@ -77,6 +97,22 @@ class Univariate(Family):
     def tails(self, x: arb) -> tuple[arb, arb]:
         """P(X <= x) and P(X > x) for x in the support and below its top, each without cancellation."""
         raise NotImplementedError
+
+    def moment(self, order: int) -> arb | None:
+        """The raw moment, from the mean, variance, skewness and kurtosis. None if one of them is unknown."""
+        names = ("mean", "variance", "skewness", "kurtosis")[:order]
+        if not all(hasattr(self, name) for name in names):
+            return None
+        low, high = self.support()
+        if low == high:
+            return arb(low) ** order
+        given = [arb(getattr(self, name)()) for name in names]
+        if any(value == INF for value in given):
+            return INF
+        mean, variance, skewness, kurtosis = (*given, arb(0), arb(0), arb(0))[:4]
+        central = 1, 0, variance, skewness * variance * variance.sqrt(), (kurtosis + 3) * variance * variance
+        powers = [math.prod([mean] * power, start=arb(1)) for power in range(order + 1)]
+        return sum((math.comb(order, k) * central[k] * powers[order - k] for k in range(order + 1)), arb(0))
 
     def bulk(self) -> tuple[arb, arb]:
         """A rough centre and width, from which quantiles are searched. Override if moments may not exist."""

@@ -10,13 +10,12 @@ from flint import arb, arb_mat, ctx
 
 from distcheck.catalog.family import Array, Family, Law, Unanswerable, Univariate
 from distcheck.domains import Params
+from distcheck.model.methods import DENSITIES, TAILS
 
 PRECISIONS = (128, 384, 1280, 4096)
 CERTAIN_BITS = 54
 NEGLIGIBLE = arb(2) ** -1080  # rounds to zero
 
-DENSITIES = ("logpdf", "pdf")
-TAILS = ("cdf", "sf", "logcdf", "logsf")
 BELOW, ABOVE = (0.0, 1.0, -math.inf, 0.0), (1.0, 0.0, 0.0, -math.inf)
 
 Convert = Callable[[Params], Params]
@@ -162,15 +161,15 @@ class Reference:
             return np.asarray(self.densities(x)[DENSITIES.index(method)])
         return np.asarray(self.tails(x)[TAILS.index(method)])
 
-    def statistic(self, method: str) -> Array | None:
-        """A method that takes no point, or None where the family has none. Raises `Undefined`."""
+    def statistic(self, method: str, *order: int) -> Array | None:
+        """A statistic or a raw moment, or None where the family has none. Raises `Undefined`."""
         if not hasattr(self.family, method):
             return None
         shape: tuple[int, ...] | None = ()
 
         def formula(spec: Any) -> Sequence[arb]:
             nonlocal shape
-            value = getattr(spec, method)()
+            value = getattr(spec, method)(*order)
             balls, shape = ([], None) if value is None else _flatten(value)
             return balls
 

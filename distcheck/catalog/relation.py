@@ -8,6 +8,7 @@ import numpy as np
 
 from distcheck.catalog.family import Array, Family
 from distcheck.domains import Domain, Params
+from distcheck.errors import already_defined
 
 RELATIONS: dict[str, "Relation"] = {}
 PAIRS: dict[str, "Pair"] = {}
@@ -30,6 +31,8 @@ class Relation:
     """Ranges that keep every side ordinary, in float32 too. Expressions can use these names."""
 
     def __post_init__(self) -> None:
+        if RELATIONS.get(self.name, self).statement != self.statement:
+            raise already_defined("relation", self.name)
         RELATIONS[self.name] = self
 
 
@@ -93,6 +96,8 @@ class Pair:
     """The prior's ranges, narrowed so that simulated data stay well within what floats resolve."""
 
     def __post_init__(self) -> None:
+        if PAIRS.get(self.name, self).update.__code__ != self.update.__code__:
+            raise already_defined("conjugate pair", self.name)
         PAIRS[self.name] = self
 
     @property

@@ -2,8 +2,8 @@
 
 import importlib
 
-from distcheck.cases.case import Case
 from distcheck.checks.registry import CHECKS, check
+from distcheck.compare.case import Case
 from distcheck.results import TOPICS
 
 # Checks run, and are reported, in the order in which they are imported.

@@ -2,44 +2,63 @@
 
 from collections.abc import Iterator
 
-from distcheck.cases import quantiles, statistics, values
-from distcheck.cases.case import Case
-from distcheck.cases.fault import Fault
-from distcheck.catalog.reference import DENSITIES, TAILS
-from distcheck.checks.registry import DENSITY, check, in_catalog, univariate_in_catalog
-from distcheck.model.calls import STATISTICS
-from distcheck.model.words import short
-
-
-def _rules_out(case: Case) -> str:
-    return f"any relative error above {short(case.precision.wrong, 1)} at the ordinary values tried"
+from distcheck.checks.registry import (
+    check,
+    in_catalog,
+    univariate_in_catalog,
+)
+from distcheck.compare import quantiles, statistics, values
+from distcheck.compare.case import Case
+from distcheck.model.ledger import (
+    Evidence,
+)
+from distcheck.model.methods import (
+    DENSITIES,
+    QUANTILES,
+    STATISTICS,
+    TAILS,
+)
 
 
 @check(
-    "accuracy.points", needs=" ".join((DENSITY, *TAILS)), when=in_catalog, cases=90, extremes=64, thorough=3
+    "accuracy.points",
+    needs=[DENSITIES + TAILS],
+    when=in_catalog,
+    cases=90,
+    extremes=64,
+    thorough=3,
+    decisive=True,
 )
-def densities_and_tails_are_exact(case: Case) -> Iterator[Fault]:
+def densities_and_tails_are_exact(case: Case) -> Iterator[Evidence]:
     """The density, both tails and their logs match the exact values, from the centre to the far tails."""
-    groups = values.merged(case, values.placed(case) + [values.remote(case)] * case.trial.thorough)
-    case.trial.rules_out = _rules_out(case)
-    for method in case.offered(*DENSITIES, *(TAILS if case.oracle.univariate else ())):
+    groups = values.merged(
+        case, [*case.points, values.remote(case)] if case.trial.thorough else [*case.points]
+    )
+    for method in case.offered(*DENSITIES, *TAILS):
         for points in groups:
             yield from values.compare(case, method, points)
 
 
-@check("accuracy.quantiles", needs="ppf isf", when=univariate_in_catalog, cases=44, extremes=44)
-def quantiles_invert_the_exact_cdf(case: Case) -> Iterator[Fault]:
+@check(
+    "accuracy.quantiles", needs=[QUANTILES], when=univariate_in_catalog, cases=44, extremes=44, decisive=True
+)
+def quantiles_invert_the_exact_cdf(case: Case) -> Iterator[Evidence]:
     """The exact tail probability at a quantile is the one that was asked for."""
-    case.trial.rules_out = _rules_out(case)
     groups = values.merged(case, quantiles.levels(case))
-    for method in case.offered("ppf", "isf"):
+    for method in case.offered(*QUANTILES):
         for points in groups:
             yield from quantiles.compare(case, method, points)
 
 
-@check("accuracy.statistics", needs=" ".join(STATISTICS), when=in_catalog, cases=90, extremes=64)
-def statistics_are_exact(case: Case) -> Iterator[Fault]:
+@check(
+    "accuracy.statistics",
+    needs=[(*STATISTICS, "moment")],
+    when=in_catalog,
+    cases=90,
+    extremes=64,
+    decisive=True,
+)
+def statistics_are_exact(case: Case) -> Iterator[Evidence]:
     """Moments, entropy, median and mode match the exact values, and no moment that diverges is finite."""
-    case.trial.rules_out = _rules_out(case)
-    for method in case.offered(*STATISTICS):
+    for method in case.offered(*STATISTICS, "moment"):
         yield from statistics.compare(case, method)

@@ -1,24 +1,33 @@
 """An array gives what its elements give, and is not modified."""
 
+import functools
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
-from distcheck.cases.asking import ask, record
-from distcheck.cases.case import Case
-from distcheck.cases.draws import Sampler
-from distcheck.cases.elements import mismatches, points
-from distcheck.cases.fault import Details, Fault
-from distcheck.cases.updates import Update
-from distcheck.checks.registry import check
+from distcheck.calling.pacing import LIMIT
+from distcheck.calling.sampler import Sampler
+from distcheck.checks.registry import (
+    check,
+)
+from distcheck.compare.case import Case
+from distcheck.compare.elements import mismatches, points
+from distcheck.compare.updates import Update
 from distcheck.evidence.precision import Array
-from distcheck.model.calls import POINTWISE, Call, CallFailed, Claim, Raised
+from distcheck.model.calls import Call, CallFailed, Claim, Raised
+from distcheck.model.ledger import (
+    Details,
+    Evidence,
+    Judged,
+)
+from distcheck.model.methods import (
+    POINTWISE,
+)
 from distcheck.model.words import short
 
 LONG = 1100
-ANY_POINTWISE = " ".join(POINTWISE)
 
 
 class Arrangement(NamedTuple):
@@ -29,14 +38,15 @@ class Arrangement(NamedTuple):
     refusable: bool = False
 
 
-def _arrangements(case: Case, x: Array, inner: int) -> Iterator[Arrangement]:
+def _arrangements(case: Case, method: str, x: Array, inner: int) -> Iterator[Arrangement]:
     """Of points whose first `inner` are in the interior."""
     order = np.arange(inner)
     mixed = np.argsort(np.append(order, 0.5 + np.arange(len(x) - inner)), kind="stable")
     yield Arrangement("in an array", order)
     yield Arrangement("in the reversed array", order[::-1])
     yield Arrangement("in an array that mixes edges with interior points", mixed)
-    if case.subject.implementation.declared:  # a library would compile for the length
+    # A library would compile for the length.
+    if case.subject.implementation.declared and case.subject.pacer.expected_seconds(method, LONG) < LIMIT:
         yield Arrangement("in a long array", np.resize(order, LONG))
     if inner == 4:
         yield Arrangement("in a 2-d array", order.reshape(2, 2), refusable=True)
@@ -47,40 +57,45 @@ def _arrangements(case: Case, x: Array, inner: int) -> Iterator[Arrangement]:
         yield Arrangement("as an integer", whole, np.int64, refusable=True)
 
 
-def _rearranged(case: Case, singles: list[Call], alone: Array, x: Array, way: Arrangement) -> Iterator[Fault]:
+def _rearranged(
+    case: Case, singles: list[Call], alone: Array, x: Array, way: Arrangement
+) -> Iterator[Evidence]:
     call = case.call(singles[0].method, x[way.origin].astype(way.dtype or x.dtype))
     try:
-        got = ask(case, call, way.origin.shape)
+        got = case.ask(call, way.origin.shape, case.place_of(call))
     except CallFailed as failure:
         if not (way.refusable and (isinstance(failure, Raised) or case.subject.is_vector)):
-            record(case, call, failure)
+            case.report(call, failure, "ordinary")
         return
     how = f"{way.words}, {case.where}"
     yield from mismatches(case, call, got, alone[way.origin], lambda at: (singles[way.origin[at]], 0), how)
 
 
-@check("arrays.elements", needs=ANY_POINTWISE, cases=2)
-def array_gives_what_its_elements_give(case: Case) -> Iterator[Fault]:
+def _elements(case: Case, method: str) -> Iterator[Evidence]:
+    inner, others = points(case, method)
+    together = case.values(method, inner)
+    if len(inner) < 2 or not together.answered.all() or together.call.each:
+        return
+    singles = [case.values(method, point[None], refusable=True) for point in (*inner, *others)]
+    if not all(single.answered[0] for single in singles[: len(inner)]):
+        return
+    singles = [single for single in singles if single.answered[0]]
+    x, alone = np.concatenate([s.x for s in singles]), np.concatenate([s.got for s in singles])
+    for way in _arrangements(case, method, x, len(inner)):
+        yield from _rearranged(case, [single.call for single in singles], alone, x, way)
+
+
+@check("arrays.elements", needs=[POINTWISE], cases=2)
+def array_gives_what_its_elements_give(case: Case) -> Iterator[Evidence]:
     """An array gives what its elements give: in any order, shape or type, and whatever else is in it."""
-    for method in case.offered(*case.subject.pointwise):
-        inner, others = points(case, method)
-        together = case.values(method, inner)
-        if len(inner) < 2 or not together.answered.all() or together.call.each:
-            continue
-        singles = [case.values(method, point[None], refusable=True) for point in (*inner, *others)]
-        if not all(single.answered[0] for single in singles[: len(inner)]):
-            continue
-        singles = [single for single in singles if single.answered[0]]
-        x, alone = np.concatenate([s.x for s in singles]), np.concatenate([s.got for s in singles])
-        for way in _arrangements(case, x, len(inner)):
-            yield from _rearranged(case, [single.call for single in singles], alone, x, way)
+    yield from case.each(POINTWISE, functools.partial(_elements, case))
 
 
-def _modified(case: Case, call: Call, arguments: dict[str, Array]) -> Iterator[Fault]:
+def _modified(case: Case, call: Call, arguments: dict[str, Array]) -> Iterator[Evidence]:
     for name, before in arguments.items():
         observed = replace(call, observe=name)
         after = np.asarray(case.answer(observed, shape=None, refusable=True))
-        case.trial.points += 1
+        yield Judged(call.method)
         if not np.array_equal(after, before):
             change = f"{short(before)[:80]} becomes {short(after)[:80]}"
             message = f"{case.label(call.method)} changes its argument {name} {case.where}: {change}."
@@ -90,26 +105,29 @@ def _modified(case: Case, call: Call, arguments: dict[str, Array]) -> Iterator[F
             yield case.fault(call.method, "inconsistent", Details(message, claim))
 
 
-@check("arrays.unmodified", needs=f"{ANY_POINTWISE} update sample", when=lambda subject: True, cases=2)
-def arguments_are_left_alone(case: Case) -> Iterator[Fault]:
+@check("arrays.unmodified", needs=[(*POINTWISE, "update", "sample")], when=lambda subject: True, cases=2)
+def arguments_are_left_alone(case: Case) -> Iterator[Evidence]:
     """No call changes the arrays that it is given."""
     vectors = {name: np.array(value) for name, value in case.inputs.items() if isinstance(value, list)}
-    if case.subject.pair:
-        update = Update.simulated(case, 5)
-        yield from _modified(case, update.call, {"x": update.experiment.data, **vectors})
-    for method in case.offered(*case.subject.pointwise):
-        reading = case.values(method, np.concatenate(points(case, method)), refusable=True)
-        if len(x := reading.x[reading.answered]) and not reading.call.each:
-            yield from _modified(case, replace(reading.call, x=x), {"x": x, **vectors})
-    for method in case.offered("sample"):
-        yield from _modified(case, case.call(method, size=64, seeds=(0,)), vectors)
+
+    def of(method: str) -> Iterator[Evidence]:
+        if method == "update":
+            update = Update.simulated(case, 5)
+            yield from _modified(case, update.call, {"x": update.experiment.data, **vectors})
+        elif method == "sample":
+            yield from _modified(case, case.call(method, size=64, seeds=(0,)), vectors)
+        else:
+            reading = case.values(method, np.concatenate(points(case, method)), refusable=True)
+            if len(x := reading.x[reading.answered]) and not reading.call.each:
+                yield from _modified(case, replace(reading.call, x=x), {"x": x, **vectors})
+
+    yield from case.each((*POINTWISE, "update", "sample"), of)
 
 
 @check("arrays.sizes", needs="sample", cases=4)
-def sample_has_the_size_asked_for(case: Case) -> Iterator[Fault]:
+def sample_has_the_size_asked_for(case: Case) -> Iterator[Evidence]:
     """A sample of any size, odd or even, has one row per draw."""
     sampler = Sampler(case)
-    for size in (1, 3, 7):  # the sampler records a wrong shape
-        sampler.take(case.call("sample", size=size, seeds=(next(case.seeds),)))
-        case.trial.points += 1
-    yield from ()
+    for size in (1, 3, 7):  # the sampler reports a wrong shape
+        sampler.take(case.call("sample", size=size, seeds=(next(case.trial.seeds),)))
+        yield Judged("sample")

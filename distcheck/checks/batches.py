@@ -1,27 +1,38 @@
 """A batch of parameters gives what its members give. These checks belong to the topic `arrays`."""
 
 import contextlib
+import functools
 from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
 
-from distcheck.cases.case import Case
-from distcheck.cases.dependence import FEATURES, Pairing, judge_pairings
-from distcheck.cases.draws import Sampler, Statistic
-from distcheck.cases.elements import Index, mismatches, points
-from distcheck.cases.fault import Fault, LeftOut
-from distcheck.cases.fit import exact_gauges, interval_test
-from distcheck.cases.subject import Subject
-from distcheck.checks.registry import check
+from distcheck.calling.sampler import Sampler, Statistic
+from distcheck.calling.subject import Subject
+from distcheck.checks.registry import (
+    check,
+)
+from distcheck.compare.case import Case
+from distcheck.compare.dependence import FEATURES, Pairing, judge_pairings
+from distcheck.compare.elements import Index, mismatches, points
+from distcheck.compare.fit import interval_test, nulls_of
 from distcheck.domains import Params
-from distcheck.model.calls import POINTWISE, Call
+from distcheck.model.calls import Call
+from distcheck.model.ledger import (
+    Evidence,
+    Invalid,
+    NoVerdict,
+)
+from distcheck.model.methods import (
+    POINTWISE,
+    QUANTILES,
+)
 from distcheck.model.source import column
 from distcheck.model.words import assignments
 from distcheck.search.sweep import ordinary_sweep
 
 SIZE = 3
-MOMENTS = ("mean", "variance", "entropy")
+BATCHED = (*POINTWISE, "mean", "variance", "entropy")
 
 
 def _is_batched(subject: Subject) -> bool:
@@ -44,24 +55,25 @@ def _members(case: Case) -> list[Case]:
     """This case, and others near the example."""
     space, members = case.subject.space, [case]
     for point in reversed(ordinary_sweep(space)):
-        with contextlib.suppress(LeftOut):
+        with contextlib.suppress(Invalid):
             other = Case.of(case.trial, case.subject, space.exact(point))
-            members += [other] if _can_join(other, members) else []
+            if _can_join(other, members):
+                members.append(other)
         if len(members) == SIZE:
             return members
-    raise LeftOut("no batch could be formed")
+    raise NoVerdict("inconclusive", "no batch could be formed")
 
 
 def _stacked(members: list[Case]) -> Params:
     return {name: [member.inputs[name] for member in members] for name in members[0].inputs}
 
 
-def _compare(members: list[Case], method: str) -> Iterator[Fault]:
+def _compare(members: list[Case], method: str) -> Iterator[Evidence]:
     case = members[0]
     call = replace(case.call(method), inputs=_stacked(members), batch=True)
     if method in POINTWISE:
         inner, others = points(case, method)
-        x = np.append(inner, others) if method in ("ppf", "isf") else inner
+        x = np.append(inner, others) if method in QUANTILES else inner
         readings = [member.values(method, x, refusable=True) for member in members]
         rows = np.all([reading.answered for reading in readings], axis=0)
         call = replace(call, x=readings[0].x[rows, None])
@@ -80,17 +92,15 @@ def _compare(members: list[Case], method: str) -> Iterator[Fault]:
         yield from mismatches(case, call, case.answer(call, alone.shape), alone, single, how)
 
 
-@check("arrays.batch", needs=" ".join(POINTWISE + MOMENTS), when=_is_batched, cases=1)
-def batch_gives_what_its_members_give(case: Case) -> Iterator[Fault]:
+@check("arrays.batch", needs=[BATCHED], when=_is_batched, cases=1)
+def batch_gives_what_its_members_give(case: Case) -> Iterator[Evidence]:
     """Batched parameters broadcast against the points, and give what each member of the batch gives."""
     members = _members(case)
-    for method in case.offered(*case.subject.pointwise, *MOMENTS):
-        with contextlib.suppress(LeftOut):  # one method's failure must not mask another's
-            yield from _compare(members, method)
+    yield from case.each(BATCHED, functools.partial(_compare, members))
 
 
 @check("arrays.batch_draws", needs="sample", when=_is_batched, cases=1, draws=True)
-def members_of_a_batch_are_independent(case: Case) -> Iterator[Fault]:
+def members_of_a_batch_are_independent(case: Case) -> Iterator[Evidence]:
     """The members of a batch draw independently of each other, each from its own law."""
     members = _members(case)
     for member in members:
@@ -100,10 +110,10 @@ def members_of_a_batch_are_independent(case: Case) -> Iterator[Fault]:
     columns = [column("x", (index, *(0 for _ in case.event))) for index in range(SIZE)]
     pairs = Statistic({"a": columns[0], "b": columns[1]}, size=count)
     pairings = [Pairing("draws of two members of a batch", pairs, feature, 0.0) for feature in FEATURES]
-    yield from judge_pairings(sampler, pairings, next(sampler.chunks(count, pairs)))
+    yield from judge_pairings(case, sampler, pairings, next(sampler.chunks(count, pairs)))
     if not case.event:
-        gauges = []
+        nulls = []
         for index, (member, source) in enumerate(zip(members, columns, strict=True)):
             own = Statistic({"y": source}, size=count)
-            gauges += exact_gauges(member.oracle, case.rng, own, f"member {index} of a batch")
-        yield from interval_test(sampler, gauges, count)
+            nulls += nulls_of(member.exact, case.rng, own, f"member {index} of a batch")
+        yield from interval_test(case, sampler, nulls, count)

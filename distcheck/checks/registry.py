@@ -1,17 +1,17 @@
 """How a check declares itself."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+import os
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
-from distcheck.cases.fault import Fault
-from distcheck.cases.subject import Subject
+from distcheck.calling.subject import Subject
 from distcheck.domains import Domain
+from distcheck.errors import already_defined, unknown
+from distcheck.model.ledger import Evidence
+from distcheck.model.methods import BY_LABEL
 
-DENSITY = "logpdf pdf"
-TAIL = "cdf sf logcdf logsf"
-
-Function = TypeVar("Function", bound=Callable[[Any], Iterator[Fault]])
+Function = TypeVar("Function", bound=Callable[[Any], Iterable[Evidence]])
 
 
 def distribution(subject: Subject) -> bool:
@@ -49,50 +49,75 @@ class Variant:
 class Check:
     name: str
     law: str
-    function: Callable[[Any], Iterator[Fault]]
-    needs: tuple[str, ...]
+    function: Callable[[Any], Iterable[Evidence]]
+    needs: tuple[tuple[str, ...], ...]
     when: Callable[[Subject], bool]
     cases: int
     extremes: int
     thorough: int
     draws: bool
+    decisive: bool
     overlaps: bool
     variants: Callable[[Subject], Sequence[Variant]] | None
 
-    def lacks(self, subject: Subject) -> str | None:
+    def lacks(self, subject: Subject) -> tuple[str, ...] | None:
         """The first group of methods of which the implementation has none."""
-        return next((group for group in self.needs if not subject.offered(*group.split())), None)
+        return next((group for group in self.needs if not subject.offered(*group)), None)
+
+    def judges(self, subject: Subject) -> list[str]:
+        """The methods that go unjudged if the check reaches no verdict at a case."""
+        return subject.offered(*self.needs[0]) if self.needs else []
 
 
 CHECKS: dict[str, Check] = {}
 
 
+def _methods(labels: Sequence[str]) -> tuple[str, ...]:
+    for label in labels:
+        if label not in BY_LABEL:
+            raise unknown("method", label, BY_LABEL)
+    return tuple(BY_LABEL[label].name for label in labels)
+
+
+def _identity(function: Callable[..., Any]) -> tuple[str, str]:
+    scope = getattr(function, "__globals__", {})
+    return os.path.realpath(scope.get("__file__", "")), getattr(function, "__qualname__", "")
+
+
 def check(
     name: str,
     *,
-    needs: str | Sequence[str] = (),
+    needs: str | Sequence[str | Sequence[str]] = (),
     when: Callable[[Subject], bool] = distribution,
     cases: int = 30,
     extremes: int = 0,
     thorough: int = 0,
     draws: bool = False,
+    decisive: bool = False,
     overlaps: bool = False,
     variants: Callable[[Subject], Sequence[Variant]] | None = None,
 ) -> Callable[[Function], Function]:
-    """Add a function of a Case that yields faults. The first paragraph of its docstring states the law.
+    """Add a function of a Case that yields evidence. The first paragraph of its docstring states the law.
 
-    `needs` lists groups of methods, such as "logpdf pdf", and one of each group will do. The check runs on
-    the first `cases` ordinary and `extremes` extreme parameters of the sweep, and on more from Hypothesis;
-    the first `thorough` get a closer look. A check that takes statistical verdicts says so with `draws`.
+    `needs` lists groups of methods, such as "logpdf pdf", and one of each group will do. The first group
+    has those that it judges. The check runs on the first `cases` ordinary and `extremes` extreme parameters
+    of the sweep, and on more from Hypothesis; the first `thorough` get a closer look.
+
+    A check that takes statistical verdicts says so with `draws`. One that pins a method's values down, and
+    does not merely hold them to a side condition, is `decisive`: only those make a method count as judged.
     One that `overlaps` with accuracy runs on fewer cases where there is a reference.
     With `variants`, the function gets a Scenario of each variant instead.
     """
 
     def register(function: Function) -> Function:
         law = " ".join((function.__doc__ or name).split("\n\n")[0].split())
-        groups = (needs,) if isinstance(needs, str) else tuple(needs)
+        listed = [needs] if isinstance(needs, str) else needs
+        groups = tuple(_methods(group.split() if isinstance(group, str) else group) for group in listed)
+        # A file may be imported twice, and a notebook's cell run again.
+        if name in CHECKS and _identity(CHECKS[name].function) != _identity(function):
+            raise already_defined("check", name)
         CHECKS[name] = Check(
-            name, law, function, groups, when, cases, extremes, thorough, draws, overlaps, variants
+            name, law, function, groups, when, cases, extremes, thorough, draws, decisive, overlaps, variants
         )
         return function
 

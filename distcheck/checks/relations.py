@@ -7,21 +7,38 @@ from typing import Any
 
 import numpy as np
 
-from distcheck.cases import plots, quantiles, sides
-from distcheck.cases.case import Case
-from distcheck.cases.draws import Sampler, Statistic, power_of_two
-from distcheck.cases.fault import Details, Fault, LeftOut
-from distcheck.cases.fit import exact_gauges, interval_test
-from distcheck.cases.oracle import Oracle
-from distcheck.cases.rulers import ExactRuler
-from distcheck.cases.scenario import Scenario
-from distcheck.cases.sides import SOURCES, term
-from distcheck.cases.subject import Subject
-from distcheck.cases.values import Points
+from distcheck.calling.sampler import Sampler, Statistic, power_of_two
+from distcheck.calling.subject import Subject
 from distcheck.catalog import RELATIONS, Construction, Identity, Law, Limit, Side
-from distcheck.checks.registry import DENSITY, TAIL, Variant, check, in_catalog, univariate_in_catalog
+from distcheck.checks.registry import (
+    Variant,
+    check,
+    in_catalog,
+    univariate_in_catalog,
+)
+from distcheck.compare import quantiles, sides
+from distcheck.compare.case import Case
+from distcheck.compare.fit import interval_test, nulls_of
+from distcheck.compare.scenario import Scenario
+from distcheck.compare.sides import SOURCES, term
+from distcheck.diagnose import plots
 from distcheck.evidence.numbers import error
 from distcheck.evidence.precision import Array
+from distcheck.expected.exact import Exact
+from distcheck.expected.interface import Points
+from distcheck.model.ledger import (
+    Details,
+    Evidence,
+    Fault,
+    Invalid,
+    Judged,
+    NoVerdict,
+    Shown,
+)
+from distcheck.model.methods import (
+    DENSITIES,
+    TAILS,
+)
 from distcheck.model.source import evaluate
 from distcheck.model.words import apart, short
 from distcheck.results import Plot
@@ -53,15 +70,15 @@ def _law(side: Side, params: dict[str, Any]) -> Law:
     return Law(side.family, side.params(**params))
 
 
-def _bulk(oracle: Oracle) -> Array:
-    rungs = oracle.rungs(BULK)
-    inside = rungs[oracle.reference.tails(rungs)[:2].min(axis=0) > 1e-3]
-    return inside if len(inside) else rungs
+def _bulk(exact: Exact) -> Array:
+    points = exact.grid(BULK)
+    inside = points[exact.reference.tails(points)[:2].min(axis=0) > 1e-3]
+    return inside if len(inside) else points
 
 
 def _agree(
     scenario: Scenario[Identity], quantity: str, x: Array, y: Array, sign: int, shift: Array
-) -> Iterator[Fault]:
+) -> Iterator[Evidence]:
     """That the left side at x is `sign` times the right side at y, plus `shift`."""
     relation, precision = scenario.variant, scenario.trial.subject.precision
     left = term(scenario, _law(relation.left, scenario.params), quantity, x)
@@ -71,8 +88,8 @@ def _agree(
     rounding = np.nan_to_num(np.abs(left.exact - (sign * right.exact + shift)))
     sound = rounding < 100 * precision.wrong
     if not sound.any():
-        raise LeftOut("the relation does not hold in the reference there")
-    scenario.trial.points += int(sound.sum())
+        raise NoVerdict("inconclusive", "the relation does not hold in the reference there")
+    yield from sides.judged([left, right], int(sound.sum()))
     errors = np.nan_to_num(error(left.got, implied, precision, 1.0, rounding), nan=1)
     errors[~(sound & (left.off | right.off))] = 0
     if errors.max() > 2 * precision.wrong:
@@ -87,13 +104,13 @@ def _agree(
         yield (left if left.off[i] else right).fault(relation.statement, details, errors[i])
 
 
-@check("relations.identity", needs=f"{DENSITY} {TAIL}", when=in_catalog, cases=2, variants=IDENTITIES)
-def special_cases_agree(scenario: Scenario[Identity]) -> Iterator[Fault]:
+@check("relations.identity", needs=[DENSITIES + TAILS], when=in_catalog, cases=2, variants=IDENTITIES)
+def special_cases_agree(scenario: Scenario[Identity]) -> Iterator[Evidence]:
     """A special case or a transformation of one family has the density and the cdf of the other."""
     relation, subject = scenario.variant, scenario.trial.subject
     precision = subject.precision
     source, image = (
-        Oracle.of(_law(s, scenario.params), precision.dtype) for s in (relation.left, relation.right)
+        Exact.of(_law(s, scenario.params), precision.dtype) for s in (relation.left, relation.right)
     )
     x = _bulk(source)
     y = precision.snapped(evaluate(relation.point, x=x, **scenario.constants))
@@ -114,8 +131,8 @@ def special_cases_agree(scenario: Scenario[Identity]) -> Iterator[Fault]:
         )
 
 
-@check("relations.limit", needs=f"{DENSITY} {TAIL}", when=in_catalog, cases=1, variants=LIMITS)
-def limits_stay_within_their_bounds(scenario: Scenario[Limit]) -> Iterator[Fault]:
+@check("relations.limit", needs=[DENSITIES + TAILS], when=in_catalog, cases=1, variants=LIMITS)
+def limits_stay_within_their_bounds(scenario: Scenario[Limit]) -> Iterator[Evidence]:
     """At every step toward a limit, the distance between the two laws is within a proven bound."""
     relation, subject = scenario.variant, scenario.trial.subject
     quantities = (
@@ -128,17 +145,17 @@ def limits_stay_within_their_bounds(scenario: Scenario[Limit]) -> Iterator[Fault
     for n in relation.steps:
         params = scenario.params | {"n": n}
         laws = {"near": _law(relation.approximant, params), "far": _law(relation.limit, params)}
-        x = _bulk(Oracle.of(laws["near"], subject.precision.dtype))
+        x = _bulk(Exact.of(laws["near"], subject.precision.dtype))
         if not len(x):
             continue
         x = np.arange(x[0], x[-1] + 2) if quantity == "logpdf" else x
         try:
             terms = {name: term(scenario, law, quantity, x) for name, law in laws.items()}
-        except LeftOut:
+        except (Invalid, NoVerdict):
             continue
         distance = evaluate(measure.format(near="near", far="far"), **{k: t.got for k, t in terms.items()})
         steps.append((n, distance, bound := relation.bound(**params)))
-        scenario.trial.points += 1
+        yield from sides.judged(terms.values())
         most = bound + 2 * subject.precision.wrong  # some bounds are tight, so each side keeps its allowance
         wrong = next((side for side in terms.values() if side.off.any()), None)
         if wrong and not distance <= most:
@@ -154,7 +171,7 @@ def limits_stay_within_their_bounds(scenario: Scenario[Limit]) -> Iterator[Fault
             plots.series(relation.theorem, "bound", ns, bounds),
         )
         plot = Plot(relation.statement, "n", label, [observed, proven], log_x=True, log_y=True)
-        scenario.trial.exhibits.setdefault("limit", plot)
+        yield Shown(lambda: plot)
 
 
 def _prefixed(statement: str, fault: Fault) -> Details:
@@ -163,7 +180,7 @@ def _prefixed(statement: str, fault: Fault) -> Details:
 
 
 @check("relations.construction", needs="sample", when=in_catalog, cases=2, draws=True, variants=CONSTRUCTIONS)
-def constructions_give_their_laws(scenario: Scenario[Construction]) -> Iterator[Fault]:
+def constructions_give_their_laws(scenario: Scenario[Construction]) -> Iterator[Evidence]:
     """Sums, ratios, mixtures and other functions of the draws follow the laws that they should."""
     relation = scenario.variant
     case = scenario.case(_law(relation.parts, scenario.params))
@@ -171,21 +188,18 @@ def constructions_give_their_laws(scenario: Scenario[Construction]) -> Iterator[
     row = power_of_two(2 * count - 1)  # so that rows never straddle two calls
     parts = f"x.reshape({', '.join(map(str, (-1, row, *case.event)))})[:, 0:{count}]"
     base = Statistic({"x": parts, "y": relation.combine}, scenario.constants)
-    result = Oracle.of(_law(relation.result, scenario.params), case.precision.dtype)
+    result = Exact.of(_law(relation.result, scenario.params), case.precision.dtype)
     slack = 10 * case.precision.imprecise  # the combination may magnify the rounding of its parts
-    gauges = exact_gauges(result, case.rng, base, relation.combine, slack)
-    for fault in interval_test(sampler, gauges, max(sampler.screen, row)):
-        yield replace(fault, details=functools.partial(_prefixed, relation.statement, fault))
+    nulls = nulls_of(result, case.rng, base, relation.combine, slack)
+    for evidence in interval_test(case, sampler, nulls, max(sampler.screen, row)):
+        if isinstance(evidence, Fault):
+            yield replace(evidence, details=functools.partial(_prefixed, relation.statement, evidence))
+        elif isinstance(evidence, Judged):
+            yield Judged("sample", evidence.values)
 
 
 @check("relations.inversion", needs="ppf", when=univariate_in_catalog, cases=4)
-def quantiles_of_uniforms_follow_the_law(case: Case) -> Iterator[Fault]:
+def quantiles_of_uniforms_follow_the_law(case: Case) -> Iterator[Evidence]:
     """The quantiles of evenly spread uniforms follow the family."""
-    q = case.precision.snapped((np.arange(UNIFORMS) + case.rng.uniform(0.1, 0.9)) / UNIFORMS)
-    reading, cuts = case.values("ppf", q), _bulk(case.oracle)
-    below = np.searchsorted(np.sort(reading.got), cuts, side="right") / UNIFORMS
-    low, high = ExactRuler(case.oracle).bounds(cuts)
-    case.trial.points += int(reading.answered.sum())
-    # Evenly spread uniforms put the share below any cut within one step of its probability.
-    if reading.answered.all() and np.any(np.maximum(low - below, below - high) > 1 / UNIFORMS):
-        yield from quantiles.compare(case, "ppf", Points(q, "ordinary", np.zeros(UNIFORMS)))
+    q = case.precision.snapped((np.arange(UNIFORMS) + 0.4) / UNIFORMS)
+    yield from quantiles.compare(case, "ppf", Points(q, "ordinary", np.zeros(UNIFORMS)))

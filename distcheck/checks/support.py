@@ -7,21 +7,36 @@ from typing import Any
 
 import numpy as np
 
-from distcheck.cases import quantiles, values
-from distcheck.cases.case import Case
-from distcheck.cases.draws import Sampler
-from distcheck.cases.fault import Fault
-from distcheck.cases.subject import Subject
-from distcheck.cases.values import Points
-from distcheck.catalog.reference import ABOVE, BELOW, DENSITIES, TAILS
-from distcheck.checks.registry import DENSITY, TAIL, check, univariate
+from distcheck.calling.sampler import Sampler
+from distcheck.calling.subject import Subject
+from distcheck.catalog.reference import ABOVE, BELOW
+from distcheck.checks.registry import (
+    check,
+    univariate,
+)
+from distcheck.compare import order, quantiles, values
+from distcheck.compare.case import Case
 from distcheck.evidence.precision import Array
+from distcheck.expected.interface import Points
+from distcheck.model.ledger import (
+    Evidence,
+    Judged,
+)
+from distcheck.model.methods import (
+    DENSITIES,
+    METHODS,
+    POINTWISE,
+    QUANTILES,
+    TAILS,
+)
 from distcheck.results import Region
+
+BOUNDED = ("mean", "median", "mode", "variance", "std")
 
 
 def _no_mass(below: Array, method: str) -> Array:
     if method in DENSITIES:
-        return np.full(len(below), 0.0 if method == "pdf" else -math.inf)
+        return np.full(len(below), -math.inf if METHODS[method].log else 0.0)
     return np.where(below, BELOW[TAILS.index(method)], ABOVE[TAILS.index(method)])
 
 
@@ -41,11 +56,11 @@ def _finite_ends(case: Case) -> Array:
 def _outside(case: Case) -> list[Points]:
     """Points plainly beyond each end, and the infinities."""
     if case.subject.is_vector:
-        return [_massless(case.precision.snapped(case.oracle.reference.spec().outside()), False)]
+        return [_massless(case.precision.snapped(case.exact.reference.spec().outside()), False)]
     if not _has_edges(case.subject):
         return []
     low, high = case.support.low, case.support.high
-    width = case.oracle.bulk.width if case.has_reference else min(high - low, 1)
+    width = case.exact.bulk.width if case.reference else min(high - low, 1)
     steps = np.array([1, 2, 1000] if case.discrete else [width, width / 1000, 1000 * width, 1])
     x = case.precision.snapped(np.concatenate([low - steps, high + steps]))
     margin = 1e3 * case.precision.eps * np.abs(_finite_ends(case)).max(initial=0)
@@ -56,7 +71,7 @@ def _outside(case: Case) -> list[Points]:
 def _between_counts(case: Case, method: str) -> Points:
     """Points of a discrete law that are not whole numbers."""
     low, high = case.support.low, case.support.high
-    centre = math.floor(case.oracle.bulk.centre if case.has_reference else np.clip(1, low, high))
+    centre = math.floor(case.exact.bulk.centre if case.reference else np.clip(1, low, high))
     x = case.precision.snapped([centre + 0.5, centre + 1.25, low + 0.5, low - 0.5])
     x = x[np.abs(x - np.round(x)) > case.precision.wrong * np.abs(x)]  # or it may pass for a rounded count
 
@@ -65,52 +80,55 @@ def _between_counts(case: Case, method: str) -> Points:
 
     if method in DENSITIES:
         return _massless(x, False)
-    return Points(x, "ordinary", np.zeros(len(x)), True, None if case.has_reference else at_count_below)
+    return Points(x, "ordinary", np.zeros(len(x)), True, None if case.reference else at_count_below)
 
 
-@check("support.outside", needs=f"{DENSITY} {TAIL}", cases=14)
-def no_mass_lies_outside(case: Case) -> Iterator[Fault]:
+@check("support.outside", needs=[DENSITIES + TAILS], cases=14)
+def no_mass_lies_outside(case: Case) -> Iterator[Evidence]:
     """Outside the support and between counts there is no mass, and the cdf is flat."""
     outside = _outside(case)
-    for method in case.offered(*DENSITIES, *(() if case.event else TAILS)):
+    for method in case.offered(*DENSITIES, *TAILS):
         for points in outside:
             yield from values.compare(case, method, points)
         if case.discrete and not case.event:
             yield from values.compare(case, method, _between_counts(case, method))
 
 
-@check("support.edges", needs=f"{DENSITY} {TAIL} ppf isf", when=_has_edges, cases=40)
-def edges_are_handled(case: Case) -> Iterator[Fault]:
+@check("support.edges", needs=[POINTWISE], when=_has_edges, cases=40)
+def edges_are_handled(case: Case) -> Iterator[Evidence]:
     """On an edge the density is its limit or 0, the tails are exact, and quantiles 0 and 1 lie there."""
     x = np.unique(case.precision.snapped(_finite_ends(case)))
     refusable = not case.discrete  # a continuous edge may be taken as outside
-    for method in case.offered(*DENSITIES, *TAILS) if len(x) else ():
-        if case.has_reference:
-            depth = -case.oracle.reference.at("logpdf", x) if case.discrete else np.zeros(len(x))
-            yield from values.compare(case, method, Points(x, "ordinary", depth, refusable))
-        else:
+    if not case.reference:
+        for method in case.offered(*DENSITIES, *TAILS):
             reading = case.values(method, x, refusable=refusable)
             yield from case.expect(reading, -math.inf, math.inf, "an edge of the support has a value too")
-    for method in case.offered("ppf", "isf") if case.has_reference else ():
+        return
+    depth = -case.exact.log_density(x) if case.discrete else np.zeros(len(x))
+    for method in case.offered(*DENSITIES, *TAILS):
+        yield from values.compare(case, method, Points(x, "ordinary", depth, refusable))
+    for method in case.offered(*QUANTILES):
         yield from quantiles.compare_ends(case, method)
 
 
-@check("support.statistics", needs="mean median mode variance", when=univariate, cases=24, overlaps=True)
-def statistics_lie_inside(case: Case) -> Iterator[Fault]:
-    """Mean, median and mode lie between the ends of the support, and the variance is not negative."""
-    slack = case.precision.wrong * float(np.abs(_finite_ends(case)).max(initial=case.discrete))
-    located = case.support.low - slack, case.support.high + slack, "that is outside the support"
-    spread = -(slack**2) - case.precision.tiny, math.inf, "a variance is never negative"
-    for method in case.offered("mean", "median", "mode", "variance"):
-        reading = case.statistic(method, refusable=True)
-        if not np.isnan(reading.got):  # it may not exist
-            yield from case.expect(reading, *(spread if method == "variance" else located))
+@check("support.statistics", needs=[BOUNDED], when=univariate, cases=24, overlaps=True)
+def statistics_lie_inside(case: Case) -> Iterator[Evidence]:
+    """Mean, median and mode lie between the ends of the support, and a spread is not negative."""
+    support = case.support
+    # Every law has a median, and one between two ends has a mean and a spread. The reference knows more.
+    bounded = math.isfinite(support.high - support.low)
+    for method in case.offered(*BOUNDED):
+        exists = not case.reference and (method == "median" or (bounded and METHODS[method].order in (1, 2)))
+        reading = case.statistic(method, refusable=not exists)
+        if not np.isnan(reading.got):
+            yield from case.expect(reading, *order.possible_range(case, method))
+        elif exists:
+            yield from case.expect(reading, -math.inf, math.inf, "every law on this support has one")
 
 
 @check("support.draws", needs="sample", cases=24)
-def draws_lie_inside(case: Case) -> Iterator[Fault]:
+def draws_lie_inside(case: Case) -> Iterator[Evidence]:
     """Every draw is in the support, and none is NaN."""
     sampler = Sampler(case)
-    for x in sampler.chunks(sampler.affordable(2**10)):  # the sampler records any that stray
-        case.trial.points += len(x)
-    yield from ()
+    for x in sampler.chunks(sampler.affordable(2**10)):  # the sampler reports any that stray
+        yield Judged("sample", len(x))

@@ -3,18 +3,17 @@
 from __future__ import annotations
 
 import inspect
+import os
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
 from distcheck.adapters.table import Exclusion
-from distcheck.domains import Domain, Params, Scalar, Support
+from distcheck.domains import DTYPES, Domain, Params, Scalar, Support
 from distcheck.errors import UsageError, unknown
-from distcheck.model.calls import METHODS
+from distcheck.model.methods import BY_LABEL
 
 Subject = TypeVar("Subject", bound=Callable[..., Any])
-DTYPES = ("float32", "float64")
-MASS_NAMES = {"logpdf": "logpmf", "pdf": "pmf"}
 
 
 @dataclass(frozen=True)
@@ -28,6 +27,8 @@ class Terms:
     dtype: str | None = None
     limits: tuple[Exclusion, ...] = ()
     memoryless: bool = False
+    origin: str = ""
+    """The module that declares it or, outside a package, the file."""
 
 
 @dataclass(frozen=True)
@@ -117,14 +118,11 @@ def limit(when: str, reason: str, methods: str | Iterable[str] = ()) -> Exclusio
         raise UsageError(
             f'distcheck.limit takes an expression as text, such as "rate > 1e6", not {when!r}'
         ) from None
-    known = {name: name for name in (*METHODS, "kl", "grad", "update")} | {
-        v: k for k, v in MASS_NAMES.items()
-    }
     names = [methods] if isinstance(methods, str) else list(methods)
     for name in names:
-        if name not in known:
-            raise unknown("method", name, known)
-    return Exclusion(when.strip(), str(reason), tuple(known[name] for name in names))
+        if name not in BY_LABEL:
+            raise unknown("method", name, BY_LABEL)
+    return Exclusion(when.strip(), str(reason), tuple(BY_LABEL[name].name for name in names))
 
 
 def _require_name(name: object, example: str) -> None:
@@ -144,6 +142,14 @@ def _domains(given: Mapping[str, Domain] | None, argument: str, kind: type) -> d
     return dict(given or {})
 
 
+def _origin(scope: dict[str, Any]) -> str:
+    """A package's files lie elsewhere once it is installed, so those go by the module's name."""
+    file = scope.get("__file__")
+    if not file or scope.get("__package__") or "-packages" in file:
+        return str(scope.get("__name__", ""))
+    return os.path.realpath(str(file))
+
+
 def _decorator(
     support: Any, dtype: Any, limits: Iterable[Exclusion], **terms: Any
 ) -> Callable[[Subject], Subject]:
@@ -161,8 +167,9 @@ def _decorator(
         frame = inspect.currentframe()
         while frame and frame.f_code.co_name != "<module>":
             frame = frame.f_back
-        said = Terms(subject.__name__, dtype=dtype, limits=stated, **terms)
-        DECLARED.append(Declaration(subject, said, support, frame.f_globals if frame else {}))
+        scope = frame.f_globals if frame else {}
+        said = Terms(subject.__name__, dtype=dtype, limits=stated, origin=_origin(scope), **terms)
+        DECLARED.append(Declaration(subject, said, support, scope))
         return subject
 
     return declare

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import importlib
 import importlib.util
 import os
@@ -86,6 +87,9 @@ def _load_file(path: Path) -> ModuleType:
         file = getattr(module, "__dict__", {}).get("__file__")
         if isinstance(file, str) and file.endswith(path.name) and Path(file).resolve() == path:
             return module
+    # Bytecode passes for current after an edit that kept the file's size, within the same second.
+    with contextlib.suppress(OSError):
+        os.unlink(importlib.util.cache_from_source(str(path)))
     folder, name = _home(path)
     add_to_path(str(folder))
     if all(part.isidentifier() for part in name.split(".")) and _found_in(name.partition(".")[0], folder):

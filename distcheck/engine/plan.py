@@ -1,10 +1,11 @@
 """Which units of work an audit consists of. The false-alarm bound follows from the plan, before any draw."""
 
+import os
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from distcheck.cases.subject import Subject
-from distcheck.cases.trial import MOST_VERDICTS
+from distcheck.calling.subject import Subject
+from distcheck.calling.trial import MOST_VERDICTS
 from distcheck.catalog import FAMILIES, PAIRS
 from distcheck.checks import CHECKS
 from distcheck.checks.registry import Check, Variant
@@ -12,6 +13,7 @@ from distcheck.declare.loading import load
 from distcheck.engine.options import Options
 from distcheck.errors import UsageError, unknown
 from distcheck.evidence.bounds import LEVEL
+from distcheck.model import files
 from distcheck.model.profiles import PROFILES
 from distcheck.results import TargetInfo
 from distcheck.targets.connect import connect, specs
@@ -24,11 +26,14 @@ MOST_FALSE_ALARM = 1e-6
 class Unit:
     spec: TargetSpec
     target: str
+    origin: str
     implementation: str
     family: str
     dtype: str
     check: str
     false_alarm: float
+    applies: bool
+    """False if the implementation lacks what the check needs."""
 
 
 @dataclass(frozen=True)
@@ -57,6 +62,12 @@ def _family(implementation: Implementation) -> str:
     return implementation.family or implementation.pair or implementation.name
 
 
+def _origin(target: Target, implementation: Implementation) -> str:
+    """A file goes by its path from the working directory, so that a report holds no path of the machine."""
+    origin = implementation.origin or target.name
+    return files.relative(origin, os.getcwd()) if os.path.isabs(origin) else origin
+
+
 def _selects(selection: str, name: str) -> bool:
     return name == selection or name.startswith(selection + ".")
 
@@ -78,6 +89,23 @@ def _info(target: Target, implementations: list[Implementation]) -> TargetInfo:
     )
 
 
+def _units(spec: TargetSpec, target: Target, implementation: Implementation) -> Iterator[Unit]:
+    subject, origin = Subject(target, implementation), _origin(target, implementation)
+    for name, check, _ in checks_of(subject):
+        applies = not check.lacks(subject)
+        yield Unit(
+            spec=spec,
+            target=target.name,
+            origin=origin,
+            implementation=implementation.name,
+            family=_family(implementation),
+            dtype=implementation.dtype,
+            check=name,
+            false_alarm=LEVEL * MOST_VERDICTS if check.draws and applies else 0.0,
+            applies=applies,
+        )
+
+
 def make_plan(targets: Sequence[object], options: Options) -> Plan:
     if options.profile not in PROFILES:
         raise unknown("profile", options.profile, PROFILES)
@@ -95,21 +123,10 @@ def make_plan(targets: Sequence[object], options: Options) -> Plan:
         ]
         infos.append(_info(target, chosen))
         for implementation in chosen:
-            for name, check, _ in checks_of(subject := Subject(target, implementation)):
-                names.add(name)
-                if not options.checks or any(_selects(selection, name) for selection in options.checks):
-                    bound = LEVEL * MOST_VERDICTS * (check.draws and not check.lacks(subject))
-                    units.append(
-                        Unit(
-                            spec,
-                            target.name,
-                            implementation.name,
-                            _family(implementation),
-                            implementation.dtype,
-                            name,
-                            bound,
-                        )
-                    )
+            for unit in _units(spec, target, implementation):
+                names.add(unit.check)
+                if not options.checks or any(_selects(selection, unit.check) for selection in options.checks):
+                    units.append(unit)
     for family in options.families:
         if family not in families:
             raise unknown("family", family, sorted(families))

@@ -7,8 +7,6 @@ import contextlib
 import os
 import signal
 import tempfile
-import threading
-import time
 import traceback
 from collections.abc import Generator, Iterator, Mapping, Sequence
 from concurrent.futures import BrokenExecutor, as_completed
@@ -74,14 +72,16 @@ def run_units(
 ) -> Generator[tuple[int, Result | InternalError], None, None]:
     """Each unit's position and outcome, as it finishes. Closing the generator ends the pool."""
     movable = {position: unit for position, unit in units.items() if not unit.spec.objects}
-    jobs = min(jobs or _default_jobs(movable, options), len(movable))
+    jobs = min(jobs or default_jobs(movable, options), len(movable))
     pooled = movable if jobs > 1 else {}
     yield from _run_here({at: unit for at, unit in units.items() if at not in pooled}, options, known)
     if pooled:
         yield from _run_in_pool(pooled, options, known, jobs)
 
 
-def _default_jobs(units: Mapping[int, Unit], options: Options) -> int:
+def default_jobs(units: Mapping[int, Unit], options: Options) -> int:
+    if options.device not in (None, "cpu"):
+        return 1  # each job would take its own share of the device's memory
     if options.profile == "quick" and len({unit.implementation for unit in units.values()}) <= 1:
         return 1  # the work is over before a pool has started
     import loky
@@ -115,11 +115,15 @@ def _run_in_pool(
 ) -> Iterator[tuple[int, Result | InternalError]]:
     import loky
 
+    from distcheck.targets import guardian
+
     release_targets()
     # loky's processes would otherwise take a random.py in the working directory for the standard one.
     safe_path = {} if "PYTHONSAFEPATH" in os.environ else {"PYTHONSAFEPATH": "1"}
     with own_environment(), _default_environment(safe_path):
-        pool = loky.ProcessPoolExecutor(jobs, initializer=_start_worker, initargs=(os.getpid(), [*safe_path]))
+        pool = loky.ProcessPoolExecutor(
+            jobs, initializer=_start_worker, initargs=([*safe_path],), env=guardian.mark()
+        )
         finished = False
         try:
             tasks = {}
@@ -155,24 +159,9 @@ def _run_batch(
     return list(_run_here(units, options, known))
 
 
-def _start_worker(parent: int, not_for_targets: Sequence[str]) -> None:
+def _start_worker(not_for_targets: Sequence[str]) -> None:
     for name in not_for_targets:
         del os.environ[name]
     # Ctrl-C is the parent's to handle. Unlike SIG_IGN, a handler is not inherited by the target.
     signal.signal(signal.SIGINT, lambda *_: None)
     atexit.register(release_targets)
-    threading.Thread(target=_end_with, args=(parent,), daemon=True).start()
-
-
-def _end_with(parent: int) -> None:
-    """A parent that is killed outright cannot end its workers, so they watch for that themselves."""
-    import psutil
-
-    with contextlib.suppress(psutil.Error):
-        watched = psutil.Process(parent)
-        while watched.is_running() and watched.status() != psutil.STATUS_ZOMBIE:
-            time.sleep(0.5)
-    for child in psutil.Process().children(recursive=True):
-        with contextlib.suppress(psutil.Error):
-            child.kill()
-    os._exit(1)

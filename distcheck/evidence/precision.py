@@ -48,6 +48,11 @@ class Precision:
         return math.cbrt(self.eps)
 
     @property
+    def gross(self) -> float:
+        """The absolute error of a probability that no distance into a tail makes slight."""
+        return max(1e-3, self.wrong)
+
+    @property
     def digits(self) -> int:
         return round(-math.log10(self.eps))
 
@@ -63,6 +68,15 @@ class Precision:
     def ulp(self, value: Any) -> Any:
         """At least the spacing of this type's numbers at `value`."""
         return self.eps * np.maximum(np.abs(value), self.tiny)
+
+    def is_marginal(self, x: Any) -> Any:
+        """Whether scaling x by an ordinary parameter could take it out of the type's range."""
+        size = np.abs(x)
+        return (
+            (size != 0)
+            & (size < math.inf)
+            & ((size < self.tiny / self.eps) | (size > self.largest * self.eps))
+        )
 
     def is_remote(self, x: Any) -> Any:
         """Whether the square of x leaves the type's range, which puts x in the tail region."""

@@ -17,6 +17,12 @@ SAFETY = 10
 """Error estimates are multiplied by this."""
 END_RATIO = 4.0
 NEGLIGIBLE = 1e-17
+UNBOUNDED = 1e9
+"""A factor that leaves a remainder harmless only if it is mere rounding."""
+BLOCKS_LEFT = 1000
+"""More than lie between the last node and the end of the floats."""
+NODES_PER_BLOCK = 256
+"""Of a sum, where it no longer takes every term."""
 
 LogDensity = Callable[[Array], Array]
 
@@ -50,18 +56,26 @@ class Estimate:
         return Estimate(self.value, self.uncertainty + by)
 
 
+def extrapolated(value: float, growth: float) -> Estimate:
+    """A remainder by a power law, which would be 1 / (1 - growth) times as large if the power drifts on."""
+    return Estimate(value, abs(value) * (SAFETY * abs(growth) if growth < 0.5 else UNBOUNDED))
+
+
 def _remainder(blocks: list[float]) -> Estimate:
     """What lies beyond three blocks that are each the same factor nearer an end, if a power law goes on."""
     first, second, last = blocks
     if abs(last) <= NEGLIGIBLE * abs(second):
         return Estimate(0.0, 0.0)
     before, ratio = (b / a if a else math.inf for a, b in ((first, second), (second, last)))
-    if ratio > 1 - 1e-9 and abs(ratio - before) < 1e-6 * ratio:
+    drift = abs(ratio - before)
+    if ratio - BLOCKS_LEFT * drift > 1 - 1e-6:
         return Estimate(math.copysign(math.inf, last), 0.0)
     if not (0 <= ratio < 1 and 0 <= before < 1):
         return Estimate(0.0, math.inf)
+    # The ratio may go on drifting, as under a factor of log x, over the 1 / (1 - ratio) blocks that matter.
     value = last * ratio / (1 - ratio)
-    return Estimate(value, SAFETY * abs(value - last * before / (1 - before)))
+    remainder = extrapolated(value, (ratio - before) / (1 - ratio) / (1 - before))
+    return remainder.widened(SAFETY * abs(value - last * before / (1 - before)))
 
 
 @dataclass(frozen=True)
@@ -74,9 +88,11 @@ class Mesh:
     errors: Array
     """Weights whose sum over a row estimates that cell's error."""
     rounding: Array
-    """For each cell, the mass that rounding its nodes can move."""
+    """For each cell, the mass that rounding its nodes, or skipping terms of a sum, can move."""
     ends: tuple[list[tuple[float, float]], list[tuple[float, float]]]
     """For each open end, the spans of the last three blocks, from the inside out."""
+    stops_early: bool = False
+    """Whether the nodes end so near the bulk that the law may well end anywhere beyond them."""
 
     def _terms(self, g: Array | float, weights: Array) -> Array:
         density = np.exp(self.log_density)
@@ -93,9 +109,8 @@ class Mesh:
         middle = self.x[:, self.x.shape[1] // 2]
         blocks = ([float(cells[(a <= middle) & (middle < b)].sum()) for a, b in end] for end in self.ends)
         remainders = [_remainder(last or [0, 0, 0]) for last in blocks]
-        if self.x.shape[1] > 1:
+        if not self.stops_early:
             return remainders
-        # A sum stops after some thousands of terms, and the law may end anywhere beyond.
         return [
             Estimate(np.nan_to_num(r.value, posinf=0) / 2, abs(r.value) / 2 + r.uncertainty)
             for r in remainders
@@ -118,7 +133,10 @@ class Mesh:
             return np.append(np.cumsum(values[:0:-1])[::-1], 0)
 
         below, above = np.cumsum(cells) + low.value, beyond(cells) + high.value
-        return below, above, np.cumsum(errors) + low.uncertainty, beyond(errors) + high.uncertainty
+        # A term that stands for its neighbours too has some of them on either side.
+        straddling = cells * (self.weights[:, 0] > 1) if self.x.shape[1] == 1 else 0
+        below_error, above_error = np.cumsum(errors) + low.uncertainty, beyond(errors) + high.uncertainty
+        return below, above, below_error + straddling, above_error + straddling
 
 
 def summed(log_mass: LogDensity, first: float, last: float, support: Support) -> Mesh:
@@ -131,7 +149,31 @@ def summed(log_mass: LogDensity, first: float, last: float, support: Support) ->
     low = [(origin - b * below, origin - a * below) for a, b in shares] if first > support.low else []
     high = [(origin + a * above, origin + b * above) for a, b in shares] if last < support.high else []
     ones = np.ones((len(x), 1))
-    return Mesh(x[:, None], log_mass(x)[:, None], ones, 0 * ones, 0 * x, (low, high))
+    return Mesh(x[:, None], log_mass(x)[:, None], ones, 0 * ones, 0 * x, (low, high), stops_early=True)
+
+
+def extended(mesh: Mesh, log_mass: LogDensity, support: Support, farthest: float) -> Mesh:
+    """A sum carried on to `farthest` from its middle, on ever fewer terms, with straight lines between."""
+    near = mesh.x[:, 0]
+    middle, sides, ends = math.floor(near.mean()), [], []
+    for sign, edge, end in ((-1, near[0], support.low), (1, near[-1], support.high)):
+        start, room = max(abs(edge - middle), 1), abs(end - middle)
+        blocks = max(math.ceil(math.log(farthest / start, END_RATIO)), 4)
+        steps = np.round(start * END_RATIO ** (np.arange(1, blocks * NODES_PER_BLOCK + 1) / NODES_PER_BLOCK))
+        sides.append(np.setdiff1d(middle + sign * np.minimum(steps, room), near))
+        cuts = middle + sign * (steps[-3 * NODES_PER_BLOCK - 2 :: NODES_PER_BLOCK] + 0.5)
+        ends.append([(min(pair), max(pair)) for pair in itertools.pairwise(cuts)] if room > steps[-1] else [])
+    x = np.concatenate([sides[0], near, sides[1]])
+    far = log_mass(np.concatenate(sides))
+    logs = np.concatenate([far[: len(sides[0])], mesh.log_density[:, 0], far[len(sides[0]) :]])
+    gaps = np.diff(x, prepend=x[0] - 1, append=x[-1] + 1)
+    weights, mass = (gaps[:-1] + gaps[1:]) / 2, np.nan_to_num(np.exp(logs))
+    # How far a term is from the line between its neighbours bounds what the skipped ones may add.
+    line = mass.copy()
+    line[1:-1] = (mass[:-2] * gaps[2:-1] + mass[2:] * gaps[1:-2]) / (2 * weights[1:-1])
+    bend = np.abs(mass - line) + mass * (weights / np.maximum(np.abs(x - middle), 1)) ** 2
+    skipped = np.where(weights > 1, weights * bend, 0)
+    return Mesh(x[:, None], logs[:, None], weights[:, None], 0 * x[:, None], skipped, (ends[0], ends[1]))
 
 
 def _approach(points: Array, end: float, bulk: Bulk) -> list[float]:

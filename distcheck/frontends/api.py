@@ -16,13 +16,13 @@ from distcheck.engine import pool
 from distcheck.engine.options import Options
 from distcheck.engine.plan import Plan, Unit, make_plan
 from distcheck.errors import UsageError
-from distcheck.frontends import baseline as baselines
+from distcheck.frontends.baseline import file as baselines
 from distcheck.frontends.settings import Settings
 from distcheck.model import files
 from distcheck.model.known import entry_key
 from distcheck.model.record import Shard
 from distcheck.reporting.assemble import settle
-from distcheck.reporting.report import Report
+from distcheck.reporting.report import Report, discard
 from distcheck.results import Known, Result
 
 Names = str | Sequence[str]
@@ -64,6 +64,8 @@ def audit(
     The keywords are the command line's options. Faults in a target are findings in the report; a request
     that cannot be met raises UsageError. With `out`, the report is written there, even if interrupted.
     """
+    if out is not None:
+        discard(out)
     settings = Settings().override(
         {
             "profile": profile,
@@ -140,11 +142,12 @@ def run(
         problems=problems,
         baseline=settings.baseline or None,
         targets=plan.targets,
-        results=settle([results[position] for position in positions]),
+        results=[results[position] for position in positions],
     )
     if shard:
         report.shard = Shard(index=shard[0], count=shard[1], plan=_digest(plan, known), positions=positions)
         report.command += f" --shard {shard[0]}/{shard[1]}"
+    settle(report)
     if faults and not error:
         error = AuditFault(f"{problems[0]}\n{faults[min(faults)].traceback}".strip(), report)
     return Ending(report, error)

@@ -11,13 +11,13 @@ from typing import Annotated, Any, Literal
 import msgspec
 from msgspec import Meta, Struct
 
+from distcheck.domains import DTYPES
 from distcheck.engine.options import Options
 from distcheck.errors import UsageError, unknown
 from distcheck.model import files
 from distcheck.model.profiles import PROFILES
 
 SIZE_LIMIT = files.MB
-DTYPES = ("float32", "float64")
 EXPECTED = {
     "seed": 'a whole number from 0 to 2**63 - 1, or "random"',
     "jobs": "a whole number from 1 to 1024",

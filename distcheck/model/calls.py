@@ -10,19 +10,15 @@ from numpy.typing import NDArray
 
 from distcheck.domains import Params
 
-# A discrete family's logpmf and pmf go by logpdf and pdf everywhere but in users' code and in reports.
-POINTWISE = ("logpdf", "pdf", "cdf", "sf", "logcdf", "logsf", "ppf", "isf")
-STATISTICS = ("mean", "variance", "covariance", "entropy", "median", "mode", "skewness", "kurtosis")
-METHODS = (*POINTWISE, *STATISTICS, "sample")
-
 
 @dataclass(frozen=True)
 class Call:
     """One use of one implementation. The answer is an array, or for `update` a dict of arrays.
 
-    - POINTWISE methods take `x`, with events on the last axes. Its values are exact in the target's dtype.
+    - A pointwise method takes `x`, with events on the last axes and values that are exact in the dtype.
     - `sample` seeds one generator for each of `seeds` and draws `size` values from it `repeats` times, all
       from one object. The answer joins them on axis 0.
+    - `moment` has its orders as `x`, and is called for `each`.
     - `kl` is the divergence from `inputs` to `other`.
     - `grad` differentiates the method `of` at each point of `x`, by the scalar input `wrt` or by "x".
     - `update` has the prior as `inputs`, the data as `x` and the known constants as `other`.
@@ -45,6 +41,15 @@ class Call:
     wrt: str = ""
     observe: str = ""
     """Answer with this argument ("x" or an input's name) as the call left it, not with the call's value."""
+    before: tuple[Call, ...] = ()
+    """Made first, once the object is built: on that object, or on a second one if their inputs differ."""
+
+    @property
+    def count(self) -> int:
+        """How many points or draws it asks for."""
+        if self.method == "sample":
+            return self.size * self.repeats * len(self.seeds)
+        return 1 if self.x is None or self.method == "update" else len(self.x)
 
 
 @dataclass(frozen=True)
@@ -83,6 +88,14 @@ class Stalled(CallFailed):
 
 class Crashed(CallFailed):
     """The process died or answered nonsense."""
+
+
+class Killed(Crashed):
+    """The process was ended by a signal that usually comes from outside, or its device broke down."""
+
+
+class DeviceFull(CallFailed):
+    """A device had no memory left, which any process that shares it may have taken."""
 
 
 class OutOfMemory(Crashed):

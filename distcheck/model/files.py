@@ -6,6 +6,7 @@ import math
 import os
 import shutil
 import tempfile
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -32,9 +33,11 @@ def read_text(path: Path, what: str, limit: int) -> str:
         ) from None
 
 
-def read_json(path: Path, what: str, limit: int) -> Any:
+def read_json(path: Path, what: str, limit: int, hook: Callable[[dict[str, Any]], Any] | None = None) -> Any:
     try:
-        return json.loads(read_text(path, what, limit))
+        return json.loads(read_text(path, what, limit), object_hook=hook)
+    except MemoryError:
+        raise UsageError(f"there is not enough memory to read the {what} {path}") from None
     except (ValueError, RecursionError) as error:
         raise UsageError(f"the {what} {path} is not valid JSON: {error}") from None
 
@@ -57,6 +60,12 @@ def _spell(value: Any) -> Any:
     if isinstance(value, dict):
         return {key: _spell(item) for key, item in value.items()}
     return value
+
+
+def relative(path: str | Path, start: str | Path) -> str:
+    """The way from the folder `start` to a file, written alike on every system."""
+    path, start = os.path.realpath(path), os.path.realpath(start)
+    return Path(os.path.relpath(path, start) if Path(path).drive == Path(start).drive else path).as_posix()
 
 
 def require_writable(folder: Path) -> None:

@@ -4,7 +4,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from distcheck.results import Finding, Known, Result, TargetInfo
+from distcheck.results import Account, Finding, Known, Result, TargetInfo
 
 
 def fails_run(finding: Finding, strict: bool) -> bool:
@@ -47,6 +47,8 @@ class Record(Struct, kw_only=True):
     shard: Shard | None = None
     targets: list[TargetInfo]
     results: list[Result]
+    methods: list[Account] = []
+    """Every method that the audited implementations offer. A shard has none, since the merge decides."""
 
     @property
     def findings(self) -> list[Finding]:
@@ -56,6 +58,11 @@ class Record(Struct, kw_only=True):
     def failures(self) -> list[Finding]:
         """The findings that fail the run: new errors, and new warnings too if it is strict."""
         return [finding for finding in self.findings if fails_run(finding, self.strict)]
+
+    @property
+    def gaps(self) -> list[Account]:
+        """The methods that fail the run by going unjudged over much of their ordinary range."""
+        return [account for account in self.methods if account.gap and not account.known]
 
     @property
     def fixed(self) -> list[Known]:
@@ -69,5 +76,5 @@ class Record(Struct, kw_only=True):
 
     @property
     def ok(self) -> bool:
-        """Whether the audit ran to its end, judged something and has no failures."""
-        return self.judged and not self.partial and not self.failures
+        """Whether the audit ran to its end, judged something, and has no failures and no gaps."""
+        return self.judged and not self.partial and not self.failures and not self.gaps

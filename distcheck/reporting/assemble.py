@@ -6,21 +6,38 @@ from collections.abc import Mapping
 from msgspec.structs import replace
 
 from distcheck.errors import UsageError
-from distcheck.model.known import entry_key, key_of
+from distcheck.model.known import entry_key, gap_key, key_of
+from distcheck.reporting.accounts import LEEWAY, accounts, is_gap
 from distcheck.reporting.causes import link_causes
 from distcheck.reporting.report import Report
 from distcheck.results import Result
 
 
-def settle(results: list[Result]) -> list[Result]:
-    """Decide, in place, what no unit can know alone: what follows from what, and what is really fixed."""
-    standing = {key_of(result.implementation, finding) for result in results for finding in result.findings}
+def settle(report: Report) -> Report:
+    """Decide, in place, what no unit can know alone: causes, gaps, and what is really fixed."""
+    results = report.results
+    report.methods = [] if report.shard else list(accounts(results))
+    standing = {key_of(result, finding) for result in results for finding in result.findings}
     for result in results:
-        result.fixed = [entry for entry in result.fixed if entry_key(entry) not in standing]
+        # An entry applies to this result's origin, whatever it names itself.
+        result.fixed, result.unconfirmed = (
+            [entry for entry in entries if entry_key(entry)._replace(target=result.origin) not in standing]
+            for entries in (result.fixed, result.unconfirmed)
+        )
         for finding in result.findings:
             finding.cause = None
+    closed = {
+        (gap_key(account), account.check)
+        for account in report.methods
+        if account.judged and not is_gap(account.judged, account.omissions, LEEWAY)
+    }
+    for result in results:
+        for entry in result.accepted_gaps:
+            key = entry_key(entry)._replace(target=result.origin)
+            if entry.check == result.check and (key, entry.check) in closed and entry not in result.fixed:
+                result.fixed.append(entry)
     link_causes(results)
-    return results
+    return report
 
 
 def merge(reports: list[tuple[str, Report]]) -> Report:
@@ -51,14 +68,15 @@ def merge(reports: list[tuple[str, Report]]) -> Report:
     for shard, (_, report) in zip(shards, reports, strict=True):
         placed.update(zip(shard.positions, report.results, strict=True))
         problems += [f"Shard {shard.index}/{count}: {problem}" for problem in report.problems]
-    return replace(
+    merged = replace(
         first,
         command=first.command.removesuffix(f" --shard {shards[0].index}/{count}"),
         partial=any(report.partial for _, report in reports),
         problems=problems,
         shard=None,
-        results=settle([placed[position] for position in sorted(placed)]),
+        results=[placed[position] for position in sorted(placed)],
     )
+    return settle(merged)
 
 
 def _identity(report: Report) -> Mapping[str, object]:

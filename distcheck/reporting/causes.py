@@ -3,17 +3,9 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
+from distcheck.model.methods import BY_LABEL, kin_of
 from distcheck.results import REGIONS, Finding, Result
 
-KIN = {
-    **dict.fromkeys(("logpdf", "pdf", "logpmf", "pmf"), "density"),
-    **dict.fromkeys(("cdf", "sf", "logcdf", "logsf"), "tails"),
-    **dict.fromkeys(("ppf", "isf", "median"), "quantiles"),
-    **dict.fromkeys(("variance", "covariance", "skewness", "kurtosis"), "spread"),
-}
-"""Methods that usually share their code."""
-DERIVED = ("pdf", "pmf", "logcdf", "logsf", "isf", "median", "kurtosis")
-"""Those that are usually worked out from their kin."""
 OFF = {"wrong", "imprecise", "inconsistent"}
 DIRECT = (
     "accuracy",
@@ -25,7 +17,7 @@ DIRECT = (
     "conjugacy.bayes",
     "normalization",
 )
-"""Checks that look at one method alone, most telling first. The others find consequences."""
+"""Checks that look at one method alone, most informative first. The others find consequences."""
 
 
 def _directness(check: str) -> int:
@@ -40,7 +32,7 @@ def _explains(cause: Finding, finding: Finding, check: str) -> bool:
         and cause.message.split(": ", 1)[-1] == finding.message.split(": ", 1)[-1]
     ):
         return True
-    if KIN.get(cause.method, cause.method) != KIN.get(finding.method, finding.method):
+    if kin_of(cause.method) != kin_of(finding.method):
         return False
     alike = cause.kind == finding.kind or {cause.kind, finding.kind} <= OFF
     if _directness(check) >= len(DIRECT) - 1 and not check.startswith("arrays"):
@@ -48,14 +40,14 @@ def _explains(cause: Finding, finding: Finding, check: str) -> bool:
     if finding.severity == "warning":
         return alike and (cause.region == finding.region or cause.method == finding.method)
     return alike and (
-        cause.method == finding.method or cause.params == finding.params or finding.method in DERIVED
+        cause.method == finding.method or cause.params == finding.params or BY_LABEL[finding.method].derived
     )
 
 
 def link_causes(results: Sequence[Result]) -> None:
-    groups: dict[tuple[str, str, str], list[tuple[str, Finding]]] = defaultdict(list)
+    groups: dict[tuple[str, ...], list[tuple[str, Finding]]] = defaultdict(list)
     for result in results:
-        groups[result.target, result.dtype, result.implementation] += [
+        groups[result.target, result.origin, result.dtype, result.implementation] += [
             (result.check, f) for f in result.findings
         ]
     for findings in groups.values():
@@ -65,7 +57,7 @@ def link_causes(results: Sequence[Result]) -> None:
                 REGIONS.index(e[1].region),
                 e[1].kind == "imprecise",
                 _directness(e[0]),
-                e[1].method in DERIVED,
+                BY_LABEL[e[1].method].derived,
             )
         )
         causes: list[Finding] = []

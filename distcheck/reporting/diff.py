@@ -2,37 +2,107 @@
 
 from dataclasses import dataclass
 
+from msgspec.structs import replace
 from rich.text import Text
 
 from distcheck.errors import UsageError
-from distcheck.model.known import Key, key_of
+from distcheck.model.known import Key, absent, change, gap_key, key_of
 from distcheck.model.record import Record, has_verdict
+from distcheck.reporting.summary import describe_gap
 from distcheck.reporting.text import count, one_line
-from distcheck.results import Finding
+from distcheck.results import Account, Extent, Finding, Result
 
 WARNINGS_SHOWN = 10
 
 
 @dataclass(frozen=True)
 class Diff:
-    """Findings by their baseline key. One counts as fixed or broken only if both audits judged its check."""
+    """Findings by their baseline key. One is fixed or broken only if both audits judged its method there."""
 
     broken: dict[Key, Finding]
+    """New ones, and those that grew or spread."""
     fixed: dict[Key, Finding]
     newly_checked: dict[Key, Finding]
     not_rechecked: dict[Key, Finding]
     unchanged: int
+    gaps: list[Account]
+    """Those that only the new audit has."""
+
+    def fails(self, strict: bool) -> bool:
+        return bool(self.gaps) or any(strict or each.severity == "error" for each in self.broken.values())
+
+
+class _Audit:
+    """A report's findings by key. A file's path is part of a key only where both reports have that file."""
+
+    def __init__(self, report: Record, other: Record) -> None:
+        self.report = report
+        self._shared = {result.origin for result in other.results}
+        self.findings: dict[Key, dict[str, tuple[Result, Finding]]] = {}
+        self.results: dict[tuple[str, ...], Result] = {}
+        for result in report.results:
+            self.results[self._origin(result.origin), result.implementation, result.dtype, result.check] = (
+                result
+            )
+            for finding in result.findings:
+                self.findings.setdefault(self.key(key_of(result, finding)), {})[result.check] = (
+                    result,
+                    finding,
+                )
+
+    def _origin(self, origin: str) -> str:
+        return origin if origin in self._shared else ""
+
+    def key(self, key: Key) -> Key:
+        return key._replace(target=self._origin(key.target))
+
+    def judged(self, key: Key, check: str) -> bool:
+        """Whether the check judged the method at most of its cases, and did not just see its calls fail."""
+        result = self.results.get((*key[:3], check))
+        if not result or not has_verdict(result):
+            return False
+        if not result.methods:  # a report from before methods were accounted for
+            return True
+        covered = [each for each in result.coverage if each.method == key.method]
+        return any(each.judged > sum(omission.cases for omission in each.omissions) for each in covered)
 
 
 def compare(old: Record, new: Record) -> Diff:
-    if not _judged(old) & _judged(new):
+    before, after = _Audit(old, new), _Audit(new, old)
+    if not any(has_verdict(result) and key in after.results for key, result in before.results.items()):
         raise UsageError(
             "the two reports judge no implementation in common at the same dtype: "
             "use `distcheck report` to set different targets side by side"
         )
-    fixed, not_rechecked = _only_in(old, new)
-    broken, newly_checked = _only_in(new, old)
-    return Diff(broken, fixed, newly_checked, not_rechecked, len(_keys(old) & _keys(new)))
+    fixed, not_rechecked = _only_in(before, after)
+    broken, newly_checked = _only_in(after, before)
+    # A method that now fails in another way has not been shown to be right.
+    failing = {key[:4] for key, finding in (broken | newly_checked).items() if finding.severity == "error"}
+    not_rechecked |= {key: fixed.pop(key) for key in list(fixed) if key[:4] in failing}
+    shared = [key for key in after.findings if key in before.findings]
+    worse = {key: found for key in shared if (found := _worse(key, before, after))}
+    old_gaps = {before.key(gap_key(account)) for account in old.methods if account.gap}
+    gaps = [
+        each for each in new.methods if each.gap and old.methods and after.key(gap_key(each)) not in old_gaps
+    ]
+    return Diff(broken | worse, fixed, newly_checked, not_rechecked, len(shared) - len(worse), gaps)
+
+
+def _worse(key: Key, before: _Audit, after: _Audit) -> Finding | None:
+    """The new finding, if its fault grew or spread at the witnesses that both audits measured."""
+    for check, (result, finding) in after.findings[key].items():
+        now, (old_result, old) = finding.extent, before.findings[key].get(check, (None, None))
+        if now and old_result and old and old.extent:
+            sizes = {repr(at): size for at, size in zip(old_result.witnesses, old.extent.sizes, strict=False)}
+            values = old.extent.values if old_result.witnesses == result.witnesses else 0
+            was = Extent([sizes.get(repr(at)) for at in result.witnesses], values, old.extent.floor)
+        elif now and not old and key.kind != "hang" and before.judged(key, check):
+            was = absent(now)
+        else:
+            continue
+        if told := change(was, now, result.witnesses):
+            return replace(finding, change=told)
+    return None
 
 
 def describe(diff: Diff, old: Record, new: Record, everything: bool) -> Text:
@@ -43,7 +113,7 @@ def describe(diff: Diff, old: Record, new: Record, everything: bool) -> Text:
         ("Broken", diff.broken, "bold red"),
         ("Fixed", diff.fixed, "bold green"),
         ("Found by checks that the old audit did not judge", diff.newly_checked, "bold"),
-        ("Found before, by checks that the new audit did not judge", diff.not_rechecked, "bold"),
+        ("Found before, and not judged again", diff.not_rechecked, "bold"),
     ):
         if not findings:
             continue
@@ -53,38 +123,33 @@ def describe(diff: Diff, old: Record, new: Record, everything: bool) -> Text:
         lines += [Text(), Text(f"{title}: {_tally(findings)}", style=style)]
         for key in errors + shown:
             finding = findings[key]
-            name = f"{key[0]} {finding.method}: {finding.kind}, {finding.region}"
+            name = f"{key.implementation} {finding.method}: {finding.kind}, {finding.region}"
             lines.append(Text(f"  {finding.severity} {one_line(name)}\n    {one_line(finding.message)}"))
+            if finding.change and findings is diff.broken:
+                lines.append(Text(f"    {one_line(finding.change)}"))
         if len(shown) < len(warnings):
             lines.append(
                 Text(f"  and {count(len(warnings) - len(shown), 'more warning')} (--all lists them)")
             )
     lines.append(Text())
+    lines += [Text(f"New gap: {one_line(describe_gap(gap))}", style="bold red") for gap in diff.gaps]
     if (old.seed, old.profile, old.version) != (new.seed, new.profile, new.version):
         lines.append(Text("The seed, profile or distcheck release differs, which may explain some changes."))
     totals = f"Broken: {_tally(diff.broken)}. Fixed: {_tally(diff.fixed)}. Unchanged: {diff.unchanged:,}."
     return Text("\n").join([*lines, Text(totals, style="bold")])
 
 
-def _judged(report: Record) -> set[tuple[str, str, str]]:
-    return {(each.implementation, each.dtype, each.check) for each in report.results if has_verdict(each)}
-
-
-def _keys(report: Record) -> set[Key]:
-    return {key_of(each.implementation, finding) for each in report.results for finding in each.findings}
-
-
-def _only_in(report: Record, other: Record) -> tuple[dict[Key, Finding], dict[Key, Finding]]:
+def _only_in(audit: _Audit, other: _Audit) -> tuple[dict[Key, Finding], dict[Key, Finding]]:
     """The findings that `other` lacks: those that it looked for, and those that it did not."""
-    shared, judged = _keys(other), _judged(other)
-    absent: dict[Key, Finding] = {}
+    missing: dict[Key, Finding] = {}
     unsought: dict[Key, Finding] = {}
-    for result in report.results:
-        sought = (result.implementation, result.dtype, result.check) in judged
-        for finding in result.findings:
-            if (key := key_of(result.implementation, finding)) not in shared:
-                (absent if sought else unsought).setdefault(key, finding)
-    return absent, {key: finding for key, finding in unsought.items() if key not in absent}
+    for key, by_check in audit.findings.items():
+        if key not in other.findings:
+            sought = [finding for check, (_, finding) in by_check.items() if other.judged(key, check)]
+            (missing if sought else unsought)[key] = (
+                sought or [finding for _, finding in by_check.values()]
+            )[0]
+    return missing, unsought
 
 
 def _tally(findings: dict[Key, Finding]) -> str:

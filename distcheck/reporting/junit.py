@@ -4,7 +4,7 @@ from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
 
 from distcheck.model.record import Record, fails_run, has_verdict
-from distcheck.reporting.summary import explain
+from distcheck.reporting.summary import GAP_ADVICE, describe_gap, explain
 from distcheck.reporting.text import visible
 from distcheck.results import Result
 
@@ -16,6 +16,11 @@ def render(report: Record) -> str:
         if result.target not in suites:
             suites[result.target] = _add(root, "testsuite", name=result.target)
         _case(suites[result.target], result, report.strict)
+    for gap in report.gaps:
+        case = _add(
+            suites[gap.target], "testcase", classname=gap.implementation, name=f"{gap.method} is judged"
+        )
+        _add(case, "failure", GAP_ADVICE, message=describe_gap(gap), type="gap")
     # CI that reads only this file must not show an unfinished or empty audit as green.
     if report.partial or not (report.judged or report.shard):
         case = _add(

@@ -5,7 +5,10 @@ from __future__ import annotations
 import html
 import json
 import os
+import sys
+from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 from msgspec import ValidationError
 
@@ -14,8 +17,46 @@ from distcheck.model import files
 from distcheck.model.record import Record
 from distcheck.reporting import junit
 from distcheck.reporting.summary import summarize, verdict
+from distcheck.results import Result
 
 SIZE_LIMIT = 256 * files.MB
+
+
+def discard(folder: str | os.PathLike[str]) -> None:
+    """Remove an earlier run's results, which would pass for this one's if it wrote none."""
+    for name in ("junit.xml", "report.html", "report.json"):
+        try:
+            Path(folder, name).unlink()
+        except (FileNotFoundError, NotADirectoryError):
+            pass
+        except OSError as error:
+            raise UsageError(
+                f"cannot remove {Path(folder, name)}, an earlier result: {error.strerror}"
+            ) from None
+
+
+def _packer() -> Callable[[dict[str, Any]], Any]:
+    """For json: drops the bulk of each result as soon as it is read, and keeps what recurs only once."""
+    seen: dict[str, Any] = {}
+
+    def pack(item: dict[str, Any]) -> Any:
+        for name, value in item.items():
+            if isinstance(value, str):
+                item[name] = sys.intern(value)
+        if "check" not in item or not isinstance(item.get("findings"), list):
+            return item
+        for finding in item["findings"]:
+            if isinstance(finding, dict):
+                finding.update(plot=None, reproducer="")
+        try:
+            result = files.from_plain(item | {"exhibits": []}, Result)
+        except ValidationError:
+            return item  # refused later, with its place in the file
+        for name in ("methods", "unknown_methods", "coverage", "witnesses"):
+            setattr(result, name, seen.setdefault(repr(getattr(result, name)), getattr(result, name)))
+        return result
+
+    return pack
 
 
 class Report(Record, kw_only=True):
@@ -32,10 +73,10 @@ class Report(Record, kw_only=True):
         return page
 
     @staticmethod
-    def load(path: str | os.PathLike[str]) -> Report:
-        """Read a report.json, or the one in a folder."""
+    def load(path: str | os.PathLike[str], *, plots: bool = True) -> Report:
+        """Read a report.json, or the one in a folder. Without `plots` and reproducers it is far smaller."""
         file = Path(path, "report.json") if os.path.isdir(path) else Path(path)
-        data = files.read_json(file, "report", SIZE_LIMIT)
+        data = files.read_json(file, "report", SIZE_LIMIT, None if plots else _packer())
         if isinstance(data, dict) and data.get("schema", 1) != 1:
             raise UsageError(f"{file} has schema {data['schema']!r}, not 1: upgrade distcheck to read it")
         try:

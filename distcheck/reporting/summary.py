@@ -1,18 +1,23 @@
 """An audit in a screenful. Everything goes through `Text`, so nothing a target says is read as markup."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
 from rich.text import Text
 
 from distcheck.model.record import Record, fails_run
+from distcheck.reporting.accounts import explained, is_short
 from distcheck.reporting.text import count, one_line, some, visible
-from distcheck.results import REGIONS, Finding, Result
+from distcheck.results import REGIONS, Account, Finding, Known, Result
 
 SHOWN = 6
 """Causes that are told in full. The rest are named."""
 NAMED = 12
+GAP_ADVICE = (
+    "A gap is no finding against the code, but it fails the run. "
+    "To accept it, declare a narrower range or run `distcheck baseline write`."
+)
 
 
 @dataclass
@@ -55,8 +60,12 @@ def verdict(report: Record) -> str:
         names += f" (shard {report.shard.index}/{report.shard.count})"
     new = "new " if report.baseline else ""
     failing = Counter(cause.finding.severity for cause in _failing(report))
+    gaps = f"{count(len(report.gaps), 'method')} went largely unjudged"
     if failing:
         outcome = " and ".join(count(number, new + severity) for severity, number in failing.items())
+        outcome += f"; {gaps}" if report.gaps else ""
+    elif report.gaps:
+        outcome = f"no {new}errors, but {gaps}"
     elif report.judged:
         outcome = f"no {new}errors" + " or warnings" * report.strict
     else:
@@ -85,8 +94,23 @@ def coverage(report: Record) -> Text:
         known = sum(finding.known for finding in report.findings)
         lines.append(_line("Known: ", f"{count(known, 'finding')}, listed in {report.baseline}"))
     if report.fixed:
-        fixed = some([f"{e.implementation} {e.method} ({e.kind}, {e.region})" for e in report.fixed], 3)
-        lines.append(_line("Fixed: ", f"{fixed}. Remove with `distcheck baseline prune`.", "green"))
+        lines.append(
+            _line("Fixed: ", f"{_entries(report.fixed)}. Remove with `distcheck baseline prune`.", "green")
+        )
+    if unconfirmed := [entry for result in report.results for entry in result.unconfirmed]:
+        lines.append(
+            _line("Not judged again: ", f"{_entries(unconfirmed)}. These stay in the baseline.", "yellow")
+        )
+    if unmeasured := sum(result.unmeasured for result in report.results):
+        advice = "growth cannot be seen until `distcheck baseline write` has measured them"
+        lines.append(
+            _line(
+                "Unmeasured: ",
+                f"{count(unmeasured, 'entry', 'entries')} of the baseline: {advice}.",
+                "yellow",
+            )
+        )
+    lines += _unjudged(report)
     lines += _extent(report)
     lines += [_line("Partial: ", problem, "bold red") for problem in report.problems[:SHOWN]]
     lines.append(Text(verdict(report), style="bold green" if report.ok else "bold red"))
@@ -126,6 +150,7 @@ def _tell(cause: Cause) -> list[Text]:
         lines.append(Text(f"  {one_line(finding.call)}", style="cyan"))
     lines.append(Text(f"  {one_line(finding.message)}"))
     remarks = [
+        finding.change and f"The baseline lists a lesser fault. {finding.change}",
         finding.mix_up and f"Likely slip: {finding.mix_up.rstrip('.')}.",
         finding.reach and f"Reach: {finding.reach.rstrip('.')}.",
         cause.consequences and f"It explains {count(cause.consequences, 'more finding')}.",
@@ -142,13 +167,57 @@ def _name(rest: list[Cause]) -> str:
     return some([f"{name} ({some(list(names), 3)})" for name, names in methods.items()], NAMED)
 
 
+def _entries(entries: Sequence[Known]) -> str:
+    return some([f"{e.implementation} {e.method} ({e.kind}, {e.region})" for e in entries], 3)
+
+
+def _by_implementation(methods: Iterable[tuple[str, str]]) -> str:
+    grouped: dict[str, dict[str, None]] = {}
+    for implementation, method in methods:
+        grouped.setdefault(implementation, {})[method] = None
+    return some([f"{name} {', '.join(names)}" for name, names in grouped.items()], NAMED, "; ")
+
+
+def _unjudged(report: Record) -> list[Text]:
+    """Every method that has no verdict, or that lacks one at some ordinary parameters."""
+    lines = [_line("Gap: ", describe_gap(gap), "bold red") for gap in report.gaps]
+    if lines:
+        lines.append(Text(f"  {GAP_ADVICE}"))
+    reasons: dict[tuple[str, str], list[tuple[str, str]]] = {}
+    for account in report.methods:
+        if is_short(account) and (account.known or not account.gap):
+            label = (
+                "Known gap: " if account.known else "Judged in part: " if account.judged else "Not judged: "
+            )
+            reasons.setdefault((label, explained(account)), []).append(
+                (account.implementation, account.method)
+            )
+    partly = [key for key in reasons if key[0] == "Judged in part: "]
+    if len(partly) > SHOWN:  # as in a whole library, whose report has the reasons
+        names = [name for key in partly for name in reasons.pop(key)]
+        reasons["Judged in part: ", "the report says where"] = names
+    lines += [
+        _line(label, f"{_by_implementation(names)}: {why}.", "yellow")
+        for (label, why), names in sorted(reasons.items())
+    ]
+    if unknown := [
+        (result.implementation, name) for result in report.results for name in result.unknown_methods
+    ]:
+        lines.append(_line("No check knows: ", f"{_by_implementation(unknown)}."))
+    return lines
+
+
+def describe_gap(gap: Account) -> str:
+    return f"{gap.implementation} {gap.method} was not judged: {explained(gap)}."
+
+
 def _extent(report: Record) -> list[Text]:
     status = Counter(result.status for result in report.results)
     implementations = {(result.target, result.implementation) for result in report.results}
     checked = (
         f"{status['pass']:,} passed, {status['warn']:,} warned, {status['fail']:,} failed, "
         f"on {count(len(implementations), 'implementation')}. "
-        f"Not judged: {status['skipped']:,} skipped, {status['inconclusive']:,} inconclusive."
+        f"Without a verdict: {status['skipped']:,} skipped, {status['inconclusive']:,} inconclusive."
     )
     run = (
         f"{report.profile} profile, seed {report.seed}. "

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 
 from distcheck.search.space import Number, Point, Space, decades, number
-from distcheck.search.sweep import extreme_sweep, ordinary_sweep
+from distcheck.search.sweep import extreme_sweep, irregular, ordinary_sweep
 
 SHRINK_STEPS = 12
 PLAIN = 0.25
@@ -28,10 +28,12 @@ Judge = Callable[[Point, Hashable | None], Outcome | None]
 
 
 @dataclass(frozen=True)
-class Budget:
+class Quota:
     ordinary: int
     extreme: int
     examples: int
+    irregular: bool = False
+    """Whether to try a point with no round number in it, however short the sweep."""
 
 
 class Search:
@@ -54,15 +56,17 @@ class Search:
         outcome = self.outcome(point, fault)
         return outcome.sizes.get(fault) if outcome else None
 
-    def explore(self, budget: Budget, seed: int) -> None:
-        for point in ordinary_sweep(self.space)[: budget.ordinary]:
+    def explore(self, quota: Quota, seed: int) -> None:
+        for point in ordinary_sweep(self.space)[: quota.ordinary]:
             self.outcome(point)
-        self._draw(budget.examples, seed, extreme=False)
-        if budget.extreme:
+        if quota.irregular:
+            self.outcome(irregular(self.space))
+        self._draw(quota.examples, seed, extreme=False)
+        if quota.extreme:
             # From the inside out, so that backing off from a hang leaves out only what lies beyond it.
-            for point in sorted(extreme_sweep(self.space)[: budget.extreme], key=self._distance):
+            for point in sorted(extreme_sweep(self.space)[: quota.extreme], key=self._distance):
                 self.outcome(point)
-            self._draw(budget.examples // 2, seed + 1, extreme=True)
+            self._draw(quota.examples // 2, seed + 1, extreme=True)
 
     def _draw(self, examples: int, seed: int, extreme: bool) -> None:
         if not examples or not self.space.axes:

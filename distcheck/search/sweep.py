@@ -127,9 +127,25 @@ def _integer_typed(space: Space, sizes: Iterable[int]) -> Iterator[Point]:
             yield space.start() | changes
 
 
+def irregular(space: Space) -> Point:
+    """Every parameter moved off its example, to a value that is not whole unless it has to be."""
+    point = space.start()
+    for index, (name, axis) in enumerate(space.axes.items()):
+        low, high = space.typical(name)
+        way = high - axis.example if high - axis.example > (axis.example - low) / 10 else low - axis.example
+        step = math.copysign(min(abs(way), abs(axis.example) or 1), way) * (0.37 + 0.12 * (index % 4))
+        value = float(f"{axis.example + step:.3g}")
+        if isinstance(axis, Count):
+            value = axis.example + math.copysign(math.ceil(abs(step)), step)
+        elif value.is_integer() or not low <= value <= high or value == axis.example:
+            value = float(f"{axis.example + step:.9g}")
+        point[name] = number(value)
+    return point
+
+
 @functools.cache
 def ordinary_sweep(space: Space) -> list[Point]:
-    """The most telling points come first, so that a check with a small budget takes the beginning."""
+    """The most informative points come first, so that a check with a small budget takes the beginning."""
     keys = {name: key_values(space, name) for name in space.axes}
     rest = {name: ordinary_values(space, name) for name in space.axes}
     corners = (

@@ -10,8 +10,11 @@ from importlib.machinery import PathFinder
 from importlib.util import find_spec
 from pathlib import Path
 
-from distcheck.declare.decorators import DTYPES, declaration_of
+from distcheck.adapters.table import adapter_of
+from distcheck.declare.decorators import declaration_of
+from distcheck.domains import DTYPES
 from distcheck.errors import UsageError, unknown
+from distcheck.targets import guardian
 from distcheck.targets.target import Target, TargetSpec
 
 LIBRARIES = {
@@ -27,7 +30,6 @@ LIBRARIES = {
     "jstat": "jStat, the copy that node finds from the working directory",
     "julia": "Julia's Random library, and Distributions.jl where it is installed",
 }
-OTHER_LANGUAGES = ("r", "jstat", "julia")
 KEPT_ALIVE = 2
 
 _open: dict[TargetSpec, Target] = {}
@@ -94,7 +96,7 @@ def _source(target: "str | os.PathLike[str]", python: str | None) -> str:
         close = difflib.get_close_matches(path.name, [file.name for file in path.parent.glob("*.py")], n=1)
         raise UsageError(f"there is no file {name}" + (f": did you mean {close[0]}?" if close else ""))
     top = name.partition(".")[0]
-    if top in LIBRARIES and top not in OTHER_LANGUAGES:
+    if top in LIBRARIES and adapter_of(top).language == "python":
         raise UsageError(f"unknown target {name!r}: did you mean {top!r}?")
     if all(part.isidentifier() for part in name.split(".")):
         # Under another interpreter, only that one can tell which modules it has.
@@ -115,13 +117,13 @@ def connect(spec: TargetSpec) -> Target:
 
 
 def _start(spec: TargetSpec) -> Target:
-    if not spec.objects and (spec.source in OTHER_LANGUAGES or spec.source.startswith("exec:")):
+    library = not spec.objects and spec.source in LIBRARIES
+    if spec.source.startswith("exec:") or (library and adapter_of(spec.source).language != "python"):
         from distcheck.targets.protocol.target import open_target
 
         return open_target(spec)
     from distcheck.targets.python.target import InProcessTarget, IsolatedTarget
 
-    library = not spec.objects and spec.source in LIBRARIES
     if spec.objects or (debugging() and not spec.python):
         return InProcessTarget(spec, library, timed=not debugging())
     return IsolatedTarget(spec, library)
@@ -130,8 +132,10 @@ def _start(spec: TargetSpec) -> Target:
 def close_all() -> None:
     while _open:
         _open.popitem()[1].close()
+    guardian.dismiss()
 
 
 atexit.register(close_all)
 if hasattr(os, "register_at_fork"):  # a forked child must not talk to its parent's workers
     os.register_at_fork(after_in_child=_open.clear)
+    os.register_at_fork(after_in_child=guardian.disown)

@@ -13,14 +13,19 @@ from typing import IO, cast
 
 import psutil
 
-from distcheck.model.calls import CallFailed, Crashed, OutOfMemory, Stalled
+from distcheck.model.calls import CallFailed, Crashed, Killed, OutOfMemory, Stalled
+from distcheck.targets import guardian
 
 MEMORY_GROWTH = 600 * 2**20
 """Bytes by which one call may grow the process."""
 IDLE_SECONDS = 3.0
 """A call may sleep, using no CPU, for this long or for its limit, whichever is longer."""
+IDLE_SHARE = 0.1
+"""A call is asleep if it uses less than this share of the CPU time that a busy thread gets."""
 POLL_SECONDS = 0.025
 STDERR_CHUNKS = 4
+SENT_FROM_OUTSIDE = (1, 2, 9, 15)
+"""SIGHUP, SIGINT, SIGKILL and SIGTERM."""
 
 
 @dataclass
@@ -30,13 +35,22 @@ class _Watch:
     verdict: CallFailed | None = None
 
 
+def _share_on_offer() -> float:
+    """How much of a core a busy thread gets just now. Only on Linux would a process's status tell."""
+    cpu, wall = time.thread_time(), time.perf_counter()
+    while time.thread_time() < cpu + 4 * POLL_SECONDS:
+        pass
+    return (time.thread_time() - cpu) / (time.perf_counter() - wall)
+
+
 class Process:
     def __init__(self, command: Sequence[str], env: Mapping[str, str] | None = None) -> None:
-        pipe = subprocess.PIPE
+        pipe, env = subprocess.PIPE, {**(os.environ if env is None else env), **guardian.mark()}
         # In a session of its own it is deaf to the terminal's Ctrl-C, which would look like a crash.
         self._popen = subprocess.Popen(
             command, stdin=pipe, stdout=pipe, stderr=pipe, env=env, start_new_session=True
         )
+        guardian.watch(self._popen.pid)
         self.stdin, self.stdout = cast(IO[bytes], self._popen.stdin), cast(IO[bytes], self._popen.stdout)
         self._root = psutil.Process(self._popen.pid)
         self._stderr: deque[bytes] = deque(maxlen=STDERR_CHUNKS)
@@ -82,6 +96,7 @@ class Process:
             with contextlib.suppress(OSError):
                 os.killpg(self._popen.pid, signal.SIGKILL)
         self._popen.wait()
+        guardian.forget(self._popen.pid)
 
     def close(self) -> None:
         self.kill()
@@ -101,7 +116,8 @@ class Process:
             how = f"died of signal {-status} ({signal.strsignal(-status)})"
         else:
             how = f"exited with status {status}"
-        return Crashed(f"the process {how}" + (f"; its stderr ends: {self.stderr}" if self.stderr else ""))
+        kind = Killed if status is not None and -status in SENT_FROM_OUTSIDE else Crashed
+        return kind(f"the process {how}" + (f"; its stderr ends: {self.stderr}" if self.stderr else ""))
 
     def _family(self) -> list[psutil.Process]:
         return [self._root, *self._root.children(recursive=True)]
@@ -131,19 +147,19 @@ class Process:
             return cpu, sum(member.memory_info().rss for member in family)
 
         first_cpu, first_memory = usage()
-        busy_cpu, idle = first_cpu, 0.0
+        patience, start_cpu, waited = max(IDLE_SECONDS, watch.cpu_limit), first_cpu, 0.0
         while watch is self._watch:
             cpu, memory = usage()
-            # Waiting for a core or for the disk is the machine's doing.
-            asleep = all(m.status() in (psutil.STATUS_SLEEPING, psutil.STATUS_ZOMBIE) for m in family)
-            if cpu > busy_cpu + 0.2:
-                busy_cpu, idle = cpu, 0.0
-            idle += POLL_SECONDS * asleep
+            waited += POLL_SECONDS  # and not by the clock, which runs on while the machine is suspended
             if memory - first_memory > watch.memory_limit:
                 return OutOfMemory(f"the call took over {watch.memory_limit >> 20} MB of memory")
             if cpu - first_cpu > watch.cpu_limit:
                 return Stalled(f"no answer after {watch.cpu_limit:.3g} s of CPU time")
-            if idle > max(IDLE_SECONDS, watch.cpu_limit):
-                return Stalled(f"no answer after {idle:.0f} s, asleep")
+            if cpu - start_cpu > IDLE_SHARE * patience:
+                start_cpu, waited = cpu, 0.0
+            if waited > patience:
+                if (cpu - start_cpu) / waited < IDLE_SHARE * _share_on_offer() and watch is self._watch:
+                    return Stalled(f"no answer after {waited:.0f} s, asleep")
+                start_cpu, waited = cpu, 0.0
             time.sleep(POLL_SECONDS)
         return None

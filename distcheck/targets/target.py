@@ -33,7 +33,7 @@ class Implementation:
 
     name: str
     methods: tuple[str, ...]
-    """From calls.METHODS, and "kl", "grad" and "update"."""
+    """From the table of methods."""
     dtype: str
     family: str | None = None
     """Its name in the catalog. None for an update, and for a family outside the catalog."""
@@ -45,6 +45,12 @@ class Implementation:
     limits: tuple[Exclusion, ...] = ()
     declared: bool = False
     """Whether it is a user's code, which may take only scalars."""
+    origin: str = ""
+    """For a user's code, the module or the file that declares it."""
+    unknown: tuple[str, ...] = ()
+    """Its other public methods."""
+    has_objects: bool = False
+    """Whether its methods are those of an object, which one call could change for the next."""
     batched: bool = False
     memoryless: bool = False
     subnormals: bool = True
@@ -69,6 +75,9 @@ class Target(ABC):
     seconds: float = 0.0
     """The CPU time of the last call, without compilation or a restart."""
 
+    restarts: int = 0
+    """How many processes it has ended, by which a caller can tell that one-time set-up will be repeated."""
+
     @abstractmethod
     def call(self, call: Call, limit: float) -> Any:
         """The answer, or CallFailed. After a hang or a crash, the next call finds a new process.
@@ -87,6 +96,10 @@ class Target(ABC):
     def support(self, implementation: str, params: Params) -> Support:
         """The declared support of a family outside the catalog."""
         raise NotImplementedError
+
+    def numbers(self, implementation: str, params: Params) -> list[float]:
+        """The numbers that the code of a family outside the catalog holds at these parameters."""
+        return []
 
     @abstractmethod
     def close(self) -> None:

@@ -22,6 +22,19 @@ def statuses(report):
     return {result.status for result in report.results}
 
 
+def judged_by_any_check(report):
+    return {each.method for result in report.results for each in result.coverage if each.judged}
+
+
+def accounts(report):
+    return {account.method: account.status for account in report.methods}
+
+
+def having(**methods):
+    """A class with just these methods, whose parameters are its attributes."""
+    return type("Subject", (), {"__init__": lambda self, **params: vars(self).update(params), **methods})
+
+
 def run_reproducer(finding):
     # Without -B, a mended file of the same size and second would be read from its stale bytecode.
     command = [sys.executable, "-B", "-"]

@@ -10,6 +10,7 @@ import distcheck
 EXPONENTIAL = 'distcheck.implements("Exponential")'
 POISSON = 'distcheck.implements("Poisson")'
 GAMMA = 'distcheck.implements("Gamma")'
+LOGISTIC = 'distcheck.implements("Logistic", ranges={"scale": distcheck.positive(4, 4)})'
 VECTOR = 'distcheck.implements("MultivariateNormal")'
 DIRICHLET = 'distcheck.implements("Dirichlet")'
 UPDATE = 'distcheck.updates("Gamma-Poisson")'
@@ -47,6 +48,31 @@ ROWS = [
     Row("consistency.integral", "CdfOfAnotherRate", "cdf", "inconsistent", OWN),
     Row("consistency.quantiles", "QuantileFromTheTop", "ppf", "inconsistent"),
     Row("consistency.mode", "ModeIsTheMean", "mode", "inconsistent", OWN, "TwoWaits"),
+    Row("consistency.mode", "ModeIsTheMeanByCdf", "mode", "inconsistent", OWN, "TwoWaitsByCdf"),
+    Row("consistency.mode", "ModeOnTheEdge", "mode", "inconsistent", OWN, "TwoWaits"),
+    Row("consistency.possible", "NegativeFarOut", "sf", "wrong", OWN),
+    Row("consistency.monotone", "CdfDropsFarOut", "cdf", "inconsistent", OWN),
+    Row("consistency.monotone", "NoDensityQuantileFromTheTop", "ppf", "inconsistent", OWN, "NoDensity"),
+    Row("consistency.quantiles", "NoDensityLongIsf", "isf", "inconsistent", OWN, "NoDensityWithIsf"),
+    Row("consistency.formulas", "StdIsVariance", "std", "inconsistent", OWN, "MoreMethods"),
+    Row("consistency.objects", "MeanInvertsTheRate", "cdf", "inconsistent"),
+    Row("consistency.objects", "KeepsItsFirstAnswer", "cdf", "inconsistent"),
+    Row("consistency.objects", "SharedRate", "mean", "inconsistent"),
+    Row("consistency.objects", "CountsItsCalls", "cdf", "inconsistent", OWN),
+    Row("accuracy.statistics", "StdIsVariance", "std", "wrong", EXPONENTIAL, "MoreMethods"),
+    Row("accuracy.statistics", "MomentWithoutFactorial", "moment", "wrong", EXPONENTIAL, "MoreMethods"),
+    Row("moments.density", "StdIsVariance", "std", "inconsistent", OWN, "MoreMethods"),
+    Row("moments.density", "MomentWithoutFactorial", "moment", "inconsistent", OWN, "MoreMethods"),
+    Row("moments.density", "CdfAndWrongVariance", "variance", "inconsistent", OWN, "CdfAndMoments"),
+    Row("moments.density", "CdfAndEntropyInBits", "entropy", "inconsistent", OWN, "CdfAndMoments"),
+    Row("moments.density", "NoDensitySmallVariance", "variance", "inconsistent", OWN, "NoDensity"),
+    Row("moments.draws", "DrawsAndSmallMean", "mean", "inconsistent", OWN, "DrawsAndFormulas"),
+    Row("moments.draws", "DrawsAndSmallVariance", "variance", "inconsistent", OWN, "DrawsAndFormulas"),
+    Row("sampling.median", "DrawsAndMeanForMedian", "median", "inconsistent", OWN, "DrawsAndFormulas"),
+    Row("divergence", "KlTheOtherWay", "kl", "wrong", EXPONENTIAL, "MoreMethods"),
+    Row("divergence.integral", "KlTheOtherWay", "kl", "inconsistent", OWN, "MoreMethods"),
+    Row("divergence.integral", "LogisticKlIsZero", "kl", "wrong", LOGISTIC, "Logistic"),
+    Row("independence.across", "SlowsWithEachCall", "sample", "dependent"),
     Row("accuracy.points", "SlowSurvival", "sf", "wrong"),
     Row("accuracy.quantiles", "QuantileFromTheTop", "ppf", "wrong"),
     Row("accuracy.statistics", "VarianceIsSd", "variance", "wrong"),
@@ -91,7 +117,6 @@ ROWS = [
     Row("conjugacy.bayes", "counts_one_exposure", "update", "wrong", UPDATE, "count_update"),
     Row("conjugacy.sequential", "counts_one_exposure", "update", "wrong", UPDATE, "count_update"),
     Row("conjugacy.ranks", "counts_one_exposure", "update", "wrong", UPDATE, "count_update"),
-    Row("conjugacy.ranks.gamma_poisson", "GammaByScale", "sample", "biased", GAMMA, "Gamma"),
     Row("arrays.elements", "SortsThePoints", "cdf", "inconsistent"),
     Row("arrays.elements", "ResultInTheTypeOfX", "cdf", "inconsistent"),
     Row("arrays.elements", "FirstBlockOnly", "cdf", "inconsistent"),

@@ -162,6 +162,147 @@ class NoDensitySmallVariance(NoDensity):
         return super().variance() / 4
 
 
+class NoDensityQuantileFromTheTop(NoDensity, QuantileFromTheTop):
+    pass
+
+
+class NoDensityWithIsf(NoDensity):
+    def isf(self, q):
+        return -np.log(q) / self.rate
+
+
+class NoDensityLongIsf(NoDensityWithIsf):
+    def isf(self, q):
+        return 1.02 * super().isf(q)
+
+
+class NegativeFarOut(Exponential):
+    def sf(self, x):
+        return np.where(self.rate * x > 40, -1e-4, super().sf(x))
+
+
+class CdfDropsFarOut(Exponential):
+    def cdf(self, x):
+        return np.where(self.rate * x > 60, 0, super().cdf(x))
+
+
+class MeanInvertsTheRate(Exponential):
+    def mean(self):
+        self.rate = 1 / self.rate
+        return self.rate
+
+
+class SharedRate(Exponential):
+    def __init__(self, rate):
+        self.rate = SharedRate.latest = rate
+
+    def mean(self):
+        return 1 / SharedRate.latest
+
+
+class CountsItsCalls(Exponential):
+    calls = 0
+
+    def cdf(self, x):
+        self.calls += 1
+        return super().cdf(x) / self.calls
+
+
+class KeepsItsFirstAnswer(Exponential):
+    def cdf(self, x):
+        return vars(self).setdefault("kept", super().cdf(x))
+
+
+class SlowsWithEachCall(Exponential):
+    def sample(self, n, rng):
+        x = super().sample(n, rng)
+        self.rate /= 2
+        return x
+
+
+class MoreMethods(Exponential):
+    def std(self):
+        return 1 / self.rate
+
+    def moment(self, order):
+        return special.factorial(order) / np.float64(self.rate) ** order
+
+    def kl(self, other):
+        return np.log(self.rate) - np.log(other.rate) + other.rate / self.rate - 1
+
+
+class StdIsVariance(MoreMethods):
+    def std(self):
+        return self.variance()
+
+
+class MomentWithoutFactorial(MoreMethods):
+    def moment(self, order):
+        return np.float64(self.rate) ** -order
+
+
+class KlTheOtherWay(MoreMethods):
+    def kl(self, other):
+        return MoreMethods.kl(other, self)
+
+
+class CdfAndMoments(Exponential):
+    pdf = logpdf = sf = ppf = None
+
+    def entropy(self):
+        return 1 - np.log(self.rate)
+
+
+class CdfAndWrongVariance(CdfAndMoments):
+    def variance(self):
+        return 1.02 * super().variance()
+
+
+class CdfAndEntropyInBits(CdfAndMoments):
+    def entropy(self):
+        return super().entropy() / np.log(2)
+
+
+class DrawsAndFormulas(NoDensity):
+    ppf = None
+
+    def median(self):
+        return np.log(2) / self.rate
+
+
+class DrawsAndSmallMean(DrawsAndFormulas):
+    variance = None
+
+    def mean(self):
+        return super().mean() / 3
+
+
+class DrawsAndSmallVariance(DrawsAndFormulas, NoDensitySmallVariance):
+    pass
+
+
+class DrawsAndMeanForMedian(DrawsAndFormulas):
+    median = Exponential.mean
+
+
+class Logistic:
+    """Its divergence holds between equal scales."""
+
+    def __init__(self, loc, scale):
+        self.loc, self.scale = loc, scale
+
+    def kl(self, other):
+        if other.scale != self.scale:
+            raise NotImplementedError
+        shift = (other.loc - self.loc) / self.scale
+        return shift / np.tanh(shift / 2) - 2 if shift else 0.0
+
+
+class LogisticKlIsZero(Logistic):
+    def kl(self, other):
+        return 0.0
+
+
 class Poisson:
     def __init__(self, rate):
         self.rate = rate
@@ -211,6 +352,19 @@ class TwoWaits(Gamma):
 class ModeIsTheMean(TwoWaits):
     def mode(self):
         return 2 / self.rate
+
+
+class ModeOnTheEdge(TwoWaits):
+    def mode(self):
+        return 0.0
+
+
+class TwoWaitsByCdf(TwoWaits):
+    logpdf = None
+
+
+class ModeIsTheMeanByCdf(TwoWaitsByCdf, ModeIsTheMean):
+    pass
 
 
 class MultivariateNormal:

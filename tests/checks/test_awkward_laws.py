@@ -1,11 +1,11 @@
-"""Correct laws outside the catalog, whose shapes mislead a numerical integral, get no error."""
+"""Correct laws outside the catalog whose shapes mislead a numerical integral are judged and get no error."""
 
 import math
 
 import numpy as np
 import pytest
-from checks.auditing import audit, errors
-from scipy import special
+from checks.auditing import accounts, audit, errors
+from scipy import special, stats
 
 from distcheck import count, distribution, integers, interval, positive, probability
 
@@ -99,10 +99,86 @@ class Arcsine:
         return self.r**2 / 2
 
 
-@pytest.mark.parametrize(
-    "law", [NarrowPeak, RareFarPeak, NarrowGap, NarrowGapWithCdf, LongZipfian, Levy, Arcsine]
-)
-def test_no_error(law):
+class PeakThatOnlyTheSourceShows:
+    terms = {"rate": positive(0.5, 2)}, interval(0, math.inf)
+
+    def __init__(self, rate):
+        self.rate = rate
+
+    def pdf(self, x):
+        return (self.rate * np.exp(-self.rate * x) + bell((x - 7.123456789) / 1e-7) / 1e-7) / 2
+
+
+class PeakThatOnlyTheObjectShows:
+    terms = {"a": positive(200, 300), "b": positive(2, 3)}, LINE
+
+    def __init__(self, a, b):
+        self.peak = a * b
+
+    def pdf(self, x):
+        return (bell(x) + bell((x - self.peak) / 1e-4) / 1e-4) / 2
+
+
+class TwoDistantPoissons:
+    terms = {"rate": positive(2e4, 4e4)}, integers(0, math.inf)
+
+    def __init__(self, rate):
+        self.rate = rate
+
+    def pmf(self, k):
+        return (stats.poisson.pmf(k, 3) + stats.poisson.pmf(k, self.rate)) / 2
+
+    def mean(self):
+        return (3 + self.rate) / 2
+
+
+class YuleSimon:
+    terms = {"rho": positive(1.2, 1.8)}, integers(1, math.inf)
+
+    def __init__(self, rho):
+        self.rho = rho
+
+    def pmf(self, k):
+        return self.rho * special.beta(k, self.rho + 1)
+
+    def variance(self):
+        return math.inf
+
+
+class PoleAtTheTop:
+    """At a small b, floats cannot show where the mass near 1 lies."""
+
+    terms = {"b": positive(0.05, 3)}, interval(0, 1)
+
+    def __init__(self, b):
+        self.b = b
+
+    def cdf(self, x):
+        return 1 - (1 - np.clip(x, 0, 1)) ** self.b
+
+    def entropy(self):
+        return 1 - 1 / self.b - math.log(self.b)
+
+
+class WideLogNormalByQuantiles:
+    terms = {"sigma": positive(0.2, 1.2)}, interval(0, math.inf)
+
+    def __init__(self, sigma):
+        self.sigma = sigma
+
+    def ppf(self, q):
+        return np.exp(self.sigma * special.ndtri(q))
+
+    def variance(self):
+        return math.expm1(self.sigma**2) * math.exp(self.sigma**2)
+
+
+LAWS = [value for value in vars().values() if isinstance(value, type) and hasattr(value, "terms")]
+
+
+@pytest.mark.parametrize("law", LAWS)
+def test_every_method_is_judged_and_none_is_accused(law):
     checks = ["normalization", "consistency.integral", "moments", "sampling"]
     report = audit(distribution(*law.terms)(law), checks)
     assert [finding.message for finding in errors(report)] == []
+    assert set(accounts(report).values()) == {"judged"}, str(report)

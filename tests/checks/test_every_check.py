@@ -4,7 +4,7 @@ import sys
 from types import SimpleNamespace
 
 import pytest
-from checks.auditing import audit, faults, statuses
+from checks.auditing import audit, faults, judged_by_any_check, statuses
 from checks.planted import ROWS
 from checks.specimens import GammaDraws
 
@@ -76,6 +76,7 @@ def test_right_code_passes(row):
     report = audit(row.declared(row.right), row.check)
     assert statuses(report) == {"pass"}, [f.message for f in report.findings] or report.results[0].reason
     assert all(result.cases and result.points and result.law for result in report.results)
+    assert row.method in judged_by_any_check(report)
 
 
 @pytest.mark.parametrize("check", LIBRARY_FAULTS)
@@ -87,6 +88,7 @@ def test_a_wrong_library_fails(library, check):
 @pytest.mark.parametrize("check", LIBRARY_FAULTS)
 def test_a_right_library_passes(library, check):
     report = audit(library(), check)
+    assert LIBRARY_FAULTS[check][0] in judged_by_any_check(report)
     assert statuses(report) == {"pass"}, [f.message for f in report.findings] or report.results[0].reason
 
 

@@ -55,6 +55,13 @@ def variance_is_not_negative(case):
     yield from case.expect(case.statistic("variance"), 0, math.inf, "a variance is never negative")
 
 
+@distcheck.check("signs.cdf", needs="cdf")
+def cdf_is_between_its_chords(case):
+    """The cdf lies between bounds that differ from point to point."""
+    x = case.params["sigma"] * np.array([1.0, 2.0])
+    yield from case.expect(case.values("cdf", x), [0.39, 0.86], np.array([0.4, 0.87]), "tables differ")
+
+
 @distcheck.implements("Rayleigh")
 class Right:
     def __init__(self, sigma):
@@ -75,7 +82,7 @@ class Wrong(Right):
     def variance(self):
         return -super().variance()
 '''
-CHECKS = ["accuracy.points", "relations.identity.rayleigh_is_weibull", "signs.variance"]
+CHECKS = ["accuracy.points", "relations.identity.rayleigh_is_weibull", "signs.variance", "signs.cdf"]
 
 
 @pytest.fixture(scope="module")
@@ -109,3 +116,18 @@ def test_an_own_check_reports_in_its_own_words(results):
     assert result.law == "A variance is never negative."
     assert result.findings[0].message.endswith("but a variance is never negative.")
     assert result.findings[0].reproducer
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "@distcheck.check('normalization')\ndef mine(case):\n    yield from ()",
+        "class Gamma(Continuous):\n    sigma = Scale()",
+        "Identity(name='exponential_is_gamma', statement='Mine.', parameters={}, left=None, right=None)",
+    ],
+    ids=["a check", "a family", "a relation"],
+)
+def test_a_plugin_cannot_take_a_name_that_is_in_use(source, tmp_path):
+    (tmp_path / "plugin.py").write_text(EXTENSION.partition("class Rayleigh")[0] + source)
+    with pytest.raises(distcheck.UsageError, match=r"plugin\.py.*there is already a"):
+        distcheck.audit("random", plugins=tmp_path / "plugin.py")

@@ -4,6 +4,7 @@ import importlib.util
 
 import pytest
 from checks.auditing import audit, errors, run_reproducer
+from scipy import stats
 
 from distcheck.engine import pool
 from distcheck.engine.options import Options
@@ -25,6 +26,7 @@ def test_scipy_poisson_entropy_is_wrong_at_large_rates():
     assert finding.got < finding.expected
 
 
+@pytest.mark.skipif(not hasattr(stats, "Binomial"), reason="this SciPy has no Binomial class")
 def test_scipy_binomial_cdf_is_wrong_between_integers():
     report = audit("scipy", "support.outside", families="Binomial")
     (result,) = [result for result in report.results if result.implementation == "scipy.stats.Binomial"]

@@ -5,7 +5,7 @@ import math
 import numpy as np
 import pytest
 from checks import specimens
-from checks.auditing import audit, errors, faults, statuses
+from checks.auditing import audit, errors, faults, having, statuses
 from scipy import special
 
 import distcheck
@@ -14,11 +14,6 @@ from distcheck.engine.plan import make_plan
 
 exponential = distcheck.implements("Exponential")
 own = distcheck.distribution({"rate": distcheck.positive(0.1, 10)}, distcheck.interval(0, math.inf))
-
-
-def having(**methods):
-    """A class with just these methods, whose parameters are its attributes."""
-    return type("Subject", (), {"__init__": lambda self, **params: vars(self).update(params), **methods})
 
 
 def by_check(report):
@@ -58,9 +53,9 @@ def test_a_skipped_check_is_no_pass():
 
 
 def test_an_inconclusive_check_is_no_pass():
-    # Half the mass is in a peak that nothing points to, so nobody can tell whether it is missing.
+    # A tail this heavy has mass beyond the largest float, and no power law describes it.
     def pdf(self, x):
-        return (np.exp(-x) + 1e9 * (np.abs(x - 7.123456789) < 0.5e-9)) / 2
+        return 0.1 / (x + math.e) / np.log(x + math.e) ** 1.1
 
     report = audit(own(having(pdf=pdf)), "normalization")
     assert statuses(report) == {"inconclusive"}
@@ -69,7 +64,7 @@ def test_an_inconclusive_check_is_no_pass():
 
 
 def test_a_pass_on_draws_says_what_it_rules_out():
-    (result,) = audit(own(specimens.Exponential), "sampling").results
+    (result,) = audit(own(specimens.Exponential), "sampling.fit").results
     assert result.status == "pass" and result.draws
     assert "cdf error" in result.rules_out
 

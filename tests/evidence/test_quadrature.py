@@ -31,9 +31,9 @@ def quiet():
 
 
 def mesh_of(law):
-    rungs = law.ppf([0.001, 0.1, 0.25, 0.5, 0.75, 0.9, 0.999])
-    bulk = Bulk(interval(*law.support()), rungs[3], rungs[4] - rungs[2], DOUBLE)
-    return integrated(law.logpdf, rungs, bulk)
+    cuts = law.ppf([0.001, 0.1, 0.25, 0.5, 0.75, 0.9, 0.999])
+    bulk = Bulk(interval(*law.support()), cuts[3], cuts[4] - cuts[2], DOUBLE)
+    return integrated(law.logpdf, cuts, bulk)
 
 
 @pytest.mark.parametrize("name", LAWS)

@@ -52,8 +52,8 @@ def essence(report):
     return [(r["implementation"], r["check"], r["status"], r["findings"]) for r in report["results"]]
 
 
-def wait_until(condition):
-    deadline = time.monotonic() + 120
+def wait_until(condition, seconds=120):
+    deadline = time.monotonic() + seconds
     while not condition():
         assert time.monotonic() < deadline
         time.sleep(0.05)

@@ -6,7 +6,8 @@ from front_project import FIXTURES, MENDED, saved
 from msgspec.structs import replace
 
 from distcheck import UsageError
-from distcheck.frontends import baseline
+from distcheck.frontends.baseline import file as baseline
+from distcheck.model.known import entry_key
 
 FROZEN = (FIXTURES / "baseline-1.json").read_text(encoding="utf-8")
 
@@ -16,7 +17,9 @@ def test_a_fault_is_recorded_then_known_then_fixed_then_pruned(cli, project):
     path = project / "known.json"
     assert cli("baseline", "write", *audit).status == 0
     written = path.read_bytes()
-    assert ("Wrong", "float64", "mean", "wrong", "ordinary") in map(baseline.entry_key, baseline.load(path))
+    assert ("waits.py", "Wrong", "float64", "mean", "wrong", "ordinary") in map(
+        entry_key, baseline.load(path)
+    )
 
     ran = cli("audit", *audit)
     assert (ran.status, "no new errors" in ran.out, "Fixed" in ran.out) == (0, True, False)
@@ -53,12 +56,15 @@ def test_a_run_without_the_baseline_cannot_prune_it(cli, project):
     assert ran.status == 2 and "only a run with --baseline" in ran.err
 
 
-def test_the_first_format_always_loads_and_saves_unchanged(tmp_path):
+def test_the_first_format_always_loads_whole(tmp_path):
     entries = baseline.load(FIXTURES / "baseline-1.json")
     assert entries[0].at == {"low": -math.inf, "n": 10, "rate": 2.0}
     assert [type(value) for value in entries[0].at.values()] == [float, int, float]
     baseline.save(tmp_path / "again.json", reversed(entries))
-    assert (tmp_path / "again.json").read_text(encoding="utf-8") == FROZEN
+    again = json.loads((tmp_path / "again.json").read_text(encoding="utf-8"))
+    assert again["format"] == 2 and baseline.load(tmp_path / "again.json") == entries
+    for old, new in zip(json.loads(FROZEN)["known"], again["known"], strict=True):
+        assert old.items() <= new.items()
 
 
 def test_a_file_saved_on_windows_reads_the_same(tmp_path):
@@ -79,7 +85,8 @@ DAMAGED = {
     "entry 1: Invalid enum value 'wrng'": FROZEN.replace('"wrong"', '"wrng"').encode(),
     "entry 2: unknown method 'Sampel'": FROZEN.replace('"sample"', '"Sampel"').encode(),
     "entry 2 repeats": twice().encode(),
-    "format 2, not 1: upgrade": b'{"format": 2}',
+    "format 3, not 2: upgrade": b'{"format": 3}',
+    "entry 1: its witnesses None": FROZEN.replace('"note"', '"extents": {}, "note"').encode(),
     'keys "format" and "known"': b"[]",
 }
 

@@ -1,9 +1,11 @@
+import contextlib
 import json
 import os
 import shlex
 import signal
 import subprocess
 import sys
+from pathlib import Path
 
 import psutil
 import pytest
@@ -169,3 +171,76 @@ def test_a_stopped_audit_leaves_no_process_and_keeps_what_was_finished(project, 
         report = saved("reports/latest")
         assert (audit.returncode, errors, report["partial"]) == (2, "", True)
         assert any(result["status"] == "fail" for result in report["results"])
+
+
+WITH_A_CHILD = """
+import pathlib, subprocess, sys
+import distcheck
+
+@distcheck.implements("Poisson")
+class Parent:
+    def __init__(self, rate):
+        self.rate = rate
+    def mean(self):
+        subprocess.Popen([sys.executable, "-c", "import time; time.sleep(600)"], start_new_session=True)
+        pathlib.Path("stuck").touch()
+        sum(range(10**12))
+"""
+SPINNING = """
+import pathlib, sys
+print("distcheck 1 spinner float64", "implements spinner Poisson mean", "ready", sep="\\n", flush=True)
+sys.stdin.readline()
+pathlib.Path("stuck").touch()
+sum(range(10**12))
+"""
+
+
+@pytest.mark.skipif(os.name != "posix", reason="sends POSIX signals")
+@pytest.mark.parametrize("jobs", [1, 2])
+@pytest.mark.parametrize("name", ["SIGHUP", "SIGKILL"])
+@pytest.mark.parametrize("source", [WITH_A_CHILD, SPINNING], ids=["a child of the target", "a program"])
+def test_nothing_outlives_an_audit(project, source, name, jobs):
+    (project / "busy.py").write_text(source)
+    target = "busy.py" if source is WITH_A_CHILD else f"exec:{shlex.join([sys.executable, 'busy.py'])}"
+    with subprocess.Popen([sys.executable, "-m", "distcheck", "audit", target, f"-j{jobs}"]) as audit:
+        wait_until(lambda: (project / "stuck").exists() or audit.poll() is not None)
+        family = psutil.Process(audit.pid).children(recursive=True)
+        audit.send_signal(getattr(signal, name))
+    try:
+        wait_until(lambda: all(map(ended, family)), seconds=20)
+    finally:
+        for process in family:
+            with contextlib.suppress(psutil.Error):
+                process.kill()
+    assert family
+
+
+def test_an_audit_that_cannot_start_leaves_no_stale_result(cli, project):
+    (project / "waits.py").write_text(MENDED)
+    assert cli("audit", "waits.py", "--check", "accuracy").status == 0
+    (project / "reports/latest/mine.txt").touch()
+    (project / "waits.py").write_text("import absent_module")
+    assert cli("audit", "waits.py").status == 2
+    assert os.listdir("reports/latest") == ["mine.txt"]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="limits the address space")
+def test_diff_reads_reports_near_the_limit_in_a_gigabyte(cli, project):
+    import resource
+
+    cli("audit", "waits.py", "--out", "small")
+    report = saved("small")
+    results = json.dumps(report.pop("results"))[1:-1]
+    with Path("large.json").open("w") as stream:
+        stream.write(json.dumps(report)[:-1] + ', "results": [' + results)
+        while stream.tell() < 245e6:
+            stream.write(", " + results.replace('"Wrong"', f'"Wrong{stream.tell()}"'))
+        stream.write("]}")
+    ran = subprocess.run(
+        [sys.executable, "-m", "distcheck", "diff", "large.json", "large.json"],
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_AS, (2**30, 2**30)),
+        capture_output=True,
+        text=True,
+    )
+    Path("large.json").unlink()
+    assert (ran.returncode, ran.stderr, "Unchanged" in ran.stdout) == (0, "", True)

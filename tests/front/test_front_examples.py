@@ -3,6 +3,7 @@
 import re
 import shlex
 import shutil
+import subprocess
 
 import pytest
 from front_project import ROOT, python, saved
@@ -33,6 +34,13 @@ def test_the_ci_example_is_green_only_through_its_baseline(example, cli):
     assert not any(result["fixed"] for result in saved("distcheck-report")["results"])
     ran = cli("audit", "--no-baseline")
     assert ran.status == 1 and "Arrivals entropy" in ran.out
+
+
+def test_the_ci_example_turns_red_when_its_known_fault_gets_worse(example, cli):
+    assert subprocess.run(["git", "apply", "worse.patch"], cwd=example).returncode == 0
+    ran = cli("audit")
+    assert (ran.status, "Arrivals entropy" in ran.out, "It grew" in ran.out) == (1, True, True)
+    assert python("-m", "pytest", cwd=example).returncode == 1
 
 
 def test_the_page_shows_the_examples_own_files():

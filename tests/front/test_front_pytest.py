@@ -111,3 +111,57 @@ def test_properties_has_every_topic_and_runs_on_any_target(project, cli):
     report = saved(project / "reports/latest")
     assert ran.returncode == 1 and report["baseline"].endswith("baseline.json")
     assert essence(report) == essence(saved("cli"))
+
+
+RIGHT = "import distcheck\nfrom waits import Right\ntest_right = distcheck.suite(Right, checks='accuracy')\n"
+LIMITED = """
+@distcheck.implements("Exponential", limits=[distcheck.limit("rate > 0", "all of it", "sample")])
+class Limited(Right):
+    pass
+"""
+
+
+@pytest.mark.parametrize(
+    ("more", "said"),
+    [
+        ("test_idle = distcheck.suite(Right, checks='normalization')", "this suite judges nothing"),
+        ("test_idle = distcheck.suite(Right, checks='gradients')", "this suite judges nothing"),
+        ("test_idle = distcheck.suite(Right, families='Poisson')", "this suite judges nothing"),
+        (LIMITED + "test_idle = distcheck.suite(Limited, checks='sampling')", "test_idle judged nothing"),
+        (LIMITED + "test_gap = distcheck.suite(Limited)", "Gap: Limited sample was not judged"),
+    ],
+    ids=["it lacks the method", "no check applies", "no family", "no verdict", "a gap"],
+)
+def test_a_suite_that_judges_nothing_or_has_a_gap_fails_beside_one_that_passes(project, more, said):
+    (project / "test_more.py").write_text(RIGHT + more)
+    ran = run_pytest(project)
+    assert (ran.returncode, said in ran.stdout) == (1, True), ran.stdout
+
+
+def test_a_run_whose_only_suite_has_no_target_of_its_own_fails_if_it_judges_nothing(project):
+    (project / "test_any.py").write_text("import distcheck\ntest_any = distcheck.suite(checks='gradients')\n")
+    ran = run_pytest(project, "--distcheck-target=waits.py")
+    assert (ran.returncode, "Nothing was judged" in ran.stdout) == (1, True)
+
+
+def test_a_suite_that_the_user_skips_fails_nothing(project):
+    (project / "test_skipped.py").write_text(
+        RIGHT + "import pytest\ntest_right = pytest.mark.skip(test_right)"
+    )
+    ran = run_pytest(project)
+    assert (ran.returncode, "3 skipped" in ran.stdout) == (0, True), ran.stdout
+
+
+def test_a_suite_works_inside_a_test_class(project):
+    (project / "test_class.py").write_text(RIGHT.replace("test_right", "class TestWaits:\n    test_right"))
+    ran = run_pytest(project)
+    assert (ran.returncode, "1 passed" in ran.stdout) == (0, True), ran.stdout
+
+
+@pytest.mark.parametrize("workers", ["0", "1"])
+def test_a_broken_import_leaves_no_stale_result(project, workers):
+    (project / "test_right.py").write_text(RIGHT)
+    assert run_pytest(project).returncode == 0 and saved("reports/latest")
+    (project / "waits.py").write_text("import absent_module")
+    assert run_pytest(project, "-n", workers).returncode != 0
+    assert not list((project / "reports/latest").iterdir())

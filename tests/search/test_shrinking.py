@@ -6,11 +6,11 @@ import pytest
 
 from distcheck import positive
 from distcheck.search import reach
-from distcheck.search.driver import Budget, Outcome, Search
+from distcheck.search.driver import Outcome, Quota, Search
 from distcheck.search.space import Space
 
 SPACE = Space({"a": positive(), "b": positive()}, "float64")
-SWEEP = Budget(ordinary=1000, extreme=0, examples=0)
+SWEEP = Quota(ordinary=1000, extreme=0, examples=0)
 
 
 def searched(budget, **faults):
@@ -26,7 +26,7 @@ def searched(budget, **faults):
 
 
 def test_a_drawn_counterexample_shrinks_to_round_numbers():
-    search = searched(Budget(ordinary=0, extreme=0, examples=30), large=lambda a, b: a > 137)
+    search = searched(Quota(ordinary=0, extreme=0, examples=30), large=lambda a, b: a > 137)
     point = search.simplest("large", shrink=True)
     assert point["a"] > 137 and float(f"{float(point['a']):.1g}") == point["a"]
     assert point["b"] == SPACE.start()["b"]
@@ -47,7 +47,7 @@ def test_one_fault_does_not_mask_another():
 def test_no_point_is_judged_twice():
     points = []
     search = Search(SPACE, lambda point, focus: points.append(repr(point)) or Outcome({"fault": 1}))
-    search.explore(Budget(ordinary=20, extreme=20, examples=20), seed=0)
+    search.explore(Quota(ordinary=20, extreme=20, examples=20), seed=0)
     search.simplest("fault", shrink=True)
     assert len(points) == len(set(points)) > 40
 
@@ -60,7 +60,7 @@ def test_a_fault_in_a_check_is_raised_and_not_retried():
         raise ZeroDivisionError
 
     with pytest.raises(ZeroDivisionError):
-        Search(SPACE, judge).explore(Budget(ordinary=0, extreme=0, examples=10), seed=0)
+        Search(SPACE, judge).explore(Quota(ordinary=0, extreme=0, examples=10), seed=0)
     assert len(points) == 1
 
 

@@ -11,7 +11,7 @@ from distcheck import interval, positive
 from distcheck.catalog import FAMILIES
 from distcheck.evidence.bulk import Bulk
 from distcheck.evidence.precision import Precision
-from distcheck.search.driver import Budget, Outcome, Search
+from distcheck.search.driver import Outcome, Quota, Search
 from distcheck.search.grid import FOR_VALUES, for_draws, grid
 from distcheck.search.space import Space
 from distcheck.search.sweep import extreme_sweep, ordinary_sweep
@@ -27,7 +27,7 @@ def parameters(space, points):
 
 def drawn(space, examples, seed=0):
     search = Search(space, lambda point, focus: Outcome({}))
-    search.explore(Budget(ordinary=0, extreme=0, examples=examples), seed)
+    search.explore(Quota(ordinary=0, extreme=0, examples=examples), seed)
     return parameters(space, [point for point, _ in search.seen])
 
 
@@ -88,7 +88,7 @@ def test_the_sweeps_lie_mostly_in_their_own_regions(family, dtype):
         assert np.mean([(region == "ordinary") == ordinary for region in regions]) > 0.8
 
 
-def rungs_of(law, spacing):
+def points_of(law, spacing):
     bulk = Bulk(interval(*law.support()), law.mean(), law.std(), Precision.of("float64"))
     with np.errstate(all="ignore"):
         return grid(bulk, lambda x: (law.logcdf(x), law.logsf(x)), spacing)
@@ -96,7 +96,7 @@ def rungs_of(law, spacing):
 
 def test_points_reach_far_into_both_tails():
     law = stats.norm(1e3, 0.01)
-    x = rungs_of(law, FOR_VALUES)
+    x = points_of(law, FOR_VALUES)
     assert law.logcdf(x[0]) < -1e3 and law.logsf(x[-1]) < -1e3
     assert len(x) < 64
 
@@ -105,6 +105,6 @@ def test_points_reach_far_into_both_tails():
     "law", [stats.norm(1e3, 0.01), stats.gamma(0.05), stats.lognorm(3)], ids=["narrow", "singular", "skewed"]
 )
 def test_cuts_leave_no_large_cell(law):
-    cells = np.diff([0, *law.cdf(rungs_of(law, for_draws(2**20))), 1])
+    cells = np.diff([0, *law.cdf(points_of(law, for_draws(2**20))), 1])
     assert cells.min() >= 0 and cells.max() <= 1 / 32
     assert max(cells[0], cells[-1]) * 2**20 < 32  # too few draws for a finer cut to tell anything

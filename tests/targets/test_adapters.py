@@ -11,7 +11,8 @@ import pytest
 from distcheck.catalog import FAMILIES, Multivariate, Undefined
 from distcheck.catalog.reference import Reference
 from distcheck.errors import UsageError
-from distcheck.model.calls import POINTWISE, STATISTICS, Call, Claim, Unsupported
+from distcheck.model.calls import Call, Claim, Unsupported
+from distcheck.model.methods import POINTWISE, STATISTICS
 from distcheck.search.space import Space
 from distcheck.targets.connect import connect, specs
 

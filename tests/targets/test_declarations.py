@@ -183,10 +183,15 @@ def test_a_wrong_update_is_told_how_to_mend(pair, message):
 
 
 def test_helper_methods_are_left_alone():
-    names = "mgf cf pgf logmgf log_cf model sampler samples sample_one means std invariance _var moment name"
+    names = (
+        "mgf cf pgf logmgf log_cf model sampler samples sample_one means stats invariance _var moment kl name"
+    )
     helpers = {name: lambda self: 1 for name in names.split()}
     subject = gamma(**helpers, density=density, cdf=lambda self, x: self.density(x))
     assert made(subject).methods == ("cdf",)
+    assert {"mgf", "moment", "kl", "density"} < set(made(subject).unknown) and "_var" not in made(
+        subject
+    ).unknown
 
 
 def test_ranges_limits_and_dtype_reach_the_engine():

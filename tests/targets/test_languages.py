@@ -16,10 +16,11 @@ from distcheck.adapters.table import Adapter, Binding
 from distcheck.catalog import FAMILIES, Multivariate
 from distcheck.catalog.reference import Reference
 from distcheck.errors import UsageError
-from distcheck.model.calls import POINTWISE, Call, Claim, Raised, Stalled
+from distcheck.model.calls import Call, Claim, Raised, Stalled
+from distcheck.model.methods import POINTWISE
 from distcheck.targets.protocol import target as protocol
 from distcheck.targets.protocol.languages.library import Library
-from distcheck.targets.protocol.target import LIBRARIES, open_target
+from distcheck.targets.protocol.target import open_target
 from distcheck.targets.target import TargetSpec
 
 MATRIX = [[2.0, 0.5], [0.5, 1.0]]
@@ -43,6 +44,7 @@ NORMAL = {"r": "stats::norm", "jstat": "jStat.normal", "julia": "Random.randn"}
 COMMENT = '</script> */ =# \'\'\' """ )---" `$(x)` \\\nstop()\rthrow 1\u2028exit(3)\0\x1b[0m \u202e é'
 EDGES = np.array([np.nan, np.inf, -np.inf, -0.0, 5e-324, 1.7976931348623157e308, 0.1, 2.0**53 + 2, 1e-300])
 
+LIBRARIES = {name: protocol.library(name) for name in ("r", "jstat", "julia")}
 languages = pytest.mark.parametrize("name", LIBRARIES)
 
 
@@ -86,7 +88,7 @@ def rebound(opened, monkeypatch):
             library = LIBRARIES[name]
             language = replace(library.language, compile_seconds=0.0)  # spares the wait for a hang
             adapter = Adapter("", (Binding("own", "Normal", methods),), seed=library.adapter.seed)
-            monkeypatch.setitem(protocol.LIBRARIES, name, Library(language, adapter))
+            monkeypatch.setattr(protocol, "library", lambda name: Library(language, adapter))
             return stack.enter_context(contextlib.closing(open_target(TargetSpec(name))))
 
         yield rebound
@@ -280,9 +282,8 @@ def test_a_missing_program_says_how_to_install_it(monkeypatch, tmp_path, name):
 def test_a_missing_package_says_how_to_install_it(opened, monkeypatch):
     opened("jstat")
     library = LIBRARIES["jstat"]
-    monkeypatch.setattr(
-        library, "adapter", replace(library.adapter, packages={"not-installed": "not-installed"})
-    )
+    adapter = replace(library.adapter, packages={"not-installed": "not-installed"})
+    monkeypatch.setattr(protocol, "library", lambda name: Library(library.language, adapter))
     with pytest.raises(UsageError, match=r"^[^\n]*run `npm install not-installed` there$"):
         open_target(TargetSpec("jstat"))
 

@@ -9,7 +9,8 @@ from hypothesis import strategies as st
 
 from distcheck.catalog import FAMILIES
 from distcheck.errors import UsageError
-from distcheck.model.calls import METHODS, CallFailed, Raised, Unsupported
+from distcheck.model.calls import CallFailed, Raised, Unsupported
+from distcheck.model.methods import METHODS
 from distcheck.targets.protocol.lines import (
     GREETING_LINES,
     TEXT_LIMIT,

@@ -15,7 +15,7 @@ from distcheck.model.calls import Call, Crashed, OutOfMemory, Raised, Stalled, U
 from distcheck.targets.connect import close_all, connect, specs
 
 TROUBLE = """
-import ctypes, os, sys, time
+import ctypes, os, sys, threading, time
 import numpy as np
 import distcheck
 
@@ -47,7 +47,7 @@ def slow_import():
 WAYS = [
     os.getpid, spin, lambda: sum(range(10**12)), lambda: ctypes.string_at(0), lambda: os._exit(0), hoard,
     lambda: np.empty(2**55), flood, lambda: len(sys.stdin.read()), lacking, sys.exit, lambda: None,
-    lambda: "text", lambda: np.zeros((2, 1), np.float32), slow_import,
+    lambda: "text", lambda: np.zeros((2, 1), np.float32), slow_import, threading.Event().wait,
 ]
 
 @distcheck.implements("Poisson")
@@ -81,7 +81,8 @@ class Trouble:
     TEXT,
     SHAPED,
     IMPORT,
-) = range(15)
+    DEADLOCK,
+) = range(16)
 
 
 @pytest.fixture(scope="module")
@@ -136,6 +137,13 @@ def test_a_failure_is_named_and_the_next_call_is_answered(target, way, failure, 
     assert (ask(target, PID) == before) == survives
 
 
+@pytest.mark.parametrize("status", [psutil.STATUS_RUNNING, psutil.STATUS_SLEEPING])
+def test_a_deadlock_is_seen_whatever_status_the_system_reports(target, monkeypatch, status):
+    monkeypatch.setattr(psutil.Process, "status", lambda process: status)
+    with pytest.raises(Stalled, match="asleep"):
+        ask(target, DEADLOCK, 0.1)
+
+
 def test_the_channel_is_out_of_the_targets_reach(target):
     assert ask(target, FLOOD) == 1
     assert ask(target, STDIN) == 0
@@ -178,7 +186,6 @@ def test_only_the_two_latest_targets_stay_alive(target):
     assert ended(pid)
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="only Linux can end native code with its parent")
 def test_a_worker_stuck_in_native_code_dies_with_its_parent(path):
     script = f"""
 import os, threading

@@ -7,14 +7,15 @@ from collections.abc import Callable
 from pathlib import Path
 
 from distcheck.errors import UsageError, unknown
-from distcheck.frontends import baseline as baselines
 from distcheck.frontends import settings
+from distcheck.frontends.baseline import changes
+from distcheck.frontends.baseline import file as baselines
 from distcheck.frontends.cli import NOT_DONE
 from distcheck.frontends.cli.terminal import progress_bar, show
 from distcheck.frontends.settings import Settings
 from distcheck.model import files
 from distcheck.model.known import entry_key
-from distcheck.reporting.report import Report
+from distcheck.reporting.report import Report, discard
 from distcheck.reporting.summary import summarize, verdict
 from distcheck.reporting.text import count, visible
 
@@ -22,15 +23,24 @@ DEFAULT_BASELINE = "distcheck-baseline.json"
 
 
 def audit(arguments: Namespace) -> int:
+    if arguments.out:  # even if the settings turn out to be unreadable
+        discard(arguments.out)
     asked = _settings(arguments)
+    discard(asked.out)
     return _conclude(_run(asked, arguments.shard), asked, arguments.exit_zero)
 
 
 def merge(arguments: Namespace) -> int:
     from distcheck.reporting import assemble
 
+    asked = _settings(arguments)
+    sources = {
+        (Path(name) if os.path.isdir(name) else Path(name).parent).resolve() for name in arguments.reports
+    }
+    if Path(asked.out).resolve() not in sources:
+        discard(asked.out)
     merged = assemble.merge([(name, Report.load(name)) for name in arguments.reports])
-    return _conclude(merged, _settings(arguments), arguments.exit_zero)
+    return _conclude(merged, asked, arguments.exit_zero)
 
 
 def baseline(arguments: Namespace) -> int:
@@ -40,7 +50,8 @@ def baseline(arguments: Namespace) -> int:
     asked = _settings(arguments)
     path = Path(asked.baseline or DEFAULT_BASELINE)
     fresh = writing and not path.exists()
-    before = [] if fresh else baselines.load(path)
+    if not fresh:
+        baselines.load(path)  # a damaged file is refused before any work is done
     files.require_writable(path.parent)
     reports = _saved_reports(arguments.targets)
     if not reports:
@@ -48,24 +59,37 @@ def baseline(arguments: Namespace) -> int:
         if reports[0].partial or not reports[0].judged:
             _conclude(reports[0], asked, exit_zero=False)
             raise UsageError(f"the audit could not be done, so {path} is unchanged")
-
-    fixed = [entry for each in reports for entry in each.fixed]
-    if writing:
-        after = baselines.record(before, [result for each in reports for result in each.results])
-    elif all(each.baseline for each in reports):
-        after = baselines.prune(before, fixed)
-    else:
+    if not writing and not all(each.baseline for each in reports):
         raise UsageError(f"only a run with --baseline {path} can tell what is fixed, and this one had none")
-    if fresh or after != before:
-        baselines.save(path, after)
 
-    old_keys, new_keys = ({entry_key(entry) for entry in each} for each in (before, after))
-    for name, _, method, kind, region in sorted(old_keys - new_keys):
-        show(f"fixed: {name} {method} ({kind}, {region})")
-    change = f"{len(new_keys - old_keys):,} added" if writing else f"{len(old_keys - new_keys):,} removed"
+    from distcheck.targets.connect import LIBRARIES
+
+    # An entry that names no target may be about another file, unless these are the project's own targets.
+    fixed = [(entry, result.origin) for each in reports for result in each.results for entry in result.fixed]
+    doubtful = [e for e, origin in fixed if not e.target and arguments.targets and origin not in LIBRARIES]
+    removable = [entry for entry, _ in fixed if entry not in doubtful]
+    with baselines.locked(path):  # it may have changed while the audit ran
+        before = baselines.load(path) if path.exists() else []
+        after = changes.record(before, reports) if writing else changes.prune(before, removable)
+        if fresh or sorted(after, key=entry_key) != sorted(before, key=entry_key):
+            baselines.save(path, after)
+
+    if writing:
+        added = len(after) - len(before)
+        updated = sum(entry not in before for entry in after) - added
+        change = f"{added:,} added" + (f", {updated:,} updated" if updated else "")
+    else:
+        for entry in (entry for entry in before if entry not in after):
+            show(f"fixed: {entry.implementation} {entry.method} ({entry.kind}, {entry.region})")
+        change = f"{len(before) - len(after):,} removed"
     show(f"{path}: {count(len(after), 'known finding')}, {change}.")
-    if writing and fixed:
-        show(f"{len(fixed):,} of them no longer fail: remove them with `distcheck baseline prune`.")
+    if writing and removable:
+        show(f"{len(removable):,} of them no longer fail: remove them with `distcheck baseline prune`.")
+    for entry in doubtful:
+        show(
+            f"kept: {entry.implementation} {entry.method} ({entry.kind}, {entry.region}) passes here, "
+            'but its entry does not say which file it is about. Give it a "target", or delete it.'
+        )
     if fresh and not asked.baseline:
         show(f"To use it, pass --baseline {path} or set baseline in [tool.distcheck].")
     return 0
@@ -86,13 +110,12 @@ def report(arguments: Namespace) -> int:
 def diff(arguments: Namespace) -> int:
     from distcheck.reporting.diff import compare, describe
 
-    old, new = Report.load(arguments.old), Report.load(arguments.new)
-    changes = compare(old, new)
-    show(describe(changes, old, new, arguments.all))
+    old, new = Report.load(arguments.old, plots=False), Report.load(arguments.new, plots=False)
+    found = compare(old, new)
+    show(describe(found, old, new, arguments.all))
     if new.partial:
         raise UsageError(f"{arguments.new} is partial, so more may have broken")
-    broke = any(arguments.strict or finding.severity == "error" for finding in changes.broken.values())
-    return int(broke and not arguments.exit_zero)
+    return int(found.fails(arguments.strict) and not arguments.exit_zero)
 
 
 def listing(arguments: Namespace) -> int:
@@ -126,7 +149,7 @@ def _saved_reports(sources: list[str]) -> list[Report]:
     ]
     if saved and saved != sources:
         raise UsageError("give either saved reports or targets to audit, not both")
-    return [Report.load(source) for source in saved]
+    return [Report.load(source, plots=False) for source in saved]
 
 
 def _run(asked: Settings, shard: tuple[int, int] | None) -> Report:
@@ -155,4 +178,4 @@ def _conclude(done: Report, asked: Settings, exit_zero: bool) -> int:
     # A shard may be left with nothing to judge. The merge decides whether the audit was.
     if done.partial or not (done.judged or done.shard):
         return NOT_DONE
-    return int(bool(done.failures) and not exit_zero)
+    return int(bool(done.failures or done.gaps) and not exit_zero)

@@ -13,7 +13,7 @@ from distcheck.frontends.cli import NOT_DONE
 from distcheck.frontends.cli.arguments import parse
 from distcheck.reporting.text import visible
 
-STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)
+STOP_SIGNALS = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, name)]
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -28,6 +28,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         message = str(error)
     except KeyboardInterrupt:
         message = "interrupted"
+    except MemoryError:
+        message = "there is not enough memory for this"
     except Exception:
         message = (
             f"this is a fault in distcheck, not in the target. Please report it:\n{traceback.format_exc()}"
@@ -43,7 +45,8 @@ def _own_process() -> Iterator[None]:
 
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
-    handlers = {number: signal.signal(number, _stop) for number in STOP_SIGNALS}
+    heeded = [number for number in STOP_SIGNALS if signal.getsignal(number) != signal.SIG_IGN]  # as by nohup
+    handlers = {number: signal.signal(number, _stop) for number in heeded}
     try:
         with own_environment():
             yield

@@ -2,12 +2,14 @@
 
 import json
 import math
+from collections import Counter
 from importlib.metadata import version
 from typing import Any
 
 from msgspec import Struct
 
 from distcheck.model import files
+from distcheck.model.record import has_verdict
 from distcheck.reporting.assemble import settle
 from distcheck.reporting.report import Report
 from distcheck.reporting.text import count, some
@@ -21,6 +23,9 @@ class Parcel(Struct, kw_only=True):
     """How many checks the whole session is to run."""
     position: int
     """The check's place in its plan."""
+    suite: str
+    """Empty if the suite need not judge anything."""
+    suite_size: int
     target: TargetInfo
     seed: int
     profile: str
@@ -48,11 +53,11 @@ class Gathered:
         # Two suites may cover the same check. The report keeps the one that found more.
         results: dict[tuple[str, ...], Result] = {}
         for result in (parcel.result for parcel in parcels if parcel.result):
-            key = (result.target, result.implementation, result.dtype, result.check)
+            key = (result.target, result.origin, result.implementation, result.dtype, result.check)
             if key not in results or len(result.findings) > len(results[key].findings):
                 results[key] = result
         problems = self._problems(max(parcel.selected for parcel in parcels))
-        return Report(
+        report = Report(
             version=version("distcheck"),
             seed=parcels[0].seed,
             profile=" and ".join(sorted({parcel.profile for parcel in parcels})),
@@ -63,8 +68,16 @@ class Gathered:
             problems=problems,
             baseline=next((parcel.baseline for parcel in parcels if parcel.baseline), None),
             targets=list({(each.target.name, each.target.dtype): each.target for each in parcels}.values()),
-            results=settle(list(results.values())),
+            results=list(results.values()),
         )
+        return settle(report)
+
+    def idle_suites(self) -> list[str]:
+        """Those that ran whole and reached no verdict."""
+        unjudged = Counter(
+            p.suite for p in self._parcels.values() if p.suite and p.result and not has_verdict(p.result)
+        )
+        return sorted({p.suite for p in self._parcels.values() if unjudged[p.suite] == p.suite_size})
 
     def _problems(self, selected: int) -> list[str]:
         lost: dict[str, list[str]] = {}

@@ -38,7 +38,7 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 def pytest_configure(config: pytest.Config) -> None:
     config.addinivalue_line("markers", "distcheck: a check made by distcheck.suite")
     if not hasattr(config, "workerinput"):
-        config.pluginmanager.register(_Controller(), "distcheck-controller")
+        config.pluginmanager.register(_Controller(config), "distcheck-controller")
 
 
 def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:
@@ -61,11 +61,28 @@ def pytest_runtest_makereport(item: pytest.Item) -> Generator[None, pytest.TestR
 class _Controller:
     """Gathers the results of this process or of xdist's workers into one report."""
 
-    def __init__(self) -> None:
+    def __init__(self, config: pytest.Config) -> None:
+        self.config = config
         self.gathered: Gathered | None = None
+        self.has_suites = False
+        self.ran = False
+        """Whether any item of a suite was run, and not skipped by the user."""
         self.closing: list[str] = []
 
+    def _discard_report(self) -> None:
+        from distcheck.frontends.pytest.suite import discard_report
+
+        discard_report(self.config)
+
+    def pytest_collectreport(self, report: pytest.CollectReport) -> None:
+        if report.failed:  # the module may have held a suite
+            self._discard_report()
+
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
+        if hasattr(report, PARCEL) and not self.has_suites:
+            self.has_suites = True
+            self._discard_report()
+        self.ran |= hasattr(report, PARCEL) and report.when == "call"
         if parcel := getattr(report, PARCEL, None):
             from distcheck.frontends.pytest.gather import Gathered
 
@@ -73,16 +90,21 @@ class _Controller:
             self.gathered.add(report.nodeid, parcel)
 
     def pytest_sessionfinish(self, session: pytest.Session) -> None:
-        if self.gathered is None:
+        if not (self.ran or self.gathered):
             return
         from distcheck.errors import UsageError
         from distcheck.frontends.pytest.suite import conclude
 
         try:
-            self.closing = conclude(session.config, self.gathered)
+            self.closing, fails = (
+                conclude(self.config, self.gathered) if self.gathered else (["Nothing was judged."], True)
+            )
         except UsageError as error:
             self.closing = [str(error)]
             session.exitstatus = pytest.ExitCode.USAGE_ERROR
+        else:
+            if fails and self.ran and session.exitstatus == pytest.ExitCode.OK:
+                session.exitstatus = pytest.ExitCode.TESTS_FAILED
 
     def pytest_terminal_summary(self, terminalreporter: Any) -> None:
         if self.closing:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import os
 import random
 import shlex
@@ -14,13 +15,14 @@ import pytest
 
 from distcheck.engine.options import Options
 from distcheck.errors import UsageError, unknown
-from distcheck.frontends import baseline as baselines
 from distcheck.frontends import settings
+from distcheck.frontends.baseline import file as baselines
 from distcheck.frontends.pytest import ITEM
 from distcheck.frontends.pytest.gather import Gathered, Parcel
 from distcheck.frontends.settings import Settings
 from distcheck.model import files
 from distcheck.model.record import fails_run, has_verdict
+from distcheck.reporting.report import discard
 from distcheck.reporting.summary import coverage, explain
 from distcheck.reporting.text import visible
 from distcheck.results import Known, Result, TargetInfo
@@ -40,6 +42,9 @@ class Work:
     options: Options
     asked: Settings
     known: Sequence[Known]
+    suite: str = ""
+    """Empty for a suite that has no target of its own, which need not apply to every target."""
+    suite_size: int = 0
     result: Result | None = None
     problem: str | None = None
 
@@ -63,6 +68,7 @@ class _Session:
         self.selected: int | None = None
 
 
+NOT_APPLICABLE = "none of its checks applies to the families and methods that the target has"
 _SESSION = pytest.StashKey[_Session]()
 
 
@@ -98,10 +104,14 @@ def suite(
     }
 
     @pytest.mark.distcheck(targets=targets, keywords=keywords)
-    def test(distcheck_item: Work) -> None:
+    def test(distcheck_item: Work | str | None) -> None:
+        if distcheck_item is None:
+            pytest.skip(NOT_APPLICABLE)
+        if isinstance(distcheck_item, str):
+            pytest.fail(distcheck_item, pytrace=False)
         _run(distcheck_item)
 
-    return test
+    return staticmethod(test)  # so that it takes no `self` in a test class
 
 
 def parametrize(metafunc: pytest.Metafunc) -> None:
@@ -110,11 +120,18 @@ def parametrize(metafunc: pytest.Metafunc) -> None:
         works = _works(metafunc.config, metafunc.definition.path.parent, **request)
     except UsageError as error:
         raise pytest.Collector.CollectError(f"distcheck: {visible(str(error))}") from None
-    if works:
+    # An option may narrow the run to families that this suite does not have.
+    bound = bool(request["targets"]) and not _session(metafunc.config).flags["families"]
+    for work in works:
+        work.suite, work.suite_size = metafunc.definition.nodeid if bound else "", len(works)
+    if bound and not any(work.unit.applies for work in works):
+        metafunc.parametrize(
+            ITEM, [f"distcheck: this suite judges nothing, as {NOT_APPLICABLE}"], ids=["nothing"]
+        )
+    elif works:
         metafunc.parametrize(ITEM, works, ids=[f"{c.unit.implementation}-{c.unit.check}" for c in works])
     else:
-        skip = pytest.mark.skip(reason="none of these checks applies to the target")
-        metafunc.parametrize(ITEM, [pytest.param(None, marks=skip, id="nothing")])
+        metafunc.parametrize(ITEM, [None], ids=["nothing"])
 
 
 def parcel(item: pytest.Item, report: pytest.TestReport) -> str | None:
@@ -130,6 +147,7 @@ def parcel(item: pytest.Item, report: pytest.TestReport) -> str | None:
     if result is None and report.skipped:
         result = Result(
             target=unit.target,
+            origin=unit.origin,
             implementation=unit.implementation,
             family=unit.family,
             check=unit.check,
@@ -140,6 +158,8 @@ def parcel(item: pytest.Item, report: pytest.TestReport) -> str | None:
     return Parcel(
         selected=session.selected,
         position=work.position,
+        suite="" if report.when == "setup" else work.suite,  # one that the user skips is not idle
+        suite_size=work.suite_size,
         target=work.target,
         seed=work.options.seed,
         profile=work.options.profile,
@@ -151,15 +171,28 @@ def parcel(item: pytest.Item, report: pytest.TestReport) -> str | None:
     ).encode()
 
 
-def conclude(config: pytest.Config, gathered: Gathered) -> list[str]:
-    """Write the merged report, and return the closing lines."""
+def discard_report(config: pytest.Config) -> None:
+    """Remove the report of an earlier pytest run. One that the command line wrote is not ours to remove."""
+    with contextlib.suppress(UsageError, OSError):
+        session = _session(config)
+        folder = session.file.override(session.flags).out
+        with Path(folder, "report.json").open("rb") as stream:
+            ours = b'"command":"pytest' in stream.read(1000)
+        if ours:
+            discard(folder)
+
+
+def conclude(config: pytest.Config, gathered: Gathered) -> tuple[list[str], bool]:
+    """Write the merged report. Returns the closing lines, and whether the run fails though no item did."""
     session = _session(config)
     asked = session.file.override(session.flags)
     report = gathered.report(shlex.join(["pytest", *map(str, config.invocation_params.args)]))
     if asked.seed == "random":
         report.command += f" --distcheck-seed={report.seed}"
     page = report.write(asked.out)
-    return [*coverage(report).plain.splitlines(), f"Report: {visible(str(page))}"]
+    idle = [f"{visible(suite)} judged nothing." for suite in gathered.idle_suites()]
+    lines = [*coverage(report).plain.splitlines(), *idle, f"Report: {visible(str(page))}"]
+    return lines, bool(idle or report.gaps) or not report.judged
 
 
 def _session(config: pytest.Config) -> _Session:

@@ -11,6 +11,7 @@ import jinja2
 from markupsafe import Markup
 
 from distcheck.model.record import Record
+from distcheck.reporting import accounts
 from distcheck.reporting.html import compare, outline, text, verdict
 from distcheck.reporting.html.error_plot import clearest_plot
 from distcheck.reporting.html.payload import Payload
@@ -62,8 +63,10 @@ def _environment() -> jinja2.Environment:
         value=text.value,
         params=text.params,
         work=text.work,
+        explained=accounts.explained,
     )
     environment.tests.update(
+        short=accounts.is_short,
         plot=lambda shown: isinstance(shown, Plot),
         table=lambda shown: isinstance(shown, Table),
         digit_map=lambda shown: isinstance(shown, DigitMap),

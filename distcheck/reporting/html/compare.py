@@ -62,6 +62,9 @@ def _entries(audit: Audit, row: Row, name: str) -> dict[str | None, Entry]:
     }
     for method in [*digits, *["sample"] * sampled]:
         entries[method] = Entry(href, "pass", name, digits.get(method))
+    for account in row.methods:
+        status = "pass" if account.status == "judged" else "inconclusive" if account.gap else "skipped"
+        entries[account.method] = Entry(href, status, name, digits.get(account.method))
     # The gravest finding comes last, and so is the one that stays.
     for fault in sorted(row.faults, key=lambda fault: fault.is_error):
         method, status = fault.finding.method, "fail" if fault.is_error else "warn"

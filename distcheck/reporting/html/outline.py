@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from distcheck.model.record import Record
-from distcheck.results import REGIONS, TOPICS, DigitMap, Finding, Result, TargetInfo
+from distcheck.results import REGIONS, TOPICS, Account, DigitMap, Finding, Result, TargetInfo
 
 
 def overall(results: Iterable[Result]) -> str:
@@ -74,6 +74,7 @@ class Row:
     dtype: str
     anchor: str
     cells: dict[str, Cell] = field(default_factory=dict)
+    methods: list[Account] = field(default_factory=list)
 
     @cached_property
     def results(self) -> list[Result]:
@@ -85,7 +86,8 @@ class Row:
 
     @cached_property
     def status(self) -> str:
-        return overall(self.results)
+        status = overall(self.results)
+        return "inconclusive" if status != "fail" and any(each.gap for each in self.methods) else status
 
     @cached_property
     def digit_maps(self) -> list[DigitMap]:
@@ -119,6 +121,10 @@ class Audit:
     @cached_property
     def topics(self) -> list[str]:
         return sorted({topic for row in self.rows for topic in row.cells}, key=_topic_order)
+
+    @property
+    def gaps(self) -> list[Account]:
+        return [each for row in self.rows for each in row.methods if each.gap and not each.known]
 
     @property
     def unused_topics(self) -> list[str]:
@@ -218,6 +224,11 @@ def _lay_out(audit: Audit, anchors: _Anchors) -> None:
             Card(finding, result, cell, audit, anchors("finding", finding.id)) for finding in result.findings
         ]
     audit.rows = [rows[key] for key in sorted(rows)]
+    for row in audit.rows:
+        own = audit.target.name, row.implementation, row.dtype
+        row.methods = [
+            each for each in audit.report.methods if (each.target, each.implementation, each.dtype) == own
+        ]
 
 
 def _causes(faults: list[Card]) -> list[Card]:

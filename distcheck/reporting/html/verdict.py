@@ -8,7 +8,7 @@ from distcheck.reporting.html.outline import Audit, overall
 from distcheck.reporting.text import count
 
 
-class Omission(NamedTuple):
+class Undone(NamedTuple):
     """Checks that were left undone, or done in part, for one reason."""
 
     status: str
@@ -23,11 +23,15 @@ class Omission(NamedTuple):
 
 def status(audits: Sequence[Audit]) -> str:
     worst = overall(result for audit in audits for result in audit.results)
+    if worst != "fail" and any(audit.gaps for audit in audits):
+        return "inconclusive"
     return "partly" if worst == "pass" and any(audit.report.partial for audit in audits) else worst
 
 
 def sentence(audit: Audit) -> str:
     words = _outcome(audit)
+    if audit.gaps:
+        words += f"; but {count(len(audit.gaps), 'method')} went largely unjudged, which fails the run"
     if shard := audit.report.shard:
         words = f"in shard {shard.index} of {shard.count}, {words}"
     return f"{words[0].upper()}{words[1:]}." + " The audit is partial." * audit.report.partial
@@ -81,23 +85,27 @@ def tally(audit: Audit) -> Counter[str]:
     return counts
 
 
-def gaps(audit: Audit) -> list[Omission]:
+def undone(audit: Audit) -> list[Undone]:
     grouped: dict[tuple[str, str], dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
     for result in audit.results:
         unjudged = result.status in ("skipped", "inconclusive")
         if unjudged or result.reason:
             key = result.status if unjudged else "partly", result.reason or "no reason was recorded"
             grouped[key][result.implementation].append(result.check)
-    found = [Omission(*key, checks) for key, checks in grouped.items()]
-    return sorted(found, key=lambda gap: (gap.status, -gap.size))
+    found = [Undone(*key, checks) for key, checks in grouped.items()]
+    return sorted(found, key=lambda each: (each.status, -each.size))
 
 
-def gaps_in_brief(audit: Audit) -> str:
+def undone_in_brief(audit: Audit) -> str:
     sizes = Counter[str]()
-    for gap in gaps(audit):
-        sizes[gap.status] += gap.size
+    for each in undone(audit):
+        sizes[each.status] += each.size
     names = {"skipped": "skipped", "inconclusive": "inconclusive", "partly": "done in part"}
     parts = [f"{count(sizes[key], 'check')} {name}" for key, name in names.items() if sizes[key]]
+    if methods := sum(each.status == "unjudged" for row in audit.rows for each in row.methods):
+        parts.insert(0, f"{count(methods, 'method')} unjudged")
+    if unknown := sum(len(row.results[0].unknown_methods) for row in audit.rows):
+        parts.append(f"{count(unknown, 'method')} that no check knows")
     if unanswered := tally(audit)["unanswered"]:
         parts.append(f"{count(unanswered, 'value')} without a reference")
     if audit.target.notes:

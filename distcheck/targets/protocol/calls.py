@@ -9,7 +9,8 @@ import numpy as np
 
 from distcheck.catalog import FAMILIES, Multivariate
 from distcheck.domains import Count, Relative
-from distcheck.model.calls import POINTWISE, Call
+from distcheck.model.calls import Call
+from distcheck.model.methods import METHODS
 from distcheck.targets.protocol.lines import Request
 
 Shape = tuple[int, ...]
@@ -24,7 +25,7 @@ def whole_parameters(family: str) -> list[str]:
 
 
 def has_scalar_answer(family: str, statistic: str) -> bool:
-    return statistic == "entropy" or not issubclass(FAMILIES[family], Multivariate)
+    return not METHODS[statistic].event_axes or not issubclass(FAMILIES[family], Multivariate)
 
 
 def event_shape(family: str, call: Call) -> Shape:
@@ -38,11 +39,9 @@ def answer_shape(family: str, call: Call) -> Shape:
     event = event_shape(family, call)
     if call.method == "sample":
         return (len(call.seeds) * call.repeats * call.size, *event)
-    if call.x is not None and call.method in POINTWISE:
+    if call.x is not None:
         return call.x.shape[: call.x.ndim - len(event)]
-    if has_scalar_answer(family, call.method):
-        return ()
-    return event * 2 if call.method == "covariance" else event
+    return event * (METHODS[call.method].event_axes or 0)
 
 
 def requests(family: str, call: Call, method: str, inputs: Sequence[str]) -> Iterator[Request]:

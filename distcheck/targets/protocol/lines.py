@@ -11,18 +11,20 @@ import numpy as np
 from numpy.typing import NDArray
 
 from distcheck.catalog import FAMILIES
+from distcheck.domains import DTYPES
 from distcheck.errors import unknown
-from distcheck.model.calls import METHODS, CallFailed, Raised, Unsupported
+from distcheck.model.calls import CallFailed, Raised, Unsupported
+from distcheck.model.methods import BY_LABEL
 
 VERSION = "1"
-DTYPES = ("float64", "float32")
 DIGITS = 16
 """Hex digits in one number."""
 TEXT_LIMIT = 4096
 """Bytes in one line, besides the numbers that were asked for."""
 GREETING_LINES = 1000
 
-ALIASES = {"logpmf": "logpdf", "pmf": "pdf"}
+SPOKEN = [label for label, method in BY_LABEL.items() if method.role not in ("kl", "grad", "update")]
+"""The methods that the protocol has a request for."""
 
 
 class Nonsense(Exception):
@@ -107,9 +109,9 @@ def _offer(family: str, methods: Iterable[str]) -> Offer:
     if family not in FAMILIES:
         raise unknown("family", family, FAMILIES)
     for method in methods:
-        if method not in (*METHODS, *ALIASES):
-            raise unknown("method", method, (*METHODS, *ALIASES))
-    return Offer(family, {ALIASES.get(method, method): method for method in methods})
+        if method not in SPOKEN:
+            raise unknown("method", method, SPOKEN)
+    return Offer(family, {BY_LABEL[method].name: method for method in methods})
 
 
 def _read_line(stream: IO[bytes], limit: int) -> bytes:

@@ -11,10 +11,10 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from distcheck.adapters import jstat, julia, r
+from distcheck.adapters.table import adapter_of
 from distcheck.catalog import FAMILIES
-from distcheck.errors import UsageError, unknown
-from distcheck.model.calls import Call, CallFailed, Claim, Crashed, Stalled, Unsupported
+from distcheck.errors import UsageError
+from distcheck.model.calls import Call, CallFailed, Claim, Crashed, Killed, Stalled, Unsupported
 from distcheck.targets.protocol import script
 from distcheck.targets.protocol.calls import answer_shape, requests
 from distcheck.targets.protocol.languages.javascript import JAVASCRIPT
@@ -27,30 +27,25 @@ from distcheck.targets.protocol.program import Program
 from distcheck.targets.source import abridged
 from distcheck.targets.target import Implementation, Target, TargetSpec
 
-LIBRARIES = {
-    "r": Library(R, r.ADAPTER),
-    "jstat": Library(JAVASCRIPT, jstat.ADAPTER),
-    "julia": Library(JULIA, julia.ADAPTER),
-}
+LANGUAGES = {language.name: language for language in (R, JAVASCRIPT, JULIA)}
 START_SECONDS = 20.0
 """How long a user's program has for its greeting."""
 LIBRARY_START_SECONDS = 600.0
 """A package may be compiled when it is first loaded."""
 
 
+def library(name: str) -> Library:
+    adapter = adapter_of(name)
+    return Library(LANGUAGES[adapter.language], adapter)
+
+
 def open_target(spec: TargetSpec) -> Target:
-    """The running target for one of LIBRARIES, or for exec:COMMAND."""
+    """The running target for a library in another language, or for exec:COMMAND."""
     if spec.python:
         raise UsageError(f"--python does not apply to {spec.source}, which is not a Python target")
     if spec.device not in (None, "cpu"):
         raise UsageError(f"--device {spec.device} does not apply to {spec.source}, which runs on the CPU")
-    target: Target
-    if spec.source.startswith("exec:"):
-        target = ExecTarget(spec.source)
-    elif spec.source in LIBRARIES:
-        target = LibraryTarget(spec.source)
-    else:
-        raise unknown("target", spec.source, LIBRARIES)
+    target = ExecTarget(spec.source) if spec.source.startswith("exec:") else LibraryTarget(spec.source)
     if spec.dtype not in (None, target.dtype):
         target.close()
         raise UsageError(f"--dtype {spec.dtype} does not apply to {spec.source}, which uses {target.dtype}")
@@ -90,6 +85,7 @@ class ProtocolTarget(Target):
     def _stop(self) -> None:
         if self._program:
             self._program.close()
+            self.restarts += 1
         self._program = None
         self._used.clear()
 
@@ -97,6 +93,12 @@ class ProtocolTarget(Target):
         self._stop()
 
     def call(self, call: Call, limit: float) -> Any:
+        try:
+            return self._call_once(call, limit)
+        except Killed:  # as when the machine ran out of memory: only a second death is the target's
+            return self._call_once(call, limit)
+
+    def _call_once(self, call: Call, limit: float) -> Any:
         if call.batch or call.observe or call.method not in self.implementations[call.implementation].methods:
             raise Unsupported("the line protocol has no such call")
         try:
@@ -168,7 +170,7 @@ class LibraryTarget(ProtocolTarget):
     """A library behind a server that is written from its adapter."""
 
     def __init__(self, name: str) -> None:
-        self.name, self._library = name, LIBRARIES[name]
+        self.name, self._library = name, library(name)
         language, adapter = self._library.language, self._library.adapter
         program = shutil.which(language.command[0])
         if not program:

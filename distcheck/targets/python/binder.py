@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import contextlib
 import inspect
 import keyword
 from dataclasses import replace
 from typing import Any
 
 from distcheck.adapters.table import Adapter, Binding
-from distcheck.declare import inspection
+from distcheck.declare import constants, inspection
 from distcheck.declare.decorators import Declaration, Example
 from distcheck.domains import Params, Support
 from distcheck.errors import UsageError, described
@@ -107,7 +108,18 @@ def bind(
         methods = inspection.method_templates(terms.name, built, discrete, example.params)
         after = {"sample": "1 * {value}"} if discrete else {}  # True and False count as 1 and 0
         binding = replace(binding, methods=methods, after=after)
+    kind = built if isinstance(built, type) else type(built)
+    unknown = inspection.unknown_methods(kind, list(binding.methods.values()), example.params)
+    binding = replace(binding, unknown=unknown)
     return configured(replace(adapter, bindings=(binding,), reuse=False), dtype or "float64", device)
+
+
+def numbers_of(declaration: Declaration, params: Params, clock: Clock) -> list[float]:
+    """The numbers in the declared code, and in the object that it builds at these parameters."""
+    with contextlib.suppress(Exception, SystemExit, Overdue):
+        built = clock.run(BUILD_SECONDS, foreign.build, declaration.subject, params)
+        return constants.numbers_in(declaration.subject, built)
+    return constants.numbers_in(declaration.subject)
 
 
 def _built(declaration: Declaration, example: Params, clock: Clock) -> Any:

@@ -13,6 +13,8 @@ from distcheck.targets.python.wire import PAUSE, RESUME
 
 TICK = 0.01
 """Some kernels count CPU time in steps this long, within which only the wall clock tells."""
+ASLEEP = 10
+"""A call that lasts this many times its CPU time was waiting, and is slow all the same."""
 
 
 class Overdue(BaseException):
@@ -85,7 +87,8 @@ class Clock:
         if self._interrupts:
             signal.setitimer(signal.ITIMER_PROF, 0)
         cpu, wall = self._since
-        self.seconds += min(time.process_time() - cpu + TICK, time.perf_counter() - wall)
+        cpu, wall = time.process_time() - cpu + TICK, time.perf_counter() - wall
+        self.seconds += wall if wall > ASLEEP * cpu else min(cpu, wall)
 
     def _interrupt(self, number: int, frame: object) -> None:
         if self._limit is not None and not self._pauses:

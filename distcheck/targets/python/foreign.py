@@ -53,7 +53,9 @@ def adapt(
         binding = replace(binding, integers=(*binding.integers, *["x"] * discrete))
         namespace = {}
     # Both libraries give NaN for the moments of categories, and a circular variance for angles.
-    unlike = {"Categorical": ("mean", "variance"), "VonMises": ("variance",)}.get(binding.family or "", ())
+    unlike = {"Categorical": ("mean", "variance", "std"), "VonMises": ("variance", "std")}.get(
+        binding.family or "", ()
+    )
     offered = {
         method: template
         for method, template in methods.items()

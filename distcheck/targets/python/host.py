@@ -13,16 +13,16 @@ from typing import Any
 
 import numpy as np
 
-from distcheck.adapters.table import Adapter, Binding
+from distcheck.adapters.table import Adapter, Binding, adapter_of
 from distcheck.declare import loading
 from distcheck.declare.decorators import DECLARED, Declaration, Example, Terms, declaration_of
 from distcheck.domains import Params, Support
 from distcheck.errors import UsageError, described, unknown
-from distcheck.model.calls import Call, Stalled, Unsupported
+from distcheck.model.calls import Call, CallFailed, DeviceFull, Killed, Stalled, Unsupported
 from distcheck.targets.python import binder
 from distcheck.targets.python.clock import Clock, Overdue
 from distcheck.targets.python.compiled import CompiledRunner
-from distcheck.targets.python.runner import Runner, failure, numeric
+from distcheck.targets.python.runner import Runner, failure, is_allocation_failure, numeric
 from distcheck.targets.target import TargetSpec
 
 REPORTED = ("numpy", "scipy", "torch", "jax", "numpyro")
@@ -46,7 +46,7 @@ class Host:
 
     def open_library(self) -> Offer:
         spec = self._spec
-        adapter: Adapter = importlib.import_module(f"distcheck.adapters.{spec.source}").ADAPTER
+        adapter = adapter_of(spec.source)
         dtype = spec.dtype or adapter.dtypes[0]
         if dtype not in adapter.dtypes:
             raise UsageError(f"{spec.source} computes only in {adapter.dtypes[0]}: leave out --dtype {dtype}")
@@ -111,10 +111,25 @@ class Host:
             runner.forget()
             raise Stalled(f"no answer after {limit:.3g} s of CPU time") from None
         except (Exception, SystemExit) as error:
-            raise failure(error, call) from None
+            raise self._on_device(runner, error) or failure(error, call) from None
+
+    def _on_device(self, runner: Runner, error: BaseException) -> CallFailed | None:
+        """A failure that says more about the device than about this call."""
+        if self._spec.device in (None, "cpu"):
+            return None
+        if is_allocation_failure(error) and not isinstance(error, MemoryError):
+            return DeviceFull(described(error))
+        try:
+            eval(runner.adapter.probe, runner.namespace)
+        except Exception:
+            return Killed(f"it left the device unusable, with {described(error)}")
+        return None
 
     def support(self, name: str, params: Params) -> Support:
         return binder.support_of(self._declarations[name], params)
+
+    def numbers(self, name: str, params: Params) -> list[float]:
+        return binder.numbers_of(self._declarations[name], params, self._clock)
 
     def _excuse_jax(self) -> None:
         """Stop the clock while JAX compiles of its own accord, as it does in users' code."""

@@ -89,13 +89,20 @@ class _Script:
         self.lines.append(assignment(self.spare(name), value))
         return self.spare(name)
 
-    def add(self, name: str, adapter: Adapter, binding: Binding, call: Call) -> None:
+    def add(self, name: str, adapter: Adapter, binding: Binding, call: Call, dist: str = "") -> None:
+        """`dist` names the object to call, if it is built already."""
         inputs = {k: self.value(k, v, k == call.observe) for k, v in arguments(call.inputs).items()}
+        if call.before:
+            dist = self.bind("one", fill(binding.build, **inputs))
+            for earlier in call.before:
+                self.add("_", adapter, binding, earlier, dist if earlier.inputs == call.inputs else "")
         other = {k: self.value(f"other_{k}", v, k == call.observe) for k, v in arguments(call.other).items()}
         rest = {"size": str(call.size), "dims": str(dims(call, call.size))}
         uses = binding.methods.get(call.method, "") + binding.after.get(call.method, "")
         looped = call.each and call.x is not None and call.method != "grad"
-        if binding.build and call.method != "grad" and (looped or call.seeds or uses.count("{dist}") > 1):
+        if dist:
+            rest["dist"] = dist
+        elif binding.build and call.method != "grad" and (looped or call.seeds or uses.count("{dist}") > 1):
             rest["dist"] = self.bind("dist", fill(binding.build, **inputs))
         if call.x is not None:
             rest["x"] = points = self.value("x", call.x, call.observe == "x" or uses.count("{x}") > 1)

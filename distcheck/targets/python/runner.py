@@ -5,6 +5,7 @@ from __future__ import annotations
 import numbers
 import pickle
 from collections.abc import Callable
+from decimal import Decimal
 from typing import Any
 
 import numpy as np
@@ -23,15 +24,20 @@ ALLOCATION_FAILURES = (
     "out of memory",
     "resource_exhausted",
     "bad_alloc",
+    "alloc_failed",
 )
 MISSING_DERIVATIVES = ("not implemented", "not supported", "differentiation does not work", "nulltypegrad")
+
+
+def is_allocation_failure(error: BaseException) -> bool:
+    return isinstance(error, MemoryError) or any(words in str(error).lower() for words in ALLOCATION_FAILURES)
 
 
 def failure(error: BaseException, call: Call) -> CallFailed:
     text = described(error)
     if call.method == "grad" and any(words in text.lower() for words in MISSING_DERIVATIVES):
         return Unsupported(text)
-    if isinstance(error, MemoryError) or any(words in text.lower() for words in ALLOCATION_FAILURES):
+    if is_allocation_failure(error):
         return OutOfMemory(text)
     return Unsupported(text) if isinstance(error, NotImplementedError) else Raised(text)
 
@@ -44,7 +50,7 @@ def numeric(answer: Any) -> Any:
         return answer
     if answer.dtype.kind == "b":
         return answer.astype(np.int64)
-    if answer.dtype.kind == "O" and all(isinstance(entry, numbers.Real) for entry in answer.flat):
+    if answer.dtype.kind == "O" and all(isinstance(entry, numbers.Real | Decimal) for entry in answer.flat):
         return answer.astype(float)
     raise TypeError(f"returned {answer.tolist()!r:.80}, which is not real numbers")
 
@@ -58,10 +64,18 @@ class Runner:
         self._seed = eval(f"lambda seed, block=0: {seeding}", namespace)
 
     def run(self, binding: Binding, call: Call) -> Any:
-        inputs, other = arguments(call.inputs), arguments(call.other)
-        x: Any = None if call.x is None else np.array(call.x)
-        function = self._function(binding, call)
+        inputs = arguments(call.inputs)
         dist = self._build(binding, call, inputs) if binding.build and call.method != "grad" else None
+        for earlier in call.before:
+            if earlier.inputs == call.inputs:
+                self._apply(binding, earlier, inputs, dist)
+            else:
+                self.run(binding, earlier)
+        return self._apply(binding, call, inputs, dist)
+
+    def _apply(self, binding: Binding, call: Call, inputs: dict[str, Any], dist: Any) -> Any:
+        function, other = self._function(binding, call), arguments(call.other)
+        x: Any = None if call.x is None else np.array(call.x)
         if call.method == "sample":
             shape = dims(call, call.size)
             parts = [
@@ -103,7 +117,7 @@ class Runner:
         if key not in self._functions:
             body = fill(binding.build, **{name: f"_inputs[{name!r}]" for name in inputs})
             self._functions[key] = eval(f"lambda _inputs: {body}", self.namespace)
-        if call.observe or not self.adapter.reuse:
+        if call.observe or call.before or not self.adapter.reuse:
             return self._functions[key](inputs)
         exact = pickle.dumps(call.inputs)  # equality would take 1 for 1.0, and 0.0 for -0.0
         if self._built.get(binding.name, (None,))[0] != exact:

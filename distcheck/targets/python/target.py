@@ -1,13 +1,11 @@
 """Python targets as the engine sees them: in a worker process, or in this one where that cannot be."""
 
 import contextlib
-import functools
 import os
 import sys
 import warnings
 from abc import abstractmethod
 from collections import Counter
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
@@ -18,7 +16,7 @@ from distcheck.declare import loading
 from distcheck.declare.decorators import Terms
 from distcheck.domains import Params, Support
 from distcheck.errors import UsageError
-from distcheck.model.calls import Call, CallFailed, Claim, Crashed, Stalled
+from distcheck.model.calls import Call, CallFailed, Claim, Crashed, DeviceFull, Killed, Stalled
 from distcheck.targets import source
 from distcheck.targets.process import MEMORY_GROWTH, Process
 from distcheck.targets.python import wire
@@ -32,6 +30,8 @@ SETUP_MEMORY = 4 * 2**30
 """The limits on starting a target, and on an import or a compilation within a call."""
 HOARD_BYTES = 2**30
 """A worker that has grown by this much is replaced, since compilers keep what they have made."""
+KERNEL_SECONDS, KERNEL_NOTICED = 20.0, 0.05
+"""A device loads or compiles a kernel at its first use, which may be in any call."""
 GRACE_SECONDS = 0.25
 """How long the worker has to interrupt a call itself before it is killed."""
 
@@ -100,11 +100,20 @@ class PythonTarget(Target):
         return offer, {terms.name: terms for terms, _ in checked}
 
     def call(self, call: Call, limit: float) -> Any:
-        return self._ask(("call", call, limit), limit)
+        if self.device == "cpu":
+            return self._ask(("call", call, limit), limit)
+        limit += KERNEL_SECONDS
+        answer = self._ask(("call", call, limit), limit)
+        if self.seconds > KERNEL_NOTICED:  # only a second call shows what the call itself costs
+            answer = self._ask(("call", call, limit), limit)
+        return answer
 
     def support(self, implementation: str, params: Params) -> Support:
         support: Support = self._ask(("support", implementation, params))
         return support
+
+    def numbers(self, implementation: str, params: Params) -> list[float]:
+        return list(self._ask(("numbers", implementation, params)))
 
     def show(self, call: Call) -> str:
         return source.show(*self._entries[call.implementation], call)
@@ -124,18 +133,15 @@ def _implementation(adapter: Adapter, binding: Binding, terms: Terms | None) -> 
         conversion=binding.conversion,
         limits=tuple(limit for limit in binding.limits if limit.dtype in (None, adapter.dtypes[0])),
         declared=terms is not None,
+        origin=terms.origin if terms else "",
+        unknown=binding.unknown,
+        has_objects=bool(binding.build) and not adapter.compiler,
         batched=binding.batched,
         memoryless=bool(terms and terms.memoryless),
         subnormals=adapter.subnormals,
         effort=binding.effort,
         recompiles=bool(binding.static),
     )
-
-
-@functools.cache
-def _spawner(pid: int) -> ThreadPoolExecutor:
-    """A thread that lasts as long as this process, since a worker dies with the thread that started it."""
-    return ThreadPoolExecutor(1, "distcheck-spawner")
 
 
 class IsolatedTarget(PythonTarget):
@@ -149,6 +155,7 @@ class IsolatedTarget(PythonTarget):
     def close(self) -> None:
         if self._process:
             self._process.close()
+            self.restarts += 1
         self._process = None
 
     def call(self, call: Call, limit: float) -> Any:
@@ -161,11 +168,19 @@ class IsolatedTarget(PythonTarget):
 
     def _ask(self, request: tuple[Any, ...], limit: float | None = None) -> Any:
         try:
+            return self._ask_once(request, limit)
+        except Killed:  # as when the machine ran out of memory: only a second death is the target's
+            return self._ask_once(request, limit)
+
+    def _ask_once(self, request: tuple[Any, ...], limit: float | None) -> Any:
+        try:
             answer, self.seconds = self._exchange(self._process or self._start(), request, limit)
         except BaseException:
             self.seconds = limit or 0.0
             self.close()
             raise
+        if isinstance(answer, Killed | DeviceFull):  # only a new process gets a sound and empty device
+            self.close()
         if isinstance(answer, Exception):
             raise answer
         return answer
@@ -176,7 +191,7 @@ class IsolatedTarget(PythonTarget):
         # JAX would otherwise reserve most of a GPU for the first of several workers.
         env = {"XLA_PYTHON_CLIENT_PREALLOCATE": "false", **os.environ, **ONE_THREAD}
         try:
-            process = _spawner(os.getpid()).submit(Process, command, env).result()
+            process = Process(command, env)
         except OSError as error:
             raise UsageError(f"cannot run the interpreter {python}: {error.strerror}") from None
         self._process = process
@@ -185,6 +200,8 @@ class IsolatedTarget(PythonTarget):
                 if wire.GREETING not in process.stdout:  # start-up scripts may print before it
                     raise EOFError
                 wire.send(process.stdin, (self._spec, self._path))
+        except Killed:
+            raise
         except CallFailed as error:
             cause = process.stderr.splitlines()[-1] if process.stderr else error
             raise UsageError(f"{python} cannot run a target, which takes Python and NumPy: {cause}") from None
@@ -196,7 +213,8 @@ class IsolatedTarget(PythonTarget):
 
     def _exchange(self, process: Process, request: tuple[Any, ...], limit: float | None) -> Any:
         unhurried = SETUP_SECONDS, SETUP_MEMORY
-        timed = unhurried if limit is None else (limit + GRACE_SECONDS, MEMORY_GROWTH)
+        growth = MEMORY_GROWTH if self.device == "cpu" else SETUP_MEMORY  # kernels take the host's memory too
+        timed = unhurried if limit is None else (limit + GRACE_SECONDS, growth)
         with process.watched(*timed):
             wire.send(process.stdin, request)
             reply = wire.receive(process.stdout)
@@ -206,7 +224,7 @@ class IsolatedTarget(PythonTarget):
                 reply = wire.receive(process.stdout)
         if compiled and limit is not None and process.memory > self._memory + HOARD_BYTES:
             self.close()
-        elif limit is None and request[0] != "support":
+        elif limit is None and request[0] not in ("support", "numbers"):
             self._memory = process.memory
         return reply
 

@@ -3,13 +3,9 @@
 from __future__ import annotations
 
 import contextlib
-import ctypes
 import importlib
 import os
-import signal
 import sys
-import threading
-import time
 import warnings
 from typing import IO, Any
 
@@ -22,15 +18,12 @@ from distcheck.targets.python import wire
 from distcheck.targets.python.clock import Clock
 from distcheck.targets.python.host import Host
 
-PR_SET_PDEATHSIG = 1
-
 
 def main() -> None:
     requests, replies = _take_channel()
     replies.write(b"\n" + wire.GREETING)
     replies.flush()
     spec, path = wire.receive(requests)
-    _end_with_parent()
     _settle()
     for folder in reversed(path):
         loading.add_to_path(folder)
@@ -57,19 +50,6 @@ def _take_channel() -> tuple[IO[bytes], IO[bytes]]:
     os.dup2(nowhere, 0)
     os.dup2(nowhere, 1)
     return channel
-
-
-def _end_with_parent() -> None:
-    def follow() -> None:
-        while os.getppid() == first:
-            time.sleep(0.5)
-        os._exit(1)
-
-    first = os.getppid()
-    if sys.platform == "linux":  # the kernel's signal ends native code too
-        ctypes.CDLL(None).prctl(PR_SET_PDEATHSIG, signal.SIGKILL)
-    else:
-        threading.Thread(target=follow, daemon=True).start()
 
 
 def _settle() -> None:

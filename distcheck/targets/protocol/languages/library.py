@@ -12,9 +12,10 @@ from typing import Any
 import numpy as np
 
 from distcheck.adapters.table import Adapter
-from distcheck.catalog import FAMILIES
+from distcheck.catalog import FAMILIES, Multivariate
 from distcheck.domains import Covariance, Simplex, Vector
-from distcheck.model.calls import POINTWISE, Call, Claim
+from distcheck.model.calls import Call, Claim
+from distcheck.model.methods import POINTWISE
 from distcheck.targets.protocol.calls import answer_shape, event_shape, has_scalar_answer, whole_parameters
 from distcheck.targets.protocol.languages.language import Language, shortest
 from distcheck.targets.protocol.languages.translate import Translator
@@ -151,7 +152,9 @@ class Library:
             body = language.flatten.format(fill(template, **texts, size=language.whole.format(last + first)))
         elif method in POINTWISE:
             entries = (
-                "" if has_scalar_answer(family, method) else language.operations["size"].format(vectors[0])
+                language.operations["size"].format(vectors[0])
+                if issubclass(FAMILIES[family], Multivariate)
+                else ""
             )
             body = self._at_points(template, texts, last, entries, each=False)
         else:

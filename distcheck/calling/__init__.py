@@ -1,0 +1,1 @@
+"""Calls to an implementation: what they may cost, and what becomes of those that fail."""

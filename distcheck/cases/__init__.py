@@ -1,1 +1,0 @@
-"""What checks work with: an implementation at given parameters, beside its exact reference."""

@@ -1,0 +1,1 @@
+"""Numbers and draws against what is expected. Each comparison yields evidence."""

@@ -1,0 +1,166 @@
+"""Quantiles, judged through a cdf so that no inverse is needed."""
+
+import functools
+import math
+from collections.abc import Iterator
+
+import numpy as np
+
+from distcheck.calling.instance import Reading
+from distcheck.compare.case import Case
+from distcheck.compare.values import NO_REFERENCE, rules_out
+from distcheck.diagnose import mixups, plots
+from distcheck.evidence.numbers import Verdict
+from distcheck.evidence.precision import INPUT_ULPS, Array
+from distcheck.expected.interface import Points
+from distcheck.model.ledger import Accuracy, Details, Evidence, Judged, Unjudged
+from distcheck.model.methods import METHODS
+from distcheck.model.words import apart
+from distcheck.results import Region
+
+LEVELS = (0.5, 0.25, 0.9, 0.01, 0.999, 1e-5, 1e-7, 1 - 1e-9, 1e-12, 1e-20, 1e-35, 1e-120, 1e-300)
+
+
+def levels(case: Case) -> list[Points]:
+    """Fixed levels, and a few that vary from case to case, since approximations change branch in between."""
+    exponents = np.random.default_rng(case.trial.steady_seed).uniform(-2, 0, 2)
+    varied = [float(f"{level:.2g}") for level in 0.5 * 10**exponents]
+    q = case.precision.snapped([*LEVELS, varied[0], 1 - varied[1]])
+    q = q[(q > case.precision.tiny) & (q < 1)]
+    depth = -np.log(np.minimum(q, 1 - q))
+    body = depth < -math.log(case.precision.imprecise)
+    return [Points(q[body], "ordinary", depth[body]), Points(q[~body], "tail", depth[~body])]
+
+
+def bracket(case: Case, x: float, tolerance: float) -> Array:
+    """Two points, between whose cdfs the level lies if x is its quantile to within a relative `tolerance`."""
+    precision = case.precision
+    x = float(np.clip(x, -precision.largest, precision.largest))
+    reach = INPUT_ULPS * float(precision.ulp(x)) + precision.tiny
+    if case.discrete:
+        ends = [math.ceil(x) - 1.0 - math.floor(reach), x + math.floor(reach)]
+    else:
+        ends = [x - reach - tolerance * abs(x), x + reach + tolerance * abs(x)]
+    return np.array([end if abs(end) < precision.largest else math.copysign(math.inf, end) for end in ends])
+
+
+def _verdict(case: Case, x: float, q: float, upper: bool, whole: bool) -> Verdict | None:
+    precision, small, side = case.precision, min(q, 1 - q), int(upper == (q <= 0.5))
+
+    def holds(tolerance: float, rounded: bool) -> bool:
+        ends = bracket(case, x, tolerance)
+        tail = case.exact.reference.tails(ends)[side]
+        swing = case.exact.swing(lambda reference: reference.tails(ends)[side]) if rounded else 0
+        slack = small * tolerance + INPUT_ULPS * precision.ulp(q)
+        return not (np.min(tail - swing) > small + slack or np.max(tail + swing) < small - slack)
+
+    if math.isnan(x):
+        return "nan"
+    if whole and case.discrete and math.isfinite(x) and x != math.floor(x):
+        return "wrong"
+    if holds(precision.imprecise, rounded=False) or holds(precision.imprecise, rounded=True):
+        return None
+    return "imprecise" if holds(precision.wrong, rounded=True) else "wrong"
+
+
+def _allowed(case: Case, got: float, exact: float) -> tuple[float, float]:
+    """What lies nearer to the exact quantile than half of the observed miss."""
+    if math.isinf(exact):
+        return (case.precision.largest, math.inf) if exact > 0 else (-math.inf, -case.precision.largest)
+    reach = abs(got / 2 - exact / 2) if math.isfinite(got) else max(abs(exact), case.exact.bulk.width)
+    return max(exact - reach, -case.precision.largest), min(exact + reach, case.precision.largest)
+
+
+def _details(case: Case, reading: Reading, q: Array, index: int, upper: bool) -> Details:
+    got, method = np.atleast_1d(reading.got), reading.call.method
+    exact = case.exact.quantile(q[index], upper)
+    seen, right = apart(got[index], exact)
+    x = q[index] if reading.got.ndim else None
+    curves = {"exact": [case.exact.quantile(level, upper) for level in q], "observed": got}
+    return Details(
+        f"{case.label(method, x)} is {seen} {case.where}, but the exact value is {right}.",
+        case.claim(reading, (index,) if reading.got.ndim else (), *_allowed(case, got[index], exact)),
+        x=x,
+        got=got[index],
+        expected=exact,
+        plot=plots.comparison(f"{method} {case.where}", "probability", method, q, curves),
+        mix_up=mixups.of_points(case.exact, reading)
+        if x is not None and q[0] == 0.5 and case.region == "ordinary"
+        else None,
+    )
+
+
+def _digits_error(case: Case, x: float, tail: float, miss: float) -> float:
+    """The relative error of a right quantile: in its probability or in itself, whichever is less."""
+    if miss > 100 * case.precision.eps:
+        miss = min(miss, miss * tail / abs(x * case.exact.reference.at("pdf", [x])[0]))
+    return miss if miss <= case.precision.imprecise else math.nan
+
+
+def _region(case: Case, x: float, q: float, upper: bool, of_level: Region) -> Region:
+    """An impossible quantile, or one whose probability is grossly off, is an error at any level."""
+    precision, support, small = case.precision, case.support, min(q, 1 - q)
+    margin = precision.imprecise * case.exact.bulk.width + 2 * INPUT_ULPS * precision.ulp(np.nan_to_num(x))
+    if math.isnan(x) or precision.is_marginal(q):
+        return of_level
+    if x < support.low - margin or x > support.high + margin:
+        return "ordinary"
+    ends = case.exact.reference.tails(bracket(case, x, 0))[int(upper == (q <= 0.5))]
+    gap = max(ends.min() - small, small - ends.max())
+    if not case.discrete and (gap < precision.imprecise or (precision.is_remote(x) and 0 < ends.min() < 1)):
+        return "tail"
+    return "ordinary" if gap > precision.gross else of_level
+
+
+def compare(case: Case, method: str, points: Points) -> Iterator[Evidence]:
+    """`ppf`, `isf` or `median`, the last at the one level 1/2."""
+    precision, upper, q = case.precision, METHODS[method].upper, points.x
+    reading = (
+        case.statistic(method) if method == "median" else case.values(method, q, points.region, thin=True)
+    )
+    errors, judged = np.full(len(q), math.nan), 0
+    found: dict[tuple[Verdict, Region], list[int]] = {}
+    for index in np.flatnonzero(reading.answered).tolist():
+        x, level = float(reading.got.flat[index]), float(q[index])
+        small = min(level, 1 - level)
+        tail = float(case.exact.reference.tails([x])[int(upper == (level <= 0.5)), 0])
+        if math.isnan(tail) and not math.isnan(x):
+            yield Unjudged(method, "inconclusive", NO_REFERENCE, 1, points.region)
+            continue
+        judged += case.exact.is_resolved
+        miss = math.inf if math.isnan(x) else abs(tail - small) / small
+        close = miss <= precision.imprecise and not case.discrete
+        kind = None if close else _verdict(case, x, level, upper, whole=method != "median")
+        errors[index] = miss if kind else 0 if case.discrete else _digits_error(case, x, small, miss)
+        if kind:
+            found.setdefault((kind, _region(case, x, level, upper, points.region)), []).append(index)
+    yield Judged(method, judged, (), points.region, rules_out(case), Accuracy(errors, points.depth))
+    for (kind, region), indices in found.items():
+        details = functools.partial(_details, case, reading, q, indices[0], upper)
+        yield case.fault(method, kind, details, errors[indices[0]], region, len(indices))
+
+
+def _is_end(case: Case, got: float, top: bool) -> bool:
+    precision, end = case.precision, case.support.high if top else case.support.low
+    if math.isinf(precision.snap(end)):
+        return got == precision.snap(end)
+    reach = 2 * INPUT_ULPS * float(precision.ulp(end))
+    if not case.discrete:
+        return abs(got - end) <= reach + precision.wrong * case.exact.bulk.width
+    # Libraries give the least count or the one below, and take no notice of outcomes that lack mass.
+    return got >= end - math.floor(reach) if top else got <= end + math.floor(reach)
+
+
+def compare_ends(case: Case, method: str) -> Iterator[Evidence]:
+    """A quantile function at 0 and 1, which give the ends of the support."""
+    q, upper, support = np.array([0.0, 1.0]), METHODS[method].upper, case.support
+    reading = case.values(method, q)
+    for index in np.flatnonzero(reading.answered & case.exact.is_resolved).tolist():
+        got, top = float(reading.got[index]), bool(q[index]) != upper
+        yield Judged(method)
+        if not _is_end(case, got, top):
+            beyond = case.exact.reference.tails([got])[int(top), 0]
+            slight = support.low <= got <= support.high and not beyond > case.precision.imprecise
+            details = functools.partial(_details, case, reading, q, index, upper)
+            kind: Verdict = "nan" if math.isnan(got) else "wrong"
+            yield case.fault(method, kind, details, region="tail" if slight else "ordinary")

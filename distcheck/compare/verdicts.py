@@ -1,0 +1,106 @@
+"""The one path to a statistical verdict. It takes the fresh draws and spends the budget.
+
+The false-alarm bound of a run holds because of three things that happen here and nowhere else: the statistic
+and its test are fixed before any draw is taken, the draws come from seeds that no screen has seen, and a unit
+gets only so many verdicts.
+"""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+from distcheck.calling.instance import Instance
+from distcheck.calling.sampler import Statistic
+from distcheck.evidence.bounds import LEVEL, SUSPICIOUS, ShareTest, Test, confirm, needed
+from distcheck.evidence.precision import Array
+from distcheck.model.calls import Call, Claim
+from distcheck.model.ledger import REPRODUCER_LEVEL, Details, Fault, NoVerdict, Signature
+
+USED_UP = "the statistical verdicts allowed to this check were used up"
+UNPROVEN = "fresh draws looked wrong too, but there were too few to be sure"
+PLAIN = 10
+"""A fault's size is this many times its strength per draw, so that from about 0.1 no screen misses it."""
+SURE = 3
+"""A test that is expected to reach this many times the strength that it needs all but never fails to."""
+
+
+class Source(Protocol):
+    """Of draws: a sampler, or a simulation."""
+
+    @property
+    def case(self) -> Instance: ...
+
+    @property
+    def last_call(self) -> Call: ...
+
+    def affordable(self, wanted: float) -> int: ...
+
+    def chunks(self, count: int, layout: Statistic) -> Iterator[Array]:
+        """Each chunk takes its seeds from the trial, which gives none twice."""
+
+
+@dataclass(frozen=True)
+class Suspicion:
+    """What a screen objected to. It holds no draws."""
+
+    signature: Signature
+    statistic: Statistic
+    test: Callable[[int], Test]
+    """A new test, for that many draws."""
+    first: int
+    """The draws of the first look."""
+
+
+@dataclass(frozen=True)
+class Confirmed:
+    """A test that rejected, and how to repeat it."""
+
+    case: Instance
+    suspicion: Suspicion
+    test: Any
+    statistic: Statistic
+    call: Call
+
+    def fault(self, details: Callable[[], Details]) -> Fault:
+        size = min(PLAIN * self.test.strength / self.call.count, 1)
+        floor = PLAIN * SURE * needed(LEVEL) / self.suspicion.first
+        return Fault(self.suspicion.signature, self.case.params, float(size), details, floor=floor)
+
+    def share_claim(self) -> Claim:
+        assert isinstance(self.test, ShareTest)
+        return self.statistic.claim(
+            self.call, f"np.mean({self.statistic.name})", *self.test.allowed(REPRODUCER_LEVEL)
+        )
+
+
+def put_to_test(source: Source, suspicion: Suspicion) -> Confirmed | None:
+    """None if fresh draws clear the suspicion. One that is neither cleared nor proven raises NoVerdict."""
+    trial, statistic = source.case.trial, suspicion.statistic
+    if trial.budget.verdicts < 1:
+        raise NoVerdict("inconclusive", USED_UP, suspicion.signature.method, voids=True)
+    trial.budget.verdicts -= 1
+
+    looks: list[Test] = []
+
+    def look(count: int) -> Test:
+        nonlocal statistic
+        statistic, test = suspicion.statistic.seeded(next(trial.seeds)), suspicion.test(count)
+        values = statistic.evaluator()
+        for x in source.chunks(count, suspicion.statistic):
+            test.add(values(x))
+        looks.append(test)
+        return test
+
+    # Once a fault is known, further cases of it matter only if they are plain.
+    known = suspicion.signature in trial.budget.confirmed
+    try:
+        most = suspicion.first if known else source.affordable(trial.profile.confirm)
+        rejected = confirm(look, suspicion.first, most)
+    except NoVerdict as why:
+        raise NoVerdict(why.reason, why.detail, why.method, voids=True) from None
+    if not rejected:
+        if not known and looks[-1].suspicion > SUSPICIOUS:
+            raise NoVerdict("inconclusive", UNPROVEN, suspicion.signature.method, voids=True)
+        return None
+    trial.budget.confirmed.add(suspicion.signature)
+    return Confirmed(source.case, suspicion, rejected, statistic, source.last_call)

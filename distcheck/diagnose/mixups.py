@@ -1,0 +1,103 @@
+"""The usual slips, tried one by one until one explains what an implementation gave."""
+
+import itertools
+import math
+from collections.abc import Callable, Iterator
+
+import numpy as np
+
+from distcheck.calling.instance import Reading
+from distcheck.catalog import Law, Undefined
+from distcheck.domains import Params, Positive, Probability
+from distcheck.evidence.precision import Array
+from distcheck.expected.exact import Exact
+from distcheck.model.methods import METHODS, QUANTILES, TAILS
+from distcheck.model.words import short
+
+SHIFTED = "the values are shifted by one"
+SWAPPED = "the two tails are swapped"
+COMPLEMENTS = {a: b for a in TAILS for b in TAILS if a != b and METHODS[a].log == METHODS[b].log}
+
+
+def _misreadings(exact: Exact) -> Iterator[tuple[str, Params]]:
+    params, axes = exact.params, exact.space.axes
+    scalars = {name: value for name, value in params.items() if not isinstance(value, list)}
+    for name, value in scalars.items():
+        if isinstance(axes[name], Probability):
+            yield f"{name} is read as 1 - {name}", {name: 1 - value}
+        if isinstance(axes[name], Positive) and value > 0:
+            inverse = {"rate": "a scale", "scale": "a rate"}.get(name, f"1 / {name}")
+            yield f"{name} is read as {inverse}", {name: 1 / value}
+            yield f"{name} is read as a variance: its square root takes effect", {name: math.sqrt(value)}
+            yield f"a variance stands in for the sd: the square of {name} takes effect", {name: value * value}
+    for first, second in itertools.combinations(scalars, 2):
+        yield f"{first} and {second} are swapped", {first: params[second], second: params[first]}
+    for name, value in scalars.items():
+        yield from ((f"{name} is off by one", {name: value + step}) for step in (1, -1))
+
+
+def misread_parameters(exact: Exact, explains: Callable[[Exact], bool]) -> str | None:
+    if explains(exact):  # then the values at hand cannot tell one law from another
+        return None
+    for words, changes in _misreadings(exact):
+        other = Exact.of(Law(exact.family, exact.params | changes), exact.precision.dtype)
+        try:
+            if other.params != exact.params and other.valid and explains(other):
+                return words
+        except Undefined:
+            continue
+    return None
+
+
+def _same(exact: Exact, got: Array, other: Array | None) -> bool:
+    return other is not None and bool(np.allclose(got, other, rtol=exact.precision.imprecise, atol=0))
+
+
+def of_statistic(exact: Exact, reading: Reading, right: Array) -> str | None:
+    method, got = reading.call.method, reading.got
+    order = [] if reading.call.x is None else reading.x.tolist()
+    if not np.all(np.isfinite(got) & (got != 0)):
+        return None
+    slips = {
+        "variance": ("this is the sd, not the variance", np.sqrt(np.abs(right))),
+        "std": ("this is the variance, not the sd", right * right),
+        "entropy": ("the entropy is in bits, not nats", right / math.log(2)),
+        "kurtosis": ("this is the kurtosis, not the excess kurtosis", right + 3),
+    }
+    if method in slips and _same(exact, got, slips[method][1]):
+        return slips[method][0]
+    return misread_parameters(
+        exact, lambda other: _same(exact, got, other.reference.statistic(method, *order))
+    )
+
+
+def of_points(exact: Exact, reading: Reading) -> str | None:
+    method, reference = reading.call.method, exact.reference
+    usable = reading.answered & np.isfinite(reading.got) & (reading.got != 0)
+    x, got = reading.x[usable], reading.got[usable]
+    if len(x) < 2:
+        return None
+    if method in QUANTILES:
+        upper, x, got = METHODS[method].upper, x[:4], got[:4]
+
+        def quantiles(other: Exact, upper: bool) -> Array:
+            return np.array([other.quantile(q, upper) for q in x])
+
+        if _same(exact, got, quantiles(exact, upper)):  # the fault is at other points
+            return None
+        if _same(exact, got, quantiles(exact, not upper)):
+            return SWAPPED
+        if any(_same(exact, got, quantiles(exact, upper) + step) for step in (1, -1)):
+            return SHIFTED
+        return misread_parameters(exact, lambda other: _same(exact, got, quantiles(other, upper)))
+    right = reference.at(method, x)
+    if _same(exact, got, right):
+        return None
+    if method in COMPLEMENTS and _same(exact, got, reference.at(COMPLEMENTS[method], x)):
+        return SWAPPED
+    if x.ndim == 1 and any(_same(exact, got, reference.at(method, x + step)) for step in (1, -1)):
+        return SHIFTED
+    factor = np.exp(got - right) if METHODS[method].log else got / right
+    if np.isfinite(factor[0]) and factor[0] > 0 and _same(exact, factor, factor[:1]):
+        return f"a constant factor is missing: every value is {short(factor[0])} times the right one"
+    return misread_parameters(exact, lambda other: _same(exact, got, other.reference.at(method, x)))

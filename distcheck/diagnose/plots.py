@@ -1,0 +1,69 @@
+"""Plots of the data that checks used."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from distcheck.domains import Params
+from distcheck.evidence.precision import Array
+from distcheck.model.words import short
+from distcheck.results import Plot, Series
+
+
+def series(label: str, style: Any, x: Any, y: Any) -> Series:
+    return Series(
+        label, style, [float(v) for v in x], [float(f"{v:.7g}") for v in np.asarray(y, dtype=float)]
+    )
+
+
+def spans_decades(values: Any) -> bool:
+    values = np.asarray(values, dtype=float)
+    values = values[np.isfinite(values) & (values != 0)]
+    return bool(len(values) and values.min() > 0 and values.max() > 300 * values.min())
+
+
+def comparison(title: str, x_label: str, y_label: str, x: Any, curves: Mapping[str, Any]) -> Plot:
+    """The first curve is what should be, as a line; the others are what was seen, as points."""
+    order = np.argsort(x)
+    x = np.asarray(x)[order]
+    drawn = [
+        series(label, "points" if index else "line", x, np.asarray(y)[order])
+        for index, (label, y) in enumerate(curves.items())
+    ]
+    log_y = spans_decades(np.concatenate([np.ravel(y) for y in curves.values()]))
+    return Plot(title, x_label, y_label, drawn, spans_decades(x), log_y)
+
+
+def survival(title: str, waited: Array, further: Array, chance: Array) -> Plot:
+    """A curve for each of a few waits. They coincide if the law has no memory."""
+    curves = [
+        series(
+            f"after {short(wait, 3)}",
+            "points" if index else "line",
+            further[waited == wait],
+            chance[waited == wait],
+        )
+        for index, wait in enumerate(np.unique(waited)[::2])
+    ]
+    return Plot(title, "further wait t", "P(X > s + t | X > s)", curves, log_y=True)
+
+
+def trend(
+    label: str, at: Params, position: list[float], seen: Sequence[tuple[Params, Any, Any]]
+) -> Plot | None:
+    """A statistic along one parameter, from its exact and observed values where no other differs."""
+    for name, _ in sorted(zip(at, position, strict=True), key=lambda pair: -abs(pair[1])):
+        value = at[name]
+        rows = [
+            (params[name], exact, got)
+            for params, exact, got in seen
+            if not np.ndim(exact)
+            and not isinstance(value, list)
+            and params | {name: value} == at
+            and abs(value) / 1e6 <= abs(params[name]) <= max(100 * abs(value), 10)
+        ]
+        if len(rows) > 2:
+            x, exact, got = np.array(rows, dtype=float).T
+            return comparison(f"{label} against {name}", name, label, x, {"exact": exact, "observed": got})
+    return None

@@ -1,0 +1,158 @@
+"""From a search to findings: one for each method, kind and region, with its simplest counterexample."""
+
+from collections.abc import Hashable, Sequence
+from typing import Any
+
+import numpy as np
+from msgspec.structs import replace
+
+from distcheck.calling.trial import derived_seed
+from distcheck.diagnose import plots
+from distcheck.engine.ledger import Entry
+from distcheck.engine.trials import Trials
+from distcheck.engine.witnesses import Witnesses, fault_in, is_clean, is_same, signature_of
+from distcheck.model.ledger import Signature
+from distcheck.model.profiles import PROFILES
+from distcheck.results import Finding, Known, Result
+from distcheck.search import reach
+from distcheck.search.driver import Outcome, Search
+from distcheck.search.space import Point
+
+PLAIN = 0.1
+"""A smaller fault of draws may be missed here and there, so bisection cannot find its edges."""
+
+
+def brief(entry: Known) -> Known:
+    """Without the measurements, which only the baseline itself needs."""
+    return replace(entry, extents={}, witnesses=[])
+
+
+def _plain(value: Any) -> Any:
+    return None if value is None else np.asarray(value).tolist()
+
+
+class Findings:
+    def __init__(self, trials: Trials, known: Sequence[Known]) -> None:
+        self._trials, self._known = trials, known
+        self._witnesses, self._search = Witnesses(trials), Search(trials.space, self._judge)
+
+    def _judge(self, point: Point, focus: Hashable | None) -> Outcome | None:
+        trials, method = self._trials, focus.method if isinstance(focus, Signature) else None
+        entry = trials.run(trials.at(point), trials.seed, trials.profile, method)
+        if entry and focus is None and not any(entry is other for other in trials.ledger.searched):
+            trials.ledger.searched.append(entry)
+        if not entry or not entry.has_verdict:
+            return None
+        return Outcome(
+            {signature: min(fault.size, 1) for signature, fault in entry.faults.items()}, entry.score
+        )
+
+    def _replay(self, known: Known) -> Entry | None:
+        trials, at = self._trials, self._trials.as_given(known.at)
+        if at is None:
+            return None
+        return trials.run(
+            at, known.seed, PROFILES.get(known.profile, trials.profile), signature_of(known).method
+        )
+
+    def record_in(self, result: Result) -> None:
+        trials, search = self._trials, self._search
+        search.outcome(trials.space.start())  # shows each method's usual pace, before any replay can
+        replays = [(known, self._replay(known)) for known in self._known if known.check == trials.name]
+        search.explore(trials.quota(trials.profile), derived_seed(trials.seed, trials.name))
+        searched = [key for _, outcome in search.seen for key in outcome.sizes if isinstance(key, Signature)]
+        # A fault that was accepted in this check is measured even if this search did not meet it.
+        listed = [signature_of(k) for k in self._known if trials.name in (k.check, *k.extents)]
+        findings = {signature: self._finding(signature, replays) for signature in dict.fromkeys(searched)}
+
+        def add(signatures: Sequence[Signature]) -> None:
+            for signature in signatures:
+                if not any(is_same(signature, other) for other, found in findings.items() if found):
+                    findings[signature] = self._finding(signature, replays)
+
+        add(listed)
+        # A hang is waited for once, so it is reported even if it was met on the way to another fault.
+        add([key for entry in trials.ledger.entries for key in entry.faults if key.is_fatal and key.is_error])
+        result.findings = [finding for finding in findings.values() if finding]
+        if any(finding.extent for finding in result.findings):
+            result.witnesses = self._witnesses.all
+        result.unmeasured = sum(known.size is None for known, _ in replays)
+        for known, entry in replays:
+            if not any(is_same(signature_of(known), key) for key, found in findings.items() if found):
+                (result.fixed if self._is_fixed(known, entry) else result.unconfirmed).append(brief(known))
+
+    def _entries_for(self, signature: Signature) -> list[Known]:
+        """An entry that names its target goes before one that does not."""
+        matching = [known for known in self._known if is_same(signature_of(known), signature)]
+        return sorted(matching, key=lambda known: not known.target)
+
+    def _is_fixed(self, known: Known, entry: Entry | None) -> bool:
+        """Only if the method was judged again at the counterexample, and has no new fault there."""
+        signature = signature_of(known)
+        if not entry or not is_clean(entry, signature):
+            return False
+        others = (other for other in entry.faults if other.method == signature.method)
+        return all(
+            self._entries_for(other) or (signature.is_error and not other.is_error) for other in others
+        )
+
+    def _finding(self, signature: Signature, replays: list[tuple[Known, Entry | None]]) -> Finding | None:
+        trials, search = self._trials, self._search
+        known = next(iter(self._entries_for(signature)), None)
+        replay = next(
+            (entry for each, entry in replays if each is known and entry and signature in entry.faults), None
+        )
+        extent = self._witnesses.extent(signature)
+        change = self._witnesses.change(known, fault_in(replay, signature)) if known else None
+        accepted, how_far = known is not None and not change, None
+        if replay and accepted:
+            entry: Entry | None = replay
+        elif any(signature in outcome.sizes for _, outcome in search.seen):
+            # Each try at a hang or a crash costs a wait and a process.
+            cheap = not signature.is_fatal and not accepted
+            point = search.simplest(signature, shrink=cheap)
+            entry = trials.run(trials.at(point), trials.seed, trials.profile, signature.method)
+            assert entry
+            plain = entry.faults[signature].size > PLAIN or not trials.check.draws
+            probe = cheap and plain and signature.is_error and trials.check.extremes
+            how_far = reach.probed(search, signature, point) if probe else reach.seen(search, signature)
+        else:
+            entry = next((entry for entry in trials.ledger.entries if fault_in(entry, signature)), None)
+        if not entry:
+            return None
+        finding = self._described(entry, signature)
+        finding.reach, finding.known, finding.change = how_far, accepted, change
+        finding.extent = extent if any(size is not None for size in extent.sizes) else None
+        return finding
+
+    def _described(self, entry: Entry, signature: Signature) -> Finding:
+        subject, fault = self._trials.subject, entry.faults.get(signature) or fault_in(entry, signature)
+        assert fault
+        (method, kind, region), details, target = fault.signature, fault.details(), subject.target
+        language, reproducer = target.reproducer(details.claim, details.message)
+        plot, label = details.plot, subject.label(method)
+        if not plot and (pairs := self._trials.ledger.pairs(method)) and details.expected is not None:
+            plot = plots.trend(label, fault.params, subject.space.position(fault.params), pairs)
+        key = target.name, target.dtype, subject.implementation.name, self._trials.name, *fault.signature
+        return Finding(
+            method=label,
+            kind=kind,
+            region=region,
+            severity="error" if fault.signature.is_error else "warning",
+            dtype=subject.precision.dtype,
+            params=fault.params,
+            x=_plain(details.x),
+            got=_plain(details.got),
+            expected=_plain(details.expected),
+            call=target.show(details.call or next(iter(details.claim.calls.values()))),
+            message=details.message,
+            reproducer=reproducer,
+            language=language,
+            mix_up=details.mix_up,
+            plot=plot,
+            at=entry.at,
+            seed=entry.seed,
+            profile=entry.profile,
+            id=f"{derived_seed(*key):016x}"[:10],
+            size=float(f"{fault.size:.2g}"),
+        )

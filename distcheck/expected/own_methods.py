@@ -1,0 +1,189 @@
+"""An implementation's own methods in a common form, and where they say that the mass lies."""
+
+import math
+from functools import cached_property
+
+import numpy as np
+
+from distcheck.calling.instance import Instance
+from distcheck.calling.sampler import Sampler
+from distcheck.evidence.bulk import Bulk
+from distcheck.evidence.precision import Array
+from distcheck.expected.exact import Exact
+from distcheck.model.ledger import NoVerdict, Unjudged
+from distcheck.model.methods import DENSITIES, METHODS, QUANTILES, TAILS
+from distcheck.results import Region
+from distcheck.search.grid import FOR_VALUES, Spacing, grid
+
+PILOT = 2**12
+LEVELS = np.array([1e-7, 1e-5, 1e-3, 0.01, *np.arange(1, 20) / 20, 0.99, 0.999, 1 - 1e-5, 1 - 1e-7])
+SLOW_POINT = 0.01
+"""Seconds for one value, above which a method gets the coarser grid."""
+ZOOMS = 8
+
+
+class OwnMethods:
+    """For a univariate instance. A reference, where there is one, only says where to cut.
+
+    Methods are called far from the bulk here, so a refusal reads as NaN. Checks report refusals at points
+    whose region they know.
+    """
+
+    def __init__(self, instance: Instance, guide: Exact | None) -> None:
+        self.instance, self.guide = instance, guide
+        self.precision, self.support = instance.precision, instance.support
+        self.density, self.tail, self.quantile = (
+            next(filter(self._answers, instance.subject.offered(*methods)), None)
+            for methods in (DENSITIES, TAILS, QUANTILES)
+        )
+
+    @cached_property
+    def _start(self) -> float:
+        return self._bulk_of(np.zeros(0)).centre
+
+    def _answers(self, method: str) -> bool:
+        """False for a method that is only a stub, or that a limit leaves out here."""
+        instance = self.instance
+        try:
+            instance.require(method)
+        except NoVerdict as why:
+            instance.log.append(why.of(method))
+            return False
+        if not instance.subject.implementation.declared:
+            return True
+        x = 0.5 if method in QUANTILES else self._start
+        before = len(instance.log)
+        self._values(
+            method, np.array([math.floor(x) if instance.discrete and method not in QUANTILES else x])
+        )
+        return not any(isinstance(e, Unjudged) and e.reason == "absent" for e in instance.log[before:])
+
+    def _values(self, method: str | None, x: Array, region: Region = "ordinary") -> Array:
+        assert method
+        return self.instance.values(method, x, region, refusable=True).got
+
+    def log_density(self, x: Array, region: Region = "ordinary") -> Array:
+        values = self._values(self.density, x, region)
+        return values if METHODS[str(self.density)].log else np.log(values)
+
+    def tails(self, x: Array) -> tuple[Array, Array]:
+        """P(X <= x) and P(X > x), as the first tail method states them."""
+        method = METHODS[str(self.tail)]
+        x = self.precision.snapped(np.floor(x) if self.support.discrete else x)
+        inside = (x >= self.support.low) & (x < self.support.high)
+        stated = ((x >= self.support.high) != method.upper).astype(float)
+        values = self._values(self.tail, x[inside])
+        stated[inside] = np.exp(values) if method.log else values
+        return (1 - stated, stated) if method.upper else (stated, 1 - stated)
+
+    def cdf(self, x: Array) -> Array:
+        return self.tails(x)[0]
+
+    def quantiles(self, below: Array) -> Array:
+        levels = 1 - below if METHODS[str(self.quantile)].upper else below
+        return self._values(self.quantile, self.precision.snapped(levels))
+
+    def numbers(self) -> Array:
+        """The parameters, and the numbers in the implementation's code and in its object."""
+        instance = self.instance
+        found = instance.subject.target.numbers(instance.subject.implementation.name, instance.params)
+        numbers = np.array([*instance.params.values(), *found], dtype=float)
+        return np.unique(np.concatenate([numbers, -numbers]))
+
+    @cached_property
+    def pilot(self) -> Array:
+        """Sorted draws, which no statistical verdict uses."""
+        if "sample" not in self.instance.subject.methods:
+            return np.zeros(0)
+        try:
+            sampler = Sampler(self.instance)
+            return np.sort(next(sampler.chunks(sampler.affordable(PILOT))))
+        except NoVerdict:
+            return np.zeros(0)
+
+    def inside(self, x: Array) -> Array:
+        """The distinct points that the dtype can hold, without those outside or on a continuous edge."""
+        low, high = self.support.low, self.support.high
+        if self.support.discrete:
+            x, low, high = np.floor(x), low - 1, high + 1
+        x = self.precision.snapped(x)
+        return np.unique(x[(x > low) & (x < high)])
+
+    def _scan(self) -> Array:
+        """Rough quantiles from the density: points over every magnitude, then ever closer to its peak."""
+        low, high, steps = self.support.low, self.support.high, np.logspace(-12, 12, 97)
+        even = low + (high - low) * np.arange(65) / 64
+        given = np.array([*self.instance.params.values()], dtype=float)
+        x = self.inside(np.concatenate([[0], given, -steps, steps, low + steps, high - steps, even]))
+        if len(x) < 2:
+            return x
+
+        def logs_at(x: Array) -> Array:
+            # A count that is far out for all we know may well be slow to ask for.
+            far = self.support.discrete & (np.abs(x) > 1e4 * np.abs(given).max(initial=1))
+            logs = np.empty(len(x))
+            logs[~far], logs[far] = self.log_density(x[~far]), self.log_density(x[far], "tail")
+            return np.nan_to_num(logs, nan=-np.inf, posinf=-np.inf, neginf=-np.inf)
+
+        logs = logs_at(x)
+        for _ in range(ZOOMS):
+            best = int(np.argmax(logs))
+            around = np.linspace(x[max(best - 1, 0)], x[min(best + 1, len(x) - 1)], 12)
+            fresh = np.setdiff1d(self.inside(around), x)
+            order = np.argsort(np.append(x, fresh))
+            x, logs = np.append(x, fresh)[order], np.append(logs, logs_at(fresh))[order]
+        mass = np.cumsum(np.exp(logs) * np.gradient(x))
+        return np.asarray(x[np.minimum(np.searchsorted(mass, LEVELS * mass[-1]), len(x) - 1)])
+
+    @cached_property
+    def _landmarks(self) -> Array:
+        """Rough quantiles: the stated ones, else those of pilot draws, else those of a scan."""
+        if self.quantile and np.isfinite(stated := self.quantiles(LEVELS)).mean() > 0.5:
+            return np.asarray(stated[np.isfinite(stated)])
+        if len(self.pilot):
+            return np.asarray(self.pilot[(LEVELS * len(self.pilot)).astype(int)])
+        return self._scan() if self.density and not self.tail else np.zeros(0)
+
+    @cached_property
+    def grid(self) -> Array:
+        """Points from one tail to the other."""
+        if self.guide:
+            return self.guide.grid(FOR_VALUES)
+        if not self.tail:
+            return self.inside(np.append(self._landmarks, self.pilot[:: PILOT // 128]))
+
+        def log_tails(x: list[float]) -> list[list[float]]:
+            return [np.log(np.clip(tail, 0, 1)).tolist() for tail in self.tails(np.array(x))]
+
+        start = self._bulk_of(self._landmarks)
+        slow = self.instance.subject.pacer.expected_seconds(self.tail, 1) > SLOW_POINT
+        deepest = -math.log(10 * self.precision.eps)  # where 1 - cdf has no digits left
+        placed = grid(
+            start, log_tails, Spacing(6, 0, 2.3, deepest) if slow else Spacing(24, 10, 2.3, deepest)
+        )
+        return self.inside(np.append(self._landmarks, placed))
+
+    def _bulk_of(self, quantiles: Array) -> Bulk:
+        """A centre among some quantiles, clear of the ends, where floats are coarse."""
+        low, high, precision = self.support.low, self.support.high, self.precision
+        first, centre, third = np.nan_to_num(
+            np.quantile(quantiles, [0.25, 0.5, 0.75]) if len(quantiles) else (0, 0, 1)
+        )
+        least = 1.0 if self.support.discrete else precision.tiny**0.3
+
+        def clearance(end: float) -> float:
+            wanted = max(abs(end) * 1e3 * precision.imprecise, least) if len(quantiles) else 1
+            return 0 if self.support.discrete or math.isinf(end) else min(wanted, (high - low) / 4)
+
+        centre = float(np.clip(centre, low + clearance(low), high - clearance(high)))
+        width = max(float(third - first), abs(centre) * precision.imprecise, least)
+        return Bulk(self.support, centre, width, precision)
+
+    @cached_property
+    def bulk(self) -> Bulk:
+        if self.guide:
+            return self._bulk_of(self.guide.bulk.centre + self.guide.bulk.width * np.array([-1, 0, 1]))
+        if self.tail and len(self.grid):
+            cdf = np.maximum.accumulate(np.nan_to_num(self.cdf(self.grid)))
+            return self._bulk_of(self.grid[np.minimum(np.searchsorted(cdf, [0.1, 0.5, 0.9]), len(cdf) - 1)])
+        return self._bulk_of(self._landmarks)

@@ -1,0 +1,1 @@
+"""The known findings, which do not fail a run."""

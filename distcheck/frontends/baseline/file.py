@@ -1,0 +1,140 @@
+"""The baseline as a file: one line for each entry, in a fixed order, so that a review shows what changed."""
+
+import contextlib
+import hashlib
+import json
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+from msgspec import ValidationError
+from msgspec.structs import replace
+
+from distcheck.domains import DTYPES
+from distcheck.errors import UsageError, unknown
+from distcheck.model import files
+from distcheck.model.known import entry_key
+from distcheck.model.methods import BY_LABEL
+from distcheck.results import Known
+
+FORMAT = 2
+SIZE_LIMIT = 32 * files.MB
+LOCK_SECONDS = 60
+UNJUDGED = "-"
+"""Among the sizes of an extent, for a witness at which the method was not judged."""
+
+
+def load(path: Path) -> list[Known]:
+    """Format 1 is format 2 without targets, sizes and witnesses, so one reader serves for both."""
+    if not path.exists():
+        raise UsageError(f"the baseline {path} does not exist: create it with `distcheck baseline write`")
+    data = files.read_json(path, "baseline", SIZE_LIMIT)
+    try:
+        return [_moved(entry, path.parent, Path()) for entry in _parse(data)]
+    except UsageError as error:
+        raise UsageError(f"cannot use the baseline {path}: {error}") from None
+
+
+def save(path: Path, entries: Iterable[Known]) -> None:
+    tables: dict[str, Any] = {}
+    ordered = sorted((_moved(entry, Path(), path.parent) for entry in entries), key=entry_key)
+    known = [_dumps(_written(entry, tables)) for entry in ordered]
+    witnesses = [f'"{name}": {_dumps(table)}' for name, table in sorted(tables.items())]
+    parts = [f'"format": {FORMAT}', f'"known": [{_lines(known)}]', f'"witnesses": {{{_lines(witnesses)}}}']
+    files.write_text(path, "{\n  " + ",\n  ".join(parts) + "\n}\n")
+
+
+@contextlib.contextmanager
+def locked(path: Path) -> Iterator[None]:
+    """Keeps another process from changing the file between our reading and our writing it."""
+    from filelock import SoftFileLock, Timeout  # slow to import
+
+    lock = path.resolve().with_name(f".{path.resolve().name}.lock")
+    try:
+        with SoftFileLock(lock, timeout=LOCK_SECONDS):
+            yield
+    except Timeout:
+        raise UsageError(f"another process is changing {path}: if none is running, delete {lock}") from None
+
+
+def _moved(entry: Known, old: Path, new: Path) -> Known:
+    """In the file, a target's path starts at the file's folder. Elsewhere it starts at the working one."""
+    return (
+        replace(entry, target=files.relative(old / entry.target, new))
+        if entry.target.endswith(".py")
+        else entry
+    )
+
+
+def _dumps(value: object) -> str:
+    return json.dumps(value, ensure_ascii=False)
+
+
+def _lines(items: Sequence[str]) -> str:
+    return ",".join(f"\n    {item}" for item in items) + "\n  " if items else ""
+
+
+def _written(entry: Known, tables: dict[str, Any]) -> dict[str, Any]:
+    """The entries of an implementation share their witnesses, which are put in `tables` under a name."""
+    fields: dict[str, Any] = files.to_plain(entry)
+    extents, witnesses = fields.pop("extents"), fields.pop("witnesses")
+    if entry.kind == "unjudged":
+        del fields["at"], fields["seed"], fields["profile"]
+    if extents:
+        fields["witnesses"] = name = hashlib.sha256(_dumps(witnesses).encode()).hexdigest()[:8]
+        tables[name], fields["extents"] = witnesses, {}
+        for check, extent in sorted(extents.items()):
+            sizes = " ".join(UNJUDGED if size is None else f"{size:.2g}" for size in extent["sizes"])
+            fields["extents"][check] = {
+                "sizes": sizes.rstrip(f" {UNJUDGED}"),
+                "values": extent["values"],
+                "floor": extent["floor"],
+            }
+    return fields
+
+
+def _parse(data: object) -> list[Known]:
+    if not isinstance(data, dict) or not isinstance(data.get("format"), int):
+        raise UsageError('it must be an object with the keys "format" and "known", the first a whole number')
+    if not 1 <= data["format"] <= FORMAT:
+        raise UsageError(f"it has format {data['format']!r}, not {FORMAT}: upgrade distcheck to read it")
+    _refuse_other_keys(data, ("format", "known", "witnesses"))
+    if not isinstance(data.get("known"), list) or not isinstance(data.get("witnesses", {}), dict):
+        raise UsageError('"known" must be a list of entries, and "witnesses" an object')
+    entries: dict[tuple[str, ...], Known] = {}
+    for number, item in enumerate(data["known"], 1):
+        try:
+            entry = _entry(item, data.get("witnesses", {}))
+        except (UsageError, ValidationError) as error:
+            raise UsageError(f"entry {number}: {error}") from None
+        key = entry_key(entry)._replace(kind=entry.kind)  # a hang and a crash may each have a note
+        if entries.setdefault(key, entry) != entry:
+            raise UsageError(f"entry {number} repeats ({', '.join(filter(None, key))}): keep one of the two")
+    return list(entries.values())
+
+
+def _entry(item: Any, tables: dict[str, Any]) -> Known:
+    _refuse_other_keys(item, Known.__struct_fields__)
+    if isinstance(item, dict) and "extents" in item:
+        name = item.get("witnesses")
+        if not isinstance(name, str) or not isinstance(tables.get(name), list):
+            raise UsageError(f'its witnesses {name!r} are not listed under "witnesses"')
+        extents = files.from_plain(item["extents"], dict[str, dict[str, Any]])
+        for extent in extents.values():
+            sizes = [None if word == UNJUDGED else word for word in str(extent.get("sizes", "")).split()]
+            extent["sizes"] = sizes + [None] * (len(tables[name]) - len(sizes))
+        item = item | {"witnesses": tables[name], "extents": extents}
+    entry = files.from_plain(item, Known)
+    # A mistyped key would match no finding, and never say so.
+    if entry.method not in BY_LABEL:
+        raise unknown("method", entry.method, BY_LABEL)
+    if entry.dtype not in DTYPES:
+        raise unknown("dtype", entry.dtype, DTYPES)
+    return entry
+
+
+def _refuse_other_keys(item: object, allowed: Sequence[str]) -> None:
+    """The next write would drop them, and with them perhaps a note under a mistyped name."""
+    for name in item if isinstance(item, dict) else ():
+        if name not in allowed:
+            raise unknown("key", name, allowed)

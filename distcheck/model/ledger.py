@@ -1,0 +1,134 @@
+"""The evidence that a check returns for one case. Statuses, gaps and the exit status all derive from it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
+
+from numpy.typing import NDArray
+
+from distcheck.domains import Params
+from distcheck.model.calls import Call, Claim
+from distcheck.results import Exhibit, Kind, Plot, Reason, Region
+
+REPRODUCER_LEVEL = 1e-9
+"""The chance that a statistical reproducer fails on mended code."""
+
+
+@dataclass(frozen=True)
+class Accuracy:
+    """How near some values came to the exact ones."""
+
+    errors: NDArray[Any]
+    """Relative. NaN where rounding the inputs excuses the error."""
+    depths: NDArray[Any]
+    """Minus the log of the tail probability at each."""
+    pair: tuple[Any, Any] | None = None
+    """For a statistic, the exact value and the observed one."""
+
+
+@dataclass(frozen=True)
+class Judged:
+    """Values of a method were put to a test that they could have failed."""
+
+    method: str
+    values: int = 1
+    basis: tuple[str, ...] = ()
+    """The implementation's other methods that they were compared with, which are thereby judged too."""
+    region: Region = "ordinary"
+    """That of the points, at ordinary parameters."""
+    rules_out: str | None = None
+    accuracy: Accuracy | None = None
+
+
+@dataclass(frozen=True)
+class Unjudged:
+    """A method was not judged at this case, or not at all of its points."""
+
+    method: str
+    reason: Reason
+    detail: str
+    """In words that complete "It was not judged, as ..."."""
+    values: int = 0
+    """How many points it concerns, if that is known."""
+    region: Region = "ordinary"
+    voids: bool = False
+    """Whether it takes back what was judged of the method at this case, as a screen's objection does."""
+
+
+class NoVerdict(Exception):
+    """Carries the grounds for an `Unjudged` out of the work that met them.
+
+    Without a `method`, it concerns the methods that were being judged.
+    """
+
+    def __init__(self, reason: Reason, detail: str, method: str | None = None, voids: bool = False) -> None:
+        super().__init__(detail)
+        self.reason, self.detail, self.method, self.voids = reason, detail, method, voids
+
+    def of(self, method: str, region: Region = "ordinary") -> Unjudged:
+        return Unjudged(method, self.reason, self.detail, region=region, voids=self.voids)
+
+
+class Invalid(Exception):
+    """The search proposed parameters that are no case: the family or its declaration does not allow them."""
+
+
+class Signature(NamedTuple):
+    """A unit keeps one finding for each."""
+
+    method: str
+    kind: Kind
+    region: Region
+
+    @property
+    def is_error(self) -> bool:
+        return self.region == "ordinary" and self.kind != "imprecise"
+
+    @property
+    def is_fatal(self) -> bool:
+        return self.kind in ("hang", "crash")
+
+
+@dataclass(frozen=True)
+class Details:
+    message: str
+    claim: Claim
+    call: Call | None = None
+    """The call to show, if not the claim's first."""
+    x: Any = None
+    got: Any = None
+    expected: Any = None
+    plot: Plot | None = None
+    mix_up: str | None = None
+
+
+@dataclass(frozen=True)
+class Fault:
+    """A method broke a law."""
+
+    signature: Signature
+    params: Params
+    size: float
+    """About 1 or more for a gross fault, and near 0 for a slight one. For a number, its relative error."""
+    details: Callable[[], Details]
+    """Worked out only for the one counterexample that is reported."""
+    values: int = 1
+    """How many values at this case are at fault."""
+    floor: float = 0.0
+    """Below this size, the check may miss the same fault at another case."""
+
+    def with_also(self, other: Fault) -> Fault:
+        """This fault and another of the same signature at the same case. The first is the simpler to tell."""
+        return replace(self, size=max(self.size, other.size), values=self.values + other.values)
+
+
+@dataclass(frozen=True)
+class Shown:
+    """Data for the report. A unit shows those of its first case, which are the easiest to read."""
+
+    make: Callable[[], Exhibit | None]
+
+
+Evidence = Judged | Unjudged | Fault | Shown

@@ -1,0 +1,102 @@
+"""The table of methods: what each takes and gives, and so what it can be compared with."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+from typing import Literal
+
+Role = Literal["density", "tail", "quantile", "statistic", "moment", "sampler", "kl", "grad", "update"]
+"""A density and a tail take points, a quantile takes probabilities, a moment its order, and a statistic
+nothing. Each of the first three fixes the law, and so can judge every other method."""
+
+
+@dataclass(frozen=True)
+class Method:
+    name: str
+    role: Role
+    kin: str = ""
+    """Methods of one kin usually share their code, and so their faults."""
+    derived: bool = False
+    """Whether it is usually worked out from its kin."""
+    log: bool = False
+    upper: bool = False
+    """Whether it speaks of the upper tail."""
+    possible: tuple[float, float] = (-math.inf, math.inf)
+    located: bool = False
+    """Whether its value is a value of the variable, and so lies between the ends of the support."""
+    order: int = 0
+    """It exists where the moment of this order does."""
+    unitless: bool = False
+    """Whether its zero is no special value, so that its error is measured against max(1, |exact|)."""
+    event_axes: int | None = None
+    """How often a vector's shape occurs in its value. None if it is not judged for vectors."""
+    mass_name: str = ""
+    """Its name for a discrete law, in users' code and in reports."""
+    aliases: tuple[str, ...] = ()
+    """What other libraries call it, in lower case and without underscores."""
+
+    def label(self, discrete: bool) -> str:
+        return self.mass_name if discrete and self.mass_name else self.name
+
+    def plain(self, value: str) -> str:
+        """NumPy source that undoes the log, if this method takes one."""
+        return f"np.exp({value})" if self.log else value
+
+    def tail(self, value: str, upper: bool) -> str:
+        """NumPy source for the upper or the lower tail probability, from a value of this tail method."""
+        return self.plain(value) if upper == self.upper else f"(1 - {self.plain(value)})"
+
+
+_PROBABILITY, _LOG_PROBABILITY, _SIZE = (0, 1), (-math.inf, 0), (0, math.inf)
+
+# fmt: off
+_TABLE = (
+    Method("logpdf", "density", "density", log=True, event_axes=0, mass_name="logpmf",
+           aliases=("logprob", "logp", "logdensity", "logpdf", "logpmf")),
+    Method("pdf", "density", "density", derived=True, possible=_SIZE, event_axes=0, mass_name="pmf",
+           aliases=("prob", "density", "pdf", "pmf")),
+    Method("cdf", "tail", "tails", possible=_PROBABILITY),
+    Method("sf", "tail", "tails", upper=True, possible=_PROBABILITY,
+           aliases=("ccdf", "survival", "survivalfunction")),
+    Method("logcdf", "tail", "tails", derived=True, log=True, possible=_LOG_PROBABILITY),
+    Method("logsf", "tail", "tails", derived=True, log=True, upper=True, possible=_LOG_PROBABILITY,
+           aliases=("logccdf", "logsurvival", "logsurvivalfunction")),
+    Method("ppf", "quantile", "quantiles", located=True, aliases=("icdf", "invcdf", "quantile")),
+    Method("isf", "quantile", "quantiles", derived=True, upper=True, located=True, aliases=("iccdf",)),
+    Method("mean", "statistic", located=True, order=1, event_axes=1),
+    Method("variance", "statistic", "spread", possible=_SIZE, order=2, event_axes=1, aliases=("var",)),
+    Method("std", "statistic", "spread", derived=True, possible=_SIZE, order=2, event_axes=1),
+    Method("covariance", "statistic", "spread", order=2, event_axes=2, aliases=("cov",)),
+    Method("entropy", "statistic", unitless=True, event_axes=0),
+    Method("median", "statistic", "quantiles", derived=True, located=True, event_axes=1),
+    Method("mode", "statistic", located=True, event_axes=1),
+    Method("skewness", "statistic", "spread", order=3, unitless=True, aliases=("skew",)),
+    Method("kurtosis", "statistic", "spread", derived=True, order=4, unitless=True),
+    Method("moment", "moment"),
+    Method("sample", "sampler", located=True, event_axes=1, aliases=("rvs",)),
+    Method("kl", "kl", possible=_SIZE, unitless=True, event_axes=0),
+    Method("grad", "grad", event_axes=0),
+    Method("update", "update", event_axes=0),
+)
+# fmt: on
+
+METHODS = {method.name: method for method in _TABLE}
+BY_LABEL = METHODS | {method.mass_name: method for method in _TABLE if method.mass_name}
+"""The same, under every name that a user or a report has for them."""
+
+
+def having(*roles: Role) -> tuple[str, ...]:
+    return tuple(method.name for method in _TABLE if method.role in roles)
+
+
+def kin_of(label: str) -> str:
+    return BY_LABEL[label].kin or label
+
+
+DENSITIES, TAILS, QUANTILES = having("density"), having("tail"), having("quantile")
+POINTWISE = (*DENSITIES, *TAILS, *QUANTILES)
+STATISTICS = having("statistic")
+MOMENTS = (*(name for name in STATISTICS if METHODS[name].order), "moment")
+ORDERS = (1, 2, 3, 4)
+"""The raw moments that are judged: the catalog knows each family up to its kurtosis."""

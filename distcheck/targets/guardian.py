@@ -1,0 +1,88 @@
+"""Ends every process that distcheck started, however distcheck itself ends.
+
+The guardian is a process that waits for the pipe from its parent to close, which the system does even after
+SIGKILL. It knows its charges by a variable in their environment, which their own children inherit, and by
+their process groups, for programs that clear the environment.
+"""
+
+import contextlib
+import os
+import signal
+import subprocess
+import sys
+import uuid
+
+SWEEPS = 20
+"""A process may start another while it is being ended."""
+
+_running: tuple[subprocess.Popen[bytes], str] | None = None
+
+
+def mark() -> dict[str, str]:
+    """What to add to the environment of a process that must not outlive this one."""
+    global _running
+    if _running is None:
+        name, nowhere = f"DISTCHECK_GUARD_{uuid.uuid4().hex.upper()}", subprocess.DEVNULL
+        # In a session of its own, it is spared the signals that end its parent.
+        guardian = subprocess.Popen(
+            [sys.executable, "-P", __file__, name],
+            stdin=subprocess.PIPE,
+            stdout=nowhere,
+            stderr=nowhere,
+            bufsize=0,
+            start_new_session=True,
+            creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
+        )
+        _running = guardian, name
+    return {_running[1]: "1"}
+
+
+def _tell(line: str) -> None:
+    if _running and _running[0].stdin:
+        with contextlib.suppress(OSError, ValueError):
+            _running[0].stdin.write(f"{line}\n".encode())
+
+
+def watch(group: int) -> None:
+    _tell(f"+{group}")
+
+
+def forget(group: int) -> None:
+    """The group has ended, and its number may be given to a stranger."""
+    _tell(f"-{group}")
+
+
+def dismiss() -> None:
+    """End whatever is left now."""
+    if _running:
+        _tell("")  # a forked child may still hold the pipe open
+        _running[0].communicate()
+    disown()
+
+
+def disown() -> None:
+    global _running
+    _running = None
+
+
+def _guard(name: str) -> None:
+    groups: set[int] = set()
+    while line := sys.stdin.readline().strip():
+        (groups.add if line[0] == "+" else groups.discard)(int(line[1:]))
+    import psutil
+
+    if sys.platform != "win32":
+        for group in groups:
+            with contextlib.suppress(OSError):
+                os.killpg(group, signal.SIGKILL)
+    for _ in range(SWEEPS):
+        marked = [each for each in psutil.process_iter(["environ"]) if name in (each.info["environ"] or ())]
+        for process in marked:
+            with contextlib.suppress(psutil.Error):
+                process.kill()
+        if not marked:
+            break
+
+
+if __name__ == "__main__":
+    _guard(sys.argv[1])

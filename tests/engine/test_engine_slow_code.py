@@ -1,0 +1,101 @@
+"""Code that hangs, crawls or is killed, through whole audits of a file. Only the waits are made shorter."""
+
+import os
+from pathlib import Path
+
+import pytest
+from checks.auditing import accounts, audit, faults
+
+from distcheck.calling import caller, sampler
+
+HEAD = """
+import os, pathlib, signal, time
+import numpy as np
+import distcheck
+
+NOTES = pathlib.Path(__file__).with_name("notes")
+
+def note():
+    with NOTES.open("a") as stream:
+        stream.write("x")
+
+def spin(seconds=1e9):
+    end = time.process_time() + seconds
+    while time.process_time() < end:
+        pass
+
+@distcheck.implements("Exponential", ranges={"rate": distcheck.positive(1, 10)})
+class Wait:
+    def __init__(self, rate):
+        self.rate = rate
+    def mean(self):
+        return 1 / self.rate
+"""
+CDF = "    def cdf(self, x):\n        {}\n        return -np.expm1(-self.rate * np.maximum(x, 0)){}\n"
+SAMPLE = """
+    def sample(self, n, rng):
+        x = rng.exponential(1 / self.rate, n){1}
+        {0}
+        return x
+"""
+
+
+@pytest.fixture
+def audited(tmp_path, monkeypatch):
+    for module, name in ((caller, "PATIENT_LIMIT"), (caller, "FIRST_LIMIT"), (sampler, "PATIENT_LIMIT")):
+        monkeypatch.setattr(module, name, 3.0)
+
+    def run(method, statement, slip="", checks=()):
+        (tmp_path / "wait.py").write_text(HEAD + method.format(statement, slip))
+        return audit(tmp_path / "wait.py", checks)
+
+    return run
+
+
+@pytest.mark.parametrize(
+    ("method", "statement"),
+    [
+        (CDF, "note(); spin()"),
+        (CDF, "np.size(x) > 1 and (note(), spin())"),
+        (CDF, "np.any((self.rate * x > 3) & (self.rate * x < 18)) and (note(), spin())"),
+        (CDF, "note(); time.sleep(1e6)"),
+        (SAMPLE, "note(); spin()"),
+        (SAMPLE, "np.any(self.rate * x > 9) and (note(), spin())"),
+    ],
+    ids=["always", "on arrays", "at some points", "asleep", "a sampler", "a rare draw"],
+)
+def test_a_hang_is_reported_and_waited_for_once(audited, tmp_path, method, statement):
+    report = audited(method, statement)
+    name = "cdf" if method is CDF else "sample"
+    assert faults(report) == {(name, "hang")}
+    assert accounts(report) == {name: "faulty", "mean": "judged"} and not report.gaps
+    assert len(Path(tmp_path, "notes").read_text()) <= 3  # the long wait, and a short one before and after
+
+
+@pytest.mark.parametrize("check", ["support.outside", "consistency.monotone", "arrays.elements"])
+def test_whichever_check_meets_a_hang_reports_it(audited, check):
+    assert faults(audited(CDF, "spin()", checks=check)) == {("cdf", "hang")}
+
+
+@pytest.mark.parametrize(("slip", "status"), [("", "judged"), (" * 0.5", "faulty")])
+@pytest.mark.parametrize(
+    ("method", "statement"),
+    [
+        (CDF, "NOTES.exists() or (spin(1.5), note())"),
+        (CDF, "spin(0.06 * np.size(x))"),
+        (SAMPLE, "spin(0.001 * n)"),
+    ],
+    ids=["at first", "at each point", "at each draw"],
+)
+def test_a_slow_method_is_still_judged(audited, method, statement, slip, status):
+    report = audited(method, statement, slip, ["sampling", "accuracy.points"])
+    assert accounts(report)["cdf" if method is CDF else "sample"] == status
+    assert not any(finding.kind == "hang" for finding in report.findings)
+
+
+@pytest.mark.skipif(os.name != "posix", reason="sends POSIX signals")
+@pytest.mark.parametrize(("condition", "found"), [("NOTES.exists()", set()), ("False", {("cdf", "crash")})])
+def test_one_kill_from_outside_is_not_a_crash(audited, condition, found):
+    statement = f"self.rate < 5 or {condition} or (note(), os.kill(os.getpid(), signal.SIGKILL))"
+    report = audited(CDF, statement, checks="accuracy.points")
+    assert (faults(report), accounts(report)["cdf"]) == (found, "faulty" if found else "judged")
