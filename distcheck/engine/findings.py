@@ -91,9 +91,14 @@ class Findings:
         signature = signature_of(known)
         if not entry or not is_clean(entry, signature):
             return False
+        if any(each.method == signature.method and each.reason == "limit" for each in entry.unjudged):
+            return False  # the point at fault may be among those that it leaves out
+        # What is left of an error may be a loss of digits, or a wrong value far in a tail.
         others = (other for other in entry.faults if other.method == signature.method)
         return all(
-            self._entries_for(other) or (signature.is_error and not other.is_error) for other in others
+            self._entries_for(other)
+            or (signature.is_error and not other.is_error and other.kind in ("wrong", "imprecise"))
+            for other in others
         )
 
     def _finding(self, signature: Signature, replays: list[tuple[Known, Entry | None]]) -> Finding | None:

@@ -29,11 +29,8 @@ def is_same(first: Signature, second: Signature) -> bool:
 
 
 def fault_in(entry: Entry | None, signature: Signature) -> Fault | None:
-    return (
-        next((fault for other, fault in entry.faults.items() if is_same(other, signature)), None)
-        if entry
-        else None
-    )
+    faults = entry.faults if entry else {}
+    return next((fault for other, fault in faults.items() if is_same(other, signature)), None)
 
 
 class Witnesses:
@@ -117,7 +114,6 @@ def _size(entry: Entry | None, fault: Fault | None, signature: Signature) -> flo
 def is_clean(entry: Entry, signature: Signature) -> bool:
     """Whether the method was judged at this case in such a way that the fault would have shown."""
     method = signature.method
-    # A limit or a refusal is no answer, and neither is a wrong one of another kind.
     cut_short = any(
         each.method == method and each.region in ("ordinary", signature.region) and each.reason != "limit"
         for each in entry.unjudged

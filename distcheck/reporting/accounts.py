@@ -107,9 +107,7 @@ def accounts(results: Sequence[Result]) -> Iterator[Account]:
 
 def is_short(account: Account) -> bool:
     """Whether the method lacks a verdict at any ordinary case that could have had one."""
-    return account.status == "unjudged" or any(
-        each.reason not in ("unopposed", "failed") for each in account.omissions
-    )
+    return account.status == "unjudged" or any(each.reason != "unopposed" for each in account.omissions)
 
 
 def explained(account: Account) -> str:

@@ -118,6 +118,15 @@ def test_a_fault_is_fixed_only_when_judged_again_and_right(cli, statement):
     assert not [entry for entry in entries() if entry["method"] == "sample"]
 
 
+def test_a_limit_over_the_point_at_fault_fixes_nothing(cli):
+    source = WAIT + "    def cdf(self, x):\n        return -np.expm1(-self.rate * x)\n"
+    Path("wait.py").write_text(source)
+    cli("baseline", "write", "wait.py", *KNOWN)
+    limit = 'limits=[distcheck.limit("(x < 0) & (x > -np.inf)", "undefined")]'
+    Path("wait.py").write_text(source.replace('"Exponential"', f'"Exponential", {limit}'))
+    assert " 0 removed" in cli("baseline", "prune", "wait.py", *KNOWN).out
+
+
 def test_a_class_of_the_same_name_in_another_file_is_another_implementation(cli, project):
     (project / "other").mkdir()
     mean("self.rate")

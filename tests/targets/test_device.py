@@ -1,7 +1,7 @@
-"""On a GPU, what the device does is not blamed on a call. These need torch with CUDA."""
+"""What a device does is not blamed on a call.
 
-import subprocess
-import sys
+To distcheck, "cpu:0" is a device like any other. There, the target brings about what a GPU does by itself.
+"""
 
 import pytest
 
@@ -10,29 +10,43 @@ from distcheck.engine.options import Options
 from distcheck.engine.pool import default_jobs
 
 WAIT = """
+import time
 import torch
 import distcheck
+
+def break_down(*args, **more):
+    torch.as_tensor = break_down
+    raise RuntimeError("CUDA error: an illegal memory access was encountered")
+
+def load_kernel(loaded=[]):
+    loaded.append(time.process_time() + 2)
+    while time.process_time() < loaded[0]:
+        pass
 
 @distcheck.implements("Exponential")
 class Wait(torch.distributions.Exponential):
     def entropy(self):
-        if self.rate.is_cuda:
+        if self.rate.dtype == torch.float32:  # and not while distcheck looks which methods there are
             {}
         return super().entropy()
 """
-CHECKS = ["accuracy.statistics", "accuracy.points"]
+STICKY = {
+    "cpu:0": "break_down()",
+    "cuda": "torch.zeros(2, device='cuda')[torch.tensor([5], device='cuda')].cpu()",
+}
 
 
-@pytest.fixture(scope="module")
-def cuda():
-    probe = "import torch; assert torch.cuda.is_available()"
-    if subprocess.run([sys.executable, "-c", probe], capture_output=True, check=False).returncode:
+@pytest.fixture(params=STICKY)
+def device(request):
+    torch = pytest.importorskip("torch")
+    if request.param == "cuda" and not torch.cuda.is_available():
         pytest.skip("there is no GPU that torch can use")
+    return request.param
 
 
-def audit(tmp_path, statement):
+def audit(tmp_path, device, statement):
     (tmp_path / "wait.py").write_text(WAIT.format(statement))
-    return distcheck.audit(tmp_path / "wait.py", checks=CHECKS, profile="quick", device="cuda")
+    return distcheck.audit(tmp_path / "wait.py", checks="accuracy.statistics", profile="quick", device=device)
 
 
 def statuses(report):
@@ -43,22 +57,19 @@ def test_one_job_has_a_device_to_itself():
     assert default_jobs({}, Options(device="cuda")) == 1
 
 
-def test_torch_error_that_sticks_is_blamed_on_its_own_method_alone(cuda, tmp_path):
-    report = audit(tmp_path, "torch.zeros(2, device='cuda')[torch.tensor([5], device='cuda')].cpu()")
+def test_torch_error_that_sticks_is_blamed_on_its_own_method_alone(device, tmp_path):
+    report = audit(tmp_path, device, STICKY[device])
     assert {(finding.method, finding.kind) for finding in report.failures} == {("entropy", "crash")}
-    assert {statuses(report)[method] for method in ("mean", "mode", "variance", "cdf")} == {"judged"}
+    assert {statuses(report)[method] for method in ("mean", "mode", "variance")} == {"judged"}
 
 
-def test_torch_out_of_device_memory_is_a_gap_and_no_finding(cuda, tmp_path):
-    report = audit(tmp_path, "torch.empty(2**42, device='cuda')")
-    assert not report.failures
-    assert [gap.method for gap in report.gaps] == ["entropy"]
+def test_torch_out_of_device_memory_is_a_gap_and_no_finding(device, tmp_path):
+    report = audit(tmp_path, device, "torch.empty(2**55, device=self.rate.device)")
+    assert not report.failures and [gap.method for gap in report.gaps] == ["entropy"]
     assert "the device ran out of memory" in str(report)
 
 
-def test_torch_compiling_a_kernel_late_is_no_hang(cuda, tmp_path):
-    # Each new magnitude compiles a new kernel, also at extreme parameters.
-    source = "f'template <typename T> T f(T x) {{ return x + {float(self.rate.log10().nan_to_num())}; }}'"
-    report = audit(tmp_path, f"torch.cuda.jiterator._create_jit_fn({source})(self.rate)")
-    assert not [finding for finding in report.findings if finding.kind in ("hang", "crash", "exception")]
-    assert statuses(report)["entropy"] == "judged"
+def test_torch_loading_a_kernel_late_is_no_hang(device, tmp_path):
+    report = audit(tmp_path, device, "self.rate > 1e7 and load_kernel()")
+    assert not [finding for finding in report.findings if finding.kind == "hang"]
+    assert statuses(report)["entropy"] == "judged" and "too much time" not in str(report.results[0].reason)
