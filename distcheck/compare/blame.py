@@ -31,7 +31,7 @@ def is_off(case: Case, method: str, x: Array | None = None) -> bool:
 
 def tail_gaps(case: Case, density: Density, method: str) -> tuple[Array, Array, Array, Array]:
     """On the grid: a tail method as a probability, bounds on it from the density, and the gap."""
-    got = case.values(method, density.own.grid, refusable=True, thin=True).got
+    got = density.own.values(method, density.own.grid, thin=True)
     got = np.exp(got) if METHODS[method].log else got
     low, high = density.tail_bounds(density.own.grid, METHODS[method].upper)
     return got, low, high, np.nan_to_num(np.maximum(np.maximum(low - got, got - high), 0))

@@ -9,7 +9,7 @@ from distcheck.calling.instance import Instance
 from distcheck.calling.sampler import Sampler
 from distcheck.evidence.bulk import Bulk
 from distcheck.evidence.precision import Array
-from distcheck.expected.exact import Exact
+from distcheck.expected.exact import FARTHEST_COUNT, Exact
 from distcheck.model.ledger import NoVerdict, Unjudged
 from distcheck.model.methods import DENSITIES, METHODS, QUANTILES, TAILS
 from distcheck.results import Region
@@ -53,17 +53,33 @@ class OwnMethods:
             return True
         x = 0.5 if method in QUANTILES else self._start
         before = len(instance.log)
-        self._values(
-            method, np.array([math.floor(x) if instance.discrete and method not in QUANTILES else x])
-        )
+        self.values(method, np.array([math.floor(x) if instance.discrete and method not in QUANTILES else x]))
         return not any(isinstance(e, Unjudged) and e.reason == "absent" for e in instance.log[before:])
 
-    def _values(self, method: str | None, x: Array, region: Region = "ordinary") -> Array:
+    def values(self, method: str | None, x: Array, region: Region = "ordinary", thin: bool = False) -> Array:
+        """A method may sum up to a count, so one that hangs at a far count is at fault only in the tail."""
         assert method
-        return self.instance.values(method, x, region, refusable=True).got
+        far = (
+            self._is_far(x)
+            if self.support.discrete and method not in QUANTILES
+            else np.zeros(len(x), dtype=bool)
+        )
+        got = np.full(len(x), math.nan)
+        got[~far] = self.instance.values(method, x[~far], region, refusable=True, thin=thin).got
+        if far.any():
+            got[far] = self.instance.values(method, x[far], "tail", refusable=True, thin=thin).got
+        return got
+
+    def _is_far(self, counts: Array) -> Array:
+        """With no reference, only the parameters hint at the size of ordinary counts."""
+        if self.guide:
+            return np.abs(counts - self.guide.bulk.centre) > FARTHEST_COUNT * self.guide.bulk.width
+        return np.asarray(
+            np.abs(counts) > FARTHEST_COUNT * max([1, *map(abs, self.instance.params.values())])
+        )
 
     def log_density(self, x: Array, region: Region = "ordinary") -> Array:
-        values = self._values(self.density, x, region)
+        values = self.values(self.density, x, region)
         return values if METHODS[str(self.density)].log else np.log(values)
 
     def tails(self, x: Array) -> tuple[Array, Array]:
@@ -72,7 +88,7 @@ class OwnMethods:
         x = self.precision.snapped(np.floor(x) if self.support.discrete else x)
         inside = (x >= self.support.low) & (x < self.support.high)
         stated = ((x >= self.support.high) != method.upper).astype(float)
-        values = self._values(self.tail, x[inside])
+        values = self.values(self.tail, x[inside])
         stated[inside] = np.exp(values) if method.log else values
         return (1 - stated, stated) if method.upper else (stated, 1 - stated)
 
@@ -81,7 +97,7 @@ class OwnMethods:
 
     def quantiles(self, below: Array) -> Array:
         levels = 1 - below if METHODS[str(self.quantile)].upper else below
-        return self._values(self.quantile, self.precision.snapped(levels))
+        return self.values(self.quantile, self.precision.snapped(levels))
 
     def numbers(self) -> Array:
         """The parameters, and the numbers in the implementation's code and in its object."""
@@ -119,11 +135,7 @@ class OwnMethods:
             return x
 
         def logs_at(x: Array) -> Array:
-            # A count that is far out for all we know may well be slow to ask for.
-            far = self.support.discrete & (np.abs(x) > 1e4 * np.abs(given).max(initial=1))
-            logs = np.empty(len(x))
-            logs[~far], logs[far] = self.log_density(x[~far]), self.log_density(x[far], "tail")
-            return np.nan_to_num(logs, nan=-np.inf, posinf=-np.inf, neginf=-np.inf)
+            return np.nan_to_num(self.log_density(x), nan=-np.inf, posinf=-np.inf, neginf=-np.inf)
 
         logs = logs_at(x)
         for _ in range(ZOOMS):

@@ -99,3 +99,26 @@ def test_one_kill_from_outside_is_not_a_crash(audited, condition, found):
     statement = f"self.rate < 5 or {condition} or (note(), os.kill(os.getpid(), signal.SIGKILL))"
     report = audited(CDF, statement, checks="accuracy.points")
     assert (faults(report), accounts(report)["cdf"]) == (found, "faulty" if found else "judged")
+
+
+SUMMED = """
+import math
+import numpy as np
+from scipy import special
+import distcheck
+
+@distcheck.distribution({"s": distcheck.positive(2.5, 3)}, distcheck.integers(1, math.inf))
+class Zipf:
+    def __init__(self, s):
+        self.s = s
+    def pmf(self, k):
+        return float(k) ** -self.s / special.zeta(self.s) if k >= 1 and k % 1 == 0 else 0.0
+    def cdf(self, k):
+        return np.sum(np.arange(1.0, k + 1) ** -self.s) / special.zeta(self.s)
+"""
+
+
+def test_a_sum_that_is_too_long_far_in_a_tail_is_no_error(tmp_path):
+    (tmp_path / "zipf.py").write_text(SUMMED)
+    report = audit(tmp_path / "zipf.py", "consistency.integral")
+    assert report.ok and set(accounts(report).values()) == {"judged"}
