@@ -161,7 +161,8 @@ class Caller:
         if certain and hungry:
             pacer.stalled(method, place)
             raise NoVerdict("slow", "it needs too much memory for many draws", method)
-        if not self.subject.audited or (stalled and not certain and pacer.kin_hangs(method, place)):
+        runaway = (stalled or hungry) and not certain  # which limit it meets first depends on the machine
+        if not self.subject.audited or (runaway and pacer.kin_hangs(method, place)):
             if self.subject.audited and pacer.timings.hangs[method] and place.region == "ordinary":
                 pacer.timings.hangs[method].append(place)
                 raise NoVerdict("failed", HUNG, method)
