@@ -1,4 +1,5 @@
 import contextlib
+import functools
 import json
 import os
 import shlex
@@ -159,7 +160,11 @@ def test_help_loads_nothing_heavy(project):
 def test_a_stopped_audit_leaves_no_process_and_keeps_what_was_finished(project, name, jobs):
     (project / "stuck.py").write_text(STUCK)
     command = [sys.executable, "-m", "distcheck", "audit", "waits.py", "stuck.py", f"-j{jobs}", "--exit-zero"]
-    with subprocess.Popen(command, start_new_session=True, stderr=subprocess.PIPE, text=True) as audit:
+    # Tests that a shell runs in the background would pass on an ignored SIGINT.
+    as_at_a_terminal = functools.partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    with subprocess.Popen(
+        command, start_new_session=True, stderr=subprocess.PIPE, text=True, preexec_fn=as_at_a_terminal
+    ) as audit:
         wait_until(lambda: (project / "stuck").exists() or audit.poll() is not None)
         family = psutil.Process(audit.pid).children(recursive=True)
         # Ctrl-C reaches the whole process group.

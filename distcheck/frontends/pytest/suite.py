@@ -103,15 +103,16 @@ def suite(
         "plugins": plugins,
     }
 
+    # `request` is a spare argument, which takes `self` in a test class. A staticmethod would lose marks.
     @pytest.mark.distcheck(targets=targets, keywords=keywords)
-    def test(distcheck_item: Work | str | None) -> None:
+    def test(request: object, distcheck_item: Work | str | None) -> None:
         if distcheck_item is None:
             pytest.skip(NOT_APPLICABLE)
         if isinstance(distcheck_item, str):
             pytest.fail(distcheck_item, pytrace=False)
         _run(distcheck_item)
 
-    return staticmethod(test)  # so that it takes no `self` in a test class
+    return test
 
 
 def parametrize(metafunc: pytest.Metafunc) -> None:
