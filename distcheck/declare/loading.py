@@ -88,8 +88,20 @@ def _load_file(path: Path) -> ModuleType:
         if isinstance(file, str) and file.endswith(path.name) and Path(file).resolve() == path:
             return module
     # Bytecode passes for current after an edit that kept the file's size, within the same second.
+    # So none is read, and none is left for a reproducer to read.
+    _drop_bytecode(path)
+    try:
+        return _import_file(path)
+    finally:
+        _drop_bytecode(path)
+
+
+def _drop_bytecode(path: Path) -> None:
     with contextlib.suppress(OSError):
         os.unlink(importlib.util.cache_from_source(str(path)))
+
+
+def _import_file(path: Path) -> ModuleType:
     folder, name = _home(path)
     add_to_path(str(folder))
     if all(part.isidentifier() for part in name.split(".")) and _found_in(name.partition(".")[0], folder):
