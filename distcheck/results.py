@@ -191,6 +191,8 @@ class Coverage(Struct):
     judged: int
     """Cases with a verdict, good or bad."""
     omissions: list[Omission] = []
+    drawn: int = 0
+    """How many of those lay at random over the range, which tells how small a part could have escaped."""
 
 
 class Result(Struct, kw_only=True):

@@ -95,6 +95,7 @@ ADAPTER = Adapter(
     setup="",
     dtypes=("float64", "float32"),
     bindings=BINDINGS,
+    forks=True,
     notes=(
         "Samplers of a standard law are shifted and scaled, as NumPy's documentation shows.",
         "pareto draws from the Lomax law, so 1 is added before scaling, as its documentation says.",

@@ -218,6 +218,7 @@ ADAPTER = Adapter(
     setup="from scipy import stats",
     packages={"scipy": "scipy"},
     bindings=BINDINGS,
+    forks=True,
     notes=(
         "The multivariate distributions squeeze out axes of length 1 by design; they are put back.",
         "The cdf of multivariate_normal is not judged, because it is a randomised estimate.",

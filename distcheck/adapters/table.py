@@ -98,6 +98,8 @@ class Adapter:
     """
     reuse: bool = True
     """Whether a built object may serve the next call that has the same inputs."""
+    forks: bool = False
+    """Whether it starts no threads, so that a process which has imported it can safely be forked."""
     subnormals: bool = True
     notes: tuple[str, ...] = ()
 

@@ -49,6 +49,12 @@ def _parts(call: Call) -> tuple[list[Call], bool]:
     return [replace(call, x=call.x[[index]]) for index in chosen], len(distinct) <= MOST_PARTS
 
 
+def key_of(call: Call) -> tuple[Any, ...]:
+    """What tells apart the calls that a check makes at one case."""
+    points = None if call.x is None else (call.x.dtype.char, call.x.shape, call.x.tobytes())
+    return call.method, points, call.each, call.of, call.wrt, repr(call.other), call.size, call.seeds
+
+
 class Caller:
     """Makes the calls of one trial to one implementation at one set of parameters."""
 
@@ -57,6 +63,8 @@ class Caller:
         self.region = subject.space.region(params)
         self.position = subject.space.position(params)
         self.log: list[Evidence] = trial.log if subject.audited else []
+        self.ahead: dict[tuple[Any, ...], tuple[Any, float]] = {}
+        """Answers that were fetched before they were asked for, each with its seconds."""
 
     def label(self, method: str, x: Any = None) -> str:
         name = self.subject.label(method)
@@ -80,32 +88,37 @@ class Caller:
 
         Raises Raised and Misshapen, which are faults only in some places, and NoVerdict.
         """
-        pacer, target = self.subject.pacer, self.subject.target
+        pacer = self.subject.pacer
         if call.method in self.trial.overtime and self.subject.audited:
             raise NoVerdict("time", "it used up the time allowed to this check", call.method)
-        pacer.admit(call.method, place)
-        try:
-            self._warm_up(call, place)
-            limit = seconds or pacer.limit(call, place)
-            try:
-                answer = target.call(call, limit)
-            except (Stalled, Crashed) as failure:
-                answer = self._look_again(call, place, failure, limit, certain=seconds is not None)
-        except Unsupported:
-            raise NoVerdict("absent", "it raises NotImplementedError", call.method) from None
-        except DeviceFull:
-            pacer.stalled(call.method, place)
-            raise NoVerdict("slow", "the device ran out of memory", call.method) from None
+        ready = self.ahead.pop(key_of(call), None) if self.ahead else None
+        answer, taken = ready or (self._call(call, place, seconds), self.subject.target.seconds)
         if seconds is None:
-            pacer.timed(call.method, place, call.count, target.seconds)
+            pacer.timed(call.method, place, call.count, taken)
         else:
-            pacer.seconds[call.method] += target.seconds
+            pacer.seconds[call.method] += taken
         if shape is None:
             return answer
         one_value = answer.size == 1 == math.prod(shape) and call.method != "sample"
         if answer.shape != shape and not one_value:
             raise Misshapen(answer.shape, shape)
         return np.asarray(answer, dtype=float).reshape(shape)
+
+    def _call(self, call: Call, place: Place, seconds: float | None) -> Any:
+        pacer = self.subject.pacer
+        pacer.admit(call.method, place)
+        try:
+            self._warm_up(call, place)
+            limit = seconds or pacer.limit(call, place)
+            try:
+                return self.subject.target.call(call, limit)
+            except (Stalled, Crashed) as failure:
+                return self._look_again(call, place, failure, limit, certain=seconds is not None)
+        except Unsupported:
+            raise NoVerdict("absent", "it raises NotImplementedError", call.method) from None
+        except DeviceFull:
+            pacer.stalled(call.method, place)
+            raise NoVerdict("slow", "the device ran out of memory", call.method) from None
 
     def report(self, call: Call, failure: CallFailed, region: Region, limit: float = 0) -> NoVerdict:
         """Log a failed call as a fault. The result is for the caller to raise, if it cannot go on."""

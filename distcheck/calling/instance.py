@@ -2,7 +2,7 @@
 
 import contextlib
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -58,6 +58,11 @@ class Instance(Caller):
         """The shape of one value."""
         return ()
 
+    @property
+    def rarity(self) -> float:
+        """How many times the usual draws it takes to see a given error of scale."""
+        return 1.0
+
     def contains(self, rows: Array, eps: float) -> Array:
         """Which vectors lie in the support, up to a relative rounding error."""
         raise NotImplementedError
@@ -70,11 +75,11 @@ class Instance(Caller):
     def typed(self, x: Any) -> Array:
         """Points as a user would pass them: counts as integers."""
         points = np.asarray(x, dtype=float)
-        whole = self.discrete and bool(np.all((points == np.floor(points)) & (np.abs(points) < 2.0**63)))
+        whole = self.discrete and bool(((points == np.floor(points)) & (np.abs(points) < 2.0**63)).all())
         return points.astype(np.int64) if whole else points
 
     def call(self, method: str, x: Array | None = None, **more: Any) -> Call:
-        each = method == "moment" or (x is not None and not self.subject.takes_arrays.get(method, True))
+        each = method == "moment" or (x is not None and self._takes_scalars(method))
         return Call(self.subject.implementation.name, method, self.inputs, x, each=each, **more)
 
     def answer(self, call: Call, shape: tuple[int, ...] | None = (), refusable: bool = False) -> Any:
@@ -109,19 +114,40 @@ class Instance(Caller):
         **more: Any,
     ) -> Reading:
         """A pointwise method at each point, or with `thin` at fewer of them if it is slow."""
-        x = np.asarray(x, dtype=float) if method in QUANTILES else self.typed(x)
-        beyond, reason = self.subject.beyond_limits(method, self.params, x)
-        unwanted = np.broadcast_to(beyond, len(x))
-        if reason:
-            self.log.append(Unjudged(method, "limit", reason, int(unwanted.sum()), region))
-        wanted = np.flatnonzero(~(unwanted | self.subject.flushes(x)) if x.ndim == 1 else ~unwanted)
-        gathering = _Gathering(self, self.call(method, x, **more), region, refusable)
+        x = self._points(method, x)
+        call, wanted = self.call(method, x, **more), np.arange(len(x))
+        if self.subject.implementation.limits or not self.subject.implementation.subnormals:
+            wanted = self._within_limits(method, x, region)
+        gathering = _Gathering(self, call, region, refusable)
         try:
             if len(wanted):
                 gathering.fill(self._affordable(method, wanted, thin))
         except NoVerdict as why:
             self.log.append(why.of(method, region))
-        return Reading(self.call(method, x, **more), gathering.got, gathering.answered)
+        if call.each != self._takes_scalars(method):
+            call = self.call(method, x, **more)
+        return Reading(call, gathering.got, gathering.answered)
+
+    def planned(self, method: str, x: Any = None, **more: Any) -> Iterator[Call]:
+        """The call that `values` or `statistic` will make, unless a limit has a say in it."""
+        points = None if x is None else self._points(method, x)
+        if not np.any(self.subject.beyond_limits(method, self.params, points)[0]):
+            yield self.call(method, points, **more)
+
+    def _points(self, method: str, x: Any) -> Array:
+        if method == "moment":
+            return np.asarray(x)
+        return np.asarray(x, dtype=float) if method in QUANTILES else self.typed(x)
+
+    def _takes_scalars(self, method: str) -> bool:
+        return not self.subject.takes_arrays.get(method, True)
+
+    def _within_limits(self, method: str, x: Array, region: Region) -> Array:
+        beyond, reason = self.subject.beyond_limits(method, self.params, x)
+        unwanted = np.broadcast_to(beyond, len(x))
+        if reason:
+            self.log.append(Unjudged(method, "limit", reason, int(unwanted.sum()), region))
+        return np.flatnonzero(~(unwanted | self.subject.flushes(x)) if x.ndim == 1 else ~unwanted)
 
     def _affordable(self, method: str, indices: Array, thin: bool) -> Array:
         seconds = self.subject.pacer.expected_seconds(method, len(indices))
@@ -138,8 +164,8 @@ class Instance(Caller):
             return self.place(region)
         low, high = (0, 1) if role == "quantile" else (self.support.low, self.support.high)
         if self.discrete and role != "quantile":
-            return self.place(region, bool(np.any((x < low) | (x > high) | (x != np.floor(x)))))
-        return self.place(region, bool(np.any((x <= low) | (x >= high))))
+            return self.place(region, bool(((x < low) | (x > high) | (x != np.floor(x))).any()))
+        return self.place(region, bool(((x <= low) | (x >= high)).any()))
 
     def claim(self, reading: Reading, index: tuple[int, ...], low: float, high: float) -> Claim:
         """That one value is between low and high: from a call on its point alone, if that fails too."""
@@ -181,7 +207,9 @@ class _Gathering:
     def fill(self, indices: Array) -> bool:
         """Ask for these points. True if that call failed."""
         instance, takes_arrays = self.instance, self.instance.subject.takes_arrays
-        call = replace(self.call, x=self.x[indices], each=not takes_arrays.get(self.call.method, True))
+        call, each = self.call, not takes_arrays.get(self.call.method, True)
+        if len(indices) < len(self.x) or each != call.each:
+            call = replace(call, x=self.x[indices], each=each)
         try:
             self.got[indices] = self._ask(call)
         except (Raised, Misshapen) as failure:

@@ -78,6 +78,8 @@ class Timings:
     first_calls: dict[str, Call] = field(default_factory=dict)
     warmed: dict[str, int] = field(default_factory=dict)
     """The target's count of restarts when each method last did its one-time set-up."""
+    one_by_one: bool = False
+    """Whether a round trip with many calls has stalled or crashed."""
 
 
 _TIMINGS: WeakKeyDictionary[Target, dict[str, Timings]] = WeakKeyDictionary()
@@ -97,6 +99,8 @@ class Pacer:
     def admit(self, method: str, place: Place) -> None:
         """Raises NoVerdict for a call that is not worth the wait."""
         kin = kin_of(method)
+        if self.is_quick(method):
+            return
         if _would_stall(place, self.timings.hangs[method]):
             raise NoVerdict("failed", HUNG, method)
         waits = [] if self._persistent else _leads(place, self.timings.waits[kin])
@@ -105,6 +109,12 @@ class Pacer:
         beyond_slow = any(lead > -0.01 and (lead < 2 or bool(_leads(place, stalls))) for lead in slow)
         if _would_stall(place, stalls) or beyond_slow or any(lead > -0.01 for lead in waits):
             raise NoVerdict("slow", TOO_SLOW, method)
+
+    def is_quick(self, method: str) -> bool:
+        """Whether it has always answered at once at ordinary parameters, so that calls need no pacing."""
+        timings, kin = self.timings, kin_of(method)
+        marks = (*timings.hangs[method], *timings.waits[kin], *self._slow[kin], *self._stalled[kin])
+        return not (timings.one_by_one or timings.pace.get(method) or marks)
 
     def has_stalled(self, method: str, region: Region) -> bool:
         return any(mark.region == region for mark in self._stalled[kin_of(method)])

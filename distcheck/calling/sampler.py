@@ -98,12 +98,13 @@ class Sampler:
     @property
     def screen(self) -> int:
         """How many draws this case is screened with."""
-        profile = self.trial.profile
-        wanted = (
-            profile.thorough
-            if self.trial.thorough
-            else profile.screen // (1 if self.case.region == "ordinary" else 2)
-        )
+        profile, wanted = self.trial.profile, float(self.trial.profile.screen)
+        if self.trial.brief:
+            wanted = profile.glance * self.case.rarity
+        elif self.trial.thorough:
+            wanted = profile.thorough
+        elif self.case.region != "ordinary":
+            wanted /= 2
         return self.affordable(wanted / max(math.prod(self.event) // 2, 1))
 
     def affordable(self, wanted: float) -> int:

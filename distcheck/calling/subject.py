@@ -58,6 +58,11 @@ class Subject:
             return self.family.discrete
         return self.target.support(self.implementation.name, self.space.example()).discrete
 
+    @cached_property
+    def numbers(self) -> list[float]:
+        """Those in its Python source, at which it may change its method."""
+        return self.target.numbers(self.implementation.name, self.space.example())
+
     def label(self, method: str) -> str:
         return METHODS[method].label(self.discrete)
 

@@ -2,22 +2,11 @@
 
 from collections.abc import Iterator
 
-from distcheck.checks.registry import (
-    check,
-    in_catalog,
-    univariate_in_catalog,
-)
+from distcheck.checks.registry import check, in_catalog, univariate_in_catalog
 from distcheck.compare import quantiles, statistics, values
 from distcheck.compare.case import Case
-from distcheck.model.ledger import (
-    Evidence,
-)
-from distcheck.model.methods import (
-    DENSITIES,
-    QUANTILES,
-    STATISTICS,
-    TAILS,
-)
+from distcheck.model.ledger import Evidence
+from distcheck.model.methods import DENSITIES, QUANTILES, STATISTICS, TAILS
 
 
 @check(
@@ -28,19 +17,27 @@ from distcheck.model.methods import (
     extremes=64,
     thorough=3,
     decisive=True,
+    screens=1,
+    calls=values.planned,
 )
 def densities_and_tails_are_exact(case: Case) -> Iterator[Evidence]:
     """The density, both tails and their logs match the exact values, from the centre to the far tails."""
-    groups = values.merged(
-        case, [*case.points, values.remote(case)] if case.trial.thorough else [*case.points]
-    )
+    groups = values.groups(case)
     for method in case.offered(*DENSITIES, *TAILS):
         for points in groups:
             yield from values.compare(case, method, points)
 
 
 @check(
-    "accuracy.quantiles", needs=[QUANTILES], when=univariate_in_catalog, cases=44, extremes=44, decisive=True
+    "accuracy.quantiles",
+    needs=[QUANTILES],
+    when=univariate_in_catalog,
+    cases=44,
+    extremes=44,
+    thorough=1,
+    decisive=True,
+    screens=1,
+    calls=quantiles.planned,
 )
 def quantiles_invert_the_exact_cdf(case: Case) -> Iterator[Evidence]:
     """The exact tail probability at a quantile is the one that was asked for."""
@@ -57,6 +54,8 @@ def quantiles_invert_the_exact_cdf(case: Case) -> Iterator[Evidence]:
     cases=90,
     extremes=64,
     decisive=True,
+    screens=1,
+    calls=statistics.planned,
 )
 def statistics_are_exact(case: Case) -> Iterator[Evidence]:
     """Moments, entropy, median and mode match the exact values, and no moment that diverges is finite."""

@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 from distcheck.calling.subject import Subject
 from distcheck.domains import Domain
 from distcheck.errors import already_defined, unknown
+from distcheck.model.calls import Call
 from distcheck.model.ledger import Evidence
 from distcheck.model.methods import BY_LABEL
 
@@ -58,6 +59,8 @@ class Check:
     draws: bool
     decisive: bool
     overlaps: bool
+    screens: float
+    calls: Callable[[Any], Iterable[Call]] | None
     variants: Callable[[Subject], Sequence[Variant]] | None
 
     def lacks(self, subject: Subject) -> tuple[str, ...] | None:
@@ -95,6 +98,8 @@ def check(
     draws: bool = False,
     decisive: bool = False,
     overlaps: bool = False,
+    screens: float = 0,
+    calls: Callable[[Any], Iterable[Call]] | None = None,
     variants: Callable[[Subject], Sequence[Variant]] | None = None,
 ) -> Callable[[Function], Function]:
     """Add a function of a Case that yields evidence. The first paragraph of its docstring states the law.
@@ -102,6 +107,10 @@ def check(
     `needs` lists groups of methods, such as "logpdf pdf", and one of each group will do. The first group
     has those that it judges. The check runs on the first `cases` ordinary and `extremes` extreme parameters
     of the sweep, and on more from Hypothesis; the first `thorough` get a closer look.
+
+    One that `screens` also runs on that share of the hundreds of cases that Hypothesis draws.
+    There `case.brief` is true, and it should look at little. If `calls` tells what it will ask of a case, the
+    answers for many cases are fetched at once.
 
     A check that takes statistical verdicts says so with `draws`. One that pins a method's values down, and
     does not merely hold them to a side condition, is `decisive`: only those make a method count as judged.
@@ -117,7 +126,20 @@ def check(
         if name in CHECKS and _identity(CHECKS[name].function) != _identity(function):
             raise already_defined("check", name)
         CHECKS[name] = Check(
-            name, law, function, groups, when, cases, extremes, thorough, draws, decisive, overlaps, variants
+            name,
+            law,
+            function,
+            groups,
+            when,
+            cases,
+            extremes,
+            thorough,
+            draws,
+            decisive,
+            overlaps,
+            screens,
+            calls,
+            variants,
         )
         return function
 

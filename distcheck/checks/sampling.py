@@ -16,11 +16,15 @@ from distcheck.model.ledger import (
 )
 
 
-@check("sampling.fit", needs="sample", cases=70, extremes=56, thorough=4, draws=True, decisive=True)
+@check(
+    "sampling.fit", needs="sample", cases=70, extremes=56, thorough=4, draws=True, decisive=True, screens=1
+)
 def draws_fit_the_law(case: Case) -> Iterator[Evidence]:
     """Every interval gets its share of the draws; for vectors, of each marginal and joint statistic."""
     sampler = Sampler(case)
-    yield from interval_test(case, sampler, nulls_of(case.expected, case.rng), sampler.screen)
+    yield from interval_test(
+        case, sampler, nulls_of(case.expected, case.rng, brief=case.brief), sampler.screen
+    )
 
 
 @check(

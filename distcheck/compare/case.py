@@ -21,16 +21,17 @@ from distcheck.model.ledger import Details, Evidence, Invalid, Judged, NoVerdict
 from distcheck.model.words import short
 from distcheck.results import Region
 
+MOST_RARITY = 32
+
 
 class Case(Instance):
     """Raises Invalid if the inputs are not parameters of the implementation."""
 
     def __init__(self, trial: Trial, subject: Subject, inputs: Params) -> None:
         implementation = subject.implementation
-        for value in inputs.values():
-            array = np.asarray(value, dtype=float)
-            if np.any(np.isnan(array) | subject.flushes(array)):
-                raise Invalid
+        numbers = np.concatenate([[], *(np.ravel(np.asarray(v, dtype=float)) for v in inputs.values())])
+        if (np.isnan(numbers) | subject.flushes(numbers)).any():
+            raise Invalid
         self.reference: Exact | None = None
         """None for a family outside the catalog."""
         if subject.family:
@@ -70,12 +71,27 @@ class Case(Instance):
         mean = self.exact.reference.statistic("mean") if self.subject.is_vector else None
         return () if mean is None else mean.shape
 
+    @property
+    def rarity(self) -> float:
+        """A law that is wider than its mean has that mean in a share (mean / width)^2 of its draws."""
+        if not (self.reference and self.reference.univariate and self.support.low == 0):
+            return 1.0
+        bulk = self.reference.bulk
+        return float(np.clip(bulk.width / bulk.centre, 1, MOST_RARITY**0.5)) ** 2 if bulk.centre else 1.0
+
     def contains(self, rows: Array, eps: float) -> Array:
         return np.asarray(self.exact.reference.spec().contains(rows, eps))
+
+    @property
+    def brief(self) -> bool:
+        """Whether this is one of hundreds of cases, each of which gets only a few points."""
+        return self.trial.brief
 
     @cached_property
     def points(self) -> tuple[Points, Points]:
         """In the body of the law, and in its tails."""
+        if self.brief and self.reference and self.reference.univariate:
+            return self.reference.few_points
         return self.expected.points(np.random.default_rng(self.trial.steady_seed))
 
     @property

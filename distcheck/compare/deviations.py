@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from distcheck.evidence.numbers import VACUOUS, Verdict, error, verdict
+from distcheck.evidence.numbers import VACUOUS, Verdict, error, nearness, verdict
 from distcheck.evidence.precision import Array, Precision
 
 GROSS = 0.5
@@ -34,6 +34,8 @@ class Deviations:
     """Of every value: infinite for NaN, and NaN where rounding excuses it."""
     judged: int
     """How many values could have been found wrong."""
+    score: float
+    """How near the others came to it."""
 
 
 def _allowed(exact: float, slack: float, precision: Precision) -> tuple[float, float]:
@@ -51,20 +53,23 @@ def deviations(
     excuse: Callable[[int], float],
     floor: Any = 0.0,
     relative: bool = False,
-    groups: Array | None = None,
+    groups: Callable[[], Array] | None = None,
 ) -> Deviations:
     """Errors are relative to max(|exact|, floor).
 
     With `relative`, one that is large only relative to |exact| is imprecise. Excuses cost many evaluations,
     so they are worked out only for values that need one.
     """
-    errors, judged = error(got, exact, precision, floor), len(got)
+    # Nearly always all is well, which a bound on the errors shows at a third of their cost.
+    gaps, sizes, judged = np.abs(got - exact), np.maximum(np.abs(exact), precision.tiny), len(got)
+    bounds = gaps / np.maximum(sizes, floor)
+    if (worst := float((gaps / sizes if relative else bounds).max(initial=0))) <= precision.imprecise:
+        return Deviations([], bounds, judged, nearness(worst, precision))
+    errors = error(got, exact, precision, floor)
     strictest = error(got, exact, precision) if relative else errors
     suspects = np.flatnonzero(~(strictest <= precision.imprecise)).tolist()
-    keys = {
-        i: (None if groups is None else groups[i], verdict(errors[i], precision) or "imprecise")
-        for i in suspects
-    }
+    group = groups() if groups else np.zeros(len(got))
+    keys = {i: (group[i], verdict(errors[i], precision) or "imprecise") for i in suspects}
     errors[np.isnan(errors)] = math.inf
     found: dict[tuple[Any, Verdict], Deviation] = {}
     for index in sorted(suspects, key=lambda i: -min(float(errors[i]), GROSS)):
@@ -88,4 +93,6 @@ def deviations(
         else:
             errors[index] = math.nan
             judged -= bool(slack > VACUOUS * scale)
-    return Deviations(list(found.values()), errors, judged)
+    return Deviations(
+        list(found.values()), errors, judged, nearness(np.fmax.reduce(errors, initial=0), precision)
+    )

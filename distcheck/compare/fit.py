@@ -21,16 +21,24 @@ from distcheck.model.words import apart, exactly, short
 
 POWER = math.sqrt(SUSPICIOUS / 2) + math.sqrt(math.log(1000) / 2)
 """A cdf error of POWER / sqrt(n) at a cut escapes a screen of n draws less than once in 1,000 times."""
+FEW_VIEWS = 2
 
 
 def nulls_of(
-    law: Expected, rng: np.random.Generator, base: Statistic = DRAWS, name: str = "", slack: float = 0.0
+    law: Expected,
+    rng: np.random.Generator,
+    base: Statistic = DRAWS,
+    name: str = "",
+    slack: float = 0.0,
+    brief: bool = False,
 ) -> list[Null]:
-    """That `base` follows a law: the one statistic itself, or every view of a vector."""
+    """That `base` follows a law: the one statistic itself, or the views of a vector, all or a few."""
     if not isinstance(law, Exact) or law.univariate:
         return [Null(name, base, law, slack=slack)]
-    nulls = []
-    for view in law.reference.spec().views(rng):
+    nulls, views = [], list(law.reference.spec().views(rng))
+    if brief:
+        views = [views[index] for index in sorted(rng.permutation(len(views))[:FEW_VIEWS])]
+    for view in views:
         statistic = base.then(v=re.sub(r"\bx\b", base.name, view.expression))
         if (of_view := Exact.of(view.law, law.precision.dtype)).valid:
             nulls.append(Null(view.name, statistic, of_view, view.sensitivity, slack))
@@ -93,7 +101,7 @@ def _details(case: Case, histogram: Histogram, run: Run, confirmed: Confirmed) -
 
 
 def _rules_out(case: Case, count: int) -> str:
-    usual = min(count, case.trial.profile.screen * case.subject.implementation.effort)
+    usual = min(count, case.trial.profile.glance * case.subject.implementation.effort)
     return (
         f"any cdf error above {POWER / math.sqrt(count):.1g} at the cuts, from {count:,} draws "
         f"{case.where}, and above about {POWER / math.sqrt(usual):.1g} at other ordinary parameters"
@@ -103,7 +111,8 @@ def _rules_out(case: Case, count: int) -> str:
 def interval_test(case: Case, sampler: Sampler, nulls: Sequence[Null], count: int) -> Iterator[Evidence]:
     """Screen every null on the same draws, and test the most suspect run of cells on fresh ones."""
     trial = case.trial
-    histograms = [Histogram(null, count, next(trial.seeds), case.precision) for null in nulls]
+    brief = case.brief and case.reference is not None  # a stated cdf may be known only at its own cuts
+    histograms = [Histogram(null, count, next(trial.seeds), case.precision, brief) for null in nulls]
     if not histograms:
         raise NoVerdict("inconclusive", "no statistic of the draws has a known law there")
     for x in sampler.chunks(count):
@@ -112,10 +121,12 @@ def interval_test(case: Case, sampler: Sampler, nulls: Sequence[Null], count: in
     first, law = histograms[0], nulls[0].law
     if not len(first.cuts) and law.basis and law.support.low < law.support.high and not case.discrete:
         raise NoVerdict("inconclusive", f"{case.label(law.basis[0])} gave too few values to judge it by")
-    yield Judged("sample", int(case.expected.is_resolved), law.basis, rules_out=_rules_out(case, count))
+    suspects = [(run, histogram) for histogram in histograms if (run := histogram.suspect())]
+    score = min(max(histogram.strength for histogram in histograms) / (2 * SUSPICIOUS), 1)
+    rules_out = None if case.brief else _rules_out(case, count)
+    yield Judged("sample", int(case.expected.is_resolved), law.basis, rules_out=rules_out, score=score)
     if len(first.cuts) and first.total:
         yield Shown(functools.partial(first.density_plot, f"Draws {case.where}"))
-    suspects = [(run, histogram) for histogram in histograms if (run := histogram.suspect())]
     if not suspects:
         return
     # The earliest null is the simplest, so it is preferred once the fault is gross.

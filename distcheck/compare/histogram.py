@@ -14,6 +14,7 @@ from distcheck.results import Plot, Region
 
 SHOWN_TAIL = 1e-3
 ATOMS = 2
+LEVELS = np.array([0.003, 0.03, 0.2, 0.5, 0.8, 0.97, 0.997])
 
 
 @dataclass(frozen=True)
@@ -45,11 +46,15 @@ class Run:
 
 
 class Histogram:
-    def __init__(self, null: Null, count: int, seed: int, precision: Precision) -> None:
+    def __init__(self, null: Null, count: int, seed: int, precision: Precision, brief: bool = False) -> None:
+        """A `brief` one cuts at a few quantiles of its first values, which spares a search for cuts."""
         self.null, self.law, self.precision = null, null.law, precision
         self.discrete = null.law.support.discrete
         self._values = null.statistic.seeded(seed).evaluator()
-        self.cuts = self.law.cuts(count)
+        self._brief = brief
+        self.cuts = np.zeros(0) if brief else self.law.cuts(count)
+        self.strength = 0.0
+        """Of the worst run, once `suspect` has looked for it."""
         self.below = np.zeros(0, dtype=int)
         """How many values are at most each cut, between a first entry of 0 and a last one for all values."""
         self.total = 0
@@ -60,11 +65,18 @@ class Histogram:
         values = np.sort(np.asarray(self._values(x), dtype=float))
         values = values[: np.searchsorted(values, np.inf, side="right")]  # NaN sorts last, and is left out
         if not len(self.below):
+            if self._brief:
+                self._cut_at_quantiles(values)
             self._cut_around_atoms(values)
             self.cuts = self.cuts[~np.isnan(self.law.cdf(self.cuts))]
             self.below = np.zeros(len(self.cuts) + 2, dtype=int)
         self.below[1:-1] += np.searchsorted(values, self.cuts, side="right")
         self.total = self.below[-1] = self.total + len(values)
+
+    def _cut_at_quantiles(self, values: Array) -> None:
+        cuts = values[(LEVELS * len(values)).astype(int)] if len(values) else values
+        cuts = np.append(cuts, cuts[:1] - 1) if self.discrete else cuts  # or a sole value would have no cell
+        self.cuts = np.unique(cuts[np.isfinite(cuts)])
 
     def _cut_around_atoms(self, values: Array) -> None:
         """Give the commonest values cells of their own: clipping, rounding and fallbacks all leave some."""
@@ -88,10 +100,12 @@ class Histogram:
     def suspect(self) -> Run | None:
         """The run that deserves fresh draws, if one does once rounding is allowed for."""
         nominal = self.law.cdf(self.cuts)
-        if not self.total or self.worst(nominal, nominal).strength < SUSPICIOUS:
+        self.strength = self.worst(nominal, nominal).strength if self.total else 0.0
+        if self.strength < SUSPICIOUS:
             return None
         low, high = self.null.bounds(self.cuts)
         ordinary, anywhere = self.worst(low, high, "ordinary"), self.worst(low, high)
+        self.strength = anywhere.strength
         if (
             ordinary.strength >= np.clip(anywhere.strength / 2, SUSPICIOUS, 5 * SUSPICIOUS)
             and self._fits_integers()

@@ -2,6 +2,7 @@
 
 import functools
 import math
+import random
 from collections.abc import Iterator
 
 import numpy as np
@@ -10,32 +11,55 @@ from distcheck.calling.instance import Reading
 from distcheck.compare.case import Case
 from distcheck.compare.values import NO_REFERENCE, rules_out
 from distcheck.diagnose import mixups, plots
-from distcheck.evidence.numbers import Verdict
+from distcheck.evidence.numbers import Verdict, nearness
 from distcheck.evidence.precision import INPUT_ULPS, Array
 from distcheck.expected.interface import Points
+from distcheck.model.calls import Call
 from distcheck.model.ledger import Accuracy, Details, Evidence, Judged, Unjudged
-from distcheck.model.methods import METHODS
+from distcheck.model.methods import METHODS, QUANTILES
 from distcheck.model.words import apart
 from distcheck.results import Region
+from distcheck.search import switches
 
 LEVELS = (0.5, 0.25, 0.9, 0.01, 0.999, 1e-5, 1e-7, 1 - 1e-9, 1e-12, 1e-20, 1e-35, 1e-120, 1e-300)
 
 
+def _varied(seed: int) -> tuple[float, float]:
+    """A level in each half, from case to case, since approximations change branch between the fixed ones."""
+    rng = random.Random(seed)
+    low, high = (float(f"{0.5 * 10 ** rng.uniform(-2, 0):.2g}") for _ in range(2))
+    return low, 1 - high
+
+
+def _at_switches(case: Case) -> list[float]:
+    """Both sides of each number in the target's source, as a level of either tail."""
+    numbers = switches.likeliest(number for number in case.subject.numbers if 0 < number < 1)
+    return [level for number in numbers for side in switches.around(number) for level in (side, 1 - side)]
+
+
 def levels(case: Case) -> list[Points]:
-    """Fixed levels, and a few that vary from case to case, since approximations change branch in between."""
-    exponents = np.random.default_rng(case.trial.steady_seed).uniform(-2, 0, 2)
-    varied = [float(f"{level:.2g}") for level in 0.5 * 10**exponents]
-    q = case.precision.snapped([*LEVELS, varied[0], 1 - varied[1]])
+    """In the body of the law, and in its tails."""
+    varied = _varied(case.trial.steady_seed)
+    wanted = (
+        varied if case.brief else [*LEVELS, *varied, *(_at_switches(case) if case.trial.thorough else ())]
+    )
+    q = case.precision.snapped(wanted)
     q = q[(q > case.precision.tiny) & (q < 1)]
     depth = -np.log(np.minimum(q, 1 - q))
     body = depth < -math.log(case.precision.imprecise)
     return [Points(q[body], "ordinary", depth[body]), Points(q[~body], "tail", depth[~body])]
 
 
+def planned(case: Case) -> Iterator[Call]:
+    q = levels(case)[0].x
+    for method in case.offered(*QUANTILES):
+        yield from case.planned(method, q)
+
+
 def bracket(case: Case, x: float, tolerance: float) -> Array:
     """Two points, between whose cdfs the level lies if x is its quantile to within a relative `tolerance`."""
     precision = case.precision
-    x = float(np.clip(x, -precision.largest, precision.largest))
+    x = min(max(x, -precision.largest), precision.largest)
     reach = INPUT_ULPS * float(precision.ulp(x)) + precision.tiny
     if case.discrete:
         ends = [math.ceil(x) - 1.0 - math.floor(reach), x + math.floor(reach)]
@@ -52,7 +76,7 @@ def _verdict(case: Case, x: float, q: float, upper: bool, whole: bool) -> Verdic
         tail = case.exact.reference.tails(ends)[side]
         swing = case.exact.swing(lambda reference: reference.tails(ends)[side]) if rounded else 0
         slack = small * tolerance + INPUT_ULPS * precision.ulp(q)
-        return not (np.min(tail - swing) > small + slack or np.max(tail + swing) < small - slack)
+        return not ((tail - swing).min() > small + slack or (tail + swing).max() < small - slack)
 
     if math.isnan(x):
         return "nan"
@@ -134,7 +158,10 @@ def compare(case: Case, method: str, points: Points) -> Iterator[Evidence]:
         errors[index] = miss if kind else 0 if case.discrete else _digits_error(case, x, small, miss)
         if kind:
             found.setdefault((kind, _region(case, x, level, upper, points.region)), []).append(index)
-    yield Judged(method, judged, (), points.region, rules_out(case), Accuracy(errors, points.depth))
+    score = nearness(np.fmax.reduce(errors, initial=0), precision)
+    yield Judged(
+        method, judged, (), points.region, rules_out(precision), Accuracy(errors, points.depth), score
+    )
     for (kind, region), indices in found.items():
         details = functools.partial(_details, case, reading, q, indices[0], upper)
         yield case.fault(method, kind, details, errors[indices[0]], region, len(indices))

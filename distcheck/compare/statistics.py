@@ -16,9 +16,9 @@ from distcheck.compare.values import NO_REFERENCE, rules_out
 from distcheck.diagnose import mixups, plots
 from distcheck.evidence.precision import Array
 from distcheck.expected.interface import Points
-from distcheck.model.calls import Claim
+from distcheck.model.calls import Call, Claim
 from distcheck.model.ledger import Accuracy, Details, Evidence, Judged, Unjudged
-from distcheck.model.methods import METHODS, ORDERS
+from distcheck.model.methods import METHODS, ORDERS, STATISTICS
 from distcheck.model.words import apart, entry, short
 from distcheck.results import Kind
 
@@ -98,14 +98,20 @@ def _compare_finite(case: Case, reading: Reading, exact: Array, *order: int) -> 
     if method == "mode" and _is_a_mode(case, reading.got, exact):
         yield Judged(method)
         return
-    swing = functools.cache(lambda: case.exact.swing(lambda moved: moved.statistic(method, *order)).ravel())
+    swings: list[float] = []
+
+    def excuse(index: int) -> float:
+        if not swings:
+            swings.extend(case.exact.swing(lambda moved: moved.statistic(method, *order)).flat)
+        return swings[index]
+
     floor = _floor(case, method, exact, sum(order))
     relative = method == "entropy" and case.discrete and bool(exact)
-    found = deviations(
-        case.precision, reading.got.ravel(), exact.ravel(), lambda i: swing()[i], floor, relative
-    )
+    found = deviations(case.precision, reading.got.ravel(), exact.ravel(), excuse, floor, relative)
     accuracy = Accuracy(found.errors, np.zeros(exact.size), None if order else (exact, reading.got))
-    yield Judged(method, found.judged, rules_out=rules_out(case), accuracy=accuracy)
+    yield Judged(
+        method, found.judged, rules_out=rules_out(case.precision), accuracy=accuracy, score=found.score
+    )
     for each in found.worst:
         details = functools.partial(_details, case, reading, exact, each)
         yield case.fault(method, each.kind, details, each.error, values=each.values)
@@ -135,6 +141,14 @@ def _compare(case: Case, method: str, *order: int) -> Iterator[Evidence]:
         yield from nonexistent(case, read(refusable=True), None if order else float(exact))
     elif (reading := read()).answered.all():
         yield from _compare_finite(case, reading, exact, *order)
+
+
+def planned(case: Case) -> Iterator[Call]:
+    for method in case.offered(*STATISTICS):
+        yield from case.planned(method)
+    if case.offered("moment"):
+        for order in ORDERS:
+            yield from case.planned("moment", [order])
 
 
 def compare(case: Case, method: str) -> Iterator[Evidence]:

@@ -11,17 +11,21 @@ from distcheck.calling.instance import Reading
 from distcheck.compare.case import Case
 from distcheck.compare.deviations import Deviation, deviations
 from distcheck.diagnose import mixups, plots
-from distcheck.evidence.precision import INPUT_ULPS, Array
+from distcheck.evidence.precision import INPUT_ULPS, Array, Precision
+from distcheck.expected.exact import FARTHEST_COUNT
 from distcheck.expected.interface import Points
+from distcheck.model.calls import Call
 from distcheck.model.ledger import Accuracy, Details, Evidence, Judged, Unjudged
 from distcheck.model.methods import DENSITIES, METHODS, TAILS
 from distcheck.model.words import apart, short
+from distcheck.search import switches
 
 NO_REFERENCE = "the reference could not answer"
 
 
-def rules_out(case: Case) -> str:
-    return f"any relative error above {short(case.precision.wrong, 1)} at the ordinary values tried"
+@functools.cache
+def rules_out(precision: Precision) -> str:
+    return f"any relative error above {short(precision.wrong, 1)} at the ordinary values tried"
 
 
 def merged(case: Case, groups: list[Points]) -> list[Points]:
@@ -34,7 +38,7 @@ def merged(case: Case, groups: list[Points]) -> list[Points]:
     ]
 
 
-def remote(case: Case) -> Points:
+def _remote(case: Case) -> Points:
     """Points of a continuous law whose squares or cubes leave the dtype, however little mass is there."""
     precision, x = case.precision, np.zeros(0)
     if case.exact.univariate and not case.discrete:
@@ -46,6 +50,34 @@ def remote(case: Case) -> Points:
         x = precision.snapped([*sizes, *np.negative(sizes)])
         x = x[(x > case.support.low) & (x < case.support.high) & ((np.abs(x) > 1) | (case.support.low == 0))]
     return Points(x, "tail", np.full(len(x), math.inf))
+
+
+def _at_switches(case: Case) -> tuple[Points, ...]:
+    """Both sides of each number in the target's source, as a point and as widths from the centre."""
+    if not case.exact.univariate:
+        return ()
+    bulk, numbers = case.exact.bulk, switches.likeliest(map(abs, case.subject.numbers))
+    sides = np.array(
+        [side for number in numbers for side in switches.around(number, case.discrete)], dtype=float
+    )
+    x = np.concatenate([sides, -sides, bulk.centre + bulk.width * sides, bulk.centre - bulk.width * sides])
+    x = np.unique(case.precision.snapped(np.floor(x) if case.discrete else x))
+    x = x[(x > case.support.low) & (x < case.support.high)]
+    if case.discrete:  # a cdf may be a sum of that many terms
+        x = x[np.abs(x - bulk.centre) < FARTHEST_COUNT * bulk.width]
+    return case.exact.sorted_by_depth(x)
+
+
+def groups(case: Case) -> list[Points]:
+    """The points at which to compare, one group to a call."""
+    more = [*_at_switches(case), _remote(case)] if case.trial.thorough else []
+    return merged(case, [*case.points, *more])
+
+
+def planned(case: Case) -> Iterator[Call]:
+    for points in groups(case):
+        for method in case.offered(*DENSITIES, *TAILS):
+            yield from case.planned(method, points.x)
 
 
 def _edges(case: Case, method: str, x: Array) -> list[int]:
@@ -126,12 +158,13 @@ def compare(case: Case, method: str, points: Points) -> Iterator[Evidence]:
         return
     reading = case.values(method, points.x, points.region, points.refusable, thin=True)
     exact = points.known(method) if points.known else case.exact.reference.at(method, points.x)
-    kept = np.flatnonzero(reading.answered & ~np.isnan(exact))
+    kept = np.nonzero(reading.answered & (exact == exact))[0]
     if unanswered := int(np.count_nonzero(reading.answered)) - len(kept):
         yield Unjudged(method, "inconclusive", NO_REFERENCE, unanswered, points.region)
     if not len(kept):
         return
-    points = replace(points, x=points.x[kept], depth=points.depth[kept])
+    if len(kept) < len(points.x):
+        points = replace(points, x=points.x[kept], depth=points.depth[kept])
     x, got, exact, log = points.x, reading.got[kept], exact[kept], METHODS[method].log
     edges = [] if points.known else _edges(case, method, x)
     for index in edges:
@@ -143,13 +176,13 @@ def compare(case: Case, method: str, points: Points) -> Iterator[Evidence]:
             return 0.0
         return case.exact.excuse(method, x[index].tolist())
 
-    regions = _regions(case, method, points, got, exact)
+    regions = functools.partial(_regions, case, method, points, got, exact)
     found = deviations(case.precision, got, exact, excuse, float(log), log and method in TAILS, regions)
     if points.known:
         yield Judged(method, found.judged, region=points.region)
     else:
         judged, accuracy = found.judged * case.exact.is_resolved, Accuracy(found.errors, points.depth)
-        yield Judged(method, judged, (), points.region, rules_out(case), accuracy)
+        yield Judged(method, judged, (), points.region, rules_out(case.precision), accuracy, found.score)
     for each in found.worst:
         details = functools.partial(_details, case, reading, kept, exact, points, each)
-        yield case.fault(method, each.kind, details, each.error, regions[each.index].item(), each.values)
+        yield case.fault(method, each.kind, details, each.error, regions()[each.index].item(), each.values)

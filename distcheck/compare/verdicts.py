@@ -11,6 +11,7 @@ from typing import Any, Protocol
 
 from distcheck.calling.instance import Instance
 from distcheck.calling.sampler import Statistic
+from distcheck.calling.trial import MOST_VERDICTS
 from distcheck.evidence.bounds import LEVEL, SUSPICIOUS, ShareTest, Test, confirm, needed
 from distcheck.evidence.precision import Array
 from distcheck.model.calls import Call, Claim
@@ -18,6 +19,7 @@ from distcheck.model.ledger import REPRODUCER_LEVEL, Details, Fault, NoVerdict, 
 
 USED_UP = "the statistical verdicts allowed to this check were used up"
 UNPROVEN = "fresh draws looked wrong too, but there were too few to be sure"
+SHOWN = "the draws looked wrong in a way that other cases have proved"
 PLAIN = 10
 """A fault's size is this many times its strength per draw, so that from about 0.1 no screen misses it."""
 SURE = 3
@@ -76,6 +78,9 @@ class Confirmed:
 def put_to_test(source: Source, suspicion: Suspicion) -> Confirmed | None:
     """None if fresh draws clear the suspicion. One that is neither cleared nor proven raises NoVerdict."""
     trial, statistic = source.case.trial, suspicion.statistic
+    known = suspicion.signature in trial.budget.confirmed
+    if known and trial.brief and trial.budget.verdicts < MOST_VERDICTS / 2:  # the rest is for other faults
+        raise NoVerdict("failed", SHOWN, suspicion.signature.method, voids=True)
     if trial.budget.verdicts < 1:
         raise NoVerdict("inconclusive", USED_UP, suspicion.signature.method, voids=True)
     trial.budget.verdicts -= 1
@@ -92,7 +97,6 @@ def put_to_test(source: Source, suspicion: Suspicion) -> Confirmed | None:
         return test
 
     # Once a fault is known, further cases of it matter only if they are plain.
-    known = suspicion.signature in trial.budget.confirmed
     try:
         most = suspicion.first if known else source.affordable(trial.profile.confirm)
         rejected = confirm(look, suspicion.first, most)

@@ -1,4 +1,4 @@
-"""The numbers that a user's code holds, which are where its peaks and branches are likely to lie."""
+"""The numbers that a target's code holds, which are where its peaks and branches are likely to lie."""
 
 from __future__ import annotations
 
@@ -6,8 +6,9 @@ import contextlib
 import inspect
 import math
 import numbers
+import pkgutil
 from collections import deque
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import numpy as np
@@ -19,7 +20,21 @@ MOST_OBJECTS = 4096
 
 
 def numbers_in(*roots: Any) -> list[float]:
-    """The finite numbers that can be reached from classes, functions and objects, the nearest first."""
+    """The finite numbers that a user's classes, functions and objects lead to, the nearest first."""
+    return _numbers(roots, lambda module: not module.startswith((*LIBRARIES, "numpy", "jax", "distcheck")))
+
+
+def numbers_in_library(name: str) -> list[float]:
+    """The same for what a dotted name stands for. Base classes and other modules serve every family alike."""
+    try:
+        root = pkgutil.resolve_name(name.partition("(")[0])
+    except (ImportError, AttributeError, ValueError):
+        return []
+    root = function_of(root) or (root if isinstance(root, type) else type(root))
+    return _numbers([root], lambda module: module == root.__module__)
+
+
+def _numbers(roots: Iterable[Any], is_own: Callable[[str], bool]) -> list[float]:
     found: dict[float, None] = {}
     seen: dict[int, Any] = {}
     waiting = deque(roots)
@@ -31,11 +46,11 @@ def numbers_in(*roots: Any) -> list[float]:
                     found[float(value)] = None
         elif id(value) not in seen:
             seen[id(value)] = value  # kept alive, so that its id is not used again
-            waiting.extend(_parts(value))
+            waiting.extend(_parts(value, is_own))
     return list(found)
 
 
-def _parts(value: Any) -> Iterable[Any]:
+def _parts(value: Any, is_own: Callable[[str], bool]) -> Iterable[Any]:
     if isinstance(value, dict):
         return [*value, *value.values()][:MOST_NUMBERS]
     if isinstance(value, list | tuple | set | frozenset):
@@ -47,12 +62,12 @@ def _parts(value: Any) -> Iterable[Any]:
     if inspect.ismodule(value):
         return ()
     if function := function_of(value):
-        if str(function.__module__).startswith((*LIBRARIES, "numpy")):
+        if not is_own(str(function.__module__)):
             return ()
         named = inspect.getclosurevars(function).nonlocals.values()
         used = (function.__globals__.get(name) for name in code_words(function.__code__))
         return [function.__code__, function.__defaults__, *named, *used]
     if isinstance(value, type):
-        own = (base for base in value.__mro__[:-1] if not base.__module__.startswith(LIBRARIES))
+        own = (base for base in value.__mro__[:-1] if is_own(base.__module__))
         return [member for base in own for member in vars(base).values()]
     return [getattr(value, "__dict__", None), type(value)] if hasattr(value, "__dict__") else ()

@@ -135,7 +135,7 @@ def _strays(kind: type) -> Iterator[str]:
 
 
 def function_of(member: Any) -> Any:
-    for attribute in ("fget", "func", "__func__"):
+    for attribute in ("fget", "func", "__func__", "__wrapped__"):
         member = getattr(member, attribute, member)
     return (
         inspect.unwrap(member)

@@ -1,6 +1,6 @@
 """From a search to findings: one for each method, kind and region, with its simplest counterexample."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -31,21 +31,32 @@ def _plain(value: Any) -> Any:
     return None if value is None else np.asarray(value).tolist()
 
 
+def _outcome(entry: Entry | None) -> Outcome | None:
+    if not entry or not entry.has_verdict:
+        return None
+    return Outcome({signature: min(fault.size, 1) for signature, fault in entry.faults.items()}, entry.score)
+
+
 class Findings:
     def __init__(self, trials: Trials, known: Sequence[Known]) -> None:
         self._trials, self._known = trials, known
-        self._witnesses, self._search = Witnesses(trials), Search(trials.space, self._judge)
+        self._witnesses, self._search = Witnesses(trials), Search(trials.space, self._judge, self._screen)
 
     def _judge(self, point: Point, focus: Hashable | None) -> Outcome | None:
         trials, method = self._trials, focus.method if isinstance(focus, Signature) else None
         entry = trials.run(trials.at(point), trials.seed, trials.profile, method)
-        if entry and focus is None and not any(entry is other for other in trials.ledger.searched):
-            trials.ledger.searched.append(entry)
-        if not entry or not entry.has_verdict:
-            return None
-        return Outcome(
-            {signature: min(fault.size, 1) for signature, fault in entry.faults.items()}, entry.score
-        )
+        if entry and focus is None:
+            trials.ledger.searched[entry] = None
+        return _outcome(entry)
+
+    def _screen(self, points: Sequence[Point], at_random: bool) -> Iterator[Outcome | None]:
+        trials = self._trials
+        for entry in trials.screen([trials.at(point) for point in points]):
+            if entry:
+                trials.ledger.searched[entry] = None
+            if entry and at_random:
+                trials.ledger.drawn.append(entry)
+            yield _outcome(entry)
 
     def _replay(self, known: Known) -> Entry | None:
         trials, at = self._trials, self._trials.as_given(known.at)
@@ -59,7 +70,9 @@ class Findings:
         trials, search = self._trials, self._search
         search.outcome(trials.space.start())  # shows each method's usual pace, before any replay can
         replays = [(known, self._replay(known)) for known in self._known if known.check == trials.name]
-        search.explore(trials.quota(trials.profile), derived_seed(trials.seed, trials.name))
+        quota, subject = trials.quota(trials.profile), trials.subject
+        numbers = subject.numbers if quota.screened else ()
+        search.explore(quota, trials.seed, numbers, combine=subject.implementation.declared)
         searched = [key for _, outcome in search.seen for key in outcome.sizes if isinstance(key, Signature)]
         # A fault that was accepted in this check is measured even if this search did not meet it.
         listed = [signature_of(k) for k in self._known if trials.name in (k.check, *k.extents)]
@@ -71,6 +84,8 @@ class Findings:
                     findings[signature] = self._finding(signature, replays)
 
         add(listed)
+        # What a brief look proved stands, even if the full look that followed did not show it again.
+        add([key for entry in trials.ledger.searched for key in entry.faults])
         # A hang is waited for once, so it is reported even if it was met on the way to another fault.
         add([key for entry in trials.ledger.entries for key in entry.faults if key.is_fatal and key.is_error])
         result.findings = [finding for finding in findings.values() if finding]

@@ -1,6 +1,5 @@
 """The evidence of one unit, case by case. Everything that its result says follows from this."""
 
-import math
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -33,7 +32,7 @@ MOST_EXCLUDED = 3
 UNRESOLVED = "rounding the inputs could move its values too far for agreement to show anything"
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Entry:
     """The evidence at one case, with what replays it."""
 
@@ -59,8 +58,7 @@ class Entry:
     @property
     def score(self) -> float:
         """How near the case came to a fault."""
-        errors = [np.fmax.reduce(each.accuracy.errors, initial=0) for each in self.judged if each.accuracy]
-        return 20 + math.log10(min(max([1e-20, *errors]), 1))
+        return max((each.score for each in self.judged), default=0.0)
 
     def values(self, method: str, regions: Sequence[Region] = ("ordinary", "tail", "extreme")) -> int:
         return sum(e.values for e in self.judged if method in (e.method, *e.basis) and e.region in regions)
@@ -82,8 +80,10 @@ class Ledger:
     def __init__(self, subject: Subject) -> None:
         self._subject = subject
         self.entries: list[Entry] = []
-        self.searched: list[Entry] = []
+        self.searched: dict[Entry, None] = {}
         """Those that the search chose in order to cover the range, and not to shrink or measure a fault."""
+        self.drawn: list[Entry] = []
+        """Those that lie at random over the ordinary range. One that was drawn twice is here twice."""
         self.exhibit: Exhibit | None = None
 
     def enter(
@@ -129,12 +129,14 @@ class Ledger:
     def coverage(self) -> list[Coverage]:
         judged = Counter[str]()
         omitted: dict[str, dict[tuple[Reason, str], list[Params]]] = defaultdict(lambda: defaultdict(list))
+        times, drawn = Counter(self.drawn), Counter[str]()
         for entry in self.searched:
             if entry.region != "ordinary":
                 continue
             for method in entry.methods:
                 omission = entry.omission(method)
                 judged[method] += not omission
+                drawn[method] += 0 if omission else times[entry]
                 if omission:
                     omitted[method][omission.reason, omission.detail].append(entry.params)
         return [
@@ -142,6 +144,7 @@ class Ledger:
                 self._subject.label(method),
                 count,
                 [Omission(*why, len(cases), _span(cases)) for why, cases in omitted[method].items()],
+                drawn[method],
             )
             for method, count in judged.items()
         ]

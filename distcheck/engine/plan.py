@@ -34,6 +34,8 @@ class Unit:
     false_alarm: float
     applies: bool
     """False if the implementation lacks what the check needs."""
+    screens: bool
+    """Whether it has hundreds of cases."""
 
 
 @dataclass(frozen=True)
@@ -103,6 +105,7 @@ def _units(spec: TargetSpec, target: Target, implementation: Implementation) -> 
             check=name,
             false_alarm=LEVEL * MOST_VERDICTS if check.draws and applies else 0.0,
             applies=applies,
+            screens=bool(check.screens),
         )
 
 

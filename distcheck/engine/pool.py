@@ -4,14 +4,18 @@ from __future__ import annotations
 
 import atexit
 import contextlib
+import gc
 import os
+import queue
 import signal
 import tempfile
+import threading
 import traceback
+from collections import deque
 from collections.abc import Generator, Iterator, Mapping, Sequence
-from concurrent.futures import BrokenExecutor, as_completed
+from concurrent.futures import BrokenExecutor, Future
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from distcheck.engine.options import Options
 from distcheck.errors import UsageError
@@ -24,6 +28,9 @@ MOST_JOBS = 8
 """Each job holds a copy of the target, so more than this must be asked for."""
 BATCHES_PER_JOB = 3
 """With fewer implementations than this for each job, whole ones would leave jobs idle."""
+
+GC_THRESHOLD = 50_000
+"""An audit makes millions of small objects and few cycles, so that frequent collections are wasted."""
 
 _current_target: str | None = None
 
@@ -64,7 +71,8 @@ def batches(units: Mapping[int, Unit], jobs: int) -> list[dict[int, Unit]]:
         groups.setdefault((unit.target, unit.implementation, unit.dtype), {})[position] = unit
     if len(groups) >= BATCHES_PER_JOB * jobs:
         return list(groups.values())
-    return [{position: unit} for position, unit in units.items()]
+    # The long ones go first, so that no job is left with one at the end.
+    return [{position: units[position]} for position in sorted(units, key=lambda at: not units[at].screens)]
 
 
 def run_units(
@@ -93,12 +101,12 @@ def _run_here(
     units: Mapping[int, Unit], options: Options, known: Sequence[Known]
 ) -> Iterator[tuple[int, Result | InternalError]]:
     from distcheck.engine.unit import run_unit
-    from distcheck.targets.connect import close_all
+    from distcheck.targets.connect import close_targets
 
     global _current_target
     for position, unit in units.items():
         if _current_target not in (None, unit.target):
-            close_all()  # units come target by target, so the last one's memory can go
+            close_targets()  # units come target by target, so the last one's memory can go
         _current_target = unit.target
         outcome: Result | InternalError
         try:
@@ -113,35 +121,66 @@ def _run_here(
 def _run_in_pool(
     units: Mapping[int, Unit], options: Options, known: Sequence[Known], jobs: int
 ) -> Iterator[tuple[int, Result | InternalError]]:
+    """This process is one of the jobs, since its target runs while the others are still starting."""
     import loky
 
     from distcheck.targets import guardian
 
-    release_targets()
-    # loky's processes would otherwise take a random.py in the working directory for the standard one.
-    safe_path = {} if "PYTHONSAFEPATH" in os.environ else {"PYTHONSAFEPATH": "1"}
-    with own_environment(), _default_environment(safe_path):
-        pool = loky.ProcessPoolExecutor(
-            jobs, initializer=_start_worker, initargs=([*safe_path],), env=guardian.mark()
-        )
-        finished = False
+    waiting = deque(batches(units, jobs))
+    left, pooled = len(waiting), queue.SimpleQueue[Any]()
+
+    def take() -> Iterator[dict[int, Unit]]:
+        with contextlib.suppress(IndexError):
+            while True:
+                yield waiting.popleft()
+
+    def feed(started: Future[Any]) -> None:
+        """Keeps one process of the pool busy. If the pool breaks, this process does the rest."""
+        if started.exception():
+            return
+        for batch in take():
+            names = {unit.implementation for unit in batch.values()}
+            try:
+                task = pool.submit(
+                    _run_batch, batch, options, [e for e in known if e.implementation in names]
+                )
+            except RuntimeError as error:
+                task = Future()
+                task.set_exception(error)
+            failed = task.exception()
+            pooled.put((batch, task))
+            if failed:
+                return
+
+    with own_environment():
+        # loky's processes would otherwise take a random.py in the working directory for the standard one.
+        safe_path = {} if "PYTHONSAFEPATH" in os.environ else {"PYTHONSAFEPATH": "1"}
+        with _default_environment(safe_path):
+            pool = loky.ProcessPoolExecutor(
+                jobs - 1, initializer=_start_worker, initargs=([*safe_path],), env=guardian.mark()
+            )
+            starting = [pool.submit(_warm_up, next(iter(units.values())), options) for _ in range(jobs - 1)]
         try:
-            tasks = {}
-            for batch in batches(units, jobs):
-                names = {unit.implementation for unit in batch.values()}
-                entries = [entry for entry in known if entry.implementation in names]
-                tasks[pool.submit(_run_batch, batch, options, entries)] = batch
-            for task in as_completed(tasks):
-                if isinstance(task.exception(), BrokenExecutor):
-                    lost = InternalError(
-                        "one of its worker processes died, perhaps for lack of memory: try a lower -j"
-                    )
-                    yield from ((position, lost) for position in tasks[task])
-                else:
-                    yield from task.result()
-            finished = True
+            for started in starting:
+                threading.Thread(target=feed, args=[started], daemon=True).start()
+            for batch in take():
+                yield from _run_here(batch, options, known)
+                left -= 1
+                while not pooled.empty():
+                    yield from _outcomes(*pooled.get())
+                    left -= 1
+            for _ in range(left):
+                yield from _outcomes(*pooled.get())
         finally:
-            pool.shutdown(kill_workers=not finished)
+            waiting.clear()
+            pool.shutdown(kill_workers=True)
+
+
+def _outcomes(batch: Mapping[int, Unit], task: Future[Any]) -> list[tuple[int, Result | InternalError]]:
+    if isinstance(task.exception(), BrokenExecutor):
+        lost = InternalError("one of its worker processes died, perhaps for lack of memory: try a lower -j")
+        return [(position, lost) for position in batch]
+    return list(task.result())
 
 
 def release_targets() -> None:
@@ -165,3 +204,10 @@ def _start_worker(not_for_targets: Sequence[str]) -> None:
     # Ctrl-C is the parent's to handle. Unlike SIG_IGN, a handler is not inherited by the target.
     signal.signal(signal.SIGINT, lambda *_: None)
     atexit.register(release_targets)
+    gc.set_threshold(GC_THRESHOLD)
+
+
+def _warm_up(unit: Unit, options: Options) -> None:
+    from distcheck.engine.unit import target_of
+
+    target_of(unit, options)

@@ -1,11 +1,14 @@
 """Runs one check on one implementation, at one point after another."""
 
 import math
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
+from distcheck.calling.ahead import fetch_ahead
 from distcheck.calling.subject import Subject
 from distcheck.calling.trial import MOST_VERDICTS, Budget, Trial, derived_seed
 from distcheck.checks.registry import Check, Variant
@@ -24,6 +27,12 @@ FULL_WEIGHT = 80
 FEWER = 0.25
 FEW_CASES = 8
 """A check with fewer looks at how calls are made, and not at what they give over the range."""
+FEWEST_STEPS = 10
+"""Hypothesis does not start to climb with fewer examples."""
+AT_ONCE = 32
+"""Cases to a round trip."""
+SCREEN_SHARE = 0.05
+"""Of a unit's time, what each method may spend on being screened."""
 
 
 @dataclass
@@ -39,6 +48,7 @@ class Trials:
         self.budget = Budget(MOST_VERDICTS if self.check.draws else 0)
         self.ledger = Ledger(self.subject)
         self._done: dict[str, Entry | None] = {}
+        self._screened: dict[str, Entry | None] = {}
 
     @cached_property
     def space(self) -> Space:
@@ -68,11 +78,16 @@ class Trials:
         costly = self.subject.implementation.recompiles and check.needs == (("sample",),)
         share = FEWER if costly or (check.overlaps and in_catalog) else 1
         cases, extremes = check.cases * share, check.extremes * share * in_catalog
+        close = math.ceil(profile.close * min(cases, FULL_WEIGHT) / FULL_WEIGHT)
+        screens = 0 if costly or (check.overlaps and in_catalog) else check.screens
         return Quota(
             ordinary=math.ceil(min(cases, len(ordinary_sweep(self.space))) * profile.sweep),
             extreme=math.ceil(min(extremes, len(extreme_sweep(self.space))) * profile.sweep**2),
-            examples=math.ceil(profile.examples * min(cases, FULL_WEIGHT) / FULL_WEIGHT),
-            irregular=cases >= FEW_CASES,
+            drawn=close if cases >= FEW_CASES or profile.sweep >= 1 else 0,
+            screened=math.ceil(profile.examples * screens),
+            spread=profile.examples,
+            drawn_extreme=close // 2,
+            climb=profile.close if profile.close >= FEWEST_STEPS else 0,
         )
 
     @cached_property
@@ -99,18 +114,47 @@ class Trials:
         for kept in (key, f"{key} {focus}"):
             if kept in self._done:
                 return self._done[kept]
-        own, steady = (derived_seed(each, self.name, sorted(at.items())) for each in (seed, 0))
-        trial = Trial(self.subject, self.budget, profile, own, steady, thorough, focus, self._overtime())
-        entry = self._entry(trial, at, seed)
+        trial = self._trial(at, seed, profile, thorough=thorough, focus=focus, overtime=self._overtime())
+        entry = self._entry(trial, at, seed, self._given(trial, at))
         self._done[f"{key} {focus}" if focus else key] = entry
         return entry
 
-    def _entry(self, trial: Trial, at: Params, seed: int) -> Entry | None:
-        evidence: list[Evidence] = []
+    def screen(self, cases: Sequence[Params]) -> Iterator[Entry | None]:
+        """A brief look at each case, with many to a round trip."""
+        seconds, allowed = self.subject.pacer.seconds, SCREEN_SHARE * self.profile.seconds
+        before, overtime = dict(seconds), set[str]()
+        for start in range(0, len(cases), AT_ONCE):
+            part = cases[start : start + AT_ONCE]
+            fresh = {key: at for at in part if (key := _text(at)) not in self._screened}
+            trials = {
+                key: self._trial(at, self.seed, self.profile, brief=True, overtime=overtime)
+                for key, at in fresh.items()
+            }
+            given = {key: self._given(trials[key], at) for key, at in fresh.items()}
+            if self.check.calls:
+                fetch_ahead([case for case in given.values() if isinstance(case, Case)], self.check.calls)
+            for at in part:
+                if (key := _text(at)) not in self._screened:
+                    self._screened[key] = self._entry(trials[key], at, self.seed, given[key])
+                    overtime.update(m for m in seconds if seconds[m] - before.get(m, 0) > allowed)
+                yield self._screened[key]
+
+    def _trial(self, at: Params, seed: int, profile: Profile, **more: Any) -> Trial:
+        # A full look must not reuse the draws of the brief one that led to it.
+        own = derived_seed(seed, self.name, sorted(at.items()), *(["brief"] if "brief" in more else []))
+        steady = derived_seed(0, self.name, sorted(at.items()))
+        return Trial(self.subject, self.budget, profile, own, steady, **more)
+
+    def _given(self, trial: Trial, at: Params) -> Case | Scenario[Any] | None:
         try:
-            given = Scenario(trial, self.variant.data, at) if self.variant else Case(trial, self.subject, at)
+            return Scenario(trial, self.variant.data, at) if self.variant else Case(trial, self.subject, at)
         except Invalid:
             return None
+
+    def _entry(self, trial: Trial, at: Params, seed: int, given: Case | Scenario[Any] | None) -> Entry | None:
+        if given is None:
+            return None
+        evidence: list[Evidence] = []
         try:
             for each in self.check.function(given):
                 evidence.append(each)

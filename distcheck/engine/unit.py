@@ -16,6 +16,7 @@ from distcheck.model.known import is_from
 from distcheck.model.profiles import PROFILES
 from distcheck.results import Known, Result
 from distcheck.targets.connect import connect
+from distcheck.targets.target import Target
 
 NOT_OFFERED = ("absent", "limit", "unopposed")
 """A check that has only these reasons for judging nothing was skipped. Any other makes it inconclusive."""
@@ -40,11 +41,15 @@ def _conclude(result: Result, trials: Trials) -> None:
         result.reason = told or "it has no methods that this check can compare"
 
 
-def run_unit(unit: Unit, options: Options, known: Sequence[Known] = ()) -> Result:
-    started = time.perf_counter()
+def target_of(unit: Unit, options: Options) -> Target:
     for plugin in options.plugins:
         load(plugin)
-    target = connect(unit.spec)
+    return connect(unit.spec)
+
+
+def run_unit(unit: Unit, options: Options, known: Sequence[Known] = ()) -> Result:
+    started = time.perf_counter()
+    target = target_of(unit, options)
     implementation = target.implementations[unit.implementation]
     check, variant = next(
         (c, v) for name, c, v in checks_of(Subject(target, implementation)) if name == unit.check

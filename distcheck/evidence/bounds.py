@@ -3,6 +3,7 @@
 Each test has a `strength`: under its hypothesis, P(strength > L) <= 2 exp(-L) for every L > 0.
 """
 
+import functools
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -43,11 +44,16 @@ def needed(level: float) -> float:
 def chernoff(count: Any, total: Any, low: Any, high: Any) -> Array:
     """The strength of `count` events in `total` trials against a probability between low and high."""
     share = np.asarray(count / np.maximum(total, 1))
-    p = np.clip(share, np.clip(low, 0, 1), np.clip(high, 0, 1))
+    p = np.minimum(np.maximum(np.minimum(np.maximum(share, low), high), 0), 1)
     with np.errstate(divide="ignore", invalid="ignore"):
         hits = np.where(share > 0, share * np.log(share / p), 0)
         misses = np.where(share < 1, (1 - share) * (np.log1p(-share) - np.log1p(-p)), 0)
     return np.asarray(total * (hits + misses))
+
+
+@functools.cache
+def _pairs(count: int) -> tuple[Array, ...]:
+    return np.triu_indices(count, 1)
 
 
 def worst_run(below: Array, total: int, low: Array, high: Array, slack: float) -> tuple[int, int, float]:
@@ -55,7 +61,7 @@ def worst_run(below: Array, total: int, low: Array, high: Array, slack: float) -
 
     `below[i]` draws are at most cut i, where the cdf lies between low[i] and high[i].
     """
-    i, j = np.triu_indices(len(below), 1)
+    i, j = _pairs(len(below))
     strengths = chernoff(below[j] - below[i], total, low[j] - high[i] - slack, high[j] - low[i] + slack)
     # A run and its complement are equally strong, and the less likely one is easier to read.
     worst = int(np.argmax(strengths * (1 - 1e-3 * (high[j] - low[i]))))

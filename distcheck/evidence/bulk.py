@@ -18,6 +18,16 @@ class Bulk:
         x = min(max(x, -self.precision.largest), self.precision.largest)
         return self.precision.snap(float(math.floor(x)) if self.support.discrete else x)
 
+    def stepped(self, widths: float) -> float:
+        """A point about so many widths from the centre. The steps shrink toward an end of the support."""
+        end, step = self.support.high if widths > 0 else self.support.low, widths * self.width
+        if self.support.discrete:
+            return self.snap(min(max(self.centre + step + 0.5, self.support.low), self.support.high))
+        room = end - self.centre
+        x = end - room * math.exp(-step / room) if 0 < abs(room) < 1e6 * self.width else self.centre + step
+        room = min(x - self.support.low, self.support.high - x, self.width) / 10
+        return self.snap(self.rounded(x, x - room, x + room))
+
     def _outward(self, point: float, end: float) -> float:
         """The next point from the outermost point toward an end of the support, in growing steps."""
         sign = math.copysign(1, end - point)

@@ -1,5 +1,6 @@
 """Is this number right?"""
 
+import math
 from typing import Any, Literal
 
 import numpy as np
@@ -29,6 +30,12 @@ def verdict(relative_error: float, precision: Precision) -> Verdict | None:
     if relative_error > precision.wrong:
         return "wrong"
     return "imprecise" if relative_error > precision.imprecise else None
+
+
+def nearness(relative_error: float, precision: Precision) -> float:
+    """From 0 for an error of an ulp to 1 for one that is wrong, by the digits lost."""
+    lost = math.log(max(relative_error / precision.eps, 1)) / math.log(precision.wrong / precision.eps)
+    return min(lost, 1.0)
 
 
 def swing(exact: Array, moved: list[list[Array]], precision: Precision) -> Array:

@@ -3,6 +3,7 @@
 import contextlib
 import functools
 import math
+import random
 import struct
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
@@ -27,7 +28,9 @@ from distcheck.search.space import Space
 
 FARTHEST_COUNT = 1e4
 """Widths from the centre, beyond which nobody would call a count typical."""
-INPUTS_KEPT = 400
+STEPS = ((-0.7, 0.7), (-3, -0.7), (0.7, 3.5))
+"""The few points of a brief look lie at random within these widths of the centre."""
+INPUTS_KEPT = 1000
 """Checks sweep the same parameters, so they share the reference's values."""
 
 
@@ -97,9 +100,11 @@ class Exact(Expected):
         except Undefined:
             centre = width = math.nan
         support, largest = self.support, self.precision.largest
-        centre = float(np.clip(np.nan_to_num(centre), max(support.low, -largest), min(support.high, largest)))
+        centre = min(max(0.0 if math.isnan(centre) else centre, support.low, -largest), support.high, largest)
         least = 1.0 if support.discrete else self.precision.tiny
-        width = min(max(float(np.nan_to_num(width, nan=1.0)), least, self.precision.ulp(centre)), largest)
+        width = min(
+            max(1.0 if math.isnan(width) else width, least, float(self.precision.ulp(centre))), largest
+        )
         return Bulk(support, centre, width, self.precision)
 
     @cached_property
@@ -121,11 +126,31 @@ class Exact(Expected):
             groups = [precision.snapped(rows) for rows in spec.points(rng)]
             body, far = (rows[spec.contains(rows, 0)] if len(rows) else rows for rows in groups)
             return Points(body, "ordinary", np.zeros(len(body))), Points(far, "tail", np.full(len(far), 20.0))
-        x = self.grid(FOR_VALUES)
-        depth = -self.reference.tails(x)[2:].min(axis=0)
+        x = np.union1d(self.grid(FOR_VALUES), self._near_the_centre)
         if self.support.discrete and self.support.high < 1 / precision.eps:  # the grid stops below the top
-            x = np.append(x, self.support.high)
-            depth = np.append(depth, -self.log_density(x[-1:]))
+            x = np.union1d(x, [self.support.high])
+        return self.sorted_by_depth(x)
+
+    @cached_property
+    def _near_the_centre(self) -> Array:
+        rng, (low, high) = random.Random(repr(self.params)), (self.support.low, self.support.high)
+        points = {self.bulk.stepped(rng.uniform(*widths)) for widths in STEPS}
+        inside = (x for x in points if low < x < high or (self.support.discrete and low <= x <= high))
+        return np.array(sorted(inside), dtype=float)
+
+    @cached_property
+    def few_points(self) -> tuple[Points, Points]:
+        """For a brief look: those of `points` that take no search to find."""
+        body = self.sorted_by_depth(self._near_the_centre)[0]
+        if not len(body.x):
+            body = self.sorted_by_depth(self.grid(FOR_VALUES))[0]
+        return body, Points(np.zeros(0), "tail", np.zeros(0))
+
+    def sorted_by_depth(self, x: Array) -> tuple[Points, Points]:
+        """Points of the support as those in the body and those in the tails, each from the centre out."""
+        precision, depth = self.precision, -self.reference.tails(x)[2:].min(axis=0)
+        if self.support.discrete and len(x) and x[-1] == self.support.high:  # which has no tail above it
+            depth[-1] = -self.log_density(x[-1:])[0]
         order = np.argsort(depth, kind="stable")
         x, depth = x[order], depth[order]
         body = (depth < -math.log(precision.imprecise)) & ~precision.is_remote(x)

@@ -40,6 +40,8 @@ class Judged:
     """That of the points, at ordinary parameters."""
     rules_out: str | None = None
     accuracy: Accuracy | None = None
+    score: float = 0.0
+    """How near they came to failing it, from 0 to 1."""
 
 
 @dataclass(frozen=True)

@@ -11,9 +11,13 @@ class Profile:
     sweep: float
     """The share of its usual sweep that a check runs."""
     examples: int
-    """Parameter sets that Hypothesis draws for a check of the usual weight."""
+    """Parameter sets that Hypothesis spreads over the ordinary range. Each gets a brief look."""
+    close: int
+    """How many of them get a full look in a check of the usual weight, and how many steps a climb takes."""
+    glance: int
+    """Draws for a brief look."""
     screen: int
-    """Draws with which every case of a sampler is screened."""
+    """Draws for a full look."""
     thorough: int
     """Draws for the few cases that get a close look."""
     confirm: int
@@ -22,9 +26,14 @@ class Profile:
     """The target's CPU time after which a unit stops, and says so."""
 
 
+# fmt: off
 _PROFILES = (
-    Profile("quick", sweep=0.3, examples=0, screen=2**13, thorough=2**17, confirm=2**20, seconds=10),
-    Profile("default", sweep=1, examples=12, screen=2**15, thorough=2**20, confirm=2**22, seconds=30),
-    Profile("deep", sweep=5, examples=400, screen=2**18, thorough=3 * 2**25, confirm=2**30, seconds=1800),
+    Profile("quick", sweep=0.3, examples=64, close=2, seconds=10,
+            glance=2**11, screen=2**13, thorough=2**17, confirm=2**20),
+    Profile("default", sweep=1, examples=320, close=12, seconds=30,
+            glance=2**11, screen=2**15, thorough=2**20, confirm=2**22),
+    Profile("deep", sweep=5, examples=3200, close=200, seconds=1800,
+            glance=2**14, screen=2**18, thorough=3 * 2**25, confirm=2**30),
 )
+# fmt: on
 PROFILES = {profile.name: profile for profile in _PROFILES}

@@ -1,13 +1,19 @@
-"""The search over one space: sweep, let Hypothesis draw and climb, then shrink each kind of fault found."""
+"""The search over one space: sweep, let Hypothesis spread cases and climb, then shrink each kind of fault."""
 
 import math
-from collections.abc import Callable, Hashable, Iterator, Mapping
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 
+from distcheck.search import switches
+from distcheck.search.cube import point_at, sides
 from distcheck.search.space import Number, Point, Space, decades, number
-from distcheck.search.sweep import extreme_sweep, irregular, ordinary_sweep
+from distcheck.search.strategies import Position, climb, spread
+from distcheck.search.sweep import extreme_sweep, ordinary_sweep
 
+EXTREME_SWITCHES = 12
+WORTH_CLIMBING = 0.5
+"""A lower score is that of rounding, or of chance."""
 SHRINK_STEPS = 12
 PLAIN = 0.25
 """A fault of this size needs no second look, so a simpler counterexample is worth more than a larger one."""
@@ -20,26 +26,37 @@ class Outcome:
     sizes: Mapping[Hashable, float]
     """How bad each kind of fault is there, from 0 up."""
     score: float = 0.0
-    """How near the point came to a fault. Hypothesis climbs this."""
+    """How near the point came to a fault, from 0 to 1. Hypothesis climbs this."""
 
 
 Judge = Callable[[Point, Hashable | None], Outcome | None]
 """Runs the check at a point, perhaps for just one kind of fault. None if the point was not judged."""
+Screen = Callable[[Sequence[Point], bool], Iterable[Outcome | None]]
+"""Takes a brief look at each of many points. It is told whether they are spread over the range at random."""
 
 
 @dataclass(frozen=True)
 class Quota:
-    ordinary: int
-    extreme: int
-    examples: int
-    irregular: bool = False
-    """Whether to try a point with no round number in it, however short the sweep."""
+    """How many cases of each kind."""
+
+    ordinary: int = 0
+    extreme: int = 0
+    drawn: int = 0
+    """Of the cases that Hypothesis spreads over the ordinary range, those that get a full look."""
+    screened: int = 0
+    """Those of them that get a brief one."""
+    spread: int = 0
+    """How many it spreads. All checks take theirs from these, and so share the reference's values."""
+    drawn_extreme: int = 0
+    climb: int = 0
 
 
 class Search:
-    def __init__(self, space: Space, judge: Judge) -> None:
-        self.space, self._judge = space, judge
+    def __init__(self, space: Space, judge: Judge, screen: Screen) -> None:
+        self.space, self._judge, self._screen = space, judge, screen
         self.seen: list[tuple[Point, Outcome]] = []
+        """The points that had a full look."""
+        self.screened: list[tuple[Point, Outcome]] = []
         self._outcomes: dict[tuple[str, Hashable | None], Outcome | None] = {}
 
     def outcome(self, point: Point, focus: Hashable | None = None) -> Outcome | None:
@@ -56,50 +73,53 @@ class Search:
         outcome = self.outcome(point, fault)
         return outcome.sizes.get(fault) if outcome else None
 
-    def explore(self, quota: Quota, seed: int) -> None:
-        for point in ordinary_sweep(self.space)[: quota.ordinary]:
+    def explore(self, quota: Quota, seed: int, numbers: Sequence[float] = (), combine: bool = False) -> None:
+        """`numbers` are those of the target's source. With `combine`, parameters take them jointly too."""
+        space = self.space
+        positions = spread(sides(space), quota.spread, seed)
+        for point in ordinary_sweep(space)[: quota.ordinary]:
             self.outcome(point)
-        if quota.irregular:
-            self.outcome(irregular(self.space))
-        self._draw(quota.examples, seed, extreme=False)
+        for position in positions[: quota.drawn]:
+            self.outcome(point_at(space, position))
+        if quota.screened:
+            self._look_over(switches.one_at_a_time(space, numbers, ordinary=True))
+            if combine:
+                self._look_over(switches.combined(space, numbers))
+            self._draw(positions[: quota.screened], quota.climb, seed)
         if quota.extreme:
+            far = extreme_sweep(space)[: quota.extreme]
+            if quota.screened:
+                far += switches.one_at_a_time(space, numbers, ordinary=False)[:EXTREME_SWITCHES]
+            far += [point_at(space, position, extreme=True) for position in positions[: quota.drawn_extreme]]
             # From the inside out, so that backing off from a hang leaves out only what lies beyond it.
-            for point in sorted(extreme_sweep(self.space)[: quota.extreme], key=self._distance):
+            for point in sorted(far, key=self._distance):
                 self.outcome(point)
-            self._draw(quota.examples // 2, seed + 1, extreme=True)
 
-    def _draw(self, examples: int, seed: int, extreme: bool) -> None:
-        if not examples or not self.space.axes:
-            return
-        import hypothesis  # slow to import, and the quick profile draws nothing
+    def _look_over(self, points: Sequence[Point], at_random: bool = False) -> list[Outcome | None]:
+        """Screen the points. Where one shows a new kind of fault, a full look follows."""
+        outcomes, found = [], {fault for _, outcome in self.seen for fault in outcome.sizes}
+        for point, outcome in zip(points, self._screen(points, at_random), strict=True):
+            outcomes.append(outcome)
+            if outcome and found.issuperset(outcome.sizes):
+                self.screened.append((point, outcome))
+            elif outcome and (full := self.outcome(point)):
+                found.update(full.sizes)
+        return outcomes
 
-        from distcheck.search.strategies import points
+    def _draw(self, positions: Sequence[Position], examples: int, seed: int) -> None:
+        """Screen spread cases, then climb from the one that came nearest to a fault without showing one."""
 
-        # The property never fails here: the first fault would end the search and mask the others.
-        @hypothesis.seed(seed)
-        @hypothesis.settings(
-            max_examples=examples + 1,  # the first is all zeros
-            database=None,
-            deadline=None,
-            derandomize=False,
-            backend="hypothesis",
-            phases=[hypothesis.Phase.generate, hypothesis.Phase.target],
-            suppress_health_check=list(hypothesis.HealthCheck),
-            verbosity=hypothesis.Verbosity.quiet,
-        )
-        @hypothesis.given(points(self.space, extreme))
-        def climb(point: Point) -> None:
-            try:
-                outcome = None if failures else self.outcome(point)
-            except Exception as error:  # Hypothesis would run the point again
-                failures.append(error)
-            else:
-                hypothesis.target(outcome.score if outcome else 0.0)
+        def score(position: Position) -> float:
+            outcome = self.outcome(point_at(self.space, position))
+            return outcome.score if outcome else 0.0
 
-        failures: list[Exception] = []
-        climb()
-        if failures:
-            raise failures[0]
+        outcomes = self._look_over([point_at(self.space, position) for position in positions], at_random=True)
+        clear = [
+            (o.score, position) for o, position in zip(outcomes, positions, strict=True) if o and not o.sizes
+        ]
+        highest, start = max(clear, default=(0.0, ()))
+        if examples and highest > WORTH_CLIMBING:
+            climb(start, 2 * len(positions) ** (-1 / len(start)), examples, seed, score)  # two cells each way
 
     def simplest(self, fault: Hashable, shrink: bool) -> Point:
         """The simplest point at which the fault is still plain."""

@@ -30,13 +30,14 @@ def _phrase(space: Space, name: str, low: Point | None, high: Point | None, abou
 
 def seen(search: Search, fault: Hashable) -> str:
     """The span of the cases that happened to fail."""
-    failing = [point for point, outcome in search.seen if fault in outcome.sizes]
+    cases = [*search.seen, *search.screened]
+    failing = [point for point, outcome in cases if fault in outcome.sizes]
     space, start, phrases = search.space, search.space.start(), []
     for name in space.axes:
         ordered = sorted(failing, key=operator.itemgetter(name))
         if not ordered[0][name] <= start[name] <= ordered[-1][name]:
             phrases.append(_phrase(space, name, ordered[0], ordered[-1]))
-    count = f"in {len(failing)} of {len(search.seen)} cases"
+    count = f"in {len(failing)} of {len(cases)} cases"
     return f"{count}, with {' and '.join(phrases)}" if phrases else count
 
 

@@ -6,8 +6,6 @@ from collections.abc import Callable, Mapping
 from fractions import Fraction
 from typing import Any
 
-import numpy as np
-
 from distcheck.domains import (
     Count,
     Covariance,
@@ -186,14 +184,22 @@ class Space:
         ]
 
 
+def to_scale(axis: Scalar, value: float, least: float = 1) -> float:
+    """The log of a value, or of its odds. It is linear near 0 if the `least` value is not above 0."""
+    if isinstance(axis, Real) or least <= 0:
+        return math.asinh(value)
+    return math.log(value / (1 - value) if isinstance(axis, Probability) else value)
+
+
+def from_scale(axis: Scalar, scaled: float, least: float = 1) -> float:
+    if isinstance(axis, Real) or least <= 0:
+        return math.sinh(scaled)
+    return 1 / (1 + math.exp(-scaled)) if isinstance(axis, Probability) else math.exp(scaled)
+
+
 def decades(axis: Scalar, value: float) -> float:
     """The signed distance of a value from its axis's example. Boundary values count as near."""
-
-    def scale(v: float) -> float:
-        if isinstance(axis, Real):
-            return float(np.arcsinh(v)) / math.log(10)
-        return math.log10(v / (1 - v) if isinstance(axis, Probability) else v)
-
     if value in axis.boundary or not axis.admits(value) or (value <= 0 and not isinstance(axis, Real)):
         return 0.5 if value > axis.example else -0.5
-    return scale(value) - scale(axis.example if isinstance(axis, Real) else axis.example or 1)
+    example = axis.example if isinstance(axis, Real) else axis.example or 1
+    return (to_scale(axis, value) - to_scale(axis, example)) / math.log(10)

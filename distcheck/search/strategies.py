@@ -1,70 +1,106 @@
-"""Hypothesis strategies for parameters.
+"""Hypothesis as the search uses it: to spread cases over a range, and to climb toward a fault.
 
-Every number is built from integers below 100. Hypothesis feeds larger constants that it finds in imported
-modules into its draws, which would make the findings depend on what else is loaded.
+Positions are built from coin flips. Hypothesis feeds constants of imported modules into the numbers that it
+draws, which would make the findings depend on what else is loaded.
 """
 
+import functools
 import math
-from fractions import Fraction
+import os
+import queue
+import random
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 
+import hypothesis
 from hypothesis import strategies as st
 
-from distcheck.domains import Count, Probability, Real, Scalar
-from distcheck.search.space import Number, Point, Space, number
+from distcheck.search.cube import Box, cells
 
-_FRACTION = st.tuples(st.integers(0, 99), st.integers(0, 9)).map(
-    lambda d: (d[0] * 37 % 100 + d[1] / 10) / 100
-)
-"""From 0 to 1. The multiplier scatters the small integers that Hypothesis favours."""
+Position = tuple[float, ...]
 
-
-def _between(low: float, high: float) -> st.SearchStrategy[Number]:
-    """Three-digit numbers, evenly spread over the decades from low to high."""
-    start, end = math.log10(low), math.log10(high)
-    rounded = _FRACTION.map(lambda part: float(f"{10 ** (start + part * (end - start)):.3g}"))
-    return rounded.map(lambda value: number(min(max(value, low), high)))
+ROOM = 64
+"""Hypothesis has this many positions to choose from for each example, since it repeats none."""
 
 
-def _evenly(low: float, high: float) -> st.SearchStrategy[Number]:
-    rounded = _FRACTION.map(lambda part: float(f"{low + part * (high - low):.3g}"))
-    return rounded.map(lambda value: number(min(max(value, low), high)))
+def positions(sides: int, bits: int) -> st.SearchStrategy[Position]:
+    """Places in the unit cube. Each flip chooses between the halves of what is left of a side."""
+
+    def position(flips: tuple[bool, ...]) -> Position:
+        halves = (flips[side::sides] for side in range(sides))
+        return tuple(sum(flip / 2 ** (n + 1) for n, flip in enumerate(each)) for each in halves)
+
+    return st.tuples(*[st.booleans()] * sides * bits).map(position)
 
 
-def _within(axis: Scalar, low: float, high: float) -> st.SearchStrategy[Number]:
-    if isinstance(axis, Probability):
-        options = [_evenly(low, high)]
-        options += [_between(low, min(high, 0.5))] if low < 0.5 else []
-        options += [_between(1 - high, min(1 - low, 0.5)).map(lambda q: 1 - q)] if high > 0.5 else []
-        return st.one_of(options)
-    if low > 0:
-        values = _between(low, high)
-    elif isinstance(axis, Real) and low < -100 and high > 100:
-        size = _between(1e-3, min(-low, high))
-        values = st.tuples(size, st.booleans()).map(lambda pair: -pair[0] if pair[1] else pair[0])
-    else:
-        values = _evenly(low, high)
-    return values.map(lambda value: Fraction(round(value))) if isinstance(axis, Count) else values
+@functools.cache
+def _thread(process: int) -> ThreadPoolExecutor:
+    """One for each process, since Hypothesis is slow to settle in on a new thread."""
+    return ThreadPoolExecutor(1)
 
 
-def _wide(space: Space, name: str) -> st.SearchStrategy[Number]:
-    """Values out to a little beyond where 1 + x rounds to 1, or to the limits of the dtype."""
-    axis, options = space.axes[name], []
-    for reach in (1e4 / space.precision.eps, space.precision.largest / 10):
-        if isinstance(axis, Probability):
-            options.append(_between(1 / reach, 0.5))
-        elif isinstance(axis, Count):
-            options.append(_within(axis, 1, 2**62))
-        else:
-            options.append(_within(axis, -reach if isinstance(axis, Real) else 1 / reach, reach))
-    return st.one_of(options)
+def _within(box: Box, position: Position) -> Position:
+    return tuple(low + part * (high - low) for (low, high), part in zip(box, position, strict=True))
 
 
-def points(space: Space, extreme: bool) -> st.SearchStrategy[Point]:
-    """Ordinary points or, with `extreme`, points whose every axis may lie far out."""
-    axes: dict[str, st.SearchStrategy[Number]] = {}
-    for name, axis in space.axes.items():
-        ordinary = _within(axis, *space.typical(name))
-        axes[name] = st.one_of(_wide(space, name), ordinary) if extreme else ordinary
-    if space.dimensions:
-        axes |= {"dim": st.sampled_from(space.dimensions), "pattern": st.integers(0, 99)}
-    return st.fixed_dictionaries(axes).map(lambda point: {name: point[name] for name in axes})
+def _run(sides: int, examples: int, seed: int, score: Callable[[Position], float | None]) -> None:
+    """Hypothesis scores positions on a thread of its own, as it refuses to start inside a user's @given.
+
+    `score` still runs on this thread, which alone can interrupt a target. It never fails the property, since
+    the first fault would end the search and mask the others.
+    """
+    asked: queue.SimpleQueue[Position | None] = queue.SimpleQueue()
+    answers: queue.SimpleQueue[float | None] = queue.SimpleQueue()
+
+    @hypothesis.seed(seed)
+    @hypothesis.settings(
+        max_examples=examples,
+        database=None,
+        deadline=None,
+        derandomize=False,
+        backend="hypothesis",
+        phases=[hypothesis.Phase.generate, hypothesis.Phase.target],
+        suppress_health_check=list(hypothesis.HealthCheck),
+        verbosity=hypothesis.Verbosity.quiet,
+    )
+    @hypothesis.given(positions(sides, math.ceil(math.log2(ROOM * examples) / sides)))
+    def search(position: Position) -> None:
+        asked.put(position)
+        if (answer := answers.get()) is not None:
+            hypothesis.target(answer)
+
+    running = _thread(os.getpid()).submit(search)
+    running.add_done_callback(lambda _: asked.put(None))
+    try:
+        for position in iter(asked.get, None):
+            answers.put(score(position))
+    finally:
+        for _ in range(10 * examples):  # after an error, these let Hypothesis run to its end
+            answers.put(None)
+    running.result()
+
+
+@functools.lru_cache(maxsize=32)
+def spread(sides: int, count: int, seed: int) -> list[Position]:
+    """Positions that fill the cube evenly, one in each of `count` cells. Any beginning is spread out too.
+
+    Hypothesis repeats parts of its examples, and favours simple ones. So each is turned within its cell by a
+    random offset, which makes it uniform there whatever was drawn: what a pass covers rests on that.
+    """
+    if not (sides and count):
+        return []
+    drawn: list[Position] = []
+    _run(sides, count, seed, drawn.append)
+    rng = random.Random(seed)
+    return [
+        _within(cell, tuple((part + rng.random()) % 1 for part in position))
+        for cell, position in zip(rng.sample(cells([(0, 1)] * sides, count), count), drawn, strict=False)
+    ]
+
+
+def climb(
+    start: Position, reach: float, examples: int, seed: int, score: Callable[[Position], float]
+) -> None:
+    """Look for the highest score within `reach` of a position."""
+    box = [(max(part - reach, 0), min(part + reach, 1)) for part in start]
+    _run(len(start), examples, seed, lambda position: score(_within(box, position)))

@@ -1,4 +1,4 @@
-"""Parameters that are not left to luck: boundaries, round numbers, switch points, the dtype's limits."""
+"""Parameters that are not left to luck: boundaries, round numbers and the dtype's limits."""
 
 import functools
 import itertools
@@ -10,10 +10,12 @@ from distcheck.domains import Count, Probability, Real, Scalar, Scale
 from distcheck.evidence.precision import Precision
 from distcheck.search.space import Number, Point, Space, number
 
-SWITCH_POINTS = (0.05, 0.5, 0.9, 1.1, 1.5, 2, 5, 15, 20, 50, 70, 150, 200, 500, 2000)
-"""With 1 and 3 in every decade, these fall between the values at which algorithms usually change method."""
-PROBABILITIES = (0.5, 0.7, 0.1, 0.9, 0.01, 0.99, 0.001, 0.999, 0.45, 0.55, 0.03, 1e-4)
+SPECIAL_SHAPES = (0.5, 1.5, 2, 4)
+"""With 1 and 3, the shapes at which an exponent vanishes, a closed form applies or a moment begins."""
+PROBABILITIES = (0.5, 0.7, *(p for tail in (0.1, 0.01, 0.001, 1e-4) for p in (tail, 1 - tail)))
+"""Each decade of both tails, and both sides of a half, where code swaps p for 1 - p."""
 PRODUCTS = (Fraction(2), Fraction(100), Fraction(1, 100))
+"""Of a large and a small parameter: a limit law of a few events, of many, and of next to none."""
 PATTERNS = 8
 
 
@@ -40,11 +42,11 @@ def ordinary_values(space: Space, name: str) -> list[Number]:
     if isinstance(axis, Probability):
         values = [*PROBABILITIES]
     elif isinstance(axis, Real):
-        values = [1e-3, 1, -1, -20, 1000]
+        values = [1e-3, 1, -1, -30, 1000]
     elif isinstance(axis, Scale):
         values = [*(10.0**e for e in range(-12, 13)), 0.5]
     else:
-        values = [*(float(f"{d}e{e}") for e in range(-12, 13) for d in (1, 3)), *SWITCH_POINTS]
+        values = [*(float(f"{d}e{e}") for e in range(-12, 13) for d in (1, 3)), *SPECIAL_SHAPES]
     # A narrow range holds few round numbers.
     if sum(low <= value <= high for value in values) < 6:
         values += [float(f"{low + (high - low) * part / 6:.3g}") for part in range(1, 6)]
@@ -52,12 +54,17 @@ def ordinary_values(space: Space, name: str) -> list[Number]:
 
 
 def _magnitudes(precision: Precision) -> tuple[list[Fraction], list[Fraction]]:
-    """Small and large numbers: about where 1 + x rounds to 1, where squares overflow, and at the limits."""
+    """Small and large numbers, each near a size at which arithmetic changes."""
     digits, most = -math.log10(precision.eps), math.log10(precision.largest)
-    exponents = {3, 4, 6, 7, 8, 9, 10, 12, digits - 1, digits, digits + 1, digits + 2, 20}
-    exponents |= {most / 6, most * 0.52, most * 0.65, most * 0.97}
-    large = sorted({_ten(exponent) for exponent in exponents} | {_ten(math.floor(most))})
-    subnormal = [_ten(math.log10(precision.tiny) - depth) for depth in (digits * 0.75, digits - 0.5)]
+    exponents: set[float] = {3, 4, 6, 7, 8, 9, 10, 12}  # each costs more digits where terms cancel
+    exponents |= {digits - 1, digits, digits + 1, digits + 2}  # 1 + x rounds to x
+    exponents |= {math.ceil(math.log10(2**64))}  # no integer type holds it
+    exponents |= {most / 6}  # midway to where the next ones overflow
+    exponents |= {most / 2 + digits / 4, most * 2 / 3}  # its square overflows, and then its power 3/2
+    exponents |= {most - digits / 2, math.floor(most)}  # so does its product with an ordinary number
+    large = sorted({_ten(exponent) for exponent in exponents})
+    # With a quarter of their digits left, and with one.
+    subnormal = [_ten(math.log10(precision.tiny) - depth) for depth in (digits * 3 / 4, digits - 0.5)]
     return [1 / value for value in large] + subnormal, large
 
 
@@ -188,6 +195,6 @@ def extreme_sweep(space: Space) -> list[Point]:
     )
     coupled = _coupled(space, [size for size in large[3:13] for _ in range(2)][::-1])
     groups = [_together(space, values), itertools.islice(coupled, 0, None, 3), opposed]
-    return _distinct(
-        _interleaved([*_alone(space, values), *groups, _integer_typed(space, (4 * 10**6, 10**12))])
-    )
+    # The first powers of ten whose cube and whose square overflow 64 bits.
+    overflowing = _integer_typed(space, [10 ** math.ceil(math.log10(2**63) / power) for power in (3, 2)])
+    return _distinct(_interleaved([*_alone(space, values), *groups, overflowing]))

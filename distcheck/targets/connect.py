@@ -129,9 +129,14 @@ def _start(spec: TargetSpec) -> Target:
     return IsolatedTarget(spec, library)
 
 
-def close_all() -> None:
+def close_targets() -> None:
     while _open:
         _open.popitem()[1].close()
+
+
+def close_all() -> None:
+    """End every process that this one has started."""
+    close_targets()
     guardian.dismiss()
 
 

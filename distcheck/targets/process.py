@@ -29,7 +29,7 @@ SENT_FROM_OUTSIDE = (1, 2, 9, 15)
 
 
 @dataclass
-class _Watch:
+class Watch:
     cpu_limit: float
     memory_limit: int
     verdict: CallFailed | None = None
@@ -54,7 +54,9 @@ class Process:
         self.stdin, self.stdout = cast(IO[bytes], self._popen.stdin), cast(IO[bytes], self._popen.stdout)
         self._root = psutil.Process(self._popen.pid)
         self._stderr: deque[bytes] = deque(maxlen=STDERR_CHUNKS)
-        self._watch: _Watch | None = None
+        self._watch: Watch | None = None
+        self.forks = False
+        """Whether a child of the process does the work, and is replaced if it gets SIGUSR2."""
         self._drain = threading.Thread(target=self._drain_stderr, daemon=True)
         self._drain.start()
         threading.Thread(target=self._supervise, daemon=True).start()
@@ -75,11 +77,11 @@ class Process:
         return b"".join(self._stderr).decode(errors="replace")[-1000:].strip()
 
     @contextlib.contextmanager
-    def watched(self, cpu_limit: float, memory_limit: int = MEMORY_GROWTH) -> Iterator[None]:
+    def watched(self, cpu_limit: float, memory_limit: int = MEMORY_GROWTH) -> Iterator[Watch]:
         """Guard one blocking exchange. An EOFError or a broken pipe inside it becomes the reason for it."""
-        self._watch = watch = _Watch(cpu_limit, memory_limit)
+        self._watch = watch = Watch(cpu_limit, memory_limit)
         try:
-            yield
+            yield watch
         except (EOFError, OSError):
             raise watch.verdict or self._death() from None
         except BaseException:
@@ -134,11 +136,20 @@ class Process:
             if watch is not None and watch is self._watch:
                 with contextlib.suppress(psutil.Error):
                     watch.verdict = self._follow(watch)
-                if watch.verdict:
+                if watch.verdict and not (self.forks and self._gives_way(watch)):
                     self.kill()
         self.kill()  # a child that outlives the process would hold its pipes open
 
-    def _follow(self, watch: _Watch) -> CallFailed | None:
+    def _gives_way(self, watch: Watch) -> bool:
+        with contextlib.suppress(psutil.Error):
+            for child in self._root.children():
+                child.send_signal(signal.SIGUSR2)
+        deadline = time.monotonic() + IDLE_SECONDS
+        while watch is self._watch and time.monotonic() < deadline:
+            time.sleep(POLL_SECONDS)
+        return watch is not self._watch
+
+    def _follow(self, watch: Watch) -> CallFailed | None:
         """Follow a slow exchange to its end, or to the limit that it passes."""
         family = self._family()
 

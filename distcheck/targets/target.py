@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -85,6 +85,10 @@ class Target(ABC):
         `limit` is in seconds of the target's CPU time, so that a busy machine is not a finding.
         """
 
+    def call_each(self, calls: Sequence[Call], limit: float) -> list[tuple[Any, float] | None]:
+        """Answers with their seconds, from one round trip. None, or an early end, leaves calls unanswered."""
+        return []
+
     @abstractmethod
     def show(self, call: Call) -> str:
         """The call on one line, in the target's language."""
@@ -98,7 +102,7 @@ class Target(ABC):
         raise NotImplementedError
 
     def numbers(self, implementation: str, params: Params) -> list[float]:
-        """The numbers that the code of a family outside the catalog holds at these parameters."""
+        """The numbers that an implementation's Python source holds, and its object at these parameters."""
         return []
 
     @abstractmethod

@@ -7,18 +7,18 @@ import os
 import platform
 import sys
 from collections import Counter
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
 from distcheck.adapters.table import Adapter, Binding, adapter_of
-from distcheck.declare import loading
+from distcheck.declare import constants, loading
 from distcheck.declare.decorators import DECLARED, Declaration, Example, Terms, declaration_of
 from distcheck.domains import Params, Support
 from distcheck.errors import UsageError, described, unknown
-from distcheck.model.calls import Call, CallFailed, DeviceFull, Killed, Stalled, Unsupported
+from distcheck.model.calls import Call, CallFailed, DeviceFull, Killed, Raised, Stalled, Unsupported
 from distcheck.targets.python import binder
 from distcheck.targets.python.clock import Clock, Overdue
 from distcheck.targets.python.compiled import CompiledRunner
@@ -113,6 +113,20 @@ class Host:
         except (Exception, SystemExit) as error:
             raise self._on_device(runner, error) or failure(error, call) from None
 
+    def call_each(self, calls: Sequence[Call], limit: float) -> list[tuple[Any, float] | None]:
+        """It stops early, so that calls which are merely slow do not add up to the limit."""
+        answers: list[tuple[Any, float] | None] = []
+        seconds = 0.0
+        for call in calls:
+            try:
+                answers.append((self.call(call, limit - seconds), self._clock.seconds))
+            except (Raised, Unsupported):
+                answers.append(None)
+            seconds += self._clock.seconds
+            if seconds > limit / 4:
+                break
+        return answers
+
     def _on_device(self, runner: Runner, error: BaseException) -> CallFailed | None:
         """A failure that says more about the device than about this call."""
         if self._spec.device in (None, "cpu"):
@@ -129,7 +143,9 @@ class Host:
         return binder.support_of(self._declarations[name], params)
 
     def numbers(self, name: str, params: Params) -> list[float]:
-        return binder.numbers_of(self._declarations[name], params, self._clock)
+        if name in self._declarations:
+            return binder.numbers_of(self._declarations[name], params, self._clock)
+        return constants.numbers_in_library(name)
 
     def _excuse_jax(self) -> None:
         """Stop the clock while JAX compiles of its own accord, as it does in users' code."""

@@ -6,6 +6,7 @@ import sys
 import warnings
 from abc import abstractmethod
 from collections import Counter
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -108,6 +109,11 @@ class PythonTarget(Target):
             answer = self._ask(("call", call, limit), limit)
         return answer
 
+    def call_each(self, calls: Sequence[Call], limit: float) -> list[tuple[Any, float] | None]:
+        if self.device != "cpu":  # where any call may have to load a kernel
+            return []
+        return list(self._ask(("call_each", calls, limit), limit))
+
     def support(self, implementation: str, params: Params) -> Support:
         support: Support = self._ask(("support", implementation, params))
         return support
@@ -150,21 +156,16 @@ class IsolatedTarget(PythonTarget):
         self._memory = 0
         # A user's module may import what only this process's path leads to, as under pytest.
         self._path = [] if library or spec.python else [os.path.abspath(entry) for entry in sys.path]
+        self._forks = False
         super().__init__(spec, library)
+        # On macOS, system libraries do not survive a fork.
+        self._forks = sys.platform == "linux" and all(adapter.forks for adapter, _ in self._entries.values())
 
     def close(self) -> None:
         if self._process:
             self._process.close()
             self.restarts += 1
         self._process = None
-
-    def call(self, call: Call, limit: float) -> Any:
-        try:
-            return super().call(call, limit)
-        except Stalled:
-            if self._entries[call.implementation][0].compiler:
-                self.close()  # the interrupted computation may go on in another thread
-            raise
 
     def _ask(self, request: tuple[Any, ...], limit: float | None = None) -> Any:
         try:
@@ -181,6 +182,8 @@ class IsolatedTarget(PythonTarget):
             raise
         if isinstance(answer, Killed | DeviceFull):  # only a new process gets a sound and empty device
             self.close()
+        if isinstance(answer, Stalled) and any(adapter.compiler for adapter, _ in self._entries.values()):
+            self.close()  # the interrupted computation may go on in another thread
         if isinstance(answer, Exception):
             raise answer
         return answer
@@ -215,13 +218,20 @@ class IsolatedTarget(PythonTarget):
         unhurried = SETUP_SECONDS, SETUP_MEMORY
         growth = MEMORY_GROWTH if self.device == "cpu" else SETUP_MEMORY  # kernels take the host's memory too
         timed = unhurried if limit is None else (limit + GRACE_SECONDS, growth)
-        with process.watched(*timed):
+        if self._forks and limit is not None and not process.forks:
+            self._exchange(process, ("fork",), None)
+            process.forks = True
+        with process.watched(*timed) as watch:
             wire.send(process.stdin, request)
             reply = wire.receive(process.stdout)
         compiled = isinstance(reply, str)
-        while isinstance(reply, str):
-            with process.watched(*(unhurried if reply == wire.PAUSE else timed)):
+        while reply in (wire.PAUSE, wire.RESUME) and not watch.verdict:
+            with process.watched(*(unhurried if reply == wire.PAUSE else timed)) as watch:
                 reply = wire.receive(process.stdout)
+        if reply == wire.REPLACED and watch.verdict:
+            return watch.verdict, limit
+        if watch.verdict or reply == wire.REPLACED:  # the answer and the signal crossed
+            raise watch.verdict or Killed("the process was ended from outside")
         if compiled and limit is not None and process.memory > self._memory + HOARD_BYTES:
             self.close()
         elif limit is None and request[0] not in ("support", "numbers"):

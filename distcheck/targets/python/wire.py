@@ -11,6 +11,8 @@ import numpy as np
 GREETING = b"distcheck worker\n"
 PAUSE, RESUME = "pause", "resume"
 """Sent around an import or a compilation within a call."""
+REPLACED = "replaced"
+"""Sent by a fork server in place of the answer, once the copy that was working on it has been ended."""
 HEADER_BYTES = 8
 
 

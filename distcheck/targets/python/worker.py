@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import importlib
 import os
+import signal
 import sys
 import warnings
 from typing import IO, Any
@@ -33,14 +34,32 @@ def main() -> None:
     with clock.interrupting(), contextlib.suppress(EOFError):
         while True:
             action, *args = wire.receive(requests)
+            if action == "fork":
+                wire.send(replies, (None, 0.0))
+                _serve_by_copies(replies)
+                continue
             try:
                 answer = getattr(host, action)(*args)
             except (CallFailed, UsageError) as error:
                 answer = error
-            if action != "call":
+            if not action.startswith("call"):
                 warnings.simplefilter("ignore")  # libraries add filters as they are imported
             wire.send(replies, (answer, clock.seconds))
     os._exit(0)  # the target's threads and exit handlers could keep the process alive
+
+
+def _serve_by_copies(replies: IO[bytes]) -> None:
+    """Returns in a copy of this process, and again in a new one each time that a copy is told to give way.
+
+    That spares importing the library again after a hang. If a copy dies otherwise, so does this process.
+    """
+    while copy := os.fork():
+        status = os.waitstatus_to_exitcode(os.waitpid(copy, 0)[1])
+        if status != -signal.SIGUSR2:
+            if status < 0:
+                os.kill(os.getpid(), -status)
+            os._exit(status)
+        wire.send(replies, wire.REPLACED)
 
 
 def _take_channel() -> tuple[IO[bytes], IO[bytes]]:
