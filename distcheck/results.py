@@ -195,6 +195,24 @@ class Coverage(Struct):
     """How many of those lay at random over the range, which tells how small a part could have escaped."""
 
 
+class Line(Struct, frozen=True):
+    """Of a user's source."""
+
+    file: str
+    number: int
+    text: str
+
+
+class Unreached(Struct, kw_only=True):
+    """The lines of one implementation that no case of any check ran."""
+
+    target: str
+    origin: str
+    implementation: str
+    lines: list[Line] | None
+    """None if that is not known, since a process was lost with its record."""
+
+
 class Result(Struct, kw_only=True):
     """The outcome of one unit of work: one check on one implementation."""
 
@@ -238,6 +256,10 @@ class Result(Struct, kw_only=True):
     """Baseline entries of this check that have no size, so that their growth cannot be seen."""
     accepted_gaps: list[Known] = []
     """The baseline's gaps in the methods that this check covers."""
+    traced: bool = False
+    """Whether the lines of the implementation were followed, as those of a user's Python code are."""
+    unreached: list[Line] | None = None
+    """Those that its process had not run by the end of this check. None if a process was lost in it."""
 
 
 class Account(Struct, kw_only=True):
@@ -253,6 +275,8 @@ class Account(Struct, kw_only=True):
     check: str = ""
     """The check that the rest is taken from: the decisive one that judged the most cases."""
     judged: int = 0
+    drawn: int = 0
+    """How many of the judged cases lay at random over the range."""
     omissions: list[Omission] = []
     gap: bool = False
     """Whether it went unjudged over so much of its ordinary range that the run fails."""

@@ -9,22 +9,14 @@ import numpy as np
 
 from distcheck.calling.pacing import LIMIT
 from distcheck.calling.sampler import Sampler
-from distcheck.checks.registry import (
-    check,
-)
+from distcheck.checks.registry import check
 from distcheck.compare.case import Case
 from distcheck.compare.elements import mismatches, points
 from distcheck.compare.updates import Update
 from distcheck.evidence.precision import Array
 from distcheck.model.calls import Call, CallFailed, Claim, Raised
-from distcheck.model.ledger import (
-    Details,
-    Evidence,
-    Judged,
-)
-from distcheck.model.methods import (
-    POINTWISE,
-)
+from distcheck.model.ledger import Details, Evidence, Judged
+from distcheck.model.methods import POINTWISE
 from distcheck.model.words import short
 
 LONG = 1100
@@ -45,6 +37,8 @@ def _arrangements(case: Case, method: str, x: Array, inner: int) -> Iterator[Arr
     yield Arrangement("in an array", order)
     yield Arrangement("in the reversed array", order[::-1])
     yield Arrangement("in an array that mixes edges with interior points", mixed)
+    for edge in range(inner, len(x)):  # code may look at the first element only, or at the least or greatest
+        yield Arrangement(f"in an array that starts with {short(x[edge])}", np.append(edge, order))
     # A library would compile for the length.
     if case.subject.implementation.declared and case.subject.pacer.expected_seconds(method, LONG) < LIMIT:
         yield Arrangement("in a long array", np.resize(order, LONG))
@@ -76,7 +70,10 @@ def _elements(case: Case, method: str) -> Iterator[Evidence]:
     together = case.values(method, inner)
     if len(inner) < 2 or not together.answered.all() or together.call.each:
         return
-    singles = [case.values(method, point[None], refusable=True) for point in (*inner, *others)]
+    singles = [
+        case.values(method, point[None], "ordinary" if np.isfinite(point).all() else "tail", refusable=True)
+        for point in (*inner, *others)
+    ]
     if not all(single.answered[0] for single in singles[: len(inner)]):
         return
     singles = [single for single in singles if single.answered[0]]
@@ -85,7 +82,7 @@ def _elements(case: Case, method: str) -> Iterator[Evidence]:
         yield from _rearranged(case, [single.call for single in singles], alone, x, way)
 
 
-@check("arrays.elements", needs=[POINTWISE], cases=2)
+@check("arrays.elements", needs=[POINTWISE], cases=3)
 def array_gives_what_its_elements_give(case: Case) -> Iterator[Evidence]:
     """An array gives what its elements give: in any order, shape or type, and whatever else is in it."""
     yield from case.each(POINTWISE, functools.partial(_elements, case))
@@ -117,7 +114,8 @@ def arguments_are_left_alone(case: Case) -> Iterator[Evidence]:
         elif method == "sample":
             yield from _modified(case, case.call(method, size=64, seeds=(0,)), vectors)
         else:
-            reading = case.values(method, np.concatenate(points(case, method)), refusable=True)
+            x = np.concatenate(points(case, method))
+            reading = case.values(method, x[np.isfinite(x)] if x.ndim == 1 else x, refusable=True)
             if len(x := reading.x[reading.answered]) and not reading.call.each:
                 yield from _modified(case, replace(reading.call, x=x), {"x": x, **vectors})
 

@@ -9,26 +9,18 @@ import numpy as np
 
 from distcheck.calling.sampler import Sampler, Statistic
 from distcheck.calling.subject import Subject
-from distcheck.checks.registry import (
-    check,
-)
+from distcheck.checks.registry import check
 from distcheck.compare.case import Case
 from distcheck.compare.dependence import FEATURES, Pairing, judge_pairings
 from distcheck.compare.elements import Index, mismatches, points
 from distcheck.compare.fit import interval_test, nulls_of
 from distcheck.domains import Params
 from distcheck.model.calls import Call
-from distcheck.model.ledger import (
-    Evidence,
-    Invalid,
-    NoVerdict,
-)
-from distcheck.model.methods import (
-    POINTWISE,
-    QUANTILES,
-)
+from distcheck.model.ledger import Evidence, Invalid, NoVerdict
+from distcheck.model.methods import POINTWISE
 from distcheck.model.source import column
 from distcheck.model.words import assignments
+from distcheck.search.space import number
 from distcheck.search.sweep import ordinary_sweep
 
 SIZE = 3
@@ -39,10 +31,13 @@ def _is_batched(subject: Subject) -> bool:
     return subject.implementation.batched and subject.in_catalog
 
 
+def _shapes(case: Case) -> list[tuple[int, ...]]:
+    return [np.shape(value) for value in case.inputs.values()]
+
+
 def _can_join(other: Case, members: list[Case]) -> bool:
-    shapes = [{name: np.shape(value) for name, value in case.inputs.items()} for case in (other, members[0])]
     return (
-        shapes[0] == shapes[1]
+        _shapes(other) == _shapes(members[0])
         and other.region == "ordinary"
         and max(map(abs, other.position)) < 0.9
         and all(np.isfinite(value).all() for value in other.inputs.values())
@@ -64,6 +59,17 @@ def _members(case: Case) -> list[Case]:
     raise NoVerdict("inconclusive", "no batch could be formed")
 
 
+def _on_boundaries(case: Case) -> Iterator[Case]:
+    """The case with one parameter at a boundary value, such as p = 0, which code takes another branch for."""
+    space = case.subject.space
+    for name, axis in space.axes.items():
+        for value in axis.boundary:
+            with contextlib.suppress(Invalid):
+                other = Case.of(case.trial, case.subject, space.exact(space.start() | {name: number(value)}))
+                if _shapes(other) == _shapes(case) and not case.subject.beyond_limits("", other.params)[0]:
+                    yield other
+
+
 def _stacked(members: list[Case]) -> Params:
     return {name: [member.inputs[name] for member in members] for name in members[0].inputs}
 
@@ -73,7 +79,7 @@ def _compare(members: list[Case], method: str) -> Iterator[Evidence]:
     call = replace(case.call(method), inputs=_stacked(members), batch=True)
     if method in POINTWISE:
         inner, others = points(case, method)
-        x = np.append(inner, others) if method in QUANTILES else inner
+        x = inner if case.event else np.append(inner, others[np.isfinite(others)])
         readings = [member.values(method, x, refusable=True) for member in members]
         rows = np.all([reading.answered for reading in readings], axis=0)
         call = replace(call, x=readings[0].x[rows, None])
@@ -97,6 +103,8 @@ def batch_gives_what_its_members_give(case: Case) -> Iterator[Evidence]:
     """Batched parameters broadcast against the points, and give what each member of the batch gives."""
     members = _members(case)
     yield from case.each(BATCHED, functools.partial(_compare, members))
+    for edge in _on_boundaries(case):
+        yield from case.each(BATCHED, functools.partial(_compare, [case, edge, members[-1]]))
 
 
 @check("arrays.batch_draws", needs="sample", when=_is_batched, cases=1, draws=True)

@@ -8,27 +8,14 @@ import numpy as np
 
 from distcheck.calling.subject import Subject
 from distcheck.catalog import PAIRS, Pair
-from distcheck.checks.registry import (
-    Variant,
-    check,
-    in_catalog,
-)
+from distcheck.checks.registry import Variant, check, in_catalog
 from distcheck.compare import ranks, sides
 from distcheck.compare.case import Case
 from distcheck.compare.scenario import Scenario
 from distcheck.compare.sides import term
 from distcheck.compare.updates import Experiment, Update, draws_of
-from distcheck.model.ledger import (
-    Details,
-    Evidence,
-    Invalid,
-    Judged,
-    NoVerdict,
-    Shown,
-)
-from distcheck.model.methods import (
-    DENSITIES,
-)
+from distcheck.model.ledger import Details, Evidence, Invalid, Judged, NoVerdict, Shown
+from distcheck.model.methods import DENSITIES
 from distcheck.model.words import apart
 
 SIZES = (1, 2, 7, 60, 1000)
@@ -79,10 +66,10 @@ def no_data_gives_the_prior(case: Case) -> Iterator[Evidence]:
     yield from Update.simulated(case, 0).faults("With no data, the posterior must be the prior")
 
 
-@check("conjugacy.bayes", needs="update", when=_is_update, cases=40, decisive=True)
+@check("conjugacy.bayes", needs="update", when=_is_update, cases=40, decisive=True, screens=1)
 def update_obeys_bayes(case: Case) -> Iterator[Evidence]:
     """Log prior + log likelihood - log posterior is constant in the parameter, for one datum and for many."""
-    for size in SIZES:
+    for size in [int(case.rng.choice(SIZES))] if case.brief else SIZES:
         update = Update.simulated(case, size)
         if size > 2:
             yield Shown(update.experiment.picture)

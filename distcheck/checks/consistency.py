@@ -6,25 +6,12 @@ from collections.abc import Iterator
 import numpy as np
 
 from distcheck.calling.subject import Subject
-from distcheck.checks.registry import (
-    check,
-    outside_catalog,
-    univariate,
-)
+from distcheck.checks.registry import COSTLY, check, outside_catalog, univariate
 from distcheck.compare import mode, objects, order, own_law
 from distcheck.compare.case import Case
 from distcheck.compare.identities import agree
-from distcheck.model.ledger import (
-    Evidence,
-    NoVerdict,
-)
-from distcheck.model.methods import (
-    DENSITIES,
-    METHODS,
-    POINTWISE,
-    QUANTILES,
-    TAILS,
-)
+from distcheck.model.ledger import Evidence, NoVerdict
+from distcheck.model.methods import DENSITIES, METHODS, POINTWISE, QUANTILES, TAILS
 from distcheck.model.source import compiled
 
 IDENTITIES = (
@@ -60,7 +47,7 @@ def _forms(case: Case, method: str) -> Iterator[Evidence]:
             yield from agree(case, row.plain(method), other.tail(partner, row.upper), terms, 1, tolerance)
 
 
-@check("consistency.forms", needs=[DENSITIES + TAILS], cases=20, decisive=True, overlaps=True)
+@check("consistency.forms", needs=[DENSITIES + TAILS], cases=20, decisive=True, overlaps=True, screens=COSTLY)
 def forms_agree(case: Case) -> Iterator[Evidence]:
     """Each log form is the log of its plain form, and the two tails total 1."""
     for method in case.subject.offered(*DENSITIES, *TAILS):
@@ -82,7 +69,13 @@ def tails_are_monotone(case: Case) -> Iterator[Evidence]:
 
 
 @check(
-    "consistency.integral", needs=[TAILS, DENSITIES], when=univariate, cases=14, decisive=True, overlaps=True
+    "consistency.integral",
+    needs=[TAILS, DENSITIES],
+    when=univariate,
+    cases=14,
+    decisive=True,
+    overlaps=True,
+    screens=COSTLY,
 )
 def tails_integrate_the_density(case: Case) -> Iterator[Evidence]:
     """The cdf and the survival function are the integrals, or sums, of the density."""
@@ -97,6 +90,7 @@ def tails_integrate_the_density(case: Case) -> Iterator[Evidence]:
     cases=14,
     decisive=True,
     overlaps=True,
+    screens=COSTLY,
 )
 def quantiles_invert_the_cdf(case: Case) -> Iterator[Evidence]:
     """The implementation's own probability of being at most a quantile is that quantile's level."""
@@ -107,13 +101,26 @@ def quantiles_invert_the_cdf(case: Case) -> Iterator[Evidence]:
             yield why.of(method)
 
 
-@check("consistency.mode", needs=["mode", POINTWISE], when=outside_catalog, cases=24, decisive=True)
+@check(
+    "consistency.mode",
+    needs=["mode", POINTWISE],
+    when=outside_catalog,
+    cases=24,
+    decisive=True,
+    screens=COSTLY,
+)
 def mode_has_the_highest_density(case: Case) -> Iterator[Evidence]:
     """No point has a higher density than the mode."""
     yield from mode.compare(case)
 
 
-@check("consistency.formulas", needs=["std moment", "mean variance"], when=outside_catalog, cases=14)
+@check(
+    "consistency.formulas",
+    needs=["std moment", "mean variance"],
+    when=outside_catalog,
+    cases=14,
+    screens=COSTLY,
+)
 def formulas_agree(case: Case) -> Iterator[Evidence]:
     """The standard deviation is the root of the variance, and raw moments follow from it and the mean."""
     terms = {

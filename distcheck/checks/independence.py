@@ -10,9 +10,7 @@ from dataclasses import replace
 import numpy as np
 
 from distcheck.calling.sampler import CHUNK, FEWEST, Sampler
-from distcheck.checks.registry import (
-    check,
-)
+from distcheck.checks.registry import check
 from distcheck.compare.case import Case
 from distcheck.compare.dependence import (
     DRIFTS,
@@ -25,11 +23,7 @@ from distcheck.compare.dependence import (
     one_component,
 )
 from distcheck.model.calls import Claim
-from distcheck.model.ledger import (
-    Details,
-    Evidence,
-    Judged,
-)
+from distcheck.model.ledger import Details, Evidence, Judged
 
 SMALL = 64
 

@@ -5,22 +5,14 @@ from collections.abc import Iterator
 import numpy as np
 
 from distcheck.calling.subject import Subject
-from distcheck.checks.registry import (
-    check,
-)
+from distcheck.checks.registry import check
 from distcheck.compare import survivors
 from distcheck.compare.case import Case
 from distcheck.compare.identities import agree
 from distcheck.diagnose import plots
 from distcheck.evidence.precision import Array
-from distcheck.model.ledger import (
-    Evidence,
-    Shown,
-)
-from distcheck.model.methods import (
-    METHODS,
-    TAILS,
-)
+from distcheck.model.ledger import Evidence, Shown
+from distcheck.model.methods import METHODS, TAILS
 from distcheck.model.source import evaluate
 
 WAITS = 8

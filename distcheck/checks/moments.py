@@ -3,23 +3,18 @@
 from collections.abc import Iterator
 
 from distcheck.calling.sampler import Sampler
-from distcheck.checks.registry import (
-    check,
-)
+from distcheck.checks.registry import COSTLY, check
 from distcheck.compare import formulas, integrals, moments
 from distcheck.compare.case import Case
-from distcheck.model.ledger import (
-    Evidence,
-)
-from distcheck.model.methods import (
-    MOMENTS,
-    POINTWISE,
-)
+from distcheck.model.ledger import Evidence
+from distcheck.model.methods import MOMENTS, POINTWISE
 
 INTEGRALS = (*MOMENTS, "entropy")
 
 
-@check("moments.density", needs=[INTEGRALS, POINTWISE], cases=24, decisive=True, overlaps=True)
+@check(
+    "moments.density", needs=[INTEGRALS, POINTWISE], cases=24, decisive=True, overlaps=True, screens=COSTLY
+)
 def formulas_follow_from_the_law(case: Case) -> Iterator[Evidence]:
     """Moments and entropy are the sums or integrals of the density, or else of the cdf or the quantiles."""
     yield from integrals.compare_moments(case, case.subject.offered(*INTEGRALS))

@@ -67,12 +67,19 @@ class Check:
         """The first group of methods of which the implementation has none."""
         return next((group for group in self.needs if not subject.offered(*group)), None)
 
+    def share_screened(self, subject: Subject) -> float:
+        if subject.family is None:
+            return min(self.screens, COSTLY)
+        return 0 if self.overlaps and subject.in_catalog else self.screens
+
     def judges(self, subject: Subject) -> list[str]:
         """The methods that go unjudged if the check reaches no verdict at a case."""
         return subject.offered(*self.needs[0]) if self.needs else []
 
 
 CHECKS: dict[str, Check] = {}
+COSTLY = 0.25
+"""The share of the drawn cases for a check that has to find the law's bulk, or differentiate, at each."""
 
 
 def _methods(labels: Sequence[str]) -> tuple[str, ...]:

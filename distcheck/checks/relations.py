@@ -10,12 +10,7 @@ import numpy as np
 from distcheck.calling.sampler import Sampler, Statistic, power_of_two
 from distcheck.calling.subject import Subject
 from distcheck.catalog import RELATIONS, Construction, Identity, Law, Limit, Side
-from distcheck.checks.registry import (
-    Variant,
-    check,
-    in_catalog,
-    univariate_in_catalog,
-)
+from distcheck.checks.registry import Variant, check, in_catalog, univariate_in_catalog
 from distcheck.compare import quantiles, sides
 from distcheck.compare.case import Case
 from distcheck.compare.fit import interval_test, nulls_of
@@ -26,19 +21,8 @@ from distcheck.evidence.numbers import error
 from distcheck.evidence.precision import Array
 from distcheck.expected.exact import Exact
 from distcheck.expected.interface import Points
-from distcheck.model.ledger import (
-    Details,
-    Evidence,
-    Fault,
-    Invalid,
-    Judged,
-    NoVerdict,
-    Shown,
-)
-from distcheck.model.methods import (
-    DENSITIES,
-    TAILS,
-)
+from distcheck.model.ledger import Details, Evidence, Fault, Invalid, Judged, NoVerdict, Shown
+from distcheck.model.methods import DENSITIES, TAILS
 from distcheck.model.source import evaluate
 from distcheck.model.words import apart, short
 from distcheck.results import Plot

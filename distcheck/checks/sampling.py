@@ -3,17 +3,11 @@
 from collections.abc import Iterator
 
 from distcheck.calling.sampler import Sampler
-from distcheck.checks.registry import (
-    check,
-    outside_catalog,
-)
+from distcheck.checks.registry import COSTLY, check, outside_catalog
 from distcheck.compare import formulas
 from distcheck.compare.case import Case
 from distcheck.compare.fit import interval_test, nulls_of
-from distcheck.model.ledger import (
-    Evidence,
-    NoVerdict,
-)
+from distcheck.model.ledger import Evidence, NoVerdict
 
 
 @check(
@@ -35,6 +29,7 @@ def draws_fit_the_law(case: Case) -> Iterator[Evidence]:
     thorough=1,
     draws=True,
     decisive=True,
+    screens=COSTLY,
 )
 def half_of_the_draws_lie_on_each_side(case: Case) -> Iterator[Evidence]:
     """At most half of the draws lie below the median, and at most half above it."""

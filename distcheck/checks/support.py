@@ -10,25 +10,13 @@ import numpy as np
 from distcheck.calling.sampler import Sampler
 from distcheck.calling.subject import Subject
 from distcheck.catalog.reference import ABOVE, BELOW
-from distcheck.checks.registry import (
-    check,
-    univariate,
-)
+from distcheck.checks.registry import check, univariate
 from distcheck.compare import order, quantiles, values
 from distcheck.compare.case import Case
 from distcheck.evidence.precision import Array
 from distcheck.expected.interface import Points
-from distcheck.model.ledger import (
-    Evidence,
-    Judged,
-)
-from distcheck.model.methods import (
-    DENSITIES,
-    METHODS,
-    POINTWISE,
-    QUANTILES,
-    TAILS,
-)
+from distcheck.model.ledger import Evidence, Judged
+from distcheck.model.methods import DENSITIES, METHODS, POINTWISE, QUANTILES, TAILS
 from distcheck.results import Region
 
 BOUNDED = ("mean", "median", "mode", "variance", "std")

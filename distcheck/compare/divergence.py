@@ -15,7 +15,7 @@ from distcheck.compare.values import NO_REFERENCE
 from distcheck.evidence.numbers import VACUOUS
 from distcheck.evidence.precision import Array
 from distcheck.evidence.quadrature import Estimate, integrated, summed
-from distcheck.model.calls import Claim
+from distcheck.model.calls import Call, Claim
 from distcheck.model.ledger import Accuracy, Details, Evidence, Fault, Invalid, Judged, NoVerdict, Unjudged
 from distcheck.model.words import apart, assignments
 from distcheck.results import Kind
@@ -25,7 +25,7 @@ MOST_TERMS = 1024
 
 
 def pairs(case: Case) -> Iterator[tuple[Case, Case]]:
-    """The case with itself, and both ways with a near neighbour and with the example.
+    """The case with itself, and both ways with a near neighbour and with the example; briefly, one way.
 
     Counts stay, since few libraries compare across them.
     """
@@ -34,13 +34,21 @@ def pairs(case: Case) -> Iterator[tuple[Case, Case]]:
         point["dim"] = max(len(value) for value in case.params.values() if isinstance(value, list))
     counts = {name: value for name, value in case.params.items() if space.is_whole(name)}
     near = {name: value if np.ndim(value) else value * 0.999 for name, value in case.params.items()}
-    yield case, case
+    if not case.brief:
+        yield case, case
     for params in (near, space.exact(point)):
         with contextlib.suppress(Invalid, NoVerdict):
             other = Case.of(case.trial, case.subject, params | counts)
             other.require("kl")
             if other.inputs != case.inputs:
-                yield from ((case, other), (other, case))
+                yield case, other
+                if not case.brief:
+                    yield other, case
+
+
+def planned(case: Case) -> Iterator[Call]:
+    for _, other in pairs(case):
+        yield from case.planned("kl", other=other.inputs)
 
 
 def _details(first: Case, second: Case, got: float, right: float, low: float, high: float) -> Details:

@@ -25,9 +25,10 @@ def points(case: Case, method: str) -> tuple[Array, Array]:
         return bulk.reshape(-1, *case.event), case.precision.snapped(outside).reshape(-1, *case.event)
     x = np.sort(case.points[0].x[:8] if case.reference else np.array_split(case.stated.own.grid, 3)[1])
     low, high = case.support.low, case.support.high
-    others = low - 2, high, low, high + 2, *np.ceil(x[-1:]).clip(low, high)
+    others = dict.fromkeys([low - 2, high, low, high + 2, *np.ceil(x[-1:]).clip(low, high)])
     inner = x[[-1, 0, len(x) // 2, len(x) // 4]] if len(x) else x
-    return inner, case.precision.snapped([point for point in others if math.isfinite(point)])
+    # An infinite count would turn the others into floats.
+    return inner, case.precision.snapped([x for x in others if math.isfinite(x) or not case.discrete])
 
 
 def mismatches(

@@ -120,7 +120,7 @@ def _cdf_bounds(case: Case, method: str, x: Array) -> tuple[str, Array, Array]:
 
 def compare_quantiles(case: Case, method: str) -> Iterator[Evidence]:
     """A quantile function, or the median, against the implementation's own cdf at its values."""
-    precision, q = case.precision, quantiles.levels(case)[0].x
+    precision, q = case.precision, np.array([0.5]) if method == "median" else quantiles.levels(case)[0].x
     q = q[np.minimum(q, 1 - q) > 100 * precision.imprecise]
     reading = case.statistic(method) if method == "median" else case.values(method, q, thin=True)
     got = np.atleast_1d(reading.got)

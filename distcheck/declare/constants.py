@@ -1,4 +1,4 @@
-"""The numbers that a target's code holds, which are where its peaks and branches are likely to lie."""
+"""What a target's code holds: its functions, and the numbers at which its peaks and branches may lie."""
 
 from __future__ import annotations
 
@@ -7,8 +7,10 @@ import inspect
 import math
 import numbers
 import pkgutil
+import sys
 from collections import deque
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable, Iterator
+from types import CodeType
 from typing import Any
 
 import numpy as np
@@ -16,12 +18,32 @@ import numpy as np
 from distcheck.declare.inspection import LIBRARIES, code_words, function_of
 
 MOST_NUMBERS = 256
-MOST_OBJECTS = 4096
+MOST_OBJECTS = 8192
+
+
+def _is_users(module: str) -> bool:
+    return not module.startswith((*LIBRARIES, "numpy", "jax", "distcheck"))
 
 
 def numbers_in(*roots: Any) -> list[float]:
     """The finite numbers that a user's classes, functions and objects lead to, the nearest first."""
-    return _numbers(roots, lambda module: not module.startswith((*LIBRARIES, "numpy", "jax", "distcheck")))
+    return _numbers(roots, _is_users)
+
+
+def code_in(subject: Any, unused: Collection[str]) -> list[CodeType]:
+    """The functions of the user's own that a declaration leads to, but for methods that no check calls."""
+    package = str(subject.__module__).partition(".")[0]
+
+    def is_own(module: str) -> bool:
+        file = getattr(sys.modules.get(module), "__file__", None) or ""
+        installed = "-packages" in file or module.partition(".")[0] in sys.stdlib_module_names
+        return _is_users(module) and (module.partition(".")[0] == package or not installed)
+
+    def is_skipped(value: Any) -> bool:
+        name = getattr(function_of(value), "__name__", "")
+        return name in unused or (name.startswith("__") and name not in ("__init__", "__post_init__"))
+
+    return [value for value in _reachable([subject], is_own, is_skipped) if inspect.iscode(value)]
 
 
 def numbers_in_library(name: str) -> list[float]:
@@ -36,18 +58,24 @@ def numbers_in_library(name: str) -> list[float]:
 
 def _numbers(roots: Iterable[Any], is_own: Callable[[str], bool]) -> list[float]:
     found: dict[float, None] = {}
+    for value in _reachable(roots, is_own):
+        with contextlib.suppress(OverflowError):
+            if isinstance(value, numbers.Real) and math.isfinite(value):
+                found[float(value)] = None
+    return list(found)[:MOST_NUMBERS]
+
+
+def _reachable(
+    roots: Iterable[Any], is_own: Callable[[str], bool], is_skipped: Callable[[Any], bool] = lambda _: False
+) -> Iterator[Any]:
     seen: dict[int, Any] = {}
     waiting = deque(roots)
-    while waiting and len(found) < MOST_NUMBERS and len(seen) < MOST_OBJECTS:
+    while waiting and len(seen) < MOST_OBJECTS:
         value = waiting.popleft()
-        if isinstance(value, numbers.Real):
-            with contextlib.suppress(OverflowError):
-                if math.isfinite(value):
-                    found[float(value)] = None
-        elif id(value) not in seen:
+        if id(value) not in seen and not is_skipped(value):
             seen[id(value)] = value  # kept alive, so that its id is not used again
             waiting.extend(_parts(value, is_own))
-    return list(found)
+            yield value
 
 
 def _parts(value: Any, is_own: Callable[[str], bool]) -> Iterable[Any]:

@@ -105,7 +105,7 @@ def _units(spec: TargetSpec, target: Target, implementation: Implementation) -> 
             check=name,
             false_alarm=LEVEL * MOST_VERDICTS if check.draws and applies else 0.0,
             applies=applies,
-            screens=bool(check.screens),
+            screens=bool(check.share_screened(subject)),
         )
 
 

@@ -26,6 +26,7 @@ if TYPE_CHECKING:
 
 MOST_JOBS = 8
 """Each job holds a copy of the target, so more than this must be asked for."""
+FEW_UNITS = 4
 BATCHES_PER_JOB = 3
 """With fewer implementations than this for each job, whole ones would leave jobs idle."""
 
@@ -90,7 +91,10 @@ def run_units(
 def default_jobs(units: Mapping[int, Unit], options: Options) -> int:
     if options.device not in (None, "cpu"):
         return 1  # each job would take its own share of the device's memory
-    if options.profile == "quick" and len({unit.implementation for unit in units.values()}) <= 1:
+    if (
+        options.profile == "quick"
+        and sum(unit.screens and unit.applies for unit in units.values()) < FEW_UNITS
+    ):
         return 1  # the work is over before a pool has started
     import loky
 

@@ -79,12 +79,11 @@ class Trials:
         share = FEWER if costly or (check.overlaps and in_catalog) else 1
         cases, extremes = check.cases * share, check.extremes * share * in_catalog
         close = math.ceil(profile.close * min(cases, FULL_WEIGHT) / FULL_WEIGHT)
-        screens = 0 if costly or (check.overlaps and in_catalog) else check.screens
         return Quota(
             ordinary=math.ceil(min(cases, len(ordinary_sweep(self.space))) * profile.sweep),
             extreme=math.ceil(min(extremes, len(extreme_sweep(self.space))) * profile.sweep**2),
             drawn=close if cases >= FEW_CASES or profile.sweep >= 1 else 0,
-            screened=math.ceil(profile.examples * screens),
+            screened=0 if costly else math.ceil(profile.examples * check.share_screened(self.subject)),
             spread=profile.examples,
             drawn_extreme=close // 2,
             climb=profile.close if profile.close >= FEWEST_STEPS else 0,

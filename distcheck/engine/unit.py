@@ -1,5 +1,6 @@
 """One check on one implementation: a pure function of the seed, wherever and with whatever else it runs."""
 
+import os
 import time
 import warnings
 from collections.abc import Sequence
@@ -12,14 +13,23 @@ from distcheck.engine.findings import Findings, brief
 from distcheck.engine.options import Options
 from distcheck.engine.plan import Unit, checks_of
 from distcheck.engine.trials import Trials
+from distcheck.model import files
 from distcheck.model.known import is_from
 from distcheck.model.profiles import PROFILES
-from distcheck.results import Known, Result
+from distcheck.model.words import range_covered
+from distcheck.results import Coverage, Known, Line, Result
 from distcheck.targets.connect import connect
 from distcheck.targets.target import Target
 
 NOT_OFFERED = ("absent", "limit", "unopposed")
 """A check that has only these reasons for judging nothing was skipped. Any other makes it inconclusive."""
+
+
+def _rules_out(faults: str | None, coverage: Sequence[Coverage]) -> str | None:
+    drawn = min((each.drawn for each in coverage if each.drawn), default=0)
+    if not drawn:
+        return faults
+    return f"{faults or 'a plain breach of the law'}; with {drawn:,} random cases, {range_covered(drawn)}"
 
 
 def _conclude(result: Result, trials: Trials) -> None:
@@ -35,7 +45,7 @@ def _conclude(result: Result, trials: Trials) -> None:
         failed = any(finding.severity == "error" for finding in result.findings)
         result.status = "fail" if failed else "warn" if result.findings else "pass"
         result.reason = f"Some cases were left out, as {told}" if told else None
-        result.rules_out = None if failed else ledger.rules_out
+        result.rules_out = None if failed else _rules_out(ledger.rules_out, result.coverage)
     else:
         result.status = "skipped" if all(reason in NOT_OFFERED for reason, _ in reasons) else "inconclusive"
         result.reason = told or "it has no methods that this check can compare"
@@ -82,10 +92,17 @@ def run_unit(unit: Unit, options: Options, known: Sequence[Known] = ()) -> Resul
         result.unconfirmed = [brief(entry) for entry in faults if entry.check == unit.check]
         return result
     trials = Trials(subject, unit.check, check, variant, PROFILES[options.profile], options.seed)
+    restarts = target.restarts
     with np.errstate(all="ignore"), warnings.catch_warnings():  # NaN and overflow are what checks look for
         warnings.simplefilter("ignore", RuntimeWarning)
         Findings(trials, faults).record_in(result)
         _conclude(result, trials)
+    if (lines := target.unreached(implementation.name)) is not None:
+        result.traced = True
+        if target.restarts == restarts:
+            result.unreached = [
+                Line(files.relative(f, os.getcwd()), number, text) for f, number, text in lines
+            ]
     covered = {coverage.method for coverage in result.coverage}
     result.accepted_gaps = [entry for entry in own if entry.kind == "unjudged" and entry.method in covered]
     result.seconds = round(time.perf_counter() - started, 3)

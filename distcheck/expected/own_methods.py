@@ -170,8 +170,9 @@ class OwnMethods:
         start = self._bulk_of(self._landmarks)
         slow = self.instance.subject.pacer.expected_seconds(self.tail, 1) > SLOW_POINT
         deepest = -math.log(10 * self.precision.eps)  # where 1 - cdf has no digits left
+        coarse = slow or self.instance.trial.brief
         placed = grid(
-            start, log_tails, Spacing(6, 0, 2.3, deepest) if slow else Spacing(24, 10, 2.3, deepest)
+            start, log_tails, Spacing(6, 0, 2.3, deepest) if coarse else Spacing(24, 10, 2.3, deepest)
         )
         return self.inside(np.append(self._landmarks, placed))
 

@@ -4,7 +4,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from distcheck.results import Account, Finding, Known, Result, TargetInfo
+from distcheck.results import Account, Finding, Known, Result, TargetInfo, Unreached
 
 
 def fails_run(finding: Finding, strict: bool) -> bool:
@@ -49,6 +49,8 @@ class Record(Struct, kw_only=True):
     results: list[Result]
     methods: list[Account] = []
     """Every method that the audited implementations offer. A shard has none, since the merge decides."""
+    unreached: list[Unreached] = []
+    """For each implementation in a user's Python code that has such lines. A shard has none."""
 
     @property
     def findings(self) -> list[Finding]:

@@ -1,5 +1,6 @@
 """Numbers and parameters as they read in a message."""
 
+import math
 import re
 from collections.abc import Mapping
 from typing import Any
@@ -36,6 +37,13 @@ def exactly(value: Any) -> str:
 
 def assignments(params: Mapping[str, Any]) -> str:
     return ", ".join(f"{name}={exactly(value)}" for name, value in params.items())
+
+
+def range_covered(cases: int) -> str:
+    """What so many cases, spread at random, cover: all miss a share s at most (1 - s)^cases of the time."""
+    percent = 100 * (1 - (1 / 20) ** (1 / cases))
+    share = math.ceil(percent) if percent > 0.9 else math.ceil(10 * percent) / 10
+    return f"a fault in {share}% of the range would have been met 19 times in 20"
 
 
 def entry(index: tuple[int, ...]) -> str:

@@ -1,9 +1,9 @@
 """What became of each method over all checks, and whether so much went unjudged that the run fails."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
-from distcheck.results import Account, Coverage, Omission, Result
+from distcheck.results import Account, Coverage, Omission, Result, Unreached
 
 MOST_LIMITED = 3 / 4
 """The share of the ordinary cases that documented limits may cover."""
@@ -67,7 +67,7 @@ def _account(results: list[Result], method: str) -> Account:
         account.omissions = [Omission("unopposed", absent[0].detail, 0, "")]
     elif best := max([entry for entry in decisive if any(_breadth(entry))], key=_breadth, default=None):
         account.check, account.judged, account.omissions = best[0].check, best[1].judged, best[1].omissions
-        account.gap = is_gap(account.judged, account.omissions)
+        account.gap, account.drawn = is_gap(account.judged, account.omissions), best[1].drawn
     else:
         # Side conditions alone can still show that the method could not even be called.
         result, widest = max(covered, key=_breadth, default=(first, Coverage(method, 0)))
@@ -96,13 +96,32 @@ def _account(results: list[Result], method: str) -> Account:
     return account
 
 
-def accounts(results: Sequence[Result]) -> Iterator[Account]:
+def _by_implementation(results: Sequence[Result]) -> Iterable[list[Result]]:
     groups: dict[tuple[str, str, str, str], list[Result]] = defaultdict(list)
     for result in results:
         groups[result.target, result.origin, result.implementation, result.dtype].append(result)
-    for group in groups.values():
+    return groups.values()
+
+
+def accounts(results: Sequence[Result]) -> Iterator[Account]:
+    for group in _by_implementation(results):
         for method in dict.fromkeys(method for result in group for method in result.methods):
             yield _account(group, method)
+
+
+def unreached(results: Sequence[Result]) -> Iterator[Unreached]:
+    for group in _by_implementation(results):
+        records = [result.unreached for result in group if result.traced]
+        kept = [record for record in records if record is not None]
+        lines = [line for line in kept[0] if all(line in record for record in kept)] if kept else []
+        if lines or (records and not kept):
+            first, known = group[0], len(kept) == len(records)
+            yield Unreached(
+                target=first.target,
+                origin=first.origin,
+                implementation=first.implementation,
+                lines=lines if known else None,
+            )
 
 
 def is_short(account: Account) -> bool:

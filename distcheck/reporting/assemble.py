@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from distcheck.errors import UsageError
 from distcheck.model.known import entry_key, gap_key, key_of
-from distcheck.reporting.accounts import LEEWAY, accounts, is_gap
+from distcheck.reporting.accounts import LEEWAY, accounts, is_gap, unreached
 from distcheck.reporting.causes import link_causes
 from distcheck.reporting.report import Report
 from distcheck.results import Result
@@ -17,6 +17,7 @@ def settle(report: Report) -> Report:
     """Decide, in place, what no unit can know alone: causes, gaps, and what is really fixed."""
     results = report.results
     report.methods = [] if report.shard else list(accounts(results))
+    report.unreached = [] if report.shard else list(unreached(results))
     standing = {key_of(result, finding) for result in results for finding in result.findings}
     for result in results:
         # An entry applies to this result's origin, whatever it names itself.

@@ -7,9 +7,10 @@ from dataclasses import dataclass
 from rich.text import Text
 
 from distcheck.model.record import Record, fails_run
+from distcheck.model.words import range_covered
 from distcheck.reporting.accounts import explained, is_short
 from distcheck.reporting.text import count, one_line, some, visible
-from distcheck.results import REGIONS, Account, Finding, Known, Result
+from distcheck.results import REGIONS, Account, Finding, Known, Result, Unreached
 
 SHOWN = 6
 """Causes that are told in full. The rest are named."""
@@ -111,6 +112,9 @@ def coverage(report: Record) -> Text:
             )
         )
     lines += _unjudged(report)
+    lines += [_line("Not reached: ", describe_unreached(each), "yellow") for each in report.unreached[:SHOWN]]
+    if covered := range_searched(report.methods):
+        lines.append(_line("Range: ", covered))
     lines += _extent(report)
     lines += [_line("Partial: ", problem, "bold red") for problem in report.problems[:SHOWN]]
     lines.append(Text(verdict(report), style="bold green" if report.ok else "bold red"))
@@ -209,6 +213,33 @@ def _unjudged(report: Record) -> list[Text]:
 
 def describe_gap(gap: Account) -> str:
     return f"{gap.implementation} {gap.method} was not judged: {explained(gap)}."
+
+
+def describe_unreached(unreached: Unreached) -> str:
+    if unreached.lines is None:
+        return (
+            f"the lines of {unreached.implementation} were not followed to the end, as its process was lost."
+        )
+    files: dict[str, list[str]] = {}
+    for line in unreached.lines:
+        files.setdefault(line.file, []).append(str(line.number))
+    places = "; ".join(f"{file}:{some(numbers, NAMED)}" for file, numbers in files.items())
+    return f"no case ran {count(len(unreached.lines), 'line')} of {unreached.implementation} ({places})."
+
+
+def range_searched(methods: Sequence[Account]) -> str:
+    """How small a part of the ordinary parameters could hold a fault, for the methods that passed."""
+    passed = [account for account in methods if account.status == "judged"]
+    counts = sorted(account.drawn for account in passed if account.drawn)
+    if not counts:
+        return ""
+    usual = range_covered(counts[len(counts) // 2])
+    fewer = [
+        (each.implementation, each.method)
+        for each in passed
+        if each.drawn < counts[len(counts) // 2] and (not each.drawn or range_covered(each.drawn) != usual)
+    ]
+    return f"{usual}." + (f" Less was covered of {_by_implementation(fewer)}." if fewer else "")
 
 
 def _extent(report: Record) -> list[Text]:

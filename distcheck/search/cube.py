@@ -12,7 +12,6 @@ Box = list[tuple[float, float]]
 
 PATTERNS = 100
 DIGITS = 4
-CHANCE_OF_A_MISS = 1 / 20
 
 
 def sides(space: Space) -> int:
@@ -75,8 +74,3 @@ def cells(box: Box, count: int) -> list[Box]:
     cut = low + (high - low) * first / count
     below, above = ([*box[:longest], side, *box[longest + 1 :]] for side in ((low, cut), (cut, high)))
     return cells(below, first) + cells(above, count - first)
-
-
-def share_met(cases: int) -> float:
-    """A part of the range that is this large holds one of so many spread cases, 19 times in 20."""
-    return float(1 - CHANCE_OF_A_MISS ** (1 / cases))

@@ -82,9 +82,9 @@ class Search:
         for position in positions[: quota.drawn]:
             self.outcome(point_at(space, position))
         if quota.screened:
-            self._look_over(switches.one_at_a_time(space, numbers, ordinary=True))
+            self._look_over(switches.one_at_a_time(space, numbers, ordinary=True)[: quota.screened])
             if combine:
-                self._look_over(switches.combined(space, numbers))
+                self._look_over(switches.combined(space, numbers, quota.screened))
             self._draw(positions[: quota.screened], quota.climb, seed)
         if quota.extreme:
             far = extreme_sweep(space)[: quota.extreme]

@@ -8,7 +8,6 @@ from distcheck.domains import Count
 from distcheck.search.space import Point, Space, number
 
 MOST_NUMBERS = 24
-MOST_COMBINED = 64
 STEP_DIGITS = 5
 """A side lies this many digits from its number, which float32 can still tell."""
 
@@ -51,7 +50,7 @@ def one_at_a_time(space: Space, numbers: Sequence[float], ordinary: bool) -> lis
     return [point for row in itertools.zip_longest(*lines) for point in row if point]
 
 
-def combined(space: Space, numbers: Sequence[float]) -> list[Point]:
+def combined(space: Space, numbers: Sequence[float], most: int) -> list[Point]:
     """A point in each box into which the numbers cut the range, for conditions on several parameters."""
     if len(space.axes) < 2:
         return []
@@ -60,7 +59,7 @@ def combined(space: Space, numbers: Sequence[float]) -> list[Point]:
         low, high = space.typical(name)
         above = [sides[-1] for sides in _sides(space, name, numbers, ordinary=True)]
         corners[name] = [low, *(value for value in above if value <= high)]
-    while math.prod(map(len, corners.values())) > MOST_COMBINED:
+    while math.prod(map(len, corners.values())) > most:
         max(corners.values(), key=len).pop()
     return [
         space.start() | dict(zip(corners, map(number, values), strict=True))

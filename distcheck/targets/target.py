@@ -105,6 +105,10 @@ class Target(ABC):
         """The numbers that an implementation's Python source holds, and its object at these parameters."""
         return []
 
+    def unreached(self, implementation: str) -> list[tuple[str, int, str]] | None:
+        """File, number and text of each of its lines that this process has not run, if they are followed."""
+        return None
+
     @abstractmethod
     def close(self) -> None:
         """End the target's process, and any that it started."""

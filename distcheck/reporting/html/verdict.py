@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from distcheck.reporting.html.outline import Audit, overall
+from distcheck.reporting.summary import range_searched
 from distcheck.reporting.text import count
 
 
@@ -73,6 +74,11 @@ def joint_sentence(audits: Sequence[Audit]) -> str:
     if interrupted := sum(audit.report.partial for audit in audits):
         words += f"; {interrupted} did not finish"
     return words + "."
+
+
+def searched(audit: Audit) -> str:
+    words = range_searched([method for row in audit.rows for method in row.methods])
+    return words and f"{words[0].upper()}{words[1:]}"
 
 
 def tally(audit: Audit) -> Counter[str]:

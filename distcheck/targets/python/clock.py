@@ -13,6 +13,7 @@ from distcheck.targets.python.wire import PAUSE, RESUME
 
 TICK = 0.01
 """Some kernels count CPU time in steps this long, within which only the wall clock tells."""
+MOMENT = 0.05
 ASLEEP = 10
 """A call that lasts this many times its CPU time was waiting, and is slow all the same."""
 
@@ -32,6 +33,7 @@ class Clock:
         self._since = 0.0, 0.0
         self._pauses = 0
         self._thread = 0
+        self._on_slow: Callable[[], None] | None = None
 
     @contextlib.contextmanager
     def interrupting(self) -> Iterator[None]:
@@ -46,7 +48,15 @@ class Clock:
             self._interrupts = False
             signal.signal(signal.SIGPROF, previous or signal.SIG_DFL)
 
-    def run(self, limit: float, function: Callable[..., Any], *args: Any) -> Any:
+    def run(
+        self,
+        limit: float,
+        function: Callable[..., Any],
+        *args: Any,
+        on_slow: Callable[[], None] | None = None,
+    ) -> Any:
+        """`on_slow` is called if the function is still running after a moment."""
+        self._on_slow = on_slow
         self.seconds, self._limit, self._pauses, self._thread = 0.0, limit, 0, threading.get_ident()
         self._start(limit)
         try:
@@ -81,7 +91,7 @@ class Clock:
     def _start(self, left: float) -> None:
         self._since = time.process_time(), time.perf_counter()
         if self._interrupts:
-            signal.setitimer(signal.ITIMER_PROF, min(max(left, 1e-3), 1e6))
+            signal.setitimer(signal.ITIMER_PROF, min(max(left, 1e-3), MOMENT if self._on_slow else 1e6))
 
     def _stop(self) -> None:
         if self._interrupts:
@@ -91,5 +101,11 @@ class Clock:
         self.seconds += wall if wall > ASLEEP * cpu else min(cpu, wall)
 
     def _interrupt(self, number: int, frame: object) -> None:
-        if self._limit is not None and not self._pauses:
+        if self._limit is None or self._pauses:
+            return
+        if not self._on_slow:
             raise Overdue
+        on_slow, self._on_slow = self._on_slow, None
+        on_slow()
+        self._stop()
+        self._start(self._limit - self.seconds)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import importlib
+import importlib.util
 import os
 import platform
 import sys
@@ -23,8 +24,11 @@ from distcheck.targets.python import binder
 from distcheck.targets.python.clock import Clock, Overdue
 from distcheck.targets.python.compiled import CompiledRunner
 from distcheck.targets.python.runner import Runner, failure, is_allocation_failure, numeric
+from distcheck.targets.python.tracing import Tracer
 from distcheck.targets.target import TargetSpec
 
+ALWAYS_TRACED = 64
+"""Points or draws."""
 REPORTED = ("numpy", "scipy", "torch", "jax", "numpyro")
 """Libraries whose versions are reported when a user's code has imported them."""
 
@@ -38,10 +42,13 @@ class Offer:
 
 
 class Host:
-    def __init__(self, spec: TargetSpec, clock: Clock) -> None:
-        self._spec, self._clock = spec, clock
+    def __init__(self, spec: TargetSpec, clock: Clock, traced: bool = True) -> None:
+        self._spec, self._clock, self._traced = spec, clock, traced
         self._jax_excused = False
         self._declarations: dict[str, Declaration] = {}
+        self._tracer: Tracer | None = None
+        self._slow: set[tuple[str, str]] = set()
+        """The implementations and methods whose large calls are no longer traced."""
         self._entries: dict[str, tuple[Runner, Binding]] = {}
 
     def open_library(self) -> Offer:
@@ -98,6 +105,12 @@ class Host:
             else:
                 origin = loading.import_source(declaration, alias)
             adapters.append(replace(adapter, setup=f"{origin}\n{adapter.setup}"))
+        # Another interpreter may lack coverage.py, and a debugger needs the hook that it would take.
+        if self._traced and importlib.util.find_spec("coverage"):
+            unused = {binding.name: binding.unknown for adapter in adapters for binding in adapter.bindings}
+            self._tracer = Tracer(
+                {name: constants.code_in(d.subject, unused[name]) for name, d in self._declarations.items()}
+            )
         return Offer(tuple(adapters), _versions({name: name for name in REPORTED if name in sys.modules}))
 
     def call(self, call: Call, limit: float) -> Any:
@@ -106,12 +119,31 @@ class Host:
         if (call.of if call.method == "grad" else call.method) not in binding.methods:
             raise Unsupported(f"{binding.name} has no {call.of or call.method}")
         try:
-            return numeric(self._clock.run(limit, runner.run, binding, call))
+            return numeric(self._run(runner, binding, call, limit))
         except Overdue:
             runner.forget()
             raise Stalled(f"no answer after {limit:.3g} s of CPU time") from None
         except (Exception, SystemExit) as error:
             raise self._on_device(runner, error) or failure(error, call) from None
+
+    def _run(self, runner: Runner, binding: Binding, call: Call, limit: float) -> Any:
+        """Tracing triples the time of pure Python, so it ends once a call proves slow."""
+        tracer, key = self._tracer, (binding.name, call.method)
+        if not tracer or (key in self._slow and call.count > ALWAYS_TRACED):
+            return self._clock.run(limit, runner.run, binding, call)
+
+        def too_slow() -> None:
+            self._slow.add(key)
+            tracer.stop()
+
+        tracer.start()
+        try:
+            return self._clock.run(limit, runner.run, binding, call, on_slow=too_slow)
+        finally:
+            tracer.stop()
+
+    def unreached(self, name: str) -> list[tuple[str, int, str]] | None:
+        return self._tracer.unreached(name) if self._tracer else None
 
     def call_each(self, calls: Sequence[Call], limit: float) -> list[tuple[Any, float] | None]:
         """It stops early, so that calls which are merely slow do not add up to the limit."""

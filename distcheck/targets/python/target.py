@@ -121,6 +121,10 @@ class PythonTarget(Target):
     def numbers(self, implementation: str, params: Params) -> list[float]:
         return list(self._ask(("numbers", implementation, params)))
 
+    def unreached(self, implementation: str) -> list[tuple[str, int, str]] | None:
+        declared = self.implementations[implementation].declared
+        return self._ask(("unreached", implementation)) if declared else None
+
     def show(self, call: Call) -> str:
         return source.show(*self._entries[call.implementation], call)
 
@@ -234,7 +238,7 @@ class IsolatedTarget(PythonTarget):
             raise watch.verdict or Killed("the process was ended from outside")
         if compiled and limit is not None and process.memory > self._memory + HOARD_BYTES:
             self.close()
-        elif limit is None and request[0] not in ("support", "numbers"):
+        elif limit is None and request[0].startswith("open"):
             self._memory = process.memory
         return reply
 
@@ -246,7 +250,7 @@ class InProcessTarget(PythonTarget):
 
     def __init__(self, spec: TargetSpec, library: bool, timed: bool) -> None:
         self._clock, self._timed = Clock(), timed
-        self._host = Host(spec, self._clock)
+        self._host = Host(spec, self._clock, traced=timed)
         super().__init__(spec, library)
 
     def close(self) -> None:
