@@ -5,6 +5,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from distcheck import strategies, testing
     from distcheck.checks import Case, check
     from distcheck.declare.decorators import distribution, implements, limit, updates
     from distcheck.domains import count, integers, interval, positive, probability, real
@@ -12,6 +13,7 @@ if TYPE_CHECKING:
     from distcheck.frontends.api import audit
     from distcheck.frontends.pytest.suite import suite
     from distcheck.reporting.report import Report
+    from distcheck.toolkit.exact import exact
 
 __all__ = [
     "Case",
@@ -21,6 +23,7 @@ __all__ = [
     "check",
     "count",
     "distribution",
+    "exact",
     "implements",
     "integers",
     "interval",
@@ -28,7 +31,9 @@ __all__ = [
     "positive",
     "probability",
     "real",
+    "strategies",
     "suite",
+    "testing",
     "updates",
 ]
 
@@ -39,11 +44,14 @@ _HOMES = {
     "errors": ("UsageError",),
     "frontends.pytest.suite": ("suite",),
     "reporting.report": ("Report",),
+    "toolkit.exact": ("exact",),
     "declare.decorators": ("distribution", "implements", "limit", "updates"),
 }
 
 
 def __getattr__(name: str) -> Any:
+    if name in ("strategies", "testing"):
+        return import_module(f"distcheck.{name}")
     for home, names in _HOMES.items():
         if name in names:
             return getattr(import_module(f"distcheck.{home}"), name)

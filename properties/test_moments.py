@@ -1,10 +1,14 @@
-"""The stated moments are those of the distribution.
+from hypothesis import given
+from hypothesis import strategies as st
 
-- The mean, variance and covariance agree with sums or integrals of the density, and with the averages
-  of draws, which agree with the catalog too.
-- So a Poisson's variance equals its mean, and the counts of a Multinomial have negative covariances.
-"""
+from distcheck.testing import assert_moments_match, for_each_implementation
 
-import distcheck
 
-test_moments = distcheck.suite(checks="moments", baseline="baseline.json")
+@for_each_implementation(needs="sample")
+@given(data=st.data())
+def test_moments_match_monte_carlo(implementation, data):
+    """The draws have the exact mean and variance, and those of the implementation's own formulas."""
+    dist = implementation(**data.draw(implementation.parameters()))
+    mean, variance = getattr(dist, "mean", None), getattr(dist, "variance", None)
+
+    assert_moments_match(dist.sample, dist.exact, mean=mean, variance=variance, draws=2**14)

@@ -1,9 +1,13 @@
-"""Probability totals 1.
+from hypothesis import given
+from hypothesis import strategies as st
 
-- The masses of a discrete family sum to 1, and the density of a continuous one integrates to 1.
-- The same holds for vector families, over the simplex, the lattice or the whole space.
-"""
+from distcheck.testing import assert_totals_one, for_each_implementation
 
-import distcheck
 
-test_normalization = distcheck.suite(checks="normalization", baseline="baseline.json")
+@for_each_implementation(needs="logpdf")
+@given(data=st.data())
+def test_density_totals_one(implementation, data):
+    """The mass function sums to 1, or the density integrates to 1."""
+    dist = implementation(**data.draw(implementation.parameters()))
+
+    assert_totals_one(dist.logpdf, dist.exact, log=True)

@@ -6,10 +6,12 @@ from dataclasses import dataclass
 from typing import Any, TypeVar
 
 from distcheck.calling.subject import Subject
+from distcheck.compare.case import Case
+from distcheck.compare.scenario import Scenario
 from distcheck.domains import Domain
 from distcheck.errors import already_defined, unknown
 from distcheck.model.calls import Call
-from distcheck.model.ledger import Evidence
+from distcheck.model.ledger import Evidence, Invalid, NoVerdict
 from distcheck.model.methods import BY_LABEL
 
 Function = TypeVar("Function", bound=Callable[[Any], Iterable[Evidence]])
@@ -72,9 +74,18 @@ class Check:
             return min(self.screens, COSTLY)
         return 0 if self.overlaps and subject.in_catalog else self.screens
 
-    def judges(self, subject: Subject) -> list[str]:
-        """The methods that go unjudged if the check reaches no verdict at a case."""
-        return subject.offered(*self.needs[0]) if self.needs else []
+    def evidence(self, given: Case | Scenario[Any]) -> list[Evidence]:
+        """All that one case shows, with what failed calls have logged."""
+        evidence: list[Evidence] = []
+        try:
+            for each in self.function(given):
+                evidence.append(each)
+        except NoVerdict as why:
+            judged = given.trial.subject.offered(*self.needs[0]) if self.needs else []
+            evidence += map(why.of, [why.method] if why.method else judged)
+        except Invalid:
+            pass
+        return given.trial.log + evidence
 
 
 CHECKS: dict[str, Check] = {}

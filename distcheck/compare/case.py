@@ -68,8 +68,7 @@ class Case(Instance):
 
     @cached_property
     def event(self) -> tuple[int, ...]:
-        mean = self.exact.reference.statistic("mean") if self.subject.is_vector else None
-        return () if mean is None else mean.shape
+        return self.reference.event if self.reference else ()
 
     @property
     def rarity(self) -> float:

@@ -31,7 +31,7 @@ def _validated(terms: Terms, dtype: str) -> tuple[Terms, Example]:
         if terms.family not in FAMILIES:
             raise unknown("family", terms.family, FAMILIES)
         parameters, discrete = FAMILIES[terms.family].parameters, FAMILIES[terms.family].discrete
-    domains = {name: _narrowed(name, parameters, domain) for name, domain in terms.domains.items()}
+    domains = {name: narrowed(name, parameters, domain) for name, domain in terms.domains.items()}
     for limit in terms.limits:
         _check_names(limit.when, [*parameters, *known, "x", "np"])
     whole = tuple(
@@ -41,7 +41,8 @@ def _validated(terms: Terms, dtype: str) -> tuple[Terms, Example]:
     return replace(terms, domains=domains), Example(example, discrete, known, whole)
 
 
-def _narrowed(name: str, parameters: Mapping[str, Domain], given: Domain) -> Domain:
+def narrowed(name: str, parameters: Mapping[str, Domain], given: Domain) -> Domain:
+    """A family's domain, with the ordinary range that a user gives."""
     if name not in parameters:
         raise unknown("parameter in ranges", name, parameters)
     usual = parameters[name]

@@ -30,6 +30,7 @@ class Unit:
     implementation: str
     family: str
     dtype: str
+    methods: tuple[str, ...]
     check: str
     false_alarm: float
     applies: bool
@@ -102,6 +103,7 @@ def _units(spec: TargetSpec, target: Target, implementation: Implementation) -> 
             implementation=implementation.name,
             family=_family(implementation),
             dtype=implementation.dtype,
+            methods=implementation.methods,
             check=name,
             false_alarm=LEVEL * MOST_VERDICTS if check.draws and applies else 0.0,
             applies=applies,

@@ -83,7 +83,8 @@ def run_units(
     movable = {position: unit for position, unit in units.items() if not unit.spec.objects}
     jobs = min(jobs or default_jobs(movable, options), len(movable))
     pooled = movable if jobs > 1 else {}
-    yield from _run_here({at: unit for at, unit in units.items() if at not in pooled}, options, known)
+    if here := {at: unit for at, unit in units.items() if at not in pooled}:
+        yield from _run_here(here, options, known)
     if pooled:
         yield from _run_in_pool(pooled, options, known, jobs)
 

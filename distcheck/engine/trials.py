@@ -16,7 +16,7 @@ from distcheck.compare.case import Case
 from distcheck.compare.scenario import Scenario
 from distcheck.domains import Params
 from distcheck.engine.ledger import Entry, Ledger
-from distcheck.model.ledger import Evidence, Invalid, NoVerdict
+from distcheck.model.ledger import Invalid
 from distcheck.model.profiles import Profile
 from distcheck.search.driver import Quota
 from distcheck.search.space import Point, Space
@@ -153,16 +153,10 @@ class Trials:
     def _entry(self, trial: Trial, at: Params, seed: int, given: Case | Scenario[Any] | None) -> Entry | None:
         if given is None:
             return None
-        evidence: list[Evidence] = []
-        try:
-            for each in self.check.function(given):
-                evidence.append(each)
-        except NoVerdict as why:
-            evidence += map(why.of, [why.method] if why.method else self.check.judges(self.subject))
-        except Invalid:
-            pass
         region = given.region if isinstance(given, Case) else "ordinary"
-        return self.ledger.enter(at, given.params, region, seed, trial.profile.name, trial.log + evidence)
+        return self.ledger.enter(
+            at, given.params, region, seed, trial.profile.name, self.check.evidence(given)
+        )
 
 
 def _text(at: Params) -> str:

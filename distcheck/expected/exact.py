@@ -94,6 +94,12 @@ class Exact(Expected):
         return Support(*self.reference.support, discrete=self.family.discrete)
 
     @cached_property
+    def event(self) -> tuple[int, ...]:
+        """The shape of one value."""
+        mean = None if self.univariate else self.reference.statistic("mean")
+        return () if mean is None else mean.shape
+
+    @cached_property
     def bulk(self) -> Bulk:
         try:
             centre, width = self.reference.resolve(lambda spec: [ball.mid() for ball in spec.bulk()], 2)

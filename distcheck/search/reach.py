@@ -11,7 +11,7 @@ from distcheck.search.driver import Search
 from distcheck.search.space import Number, Point, Space, number
 from distcheck.search.sweep import key_values, ordinary_values
 
-REFINEMENTS = 5
+REFINEMENTS = 7
 
 
 def _phrase(space: Space, name: str, low: Point | None, high: Point | None, about: str = "") -> str:

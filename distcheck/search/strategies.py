@@ -43,14 +43,8 @@ def _within(box: Box, position: Position) -> Position:
     return tuple(low + part * (high - low) for (low, high), part in zip(box, position, strict=True))
 
 
-def _run(sides: int, examples: int, seed: int, score: Callable[[Position], float | None]) -> None:
-    """Hypothesis scores positions on a thread of its own, as it refuses to start inside a user's @given.
-
-    `score` still runs on this thread, which alone can interrupt a target. It never fails the property, since
-    the first fault would end the search and mask the others.
-    """
-    asked: queue.SimpleQueue[Position | None] = queue.SimpleQueue()
-    answers: queue.SimpleQueue[float | None] = queue.SimpleQueue()
+def _search(sides: int, examples: int, seed: int, score: Callable[[Position], float | None]) -> None:
+    """The property never fails, since the first fault would end the search and mask the others."""
 
     @hypothesis.seed(seed)
     @hypothesis.settings(
@@ -65,11 +59,25 @@ def _run(sides: int, examples: int, seed: int, score: Callable[[Position], float
     )
     @hypothesis.given(positions(sides, math.ceil(math.log2(ROOM * examples) / sides)))
     def search(position: Position) -> None:
-        asked.put(position)
-        if (answer := answers.get()) is not None:
-            hypothesis.target(answer)
+        if (reached := score(position)) is not None:
+            hypothesis.target(reached)
 
-    running = _thread(os.getpid()).submit(search)
+    search()
+
+
+def _run(sides: int, examples: int, seed: int, score: Callable[[Position], float | None]) -> None:
+    """Hypothesis gets a thread of its own, as it refuses to start inside a user's @given.
+
+    `score` still runs on this thread, which alone can interrupt a target.
+    """
+    asked: queue.SimpleQueue[Position | None] = queue.SimpleQueue()
+    answers: queue.SimpleQueue[float | None] = queue.SimpleQueue()
+
+    def ask(position: Position) -> float | None:
+        asked.put(position)
+        return answers.get()
+
+    running = _thread(os.getpid()).submit(_search, sides, examples, seed, ask)
     running.add_done_callback(lambda _: asked.put(None))
     try:
         for position in iter(asked.get, None):

@@ -36,7 +36,7 @@ def test_a_method_that_is_refused_in_part_is_a_gap_and_no_finding():
     report = audit(exponential(having(mean=RIGHT["mean"], sample=refusing(lambda rate: rate < 1))))
     assert not report.ok and not report.findings
     assert accounts(report) == {"mean": "judged", "sample": "unjudged"}
-    assert "Subject sample was not judged" in str(report) and "rate from 1e-6 to 0.5" in str(report)
+    assert "Subject sample was not judged" in str(report) and "rate from 1e-6 to 0.9" in str(report)
     assert ElementTree.fromstring(junit.render(report).encode()).find(".//failure").get("type") == "gap"
     assert "Where the gaps are" in report._page()
 

@@ -133,10 +133,25 @@ def test_a_fault_of_ours_is_status_2_and_keeps_the_rest(cli, monkeypatch):
     assert report["partial"] and {result["implementation"] for result in report["results"]} == {"Wrong"}
 
 
+DEADLY = """
+import multiprocessing, os, pathlib, time
+import distcheck
+
+def die_or_wait(case):
+    if multiprocessing.parent_process():
+        pathlib.Path("died").touch()
+        os._exit(1)
+    while not os.path.exists("died"):
+        time.sleep(0.05)
+    return []
+
+for name in ("deadly.first", "deadly.second"):
+    distcheck.check(name, needs="sample")(die_or_wait)
+"""
+
+
 def test_a_dead_pool_worker_is_status_2_with_a_partial_report(project):
-    (project / "deadly.py").write_text(
-        "import multiprocessing, os\nif multiprocessing.parent_process():\n    os._exit(1)\n"
-    )
+    (project / "deadly.py").write_text(DEADLY)
     ran = python("-m", "distcheck", "audit", "waits.py", "-j2", "--plugin", "deadly.py", cwd=project)
     assert ran.returncode == 2 and "worker processes died" in ran.stdout, ran.stderr
     assert saved("reports/latest")["partial"]

@@ -4,9 +4,7 @@ import subprocess
 import sys
 
 import pytest
-from front_project import ROOT, essence, python, saved
-
-from distcheck.checks import TOPICS
+from front_project import essence, python, saved
 
 SUITE = "import distcheck\ntest_waits = distcheck.suite('waits.py')\n"
 DEATH = """
@@ -100,17 +98,6 @@ def test_workers_over_sockets_give_one_report_that_names_what_a_dead_one_lost(su
     assert "Right-sampling.fit]: its worker died" in report["problems"][0]
     assert (suite / "reports/latest/report.html").exists()
     assert not any((copy / "reports").exists() for copy in copies)
-
-
-def test_properties_has_every_topic_and_runs_on_any_target(project, cli):
-    assert {path.stem for path in (ROOT / "properties").glob("test_*.py")} == {f"test_{t}" for t in TOPICS}
-    ran = run_pytest(
-        project, str(ROOT / "properties"), "--distcheck-target=waits.py", "--distcheck-profile=quick"
-    )
-    cli("audit", "waits.py", "--out", "cli")
-    report = saved(project / "reports/latest")
-    assert ran.returncode == 1 and report["baseline"].endswith("baseline.json")
-    assert essence(report) == essence(saved("cli"))
 
 
 RIGHT = "import distcheck\nfrom waits import Right\ntest_right = distcheck.suite(Right, checks='accuracy')\n"

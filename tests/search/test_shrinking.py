@@ -1,5 +1,6 @@
 """What the search makes of the faults that it meets."""
 
+import math
 import re
 
 import pytest
@@ -10,7 +11,13 @@ from distcheck.search.driver import Outcome, Quota, Search
 from distcheck.search.space import Space
 
 SPACE = Space({"a": positive(), "b": positive()}, "float64")
-SWEEP = Quota(ordinary=1000, extreme=0, examples=0)
+SWEEP = Quota(ordinary=1000)
+
+
+def search_by(judge, screen=None):
+    return Search(
+        SPACE, judge, lambda points, at_random: [(screen or judge)(point, None) for point in points]
+    )
 
 
 def searched(budget, **faults):
@@ -20,13 +27,13 @@ def searched(budget, **faults):
         sizes = {name: float(size(float(point["a"]), float(point["b"]))) for name, size in faults.items()}
         return Outcome({name: size for name, size in sizes.items() if size})
 
-    search = Search(SPACE, judge)
+    search = search_by(judge)
     search.explore(budget, seed=0)
     return search
 
 
 def test_a_drawn_counterexample_shrinks_to_round_numbers():
-    search = searched(Quota(ordinary=0, extreme=0, examples=30), large=lambda a, b: a > 137)
+    search = searched(Quota(drawn=30, spread=30), large=lambda a, b: a > 137)
     point = search.simplest("large", shrink=True)
     assert point["a"] > 137 and float(f"{float(point['a']):.1g}") == point["a"]
     assert point["b"] == SPACE.start()["b"]
@@ -46,8 +53,8 @@ def test_one_fault_does_not_mask_another():
 
 def test_no_point_is_judged_twice():
     points = []
-    search = Search(SPACE, lambda point, focus: points.append(repr(point)) or Outcome({"fault": 1}))
-    search.explore(Quota(ordinary=20, extreme=20, examples=20), seed=0)
+    search = search_by(lambda point, focus: points.append(repr(point)) or Outcome({"fault": 1}))
+    search.explore(Quota(ordinary=20, extreme=20, drawn=20, spread=20), seed=0)
     search.simplest("fault", shrink=True)
     assert len(points) == len(set(points)) > 40
 
@@ -60,8 +67,22 @@ def test_a_fault_in_a_check_is_raised_and_not_retried():
         raise ZeroDivisionError
 
     with pytest.raises(ZeroDivisionError):
-        Search(SPACE, judge).explore(Quota(ordinary=0, extreme=0, examples=10), seed=0)
+        search_by(judge, lambda *_: Outcome({}, 0.9)).explore(Quota(screened=9, spread=9, climb=12), seed=0)
     assert len(points) == 1
+    assert searched(Quota(drawn=7, spread=7), any=lambda a, b: 1).seen  # Hypothesis is free again
+
+
+def test_a_climb_finds_a_fault_that_no_screened_case_showed():
+    def judge(point, focus):
+        distance = math.hypot(math.log10(point["a"] / 37), math.log10(point["b"] / 4100))
+        return Outcome({"peak": 1} if distance < 0.08 else {}, max(1 - distance / 4, 0))
+
+    def is_found(seed, steps):
+        search = search_by(judge)
+        search.explore(Quota(screened=64, spread=64, climb=steps), seed)
+        return any(outcome.sizes for _, outcome in search.seen)
+
+    assert sum(is_found(seed, 100) for seed in range(10)) >= 5 + sum(is_found(seed, 0) for seed in range(10))
 
 
 def test_the_reach_of_a_fault_is_found():

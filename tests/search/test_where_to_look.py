@@ -11,9 +11,10 @@ from distcheck import interval, positive
 from distcheck.catalog import FAMILIES
 from distcheck.evidence.bulk import Bulk
 from distcheck.evidence.precision import Precision
-from distcheck.search.driver import Outcome, Quota, Search
+from distcheck.search.cube import point_at, sides
 from distcheck.search.grid import FOR_VALUES, for_draws, grid
 from distcheck.search.space import Space
+from distcheck.search.strategies import spread
 from distcheck.search.sweep import extreme_sweep, ordinary_sweep
 
 
@@ -26,9 +27,7 @@ def parameters(space, points):
 
 
 def drawn(space, examples, seed=0):
-    search = Search(space, lambda point, focus: Outcome({}))
-    search.explore(Quota(ordinary=0, extreme=0, examples=examples), seed)
-    return parameters(space, [point for point, _ in search.seen])
+    return parameters(space, [point_at(space, position) for position in spread(sides(space), examples, seed)])
 
 
 def test_draws_spread_over_the_decades_and_are_mostly_distinct():
@@ -38,6 +37,23 @@ def test_draws_spread_over_the_decades_and_are_mostly_distinct():
     assert set(decades) >= set(range(-3, 6))
     assert max(decades.values()) < len(values) / 4
     assert min(values) >= 1e-3 and max(values) <= 1e6
+
+
+def test_large_draws_are_not_all_whole_and_narrow_ranges_get_digits():
+    large, narrow = (drawn(Space({"a": positive(*ends)}, "float64"), 64) for ends in ((1e3, 1e6), (1, 1.001)))
+    assert sum(params["a"].is_integer() for params in large) < 6
+    assert len({params["a"] for params in narrow}) > 60
+
+
+def test_a_box_of_one_percent_is_met_at_least_19_times_in_20():
+    rng, missed = np.random.default_rng(0), 0
+    for seed in range(4):
+        positions = np.array(spread(2, 300, seed))
+        for split in rng.uniform(0, 1, 250):
+            size = 0.01 ** np.array([split, 1 - split])
+            low = rng.uniform(0, 1 - size)
+            missed += not np.all((positions > low) & (positions < low + size), axis=1).any()
+    assert missed < 50
 
 
 def test_drawn_probabilities_come_near_both_ends():

@@ -77,7 +77,9 @@ class Gathered:
         unjudged = Counter(
             p.suite for p in self._parcels.values() if p.suite and p.result and not has_verdict(p.result)
         )
-        return sorted({p.suite for p in self._parcels.values() if unjudged[p.suite] == p.suite_size})
+        return sorted(
+            {p.suite for p in self._parcels.values() if p.suite and unjudged[p.suite] == p.suite_size}
+        )
 
     def _problems(self, selected: int) -> list[str]:
         lost: dict[str, list[str]] = {}

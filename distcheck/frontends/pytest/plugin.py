@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import pytest
 
-from distcheck.frontends.pytest import ITEM
+from distcheck.frontends.pytest import IMPLEMENTATION, ITEM, PROPERTY
 
 if TYPE_CHECKING:
     from distcheck.frontends.pytest.gather import Gathered
@@ -37,6 +37,9 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 
 def pytest_configure(config: pytest.Config) -> None:
     config.addinivalue_line("markers", "distcheck: a check made by distcheck.suite")
+    config.addinivalue_line(
+        "markers", f"{PROPERTY}: a test made by distcheck.testing.for_each_implementation"
+    )
     if not hasattr(config, "workerinput"):
         config.pluginmanager.register(_Controller(config), "distcheck-controller")
 
@@ -46,12 +49,25 @@ def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:
         from distcheck.frontends.pytest.suite import parametrize
 
         parametrize(metafunc)
+    if mark := metafunc.definition.get_closest_marker(PROPERTY):
+        from distcheck.frontends.pytest import properties
+
+        properties.parametrize(metafunc, **mark.kwargs)
 
 
 @pytest.hookimpl(wrapper=True)
-def pytest_runtest_makereport(item: pytest.Item) -> Generator[None, pytest.TestReport, pytest.TestReport]:
+def pytest_runtest_makereport(
+    item: pytest.Item, call: pytest.CallInfo[None]
+) -> Generator[None, pytest.TestReport, pytest.TestReport]:
     report = yield
-    if ITEM in getattr(item, "fixturenames", ()) and report.when != "teardown":
+    is_property = item.get_closest_marker(PROPERTY) is not None
+    if is_property and report.when == "call" and hasattr(item, "callspec"):
+        from distcheck.frontends.pytest.properties import record
+
+        record(
+            item, item.callspec.params[IMPLEMENTATION], report, call.excinfo.value if call.excinfo else None
+        )
+    if (is_property or ITEM in getattr(item, "fixturenames", ())) and report.when != "teardown":
         from distcheck.frontends.pytest.suite import parcel
 
         setattr(report, PARCEL, parcel(item, report))

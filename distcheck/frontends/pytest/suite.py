@@ -17,7 +17,7 @@ from distcheck.engine.options import Options
 from distcheck.errors import UsageError, unknown
 from distcheck.frontends import settings
 from distcheck.frontends.baseline import file as baselines
-from distcheck.frontends.pytest import ITEM
+from distcheck.frontends.pytest import IMPLEMENTATION, ITEM
 from distcheck.frontends.pytest.gather import Gathered, Parcel
 from distcheck.frontends.settings import Settings
 from distcheck.model import files
@@ -118,7 +118,7 @@ def suite(
 def parametrize(metafunc: pytest.Metafunc) -> None:
     request = next(mark.kwargs for mark in metafunc.definition.iter_markers("distcheck") if mark.kwargs)
     try:
-        works = _works(metafunc.config, metafunc.definition.path.parent, **request)
+        works = works_of(metafunc.config, metafunc.definition.path.parent, **request)
     except UsageError as error:
         raise pytest.Collector.CollectError(f"distcheck: {visible(str(error))}") from None
     # An option may narrow the run to families that this suite does not have.
@@ -203,11 +203,12 @@ def _session(config: pytest.Config) -> _Session:
 
 
 def _work_of(item: pytest.Item) -> Work | None:
-    work = item.callspec.params.get(ITEM) if hasattr(item, "callspec") else None
+    params = item.callspec.params if hasattr(item, "callspec") else {}
+    work = params.get(ITEM) or getattr(params.get(IMPLEMENTATION), "work", None)
     return work if isinstance(work, Work) else None
 
 
-def _works(
+def works_of(
     config: pytest.Config, folder: Path, targets: Sequence[object], keywords: dict[str, object]
 ) -> list[Work]:
     from distcheck.engine.plan import make_plan
@@ -229,7 +230,7 @@ def _works(
         session.baselines[asked.baseline] = baselines.load(Path(asked.baseline))
     known = session.baselines.get(asked.baseline or "", [])
 
-    # Suites that differ only in their checks, like the modules of properties/, share one plan.
+    # Suites that differ only in their checks share one plan, and so do properties.
     options = replace(asked.options(session.chance), checks=())
     key = (*(target if isinstance(target, str) else id(target) for target in named), options)
     if key not in session.plans:

@@ -1,0 +1,83 @@
+"""Hypothesis strategies for parameters, points and conjugate experiments."""
+
+import math
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from hypothesis import reject
+from hypothesis import strategies as st
+
+from distcheck.catalog import PAIRS
+from distcheck.compare import updates
+from distcheck.domains import Domain, Params
+from distcheck.errors import unknown
+from distcheck.evidence.precision import Precision
+from distcheck.model.ledger import NoVerdict
+from distcheck.toolkit.exact import ExactLaw, exact_of, family_named
+from distcheck.toolkit.experiments import Experiment
+from distcheck.toolkit.functions import dtype_of, quietly
+from distcheck.toolkit.parameters import parameters_in
+
+__all__ = ["experiments", "parameters", "points"]
+
+MOST_OBSERVATIONS = 20
+WIDTHS = 4
+
+
+def parameters(
+    family: str | Mapping[str, Domain],
+    *,
+    ranges: Mapping[str, Domain] | None = None,
+    extreme: bool = False,
+    dtype: Any = "float64",
+) -> st.SearchStrategy[Params]:
+    """Dicts of valid parameters: of a family of the catalog, or in domains of your own.
+
+    They are ordinary ones, boundaries included. With `extreme`, at least one lies beyond its ordinary range.
+    """
+    kind = None if isinstance(family, Mapping) else family_named(family)
+    domains = family if isinstance(family, Mapping) else family_named(family).parameters
+    return parameters_in(kind, domains, ranges or {}, dtype_of(given=dtype), extreme)
+
+
+def points(law: ExactLaw, *, tails: bool = False) -> st.SearchStrategy[Any]:
+    """Points in the body of a law or, with `tails`, as far out as an audit goes too."""
+    exact = exact_of(law)
+    with quietly():
+        body, far = exact.points(np.random.default_rng(0))
+    placed = [*body.x, *(far.x if tails or not len(body.x) else ())] or [exact.bulk.centre]
+    if not exact.univariate:
+        return st.sampled_from(placed).map(lambda x: x.astype(int if exact.family.discrete else float))
+    between = (
+        st.floats(-WIDTHS, WIDTHS).map(exact.bulk.stepped).filter(lambda x: min(placed) <= x <= max(placed))
+    )
+    return (st.sampled_from(placed) | between).map(int if exact.family.discrete else float)
+
+
+def experiments(name: str, *, dtype: Any = "float64") -> st.SearchStrategy[Experiment]:
+    """A prior and data simulated from it: for a conjugate pair, or for every pair whose prior is a family."""
+    pairs = [pair for pair in PAIRS.values() if name in (pair.name, pair.prior.__name__)]
+    if not pairs:
+        raise unknown("conjugate pair", name, PAIRS)
+    precision = Precision.of(dtype_of(given=dtype))
+
+    @st.composite
+    def experiment(draw: st.DrawFn) -> Experiment:
+        pair = pairs[draw(st.integers(0, len(pairs) - 1))]
+        domains = {**pair.prior.parameters, **pair.parameters}
+        params = draw(parameters_in(pair.prior, domains, {}, precision.dtype, extreme=False))
+        size, rng = draw(st.integers(1, MOST_OBSERVATIONS)), np.random.default_rng(draw(st.integers(0, 99)))
+        try:
+            simulated = updates.Experiment.simulated(pair, params, rng, size, precision)
+        except NoVerdict:
+            reject()
+        with quietly():
+            made = Experiment.of(
+                simulated, precision.snapped(updates.draws_of(simulated.posterior, rng, 1))[0]
+            )
+        if not math.isfinite(made.log_evidence):  # a simulated value fell on an edge
+            reject()
+        return made
+
+    return experiment()

@@ -1,0 +1,185 @@
+"""Assertions for anyone's tests, with no tolerance to choose. They give the verdicts that an audit gives.
+
+A sampler is a function of `(n, rng)` that returns `n` draws on axis 0. An assertion about draws takes one
+statistical verdict, which accuses correct code with a chance of at most 1e-13, and derives its own seed.
+Without a `dtype`, code is held to float32 if it answers in that, and otherwise to float64.
+"""
+
+import contextlib
+from collections.abc import Callable, Sequence
+from typing import Any, TypeVar
+
+import hypothesis
+import numpy as np
+
+from distcheck.calling.sampler import FEWEST
+from distcheck.errors import UsageError, unknown
+from distcheck.model.methods import BY_LABEL
+from distcheck.toolkit import agreement
+from distcheck.toolkit.exact import ExactLaw, exact_of
+from distcheck.toolkit.functions import Inconclusive, hold_to
+
+__all__ = [
+    "Inconclusive",
+    "assert_accurate",
+    "assert_at_most",
+    "assert_close",
+    "assert_draws_follow",
+    "assert_moments_match",
+    "assert_same_law",
+    "assert_same_values",
+    "assert_totals_one",
+    "for_each_implementation",
+]
+__tracebackhide__ = True
+
+Test = TypeVar("Test", bound=Callable[..., Any])
+Sampler = Callable[[int, np.random.Generator], Any]
+
+DRAWS = 2**16
+CHECK_OF_ROLE = {
+    "density": "accuracy.points",
+    "tail": "accuracy.points",
+    "quantile": "accuracy.quantiles",
+    "statistic": "accuracy.statistics",
+    "moment": "accuracy.statistics",
+}
+
+
+def _function(given: Any, what: str) -> Any:
+    if not callable(given):
+        raise UsageError(f"{what} must be a function, and not {given!r:.60}")
+    return given
+
+
+def _constant(value: Any) -> Any:
+    return value if callable(value) else lambda: value
+
+
+def _count(draws: int) -> int:
+    if not isinstance(draws, int) or draws < FEWEST:
+        raise UsageError(f"draws must be a whole number of at least {FEWEST}, and not {draws!r}")
+    return draws
+
+
+def assert_accurate(
+    function: Any, exact: ExactLaw, method: str, *, dtype: Any = None, strict: bool = False
+) -> None:
+    """That a function is the law's `method`, at points from the centre to the far tails.
+
+    For a statistic it takes no argument, or is the value itself. It fails on what an audit calls an error
+    and, with `strict`, on a warning too, such as lost digits or a fault far in a tail.
+    """
+    law, judged = (
+        exact_of(exact),
+        {label: row for label, row in BY_LABEL.items() if row.role in CHECK_OF_ROLE},
+    )
+    if method not in judged:
+        raise unknown("method", str(method), judged)
+    row = judged[method]
+    if not law.univariate and row.event_axes is None:
+        raise UsageError(f"{exact.family} is a law of vectors, for which the catalog has no {method}")
+    function = _constant(function) if row.role == "statistic" else _function(function, method)
+    hold_to(CHECK_OF_ROLE[row.role], law, {row.name: function}, dtype, strict)
+
+
+def assert_totals_one(
+    density: Callable[[Any], Any], exact: ExactLaw, *, log: bool = False, dtype: Any = None
+) -> None:
+    """That a density, or with `log` its log, sums or integrates to 1. The law says where the mass lies."""
+    hold_to(
+        "normalization",
+        exact_of(exact),
+        {"logpdf" if log else "pdf": _function(density, "the density")},
+        dtype,
+    )
+
+
+def assert_draws_follow(
+    sampler: Sampler,
+    exact: ExactLaw,
+    *,
+    draws: int = DRAWS,
+    seed: int = 0,
+    dtype: Any = None,
+    strict: bool = False,
+) -> None:
+    """That every interval gets its share of the draws; for vectors, of each marginal and joint statistic."""
+    functions = {"sample": _function(sampler, "the sampler")}
+    hold_to("sampling.fit", exact_of(exact), functions, dtype, strict, _count(draws), seed)
+
+
+def assert_moments_match(
+    sampler: Sampler,
+    exact: ExactLaw,
+    *,
+    mean: Any = None,
+    variance: Any = None,
+    draws: int = DRAWS,
+    seed: int = 0,
+    dtype: Any = None,
+) -> None:
+    """That the draws have the law's mean and variance, and those given. The law bounds their error."""
+    stated = {name: _constant(v) for name, v in (("mean", mean), ("variance", variance)) if v is not None}
+    functions = {"sample": _function(sampler, "the sampler"), **stated}
+    hold_to("moments.draws", exact_of(exact), functions, dtype, False, _count(draws), seed)
+
+
+def assert_same_law(
+    sampler: Sampler, other: Sampler, *, draws: int = DRAWS, seed: int = 0, dtype: Any = None
+) -> None:
+    """That two samplers, of numbers or of arrays, have one law. It needs no reference."""
+    samplers = _function(sampler, "a sampler"), _function(other, "a sampler")
+    agreement.same_law(samplers, _count(draws), seed, dtype)
+
+
+def assert_same_values(
+    function: Callable[[Any], Any],
+    other: Callable[[Any], Any],
+    at: Any,
+    method: str | None = None,
+    *,
+    dtype: Any = None,
+) -> None:
+    """That two functions agree as closely as two right ones must: a rewrite and the old code, say.
+
+    `at` is a number, an array of points, or an exact law in whose body the points are then placed. The
+    `method` that both compute tells how errors are measured: those of a log against max(1, |value|).
+    """
+    if method is not None and method not in BY_LABEL:
+        raise unknown("method", str(method), BY_LABEL)
+    functions = _function(function, "the first"), _function(other, "the second")
+    agreement.same_values(functions, at, BY_LABEL[method] if method else None, dtype)
+
+
+def assert_close(got: Any, expected: Any, *, log: bool = False, dtype: Any = None) -> None:
+    """That two sides of an identity agree. With `log`, errors are measured against max(1, |expected|)."""
+    agreement.close(got, expected, float(log), dtype)
+
+
+def assert_at_most(distance: Any, bound: float, *, dtype: Any = None) -> None:
+    """That a distance between two laws, such as their total variation, is within a bound up to rounding."""
+    agreement.at_most(distance, bound, dtype)
+
+
+def for_each_implementation(*families: str, needs: str | Sequence[str] = ()) -> Callable[[Test], Test]:
+    """Run a pytest test on each implementation of --distcheck-target, as its argument `implementation`.
+
+    It takes those of the named families or conjugate pairs that have every method in `needs`; with no name,
+    all that the catalog has. Each result goes into the report, with the test's docstring as the law.
+    """
+    import pytest
+
+    needed = (needs,) if isinstance(needs, str) else tuple(needs)
+    for method in needed:
+        if method not in BY_LABEL:
+            raise unknown("method", method, BY_LABEL)
+
+    def decorate(test: Test) -> Test:
+        # An example may have to start the target, or wait for it to compile. A test's own settings stand.
+        with contextlib.suppress(hypothesis.errors.InvalidArgument):
+            test = hypothesis.settings(deadline=None)(test) if hypothesis.is_hypothesis_test(test) else test
+        marked: Test = pytest.mark.distcheck_property(families=families, needs=needed)(test)
+        return marked
+
+    return decorate

@@ -1,0 +1,1 @@
+"""Joins `distcheck.exact`, `distcheck.strategies` and `distcheck.testing` to the checks' own machinery."""

@@ -1,0 +1,39 @@
+"""A conjugate pair's prior with simulated data, in public terms."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from distcheck.compare import updates
+from distcheck.evidence.precision import Array
+from distcheck.expected.exact import Exact
+from distcheck.model.source import as_arrays
+from distcheck.toolkit.exact import ExactLaw
+
+
+@dataclass(frozen=True)
+class Experiment:
+    pair: str
+    prior: ExactLaw
+    data: Array
+    """Observations on axis 0."""
+    known: dict[str, Any]
+    """The likelihood's constants that an update receives."""
+    theta: Any
+    """A value of the unknown that is likely under the posterior."""
+    posterior: ExactLaw = field(repr=False)
+    log_likelihood: float = field(repr=False)
+    """Of the data, at `theta`."""
+    log_evidence: float = field(repr=False)
+
+    @classmethod
+    def of(cls, simulated: updates.Experiment, theta: Any) -> "Experiment":
+        laws = simulated.prior, simulated.likelihood(theta), simulated.posterior
+        prior, likelihood, posterior = (ExactLaw(Exact.of(law, "float64")) for law in laws)
+        log_likelihood = float(np.sum(likelihood.logpdf(simulated.data)))
+        log_evidence = float(prior.logpdf(theta) + log_likelihood - posterior.logpdf(theta))
+        known = as_arrays(simulated.known)
+        return cls(
+            simulated.pair.name, prior, simulated.data, known, theta, posterior, log_likelihood, log_evidence
+        )

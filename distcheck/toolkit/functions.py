@@ -1,0 +1,163 @@
+"""Plain functions as a target in this process, and a check's evidence on them as an assertion."""
+
+import contextlib
+import math
+import unittest
+import warnings
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import replace
+from typing import Any, NoReturn
+
+import hypothesis
+import numpy as np
+
+from distcheck.calling.subject import Subject
+from distcheck.calling.trial import Budget, Trial, derived_seed
+from distcheck.checks import CHECKS
+from distcheck.compare.case import Case
+from distcheck.domains import DTYPES, Params, Support
+from distcheck.errors import unknown
+from distcheck.expected.exact import Exact
+from distcheck.model.calls import Call, Claim
+from distcheck.model.ledger import Evidence, Fault, Invalid, Judged, Unjudged
+from distcheck.model.profiles import PROFILES
+from distcheck.targets.python.runner import failure, numeric
+from distcheck.targets.target import Implementation, Target
+
+__tracebackhide__ = True  # pytest then shows a failure at the user's own line
+
+NAME = "function"
+
+
+class Inconclusive(unittest.SkipTest):
+    """An assertion could not tell right from wrong. Test runners count that as a skip."""
+
+
+class _InFloat32(Exception):
+    pass
+
+
+def give_up(reason: str) -> NoReturn:
+    """Neither a pass nor a failure. Hypothesis draws another example, and complains if too many end so."""
+    if hypothesis.currently_in_test_context():
+        hypothesis.event(f"distcheck: not judged, as {reason}")
+        hypothesis.reject()
+    raise Inconclusive(f"not judged, as {reason}")
+
+
+@contextlib.contextmanager
+def quietly() -> Iterator[None]:
+    """NaN and overflow are what checks look for."""
+    with np.errstate(all="ignore"), warnings.catch_warnings():
+        warnings.simplefilter("ignore", RuntimeWarning)
+        yield
+
+
+def dtype_of(*answers: Any, given: Any = None) -> str:
+    """The one that is given, or else float32 if any answer is in it."""
+    if given is None:
+        return "float32" if any(np.asarray(answer).dtype == np.float32 for answer in answers) else "float64"
+    name = str(getattr(given, "__name__", given)).removeprefix("torch.")
+    if name not in DTYPES:
+        raise unknown("dtype", name, DTYPES)
+    return name
+
+
+class Functions(Target):
+    """It reports that calls take no time, so that no clock has a say in what an assertion looks at."""
+
+    def __init__(self, functions: Mapping[str, Callable[..., Any]], guessed: bool = False) -> None:
+        """`guessed` says that float64 is only assumed."""
+        self._functions, self._guessed = functions, guessed
+        self.error: Exception | None = None
+
+    def call(self, call: Call, limit: float) -> Any:
+        try:
+            answer = numeric(self._answer(self._functions[call.method], call))
+        except (AssertionError, Inconclusive, hypothesis.errors.HypothesisException):
+            raise  # a verdict of the test itself
+        except Exception as error:
+            self.error = error
+            raise failure(error, call) from None
+        if self._guessed and answer.dtype == np.float32:
+            raise _InFloat32
+        return answer
+
+    @staticmethod
+    def _answer(function: Callable[..., Any], call: Call) -> Any:
+        if call.method == "sample":
+            return function(call.size, np.random.default_rng(call.seeds[0]))
+        if call.x is None:
+            return function()
+        if call.each:
+            return [function(x) for x in (call.x.tolist() if call.x.ndim == 1 else call.x.copy())]
+        return function(call.x.copy())
+
+    def support(self, implementation: str, params: Params) -> Support:
+        return Support(-math.inf, math.inf, discrete=False)
+
+    def show(self, call: Call) -> str:
+        return call.method
+
+    def reproducer(self, claim: Claim, comment: str) -> tuple[str, str]:
+        return "python", ""  # the test is the reproducer
+
+    def close(self) -> None:
+        pass
+
+
+def trial_of(subject: Subject, draws: int, *identity: Any) -> Trial:
+    """It allows one statistical verdict. Its seed follows from `identity`, so an example replays alike."""
+    usual, seed = PROFILES["default"], derived_seed(*identity)
+    profile = replace(usual, screen=draws, confirm=max(usual.confirm, 16 * draws))
+    return Trial(subject, Budget(verdicts=1), profile, seed, seed)
+
+
+def conclude(evidence: Iterable[Evidence], strict: bool = False, cause: Exception | None = None) -> None:
+    """Raises AssertionError for an error or, if `strict`, for any fault. Only a verdict counts as a pass."""
+    evidence = list(evidence)
+    faults = [each for each in evidence if isinstance(each, Fault)]
+    if failing := [fault for fault in faults if strict or fault.signature.is_error]:
+        fault = max(failing, key=lambda fault: fault.signature.is_error)
+        with quietly():
+            details = fault.details()
+        slip = f" Likely slip: {details.mix_up.rstrip('.')}." if details.mix_up else ""
+        raise AssertionError(details.message + slip) from (
+            cause if fault.signature.kind == "exception" else None
+        )
+    doubts = [each for each in evidence if isinstance(each, Unjudged)]
+    judged = any(isinstance(each, Judged) and each.values for each in evidence)
+    if not judged or any(each.voids for each in doubts):
+        give_up(doubts[-1].detail if doubts else "rounding the inputs could explain any value")
+
+
+def hold_to(
+    check: str,
+    law: Exact,
+    functions: Mapping[str, Callable[..., Any]],
+    dtype: Any = None,
+    strict: bool = False,
+    draws: int = 0,
+    seed: int = 0,
+) -> None:
+    """Run one check on some functions at one law. Without a `dtype`, their answers tell which it is."""
+    target = Functions(functions, guessed=dtype is None and law.precision.dtype == "float64")
+    family, dtype = law.family.__name__, dtype_of(given=dtype or law.precision.dtype)
+    subject = Subject(
+        target,
+        Implementation(NAME, tuple(functions), dtype, family, conversion=law.conversion, declared=True),
+    )
+    try:
+        case = Case(trial_of(subject, draws, check, family, law.inputs, seed), subject, law.inputs)
+    except Invalid:
+        give_up(f"the parameters are not valid in {dtype}")
+    case.region = "ordinary"  # the test chose these parameters
+    try:
+        with quietly():
+            evidence = CHECKS[check].evidence(case)
+    except _InFloat32:
+        evidence = None
+    if evidence is None:
+        hold_to(check, law, functions, "float32", strict, draws, seed)
+    else:
+        conclude(evidence, strict, target.error)

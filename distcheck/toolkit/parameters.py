@@ -1,0 +1,50 @@
+"""The search's own spaces and sweeps, as a Hypothesis strategy for parameters."""
+
+from collections.abc import Mapping
+
+import numpy as np
+from hypothesis import strategies as st
+
+from distcheck.catalog import Family, Law
+from distcheck.declare.validation import narrowed
+from distcheck.domains import Domain, Params
+from distcheck.errors import UsageError
+from distcheck.expected.exact import Exact
+from distcheck.search.cube import point_at, sides
+from distcheck.search.space import Point, Space
+from distcheck.search.strategies import positions
+from distcheck.search.sweep import extreme_sweep, ordinary_sweep
+
+BITS = 14
+
+
+def parameters_in(
+    family: type[Family] | None,
+    domains: Mapping[str, Domain],
+    ranges: Mapping[str, Domain],
+    dtype: str,
+    extreme: bool,
+) -> st.SearchStrategy[Params]:
+    """A quarter come from the sweep, whose round numbers are what a failure shrinks to."""
+    for name, domain in {**domains, **ranges}.items():
+        if not isinstance(domain, Domain):
+            raise UsageError(
+                f"the range of {name} is {domain!r}: give one such as distcheck.positive(0.1, 100)"
+            )
+    space = Space.of({**domains, **{n: narrowed(n, domains, given) for n, given in ranges.items()}}, dtype)
+    if not space.axes:
+        return st.builds(dict)
+
+    def params_at(point: Point) -> Params:
+        return space.rounded(space.exact(point))
+
+    def is_wanted(params: Params) -> bool:
+        if any(np.isnan(np.asarray(value, dtype=float)).any() for value in params.values()):
+            return False
+        valid = Exact.of(Law(family, params), dtype).valid if family else space.admits(params)
+        return valid and (space.region(params) != "ordinary") == extreme
+
+    swept = st.sampled_from((extreme_sweep if extreme else ordinary_sweep)(space) or [space.start()])
+    drawn = positions(sides(space), BITS).map(lambda position: point_at(space, position, extreme))
+    points = st.tuples(st.booleans(), st.booleans()).flatmap(lambda flips: drawn if any(flips) else swept)
+    return points.map(params_at).filter(is_wanted)
