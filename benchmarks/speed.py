@@ -1,10 +1,11 @@
 """Speed, as ratios measured side by side. Run it on an idle machine.
 
-python benchmarks/speed.py [yardstick] [quick] [judging] [streaming] [workers]
+python benchmarks/speed.py [yardstick] [quick] [one_class] [judging] [streaming] [workers]
 """
 
 import dataclasses
 import json
+import statistics
 import subprocess
 import sys
 import tempfile
@@ -22,6 +23,7 @@ from distcheck.compare.histogram import Histogram, Null
 from distcheck.expected.exact import Exact
 
 HERE = Path(__file__).parent
+RUNS = 3
 RARE_FAULT = """
 import distcheck
 import numpy as np
@@ -39,7 +41,7 @@ class OneInTenMillion:
 STREAM = """
 import dataclasses, sys, distcheck
 from distcheck.model.profiles import PROFILES
-one_case = {"sweep": 0.001, "examples": 0, "thorough": int(sys.argv[2])}
+one_case = {"sweep": 0.001, "examples": 0, "close": 0, "thorough": int(sys.argv[2])}
 PROFILES["one case"] = dataclasses.replace(PROFILES["deep"], **one_case)
 report = distcheck.audit(sys.argv[1], checks="sampling", profile="one case", jobs=1)
 report.write(sys.argv[3])
@@ -90,20 +92,35 @@ def families(*names):
 
 
 def yardstick():
-    theirs = run_in_child("hypothesis")["cpu_seconds"] / 3
-    run = audit("scipy", *families("Normal", "Uniform", "Binomial"), "-j", 1)
-    count = len({result["implementation"] for result in run.report["results"]})
-    print(f"CPU per implementation: {run.cpu / count:.1f} s, against {theirs:.1f} s for SciPy's own suite")
-    print(f"draws per implementation: {run.draws // count:,}, against 1,024")
+    """In turns, since the speed of a shared machine drifts."""
+    ratios = []
+    for _ in range(RUNS):
+        theirs = run_in_child("hypothesis")["cpu_seconds"] / 3
+        run = audit("scipy", *families("Normal", "Uniform", "Binomial"), "-j", 1)
+        count = len({result["implementation"] for result in run.report["results"]})
+        cases = sum(result["cases"] for result in run.report["results"])
+        ratios.append(run.cpu / count / theirs)
+        print(
+            f"CPU per implementation: {run.cpu / count:.1f} s, against {theirs:.1f} s for SciPy's own suite"
+        )
+    print(f"median ratio: {statistics.median(ratios):.2f}")
+    print(
+        f"per implementation: {cases // count:,} cases and {run.draws // count:,} draws, against 1,024 draws"
+    )
 
 
 def quick():
     chosen = ["scipy", *families("Normal", "Gamma", "Poisson", "Dirichlet"), "-j", 1]
     short, full = audit(*chosen, "--profile", "quick"), audit(*chosen)
     print(f"quick takes {short.wall:.1f} s and default {full.wall:.1f} s: {short.wall / full.wall:.0%}")
-    one = audit(HERE.parent / "examples" / "ci" / "arrivals.py", "--profile", "quick")
-    print(f"quick on one class: {one.wall:.1f} s")
     print(f"--help: {measure('-m', 'distcheck', '--help').wall:.2f} s")
+
+
+def one_class():
+    for name in ("every_method.py", "../examples/ci/arrivals.py"):
+        for profile in ("default", "quick"):
+            walls = [audit(HERE / name, "--profile", profile).wall for _ in range(RUNS)]
+            print(f"{Path(name).name} at the {profile} profile: {statistics.median(walls):.1f} s")
 
 
 def judging():
@@ -142,5 +159,5 @@ def workers():
 
 
 if __name__ == "__main__":
-    for name in sys.argv[1:] or ("yardstick", "quick", "judging", "streaming", "workers"):
+    for name in sys.argv[1:] or ("yardstick", "quick", "one_class", "judging", "streaming", "workers"):
         globals()[name]()

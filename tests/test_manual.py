@@ -32,7 +32,7 @@ def follow(page, folder):
             done = python(folder, "-c", block)
             assert done.returncode == 0, done.stderr
         for line in block.splitlines() if language == "sh" else ():
-            if line.startswith("distcheck "):
+            if line.startswith(("distcheck ", "pytest ")):
                 done = python(folder, "-m", *shlex.split(line, comments=True))
                 assert done.returncode == int("exit status 1" in line), line + done.stdout + done.stderr
                 printed += done.stdout
@@ -46,7 +46,9 @@ def test_the_guide_finds_the_slip_that_it_plants(tmp_path):
     assert python(tmp_path, "-m", "distcheck", "audit", "waits.py", "--profile", "quick").returncode == 0
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/auditing.md", "docs/architecture.md"])
+@pytest.mark.parametrize(
+    "page", ["README.md", "docs/auditing.md", "docs/architecture.md", "docs/properties.md"]
+)
 def test_the_page_can_be_followed(page, tmp_path):
     assert "report.html" in follow(page, tmp_path)
 
@@ -57,7 +59,10 @@ def test_the_checks_page_names_every_check_and_the_profiles_sizes():
         if check.function.__module__.startswith("distcheck."):
             assert re.search(".*".join(f"`{part}`" for part in name.split(".")), page), name
     for name, profile in PROFILES.items():
-        sizes = " | ".join(f"{size:,}" for size in (profile.screen, profile.thorough, profile.confirm))
+        sizes = " | ".join(
+            f"{size:,}"
+            for size in (profile.examples, profile.glance, profile.screen, profile.thorough, profile.confirm)
+        )
         assert re.search(rf"`{name}` .* {re.escape(sizes)}", page), name
 
 

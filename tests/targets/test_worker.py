@@ -5,6 +5,7 @@ import subprocess
 import sys
 import threading
 import time
+from dataclasses import replace
 
 import numpy as np
 import psutil
@@ -217,3 +218,20 @@ def test_an_interpreter_that_cannot_serve_is_named(tmp_path):
     python = tmp_path / "bare" / ("Scripts" if os.name == "nt" else "bin") / "python"
     with pytest.raises(UsageError, match="No module named 'numpy'"):
         connect(specs(["numpy"], python=str(python))[0])
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only there is a library served by forked copies")
+def test_a_library_is_not_imported_again_after_a_hang_in_native_code():
+    target = connect(specs(["numpy"])[0])
+    draw = Call(
+        "numpy.random.Generator.multinomial", "sample", {"n": 5, "probs": [0.5, 0.5]}, size=3, seeds=(0,)
+    )
+    endless = replace(draw, inputs={"n": 20 * 10**4, "probs": [1e-4] * 10**4}, size=6000)
+    try:
+        before = target.call(draw, 5)
+        for _ in range(2):
+            with pytest.raises(Stalled):
+                target.call(endless, 0.01)
+            assert np.array_equal(target.call(draw, 5), before) and target.restarts == 0
+    finally:
+        close_all()
