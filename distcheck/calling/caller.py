@@ -60,11 +60,12 @@ class Caller:
 
     def __init__(self, trial: Trial, subject: Subject, params: Params) -> None:
         self.trial, self.subject, self.params = trial, subject, params
-        self.region = subject.space.region(params)
-        self.position = subject.space.position(params)
+        _, self.region, self.position = subject.space.locate(params)
         self.log: list[Evidence] = trial.log if subject.audited else []
         self.ahead: dict[tuple[Any, ...], tuple[Any, float]] = {}
         """Answers that were fetched before they were asked for, each with its seconds."""
+        self.seconds = 0.0
+        """What the last answer took."""
 
     def label(self, method: str, x: Any = None) -> str:
         name = self.subject.label(method)
@@ -76,7 +77,7 @@ class Caller:
 
     def within(self, region: Region) -> Region:
         """The region of a point that is in `region` for ordinary parameters."""
-        return max(self.region, region, key=REGIONS.index)
+        return region if self.region == "ordinary" else max(self.region, region, key=REGIONS.index)
 
     def place(self, region: Region = "ordinary", outside: bool = False) -> Place:
         return Place(self.within(region), self.position, outside)
@@ -92,11 +93,11 @@ class Caller:
         if call.method in self.trial.overtime and self.subject.audited:
             raise NoVerdict("time", "it used up the time allowed to this check", call.method)
         ready = self.ahead.pop(key_of(call), None) if self.ahead else None
-        answer, taken = ready or (self._call(call, place, seconds), self.subject.target.seconds)
+        answer, self.seconds = ready or (self._call(call, place, seconds), self.subject.target.seconds)
         if seconds is None:
-            pacer.timed(call.method, place, call.count, taken)
+            pacer.timed(call.method, place, call.count, self.seconds)
         else:
-            pacer.seconds[call.method] += taken
+            pacer.seconds[call.method] += self.seconds
         if shape is None:
             return answer
         one_value = answer.size == 1 == math.prod(shape) and call.method != "sample"

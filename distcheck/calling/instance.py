@@ -26,7 +26,7 @@ ISOLATED = 32
 FEWEST_POINTS = 3
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class Reading:
     """What a call gave: one value per point, or a statistic."""
 
@@ -131,7 +131,8 @@ class Instance(Caller):
     def planned(self, method: str, x: Any = None, **more: Any) -> Iterator[Call]:
         """The call that `values` or `statistic` will make, unless a limit has a say in it."""
         points = None if x is None else self._points(method, x)
-        if not np.any(self.subject.beyond_limits(method, self.params, points)[0]):
+        beyond = self.subject.beyond_limits(method, self.params, points)[0]
+        if beyond is False or not np.any(beyond):
             yield self.call(method, points, **more)
 
     def _points(self, method: str, x: Any) -> Array:

@@ -79,6 +79,11 @@ class Statistic:
 DRAWS = Statistic()
 
 
+def planned(case: Instance) -> Iterator[Call]:
+    """The first call of every sampler, which shows its pace."""
+    return case.planned("sample", size=PROBE, seeds=(0,))
+
+
 class Sampler:
     def __init__(self, case: Instance, batch: Params | None = None) -> None:
         """With `batch`, stacked inputs take the place of the case's, and each draw has a row per member."""
@@ -148,7 +153,7 @@ class Sampler:
         except CallFailed as failure:
             raise case.report(call, failure, "ordinary") from None
         if call.size >= self._probed and call.repeats == 1:
-            self._probed, self._pace = call.size, case.subject.target.seconds / count
+            self._probed, self._pace = call.size, case.seconds / count
         if not call.batch:
             self._inspect(call, x)
         return x

@@ -1,7 +1,7 @@
 """One run of a check at one point of its search, and what the unit that it belongs to may spend."""
 
 import hashlib
-from collections.abc import Container, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -32,7 +32,7 @@ class Budget:
     """Faults of draws that need no long second look again."""
 
 
-@dataclass(frozen=True)
+@dataclass
 class Trial:
     subject: Subject
     budget: Budget
@@ -45,7 +45,7 @@ class Trial:
     """While a fault of one method is shrunk, the other methods need not be called."""
     brief: bool = False
     """Whether the case is one of hundreds, of which each gets a few points or a few thousand draws."""
-    overtime: Container[str] = ()
+    overtime: frozenset[str] = frozenset()
     """The methods that have used up their time in this unit."""
     log: list[Evidence] = field(default_factory=list)
     """The evidence of calls that gave no answer. It counts whichever check made them."""

@@ -23,6 +23,8 @@ Convert = Callable[[Params], Params]
 
 def to_balls(value: Any) -> Any:
     """A number, vector or matrix as balls of radius zero."""
+    if type(value) is float:
+        return arb(value)
     if not isinstance(value, list | tuple | np.ndarray):
         return arb(value.item() if isinstance(value, np.generic) else value)
     rows = [list(row) if np.ndim(row) else row for row in np.asarray(value, dtype=float).tolist()]
@@ -39,6 +41,8 @@ def _certain(value: arb) -> float:
 
 
 def _flatten(value: Any) -> tuple[list[arb], tuple[int, ...]]:
+    if isinstance(value, arb):
+        return [value], ()
     nested = np.array(value.tolist() if isinstance(value, arb_mat) else value, dtype=object)
     return [arb(entry) for entry in nested.flat], nested.shape
 
@@ -93,7 +97,7 @@ class Reference:
             for precision in PRECISIONS:
                 ctx.prec = precision
                 values = [_certain(value) for value in formula(self.spec(precision))]
-                if not any(value != value for value in values):
+                if not any(map(math.isnan, values)):
                     break
         except Unanswerable:
             pass

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from distcheck.calling.sampler import Sampler
+from distcheck.calling.sampler import Sampler, planned
 from distcheck.checks.registry import COSTLY, check, outside_catalog
 from distcheck.compare import formulas
 from distcheck.compare.case import Case
@@ -11,7 +11,15 @@ from distcheck.model.ledger import Evidence, NoVerdict
 
 
 @check(
-    "sampling.fit", needs="sample", cases=70, extremes=56, thorough=4, draws=True, decisive=True, screens=1
+    "sampling.fit",
+    needs="sample",
+    cases=70,
+    extremes=56,
+    thorough=4,
+    draws=True,
+    decisive=True,
+    screens=1,
+    calls=planned,
 )
 def draws_fit_the_law(case: Case) -> Iterator[Evidence]:
     """Every interval gets its share of the draws; for vectors, of each marginal and joint statistic."""

@@ -29,9 +29,12 @@ class Case(Instance):
 
     def __init__(self, trial: Trial, subject: Subject, inputs: Params) -> None:
         implementation = subject.implementation
-        numbers = np.concatenate([[], *(np.ravel(np.asarray(v, dtype=float)) for v in inputs.values())])
-        if (np.isnan(numbers) | subject.flushes(numbers)).any():
-            raise Invalid
+        for value in inputs.values():
+            for number in np.ravel(value).tolist() if isinstance(value, list) else [value]:
+                if number != number or (
+                    not implementation.subnormals and subject.flushes(np.array(number, float))
+                ):
+                    raise Invalid
         self.reference: Exact | None = None
         """None for a family outside the catalog."""
         if subject.family:

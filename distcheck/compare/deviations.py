@@ -26,7 +26,7 @@ class Deviation:
     """How many values of its group are off in the same way, before rounding is allowed for."""
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class Deviations:
     worst: list[Deviation]
     """The plainest of each kind and group."""

@@ -126,7 +126,7 @@ def interval_test(case: Case, sampler: Sampler, nulls: Sequence[Null], count: in
     rules_out = None if case.brief else _rules_out(case, count)
     yield Judged("sample", int(case.expected.is_resolved), law.basis, rules_out=rules_out, score=score)
     if len(first.cuts) and first.total:
-        yield Shown(functools.partial(first.density_plot, f"Draws {case.where}"))
+        yield Shown(lambda: first.density_plot(f"Draws {case.where}"))
     if not suspects:
         return
     # The earliest null is the simplest, so it is preferred once the fault is gross.

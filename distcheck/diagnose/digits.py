@@ -3,6 +3,8 @@
 import bisect
 import math
 
+import numpy as np
+
 from distcheck.domains import Params
 from distcheck.model.ledger import Accuracy
 from distcheck.model.words import short
@@ -18,8 +20,9 @@ Row = tuple[str, int]
 
 def row_of(space: Space, params: Params) -> Row:
     """The parameter that lies farthest from its example, and its order of magnitude."""
-    name, position = max(zip(space.axes, space.position(params), strict=True), key=lambda pair: abs(pair[1]))
-    size = (max if position > 0 else min)(map(abs, space.coordinates(params)[name]))
+    location = space.locate(params)
+    name, position = max(zip(space.axes, location.position, strict=True), key=lambda pair: abs(pair[1]))
+    size = (max if position > 0 else min)(map(abs, location.coordinates[name]))
     exponent = math.log10(size) if 0 < size < math.inf else 0
     return name, DECADES[max(bisect.bisect_right(DECADES, exponent + 1e-9) - 1, 0)]
 
@@ -27,24 +30,28 @@ def row_of(space: Space, params: Params) -> Row:
 class Digits:
     def __init__(self, label: str, most: int) -> None:
         self._label, self._most = label, most
-        self._cells: dict[tuple[Row, int], int] = {}
-        self._ordinary: list[int] = []
+        self._seen: list[tuple[Row, Accuracy, bool]] = []
 
     def add(self, row: Row, accuracy: Accuracy, ordinary: bool) -> None:
-        ends = list(DEPTHS.values())
-        for error, depth in zip(accuracy.errors.tolist(), accuracy.depths.tolist(), strict=True):
-            if not math.isnan(error):
-                digits = int(-math.log10(max(error, 10.0**-self._most))) if error < 1 else 0
-                cell = row, bisect.bisect_left(ends, depth)
-                self._cells[cell] = min(self._cells.get(cell, digits), digits)
-                if ordinary:
-                    self._ordinary.append(digits)
+        self._seen.append((row, accuracy, ordinary))
 
     def map(self) -> DigitMap | None:
-        if not self._cells:
+        each_row, accuracies, each_ordinary = zip(*self._seen, strict=True)
+        sizes = [len(accuracy.errors) for accuracy in accuracies]
+        errors = np.concatenate([accuracy.errors for accuracy in accuracies])
+        known = ~np.isnan(errors)
+        if not known.any():
             return None
-        rows = sorted({row for row, _ in self._cells})
-        columns = list(DEPTHS)[: max(column for _, column in self._cells) + 1]
+        correct = np.floor(-np.log10(np.clip(errors[known], 10.0**-self._most, 1)))
+        places = {row: place for place, row in enumerate(sorted({*each_row}))}
+        at_row = np.repeat([places[row] for row in each_row], sizes)[known]
+        depths = np.nan_to_num(np.concatenate([accuracy.depths for accuracy in accuracies])[known])
+        at_column = np.searchsorted([*DEPTHS.values()], depths)
+        fewest = np.full((len(places), at_column.max() + 1), np.inf)
+        np.minimum.at(fewest, (at_row, at_column), correct)
+        rows = [row for row, place in places.items() if fewest[place].min() < np.inf]
+        columns, ordinary = list(DEPTHS)[: fewest.shape[1]], correct[np.repeat(each_ordinary, sizes)[known]]
         labels = [f"{name} from {short(10.0**exponent, 3)}" for name, exponent in rows]
-        digits = [[self._cells.get((row, column)) for column in range(len(columns))] for row in rows]
-        return DigitMap(self._label, labels, columns, digits, min(self._ordinary, default=None), self._most)
+        digits = [[int(cell) if cell < np.inf else None for cell in fewest[places[row]]] for row in rows]
+        least = int(ordinary.min()) if len(ordinary) else None
+        return DigitMap(self._label, labels, columns, digits, least, self._most)

@@ -9,15 +9,17 @@ from msgspec.structs import replace
 from distcheck.calling.trial import derived_seed
 from distcheck.diagnose import plots
 from distcheck.engine.ledger import Entry
-from distcheck.engine.trials import Trials
+from distcheck.engine.trials import Look, Trials
 from distcheck.engine.witnesses import Witnesses, fault_in, is_clean, is_same, signature_of
 from distcheck.model.ledger import Signature
 from distcheck.model.profiles import PROFILES
 from distcheck.results import Finding, Known, Result
 from distcheck.search import reach
-from distcheck.search.driver import Outcome, Search
+from distcheck.search.driver import Outcome, Scan, Search
 from distcheck.search.space import Point
 
+AT_ONCE = 32
+"""Cases to a round trip."""
 PLAIN = 0.1
 """A smaller fault of draws may be missed here and there, so bisection cannot find its edges."""
 
@@ -40,7 +42,7 @@ def _outcome(entry: Entry | None) -> Outcome | None:
 class Findings:
     def __init__(self, trials: Trials, known: Sequence[Known]) -> None:
         self._trials, self._known = trials, known
-        self._witnesses, self._search = Witnesses(trials), Search(trials.space, self._judge, self._screen)
+        self._witnesses, self._search = Witnesses(trials), Search(trials.space, self._judge, self._scan)
 
     def _judge(self, point: Point, focus: Hashable | None) -> Outcome | None:
         trials, method = self._trials, focus.method if isinstance(focus, Signature) else None
@@ -49,14 +51,18 @@ class Findings:
             trials.ledger.searched[entry] = None
         return _outcome(entry)
 
-    def _screen(self, points: Sequence[Point], at_random: bool) -> Iterator[Outcome | None]:
+    def _scan(self, points: Sequence[Point], kind: Scan) -> Iterator[Outcome | None]:
         trials = self._trials
-        for entry in trials.screen([trials.at(point) for point in points]):
-            if entry:
-                trials.ledger.searched[entry] = None
-            if entry and at_random:
-                trials.ledger.drawn.append(entry)
-            yield _outcome(entry)
+        look: Look = "full" if kind == "full" else "brief"
+        for start in range(0, len(points), AT_ONCE):
+            cases = [trials.at(point) for point in points[start : start + AT_ONCE]]
+            trials.prepare(cases, look)
+            for at in cases:
+                if entry := trials.run(at, trials.seed, trials.profile, look=look):
+                    trials.ledger.searched[entry] = None
+                    if kind == "random":
+                        trials.ledger.drawn.append(entry)
+                yield _outcome(entry)
 
     def _replay(self, known: Known) -> Entry | None:
         trials, at = self._trials, self._trials.as_given(known.at)

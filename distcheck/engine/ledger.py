@@ -55,6 +55,10 @@ class Entry:
         named += [each.method for each in self.unjudged] + [each.method for each in self.faults]
         return list(dict.fromkeys(named))
 
+    @cached_property
+    def _plainly_judged(self) -> set[str]:
+        return {each.method for each in self.judged if each.values and each.region == "ordinary"}
+
     @property
     def score(self) -> float:
         """How near the case came to a fault."""
@@ -65,6 +69,8 @@ class Entry:
 
     def omission(self, method: str) -> Unjudged | None:
         """Why the method has no verdict at the ordinary points of this case, if it has none."""
+        if not self.unjudged and method in self._plainly_judged:
+            return None
         reasons = [each for each in self.unjudged if each.method == method and each.region == "ordinary"]
         excluded = sum(each.values for each in reasons if each.reason == "limit")
         judged = self.values(method, ["ordinary"])
@@ -156,10 +162,9 @@ class Ledger:
             row = row_of(subject.space, entry.params)
             for each in entry.judged:
                 if each.accuracy:
-                    own = digits.setdefault(
-                        each.method, Digits(subject.label(each.method), subject.precision.digits)
-                    )
-                    own.add(row, each.accuracy, entry.region == each.region == "ordinary")
+                    if each.method not in digits:
+                        digits[each.method] = Digits(subject.label(each.method), subject.precision.digits)
+                    digits[each.method].add(row, each.accuracy, entry.region == each.region == "ordinary")
         return [shown for own in digits.values() if (shown := own.map())]
 
     def pairs(self, method: str) -> list[tuple[Params, Any, Any]]:

@@ -1,10 +1,11 @@
 """Runs one check on one implementation, at one point after another."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
@@ -22,6 +23,8 @@ from distcheck.search.driver import Quota
 from distcheck.search.space import Point, Space
 from distcheck.search.sweep import extreme_sweep, ordinary_sweep
 
+Look = Literal["brief", "full", "thorough"]
+
 FULL_WEIGHT = 80
 """A check that sweeps this many cases gets all of the profile's random examples, and others in proportion."""
 FEWER = 0.25
@@ -29,8 +32,6 @@ FEW_CASES = 8
 """A check with fewer looks at how calls are made, and not at what they give over the range."""
 FEWEST_STEPS = 10
 """Hypothesis does not start to climb with fewer examples."""
-AT_ONCE = 32
-"""Cases to a round trip."""
 SCREEN_SHARE = 0.05
 """Of a unit's time, what each method may spend on being screened."""
 
@@ -48,7 +49,9 @@ class Trials:
         self.budget = Budget(MOST_VERDICTS if self.check.draws else 0)
         self.ledger = Ledger(self.subject)
         self._done: dict[str, Entry | None] = {}
-        self._screened: dict[str, Entry | None] = {}
+        self._prepared: dict[str, Case | Scenario[Any] | None] = {}
+        self._screening = defaultdict[str, float](float)
+        """The seconds that each method has spent on brief looks."""
 
     @cached_property
     def space(self) -> Space:
@@ -98,65 +101,71 @@ class Trials:
         count = math.ceil(len(self._closest) * profile.sweep) if self.check.draws else None
         return _text(at) in self._closest[:count]
 
-    def _overtime(self) -> frozenset[str]:
-        """Once the unit's time is up, the methods that took it. The others go on being judged."""
+    def _overtime(self, brief: bool) -> frozenset[str]:
+        """The methods whose time is up. The others go on being judged."""
         seconds, allowed = self.subject.pacer.seconds, self.profile.seconds
+        if brief:
+            return frozenset(m for m, taken in self._screening.items() if taken > SCREEN_SHARE * allowed)
         spent = sum(seconds.values()) > allowed
         return frozenset(method for method in seconds if spent and seconds[method] > allowed / 10)
 
+    def _key(self, at: Params, seed: int, profile: Profile, look: Look) -> str:
+        return repr((_text(at), seed, profile.name if self.check.draws else "", look))
+
+    def _look(self, at: Params, profile: Profile, asked: Look) -> Look:
+        return "thorough" if asked == "full" and self._is_thorough(at, profile) else asked
+
+    def prepare(self, cases: Sequence[Params], look: Look) -> None:
+        """Fetch in one round trip what the search is about to ask at these cases."""
+        self._prepared.clear()
+        if not self.check.calls:
+            return
+        for at in cases:
+            own = self._look(at, self.profile, look)
+            if (key := self._key(at, self.seed, self.profile, own)) not in self._done:
+                self._prepared[key] = self._given(at, self.seed, self.profile, own)
+        fetch_ahead([case for case in self._prepared.values() if isinstance(case, Case)], self.check.calls)
+
     def run(
-        self, at: Params, seed: int, profile: Profile, focus: str | None = None, thorough: bool = False
+        self, at: Params, seed: int, profile: Profile, focus: str | None = None, look: Look = "full"
     ) -> Entry | None:
         """The evidence at one case, or None if the parameters are not valid. It is entered in the ledger."""
-        thorough = thorough or self._is_thorough(at, profile)
-        key = repr((_text(at), seed, profile.name if self.check.draws else "", thorough))
+        look = self._look(at, profile, look)
+        key = self._key(at, seed, profile, look)
         for kept in (key, f"{key} {focus}"):
             if kept in self._done:
                 return self._done[kept]
-        trial = self._trial(at, seed, profile, thorough=thorough, focus=focus, overtime=self._overtime())
-        entry = self._entry(trial, at, seed, self._given(trial, at))
+        given = (None if focus else self._prepared.pop(key, None)) or self._given(
+            at, seed, profile, look, focus
+        )
+        entry = self._entry(at, seed, given) if given else None
         self._done[f"{key} {focus}" if focus else key] = entry
         return entry
 
-    def screen(self, cases: Sequence[Params]) -> Iterator[Entry | None]:
-        """A brief look at each case, with many to a round trip."""
-        seconds, allowed = self.subject.pacer.seconds, SCREEN_SHARE * self.profile.seconds
-        before, overtime = dict(seconds), set[str]()
-        for start in range(0, len(cases), AT_ONCE):
-            part = cases[start : start + AT_ONCE]
-            fresh = {key: at for at in part if (key := _text(at)) not in self._screened}
-            trials = {
-                key: self._trial(at, self.seed, self.profile, brief=True, overtime=overtime)
-                for key, at in fresh.items()
-            }
-            given = {key: self._given(trials[key], at) for key, at in fresh.items()}
-            if self.check.calls:
-                fetch_ahead([case for case in given.values() if isinstance(case, Case)], self.check.calls)
-            for at in part:
-                if (key := _text(at)) not in self._screened:
-                    self._screened[key] = self._entry(trials[key], at, self.seed, given[key])
-                    overtime.update(m for m in seconds if seconds[m] - before.get(m, 0) > allowed)
-                yield self._screened[key]
-
-    def _trial(self, at: Params, seed: int, profile: Profile, **more: Any) -> Trial:
+    def _given(
+        self, at: Params, seed: int, profile: Profile, look: Look, focus: str | None = None
+    ) -> Case | Scenario[Any] | None:
+        brief, case = look == "brief", sorted(at.items())
         # A full look must not reuse the draws of the brief one that led to it.
-        own = derived_seed(seed, self.name, sorted(at.items()), *(["brief"] if "brief" in more else []))
-        steady = derived_seed(0, self.name, sorted(at.items()))
-        return Trial(self.subject, self.budget, profile, own, steady, **more)
-
-    def _given(self, trial: Trial, at: Params) -> Case | Scenario[Any] | None:
+        own = derived_seed(seed, self.name, case, "brief") if brief else derived_seed(seed, self.name, case)
+        steady, overtime = derived_seed(0, self.name, case), self._overtime(brief)
+        trial = Trial(
+            self.subject, self.budget, profile, own, steady, look == "thorough", focus, brief, overtime
+        )
         try:
             return Scenario(trial, self.variant.data, at) if self.variant else Case(trial, self.subject, at)
         except Invalid:
             return None
 
-    def _entry(self, trial: Trial, at: Params, seed: int, given: Case | Scenario[Any] | None) -> Entry | None:
-        if given is None:
-            return None
+    def _entry(self, at: Params, seed: int, given: Case | Scenario[Any]) -> Entry:
+        trial, seconds = given.trial, self.subject.pacer.seconds
+        trial.overtime, before = self._overtime(trial.brief), dict(seconds)  # it may have waited for its turn
+        evidence = self.check.evidence(given)
+        if trial.brief:
+            for method, total in seconds.items():
+                self._screening[method] += total - before.get(method, 0)
         region = given.region if isinstance(given, Case) else "ordinary"
-        return self.ledger.enter(
-            at, given.params, region, seed, trial.profile.name, self.check.evidence(given)
-        )
+        return self.ledger.enter(at, given.params, region, seed, trial.profile.name, evidence)
 
 
 def _text(at: Params) -> str:

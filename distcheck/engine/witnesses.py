@@ -5,7 +5,7 @@ from functools import cached_property
 
 from distcheck.domains import Params
 from distcheck.engine.ledger import Entry
-from distcheck.engine.trials import Trials
+from distcheck.engine.trials import Look, Trials
 from distcheck.model.known import as_before, change
 from distcheck.model.ledger import Fault, Signature
 from distcheck.model.methods import BY_LABEL
@@ -51,7 +51,8 @@ class Witnesses:
     def _look(self, stored: Params | None) -> Entry | None:
         trials = self._trials
         at = None if stored is None else trials.as_given(stored)
-        return None if at is None else trials.run(at, 0, PROFILES["quick"], thorough=trials.check.draws)
+        look: Look = "thorough" if trials.check.draws else "full"
+        return None if at is None else trials.run(at, 0, PROFILES["quick"], look=look)
 
     def _wanted(self, signature: Signature) -> list[bool]:
         """Only those that the default search tries anyway, and that can show a fault of this region."""

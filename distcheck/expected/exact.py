@@ -74,7 +74,9 @@ class Exact(Expected):
 
     @staticmethod
     def at(family: type[Family], inputs: Params, conversion: Conversion, dtype: str) -> "Exact":
-        return _shared(_Key(family, dtype, repr((inputs, conversion)), inputs, conversion))
+        return _shared(
+            _Key(family, dtype, repr((inputs, conversion.inputs, conversion.params)), inputs, conversion)
+        )
 
     @staticmethod
     def of(law: Law, dtype: str) -> "Exact":

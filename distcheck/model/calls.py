@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from distcheck.domains import Params
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class Call:
     """One use of one implementation. The answer is an array, or for `update` a dict of arrays.
 

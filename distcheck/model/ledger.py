@@ -16,7 +16,7 @@ REPRODUCER_LEVEL = 1e-9
 """The chance that a statistical reproducer fails on mended code."""
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class Accuracy:
     """How near some values came to the exact ones."""
 
@@ -28,7 +28,7 @@ class Accuracy:
     """For a statistic, the exact value and the observed one."""
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class Judged:
     """Values of a method were put to a test that they could have failed."""
 

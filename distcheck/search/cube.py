@@ -1,7 +1,7 @@
 """A space as the unit cube: each axis evenly by its decades. Shares of "the range" are volumes here."""
 
+import functools
 import math
-from collections.abc import Sequence
 from fractions import Fraction
 
 from distcheck.domains import Count, Probability, Scalar
@@ -54,7 +54,8 @@ def _far(space: Space, name: str, part: float) -> Number:
     return _along(axis, *_widened(space, axis, reach), part)
 
 
-def point_at(space: Space, position: Sequence[float], extreme: bool = False) -> Point:
+@functools.lru_cache(maxsize=1000)
+def point_at(space: Space, position: tuple[float, ...], extreme: bool = False) -> Point:
     """An ordinary point or, with `extreme`, one whose every axis may lie far out."""
     point: Point = {}
     for (name, axis), part in zip(space.axes.items(), position, strict=False):

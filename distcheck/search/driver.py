@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
+from typing import Literal
 
 from distcheck.search import switches
 from distcheck.search.cube import point_at, sides
@@ -31,8 +32,10 @@ class Outcome:
 
 Judge = Callable[[Point, Hashable | None], Outcome | None]
 """Runs the check at a point, perhaps for just one kind of fault. None if the point was not judged."""
-Screen = Callable[[Sequence[Point], bool], Iterable[Outcome | None]]
-"""Takes a brief look at each of many points. It is told whether they are spread over the range at random."""
+Scan = Literal["full", "brief", "random"]
+"""The last is a brief look at points that are spread over the range at random."""
+Scanner = Callable[[Sequence[Point], Scan], Iterable[Outcome | None]]
+"""Runs the check at each of many points, which is quicker than one by one."""
 
 
 @dataclass(frozen=True)
@@ -52,8 +55,8 @@ class Quota:
 
 
 class Search:
-    def __init__(self, space: Space, judge: Judge, screen: Screen) -> None:
-        self.space, self._judge, self._screen = space, judge, screen
+    def __init__(self, space: Space, judge: Judge, scan: Scanner) -> None:
+        self.space, self._judge, self._scan = space, judge, scan
         self.seen: list[tuple[Point, Outcome]] = []
         """The points that had a full look."""
         self.screened: list[tuple[Point, Outcome]] = []
@@ -63,10 +66,13 @@ class Search:
         if (repr(point), None) in self._outcomes:
             return self._outcomes[repr(point), None]
         if (repr(point), focus) not in self._outcomes:
-            outcome = self._outcomes[repr(point), focus] = self._judge(point, focus)
-            if outcome and focus is None:
-                self.seen.append((point, outcome))
+            self._keep(point, focus, self._judge(point, focus))
         return self._outcomes[repr(point), focus]
+
+    def _keep(self, point: Point, focus: Hashable | None, outcome: Outcome | None) -> None:
+        self._outcomes[repr(point), focus] = outcome
+        if outcome and focus is None:
+            self.seen.append((point, outcome))
 
     def size(self, point: Point, fault: Hashable) -> float | None:
         """How bad the fault is at the point: None if it is absent."""
@@ -77,10 +83,11 @@ class Search:
         """`numbers` are those of the target's source. With `combine`, parameters take them jointly too."""
         space = self.space
         positions = spread(sides(space), quota.spread, seed)
-        for point in ordinary_sweep(space)[: quota.ordinary]:
-            self.outcome(point)
-        for position in positions[: quota.drawn]:
-            self.outcome(point_at(space, position))
+        drawn = [point_at(space, position) for position in positions[: quota.drawn]]
+        fresh = {repr(point): point for point in [*ordinary_sweep(space)[: quota.ordinary], *drawn]}
+        points = [point for key, point in fresh.items() if (key, None) not in self._outcomes]
+        for point, outcome in zip(points, self._scan(points, "full"), strict=True):
+            self._keep(point, None, outcome)
         if quota.screened:
             self._look_over(switches.one_at_a_time(space, numbers, ordinary=True)[: quota.screened])
             if combine:
@@ -95,10 +102,10 @@ class Search:
             for point in sorted(far, key=self._distance):
                 self.outcome(point)
 
-    def _look_over(self, points: Sequence[Point], at_random: bool = False) -> list[Outcome | None]:
+    def _look_over(self, points: Sequence[Point], kind: Scan = "brief") -> list[Outcome | None]:
         """Screen the points. Where one shows a new kind of fault, a full look follows."""
         outcomes, found = [], {fault for _, outcome in self.seen for fault in outcome.sizes}
-        for point, outcome in zip(points, self._screen(points, at_random), strict=True):
+        for point, outcome in zip(points, self._scan(points, kind), strict=True):
             outcomes.append(outcome)
             if outcome and found.issuperset(outcome.sizes):
                 self.screened.append((point, outcome))
@@ -113,7 +120,7 @@ class Search:
             outcome = self.outcome(point_at(self.space, position))
             return outcome.score if outcome else 0.0
 
-        outcomes = self._look_over([point_at(self.space, position) for position in positions], at_random=True)
+        outcomes = self._look_over([point_at(self.space, position) for position in positions], "random")
         clear = [
             (o.score, position) for o, position in zip(outcomes, positions, strict=True) if o and not o.sizes
         ]

@@ -4,7 +4,7 @@ import functools
 import math
 from collections.abc import Callable, Mapping
 from fractions import Fraction
-from typing import Any
+from typing import Any, NamedTuple
 
 from distcheck.domains import (
     Count,
@@ -29,6 +29,7 @@ Point = dict[str, Number]
 MOST_DIMENSIONS = 6
 CORRELATIONS = tuple(map(Fraction, ("0.5", "0", "-0.6", "0.9", "0.25", "-0.3", "0.95")))
 FACTORS = tuple(map(Fraction, ("0.2", "0.5", "1", "2", "5")))
+LOCATIONS_KEPT = 2000
 ROUNDING = 1e-6
 """Parameters this close to their typical range were only rounded out of it."""
 
@@ -75,10 +76,18 @@ def _space(domains: tuple[tuple[str, Domain], ...], dtype: str) -> "Space":
     return Space(dict(domains), dtype)
 
 
+class Location(NamedTuple):
+    coordinates: dict[str, list[float]]
+    region: Region
+    position: list[float]
+    """How many decades each parameter lies from its example value, with a sign."""
+
+
 class Space:
     def __init__(self, domains: Mapping[str, Domain], dtype: str) -> None:
         self.domains, self.precision = dict(domains), Precision.of(dtype)
         self.axes = {name: _axis(domain) for name, domain in domains.items()}
+        self._located: dict[str, Location] = {}
         kinds = {type(domain) for domain in domains.values()}
         self.dimensions = range(0)
         if kinds & {Vector, Simplex, Covariance}:
@@ -135,9 +144,12 @@ class Space:
         """Values as the dtype holds them, with NaN for those that overflow it."""
 
         def nearest(value: Any) -> float | int:
-            if abs(value) > self.precision.largest:
-                return value if abs(value) == math.inf else math.nan
-            snapped = self.precision.snap(float(value))
+            try:
+                snapped = self.precision.snap(float(value))
+            except OverflowError:
+                return math.nan
+            if math.isinf(snapped):
+                return snapped if value == snapped else math.nan
             return int(snapped) if isinstance(value, int) else snapped
 
         return {name: each(nearest, value) for name, value in values.items()}
@@ -160,10 +172,22 @@ class Space:
         coordinates = self.coordinates(params)
         return all(self.axes[name].admits(value) for name in self.axes for value in coordinates[name])
 
+    def locate(self, params: Params) -> Location:
+        """Every check asks this of every case, so the answers are kept."""
+        key = repr(params)
+        if key not in self._located:
+            if len(self._located) > LOCATIONS_KEPT:
+                self._located.clear()
+            at = self.coordinates(params)
+            regions = (self._region(name, value) for name in self.axes for value in at[name])
+            position = [
+                max((decades(axis, v) for v in at[name]), key=abs) for name, axis in self.axes.items()
+            ]
+            self._located[key] = Location(at, max(regions, key=REGIONS.index, default="ordinary"), position)
+        return self._located[key]
+
     def region(self, params: Params) -> Region:
-        coordinates = self.coordinates(params)
-        regions = (self._region(name, value) for name in self.axes for value in coordinates[name])
-        return max(regions, key=REGIONS.index, default="ordinary")
+        return self.locate(params).region
 
     def _region(self, name: str, value: float) -> Region:
         axis, (low, high) = self.axes[name], self.typical(name)
@@ -176,12 +200,7 @@ class Space:
         return "tail" if axis.tail and abs(value) <= axis.tail else "extreme"
 
     def position(self, params: Params) -> list[float]:
-        """How many decades each parameter lies from its example value, with a sign."""
-        coordinates = self.coordinates(params)
-        return [
-            max((decades(axis, value) for value in coordinates[name]), key=abs)
-            for name, axis in self.axes.items()
-        ]
+        return self.locate(params).position
 
 
 def to_scale(axis: Scalar, value: float, least: float = 1) -> float:

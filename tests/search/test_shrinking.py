@@ -15,9 +15,10 @@ SWEEP = Quota(ordinary=1000)
 
 
 def search_by(judge, screen=None):
-    return Search(
-        SPACE, judge, lambda points, at_random: [(screen or judge)(point, None) for point in points]
-    )
+    def scan(points, kind):
+        return [(screen if screen and kind != "full" else judge)(point, None) for point in points]
+
+    return Search(SPACE, judge, scan)
 
 
 def searched(budget, **faults):

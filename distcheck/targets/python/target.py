@@ -19,7 +19,7 @@ from distcheck.domains import Params, Support
 from distcheck.errors import UsageError
 from distcheck.model.calls import Call, CallFailed, Claim, Crashed, DeviceFull, Killed, Stalled
 from distcheck.targets import source
-from distcheck.targets.process import MEMORY_GROWTH, Process
+from distcheck.targets.process import MEMORY_GROWTH, POLL_SECONDS, Process
 from distcheck.targets.python import wire
 from distcheck.targets.python.clock import Clock
 from distcheck.targets.python.host import Host, Offer
@@ -221,7 +221,8 @@ class IsolatedTarget(PythonTarget):
     def _exchange(self, process: Process, request: tuple[Any, ...], limit: float | None) -> Any:
         unhurried = SETUP_SECONDS, SETUP_MEMORY
         growth = MEMORY_GROWTH if self.device == "cpu" else SETUP_MEMORY  # kernels take the host's memory too
-        timed = unhurried if limit is None else (limit + GRACE_SECONDS, growth)
+        grace = POLL_SECONDS if self._forks else GRACE_SECONDS  # a copy costs little to replace
+        timed = unhurried if limit is None else (limit + grace, growth)
         if self._forks and limit is not None and not process.forks:
             self._exchange(process, ("fork",), None)
             process.forks = True

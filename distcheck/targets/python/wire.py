@@ -2,11 +2,15 @@
 
 from __future__ import annotations
 
+import dataclasses
 import io
+import operator
 import pickle
 from typing import IO, Any
 
 import numpy as np
+
+from distcheck.model.calls import Call
 
 GREETING = b"distcheck worker\n"
 PAUSE, RESUME = "pause", "resume"
@@ -14,6 +18,7 @@ PAUSE, RESUME = "pause", "resume"
 REPLACED = "replaced"
 """Sent by a fork server in place of the answer, once the copy that was working on it has been ended."""
 HEADER_BYTES = 8
+_CALL_FIELDS = operator.attrgetter(*(field.name for field in dataclasses.fields(Call)))
 
 
 def _array(dtype: str, shape: tuple[int, ...], data: bytes) -> Any:
@@ -24,6 +29,8 @@ class _Pickler(pickle.Pickler):
     def reducer_override(self, value: Any) -> Any:
         if isinstance(value, np.ndarray):
             return _array, (value.dtype.str, value.shape, value.tobytes())
+        if isinstance(value, Call):  # by position, which takes half the time
+            return Call, _CALL_FIELDS(value)
         if isinstance(value, np.generic):
             return type(value.item()), (value.item(),)
         return NotImplemented
