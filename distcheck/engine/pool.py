@@ -11,6 +11,7 @@ import signal
 import tempfile
 import threading
 import traceback
+import warnings
 from collections import deque
 from collections.abc import Generator, Iterator, Mapping, Sequence
 from concurrent.futures import BrokenExecutor, Future
@@ -30,7 +31,7 @@ FEW_UNITS = 4
 BATCHES_PER_JOB = 3
 """With fewer implementations than this for each job, whole ones would leave jobs idle."""
 
-GC_THRESHOLD = 50_000
+GC_THRESHOLD = 10_000
 """An audit makes millions of small objects and few cycles, so that frequent collections are wasted."""
 
 _current_target: str | None = None
@@ -130,6 +131,7 @@ def _run_in_pool(
     import loky
 
     from distcheck.targets import guardian
+    from distcheck.targets.process import SAFE_PATH
 
     waiting = deque(batches(units, jobs))
     left, pooled = len(waiting), queue.SimpleQueue[Any]()
@@ -157,14 +159,11 @@ def _run_in_pool(
             if failed:
                 return
 
-    with own_environment():
-        # loky's processes would otherwise take a random.py in the working directory for the standard one.
-        safe_path = {} if "PYTHONSAFEPATH" in os.environ else {"PYTHONSAFEPATH": "1"}
-        with _default_environment(safe_path):
-            pool = loky.ProcessPoolExecutor(
-                jobs - 1, initializer=_start_worker, initargs=([*safe_path],), env=guardian.mark()
-            )
-            starting = [pool.submit(_warm_up, next(iter(units.values())), options) for _ in range(jobs - 1)]
+    # loky's processes would otherwise take a random.py in the working directory for the standard one.
+    with own_environment(), _default_environment(SAFE_PATH), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", module="loky")  # it says so when it renews a process that has grown
+        pool = loky.ProcessPoolExecutor(jobs - 1, initializer=_start_worker, env=guardian.mark())
+        starting = [pool.submit(_warm_up, next(iter(units.values())), options) for _ in range(jobs - 1)]
         try:
             for started in starting:
                 threading.Thread(target=feed, args=[started], daemon=True).start()
@@ -203,9 +202,7 @@ def _run_batch(
     return list(_run_here(units, options, known))
 
 
-def _start_worker(not_for_targets: Sequence[str]) -> None:
-    for name in not_for_targets:
-        del os.environ[name]
+def _start_worker() -> None:
     # Ctrl-C is the parent's to handle. Unlike SIG_IGN, a handler is not inherited by the target.
     signal.signal(signal.SIGINT, lambda *_: None)
     atexit.register(release_targets)

@@ -23,6 +23,8 @@ IDLE_SECONDS = 3.0
 IDLE_SHARE = 0.1
 """A call is asleep if it uses less than this share of the CPU time that a busy thread gets."""
 POLL_SECONDS = 0.025
+SAFE_PATH = {"PYTHONSAFEPATH": "distcheck"}
+"""Set for the pool's own processes. The value tells it from a user's setting, so that no target gets it."""
 STDERR_CHUNKS = 4
 SENT_FROM_OUTSIDE = (1, 2, 9, 15)
 """SIGHUP, SIGINT, SIGKILL and SIGTERM."""
@@ -45,7 +47,8 @@ def _share_on_offer() -> float:
 
 class Process:
     def __init__(self, command: Sequence[str], env: Mapping[str, str] | None = None) -> None:
-        pipe, env = subprocess.PIPE, {**(os.environ if env is None else env), **guardian.mark()}
+        given = (os.environ if env is None else env).items() - SAFE_PATH.items()
+        pipe, env = subprocess.PIPE, dict(given) | guardian.mark()
         # In a session of its own it is deaf to the terminal's Ctrl-C, which would look like a crash.
         self._popen = subprocess.Popen(
             command, stdin=pipe, stdout=pipe, stderr=pipe, env=env, start_new_session=True
