@@ -79,7 +79,10 @@ class Entry:
         if faulty or stands:
             return None
         unresolved = Unjudged(method, "inconclusive", UNRESOLVED)
-        return min(reasons, key=lambda each: PRECEDENCE.index(each.reason), default=unresolved)
+        first = min(reasons, key=lambda each: PRECEDENCE.index(each.reason), default=unresolved)
+        # What it is compared with may be the method whose time is up.
+        overtime = (each for each in self.unjudged if each.reason == "time")
+        return next(overtime, first) if first.reason == "inconclusive" else first
 
 
 class Ledger:

@@ -1,10 +1,11 @@
 """Code that hangs, crawls or is killed, through whole audits of a file. Only the waits are made shorter."""
 
 import os
+import time
 from pathlib import Path
 
 import pytest
-from checks.auditing import accounts, audit, faults
+from checks.auditing import accounts, audit, faults, having
 
 from distcheck.calling import caller, sampler
 
@@ -122,3 +123,15 @@ def test_a_sum_that_is_too_long_far_in_a_tail_is_no_error(tmp_path):
     (tmp_path / "zipf.py").write_text(SUMMED)
     report = audit(tmp_path / "zipf.py", "consistency.integral")
     assert report.ok and set(accounts(report).values()) == {"judged"}
+
+
+def test_a_slow_cdf_thins_out_the_cases_of_the_sampler_that_it_judges_and_makes_no_gap():
+    def cdf(self, x):
+        time.sleep(0.004)
+        return -np.expm1(-self.rate * np.maximum(x, 0))
+
+    subject = having(cdf=cdf, sample=lambda self, n, rng: rng.exponential(1 / self.rate, n))
+    declare = distcheck.distribution({"rate": distcheck.positive(0.1, 10)}, distcheck.interval(0, np.inf))
+    (result,) = audit(declare(subject), "sampling.fit", profile="default").results
+    reasons = {omission.reason for each in result.coverage for omission in each.omissions}
+    assert reasons == {"time"}
