@@ -4,9 +4,11 @@ import os
 import time
 from pathlib import Path
 
+import numpy as np
 import pytest
 from checks.auditing import accounts, audit, faults, having
 
+import distcheck
 from distcheck.calling import caller, sampler
 
 HEAD = """
