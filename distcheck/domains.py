@@ -10,6 +10,9 @@ from typing import TYPE_CHECKING, Any
 from distcheck.errors import UsageError
 
 DTYPES = ("float32", "float64")
+MODEST_REAL, MODEST_SCALE, MODEST_SHAPE = (-2, 2), (0.5, 3), (0.5, 10)
+MODEST_PROBABILITY, MODEST_COUNT = (0.05, 0.95), (1, 20)
+"""Ranges for a parameter of which only the constraint is known. Nobody has promised more of it."""
 Params = dict[str, Any]
 """Parameters by name: ints, floats, and nested lists of floats for vectors and matrices."""
 
@@ -144,6 +147,8 @@ class Support:
     low: float
     high: float
     discrete: bool
+    open_ends: tuple[float, ...] = ()
+    """The ends at which its methods need not answer."""
 
 
 def _ranged(kind: type[Scalar], name: str, low: float | None, high: float | None, **more: Any) -> Scalar:
@@ -188,11 +193,14 @@ def probability(low: float | None = None, high: float | None = None) -> Scalar:
     return _ranged(Probability, "probability", low or 0, 1 if high is None else high)
 
 
-def interval(low: float, high: float) -> Support:
-    """The support of a continuous law. Either end may be infinite."""
+def interval(low: float, high: float, *, open: str | None = None) -> Support:
+    """The support of a continuous law. Either end may be infinite, and "low", "high" or "both" `open`."""
+    ends = {None: (), "low": (low,), "high": (high,), "both": (low, high)}
+    if open not in [*ends]:
+        raise UsageError(f'open={open!r} names no end of an interval: give "low", "high" or "both"')
     if not low < high:
         raise UsageError(f"distcheck.interval({low}, {high}) is empty: give the lower end first")
-    return Support(float(low), float(high), discrete=False)
+    return Support(float(low), float(high), discrete=False, open_ends=tuple(map(float, ends[open])))
 
 
 def integers(low: float, high: float) -> Support:

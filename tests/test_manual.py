@@ -47,7 +47,15 @@ def test_the_guide_finds_the_slip_that_it_plants(tmp_path):
 
 
 @pytest.mark.parametrize(
-    "page", ["README.md", "docs/auditing.md", "docs/architecture.md", "docs/properties.md"]
+    "page",
+    [
+        "README.md",
+        "docs/auditing.md",
+        "docs/architecture.md",
+        "docs/properties.md",
+        "docs/others-code.md",
+        "docs/conventions.md",
+    ],
 )
 def test_the_page_can_be_followed(page, tmp_path):
     assert "report.html" in follow(page, tmp_path)

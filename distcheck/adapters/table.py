@@ -20,12 +20,16 @@ class Conversion:
     params: Mapping[str, str] = field(default_factory=dict)
 
 
+OF_POINTS = ("x", "outside", "edge")
+"""The variables with which a limit leaves out only some points."""
+
+
 @dataclass(frozen=True)
 class Exclusion:
     """Something that the implementation documents as out of its range, and that is therefore not judged."""
 
     when: str
-    """NumPy source over the catalog's parameter names. It may use `x` too, to leave out only some points."""
+    """NumPy source over the catalog's parameter names. It may use those OF_POINTS too."""
     reason: str
     methods: tuple[str, ...] = ()
     """The methods that it holds for; all of them if empty."""
@@ -65,6 +69,8 @@ class Binding:
     """The inputs that a compiled sampler needs as constants."""
     unknown: tuple[str, ...] = ()
     """Public methods that no check knows, which the report lists."""
+    left_out: tuple[str, ...] = ()
+    """Methods that a user's code inherits, or that its declaration does not select."""
     padded: bool = True
     """False if an answer may depend on the other points of the call, so that none may be added."""
 

@@ -14,7 +14,7 @@ from distcheck.calling.pacing import LIMIT, TOO_SLOW, Place
 from distcheck.calling.subject import Subject
 from distcheck.calling.trial import Trial
 from distcheck.domains import Params, Support
-from distcheck.evidence.precision import Array
+from distcheck.evidence.precision import DRAW_ULPS, Array
 from distcheck.model.calls import Call, CallFailed, Claim, Raised
 from distcheck.model.ledger import Details, Fault, NoVerdict, Signature, Unjudged
 from distcheck.model.methods import METHODS, POINTWISE, QUANTILES
@@ -116,7 +116,8 @@ class Instance(Caller):
         """A pointwise method at each point, or with `thin` at fewer of them if it is slow."""
         x = self._points(method, x)
         call, wanted = self.call(method, x, **more), np.arange(len(x))
-        if self.subject.implementation.limits or not self.subject.implementation.subnormals:
+        implementation = self.subject.implementation
+        if implementation.limits or not implementation.subnormals or self._open_ends:
             wanted = self._within_limits(method, x, region)
         gathering = _Gathering(self, call, region, refusable)
         try:
@@ -131,7 +132,7 @@ class Instance(Caller):
     def planned(self, method: str, x: Any = None, **more: Any) -> Iterator[Call]:
         """The call that `values` or `statistic` will make, unless a limit has a say in it."""
         points = None if x is None else self._points(method, x)
-        beyond = self.subject.beyond_limits(method, self.params, points)[0]
+        beyond = self._beyond_limits(method, points)[0]
         if beyond is False or not np.any(beyond):
             yield self.call(method, points, **more)
 
@@ -143,8 +144,33 @@ class Instance(Caller):
     def _takes_scalars(self, method: str) -> bool:
         return not self.subject.takes_arrays.get(method, True)
 
+    @property
+    def _open_ends(self) -> tuple[float, ...]:
+        return () if self.subject.family else self.support.open_ends
+
+    def _is_outside(self, x: Array) -> Array:
+        if self.event:
+            return ~self.contains(x, DRAW_ULPS * self.precision.eps)
+        inside = (x >= self.support.low) & (x <= self.support.high) & np.isfinite(x)
+        return np.asarray(~(inside & (x == np.floor(x)) if self.discrete else inside))
+
+    def _beyond_limits(self, method: str, x: Array | None) -> tuple[Any, str]:
+        if x is None or not (self.subject.implementation.limits or self._open_ends):
+            return self.subject.beyond_limits(method, self.params)
+        nowhere = np.zeros(len(x), dtype=bool)
+        if METHODS[method].role in ("quantile", "moment"):
+            return self.subject.beyond_limits(method, self.params, x=x, outside=nowhere, edge=nowhere)
+        ends = [] if self.discrete or self.event else [self.support.low, self.support.high]
+        edge = np.isin(x, self.precision.snapped(ends)) if ends else nowhere
+        beyond, reason = self.subject.beyond_limits(
+            method, self.params, x=x, outside=self._is_outside(x), edge=edge
+        )
+        if self._open_ends and (on_an_end := np.isin(x, self.precision.snapped(self._open_ends))).any():
+            return beyond | on_an_end, reason or "it states that an end of its support is open"
+        return beyond, reason
+
     def _within_limits(self, method: str, x: Array, region: Region) -> Array:
-        beyond, reason = self.subject.beyond_limits(method, self.params, x)
+        beyond, reason = self._beyond_limits(method, x)
         unwanted = np.broadcast_to(beyond, len(x))
         if reason:
             self.log.append(Unjudged(method, "limit", reason, int(unwanted.sum()), region))

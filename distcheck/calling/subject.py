@@ -2,17 +2,19 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
+from distcheck.adapters.table import OF_POINTS
 from distcheck.calling.conversion import to_inputs
 from distcheck.calling.pacing import Pacer
 from distcheck.catalog import FAMILIES, PAIRS, Family, Multivariate
-from distcheck.domains import Params
+from distcheck.domains import Params, Support
 from distcheck.evidence.precision import Array, Precision
-from distcheck.model.methods import METHODS
+from distcheck.model.methods import DENSITIES, METHODS
 from distcheck.model.source import as_lists, compiled, evaluate
 from distcheck.search.space import Space
 from distcheck.targets.target import Implementation, Target
@@ -33,6 +35,9 @@ class Subject:
         self.space = Space.of({**domains, **implementation.domains}, implementation.dtype)
         self.pacer = Pacer(target, implementation.name, persistent)
         self.methods = set(implementation.methods)
+        if self.family is None and (density := next((m for m in DENSITIES if m in self.methods), None)):
+            # All else is judged by its integrals, and a ratio of two has twice its error.
+            self.precision = self.precision_of(density, density)
         self.takes_arrays: dict[str, bool] = {}
         self._siblings: dict[str, Subject] = {}
 
@@ -56,12 +61,23 @@ class Subject:
     def discrete(self) -> bool:
         if self.family:
             return self.family.discrete
-        return self.target.support(self.implementation.name, self.space.example()).discrete
+        return self.example_support.discrete
+
+    @cached_property
+    def example_support(self) -> Support:
+        """Of a family outside the catalog."""
+        return self.target.support(self.implementation.name, self.space.example())
 
     @cached_property
     def numbers(self) -> list[float]:
         """Those in its Python source, at which it may change its method."""
         return self.target.numbers(self.implementation.name, self.space.example())
+
+    def precision_of(self, *methods: str) -> Precision:
+        """What a comparison of these methods is held to, given the errors that they state."""
+        accuracy = self.implementation.accuracy
+        stated = accuracy and sum(accuracy.get(method, 0) for method in methods)
+        return replace(self.precision, stated=self.precision.stated + stated) if stated else self.precision
 
     def label(self, method: str) -> str:
         return METHODS[method].label(self.discrete)
@@ -93,20 +109,23 @@ class Subject:
             return np.zeros(values.shape, dtype=bool)
         return np.asarray((values != 0) & (np.abs(values) < self.precision.tiny))
 
-    def beyond_limits(self, method: str, params: Params, x: Array | None = None) -> tuple[Any, str]:
-        """Whether a documented limit leaves the call out, or which of its points; and the reason."""
+    def beyond_limits(self, method: str, params: Params, **points: Array) -> tuple[Any, str]:
+        """Whether a documented limit leaves the call out, or which of its points; and the reason.
+
+        `points` has `x`, and for each whether it is `outside` the support or on a continuous `edge`.
+        """
         beyond: Any = False
         reason = ""
         if not self.implementation.limits:
             return beyond, reason
-        scope = {name: np.float64(value) for name, value in params.items()} | ({} if x is None else {"x": x})
-        variables = {"x", *(self.pair.known if self.pair else ())}
+        scope = {name: np.float64(value) for name, value in params.items()} | points
+        variables = {*OF_POINTS, *(self.pair.known if self.pair else ())}
         for limit in self.implementation.limits:
             names = set(compiled(limit.when).co_names)
             if (limit.methods and method not in limit.methods) or (names & variables) - set(scope):
                 continue
             hit = evaluate(limit.when, **scope)
             if np.any(hit):
-                beyond = beyond | (hit if "x" in names else True)
+                beyond = beyond | (hit if names & {*OF_POINTS} else True)
                 reason = f"it documents a limit: {limit.reason}"
         return beyond, reason

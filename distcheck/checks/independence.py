@@ -23,7 +23,7 @@ from distcheck.compare.dependence import (
     one_component,
 )
 from distcheck.model.calls import Claim
-from distcheck.model.ledger import Details, Evidence, Judged
+from distcheck.model.ledger import Details, Evidence, Judged, NoVerdict
 
 SMALL = 64
 
@@ -81,8 +81,11 @@ def same_seed_gives_same_draws(case: Case) -> Iterator[Evidence]:
     sampler = Sampler(case)
     call = case.call("sample", size=64, seeds=(next(case.trial.seeds),))
     first, second = sampler.take(call), sampler.take(call)
+    same = np.allclose(first, second, rtol=case.precision.imprecise, atol=0)
+    if not same and not case.subject.implementation.takes_generator:
+        raise NoVerdict("unopposed", "it has a generator of its own, so its findings may not recur")
     yield Judged("sample")
-    if not np.allclose(first, second, rtol=case.precision.imprecise, atol=0):
+    if not same:
         message = f"The same seed gives different draws {case.where}: the sampler ignores its generator."
         details = Details(message, Claim({"first": call, "second": call}, "np.sum(first != second)"))
         yield case.fault("sample", "dependent", details)

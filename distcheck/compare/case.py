@@ -45,6 +45,8 @@ class Case(Instance):
         if not valid:
             raise Invalid
         super().__init__(trial, subject, inputs, self.reference.params if self.reference else inputs)
+        if not self.reference and math.isnan(self.support.low):  # its own check refuses the parameters
+            raise Invalid
 
     @classmethod
     def of(cls, trial: Trial, subject: Subject, params: Params) -> Case:

@@ -63,11 +63,11 @@ def deviations(
     # Nearly always all is well, which a bound on the errors shows at a third of their cost.
     gaps, sizes, judged = np.abs(got - exact), np.maximum(np.abs(exact), precision.tiny), len(got)
     bounds = gaps / np.maximum(sizes, floor)
-    if (worst := float((gaps / sizes if relative else bounds).max(initial=0))) <= precision.imprecise:
+    if (worst := float((gaps / sizes if relative else bounds).max(initial=0))) <= precision.tolerated:
         return Deviations([], bounds, judged, nearness(worst, precision))
     errors = error(got, exact, precision, floor)
     strictest = error(got, exact, precision) if relative else errors
-    suspects = np.flatnonzero(~(strictest <= precision.imprecise)).tolist()
+    suspects = np.flatnonzero(~(strictest <= precision.tolerated)).tolist()
     group = groups() if groups else np.zeros(len(got))
     keys = {i: (group[i], verdict(errors[i], precision) or "imprecise") for i in suspects}
     errors[np.isnan(errors)] = math.inf
@@ -82,11 +82,11 @@ def deviations(
         if (
             not kind
             and relative
-            and error(got[index], exact[index], precision, 0, slack) > precision.imprecise
+            and error(got[index], exact[index], precision, 0, slack) > precision.tolerated
         ):
             kind, scale = "imprecise", abs(exact[index])
         if kind:
-            slack += scale * (precision.imprecise if kind == "imprecise" else precision.wrong)
+            slack += scale * (precision.tolerated if kind == "imprecise" else precision.wrong)
             alike = [*keys.values()].count(keys[index])
             deviation = Deviation(index, kind, size, *_allowed(exact[index], slack, precision), alike)
             found.setdefault((keys[index][0], kind), deviation)

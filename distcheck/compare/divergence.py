@@ -70,7 +70,7 @@ def compare_exact(first: Case, second: Case) -> Iterator[Evidence]:
         by_first = first.exact.swing(lambda reference: reference.kl(second.exact.reference))
         return 0.0 if math.isinf(exact) else float(by_first + second.exact.swing(first.exact.reference.kl))
 
-    found = deviations(first.precision, got, np.array([exact]), excuse, floor=1.0)
+    found = deviations(first.subject.precision_of("kl"), got, np.array([exact]), excuse, floor=1.0)
     yield Judged("kl", found.judged, accuracy=Accuracy(found.errors, np.zeros(1)))
     for each in found.worst:
         details = functools.partial(_details, first, second, got[0], exact, each.low, each.high)
@@ -127,7 +127,7 @@ def compare_integral(first: Case, second: Case) -> Iterator[Evidence]:
     if not right.uncertainty < VACUOUS * scale:
         raise NoVerdict("inconclusive", UNSETTLED)
     yield Judged("kl", int(not itself))
-    reach = right.uncertainty + first.precision.wrong * scale
+    reach = right.uncertainty + first.subject.precision_of("kl").wrong * scale
     low, high = right.value - reach, right.value + reach
     if not low <= got <= high:
         details = functools.partial(_details, first, second, got, right.value, low, high)

@@ -55,7 +55,9 @@ def _borne_out(case: Case, reading: Reading, x: Array) -> Evidence:
         return Unjudged(
             method, "unopposed", "only draws could judge it, and their tails are too heavy for that"
         )
-    if abs(got - estimate) <= STANDARD_ERRORS * spread + case.precision.wrong * abs(estimate):
+    if abs(got - estimate) <= STANDARD_ERRORS * spread + case.subject.precision_of(method).wrong * abs(
+        estimate
+    ):
         return Judged(method, basis=("sample",))
     detail = "the draws give another value, though a rare far draw could explain that: a cdf would settle it"
     return Unjudged(method, "inconclusive", detail)
@@ -63,7 +65,7 @@ def _borne_out(case: Case, reading: Reading, x: Array) -> Evidence:
 
 def _provable(case: Case, formulas: dict[str, Reading]) -> Iterator[tuple[Moment, Reading]]:
     """Each one-sided test comes before the test of the mean, which leans on the stated variance."""
-    precision, support = case.precision, case.support
+    precision, support = case.subject.precision_of(*formulas, "std"), case.support
     values = {method: float(reading.got) for method, reading in formulas.items()}
     spread = "variance" if "variance" in values else "std"
     mean, variance = (
@@ -134,7 +136,7 @@ def _median_details(case: Case, reading: Reading, side: str, confirmed: Confirme
 def compare_median(case: Case, sampler: Sampler) -> Iterator[Evidence]:
     """At most half of the draws lie on either side of a median."""
     reading, count = case.statistic("median"), min(sampler.screen, CHUNK)
-    median, precision = float(reading.got), case.precision
+    median, precision = float(reading.got), case.subject.precision_of("median")
     if not math.isfinite(median):
         return
     x, reach = next(sampler.chunks(count)), precision.wrong * abs(median) + precision.tiny

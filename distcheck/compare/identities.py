@@ -26,7 +26,8 @@ def agree(
     by as much as is not yet wrong.
     """
     precision, methods = case.precision, [reading.call.method for reading in terms.values()]
-    tolerance = tolerance or len(terms) * precision.wrong
+    stated = case.subject.precision_of(*methods).stated
+    tolerance = (tolerance or len(terms) * precision.wrong) + 2 * stated  # a term may be squared
     scope = {name: np.atleast_1d(reading.got) for name, reading in terms.items()}
     got, expected = evaluate(left, **scope), evaluate(right, **scope)
     errors = error(got, expected, precision, floor)

@@ -105,7 +105,10 @@ def _compare(case: Case, rule: Integrator, expectation: Expectation) -> Iterator
     gap = abs(got * abs(got) ** (expectation.power - 1) - integral.value)
     density = case.stated.sound_density if not case.event and rule.method in DENSITIES else None
     off_total = abs(density.total.value - 1) if density else 0
-    tolerance = integral.uncertainty + (expectation.power * case.precision.wrong + 10 * off_total) * scale
+    tolerance = (
+        integral.uncertainty
+        + (expectation.power * case.subject.precision_of(method).wrong + 10 * off_total) * scale
+    )
     # An integral that barely converges cannot tell a large moment from an infinite one.
     if not exists and not math.isfinite(got):
         raise NoVerdict("unopposed", "it gives no finite value, and the integral does not converge either")

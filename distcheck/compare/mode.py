@@ -65,6 +65,7 @@ def _higher(case: Case, shape: Shape, mode: float) -> tuple[float, float] | None
     stated, own, width = case.stated, case.stated.own, case.stated.bulk.width
     # A density may be given as 0 at a jump, and a table has only the mean of each cell.
     nudge = 0 if case.discrete else width * (case.precision.imprecise if own.density else HISTOGRAM_ERROR)
+    nudge += case.subject.implementation.accuracy.get("mode", 0) * max(abs(mode), width)
     at_mode = np.fmax.reduce(
         stated.log_density(own.inside(mode + np.array([-nudge, 0, nudge]))), initial=-np.inf
     )

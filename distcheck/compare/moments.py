@@ -169,11 +169,14 @@ def compare(case: Case, sampler: Sampler) -> Iterator[Evidence]:
         stated = float(formula.got[moment.index]) if formula else math.nan
         values = (short(value) if value == value else "" for value in (test.observed, stated, moment.value))
         rows.append([moment.name, *values, f"± {short(test.tolerance, 2)}"])
-        if abs(stated - moment.value) <= test.tolerance:
+        tolerance = test.tolerance + case.subject.precision_of(moment.method).stated * max(
+            abs(moment.value), moment.sd
+        )
+        if abs(stated - moment.value) <= tolerance:
             yield Judged(moment.method, int(moment.slack < moment.sd / 10))
         if test.suspicion > SUSPICIOUS:
             suspects.append((moment, None))
-        elif test.tolerance < abs(stated - moment.value) < math.inf and (
+        elif tolerance < abs(stated - moment.value) < math.inf and (
             not case.reference or is_off(case, moment.method)
         ):
             suspects.append((replace(moment, value=stated), formula))

@@ -27,7 +27,7 @@ def arguments(case: Case, method: str) -> list[Points]:
 
 def possible_range(case: Case, method: str) -> tuple[float, float, str]:
     """The values that a method can take whatever the law, give or take rounding; and why."""
-    row, precision, support = METHODS[method], case.precision, case.support
+    row, precision, support = METHODS[method], case.subject.precision_of(method), case.support
     ends = (abs(end) for end in (support.low, support.high) if math.isfinite(end))
     slack = precision.wrong * max(ends, default=case.discrete) + precision.tiny
     if row.located:
@@ -38,7 +38,7 @@ def possible_range(case: Case, method: str) -> tuple[float, float, str]:
     low, high = (
         METHODS["logcdf" if row.log else "cdf"] if case.discrete and method in DENSITIES else row
     ).possible
-    return low - precision.imprecise, high + precision.imprecise, NOT_POSSIBLE
+    return low - precision.tolerated, high + precision.tolerated, NOT_POSSIBLE
 
 
 def compare_range(case: Case, method: str) -> Iterator[Evidence]:
@@ -58,12 +58,14 @@ def _reversals(case: Case, method: str, at: Array, got: Array) -> Array:
     if method not in QUANTILES:
         got = np.exp(got) if row.log else got
         return np.asarray(np.triu(np.nan_to_num(rising * (got[:, None] - got)), 1))
-    slack = case.precision.wrong * (case.expected.bulk.width + np.minimum(np.abs(got[:, None]), np.abs(got)))
+    slack = case.subject.precision_of(method, method).wrong * (
+        case.expected.bulk.width + np.minimum(np.abs(got[:, None]), np.abs(got))
+    )
     return np.triu(np.where(rising * (got[:, None] - got) > slack, at - at[:, None], 0), 1)
 
 
 def compare_order(case: Case, method: str) -> Iterator[Evidence]:
-    groups, precision = arguments(case, method), case.precision
+    groups, precision = arguments(case, method), case.subject.precision_of(method, method)
     readings = [case.values(method, points.x, points.region, thin=True) for points in groups]
     if not readings:
         return

@@ -60,7 +60,7 @@ def _tail_details(
 
 def compare_tail(case: Case, method: str) -> Iterator[Evidence]:
     """A tail method against integrals of the density."""
-    density, wrong = case.stated.sound_density, case.precision.wrong
+    density, wrong = case.stated.sound_density, case.subject.precision_of(method).wrong
     if not density or not len(density.own.grid):
         raise (
             NoVerdict("inconclusive", NOT_NORMALIZED)
@@ -120,17 +120,25 @@ def _cdf_bounds(case: Case, method: str, x: Array) -> tuple[str, Array, Array]:
 
 def compare_quantiles(case: Case, method: str) -> Iterator[Evidence]:
     """A quantile function, or the median, against the implementation's own cdf at its values."""
-    precision, q = case.precision, np.array([0.5]) if method == "median" else quantiles.levels(case)[0].x
+    precision, q = (
+        case.subject.precision_of(method),
+        np.array([0.5]) if method == "median" else quantiles.levels(case)[0].x,
+    )
     q = q[np.minimum(q, 1 - q) > 100 * precision.imprecise]
     reading = case.statistic(method) if method == "median" else case.values(method, q, thin=True)
     got = np.atleast_1d(reading.got)
     kept = np.flatnonzero(~np.isnan(got))
     if not len(kept):
         return
-    ends = np.array([quantiles.bracket(case, x, precision.wrong) for x in got[kept]])
+    levels = 1 - q[kept] if METHODS[method].upper else q[kept]
+    ends = np.array(
+        [
+            quantiles.bracket(case, x, precision.wrong, quantiles.rounds_down(case, method, level))
+            for x, level in zip(got[kept], levels, strict=True)
+        ]
+    )
     basis, *bounds = _cdf_bounds(case, method, precision.snapped(ends.ravel()))
     low, high = np.reshape(bounds[0], (-1, 2))[:, 0], np.reshape(bounds[1], (-1, 2))[:, 1]
-    levels = 1 - q[kept] if METHODS[method].upper else q[kept]
     gaps = (np.maximum(low - levels, levels - high) - precision.imprecise) / np.minimum(levels, 1 - levels)
     yield Judged(method, int(np.count_nonzero(~np.isnan(gaps))), (basis,))
     broken = np.nan_to_num(gaps) > 2 * precision.wrong

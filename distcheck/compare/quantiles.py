@@ -56,23 +56,36 @@ def planned(case: Case) -> Iterator[Call]:
         yield from case.planned(method, q)
 
 
-def bracket(case: Case, x: float, tolerance: float) -> Array:
+def rounds_down(case: Case, method: str, below: float) -> bool:
+    """Whether the implementation states that it gives the count below the usual one, at this cdf."""
+    rounding = case.subject.implementation.quantiles
+    return method in QUANTILES and (rounding == "down" or (rounding == "outward" and below < 0.5))
+
+
+def _down(case: Case, method: str, q: float) -> bool:
+    return rounds_down(case, method, 1 - q if METHODS[method].upper else q)
+
+
+def bracket(case: Case, x: float, tolerance: float, down: bool = False) -> Array:
     """Two points, between whose cdfs the level lies if x is its quantile to within a relative `tolerance`."""
     precision = case.precision
     x = min(max(x, -precision.largest), precision.largest)
     reach = INPUT_ULPS * float(precision.ulp(x)) + precision.tiny
     if case.discrete:
         ends = [math.ceil(x) - 1.0 - math.floor(reach), x + math.floor(reach)]
+        if down:  # there is no count below the least
+            ends = [ends[0] + (x != case.support.low), ends[1] + 1]
     else:
         ends = [x - reach - tolerance * abs(x), x + reach + tolerance * abs(x)]
     return np.array([end if abs(end) < precision.largest else math.copysign(math.inf, end) for end in ends])
 
 
-def _verdict(case: Case, x: float, q: float, upper: bool, whole: bool) -> Verdict | None:
-    precision, small, side = case.precision, min(q, 1 - q), int(upper == (q <= 0.5))
+def _verdict(case: Case, method: str, x: float, q: float) -> Verdict | None:
+    precision, small = case.subject.precision_of(method), min(q, 1 - q)
+    side = int(METHODS[method].upper == (q <= 0.5))
 
     def holds(tolerance: float, rounded: bool) -> bool:
-        ends = bracket(case, x, tolerance)
+        ends = bracket(case, x, tolerance, _down(case, method, q))
         tail = case.exact.reference.tails(ends)[side]
         swing = case.exact.swing(lambda reference: reference.tails(ends)[side]) if rounded else 0
         slack = small * tolerance + INPUT_ULPS * precision.ulp(q)
@@ -80,9 +93,9 @@ def _verdict(case: Case, x: float, q: float, upper: bool, whole: bool) -> Verdic
 
     if math.isnan(x):
         return "nan"
-    if whole and case.discrete and math.isfinite(x) and x != math.floor(x):
+    if method != "median" and case.discrete and math.isfinite(x) and x != math.floor(x):
         return "wrong"
-    if holds(precision.imprecise, rounded=False) or holds(precision.imprecise, rounded=True):
+    if holds(precision.tolerated, rounded=False) or holds(precision.tolerated, rounded=True):
         return None
     return "imprecise" if holds(precision.wrong, rounded=True) else "wrong"
 
@@ -95,12 +108,19 @@ def _allowed(case: Case, got: float, exact: float) -> tuple[float, float]:
     return max(exact - reach, -case.precision.largest), min(exact + reach, case.precision.largest)
 
 
-def _details(case: Case, reading: Reading, q: Array, index: int, upper: bool) -> Details:
+def _exact(case: Case, method: str, q: float) -> float:
+    upper = METHODS[method].upper
+    usual = case.exact.quantile(q, upper)
+    passes = _down(case, method, q) and case.exact.reference.tails([usual])[int(upper), 0] != q
+    return max(usual - 1, case.support.low) if passes else usual
+
+
+def _details(case: Case, reading: Reading, q: Array, index: int) -> Details:
     got, method = np.atleast_1d(reading.got), reading.call.method
-    exact = case.exact.quantile(q[index], upper)
+    exact = _exact(case, method, q[index])
     seen, right = apart(got[index], exact)
     x = q[index] if reading.got.ndim else None
-    curves = {"exact": [case.exact.quantile(level, upper) for level in q], "observed": got}
+    curves = {"exact": [_exact(case, method, level) for level in q], "observed": got}
     return Details(
         f"{case.label(method, x)} is {seen} {case.where}, but the exact value is {right}.",
         case.claim(reading, (index,) if reading.got.ndim else (), *_allowed(case, got[index], exact)),
@@ -121,7 +141,7 @@ def _digits_error(case: Case, x: float, tail: float, miss: float) -> float:
     return miss if miss <= case.precision.imprecise else math.nan
 
 
-def _region(case: Case, x: float, q: float, upper: bool, of_level: Region) -> Region:
+def _region(case: Case, method: str, x: float, q: float, of_level: Region) -> Region:
     """An impossible quantile, or one whose probability is grossly off, is an error at any level."""
     precision, support, small = case.precision, case.support, min(q, 1 - q)
     margin = precision.imprecise * case.exact.bulk.width + 2 * INPUT_ULPS * precision.ulp(np.nan_to_num(x))
@@ -129,7 +149,8 @@ def _region(case: Case, x: float, q: float, upper: bool, of_level: Region) -> Re
         return of_level
     if x < support.low - margin or x > support.high + margin:
         return "ordinary"
-    ends = case.exact.reference.tails(bracket(case, x, 0))[int(upper == (q <= 0.5))]
+    around = bracket(case, x, 0, _down(case, method, q))
+    ends = case.exact.reference.tails(around)[int(METHODS[method].upper == (q <= 0.5))]
     gap = max(ends.min() - small, small - ends.max())
     if not case.discrete and (gap < precision.imprecise or (precision.is_remote(x) and 0 < ends.min() < 1)):
         return "tail"
@@ -138,7 +159,7 @@ def _region(case: Case, x: float, q: float, upper: bool, of_level: Region) -> Re
 
 def compare(case: Case, method: str, points: Points) -> Iterator[Evidence]:
     """`ppf`, `isf` or `median`, the last at the one level 1/2."""
-    precision, upper, q = case.precision, METHODS[method].upper, points.x
+    precision, upper, q = case.subject.precision_of(method), METHODS[method].upper, points.x
     reading = (
         case.statistic(method) if method == "median" else case.values(method, q, points.region, thin=True)
     )
@@ -154,16 +175,16 @@ def compare(case: Case, method: str, points: Points) -> Iterator[Evidence]:
         judged += case.exact.is_resolved
         miss = math.inf if math.isnan(x) else abs(tail - small) / small
         close = miss <= precision.imprecise and not case.discrete
-        kind = None if close else _verdict(case, x, level, upper, whole=method != "median")
+        kind = None if close else _verdict(case, method, x, level)
         errors[index] = miss if kind else 0 if case.discrete else _digits_error(case, x, small, miss)
         if kind:
-            found.setdefault((kind, _region(case, x, level, upper, points.region)), []).append(index)
+            found.setdefault((kind, _region(case, method, x, level, points.region)), []).append(index)
     score = nearness(np.fmax.reduce(errors, initial=0), precision)
     yield Judged(
         method, judged, (), points.region, rules_out(precision), Accuracy(errors, points.depth), score
     )
     for (kind, region), indices in found.items():
-        details = functools.partial(_details, case, reading, q, indices[0], upper)
+        details = functools.partial(_details, case, reading, q, indices[0])
         yield case.fault(method, kind, details, errors[indices[0]], region, len(indices))
 
 
@@ -188,6 +209,6 @@ def compare_ends(case: Case, method: str) -> Iterator[Evidence]:
         if not _is_end(case, got, top):
             beyond = case.exact.reference.tails([got])[int(top), 0]
             slight = support.low <= got <= support.high and not beyond > case.precision.imprecise
-            details = functools.partial(_details, case, reading, q, index, upper)
+            details = functools.partial(_details, case, reading, q, index)
             kind: Verdict = "nan" if math.isnan(got) else "wrong"
             yield case.fault(method, kind, details, region="tail" if slight else "ordinary")

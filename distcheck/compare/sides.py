@@ -59,7 +59,7 @@ def claim(terms: Mapping[str, Term], measure: str, low: float, high: float) -> C
 
 
 def _read(case: Case, quantity: str, method: str, x: Array) -> Term:
-    precision, form = case.precision, SOURCES[quantity][method]
+    precision, form = case.subject.precision_of(method), SOURCES[quantity][method]
     reading, exact = case.values(method, x, refusable=True), case.exact.reference.at(quantity, x)
     if not reading.answered.all():
         raise NoVerdict("refused", "it refused a point", method)

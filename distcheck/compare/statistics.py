@@ -107,11 +107,10 @@ def _compare_finite(case: Case, reading: Reading, exact: Array, *order: int) -> 
 
     floor = _floor(case, method, exact, sum(order))
     relative = method == "entropy" and case.discrete and bool(exact)
-    found = deviations(case.precision, reading.got.ravel(), exact.ravel(), excuse, floor, relative)
+    precision = case.subject.precision_of(method)
+    found = deviations(precision, reading.got.ravel(), exact.ravel(), excuse, floor, relative)
     accuracy = Accuracy(found.errors, np.zeros(exact.size), None if order else (exact, reading.got))
-    yield Judged(
-        method, found.judged, rules_out=rules_out(case.precision), accuracy=accuracy, score=found.score
-    )
+    yield Judged(method, found.judged, rules_out=rules_out(precision), accuracy=accuracy, score=found.score)
     for each in found.worst:
         details = functools.partial(_details, case, reading, exact, each)
         yield case.fault(method, each.kind, details, each.error, values=each.values)

@@ -177,12 +177,13 @@ def compare(case: Case, method: str, points: Points) -> Iterator[Evidence]:
         return case.exact.excuse(method, x[index].tolist())
 
     regions = functools.partial(_regions, case, method, points, got, exact)
-    found = deviations(case.precision, got, exact, excuse, float(log), log and method in TAILS, regions)
+    precision = case.subject.precision_of(method)
+    found = deviations(precision, got, exact, excuse, float(log), log and method in TAILS, regions)
     if points.known:
         yield Judged(method, found.judged, region=points.region)
     else:
         judged, accuracy = found.judged * case.exact.is_resolved, Accuracy(found.errors, points.depth)
-        yield Judged(method, judged, (), points.region, rules_out(case.precision), accuracy, found.score)
+        yield Judged(method, judged, (), points.region, rules_out(precision), accuracy, found.score)
     for each in found.worst:
         details = functools.partial(_details, case, reading, kept, exact, points, each)
         yield case.fault(method, each.kind, details, each.error, regions()[each.index].item(), each.values)

@@ -30,9 +30,9 @@ def numbers_in(*roots: Any) -> list[float]:
     return _numbers(roots, _is_users)
 
 
-def code_in(subject: Any, unused: Collection[str]) -> list[CodeType]:
+def code_in(subject: Any, mapped: Any, unused: Collection[str]) -> list[CodeType]:
     """The functions of the user's own that a declaration leads to, but for methods that no check calls."""
-    package = str(subject.__module__).partition(".")[0]
+    package = str(getattr(subject, "__module__", "")).partition(".")[0]
 
     def is_own(module: str) -> bool:
         file = getattr(sys.modules.get(module), "__file__", None) or ""
@@ -43,7 +43,7 @@ def code_in(subject: Any, unused: Collection[str]) -> list[CodeType]:
         name = getattr(function_of(value), "__name__", "")
         return name in unused or (name.startswith("__") and name not in ("__init__", "__post_init__"))
 
-    return [value for value in _reachable([subject], is_own, is_skipped) if inspect.iscode(value)]
+    return [value for value in _reachable([subject, mapped], is_own, is_skipped) if inspect.iscode(value)]
 
 
 def numbers_in_library(name: str) -> list[float]:

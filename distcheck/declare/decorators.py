@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import inspect
+import numbers
 import os
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
@@ -14,6 +15,7 @@ from distcheck.errors import UsageError, unknown
 from distcheck.model.methods import BY_LABEL
 
 Subject = TypeVar("Subject", bound=Callable[..., Any])
+Methods = Iterable[str] | Mapping[str, "str | Callable[..., Any]"]
 
 
 @dataclass(frozen=True)
@@ -29,6 +31,10 @@ class Terms:
     memoryless: bool = False
     origin: str = ""
     """The module that declares it or, outside a package, the file."""
+    accuracy: Mapping[str, float] = field(default_factory=dict)
+    quantiles: str = "up"
+    inferred: bool = False
+    """Whether the domains are a guess from the subject's own constraints."""
 
 
 @dataclass(frozen=True)
@@ -38,6 +44,12 @@ class Declaration:
     support: Support | Callable[..., Support] | None
     scope: dict[str, Any]
     """The globals of the module whose top level was running. Importing it again declares this again."""
+    selected: tuple[str, ...] | None = None
+    """The methods to judge, if not all."""
+    mapped: Mapping[str, str | Callable[..., Any]] = field(default_factory=dict)
+    """By our name: their name for it, or a function of the object and our arguments."""
+    discovered: bool = False
+    """Whether it was found by its type, so that only what it defines itself is judged."""
 
 
 @dataclass(frozen=True)
@@ -52,34 +64,52 @@ class Example:
 
 
 DECLARED: list[Declaration] = []
+ROUNDINGS = {
+    "up": "the least count at which the cdf reaches the level",
+    "down": "the greatest count at which the cdf is at most the level",
+    "outward": "rounded down below the median, and up above it",
+}
+LOOSEST = 0.1
 
 
 def implements(
     family: str,
     *,
+    name: str | None = None,
+    methods: Methods | None = None,
     ranges: Mapping[str, Domain] | None = None,
     dtype: Any = None,
     limits: Iterable[Exclusion] = (),
+    accuracy: Mapping[str, float] | None = None,
+    quantiles: str = "up",
 ) -> Callable[[Subject], Subject]:
     """Declare a class, or a function that returns a distribution, to be a family of the catalog.
 
-    `ranges` says where parameters ordinarily lie, if not where the catalog has them.
+    `ranges` says where parameters ordinarily lie, if not where the catalog has them. `methods` lists
+    those to judge, or maps our names to theirs or to functions of the object and our arguments. `accuracy`
+    has the stated relative error of approximate methods, and `quantiles` the rounding of those of counts.
     """
     _require_name(family, 'implements("Gamma")')
-    return _decorator(None, dtype, limits, family=family, domains=_domains(ranges, "ranges", Domain))
+    domains, conventions = _domains(ranges, "ranges", Domain), _conventions(accuracy, quantiles)
+    return _decorator(name, methods, None, dtype, limits, family=family, domains=domains, **conventions)
 
 
 def distribution(
     params: Mapping[str, Domain] | None = None,
     support: Support | Callable[..., Support] | None = None,
     *,
+    name: str | None = None,
+    methods: Methods | None = None,
     dtype: Any = None,
     limits: Iterable[Exclusion] = (),
+    accuracy: Mapping[str, float] | None = None,
+    quantiles: str = "up",
     memoryless: bool = False,
 ) -> Callable[[Subject], Subject]:
     """Declare a family outside the catalog, whose methods are checked against each other.
 
-    `support` may be a function of the parameters. A torch or NumPyro class needs neither argument.
+    `support` may be a function of the parameters. A SciPy family, or a torch or NumPyro class, needs neither
+    argument. The keywords are those of `implements`.
     """
     if callable(params):
         raise UsageError(
@@ -90,27 +120,30 @@ def distribution(
             f"support={support!r} is not a support: give distcheck.interval(low, high), "
             "distcheck.integers(low, high) or a function of the parameters that returns one"
         )
+    domains, conventions = _domains(params, "params", Scalar), _conventions(accuracy, quantiles)
     return _decorator(
-        support, dtype, limits, domains=_domains(params, "params", Scalar), memoryless=memoryless
+        name, methods, support, dtype, limits, domains=domains, memoryless=memoryless, **conventions
     )
 
 
 def updates(
     pair: str,
     *,
+    name: str | None = None,
     ranges: Mapping[str, Domain] | None = None,
     dtype: Any = None,
     limits: Iterable[Exclusion] = (),
 ) -> Callable[[Subject], Subject]:
     """Declare a function `(prior, data, **known)` that returns the posterior's parameters as a dict."""
     _require_name(pair, 'updates("Beta-Bernoulli")')
-    return _decorator(None, dtype, limits, pair=pair, domains=_domains(ranges, "ranges", Domain))
+    return _decorator(name, None, None, dtype, limits, pair=pair, domains=_domains(ranges, "ranges", Domain))
 
 
 def limit(when: str, reason: str, methods: str | Iterable[str] = ()) -> Exclusion:
     """A documented limit, beyond which nothing is judged: `limit("rate > 1e6", "the table ends there")`.
 
     `when` is a NumPy expression over the parameters, and over `x` if it leaves out only some points.
+    In it, `outside` is true off the support, between counts too, and `edge` at the ends of a continuous one.
     """
     try:
         compile(when, "<limit>", "eval")
@@ -119,10 +152,46 @@ def limit(when: str, reason: str, methods: str | Iterable[str] = ()) -> Exclusio
             f'distcheck.limit takes an expression as text, such as "rate > 1e6", not {when!r}'
         ) from None
     names = [methods] if isinstance(methods, str) else list(methods)
-    for name in names:
-        if name not in BY_LABEL:
-            raise unknown("method", name, BY_LABEL)
-    return Exclusion(when.strip(), str(reason), tuple(BY_LABEL[name].name for name in names))
+    return Exclusion(when.strip(), str(reason), tuple(map(_method, names)))
+
+
+def _method(label: str) -> str:
+    if not isinstance(label, str) or label not in BY_LABEL:
+        raise unknown("method", str(label), BY_LABEL)
+    return BY_LABEL[label].name
+
+
+def _methods(given: Methods | None) -> dict[str, Any]:
+    if given is None:
+        return {}
+    if not isinstance(given, Iterable):
+        raise UsageError('methods takes a list such as ["cdf"], or a dict such as {"cdf": "getCDF"}')
+    labels = [given] if isinstance(given, str) else list(given)
+    names = [_method(label) for label in labels]
+    if not names:
+        raise UsageError("methods is empty: name at least one, or leave it out")
+    if not isinstance(given, Mapping):
+        return {"selected": tuple(names)}
+    for label, theirs in given.items():
+        if BY_LABEL[label].role in ("grad", "update"):
+            raise UsageError(f"methods cannot map {label}, which is no method of a distribution")
+        if not (callable(theirs) or (isinstance(theirs, str) and theirs.isidentifier())):
+            raise UsageError(f"methods maps {label} to {theirs!r}: give a method's name, or a function")
+    return {"mapped": dict(zip(names, given.values(), strict=True))}
+
+
+def _conventions(accuracy: Mapping[str, float] | None, quantiles: str) -> dict[str, Any]:
+    if not isinstance(accuracy or {}, Mapping):
+        raise UsageError('accuracy maps methods to relative errors, as in accuracy={"ppf": 1e-4}')
+    for label, error in (accuracy or {}).items():
+        if BY_LABEL[_method(label)].role in ("sampler", "grad", "update"):
+            raise UsageError(f"accuracy cannot be stated for {label}, only for a method that gives a value")
+        if not (isinstance(error, numbers.Real) and 0 < float(error) <= LOOSEST):
+            raise UsageError(f"the accuracy of {label} is {error!r}: give a relative error up to {LOOSEST}")
+    if not isinstance(quantiles, str) or quantiles not in ROUNDINGS:
+        raise unknown("rounding of quantiles", str(quantiles), ROUNDINGS)
+    stated = {_method(label): float(error) for label, error in (accuracy or {}).items()}
+    return {"accuracy": stated, "quantiles": quantiles}
 
 
 def _require_name(name: object, example: str) -> None:
@@ -142,7 +211,7 @@ def _domains(given: Mapping[str, Domain] | None, argument: str, kind: type) -> d
     return dict(given or {})
 
 
-def _origin(scope: dict[str, Any]) -> str:
+def origin_of(scope: dict[str, Any]) -> str:
     """A package's files lie elsewhere once it is installed, so those go by the module's name."""
     file = scope.get("__file__")
     if not file or scope.get("__package__") or "-packages" in file:
@@ -151,8 +220,16 @@ def _origin(scope: dict[str, Any]) -> str:
 
 
 def _decorator(
-    support: Any, dtype: Any, limits: Iterable[Exclusion], **terms: Any
+    name: str | None,
+    methods: Methods | None,
+    support: Any,
+    dtype: Any,
+    limits: Iterable[Exclusion],
+    **terms: Any,
 ) -> Callable[[Subject], Subject]:
+    if name is not None and not (isinstance(name, str) and name.strip()):
+        raise UsageError(f"name={name!r} is no name: give text")
+    chosen = _methods(methods)
     if dtype is not None:  # a name, or the type of NumPy, torch or JAX
         dtype = str(getattr(dtype, "__name__", dtype)).removeprefix("torch.")
         if dtype not in DTYPES:
@@ -162,14 +239,17 @@ def _decorator(
         raise UsageError('limits takes a list such as [distcheck.limit("rate > 1e6", "the reason")]')
 
     def declare(subject: Subject) -> Subject:
-        if not (callable(subject) and hasattr(subject, "__name__")):
+        if not callable(subject):
             raise UsageError(f"only a class or a function can be declared, not {subject!r}")
+        called = name or getattr(subject, "__name__", None) or getattr(subject, "name", None)
+        if not isinstance(called, str):
+            raise UsageError(f"{subject!r:.60} has no name of its own: give one with name=")
         frame = inspect.currentframe()
         while frame and frame.f_code.co_name != "<module>":
             frame = frame.f_back
         scope = frame.f_globals if frame else {}
-        said = Terms(subject.__name__, dtype=dtype, limits=stated, origin=_origin(scope), **terms)
-        DECLARED.append(Declaration(subject, said, support, scope))
+        said = Terms(called, dtype=dtype, limits=stated, origin=origin_of(scope), **terms)
+        DECLARED.append(Declaration(subject, said, support, scope, **chosen))
         return subject
 
     return declare

@@ -6,13 +6,14 @@ import contextlib
 import difflib
 import inspect
 import re
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Mapping
 from typing import Any
 
-from distcheck.errors import UsageError
+from distcheck.errors import UsageError, unknown
 from distcheck.model.methods import METHODS, STATISTICS
 
-NOT_MEMBERS = ("grad", "update")
+MEMBERS = tuple(name for name, method in METHODS.items() if method.role not in ("grad", "update"))
+GENERATORS = ("rng", "random_state", "generator", "key", "seed")
 ARGUMENTS = {"moment": ("{x}", "the order of a raw moment"), "kl": ("{other}", "a second distribution")}
 COMMON_WORDS = ("std", "moment", "kl")
 """With other arguments, these are taken for helpers, and listed as not checked."""
@@ -40,76 +41,145 @@ def _listed(function: Callable[..., Any]) -> str:
     return f"({', '.join(signature.parameters if signature else ['...'])})"
 
 
-def check_constructor(subject: Any, what: str, names: Collection[str]) -> None:
+def check_constructor(name: str, subject: Any, what: str, names: Collection[str]) -> None:
     if not accepts(subject, **dict.fromkeys(names)):
         raise UsageError(
-            f"{subject.__name__} takes {_listed(subject)}, but {what} has parameters ({', '.join(names)}), "
+            f"{name} takes {_listed(subject)}, but {what} has parameters ({', '.join(names)}), "
             "which are passed by keyword: rename them, or declare a function that translates them"
         )
 
 
-def update_template(subject: Any, alias: str, pair: str, known: Collection[str]) -> str:
+def update_template(name: str, subject: Any, alias: str, pair: str, known: Collection[str]) -> str:
     if not accepts(subject, None, None, **dict.fromkeys(known)) or _listed(subject).startswith(
         "(data, prior"
     ):
         wanted = ", ".join(["prior", "data", *known])
-        raise UsageError(
-            f"{subject.__name__} takes {_listed(subject)}, but an update for {pair} takes ({wanted})"
-        )
-    return f"{alias}({', '.join(['{prior}', '{x}', *(f'{name}={{{name}}}' for name in known)])})"
+        raise UsageError(f"{name} takes {_listed(subject)}, but an update for {pair} takes ({wanted})")
+    return f"{alias}({', '.join(['{prior}', '{x}', *(f'{each}={{{each}}}' for each in known)])})"
 
 
-def method_templates(name: str, built: Any, discrete: bool, parameters: Collection[str]) -> dict[str, str]:
-    """The methods of `built`, which is the class itself if no object could be built."""
-    spelling = {name: method.label(discrete) for name, method in METHODS.items() if name not in NOT_MEMBERS}
+class _Unfit(UsageError):
+    """A member does not take the arguments of the method that it is named for."""
+
+
+def method_templates(
+    name: str, built: Any, discrete: bool, parameters: Collection[str], strict: bool
+) -> dict[str, str]:
+    """The methods of `built`, which is the class itself if no object could be built.
+
+    With `strict`, a member that looks meant for a method but cannot serve is refused, and not passed over.
+    """
+    kind = built if isinstance(built, type) else type(built)
+    members = [member for member in dir(kind) if member[0] != "_" and member not in parameters]
     found = {}
-    for method, own in spelling.items():
-        if template := _template(name, built, method, own, parameters):
+    for method in MEMBERS:
+        own = METHODS[method].label(discrete)
+        try:
+            template = None if own in parameters else _template(name, built, method, own)
+        except _Unfit:
+            if strict and method not in COMMON_WORDS:
+                raise
+            continue
+        for other in members:
+            if not template and _is_usual_name(other, method, discrete):
+                with contextlib.suppress(_Unfit):
+                    template = _template(name, built, method, other)
+        if template:
             found[method] = template
-    absent = {method: own for method, own in spelling.items() if method not in found}
-    for stray in _strays(built if isinstance(built, type) else type(built)):
-        if stray not in parameters and stray not in spelling.values():
-            for method, own in absent.items():
-                if _meant(stray, method, own):
-                    raise UsageError(
-                        f"{name} has {stray} but no {own}: rename it {own} to have it checked, "
-                        f"or _{stray} if it is something else"
-                    )
-    if not found:
-        raise UsageError(f"{name} has nothing to check: give it any of {', '.join(spelling.values())}")
+    if strict:
+        _refuse_near_misses(name, kind, {*MEMBERS} - {*found}, discrete, parameters)
     return found
 
 
-def _template(name: str, built: Any, method: str, own: str, parameters: Collection[str]) -> str | None:
+def _is_usual_name(member: str, method: str, discrete: bool) -> bool:
+    plain = member.lower().replace("_", "")
+    return plain in (method, *METHODS[method].aliases) and (discrete or "pmf" not in plain)
+
+
+def _refuse_near_misses(
+    name: str, kind: type, absent: Collection[str], discrete: bool, parameters: Collection[str]
+) -> None:
+    labels = {method.label(discrete) for method in METHODS.values()}
+    for stray in _strays(kind):
+        for method in (method for method in METHODS if method in absent):
+            own = METHODS[method].label(discrete)
+            if stray not in parameters and stray not in labels and _meant(stray, method, own):
+                raise UsageError(
+                    f"{name} has {stray} but no {own}: map it with methods={{{own!r}: ...}}, or rename it. "
+                    "If it is something else, list the methods to judge with methods=[...]"
+                )
+
+
+def mapped_templates(
+    name: str, built: Any, mapped: Mapping[str, Any], functions: str
+) -> Iterator[tuple[str, str]]:
+    """`functions` is the variable that holds the mapping."""
+    for method, theirs in mapped.items():
+        if isinstance(theirs, str):
+            if not (template := _template(name, built, method, theirs)):
+                kind = built if isinstance(built, type) else type(built)
+                raise unknown(f"method of {name}", theirs, (m for m in dir(kind) if m[0] != "_"))
+            yield method, template
+            continue
+        role = METHODS[method].role
+        given = ["{dist}", *(["{size}", "{rng}"] if role == "sampler" else _argument(method)[:1])]
+        if not accepts(theirs, *given):
+            wanted = ", ".join(given).replace("{dist}", "object").replace("{", "").replace("}", "")
+            raise UsageError(
+                f"{name} maps {method} to a function of {_listed(theirs)}, but it must take ({wanted})"
+            )
+        yield method, f"{functions}[{method!r}]({', '.join(given)})"
+
+
+def _argument(method: str) -> tuple[str, ...]:
+    """The placeholder and the words for what a method takes, if it takes anything."""
+    return () if method in STATISTICS else ARGUMENTS.get(METHODS[method].role, ("{x}", "the points"))
+
+
+def _sampler(member: Any, first: list[None], call: str) -> str | None:
+    """One that takes no generator is left to draw from the global ones."""
+    signature = _signature(member)
+    taken = [*signature.parameters.values()][len(first) :] if signature else []
+    if taken and taken[0].name in GENERATORS:
+        return None
+    # A second parameter such as antithetic=False is no generator.
+    is_option = (
+        len(taken) > 1 and taken[1].default not in (None, taken[1].empty) and taken[1].name not in GENERATORS
+    )
+    if accepts(member, *first, 1, None) and not is_option:
+        return f"{call}({{size}}, {{rng}})"
+    for keyword in GENERATORS[:2]:
+        if accepts(member, *first, 1, **{keyword: None}):
+            return f"{call}({{size}}, {keyword}={{rng}})"
+    if accepts(member, *first, 1):
+        return f"{call}({{size}})"
+    return f"[{call}() for _ in range({{size}})]" if accepts(member, *first) else None
+
+
+def _template(name: str, built: Any, method: str, own: str) -> str | None:
     static = inspect.getattr_static(built, own, None)
     is_property = hasattr(static, "__get__") and not (callable(static) or isinstance(static, classmethod))
     if is_property and method in STATISTICS:
-        return None if own in parameters else f"{{dist}}.{own}"
+        return f"{{dist}}.{own}"
     member = getattr(built, own, None)
     if not callable(member):
-        stored = method in STATISTICS and own not in parameters and not isinstance(member, bool)
+        stored = method in STATISTICS and not isinstance(member, bool)
         numbers = isinstance(member, int | float | list) or hasattr(member, "__array__")
         return f"{{dist}}.{own}" if stored and numbers else None
     first = [None] if isinstance(built, type) and inspect.isfunction(static) else []
     if method == "sample":
-        swapped = _listed(member).replace("(self, ", "(").startswith(("(rng", "(random_state", "(key"))
-        if accepts(member, *first, 1, None) and not swapped:
-            return "{dist}.sample({size}, {rng})"
-        if accepts(member, *first, 1, rng=None) and not swapped:
-            return "{dist}.sample({size}, rng={rng})"
+        if template := _sampler(member, first, f"{{dist}}.{own}"):
+            return template
         wanted = "(n, rng), and return n draws made with the NumPy Generator rng"
-    elif method not in STATISTICS:
-        placeholder, words = ARGUMENTS.get(METHODS[method].role, ("{x}", "the points"))
-        if accepts(member, *first, 0):
-            return f"{{dist}}.{own}({placeholder})"
-        wanted = f"one argument, {words}"
     else:
-        if accepts(member, *first):
-            return f"{{dist}}.{own}()"
-        wanted = "no arguments"
-    if method in COMMON_WORDS:
-        return None
-    raise UsageError(f"{name}.{own} takes {_listed(member)}, but must take {wanted}")
+        argument = _argument(method)
+        if accepts(member, *first, *argument[:1]):
+            return f"{{dist}}.{own}({''.join(argument[:1])})"
+        wanted = f"one argument, {argument[1]}" if argument else "no arguments"
+    raise _Unfit(
+        f"{name}.{own} takes {_listed(member)}, but must take {wanted}. "
+        f"If it cannot be changed, map it: methods={{{method!r}: lambda object, ...: ...}}"
+    )
 
 
 def unknown_methods(kind: type, templates: Collection[str], parameters: Collection[str]) -> tuple[str, ...]:

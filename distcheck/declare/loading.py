@@ -126,8 +126,8 @@ def _found_in(name: str, folder: Path) -> bool:
     return origin in (folder / f"{name}.py", folder / name / "__init__.py")
 
 
-def import_source(declaration: Declaration, alias: str) -> str:
-    """Statements with which a script gets the declared object under the name `alias`."""
+def import_source(declaration: Declaration, alias: str, functions: str) -> str:
+    """Statements with which a script gets the declared object as `alias`, and any mapped `functions`."""
     scope, subject = declaration.scope, declaration.subject
     module, path = scope["__name__"], Path(scope["__file__"]).resolve()
     folders = dict.fromkeys([str(path.parents[module.count(".") + (path.stem == "__init__")]), *_ADDED])
@@ -136,13 +136,14 @@ def import_source(declaration: Declaration, alias: str) -> str:
     lines = [STUB, *(f"sys.path.append({folder!a})" for folder in used), ""]
     name = next((name for name, value in scope.items() if value is subject), None)
     by_path = module.startswith("_distcheck_file_") or module == "__main__"
-    own = declaration.terms.name
-    if name is None and getattr(sys.modules.get(subject.__module__), own, None) is subject:
-        module, name, by_path = subject.__module__, own, False
-    if name is None:  # only the declaration holds it
+    home, own = getattr(subject, "__module__", ""), getattr(subject, "__name__", "")
+    if name is None and getattr(sys.modules.get(home), own, None) is subject:
+        module, name, by_path = home, own, False
+    if name is None or any(map(callable, declaration.mapped.values())):  # only the declaration holds it
         lines += ["from distcheck.declare import decorators, loading", f"loading.load({str(path)!a})"]
-        found = f"d.subject for d in decorators.DECLARED if d.terms.name == {own!a}"
-        lines.append(f"{alias} = [{found}][-1]")
+        called = declaration.terms.name
+        found = f"(d.subject, d.mapped) for d in decorators.DECLARED if d.terms.name == {called!a}"
+        lines.append(f"{alias}, {functions} = [{found}][-1]")
     elif by_path:
         lines += ["import runpy", f"{alias} = runpy.run_path({str(path)!a})[{name!a}]"]
     else:

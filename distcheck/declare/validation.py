@@ -5,6 +5,7 @@ import builtins
 from collections.abc import Collection, Mapping
 from dataclasses import replace
 
+from distcheck.adapters.table import OF_POINTS
 from distcheck.catalog import FAMILIES, PAIRS
 from distcheck.declare.decorators import Example, Terms
 from distcheck.domains import Count, Covariance, Domain, Scalar, Simplex, Vector
@@ -33,7 +34,7 @@ def _validated(terms: Terms, dtype: str) -> tuple[Terms, Example]:
         parameters, discrete = FAMILIES[terms.family].parameters, FAMILIES[terms.family].discrete
     domains = {name: narrowed(name, parameters, domain) for name, domain in terms.domains.items()}
     for limit in terms.limits:
-        _check_names(limit.when, [*parameters, *known, "x", "np"])
+        _check_names(limit.when, [*parameters, *known, *OF_POINTS, "np"])
     whole = tuple(
         name for name, d in parameters.items() if isinstance(d, Count) or getattr(d, "whole", False)
     )

@@ -9,12 +9,14 @@ from distcheck.calling.trial import MOST_VERDICTS
 from distcheck.catalog import FAMILIES, PAIRS
 from distcheck.checks import CHECKS
 from distcheck.checks.registry import Check, Variant
+from distcheck.declare.decorators import ROUNDINGS
 from distcheck.declare.loading import load
 from distcheck.engine.options import Options
 from distcheck.errors import UsageError, unknown
 from distcheck.evidence.bounds import LEVEL
 from distcheck.model import files
 from distcheck.model.profiles import PROFILES
+from distcheck.model.words import short
 from distcheck.results import TargetInfo
 from distcheck.targets.connect import connect, specs
 from distcheck.targets.target import Implementation, Target, TargetSpec
@@ -75,11 +77,31 @@ def _selects(selection: str, name: str) -> bool:
     return name == selection or name.startswith(selection + ".")
 
 
+def _conventions(subject: Subject) -> Iterator[str]:
+    """What an implementation's declaration says, or what we took it to say."""
+    implementation = subject.implementation
+    for limit in implementation.limits:
+        yield f"is not judged where {limit.when}: {limit.reason}"
+    for method, error in implementation.accuracy.items():
+        yield f"states a relative error of {short(error)} for {subject.label(method)}."
+    if implementation.quantiles != "up":
+        yield f"states that a quantile is {ROUNDINGS[implementation.quantiles]}."
+    if subject.family is None and subject.example_support.open_ends:
+        yield "states an open end of its support, and is not judged there."
+    if left_out := ", ".join(map(subject.label, implementation.left_out)):
+        yield f"has methods that are not judged, as it inherits them or does not select them: {left_out}."
+    if implementation.inferred:
+        ranges = ", ".join(
+            f"{n} from {short(a.low)} to {short(a.high)}" for n, a in subject.space.axes.items()
+        )
+        yield f"gives no ranges, so it is judged with {ranges}. Declare it with params= for others."
+
+
 def _info(target: Target, implementations: list[Implementation]) -> TargetInfo:
-    limits = [
-        f"{each.name} is not judged where {limit.when}: {limit.reason}"
+    conventions = [
+        f"{each.name} {convention}"
         for each in implementations
-        for limit in each.limits
+        for convention in _conventions(Subject(target, each))
     ]
     dtypes = {implementation.dtype for implementation in implementations}
     return TargetInfo(
@@ -88,7 +110,7 @@ def _info(target: Target, implementations: list[Implementation]) -> TargetInfo:
         versions=target.versions,
         device=target.device,
         isolated=target.isolated,
-        notes=[*target.notes, *limits],
+        notes=[*target.notes, *conventions],
     )
 
 

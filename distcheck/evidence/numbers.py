@@ -29,7 +29,7 @@ def verdict(relative_error: float, precision: Precision) -> Verdict | None:
         return "nan"
     if relative_error > precision.wrong:
         return "wrong"
-    return "imprecise" if relative_error > precision.imprecise else None
+    return "imprecise" if relative_error > precision.tolerated else None
 
 
 def nearness(relative_error: float, precision: Precision) -> float:

@@ -27,6 +27,8 @@ class Precision:
     """The resolution of the uniforms that samplers in this type are commonly built on."""
     largest_count: float
     """Where the integer type of the same width ends."""
+    stated: float = 0.0
+    """A relative error that the code states, and that is therefore no fault."""
 
     @staticmethod
     @functools.cache
@@ -45,7 +47,12 @@ class Precision:
     @property
     def wrong(self) -> float:
         """The relative error at which two thirds of the digits are gone."""
-        return math.cbrt(self.eps)
+        return math.cbrt(self.eps) + self.stated
+
+    @property
+    def tolerated(self) -> float:
+        """The relative error up to which nothing is reported."""
+        return self.imprecise + self.stated
 
     @property
     def gross(self) -> float:

@@ -42,8 +42,12 @@ class OwnMethods:
         return self._bulk_of(np.zeros(0)).centre
 
     def _answers(self, method: str) -> bool:
-        """False for a method that is only a stub, or that a limit leaves out here."""
-        instance = self.instance
+        """False for a method that is approximate or only a stub, or that a limit leaves out here."""
+        instance, implementation = self.instance, self.instance.subject.implementation
+        # What a tail or a quantile is off by has no bound in a moment, or far out.
+        rounded = method in QUANTILES and implementation.quantiles != "up"
+        if rounded or (method in implementation.accuracy and method not in DENSITIES):
+            return False
         try:
             instance.require(method)
         except NoVerdict as why:

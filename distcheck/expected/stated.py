@@ -144,7 +144,7 @@ class Stated(Expected):
                     np.where(tight, np.fmin(low, least), low),
                     np.where(tight, np.fmax(high, most), high),
                 )
-        return as_probabilities(low - precision.imprecise, high + precision.imprecise)
+        return as_probabilities(low - precision.tolerated, high + precision.tolerated)
 
     def moments(self) -> dict[str, Estimate]:
         rule = next(self.integrators())

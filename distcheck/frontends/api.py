@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import hashlib
 import os
+import re
 import shlex
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
@@ -190,7 +191,9 @@ def _command(targets: Sequence[object], options: Options, settings: Settings) ->
     }
     given = {names: value for names, value in chosen.items() if value} | {("seed", "--seed"): options.seed}
     if not all(isinstance(target, str) for target in targets):
-        arguments = [getattr(target, "__name__", repr(target)) for target in targets]
+        arguments = [
+            getattr(target, "__name__", None) or re.sub(r" at 0x\w+", "", repr(target)) for target in targets
+        ]
         arguments += [f"{keyword}={value!r}" for (keyword, _), value in given.items()]
         return f"distcheck.audit({', '.join(arguments)})"
     words = ["distcheck", "audit", *map(str, targets)]

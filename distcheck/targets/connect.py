@@ -11,7 +11,6 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from distcheck.adapters.table import adapter_of
-from distcheck.declare.decorators import declaration_of
 from distcheck.domains import DTYPES
 from distcheck.errors import UsageError, unknown
 from distcheck.targets import guardian
@@ -51,6 +50,7 @@ def specs(
     python: str | None = None,
 ) -> list[TargetSpec]:
     """One spec for each name, and one for the declared objects of each module."""
+    from distcheck.targets.python.discovery import declaration_for
     from distcheck.targets.python.host import importable
 
     if dtype not in (None, *DTYPES):
@@ -62,7 +62,7 @@ def specs(
             source = _source(target, python)
             found[source, True] = TargetSpec(source, dtype, device, python)
             continue
-        declaration = declaration_of(target)
+        declaration = declaration_for(target)
         name = declaration.terms.name
         if importable(declaration) and (python or not debugging()):
             source = os.path.abspath(declaration.scope["__file__"])
@@ -73,7 +73,11 @@ def specs(
         elif python:
             raise UsageError(f"{python} cannot import {name}: move it to the top level of a module")
         else:
-            source = str(getattr(target, "__module__", name))
+            source = str(
+                declaration.scope["__name__"]
+                if declaration.discovered
+                else getattr(target, "__module__", name)
+            )
             spec = found.get((source, False), TargetSpec(source, dtype, device))
             found[source, False] = replace(spec, objects=tuple(dict.fromkeys([*spec.objects, target])))
     return list(found.values())

@@ -49,10 +49,20 @@ class Implementation:
     """For a user's code, the module or the file that declares it."""
     unknown: tuple[str, ...] = ()
     """Its other public methods."""
+    left_out: tuple[str, ...] = ()
+    """Methods that it inherits, or that its declaration does not select."""
     has_objects: bool = False
     """Whether its methods are those of an object, which one call could change for the next."""
     batched: bool = False
     memoryless: bool = False
+    accuracy: Mapping[str, float] = field(default_factory=dict)
+    """The relative error that it states for each method that is approximate by design."""
+    quantiles: str = "up"
+    """How it rounds the quantiles of counts."""
+    inferred: bool = False
+    """Whether its ranges are our guess from its constraints."""
+    takes_generator: bool = True
+    """False for a user's sampler that is given none, and for which the global ones are seeded."""
     subnormals: bool = True
     """False where the platform documents that it reads subnormal numbers as zero."""
     effort: float = 1.0

@@ -11,6 +11,10 @@ scorer = importlib.util.module_from_spec(spec)
 spec.loader.exec_module(scorer)
 
 
-@pytest.mark.parametrize("path", sorted(BENCHMARKS.glob("verdicts/*.py")), ids=lambda path: path.stem)
+@pytest.mark.parametrize(
+    "path",
+    [*sorted(BENCHMARKS.glob("verdicts/*.py")), *sorted(BENCHMARKS.glob("beyond/*.py"))],
+    ids=lambda path: path.stem,
+)
 def test_the_exit_status_is_right(path):
     assert scorer.is_right(path, ["-j1"])

@@ -9,7 +9,7 @@ import pytest
 from scipy import stats
 
 import distcheck
-from distcheck.domains import Positive, Probability, Support, Vector
+from distcheck.domains import Support, Vector
 from distcheck.errors import UsageError
 from distcheck.model.calls import Call
 from distcheck.targets.connect import connect, specs
@@ -153,12 +153,16 @@ def density(self, x):
             "takes (shape, rate), but Beta has parameters (alpha, beta)",
         ),
         (gamma(logpfd=density), {}, "has logpfd but no logpdf"),
-        (gamma(log_prob=density), {}, "has log_prob but no logpdf"),
         (gamma(logpmf=density), {}, "has logpmf but no logpdf"),
-        (gamma(pdf=density, var=lambda self: 1), {}, "has var but no variance"),
+        (gamma(pdf=density, var=lambda self, axis: 1), {}, "has var but no variance"),
         (gamma(pdf=density, varience=lambda self: 1), {}, "has varience but no variance"),
-        (gamma(rvs=lambda self, size: 1), {}, "has rvs but no sample"),
-        (gamma(sample=lambda self, n: 1), {}, "must take (n, rng)"),
+        (gamma(pdf=density), {"methods": ["cdf"]}, "has no cdf to judge"),
+        (gamma(pdf=density), {"methods": ["cfd"]}, "did you mean 'cdf'"),
+        (gamma(getCDF=density), {"methods": {"cdf": "getCdF"}}, "did you mean 'getCDF'"),
+        (gamma(pdf=density), {"methods": {"cdf": lambda x: x}}, "must take (object, x)"),
+        (gamma(pdf=density), {"accuracy": {"pdf": 2}}, "give a relative error"),
+        (gamma(pdf=density), {"accuracy": {"ppf": 1e-3}}, "has no ppf to judge"),
+        (gamma(ppf=density), {"quantiles": "down"}, "is continuous"),
         (gamma(sample=lambda self, rng, n: 1), {}, "must take (n, rng)"),
         (gamma(), {}, "nothing to check"),
         (gamma(pdf=density), {"ranges": {"rat": distcheck.positive()}}, "did you mean 'rate'"),
@@ -187,9 +191,9 @@ def test_helper_methods_are_left_alone():
         "mgf cf pgf logmgf log_cf model sampler samples sample_one means stats invariance _var moment kl name"
     )
     helpers = {name: lambda self: 1 for name in names.split()}
-    subject = gamma(**helpers, density=density, cdf=lambda self, x: self.density(x))
+    subject = gamma(**helpers, kernel=density, cdf=lambda self, x: self.kernel(x))
     assert made(subject).methods == ("cdf",)
-    assert {"mgf", "moment", "kl", "density"} < set(made(subject).unknown) and "_var" not in made(
+    assert {"mgf", "moment", "kl", "kernel"} < set(made(subject).unknown) and "_var" not in made(
         subject
     ).unknown
 
@@ -263,8 +267,8 @@ def test_torch_and_numpyro_classes_bring_their_own_constraints(tmp_path, library
     target = opened(written(tmp_path / "theirs.py", FOREIGN.format(library=library, coin=coin)))
     found = target.implementations
     assert (found["Waiting"].domains, found["Coin"].domains) == (
-        {"rate": Positive()},
-        {"probs": Probability()},
+        {"rate": distcheck.positive(0.5, 10)},
+        {"probs": distcheck.probability(0.05, 0.95)},
     )
     assert target.support("Waiting", {"rate": 2.0}) == Support(0, math.inf, False)
     assert target.support("Coin", {"probs": 0.5}) == Support(0, 1, True)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import inspect
 import keyword
+from collections.abc import Collection
 from dataclasses import replace
 from typing import Any
 
@@ -13,6 +14,7 @@ from distcheck.declare import constants, inspection
 from distcheck.declare.decorators import Declaration, Example
 from distcheck.domains import Params, Support
 from distcheck.errors import UsageError, described
+from distcheck.model.methods import METHODS
 from distcheck.targets.python import foreign
 from distcheck.targets.python.clock import Clock, Overdue
 from distcheck.targets.source import fill
@@ -38,7 +40,18 @@ RESERVED = {
     "i",
     "jax",
     "torch",
+    "random",
+    "stats",
+    "seeded",
+    "methods",
 }
+FUNCTIONS = "methods"
+"""The variable that holds the functions to which a declaration maps its methods."""
+GLOBAL_GENERATORS = Adapter(
+    "import random\n\n\ndef seeded(seed):\n    random.seed(seed)\n    np.random.seed(seed)\n",
+    seed="seeded({seed})",
+)
+"""For a sampler that takes no generator."""
 
 
 def alias_of(declaration: Declaration) -> str:
@@ -49,7 +62,7 @@ def alias_of(declaration: Declaration) -> str:
 def support_of(declaration: Declaration, params: Params) -> Support:
     name, support = declaration.terms.name, declaration.support
     if support is None:
-        return foreign.support(declaration.subject, params)
+        return foreign.support(name, declaration.subject, params)
     if isinstance(support, Support):
         return support
     wanted = inspect.signature(support).parameters
@@ -66,10 +79,11 @@ def support_of(declaration: Declaration, params: Params) -> Support:
 
 
 def completed(declaration: Declaration) -> Declaration:
-    """With the parameters that a torch or NumPyro class states itself, where none are given."""
+    """With the parameters that follow from a library's own constraints, where none are given."""
     terms = declaration.terms
     if terms.family is None and terms.pair is None and not terms.domains:
-        return replace(declaration, terms=replace(terms, domains=foreign.domains(declaration.subject)))
+        domains = foreign.domains(terms.name, declaration.subject)
+        return replace(declaration, terms=replace(terms, domains=domains, inferred=bool(domains)))
     return declaration
 
 
@@ -90,36 +104,75 @@ def bind(
     dtype = terms.dtype or dtype
     adapter = Adapter("")
     if terms.pair:
-        template = inspection.update_template(subject, alias, terms.pair, example.known)
+        template = inspection.update_template(terms.name, subject, alias, terms.pair, example.known)
         binding = Binding(terms.name, None, {"update": template}, limits=terms.limits)
         return replace(adapter, bindings=(binding,), dtypes=(dtype or "float64",))
 
-    inspection.check_constructor(subject, terms.family or "its declaration", example.params)
+    if not foreign.is_object(subject):
+        inspection.check_constructor(
+            terms.name, foreign.maker(subject), terms.family or "its declaration", example.params
+        )
     built = _built(declaration, example.params, clock)
     discrete = example.discrete if terms.family else support_of(declaration, example.params).discrete
-    form = "T({@})" if foreign.library_of(subject) == "torch" else "{@}"
-    build = f"{alias}({', '.join(f'@={form}'.replace('@', name) for name in example.params)})"
+    if terms.quantiles != "up" and not discrete:
+        raise UsageError(
+            f"{terms.name} is continuous, so its quantiles are not rounded: leave out quantiles="
+        )
+    build = foreign.build_template(subject, alias, example.params)
     binding = Binding(terms.name, terms.family, {}, build, limits=terms.limits, integers=example.whole)
+    mapped = dict(inspection.mapped_templates(terms.name, built, declaration.mapped, FUNCTIONS))
+    wanted = [
+        m for m in inspection.MEMBERS if m in (declaration.selected or inspection.MEMBERS) and m not in mapped
+    ]
     if foreign.library_of(type(built)):
         adapter, binding, dtype = foreign.adapt(subject, built, binding, discrete, dtype, clock)
         if terms.dtype not in (None, dtype):
             raise UsageError(f"{terms.name} is declared as {terms.dtype}, but its distribution is in {dtype}")
+        found = dict(binding.methods)
+        if declaration.discovered:
+            wanted = [*foreign.own_methods(built, found)]
+            binding = replace(binding, limits=foreign.inherited_limits(built, found))
     else:
-        methods = inspection.method_templates(terms.name, built, discrete, example.params)
+        # A name that is mapped to one method is not taken for another too.
+        taken = [
+            *example.params,
+            *(theirs for theirs in declaration.mapped.values() if isinstance(theirs, str)),
+        ]
+        strict = not mapped and declaration.selected is None
+        found = inspection.method_templates(terms.name, built, discrete, taken, strict)
         after = {"sample": "1 * {value}"} if discrete else {}  # True and False count as 1 and 0
-        binding = replace(binding, methods=methods, after=after)
+        binding = replace(binding, after=after)
+    methods = {method: template for method, template in found.items() if method in wanted} | mapped
+    _require(declaration, methods, discrete)
+    if not adapter.setup and "{rng}" not in methods.get("sample", "{rng}"):
+        adapter = GLOBAL_GENERATORS
+    binding = replace(binding, methods=methods, differentiable=binding.differentiable and "logpdf" in methods)
     kind = built if isinstance(built, type) else type(built)
-    unknown = inspection.unknown_methods(kind, list(binding.methods.values()), example.params)
-    binding = replace(binding, unknown=unknown)
+    functions = filter(None, map(inspection.function_of, declaration.mapped.values()))
+    called = [f".{word}" for function in functions for word in inspection.code_words(function.__code__)]
+    unknown = inspection.unknown_methods(kind, [*found.values(), *mapped.values(), *called], example.params)
+    binding = replace(binding, unknown=unknown, left_out=tuple(m for m in found if m not in methods))
     return configured(replace(adapter, bindings=(binding,), reuse=False), dtype or "float64", device)
+
+
+def _require(declaration: Declaration, methods: Collection[str], discrete: bool) -> None:
+    name, labels = declaration.terms.name, {m: METHODS[m].label(discrete) for m in inspection.MEMBERS}
+    for method in (*(declaration.selected or ()), *declaration.terms.accuracy):
+        if method not in methods:
+            label = METHODS[method].label(discrete)
+            raise UsageError(
+                f"{name} has no {label} to judge: map it with methods={{{label!r}: ...}}, or leave it out"
+            )
+    if not methods:
+        raise UsageError(f"{name} has nothing to check: give it any of {', '.join(labels.values())}")
 
 
 def numbers_of(declaration: Declaration, params: Params, clock: Clock) -> list[float]:
     """The numbers in the declared code, and in the object that it builds at these parameters."""
     with contextlib.suppress(Exception, SystemExit, Overdue):
         built = clock.run(BUILD_SECONDS, foreign.build, declaration.subject, params)
-        return constants.numbers_in(declaration.subject, built)
-    return constants.numbers_in(declaration.subject)
+        return constants.numbers_in(declaration.subject, declaration.mapped, built)
+    return constants.numbers_in(declaration.subject, declaration.mapped)
 
 
 def _built(declaration: Declaration, example: Params, clock: Clock) -> Any:

@@ -4,19 +4,24 @@ from __future__ import annotations
 
 import inspect
 import math
+import re
 import sys
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
 from distcheck import domains as kinds
 from distcheck.adapters import numpyro, scipy, torch
-from distcheck.adapters.table import Adapter, Binding
+from distcheck.adapters.table import Adapter, Binding, Exclusion
 from distcheck.domains import Domain, Params, Support
 from distcheck.errors import UsageError
+from distcheck.model.methods import DENSITIES, POINTWISE, TAILS
+from distcheck.targets.python import scipy_classes
 from distcheck.targets.python.clock import Clock, Overdue
 from distcheck.targets.source import arguments, fill
 
 PROBE_SECONDS = 2.0
+SCALES = ("scale", "sigma", "std", "temperature")
 HOMES = {"scipy.stats.": "scipy", "torch.distributions.": "torch", "numpyro.distributions.": "numpyro"}
 
 
@@ -26,12 +31,70 @@ def library_of(kind: Any) -> str | None:
     return next((name for home, name in HOMES.items() for b in bases if b.__module__.startswith(home)), None)
 
 
+def is_distribution(value: Any) -> bool:
+    """A distribution of one of those libraries, or a class or a SciPy family that makes them."""
+    kind = value if isinstance(value, type) else type(value)
+    if library_of(kind) == "scipy" and isinstance(value, type):
+        return scipy_classes.is_family_class(value)
+    return bool(library_of(kind)) and any(hasattr(kind, name) for name in ("log_prob", "rvs", "icdf"))
+
+
+def is_object(value: Any) -> bool:
+    """A distribution that has its parameters already."""
+    return is_distribution(value) and not isinstance(value, type) and not scipy_classes.is_family(value)
+
+
+def maker(subject: Any) -> Any:
+    """What takes the parameters."""
+    return subject() if scipy_classes.is_family_class(subject) else subject
+
+
+def build_template(subject: Any, alias: str, params: Params) -> str:
+    if is_object(subject):
+        return alias
+    form = "T({@})" if library_of(subject) == "torch" else "{@}"
+    called = f"{alias}()" if scipy_classes.is_family_class(subject) else alias
+    return f"{called}({', '.join(f'@={form}'.replace('@', name) for name in params)})"
+
+
 def build(subject: Any, params: Params) -> Any:
+    if is_object(subject):
+        return subject
     values = arguments(params)
     if library_of(subject) == "torch":
         module = sys.modules["torch"]
         values = {name: module.as_tensor(value, dtype=module.float64) for name, value in values.items()}
-    return subject(**values)
+    return maker(subject)(**values)
+
+
+def _users_classes(built: Any) -> list[type]:
+    kind = type(built.dist if scipy_classes.written(built) else built)
+    return [base for base in kind.__mro__[:-1] if not base.__module__.startswith(tuple(HOMES))]
+
+
+def _defined(built: Any, methods: Mapping[str, str]) -> set[str]:
+    """Those of the methods that the user's own classes define."""
+    if scipy_classes.written(built):
+        return scipy_classes.defined(built, stock=False)
+    names = {"sample" if name == "rsample" else name for kind in _users_classes(built) for name in vars(kind)}
+    return {method for method, template in methods.items() if names & {*re.findall(r"\.(\w+)", template)}}
+
+
+def own_methods(built: Any, methods: Mapping[str, str]) -> list[str]:
+    """What the user's classes define and, if that does not fix the law, an inherited method that does."""
+    own = _defined(built, methods)
+    stock = scipy_classes.defined(built, stock=True) if scipy_classes.written(built) else {*methods}
+    if own and not own & {*POINTWISE}:
+        own |= {*[method for method in POINTWISE if method in stock][:1]}
+    return [method for method in methods if method in (own or stock or methods)]
+
+
+def inherited_limits(built: Any, methods: Mapping[str, str]) -> tuple[Exclusion, ...]:
+    """A subclass answers for the law that its inherited methods state, and not for their edge cases."""
+    inherited = tuple(m for m in (*DENSITIES, *TAILS) if m in methods and m not in _defined(built, methods))
+    if not inherited or not _users_classes(built):
+        return ()
+    return (Exclusion("outside | edge", f"what {', '.join(inherited)} gives there is inherited", inherited),)
 
 
 def adapt(
@@ -111,8 +174,10 @@ def _tensor_dtype(built: Any) -> str | None:
     return max(filter(None, found), default=None)
 
 
-def domains(subject: Any) -> dict[str, Domain]:
-    """The parameters of a class, from its own constraints. Empty for anything else."""
+def domains(called: str, subject: Any) -> dict[str, Domain]:
+    """The parameters of a class or a SciPy family, from its own constraints. Empty for anything else."""
+    if scipy_classes.is_family(family := maker(subject)):
+        return scipy_classes.shapes(family)
     if library_of(subject) not in ("torch", "numpyro"):
         return {}
     constraints = subject.arg_constraints if isinstance(subject.arg_constraints, dict) else {}
@@ -120,7 +185,7 @@ def domains(subject: Any) -> dict[str, Domain]:
     # Of those that default to None, such as probs and logits, only one may be given.
     spare = [name for name in constraints if name in parameters and parameters[name].default is None][1:]
     return {
-        name: _domain(subject, name, constraints.get(name))
+        name: _domain(called, name, constraints.get(name))
         for name, parameter in parameters.items()
         if name not in spare
         and parameter.kind not in (parameter.VAR_POSITIONAL, parameter.VAR_KEYWORD)
@@ -139,28 +204,33 @@ def _bounds(constraint: Any) -> tuple[float, float, bool] | None:
     return float(low), float(high), bool(constraint.is_discrete)
 
 
-def _domain(subject: Any, name: str, constraint: Any) -> Domain:
+def _domain(called: str, name: str, constraint: Any) -> Domain:
     bounds = _bounds(constraint)
     if bounds == (-math.inf, math.inf, False):
-        return kinds.real()
+        return kinds.real(*kinds.MODEST_REAL)
     if bounds == (0, math.inf, False):
-        return kinds.positive()
+        return kinds.positive(*(kinds.MODEST_SCALE if name in SCALES else kinds.MODEST_SHAPE))
     if bounds == (0, 1, False):
-        return kinds.Probability(boundary=() if "Open" in type(constraint).__name__ else (0, 1))
+        return kinds.probability(*kinds.MODEST_PROBABILITY)
     if bounds in ((0, math.inf, True), (1, math.inf, True)):
-        return kinds.count()
+        return kinds.count(*kinds.MODEST_COUNT)
     raise UsageError(
-        f"{subject.__name__}: the constraint on {name} ({constraint}) is not that of a real, "
+        f"{called}: the constraint on {name} ({constraint}) is not that of a real, "
         "a positive, a probability or a count: give every parameter, "
-        f'as in params={{"{name}": distcheck.positive(1, 100)}}'
+        f'as in @distcheck.distribution(params={{"{name}": distcheck.positive(1, 100)}})'
     )
 
 
-def support(subject: Any, params: Params) -> Support:
-    advice = f"{subject.__name__} needs a support, such as support=distcheck.interval(0, 1)"
+def support(called: str, subject: Any, params: Params) -> Support:
+    """Its ends are NaN at parameters that a SciPy family refuses."""
+    advice = f"{called} needs a support, such as support=distcheck.interval(0, 1)"
     try:
         built = build(subject, params)
         library = library_of(type(built))
+        if library and (not hasattr(built, "support") or len(getattr(built, "event_shape", ""))):
+            raise UsageError(
+                f"{called} is a law of vectors, which only the catalog's families can be: use implements"
+            )
         if library == "scipy":
             low, high = map(float, built.support())
             classic = getattr(built, "dist", built)
@@ -169,6 +239,8 @@ def support(subject: Any, params: Params) -> Support:
             )
             return Support(low, high, discrete)
         bounds = _bounds(built.support) if library else None
+    except UsageError:
+        raise
     except Exception as error:
         raise UsageError(f"{advice}: reading its own at {params} raised {error!r}") from None
     if bounds is None:

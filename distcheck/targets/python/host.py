@@ -16,11 +16,11 @@ import numpy as np
 
 from distcheck.adapters.table import Adapter, Binding, adapter_of
 from distcheck.declare import constants, loading
-from distcheck.declare.decorators import DECLARED, Declaration, Example, Terms, declaration_of
+from distcheck.declare.decorators import DECLARED, Declaration, Example, Terms
 from distcheck.domains import Params, Support
 from distcheck.errors import UsageError, described, unknown
 from distcheck.model.calls import Call, CallFailed, DeviceFull, Killed, Raised, Stalled, Unsupported
-from distcheck.targets.python import binder
+from distcheck.targets.python import binder, discovery, scipy_classes
 from distcheck.targets.python.clock import Clock, Overdue
 from distcheck.targets.python.compiled import CompiledRunner
 from distcheck.targets.python.runner import Runner, failure, is_allocation_failure, numeric
@@ -69,13 +69,17 @@ class Host:
         """What is declared, and whether importing it has extended the catalog or the checks."""
         spec = self._spec
         if spec.objects:
-            found = [declaration_of(subject) for subject in spec.objects]
+            found = [discovery.declaration_for(subject) for subject in spec.objects]
         else:
             scope = vars(loading.load(spec.source))
             found = [declaration for declaration in DECLARED if declaration.scope is scope]
+            if missing := tuple({*spec.only} - {declaration.terms.name for declaration in found}):
+                found += discovery.declarations_in(scope, missing)
+            found = found or discovery.declarations_in(scope)
         if not found:
             raise UsageError(
-                f'{spec.source} declares nothing: decorate a class, as with @distcheck.implements("Gamma")'
+                f"{spec.source} declares nothing, and holds no distribution of SciPy, torch or NumPyro: "
+                'decorate a class, as with @distcheck.implements("Gamma")'
             )
         for name in spec.only:
             if name not in (names := [declaration.terms.name for declaration in found]):
@@ -84,7 +88,7 @@ class Host:
         for name, times in Counter(declaration.terms.name for declaration in found).items():
             if times > 1:
                 raise UsageError(
-                    f"{spec.source} has {times} declarations named {name}: give each its own name"
+                    f"{spec.source} has {times} declarations named {name}: give each its own, with name="
                 )
         self._declarations = {d.terms.name: binder.completed(d) for d in found}
         extends = "distcheck.catalog" in sys.modules or "distcheck.checks" in sys.modules
@@ -99,17 +103,25 @@ class Host:
                 raise UsageError(f"{name} computes in {adapter.dtypes[0]}: leave out --dtype {spec.dtype}")
             self._require_device(adapter)
             alias = binder.alias_of(declaration)
-            self._install(adapter, self._set_up(adapter, {alias: declaration.subject}))
-            if spec.objects and not _in_a_file(declaration):
+            self._install(
+                adapter,
+                self._set_up(adapter, {alias: declaration.subject, binder.FUNCTIONS: declaration.mapped}),
+            )
+            if spec.objects and (stock := scipy_classes.stock_source(declaration.subject)):
+                origin = f"from scipy import stats\n{alias} = stats.{stock}"
+            elif spec.objects and not _in_a_file(declaration):
                 origin = f"{loading.UNREACHABLE}: run this where {alias} is defined."
             else:
-                origin = loading.import_source(declaration, alias)
+                origin = loading.import_source(declaration, alias, binder.FUNCTIONS)
             adapters.append(replace(adapter, setup=f"{origin}\n{adapter.setup}"))
         # Another interpreter may lack coverage.py, and a debugger needs the hook that it would take.
         if self._traced and importlib.util.find_spec("coverage"):
             unused = {binding.name: binding.unknown for adapter in adapters for binding in adapter.bindings}
             self._tracer = Tracer(
-                {name: constants.code_in(d.subject, unused[name]) for name, d in self._declarations.items()}
+                {
+                    name: constants.code_in(d.subject, d.mapped, unused[name])
+                    for name, d in self._declarations.items()
+                }
             )
         return Offer(tuple(adapters), _versions({name: name for name in REPORTED if name in sys.modules}))
 
@@ -231,7 +243,7 @@ def importable(declaration: Declaration) -> bool:
     module = sys.modules.get(scope.get("__name__", "__main__"))
     if module is None or vars(module) is not scope or scope["__name__"] in ("__main__", "__mp_main__"):
         return False
-    local = "<locals>" in declaration.subject.__qualname__
+    local = "<locals>" in getattr(declaration.subject, "__qualname__", "")
     return bool(scope.get("__file__")) and not (
         local and all(v is not declaration.subject for v in scope.values())
     )

@@ -21,6 +21,7 @@ from distcheck.model.calls import Call, CallFailed, Claim, Crashed, DeviceFull, 
 from distcheck.targets import source
 from distcheck.targets.process import MEMORY_GROWTH, POLL_SECONDS, Process
 from distcheck.targets.python import wire
+from distcheck.targets.python.binder import GLOBAL_GENERATORS
 from distcheck.targets.python.clock import Clock
 from distcheck.targets.python.host import Host, Offer
 from distcheck.targets.python.reproducer import reproducer
@@ -145,9 +146,14 @@ def _implementation(adapter: Adapter, binding: Binding, terms: Terms | None) -> 
         declared=terms is not None,
         origin=terms.origin if terms else "",
         unknown=binding.unknown,
+        left_out=binding.left_out,
         has_objects=bool(binding.build) and not adapter.compiler,
         batched=binding.batched,
         memoryless=bool(terms and terms.memoryless),
+        accuracy=terms.accuracy if terms else {},
+        quantiles=terms.quantiles if terms else "up",
+        inferred=bool(terms and terms.inferred),
+        takes_generator=adapter.seed != GLOBAL_GENERATORS.seed,
         subnormals=adapter.subnormals,
         effort=binding.effort,
         recompiles=bool(binding.static),

@@ -1,0 +1,60 @@
+"""Distributions of SciPy, torch and NumPyro that come with no declaration, and are known by their type."""
+
+from __future__ import annotations
+
+import sys
+from typing import Any
+
+from distcheck.declare.decorators import Declaration, Terms, declaration_of, origin_of
+from distcheck.errors import UsageError
+from distcheck.targets.python import foreign, scipy_classes
+
+
+def _name(subject: Any) -> str:
+    if isinstance(subject, type):
+        return subject.__name__
+    if scipy_classes.is_family(subject):
+        return str(subject.name)
+    return scipy_classes.written(subject) or type(subject).__name__
+
+
+def _declaration(subject: Any, name: str, scope: dict[str, Any]) -> Declaration:
+    return Declaration(subject, Terms(name, origin=origin_of(scope)), None, scope, discovered=True)
+
+
+def declaration_for(subject: object) -> Declaration:
+    """The one that a user made, or else one that follows from the type."""
+    try:
+        return declaration_of(subject)
+    except UsageError:
+        if not foreign.is_distribution(subject):
+            raise
+    home = sys.modules.get((subject if isinstance(subject, type) else type(subject)).__module__)
+    scope = vars(home) if home else {}
+    # An object that its class's module holds can be had there by any process.
+    held = next((name for name, value in scope.items() if value is subject and name[0] != "_"), None)
+    return _declaration(subject, held or _name(subject), scope if held else {"__name__": "objects"})
+
+
+def declarations_in(scope: dict[str, Any], only: tuple[str, ...] = ()) -> list[Declaration]:
+    """Of a module's public names: the classes that it defines, their families, and frozen objects."""
+    module = scope["__name__"]
+
+    def is_own(value: Any) -> bool:
+        kind = value if isinstance(value, type) else type(value)
+        is_family = isinstance(value, type) or scipy_classes.is_family(value)
+        return not is_family or f"{kind.__module__}.".startswith(f"{module}.")
+
+    found = {n: v for n, v in scope.items() if n[0] != "_" and foreign.is_distribution(v) and is_own(v)}
+    if only:
+        return [_declaration(value, name, scope) for name, value in found.items() if name in only]
+    # A SciPy family gets its support from its instance, so the class would only be the same without that.
+    covered = {
+        base for value in found.values() if scipy_classes.is_family(value) for base in type(value).__mro__
+    }
+    first_names = {id(value): name for name, value in reversed(found.items())}
+    return [
+        _declaration(value, name, scope)
+        for name, value in found.items()
+        if first_names[id(value)] == name and not (isinstance(value, type) and value in covered)
+    ]

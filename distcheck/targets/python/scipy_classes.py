@@ -1,0 +1,113 @@
+"""What a subclass of rv_continuous or rv_discrete says of itself: its shapes, and the formulas it defines."""
+
+from __future__ import annotations
+
+import contextlib
+import inspect
+import itertools
+import re
+import sys
+from typing import Any
+
+from distcheck import domains as kinds
+from distcheck.domains import Domain, Scalar
+from distcheck.errors import UsageError
+
+FORMULAS = {
+    **{name: f"_{name}" for name in ("cdf", "sf", "logcdf", "logsf", "ppf", "isf", "entropy")},
+    "sample": "_rvs",
+}
+MOMENTS = ("mean", "variance", "skewness", "kurtosis")
+COUNTS, CHANCES = ("n", "N", "M"), ("p",)
+"""What SciPy's discrete families call such shapes. A subclass seldom says what its shapes are."""
+MOST_TRIED = 500
+
+
+def _is_base(kind: type) -> bool:
+    return kind.__module__.endswith("_distn_infrastructure") and kind.__name__.startswith("rv_")
+
+
+def is_family(value: Any) -> bool:
+    """An instance such as stats.gamma, which takes the shapes and gives a distribution."""
+    return not isinstance(value, type) and any(base.__name__ == "rv_generic" for base in type(value).__mro__)
+
+
+def is_family_class(value: Any) -> bool:
+    return isinstance(value, type) and any(base.__name__ == "rv_generic" for base in value.__mro__)
+
+
+def written(frozen: Any) -> str | None:
+    """A frozen distribution as a call of its family, such as gamma(2.5)."""
+    if not is_family(getattr(frozen, "dist", None)):
+        return None
+    given = [*map(str, frozen.args), *(f"{name}={value}" for name, value in frozen.kwds.items())]
+    return f"{frozen.dist.name}({', '.join(given)})"
+
+
+def stock_source(frozen: Any) -> str | None:
+    """The same, if that is source for a script that has scipy.stats."""
+    source = written(frozen)
+    plain = source and all(isinstance(value, int | float) for value in (*frozen.args, *frozen.kwds.values()))
+    stock = plain and type(getattr(sys.modules["scipy.stats"], frozen.dist.name, None)) is type(frozen.dist)
+    return re.sub(r"\binf\b", "np.inf", source) if source and stock else None
+
+
+def _choices(family: Any, name: str) -> list[Scalar]:
+    """The likeliest first. Each is tried at its ends and at its example."""
+    count, chance = kinds.count(*kinds.MODEST_COUNT), kinds.probability(*kinds.MODEST_PROBABILITY)
+    positive, real = kinds.positive(*kinds.MODEST_SHAPE), kinds.real(*kinds.MODEST_REAL)
+    if hasattr(family, "pmf") and name in (*COUNTS, *CHANCES):
+        return [count if name in COUNTS else chance, positive]
+    return [real, positive, kinds.positive(1.5, 10), chance, count]
+
+
+def shapes(family: Any) -> dict[str, Domain]:
+    """Modest ranges that its own check of the shapes accepts throughout, or else at their examples."""
+    names = [name.strip() for name in (family.shapes or "").split(",") if name.strip()]
+
+    def accepts(values: Any) -> bool:
+        with contextlib.suppress(Exception):
+            return bool(family._argcheck(*values))
+        return False
+
+    def throughout(domains: tuple[Scalar, ...]) -> bool:
+        inner = [(domain.low, domain.high, domain.example) for domain in domains]
+        return all(map(accepts, itertools.product(*inner)))
+
+    choices = list(
+        itertools.islice(itertools.product(*(_choices(family, name) for name in names)), MOST_TRIED)
+    )
+    fitting = itertools.chain(
+        filter(throughout, choices), (c for c in choices if accepts([d.example for d in c]))
+    )
+    if (found := next(fitting, None)) is None:
+        raise UsageError(
+            f"{family.name} accepts none of the usual values for {', '.join(names)}: declare their ranges, "
+            f'as in distcheck.distribution(params={{"{names[0]}": distcheck.positive(20, 50)}})({family.name})'
+        )
+    return dict(zip(names, found, strict=True))
+
+
+def defined(frozen: Any, stock: bool) -> set[str]:
+    """The methods with formulas of their own. SciPy's generic ones are slow and approximate.
+
+    With `stock`, the formulas of SciPy's own families count too.
+    """
+    family = frozen.dist
+    classes = [
+        c
+        for c in type(family).__mro__
+        if not _is_base(c) and (stock or not c.__module__.startswith("scipy."))
+    ]
+    names = {name for kind in classes for name in vars(kind)}
+    density = "pmf" if hasattr(family, "pmf") else "pdf"
+    formulas = FORMULAS | {"pdf": f"_{density}", "logpdf": f"_log{density}"}
+    found = {method for method, formula in formulas.items() if formula in names}
+    if "_stats" in names:  # which gives None for a moment that it leaves to SciPy
+        values, _, _ = family._parse_args(*frozen.args, **frozen.kwds)
+        asked = {"moments": "mvsk"} if "moments" in inspect.signature(family._stats).parameters else {}
+        given: Any = MOMENTS
+        with contextlib.suppress(Exception):  # the audit judges how it fails
+            given = family._stats(*values, **asked)
+        found |= {method for method, value in zip(MOMENTS, given, strict=False) if value is not None}
+    return found | ({*MOMENTS} if "_munp" in names else set())
