@@ -8,7 +8,8 @@ if TYPE_CHECKING:
     from distcheck import strategies, testing
     from distcheck.checks import Case, check
     from distcheck.declare.decorators import distribution, implements, limit, updates
-    from distcheck.domains import count, integers, interval, positive, probability, real
+    from distcheck.declare.spaces import covariance, integers, interval, ordered, simplex, sphere, vector
+    from distcheck.domains import count, positive, probability, real
     from distcheck.errors import UsageError
     from distcheck.frontends.api import audit
     from distcheck.frontends.pytest.suite import suite
@@ -22,25 +23,31 @@ __all__ = [
     "audit",
     "check",
     "count",
+    "covariance",
     "distribution",
     "exact",
     "implements",
     "integers",
     "interval",
     "limit",
+    "ordered",
     "positive",
     "probability",
     "real",
+    "simplex",
+    "sphere",
     "strategies",
     "suite",
     "testing",
     "updates",
+    "vector",
 ]
 
 _HOMES = {
     "frontends.api": ("audit",),
     "checks": ("Case", "check"),
-    "domains": ("count", "integers", "interval", "positive", "probability", "real"),
+    "domains": ("count", "positive", "probability", "real"),
+    "declare.spaces": ("covariance", "integers", "interval", "ordered", "simplex", "sphere", "vector"),
     "errors": ("UsageError",),
     "frontends.pytest.suite": ("suite",),
     "reporting.report": ("Report",),

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal
 
 from distcheck.errors import UsageError
 
@@ -141,14 +141,34 @@ class Covariance(Domain):
 
 
 @dataclass(frozen=True)
+class Shaped(Domain):
+    """A user's vector or matrix, whose shape is fixed."""
+
+    form: Literal["vector", "ordered", "simplex", "sphere", "covariance"]
+    by: Scalar
+    """The domain of each entry, of the first one on a simplex or a sphere, or of each standard deviation."""
+    shape: tuple[int, ...]
+
+
+@dataclass(frozen=True)
 class Support:
-    """The closed range in which the values of a family outside the catalog lie."""
+    """The closed range in which the values of a law lie, or all entries of its vectors."""
 
     low: float
     high: float
     discrete: bool
     open_ends: tuple[float, ...] = ()
     """The ends at which its methods need not answer."""
+    atoms: tuple[float, ...] = ()
+    """Values of a continuous law that have a probability, which its density gives there."""
+    sides: tuple[tuple[float, float], ...] = ()
+    """For vectors outside the catalog, the ends of each entry."""
+    surface: Literal["simplex", "sphere"] | None = None
+    """Where in that box they lie, if not throughout."""
+
+    @property
+    def event(self) -> tuple[int, ...]:
+        return (len(self.sides),) if self.sides else ()
 
 
 def _ranged(kind: type[Scalar], name: str, low: float | None, high: float | None, **more: Any) -> Scalar:
@@ -191,20 +211,3 @@ def probability(low: float | None = None, high: float | None = None) -> Scalar:
     if low is None and high is None:
         return Probability()
     return _ranged(Probability, "probability", low or 0, 1 if high is None else high)
-
-
-def interval(low: float, high: float, *, open: str | None = None) -> Support:
-    """The support of a continuous law. Either end may be infinite, and "low", "high" or "both" `open`."""
-    ends = {None: (), "low": (low,), "high": (high,), "both": (low, high)}
-    if open not in [*ends]:
-        raise UsageError(f'open={open!r} names no end of an interval: give "low", "high" or "both"')
-    if not low < high:
-        raise UsageError(f"distcheck.interval({low}, {high}) is empty: give the lower end first")
-    return Support(float(low), float(high), discrete=False, open_ends=tuple(map(float, ends[open])))
-
-
-def integers(low: float, high: float) -> Support:
-    """The support of a discrete law: the whole numbers from `low` to `high`. Either may be infinite."""
-    if not low <= high:
-        raise UsageError(f"distcheck.integers({low}, {high}) is empty: give the lower end first")
-    return Support(float(low), float(high), discrete=True)

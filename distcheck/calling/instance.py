@@ -161,6 +161,7 @@ class Instance(Caller):
         if METHODS[method].role in ("quantile", "moment"):
             return self.subject.beyond_limits(method, self.params, x=x, outside=nowhere, edge=nowhere)
         ends = [] if self.discrete or self.event else [self.support.low, self.support.high]
+        ends = [end for end in ends if end not in self.support.atoms]
         edge = np.isin(x, self.precision.snapped(ends)) if ends else nowhere
         beyond, reason = self.subject.beyond_limits(
             method, self.params, x=x, outside=self._is_outside(x), edge=edge

@@ -11,12 +11,13 @@ from distcheck.compare.blame import culprit
 from distcheck.compare.case import Case
 from distcheck.compare.statistics import name_of, nonexistent
 from distcheck.evidence.numbers import VACUOUS
+from distcheck.evidence.precision import Array
 from distcheck.expected.expectations import Expectation, expectations
 from distcheck.expected.integrals import DensityRule, Integrator, cubature
 from distcheck.expected.stated import LOST_MASS, NOT_NORMALIZED
 from distcheck.model.ledger import Details, Evidence, Judged, NoVerdict, Unjudged
 from distcheck.model.methods import DENSITIES
-from distcheck.model.words import apart, entry
+from distcheck.model.words import apart, entry, exactly
 from distcheck.results import Kind
 
 UNSETTLED = "the integral did not converge"
@@ -27,6 +28,11 @@ def _cubature(case: Case) -> DensityRule:
     method = case.subject.offered(*DENSITIES)[0]
     case.require(method)
     return cubature(case, method, case.exact)
+
+
+def _undeclared_atom(draws: Array) -> float | None:
+    values, counts = np.unique(draws, return_counts=True)
+    return float(values[np.argmax(counts)]) if counts.max(initial=0) > max(len(draws) / 100, 3) else None
 
 
 def compare_total(case: Case) -> Iterator[Evidence]:
@@ -54,6 +60,10 @@ def compare_total(case: Case) -> Iterator[Evidence]:
         own = density.own
         if total.value < 1 and not (own.tail or own.quantile or len(own.pilot)):
             doubt = f" {UNFOUND}"
+        elif not case.discrete and (atom := _undeclared_atom(own.without_atoms(own.pilot))) is not None:
+            doubt = (
+                f" Many draws are exactly {exactly(atom)}: if the law has an atom, declare it with atoms=."
+            )
 
     def details() -> Details:
         what, seen = "mass" if case.discrete else "density", apart(total.value, 1)[0]

@@ -81,6 +81,8 @@ def _higher(case: Case, shape: Shape, mode: float) -> tuple[float, float] | None
 
 
 def compare(case: Case) -> Iterator[Evidence]:
+    if case.support.atoms:
+        raise NoVerdict("unopposed", "a mass and a density cannot be compared, so it has no one right value")
     shape = _shape(case)
     reading = case.statistic("mode", refusable=not shape.has_one_peak)
     mode, basis = float(reading.got), case.stated.own.density or case.stated.table.method

@@ -10,7 +10,8 @@ from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
 from distcheck.adapters.table import Exclusion
-from distcheck.domains import DTYPES, Domain, Params, Scalar, Support
+from distcheck.declare.spaces import as_support
+from distcheck.domains import DTYPES, Domain, Params, Scalar, Shaped, Support
 from distcheck.errors import UsageError, unknown
 from distcheck.model.methods import BY_LABEL
 
@@ -41,7 +42,7 @@ class Terms:
 class Declaration:
     subject: Any
     terms: Terms
-    support: Support | Callable[..., Support] | None
+    support: Support | Callable[..., Support | Shaped] | None
     scope: dict[str, Any]
     """The globals of the module whose top level was running. Importing it again declares this again."""
     selected: tuple[str, ...] | None = None
@@ -70,6 +71,7 @@ ROUNDINGS = {
     "outward": "rounded down below the median, and up above it",
 }
 LOOSEST = 0.1
+SUPPORTS = "distcheck.interval(low, high), distcheck.integers(low, high), or a vector, a simplex or a sphere"
 
 
 def implements(
@@ -96,7 +98,7 @@ def implements(
 
 def distribution(
     params: Mapping[str, Domain] | None = None,
-    support: Support | Callable[..., Support] | None = None,
+    support: Support | Shaped | Callable[..., Support | Shaped] | None = None,
     *,
     name: str | None = None,
     methods: Methods | None = None,
@@ -115,14 +117,21 @@ def distribution(
         raise UsageError(
             "distcheck.distribution needs parentheses: @distcheck.distribution(params=..., support=...)"
         )
-    if not (support is None or isinstance(support, Support) or callable(support)):
+    if not (support is None or as_support(support) or callable(support)):
         raise UsageError(
-            f"support={support!r} is not a support: give distcheck.interval(low, high), "
-            "distcheck.integers(low, high) or a function of the parameters that returns one"
+            f"support={support!r} is not a support: give {SUPPORTS}, "
+            "or a function of the parameters that returns one"
         )
-    domains, conventions = _domains(params, "params", Scalar), _conventions(accuracy, quantiles)
+    domains, conventions = _domains(params, "params", (Scalar, Shaped)), _conventions(accuracy, quantiles)
     return _decorator(
-        name, methods, support, dtype, limits, domains=domains, memoryless=memoryless, **conventions
+        name,
+        methods,
+        as_support(support) or support,
+        dtype,
+        limits,
+        domains=domains,
+        memoryless=memoryless,
+        **conventions,
     )
 
 
@@ -199,7 +208,9 @@ def _require_name(name: object, example: str) -> None:
         raise UsageError(f"give a name from the catalog as text, as in @distcheck.{example}")
 
 
-def _domains(given: Mapping[str, Domain] | None, argument: str, kind: type) -> dict[str, Domain]:
+def _domains(
+    given: Mapping[str, Domain] | None, argument: str, kind: type | tuple[type, ...]
+) -> dict[str, Domain]:
     example = f'{argument}={{"rate": distcheck.positive(0.1, 100)}}'
     if not isinstance(given or {}, Mapping):
         raise UsageError(f"{argument} maps names to domains, as in {example}")

@@ -8,7 +8,7 @@ from dataclasses import replace
 from distcheck.adapters.table import OF_POINTS
 from distcheck.catalog import FAMILIES, PAIRS
 from distcheck.declare.decorators import Example, Terms
-from distcheck.domains import Count, Covariance, Domain, Scalar, Simplex, Vector
+from distcheck.domains import Count, Covariance, Domain, Scalar, Shaped, Simplex, Vector
 from distcheck.errors import UsageError, unknown
 from distcheck.search.space import Space
 
@@ -48,6 +48,10 @@ def narrowed(name: str, parameters: Mapping[str, Domain], given: Domain) -> Doma
         raise unknown("parameter in ranges", name, parameters)
     usual = parameters[name]
     entry = usual.by if isinstance(usual, Vector | Simplex | Covariance) else usual
+    if isinstance(given, Shaped) and given is not usual:
+        raise UsageError(
+            f"the catalog sets the form of {name}: give the range of its entries, as in distcheck.real(-3, 3)"
+        )
     if given is usual or not (isinstance(given, Scalar) and isinstance(entry, Scalar)):
         return given
     if not (entry.admits(given.low) and entry.admits(given.high)) or (

@@ -88,6 +88,8 @@ def _conventions(subject: Subject) -> Iterator[str]:
         yield f"states that a quantile is {ROUNDINGS[implementation.quantiles]}."
     if subject.family is None and subject.example_support.open_ends:
         yield "states an open end of its support, and is not judged there."
+    if subject.family is None and subject.example_support.atoms:
+        yield "states atoms, at which its density is taken for a probability."
     if left_out := ", ".join(map(subject.label, implementation.left_out)):
         yield f"has methods that are not judged, as it inherits them or does not select them: {left_out}."
     if implementation.inferred:

@@ -139,6 +139,19 @@ class Mesh:
         return below, above, below_error + straddling, above_error + straddling
 
 
+def with_atoms(mesh: Mesh, atoms: Array, masses: Array) -> Mesh:
+    """A row more for each atom, with every node on it. It serves for integrals, and no longer for tails."""
+    across = np.ones((len(atoms), len(NODES)))
+    return Mesh(
+        np.vstack([mesh.x, atoms[:, None] * across]),
+        np.vstack([mesh.log_density, np.log(masses)[:, None] * across]),
+        np.vstack([mesh.weights, WEIGHTS * across]),
+        np.vstack([mesh.errors, 0 * across]),
+        np.append(mesh.rounding, 0 * atoms),
+        mesh.ends,
+    )
+
+
 def summed(log_mass: LogDensity, first: float, last: float, support: Support) -> Mesh:
     """The whole numbers from first to last, each as a cell."""
     x = np.arange(first, last + 1)

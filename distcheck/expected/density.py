@@ -1,12 +1,13 @@
 """Integrals of an implementation's own density, and the search for mass that they missed."""
 
 import math
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
 
 from distcheck.evidence.precision import Array
-from distcheck.evidence.quadrature import Estimate, Mesh, extended, integrated, summed
+from distcheck.evidence.quadrature import Estimate, Mesh, extended, integrated, summed, with_atoms
 from distcheck.expected.own_methods import OwnMethods
 
 MOST_TERMS = 2**14
@@ -29,18 +30,32 @@ class Density:
         self.precision, self.support = own.precision, own.support
 
     @cached_property
+    def masses(self) -> Array:
+        """Of the atoms."""
+        return np.exp(self.own.log_density(self.own.atoms)) if len(self.own.atoms) else np.zeros(0)
+
+    @cached_property
     def mesh(self) -> Mesh:
+        """For integrals over the whole law."""
+        mesh, own = self._cells, self.own
+        if not len(own.atoms):
+            return mesh
+        return with_atoms(replace(mesh, x=own.beside_atoms(mesh.x)), own.atoms, self.masses)
+
+    @cached_property
+    def _cells(self) -> Mesh:
+        """Of the law without its atoms."""
         own, cuts = self.own, self.own.grid
         if own.guide:
             depth = -own.guide.reference.tails(cuts)[2:].min(axis=0)
             cuts = cuts[depth < (12 if self.support.discrete else 60)]
-        cuts = np.union1d(cuts, own.inside(self._cuts))
+        cuts = np.union1d(cuts, own.inside(np.append(self._cuts, own.around_atoms)))
         mesh = self._integrate(cuts)
         if own.guide:
             return mesh
         for _ in range(SEARCHES):
             total = mesh.integral()
-            if not abs(total.value - 1) > total.uncertainty + 1e3 * self.precision.eps:
+            if not abs(total.value + self.masses.sum() - 1) > total.uncertainty + 1e3 * self.precision.eps:
                 break
             strays = self._strays(mesh, self._suspects(mesh))
             if not len(strays):
@@ -52,7 +67,8 @@ class Density:
     def _integrate(self, cuts: Array) -> Mesh:
         own, support, bulk = self.own, self.support, self.own.bulk
         if not support.discrete:
-            return integrated(own.log_density, cuts, bulk, own.cdf if own.tail and not own.guide else None)
+            cdf = (lambda x: own.cdf(x) - self._mass_up_to(x)) if own.tail and not own.guide else None
+            return integrated(lambda x: own.log_density(own.beside_atoms(x)), cuts, bulk, cdf)
         most = MOST_TERMS if own.guide else self._affordable(16 * MOST_TERMS, 256)
         span = int(min(4 * np.ptp([*cuts, bulk.centre]) + 256, most))
         first = max(support.low, min(math.floor(bulk.centre - span // 2), support.high - span + 1))
@@ -65,6 +81,9 @@ class Density:
         return (
             longer if longer.integral().uncertainty < math.inf and self._has_a_far_end(longer, mesh) else mesh
         )
+
+    def _mass_up_to(self, x: Array) -> Array:
+        return np.asarray((x[:, None] >= self.own.atoms) @ self.masses)
 
     @staticmethod
     def _has_a_far_end(longer: Mesh, mesh: Mesh) -> bool:
@@ -99,7 +118,7 @@ class Density:
     def _strays(self, mesh: Mesh, x: Array) -> Array:
         """Those of the points at which the density is far from its values at the nodes on either side."""
         nodes, logs = mesh.x.ravel(), np.nan_to_num(mesh.log_density.ravel(), nan=-np.inf, neginf=-np.inf)
-        x = np.setdiff1d(x, nodes)
+        x = self.own.without_atoms(np.setdiff1d(x, nodes))
         got, after = self.own.log_density(x, "tail"), np.searchsorted(nodes, x)
         padded = np.concatenate([[-np.inf], logs, [-np.inf]])
         sides, between = padded[[after, after + 1]], (after > 0) & (after < len(nodes))
@@ -129,7 +148,7 @@ class Density:
     @property
     def is_complete(self) -> bool:
         """Whether the search for missing mass ended with nothing left to follow up."""
-        return not len(self._strays(self.mesh, self._suspects(self.mesh)))
+        return not len(self._strays(self._cells, self._suspects(self._cells)))
 
     @cached_property
     def is_normalized(self) -> bool:
@@ -147,10 +166,12 @@ class Density:
 
     def tail_bounds(self, x: Array, upper: bool = False) -> tuple[Array, Array]:
         """Bounds on a tail: tight where the integral is cut, and from the neighbouring cuts elsewhere."""
-        below, above, below_error, above_error = self.mesh.tails()
+        below, above, below_error, above_error = self._cells.tails()
         mass, error = (above, above_error) if upper else (below, below_error)
         error = error + self.shortfall
-        low, high = (np.concatenate([[upper], mass + sign * error, [not upper]]) for sign in (-1, 1))
-        cuts = self.mesh.x[:, -1]
+        atoms, passed = self.masses.sum(), self._mass_up_to(x)
+        first, last = (1 - atoms, 0) if upper else (0, 1 - atoms)
+        low, high = (np.concatenate([[first], mass + sign * error, [last]]) for sign in (-1, 1))
+        cuts, jumps = self._cells.x[:, -1], atoms - passed if upper else passed
         before, after = np.searchsorted(cuts, x, side="right"), np.searchsorted(cuts, x, side="left") + 1
-        return np.minimum(low[before], low[after]), np.maximum(high[before], high[after])
+        return np.minimum(low[before], low[after]) + jumps, np.maximum(high[before], high[after]) + jumps

@@ -8,7 +8,7 @@ import numpy as np
 from distcheck.calling.instance import Instance
 from distcheck.calling.sampler import Sampler
 from distcheck.evidence.bulk import Bulk
-from distcheck.evidence.precision import Array
+from distcheck.evidence.precision import DRAW_ULPS, INPUT_ULPS, Array
 from distcheck.expected.exact import FARTHEST_COUNT, Exact
 from distcheck.model.ledger import NoVerdict, Unjudged
 from distcheck.model.methods import DENSITIES, METHODS, QUANTILES, TAILS
@@ -32,6 +32,8 @@ class OwnMethods:
     def __init__(self, instance: Instance, guide: Exact | None) -> None:
         self.instance, self.guide = instance, guide
         self.precision, self.support = instance.precision, instance.support
+        self.atoms = self.precision.snapped(self.support.atoms)
+        self.parameters = np.array([v for value in instance.params.values() for v in np.ravel(value)], float)
         self.density, self.tail, self.quantile = (
             next(filter(self._answers, instance.subject.offered(*methods)), None)
             for methods in (DENSITIES, TAILS, QUANTILES)
@@ -78,9 +80,7 @@ class OwnMethods:
         """With no reference, only the parameters hint at the size of ordinary counts."""
         if self.guide:
             return np.abs(counts - self.guide.bulk.centre) > FARTHEST_COUNT * self.guide.bulk.width
-        return np.asarray(
-            np.abs(counts) > FARTHEST_COUNT * max([1, *map(abs, self.instance.params.values())])
-        )
+        return np.asarray(np.abs(counts) > FARTHEST_COUNT * np.abs(self.parameters).max(initial=1))
 
     def log_density(self, x: Array, region: Region = "ordinary") -> Array:
         values = self.values(self.density, x, region)
@@ -107,7 +107,7 @@ class OwnMethods:
         """The parameters, and the numbers in the implementation's code and in its object."""
         instance = self.instance
         found = instance.subject.target.numbers(instance.subject.implementation.name, instance.params)
-        numbers = np.array([*instance.params.values(), *found], dtype=float)
+        numbers = np.append(self.parameters, found)
         return np.unique(np.concatenate([numbers, -numbers]))
 
     @cached_property
@@ -122,19 +122,52 @@ class OwnMethods:
             return np.zeros(0)
 
     def inside(self, x: Array) -> Array:
-        """The distinct points that the dtype can hold, without those outside or on a continuous edge."""
+        """The distinct points that the dtype can hold, without those outside or on an edge with no mass."""
         low, high = self.support.low, self.support.high
         if self.support.discrete:
             x, low, high = np.floor(x), low - 1, high + 1
         x = self.precision.snapped(x)
-        return np.unique(x[(x > low) & (x < high)])
+        inside = (x > low) & (x < high)
+        return np.unique(x[inside | np.isin(x, self.atoms) if len(self.atoms) else inside])
+
+    def without_atoms(self, x: Array) -> Array:
+        return x[~np.isin(x, self.atoms)] if len(self.atoms) else x
+
+    @cached_property
+    def around_atoms(self) -> Array:
+        """Cuts on both sides of each atom, just beyond where rounding could put a draw of it."""
+        sizes = np.where(self.atoms, np.abs(self.atoms), 1)
+        steps = 10 ** np.ceil(np.log10(4 * DRAW_ULPS * self.precision.eps * sizes))
+        return self.precision.snapped(np.append(self.atoms - steps, self.atoms + steps))
+
+    def beside_atoms(self, x: Array) -> Array:
+        """The points, with any that is an atom moved to where the density is that of the continuous part."""
+        if not len(self.atoms):
+            return x
+        step = np.where(x < self.support.high, 1, -1) * INPUT_ULPS * self.precision.ulp(np.where(x, x, 1))
+        return np.where(np.isin(x, self.atoms), self.precision.snapped(x + step), x)
+
+    def _continuous_tails(self, x: Array) -> tuple[Array, Array]:
+        """The tails of the continuous part alone, by which its bulk is found."""
+        below, above = self.tails(x)
+        if not len(self.atoms):
+            return below, above
+        passed = (x[:, None] >= self.atoms) @ self._jumps
+        rest = 1 - self._jumps.sum()
+        return (below - passed) / rest, (above - (self._jumps.sum() - passed)) / rest
+
+    @cached_property
+    def _jumps(self) -> Array:
+        step = INPUT_ULPS * self.precision.ulp(np.where(self.atoms, self.atoms, self.precision.imprecise))
+        after = np.where(self.atoms < self.support.high, self.atoms + step, self.atoms)
+        return np.asarray(np.nan_to_num(self.cdf(after) - self.cdf(self.atoms - step)))
 
     def _scan(self) -> Array:
         """Rough quantiles from the density: points over every magnitude, then ever closer to its peak."""
         low, high, steps = self.support.low, self.support.high, np.logspace(-12, 12, 97)
         even = low + (high - low) * np.arange(65) / 64
-        given = np.array([*self.instance.params.values()], dtype=float)
-        x = self.inside(np.concatenate([[0], given, -steps, steps, low + steps, high - steps, even]))
+        x = np.concatenate([[0], self.parameters, -steps, steps, low + steps, high - steps, even])
+        x = self.without_atoms(self.inside(x))
         if len(x) < 2:
             return x
 
@@ -145,7 +178,7 @@ class OwnMethods:
         for _ in range(ZOOMS):
             best = int(np.argmax(logs))
             around = np.linspace(x[max(best - 1, 0)], x[min(best + 1, len(x) - 1)], 12)
-            fresh = np.setdiff1d(self.inside(around), x)
+            fresh = np.setdiff1d(self.without_atoms(self.inside(around)), x)
             order = np.argsort(np.append(x, fresh))
             x, logs = np.append(x, fresh)[order], np.append(logs, logs_at(fresh))[order]
         mass = np.cumsum(np.exp(logs) * np.gradient(x))
@@ -153,11 +186,14 @@ class OwnMethods:
 
     @cached_property
     def _landmarks(self) -> Array:
-        """Rough quantiles: the stated ones, else those of pilot draws, else those of a scan."""
-        if self.quantile and np.isfinite(stated := self.quantiles(LEVELS)).mean() > 0.5:
+        """Rough quantiles, less the atoms: the stated ones, else those of pilot draws or of a scan."""
+        if (
+            self.quantile
+            and np.isfinite(stated := self.without_atoms(self.quantiles(LEVELS))).sum() > len(LEVELS) / 2
+        ):
             return np.asarray(stated[np.isfinite(stated)])
-        if len(self.pilot):
-            return np.asarray(self.pilot[(LEVELS * len(self.pilot)).astype(int)])
+        if len(draws := self.without_atoms(self.pilot)):
+            return np.asarray(draws[(LEVELS * len(draws)).astype(int)])
         return self._scan() if self.density and not self.tail else np.zeros(0)
 
     @cached_property
@@ -166,10 +202,10 @@ class OwnMethods:
         if self.guide:
             return self.guide.grid(FOR_VALUES)
         if not self.tail:
-            return self.inside(np.append(self._landmarks, self.pilot[:: PILOT // 128]))
+            return self.inside(np.concatenate([self._landmarks, self.pilot[:: PILOT // 128], self.atoms]))
 
         def log_tails(x: list[float]) -> list[list[float]]:
-            return [np.log(np.clip(tail, 0, 1)).tolist() for tail in self.tails(np.array(x))]
+            return [np.log(np.clip(tail, 0, 1)).tolist() for tail in self._continuous_tails(np.array(x))]
 
         start = self._bulk_of(self._landmarks)
         slow = self.instance.subject.pacer.expected_seconds(self.tail, 1) > SLOW_POINT
@@ -178,7 +214,7 @@ class OwnMethods:
         placed = grid(
             start, log_tails, Spacing(6, 0, 2.3, deepest) if coarse else Spacing(24, 10, 2.3, deepest)
         )
-        return self.inside(np.append(self._landmarks, placed))
+        return self.inside(np.concatenate([self._landmarks, placed, self.atoms]))
 
     def _bulk_of(self, quantiles: Array) -> Bulk:
         """A centre among some quantiles, clear of the ends, where floats are coarse."""
@@ -200,7 +236,7 @@ class OwnMethods:
     def bulk(self) -> Bulk:
         if self.guide:
             return self._bulk_of(self.guide.bulk.centre + self.guide.bulk.width * np.array([-1, 0, 1]))
-        if self.tail and len(self.grid):
-            cdf = np.maximum.accumulate(np.nan_to_num(self.cdf(self.grid)))
-            return self._bulk_of(self.grid[np.minimum(np.searchsorted(cdf, [0.1, 0.5, 0.9]), len(cdf) - 1)])
+        if self.tail and len(x := self.without_atoms(self.grid)):
+            cdf = np.maximum.accumulate(np.nan_to_num(self._continuous_tails(x)[0]))
+            return self._bulk_of(x[np.minimum(np.searchsorted(cdf, [0.1, 0.5, 0.9]), len(cdf) - 1)])
         return self._bulk_of(self._landmarks)

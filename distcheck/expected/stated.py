@@ -96,6 +96,8 @@ class Stated(Expected):
         )
         ends = np.array([[self.support.low], [self.support.high]]) + near
         far = own.inside(np.concatenate([x[~body], bulk.centre - steps, bulk.centre + steps, ends.ravel()]))
+        body |= np.isin(x, own.atoms)
+        far = own.without_atoms(far)
         if body.any():
             far = far[(far < x[body][0]) | (far > x[body][-1]) | np.isin(far, x[~body])]
         return Points(x[body], "ordinary", -np.log(tail[body])), Points(
@@ -123,7 +125,12 @@ class Stated(Expected):
         if not self.support.discrete:
             for end in filter(math.isfinite, (self.support.low, self.support.high)):
                 usable &= np.abs(x - end) > abs(end) * 100 * self.precision.imprecise
-        return np.asarray(x[usable])
+        # No rounding moves a draw off an atom at 0, so that one can be cut at.
+        return np.union1d(x[usable], np.append(self.own.around_atoms, self.own.atoms[self.own.atoms == 0]))
+
+    def draw_reach(self, x: Array, sensitivity: float = 0.0) -> Array:
+        reach = super().draw_reach(x, sensitivity)
+        return np.where(x == 0, 0, reach) if 0 in self.support.atoms else reach
 
     def draw_bounds(self, x: Array, sensitivity: float = 0.0) -> tuple[Array, Array]:
         """Where the cdf and the density disagree, draws may follow either."""

@@ -3,8 +3,11 @@
 import functools
 import math
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from fractions import Fraction
 from typing import Any, NamedTuple
+
+import numpy as np
 
 from distcheck.domains import (
     Count,
@@ -15,11 +18,13 @@ from distcheck.domains import (
     Real,
     Relative,
     Scalar,
+    Shaped,
     Simplex,
     Vector,
 )
 from distcheck.evidence.precision import Precision
 from distcheck.results import REGIONS, Region
+from distcheck.search import shaped
 
 Number = Fraction | int | float
 """A Fraction becomes a float and an int stays one. A float is infinite."""
@@ -29,6 +34,8 @@ Point = dict[str, Number]
 MOST_DIMENSIONS = 6
 CORRELATIONS = tuple(map(Fraction, ("0.5", "0", "-0.6", "0.9", "0.25", "-0.3", "0.95")))
 FACTORS = tuple(map(Fraction, ("0.2", "0.5", "1", "2", "5")))
+PATTERNS = 8
+"""Those of the sweep."""
 LOCATIONS_KEPT = 2000
 ROUNDING = 1e-6
 """Parameters this close to their typical range were only rounded out of it."""
@@ -67,7 +74,7 @@ def _simplex(first: Fraction, pattern: int, dim: int) -> list[Fraction]:
 
 
 def _axis(domain: Domain) -> Scalar:
-    assert isinstance(domain, Scalar | Relative | Vector | Simplex | Covariance)
+    assert isinstance(domain, Scalar | Relative | Vector | Simplex | Covariance | Shaped)
     return domain if isinstance(domain, Scalar) else domain.by
 
 
@@ -92,6 +99,8 @@ class Space:
         self.dimensions = range(0)
         if kinds & {Vector, Simplex, Covariance}:
             self.dimensions = range(1 if Covariance in kinds else 2, MOST_DIMENSIONS + 1)
+        elif Shaped in kinds:  # each has a shape of its own, so only the pattern varies
+            self.dimensions = range(3, 4)
 
     @staticmethod
     def of(domains: Mapping[str, Domain], dtype: str) -> "Space":
@@ -120,10 +129,30 @@ class Space:
             step: Any = point[name]
             if isinstance(domain, Relative):
                 step = domain.origin(values) + domain.unit(values) * step
+            elif isinstance(domain, Shaped):
+                step = self._shaped(name, domain, float(step), int(point["pattern"]))
             elif not isinstance(domain, Scalar):
                 step = self._array(name, Fraction(step), int(point["pattern"]), int(point["dim"]))
             values[name] = round(step) if self.is_whole(name) and abs(step) != math.inf else step
         return {name: values[name] for name in self.domains}
+
+    def _shaped(self, name: str, domain: Shaped, first: float, pattern: int) -> list[Any]:
+        axis, (low, high) = domain.by, self.typical(name)
+        start, end = to_scale(axis, low, low), to_scale(axis, high, low)
+
+        def along(part: float) -> float:
+            value = from_scale(axis, start + part * (end - start), low)
+            digits = 2 - math.floor(math.log10(min(abs(value) or 1, high - low or 1)))
+            return min(max(round(value, 0 if isinstance(axis, Count) else digits), low), high)
+
+        # Along a line of the sweep the other entries stay. Every drawn case has its own.
+        key = f"{name} {pattern} {first if pattern >= PATTERNS else ''}"
+        return shaped.entries(
+            replace(domain, by=replace(axis, low=low, high=high)),
+            first,
+            None if pattern == shaped.EVEN else key,
+            along,
+        )
 
     def _array(self, name: str, size: Fraction, pattern: int, dim: int) -> list[Any]:
         domain = self.domains[name]
@@ -163,8 +192,12 @@ class Space:
             if isinstance(domain, Relative):
                 unit = float(domain.unit(earlier))
                 value = (value - float(domain.origin(earlier))) / unit if unit else self.axes[name].example
-            elif isinstance(domain, Covariance):
+            elif isinstance(domain, Covariance) or getattr(domain, "form", "") == "covariance":
                 value = [math.sqrt(max(row[index], 0)) for index, row in enumerate(value)]
+            elif isinstance(domain, Shaped) and domain.form in ("simplex", "sphere"):
+                value = min(max(value[0], domain.by.low), domain.by.high)  # or rounding could take it out
+            elif isinstance(domain, Shaped):
+                value = np.ravel(value).tolist()
             found[name] = value if isinstance(value, list) else [value]
         return found
 

@@ -8,7 +8,7 @@ from fractions import Fraction
 
 from distcheck.domains import Count, Probability, Real, Scalar, Scale
 from distcheck.evidence.precision import Precision
-from distcheck.search.space import Number, Point, Space, number
+from distcheck.search.space import PATTERNS, Number, Point, Space, number
 
 SPECIAL_SHAPES = (0.5, 1.5, 2, 4)
 """With 1 and 3, the shapes at which an exponent vanishes, a closed form applies or a moment begins."""
@@ -16,7 +16,6 @@ PROBABILITIES = (0.5, 0.7, *(p for tail in (0.1, 0.01, 0.001, 1e-4) for p in (ta
 """Each decade of both tails, and both sides of a half, where code swaps p for 1 - p."""
 PRODUCTS = (Fraction(2), Fraction(100), Fraction(1, 100))
 """Of a large and a small parameter: a limit law of a few events, of many, and of next to none."""
-PATTERNS = 8
 
 
 def _spread(values: Iterable[Number]) -> list[Number]:

@@ -11,13 +11,14 @@ from typing import Any
 
 from distcheck.adapters.table import Adapter, Binding
 from distcheck.declare import constants, inspection
-from distcheck.declare.decorators import Declaration, Example
+from distcheck.declare.decorators import SUPPORTS, Declaration, Example
+from distcheck.declare.spaces import as_support
 from distcheck.domains import Params, Support
 from distcheck.errors import UsageError, described
 from distcheck.model.methods import METHODS
 from distcheck.targets.python import foreign
 from distcheck.targets.python.clock import Clock, Overdue
-from distcheck.targets.source import fill
+from distcheck.targets.source import arguments, fill
 
 BUILD_SECONDS = 5.0
 # Names that templates and reproducers use themselves.
@@ -68,14 +69,12 @@ def support_of(declaration: Declaration, params: Params) -> Support:
     wanted = inspect.signature(support).parameters
     given = params if inspection.accepts(support, **params) else {k: params[k] for k in wanted if k in params}
     try:
-        result = support(**given)
+        result = support(**arguments(given))
     except Exception as error:
         raise UsageError(f"the support of {name} fails at {params}: {described(error)}") from None
-    if not isinstance(result, Support):
-        raise UsageError(
-            f"the support of {name} is {result!r}: return distcheck.interval or distcheck.integers"
-        )
-    return result
+    if not (found := as_support(result)):
+        raise UsageError(f"the support of {name} is {result!r}: return {SUPPORTS}")
+    return found
 
 
 def completed(declaration: Declaration) -> Declaration:

@@ -83,7 +83,7 @@ def shapes(family: Any) -> dict[str, Domain]:
     if (found := next(fitting, None)) is None:
         raise UsageError(
             f"{family.name} accepts none of the usual values for {', '.join(names)}: declare their ranges, "
-            f'as in distcheck.distribution(params={{"{names[0]}": distcheck.positive(20, 50)}})({family.name})'
+            f'as in distribution(params={{"{names[0]}": distcheck.positive(20, 50)}})({family.name})'
         )
     return dict(zip(names, found, strict=True))
 
