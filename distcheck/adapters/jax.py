@@ -16,7 +16,17 @@ jax.config.update("jax_default_device", jax.devices({platform})[{index}])
 
 GRADIENT = """
 def gradient(function, at, *more):
-    return jnp.vectorize(jax.grad(function))(at, *more)
+    return jax.vmap(jax.grad(function))(at, *more)
+"""
+
+PATHWISE = """
+def pathwise(sampler, value, size, rng):
+    def one(at, key):
+        draw = jnp.ravel(sampler(at, key))
+        return draw @ jnp.arange(1.0, draw.size + 1)
+
+    sums, slopes = jax.vmap(jax.value_and_grad(one), (None, 0))(value, jax.random.split(rng, size))
+    return jnp.column_stack([sums, slopes.reshape(size, -1)])
 """
 
 ON_JAX = Adapter(

@@ -62,6 +62,10 @@ class Binding:
     dtypes: tuple[str, ...] = ("float32", "float64")
     batched: bool = False
     differentiable: bool = False
+    reparameterized: tuple[str, ...] = ()
+    """The inputs by which the draws of the variant `rsample` have derivatives."""
+    variants: Mapping[str, str] = field(default_factory=dict)
+    """Other samplers, which a call names with `of`. For `rsample`, `gradient` also defines `pathwise`."""
     effort: float = 1.0
     integers: tuple[str, ...] = ()
     """The inputs, or "x", that a compiled function takes as integers. It takes all others as floats."""
@@ -96,7 +100,7 @@ class Adapter:
     result: str = "np.array({value})"
     """What makes a NumPy array of the library's answer."""
     gradient: str = ""
-    """Defines `gradient(function, at, *more)`: at each entry, the derivative by the first argument."""
+    """Defines `gradient(function, at, *more)`: at each row, the derivative by the first argument."""
     compiler: str = ""
     """What compiles `{function}` for arguments like the tuple `{args}`, if calls are to be compiled.
 

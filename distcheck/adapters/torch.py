@@ -21,7 +21,16 @@ T(0.0)  # fails if there is no such device
 GRADIENT = """
 def gradient(function, at, *more):
     at = T(at).requires_grad_()
-    return torch.autograd.grad((function(at, *more) + 0 * at).sum(), at)[0]
+    return torch.autograd.grad(function(at, *more).sum() + 0 * at.sum(), at)[0]
+"""
+
+PATHWISE = """
+def pathwise(sampler, value, size, rng):
+    at = T(value).expand(size, *np.shape(value)).clone().requires_grad_()
+    draws = sampler(at, rng).reshape(size, -1)
+    sums = (draws * T(np.arange(1, draws.shape[1] + 1))).sum(1)
+    slopes = torch.autograd.grad(sums.sum() + 0 * at.sum(), at)[0]
+    return torch.column_stack([sums, slopes.reshape(size, -1)])
 """
 
 METHODS = {

@@ -14,6 +14,7 @@ from distcheck.calling.pacing import LIMIT, TOO_SLOW, Place
 from distcheck.calling.subject import Subject
 from distcheck.calling.trial import Trial
 from distcheck.domains import Params, Support
+from distcheck.evidence.charts import contains
 from distcheck.evidence.precision import DRAW_ULPS, Array
 from distcheck.model.calls import Call, CallFailed, Claim, Raised
 from distcheck.model.ledger import Details, Fault, NoVerdict, Signature, Unjudged
@@ -56,7 +57,7 @@ class Instance(Caller):
     @cached_property
     def event(self) -> tuple[int, ...]:
         """The shape of one value."""
-        return ()
+        return self.support.event
 
     @property
     def rarity(self) -> float:
@@ -65,7 +66,7 @@ class Instance(Caller):
 
     def contains(self, rows: Array, eps: float) -> Array:
         """Which vectors lie in the support, up to a relative rounding error."""
-        raise NotImplementedError
+        return contains(self.support, rows, eps)
 
     def require(self, method: str, **constants: Any) -> None:
         beyond, reason = self.subject.beyond_limits(method, self.params | constants)
@@ -80,7 +81,15 @@ class Instance(Caller):
 
     def call(self, method: str, x: Array | None = None, **more: Any) -> Call:
         each = method == "moment" or (x is not None and self._takes_scalars(method))
-        return Call(self.subject.implementation.name, method, self.inputs, x, each=each, **more)
+        return Call(
+            self.subject.implementation.name,
+            method,
+            self.inputs,
+            x,
+            each=each,
+            vectors=bool(self.event),
+            **more,
+        )
 
     def answer(self, call: Call, shape: tuple[int, ...] | None = (), refusable: bool = False) -> Any:
         """The answer to a call that a check cannot do without. With `refusable`, raising is not a fault."""
@@ -235,6 +244,8 @@ class _Gathering:
     def fill(self, indices: Array) -> bool:
         """Ask for these points. True if that call failed."""
         instance, takes_arrays = self.instance, self.instance.subject.takes_arrays
+        if instance.subject.is_joint:  # with as many points as entries, x[0] passes for the first entries
+            self._turns_out_scalar_only(self.x[indices])
         call, each = self.call, not takes_arrays.get(self.call.method, True)
         if len(indices) < len(self.x) or each != call.each:
             call = replace(call, x=self.x[indices], each=each)
@@ -264,11 +275,11 @@ class _Gathering:
         return sum(self.fill(part) for part in parts) > 0
 
     def _turns_out_scalar_only(self, x: Array) -> bool:
-        """Whether a user's method, which has yet to take an array, fails on one point twice but not once."""
+        """Whether a user's method that has yet to take an array fails on copies of a point, not on one."""
         subject, method = self.instance.subject, self.call.method
         if not subject.implementation.declared or method in subject.takes_arrays:
             return False
-        if self._works(x[[0, 0]], each=False):
+        if self._works(x[[0] * (x[0].size + 1)], each=False):
             subject.takes_arrays[method] = True
         elif self._works(x[:1], each=True):
             subject.takes_arrays[method] = False

@@ -1,17 +1,17 @@
 """Draws from an implementation: streamed in chunks, on seeds never used before, and inside the support."""
 
 import math
+import re
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from distcheck.calling.caller import FAILED
 from distcheck.calling.instance import Instance
 from distcheck.calling.pacing import LIMIT, MEASURABLE, PATIENT_LIMIT, TOO_SLOW
-from distcheck.domains import Params
 from distcheck.evidence.precision import DRAW_ULPS, Array
 from distcheck.model.calls import Call, CallFailed, Claim
 from distcheck.model.ledger import Details, NoVerdict
@@ -32,6 +32,13 @@ def power_of_two(count: float) -> int:
     return 1 << max(int(count).bit_length() - 1, 0)
 
 
+class Function(NamedTuple):
+    """A log density that a statistic calls: as a reproducer does, and as the check does."""
+
+    call: Call
+    evaluate: Callable[[Array], Array]
+
+
 @dataclass(frozen=True)
 class Statistic:
     """Values worked out from draws `x`, as NumPy source that the check and its reproducer both run."""
@@ -44,6 +51,7 @@ class Statistic:
     repeats: int = 1
     streams: int = 1
     """Seeds whose draws are taken together."""
+    functions: Mapping[str, Function] = field(default_factory=dict)
 
     @property
     def name(self) -> str:
@@ -53,27 +61,46 @@ class Statistic:
         return replace(self, steps={**self.steps, **steps})
 
     def seeded(self, seed: int) -> "Statistic":
-        if any("rng" in compiled(source).co_names for source in self.steps.values()):
-            return replace(self, steps={"rng": f"np.random.default_rng({seed})", **self.steps})
-        return self
+        """Each name that ends in rng becomes a generator. Used once, it gives the same in any chunks."""
+        names = dict.fromkeys(re.findall(r"\b\w*rng\b", " ".join(self.steps.values())))
+        seeds = {name: seed if name == "rng" else [seed, index + 1] for index, name in enumerate(names)}
+        generators = {name: f"np.random.default_rng({own})" for name, own in seeds.items()}
+        return replace(self, steps=generators | dict(self.steps)) if names else self
+
+    def scope(self, x: Array, earlier: dict[str, Any] | None = None) -> dict[str, Any]:
+        """The value of every step. The generators go on from an `earlier` scope."""
+        scope = {
+            "np": np,
+            **self.constants,
+            **{name: f.evaluate for name, f in self.functions.items()},
+            "x": x,
+        }
+        for name, source in self.steps.items():
+            scope[name] = earlier[name] if earlier and name.endswith("rng") else eval(compiled(source), scope)
+        return scope
 
     def evaluator(self) -> Callable[[Array], Array]:
-        """A function of one chunk after another. They share one `rng`."""
-        scope: dict[str, Any] = {"np": np, **self.constants}
+        """A function of one chunk after another."""
+        generators: dict[str, Any] = {}
 
         def evaluate(x: Array) -> Array:
-            scope["x"] = x
-            for name, source in self.steps.items():
-                if name != "rng" or name not in scope:
-                    scope[name] = eval(compiled(source), scope)
-            return np.asarray(scope[self.name])
+            scope = self.scope(x, generators)
+            generators.update({name: scope[name] for name in self.steps if name.endswith("rng")})
+            values = np.asarray(scope[self.name])
+            scope.clear()  # its lambdas refer to it, which would keep the draws until the next collection
+            return values
 
         return evaluate
 
     def claim(self, call: Call, measure: str, low: float, high: float) -> Claim:
-        used = {name for source in (*self.steps.values(), measure) for name in compiled(source).co_names}
+        """A call that names no implementation only tells how many values the steps are to make."""
+        used = {*re.findall(r"\w+", " ".join([*self.steps.values(), measure]))}
         constants = {name: value for name, value in self.constants.items() if name in used}
-        return Claim({"x": call}, measure, low, high, constants, self.steps)
+        functions = {name: function.call for name, function in self.functions.items()}
+        if not call.implementation:
+            steps = {"x": f"np.zeros({call.count})", **self.steps}
+            return Claim({}, measure, low, high, constants, steps, functions)
+        return Claim({"x": call}, measure, low, high, constants, self.steps, functions)
 
 
 DRAWS = Statistic()
@@ -85,11 +112,11 @@ def planned(case: Instance) -> Iterator[Call]:
 
 
 class Sampler:
-    def __init__(self, case: Instance, batch: Params | None = None) -> None:
-        """With `batch`, stacked inputs take the place of the case's, and each draw has a row per member."""
+    def __init__(self, case: Instance, call: Call | None = None) -> None:
+        """With the `call` of a batch, each draw has a row per member."""
         case.require("sample")
         self.case, self.trial = case, case.trial
-        self.last_call = replace(case.call("sample"), inputs=batch or case.inputs, batch=bool(batch))
+        self.last_call = call or case.call("sample")
         self._probed = 0
         self._pace = 0.0
         """Seconds a draw, at most."""
@@ -97,8 +124,7 @@ class Sampler:
 
     @cached_property
     def event(self) -> tuple[int, ...]:
-        members = np.shape(next(iter(self.last_call.inputs.values())))[:1] if self.last_call.batch else ()
-        return members + self.case.event
+        return (self.last_call.batch, *self.case.event) if self.last_call.batch else self.case.event
 
     @property
     def screen(self) -> int:

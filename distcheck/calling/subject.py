@@ -51,7 +51,12 @@ class Subject:
 
     @property
     def is_vector(self) -> bool:
-        return self.family is not None and issubclass(self.family, Multivariate)
+        return issubclass(self.family, Multivariate) if self.family else bool(self.example_support.sides)
+
+    @property
+    def is_joint(self) -> bool:
+        """Whether it is a law of vectors with no reference."""
+        return self.family is None and self.is_vector
 
     @property
     def is_univariate(self) -> bool:
@@ -126,6 +131,7 @@ class Subject:
                 continue
             hit = evaluate(limit.when, **scope)
             if np.any(hit):
+                hit = np.any(hit, axis=-1) if np.ndim(hit) > 1 else hit
                 beyond = beyond | (hit if names & {*OF_POINTS} else True)
                 reason = f"it documents a limit: {limit.reason}"
         return beyond, reason

@@ -42,7 +42,7 @@ def _arrangements(case: Case, method: str, x: Array, inner: int) -> Iterator[Arr
     # A library would compile for the length.
     if case.subject.implementation.declared and case.subject.pacer.expected_seconds(method, LONG) < LIMIT:
         yield Arrangement("in a long array", np.resize(order, LONG))
-    if inner == 4:
+    if inner == 4 and (case.subject.implementation.batched or not case.subject.is_joint):  # x[:, 0] will do
         yield Arrangement("in a 2-d array", order.reshape(2, 2), refusable=True)
     if x.dtype.kind == "i" and np.abs(x).max() < 2**31:
         yield Arrangement("as a float", order, float, refusable=True)

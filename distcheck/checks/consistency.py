@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from distcheck.calling.subject import Subject
-from distcheck.checks.registry import COSTLY, check, outside_catalog, univariate
+from distcheck.checks.registry import COSTLY, check, outside_catalog, univariate, univariate_outside_catalog
 from distcheck.compare import mode, objects, order, own_law
 from distcheck.compare.case import Case
 from distcheck.compare.identities import agree
@@ -104,7 +104,7 @@ def quantiles_invert_the_cdf(case: Case) -> Iterator[Evidence]:
 @check(
     "consistency.mode",
     needs=["mode", POINTWISE],
-    when=outside_catalog,
+    when=univariate_outside_catalog,
     cases=24,
     decisive=True,
     screens=COSTLY,
@@ -117,7 +117,7 @@ def mode_has_the_highest_density(case: Case) -> Iterator[Evidence]:
 @check(
     "consistency.formulas",
     needs=["std moment", "mean variance"],
-    when=outside_catalog,
+    when=univariate_outside_catalog,
     cases=14,
     screens=COSTLY,
 )

@@ -37,6 +37,19 @@ def outside_catalog(subject: Subject) -> bool:
     return subject.family is None
 
 
+def univariate_outside_catalog(subject: Subject) -> bool:
+    return subject.family is None and subject.is_univariate
+
+
+def joint(subject: Subject) -> bool:
+    return subject.is_joint
+
+
+def has_marginals(subject: Subject) -> bool:
+    """Whether the law of one number can be had: from the reference, or since it has only one."""
+    return subject.is_distribution and not subject.is_joint
+
+
 @dataclass(frozen=True)
 class Variant:
     """One of the laws that a check covers, each a unit of its own."""

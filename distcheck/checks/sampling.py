@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from distcheck.calling.sampler import Sampler, planned
-from distcheck.checks.registry import COSTLY, check, outside_catalog
+from distcheck.checks.registry import COSTLY, check, has_marginals, univariate_outside_catalog
 from distcheck.compare import formulas
 from distcheck.compare.case import Case
 from distcheck.compare.fit import interval_test, nulls_of
@@ -13,6 +13,7 @@ from distcheck.model.ledger import Evidence, NoVerdict
 @check(
     "sampling.fit",
     needs="sample",
+    when=has_marginals,
     cases=70,
     extremes=56,
     thorough=4,
@@ -32,7 +33,7 @@ def draws_fit_the_law(case: Case) -> Iterator[Evidence]:
 @check(
     "sampling.median",
     needs=["median", "sample"],
-    when=outside_catalog,
+    when=univariate_outside_catalog,
     cases=14,
     thorough=1,
     draws=True,

@@ -10,7 +10,7 @@ import numpy as np
 from distcheck.calling.sampler import Sampler
 from distcheck.calling.subject import Subject
 from distcheck.catalog.reference import ABOVE, BELOW
-from distcheck.checks.registry import check, univariate
+from distcheck.checks.registry import check, has_marginals, univariate
 from distcheck.compare import order, quantiles, values
 from distcheck.compare.case import Case
 from distcheck.evidence.precision import Array
@@ -71,7 +71,7 @@ def _between_counts(case: Case, method: str) -> Points:
     return Points(x, "ordinary", np.zeros(len(x)), True, None if case.reference else at_count_below)
 
 
-@check("support.outside", needs=[DENSITIES + TAILS], cases=14)
+@check("support.outside", needs=[DENSITIES + TAILS], when=has_marginals, cases=14)
 def no_mass_lies_outside(case: Case) -> Iterator[Evidence]:
     """Outside the support and between counts there is no mass, and the cdf is flat."""
     outside = _outside(case)
@@ -120,3 +120,17 @@ def draws_lie_inside(case: Case) -> Iterator[Evidence]:
     sampler = Sampler(case)
     for x in sampler.chunks(sampler.affordable(2**10)):  # the sampler reports any that stray
         yield Judged("sample", len(x))
+
+
+def _is_trained_by_gradients(subject: Subject) -> bool:
+    return subject.implementation.declared and "grad" in subject.methods
+
+
+@check("support.density", needs=["logpdf", "sample"], when=_is_trained_by_gradients, cases=24)
+def own_draws_have_a_density(case: Case) -> Iterator[Evidence]:
+    """The log density of its own draws is not NaN, even of those that rounding has put on an edge."""
+    sampler = Sampler(case)
+    x = next(sampler.chunks(sampler.affordable(2**11)))
+    x = x[np.isfinite(x).reshape(len(x), -1).all(axis=1)]
+    reading = case.values("logpdf", x, refusable=True)
+    yield from case.expect(reading, -math.inf, math.inf, "that point is one of its own draws")

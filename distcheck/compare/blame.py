@@ -39,7 +39,7 @@ def tail_gaps(case: Case, density: Density, method: str) -> tuple[Array, Array, 
 
 def _stands_apart(case: Case, method: str) -> bool:
     """Whether the integrals of the implementation's own density speak against a method."""
-    density = case.stated.density if method in (*DENSITIES, *TAILS) else None
+    density = case.stated.density if method in (*DENSITIES, *TAILS) and not case.event else None
     if not density:
         return False
     if method in DENSITIES:

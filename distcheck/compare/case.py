@@ -16,6 +16,7 @@ from distcheck.domains import Params, Support
 from distcheck.evidence.precision import Array
 from distcheck.expected.exact import Exact
 from distcheck.expected.interface import Expected, Points
+from distcheck.expected.joint import Joint
 from distcheck.expected.stated import Stated
 from distcheck.model.ledger import Details, Evidence, Invalid, Judged, NoVerdict
 from distcheck.model.words import short
@@ -63,6 +64,11 @@ class Case(Instance):
         """The law that the implementation's own methods state."""
         return Stated(self, self.reference)
 
+    @cached_property
+    def joint(self) -> Joint:
+        """The same, for vectors."""
+        return Joint(self)
+
     @property
     def expected(self) -> Expected:
         return self.reference or self.stated
@@ -73,7 +79,7 @@ class Case(Instance):
 
     @cached_property
     def event(self) -> tuple[int, ...]:
-        return self.reference.event if self.reference else ()
+        return self.reference.event if self.reference else self.support.event
 
     @property
     def rarity(self) -> float:
@@ -84,6 +90,8 @@ class Case(Instance):
         return float(np.clip(bulk.width / bulk.centre, 1, MOST_RARITY**0.5)) ** 2 if bulk.centre else 1.0
 
     def contains(self, rows: Array, eps: float) -> Array:
+        if not self.reference:
+            return super().contains(rows, eps)
         return np.asarray(self.exact.reference.spec().contains(rows, eps))
 
     @property
@@ -96,7 +104,8 @@ class Case(Instance):
         """In the body of the law, and in its tails."""
         if self.brief and self.reference and self.reference.univariate:
             return self.reference.few_points
-        return self.expected.points(np.random.default_rng(self.trial.steady_seed))
+        law = self.joint if self.subject.is_joint else self.expected
+        return law.points(np.random.default_rng(self.trial.steady_seed))
 
     @property
     def rng(self) -> np.random.Generator:

@@ -20,6 +20,8 @@ def points(case: Case, method: str) -> tuple[Array, Array]:
     """Up to four interior points, out of order; and points that take other branches, such as the edges."""
     if method in QUANTILES:
         return case.precision.snapped([0.9, 0.25, 0.5, 0.01]), np.array([1.0, 0.0])
+    if case.subject.is_joint:
+        return case.points[0].x[:4], case.points[0].x[:0]
     if case.subject.is_vector:
         bulk, outside = case.points[0].x[:4], case.exact.reference.spec().outside()[:2]
         return bulk.reshape(-1, *case.event), case.precision.snapped(outside).reshape(-1, *case.event)

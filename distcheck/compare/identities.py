@@ -31,7 +31,9 @@ def agree(
     scope = {name: np.atleast_1d(reading.got) for name, reading in terms.items()}
     got, expected = evaluate(left, **scope), evaluate(right, **scope)
     errors = error(got, expected, precision, floor)
-    yield Judged(methods[0], int(np.count_nonzero(~np.isnan(errors))), tuple(methods[1:]))
+    # A joint density may be left in doubt by its total, and another form of it must not hide that.
+    basis = () if case.subject.is_joint else tuple(methods[1:])
+    yield Judged(methods[0], int(np.count_nonzero(~np.isnan(errors))), basis)
     broken = np.nan_to_num(errors) > tolerance
     if not broken.any():
         return

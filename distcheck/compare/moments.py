@@ -13,6 +13,7 @@ from distcheck.calling.sampler import Sampler, Statistic
 from distcheck.compare.blame import is_off
 from distcheck.compare.case import Case
 from distcheck.compare.verdicts import Confirmed, Suspicion, put_to_test
+from distcheck.diagnose import plots
 from distcheck.evidence.bounds import SUSPICIOUS, MeanTest, needed
 from distcheck.evidence.precision import DRAW_ULPS, Precision
 from distcheck.evidence.quadrature import Estimate
@@ -39,10 +40,13 @@ class Moment:
     """Whether the statistic is cut off above, so that its mean may be anything from 0 up to `value`."""
     origin: float = 0.0
     """Where the statistic is measured from."""
+    words: str = ""
+    stated: str = ""
+    """Source for its value from a formula's, which is `stated`, if it is not simply an entry of that."""
 
     @property
     def name(self) -> str:
-        return self.method + entry(self.index)
+        return self.words or self.method + entry(self.index)
 
     @property
     def statistic(self) -> Statistic:
@@ -122,7 +126,7 @@ def _details(case: Case, moment: Moment, confirmed: Confirmed, formula: Reading 
     expected = moment.value + moment.origin
     seen, right = apart(observed, expected)
     stated = f"stated{entry(moment.index)}{' ** 2' if formula and formula.call.method == 'std' else ''}"
-    centre = f"{stated} - {expected - test.mean!r}" if formula else repr(test.mean)
+    centre = f"{moment.stated or stated} - {expected - test.mean!r}" if formula else repr(test.mean)
     statistic = confirmed.statistic.then(z=f"(y - ({centre})) * {test.step / test.sd!r}")
     measure = f"np.sum(np.log1p(z * z / 2 {'+' if test.upward > test.downward else '-'} z))"  # Catoni's sum
     claim = statistic.claim(
@@ -134,7 +138,10 @@ def _details(case: Case, moment: Moment, confirmed: Confirmed, formula: Reading 
         truth = "the exact value is" if case.reference else "its other methods give"
     found = f"at least {seen}" if moment.clipped else seen
     message = f"The {moment.name} of {test.total:,} draws {case.where} is {found}, but {truth} {right}."
-    return Details(message, claim, got=observed, expected=expected)
+    values = moment.statistic.evaluator()(case.joint.pilot) if case.subject.is_joint else np.zeros(0)
+    running = np.cumsum(values) / np.arange(1, len(values) + 1)
+    plot = plots.running(f"The {moment.name}", running, expected) if len(values) else None
+    return Details(message, claim, got=observed, expected=expected, plot=plot)
 
 
 def judge(

@@ -46,7 +46,8 @@ def compare_range(case: Case, method: str) -> Iterator[Evidence]:
     low, high, law = possible_range(case, method)
     for points in arguments(case, method):
         reading = case.values(method, points.x, points.region, thin=True)
-        lesser = np.isnan(reading.got) | case.precision.is_marginal(points.x)
+        marginal = case.precision.is_marginal(points.x).reshape(len(points.x), -1).any(axis=1)
+        lesser = np.isnan(reading.got) | marginal
         yield from case.expect(reading, np.where(lesser, math.nan, low), high, law)
         yield from case.expect(reading, np.where(lesser, low, math.nan), high, NOT_POSSIBLE, points.region)
 

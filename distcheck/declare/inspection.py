@@ -6,6 +6,7 @@ import contextlib
 import difflib
 import inspect
 import re
+import sys
 from collections.abc import Callable, Collection, Iterator, Mapping
 from typing import Any
 
@@ -14,6 +15,8 @@ from distcheck.model.methods import METHODS, STATISTICS
 
 MEMBERS = tuple(name for name, method in METHODS.items() if method.role not in ("grad", "update"))
 GENERATORS = ("rng", "random_state", "generator", "key", "seed")
+KEYS, KEY = ("key", "rng_key"), "jnp.asarray({rng})"
+"""What a sampler calls the key of JAX, and source for one."""
 ARGUMENTS = {"moment": ("{x}", "the order of a raw moment"), "kl": ("{other}", "a second distribution")}
 COMMON_WORDS = ("std", "moment", "kl")
 """With other arguments, these are taken for helpers, and listed as not checked."""
@@ -140,6 +143,10 @@ def _sampler(member: Any, first: list[None], call: str) -> str | None:
     """One that takes no generator is left to draw from the global ones."""
     signature = _signature(member)
     taken = [*signature.parameters.values()][len(first) :] if signature else []
+    keys = [index for index, parameter in enumerate(taken[:2]) if parameter.name in KEYS]
+    if keys and len(taken) > 1 and "jax" in sys.modules:
+        size = "({size},)" if "shape" in taken[1 - keys[0]].name else "{size}"
+        return f"{call}({size}, {KEY})" if keys[0] else f"{call}({KEY}, {size})"
     if taken and taken[0].name in GENERATORS:
         return None
     # A second parameter such as antithetic=False is no generator.

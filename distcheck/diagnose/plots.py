@@ -35,6 +35,18 @@ def comparison(title: str, x_label: str, y_label: str, x: Any, curves: Mapping[s
     return Plot(title, x_label, y_label, drawn, spans_decades(x), log_y)
 
 
+def running(title: str, estimates: Array, right: float) -> Plot:
+    """An estimate after more and more points, beside the value that it should settle on."""
+    counts = np.unique(np.geomspace(min(32, len(estimates)), len(estimates), 40).astype(int))
+    return comparison(
+        title,
+        "points",
+        "estimate",
+        counts,
+        {"expected": 0 * counts + right, "observed": estimates[counts - 1]},
+    )
+
+
 def survival(title: str, waited: Array, further: Array, chance: Array) -> Plot:
     """A curve for each of a few waits. They coincide if the law has no memory."""
     curves = [

@@ -17,10 +17,11 @@ class Call:
 
     - A pointwise method takes `x`, with events on the last axes and values that are exact in the dtype.
     - `sample` seeds one generator for each of `seeds` and draws `size` values from it `repeats` times, all
-      from one object. The answer joins them on axis 0.
+      from one object. The answer joins them on axis 0. With `of`, the draws are those of that variant.
+      With `wrt` too, a row has a weighted sum of the draw's entries, then its derivatives by that input.
     - `moment` has its orders as `x`, and is called for `each`.
     - `kl` is the divergence from `inputs` to `other`.
-    - `grad` differentiates the method `of` at each point of `x`, by the scalar input `wrt` or by "x".
+    - `grad` differentiates the method `of` at each point of `x`, by the input `wrt` or by "x".
     - `update` has the prior as `inputs`, the data as `x` and the known constants as `other`.
     """
 
@@ -31,8 +32,12 @@ class Call:
     other: Params = field(default_factory=dict)
     each: bool = False
     """Call once per point of `x`, with Python scalars or single events."""
-    batch: bool = False
-    """Every input has one more axis in front, along which the library is to broadcast."""
+    vectors: bool = False
+    """Whether each point of `x` is a vector or a matrix."""
+    batch: int = 0
+    """The length of one more axis in front of some inputs, along which the library is to broadcast."""
+    expanded: bool = False
+    """Whether the batch comes from the object's own `expand`, and not from its inputs."""
     size: int = 0
     repeats: int = 1
     seeds: tuple[int, ...] = ()
@@ -66,6 +71,8 @@ class Claim:
     high: float = 0.0
     constants: Mapping[str, Any] = field(default_factory=dict)
     steps: Mapping[str, str] = field(default_factory=dict)
+    functions: Mapping[str, Call] = field(default_factory=dict)
+    """Calls of a density that steps make at points of their own. Each gives the log."""
     seconds: float | None = None
     """Set for a hang or a crash: the calls return within this time, and the process survives them."""
 

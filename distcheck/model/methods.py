@@ -79,6 +79,7 @@ _TABLE = (
     Method("sample", "sampler", located=True, event_axes=1, aliases=("rvs",)),
     Method("kl", "kl", possible=_SIZE, unitless=True, event_axes=0),
     Method("grad", "grad", event_axes=0),
+    Method("rsample", "grad", event_axes=0),
     Method("update", "update", event_axes=0),
 )
 # fmt: on

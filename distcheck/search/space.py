@@ -107,6 +107,9 @@ class Space:
         """One object for equal spaces, so that what is worked out for one can be kept."""
         return _space(tuple(domains.items()), dtype)
 
+    def is_whole_array(self, name: str) -> bool:
+        return isinstance(self.domains[name], Shaped) and isinstance(self.axes[name], Count)
+
     def is_whole(self, name: str) -> bool:
         """Whether a name is that of a parameter that only takes whole numbers."""
         domain = self.domains.get(name)
@@ -139,6 +142,7 @@ class Space:
     def _shaped(self, name: str, domain: Shaped, first: float, pattern: int) -> list[Any]:
         axis, (low, high) = domain.by, self.typical(name)
         start, end = to_scale(axis, low, low), to_scale(axis, high, low)
+        first = first if first in axis.boundary else min(max(first, low), high)
 
         def along(part: float) -> float:
             value = from_scale(axis, start + part * (end - start), low)

@@ -63,19 +63,19 @@ def arguments(params: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def dims(call: Call, size: int) -> tuple[int, ...]:
-    return (size, len(next(iter(call.inputs.values())))) if call.batch else (size,)
-
-
-def scalar_events(call: Call) -> bool:
-    """Whether each entry of `x` is a point of its own, and not part of a vector."""
-    return np.asarray(call.x).ndim <= 1 or not any(np.ndim(value) for value in call.inputs.values())
+    return (size, call.batch) if call.batch else (size,)
 
 
 def point_of_slope(call: Call) -> Any:
     """Where `grad` differentiates. With a copy of the input for each point, one pass gives every slope."""
-    return np.full(
-        np.asarray(call.x).shape, call.x if call.wrt == "x" else call.inputs[call.wrt], dtype=float
-    )
+    value = call.x if call.wrt == "x" else [call.inputs[call.wrt]] * call.count
+    return np.array(value, dtype=float)
+
+
+def built(binding: Binding, call: Call, inputs: Mapping[str, str]) -> str:
+    """Source for the object that a call is made on."""
+    source = fill(binding.build, **inputs)
+    return f"{source}.expand(({call.batch},))" if call.expanded else source
 
 
 class Phrase:
@@ -94,11 +94,15 @@ class Phrase:
                 f"gradient(lambda {', '.join(variables)}: {{value}}, {', '.join(variables.values())})"
             )
             inputs, rest = inputs | {call.wrt: call.wrt}, rest | {"x": "x"}
+        elif call.wrt:
+            given = ", ".join([inputs[call.wrt], rest["size"], rest["rng"]])
+            self._slope = f"pathwise(lambda {call.wrt}, rng: {{value}}, {given})"
+            inputs, rest = inputs | {call.wrt: call.wrt}, rest | {"rng": "rng"}
         self._texts = {
             **other,
             **inputs,
             "prior": "{" + ", ".join(f"{name!r}: {text}" for name, text in inputs.items()) + "}",
-            "dist": fill(binding.build, **inputs),
+            "dist": built(binding, call, inputs),
             "other": fill(binding.build, **other),
             **rest,
         }
@@ -107,17 +111,16 @@ class Phrase:
 
     def bare(self) -> str:
         """The call as a user of the library would write it."""
-        call, methods = self._call, self._binding.methods
-        if call.method == "grad":
-            return fill(self._slope, value=fill(methods[call.of], **self._texts))
-        return fill(methods[call.method], **self._texts)
+        call, templates = self._call, {**self._binding.methods, **self._binding.variants}
+        value = fill(templates[call.of or call.method], **self._texts)
+        return fill(self._slope, value=value) if call.wrt else value
 
     def finished(self, adapter: Adapter, value: str | None = None) -> str:
         """The call, or `value` in its place, as NumPy arrays in the catalog's convention."""
         value = value or self.bare()
         if self._call.method == "update":
             return f"{{name: np.array(value) for name, value in {value}.items()}}"
-        after = self._binding.after.get(self._call.method, "{value}")
+        after = self._binding.after.get("" if self._call.of else self._call.method, "{value}")
         return fill(after, **self._texts | {"value": fill(adapter.result, value=value)})
 
 
@@ -127,7 +130,7 @@ def written(values: Mapping[str, Any], write: Callable[[Any], str]) -> dict[str,
 
 def show(adapter: Adapter, binding: Binding, call: Call) -> str:
     seed = fill(adapter.seed, seed=str(call.seeds[0] if call.seeds else 0), block="0")
-    sampler = binding.methods["sample"] if call.method == "sample" else ""
+    sampler = binding.variants.get(call.of, binding.methods["sample"]) if call.method == "sample" else ""
     one_by_one = " for " in sampler
     rest = {"size": str(call.size), "dims": str(dims(call, call.size)), "rng": "rng" if one_by_one else seed}
     looped = call.each and call.x is not None and len(call.x) != 1

@@ -54,6 +54,8 @@ class Implementation:
     has_objects: bool = False
     """Whether its methods are those of an object, which one call could change for the next."""
     batched: bool = False
+    reparameterized: tuple[str, ...] = ()
+    """The parameters by which its draws have derivatives."""
     memoryless: bool = False
     accuracy: Mapping[str, float] = field(default_factory=dict)
     """The relative error that it states for each method that is approximate by design."""

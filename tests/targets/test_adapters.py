@@ -130,7 +130,9 @@ class Example:
     def check_each(self):
         method = next((m for m in ("logpdf", "pdf") if m in self.implementation.methods), None)
         if method:
-            self.agree(self.call(method, x=self.x, each=True), self.reference.at(method, self.x))
+            self.agree(
+                self.call(method, x=self.x, each=True, vectors=self.vector), self.reference.at(method, self.x)
+            )
             if not self.vector:
                 self.agree(
                     self.call(method, x=self.x.reshape(2, 2)).ravel(), self.reference.at(method, self.x)
@@ -142,10 +144,10 @@ class Example:
             self.implementation.methods,
         )
         if "logpdf" in methods:
-            got = self.call("logpdf", inputs, x=self.x[:, None], batch=True)
+            got = self.call("logpdf", inputs, x=self.x[:, None], batch=3)
             self.agree(got, np.repeat(self.reference.at("logpdf", self.x)[:, None], 3, axis=1))
         if "sample" in methods:
-            draws = self.call("sample", inputs, size=7, seeds=(1,), batch=True)
+            draws = self.call("sample", inputs, size=7, seeds=(1,), batch=3)
             assert draws.shape == (7, 3, *self.x.shape[1:])
 
 

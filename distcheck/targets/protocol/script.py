@@ -11,7 +11,6 @@ from distcheck.model.calls import Call, Claim
 from distcheck.targets.protocol.calls import answer_shape
 from distcheck.targets.protocol.lines import DIGITS, TEXT_LIMIT
 from distcheck.targets.python.reproducer import reproducer
-from distcheck.targets.source import scalar_events
 
 LAUNCH_SECONDS = 2
 
@@ -81,7 +80,7 @@ def entry(start: str, family: str, call: Call, method: str, inputs: Sequence[str
     elif call.x is None:
         template = ask(method, shape, inputs)
     else:
-        point = () if scalar_events(call) else shape[1:]
+        point = shape[1:] if call.vectors else ()
         template = ask(method, point if call.each else shape, [*inputs, "x"])
     adapter = Adapter(start, seed=ask("seed", (0,), ["seed"]), result="{value}")
     return adapter, Binding(call.implementation, family, {call.method: template})

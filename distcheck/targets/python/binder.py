@@ -9,6 +9,8 @@ from collections.abc import Collection
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
+
 from distcheck.adapters.table import Adapter, Binding
 from distcheck.declare import constants, inspection
 from distcheck.declare.decorators import SUPPORTS, Declaration, Example
@@ -124,7 +126,9 @@ def bind(
         m for m in inspection.MEMBERS if m in (declaration.selected or inspection.MEMBERS) and m not in mapped
     ]
     if foreign.library_of(type(built)):
-        adapter, binding, dtype = foreign.adapt(subject, built, binding, discrete, dtype, clock)
+        adapter, binding, dtype = foreign.adapt(
+            subject, built, binding, example.params, discrete, dtype, clock
+        )
         if terms.dtype not in (None, dtype):
             raise UsageError(f"{terms.name} is declared as {terms.dtype}, but its distribution is in {dtype}")
         found = dict(binding.methods)
@@ -141,15 +145,26 @@ def bind(
         found = inspection.method_templates(terms.name, built, discrete, taken, strict)
         after = {"sample": "1 * {value}"} if discrete else {}  # True and False count as 1 and 0
         binding = replace(binding, after=after)
+        point = np.ones(1 if terms.family else (1, *support_of(declaration, example.params).event))
+        if foreign.in_jax(built, found | mapped, point, clock):
+            adapter, binding, dtype = foreign.adapt_jax(binding, discrete, dtype)
+            for templates in (found, mapped):
+                if inspection.KEY not in (sampler := templates.get("sample", inspection.KEY)):
+                    templates["sample"] = fill(sampler, rng="np.random.default_rng({rng})")
     methods = {method: template for method, template in found.items() if method in wanted} | mapped
     _require(declaration, methods, discrete)
     if not adapter.setup and "{rng}" not in methods.get("sample", "{rng}"):
         adapter = GLOBAL_GENERATORS
     binding = replace(binding, methods=methods, differentiable=binding.differentiable and "logpdf" in methods)
+    if "sample" not in methods:
+        binding = replace(binding, reparameterized=())
     kind = built if isinstance(built, type) else type(built)
     functions = filter(None, map(inspection.function_of, declaration.mapped.values()))
     called = [f".{word}" for function in functions for word in inspection.code_words(function.__code__)]
-    unknown = inspection.unknown_methods(kind, [*found.values(), *mapped.values(), *called], example.params)
+    used = [".rsample"] * bool(binding.reparameterized) + [".expand"] * binding.batched
+    unknown = inspection.unknown_methods(
+        kind, [*found.values(), *mapped.values(), *called, *used], example.params
+    )
     binding = replace(binding, unknown=unknown, left_out=tuple(m for m in found if m not in methods))
     return configured(replace(adapter, bindings=(binding,), reuse=False), dtype or "float64", device)
 

@@ -11,7 +11,7 @@ from distcheck.adapters.table import Adapter, Binding
 from distcheck.model.calls import Call
 from distcheck.targets.python.clock import Clock
 from distcheck.targets.python.runner import Runner
-from distcheck.targets.source import Phrase, dims, fill, literal, point_of_slope, scalar_events
+from distcheck.targets.source import Phrase, dims, fill, literal, point_of_slope
 
 POINTS = 256
 BLOCK, SLOW_BLOCK, STATIC_BLOCK = 2048, 256, 64
@@ -96,7 +96,7 @@ class CompiledRunner(Runner):
         if call.observe:
             return values[call.observe]
         answer = np.array(answer)
-        if call.method not in binding.after:
+        if call.of or call.method not in binding.after:
             return answer
         texts = {name: f"_values[{name!r}]" for name in values}
         source = phrase(binding, call, texts).finished(self.adapter, "_answer")
@@ -110,7 +110,7 @@ class CompiledRunner(Runner):
         traceable = self.adapter.compiler.startswith("jax.jit") and binding.padded
         if not traceable or call.x is None or not call.x.size or call.batch or call.method == "grad":
             return False
-        if not (scalar_events(call) and (call.each or call.x.ndim > 1)):
+        if call.vectors or not (call.each or call.x.ndim > 1):
             return False
         x = values["x"].flat[0] if call.each else values["x"]
         args, source = tuple((values | {"x": x}).values()), function_source(binding, call)

@@ -2,26 +2,26 @@
 
 from __future__ import annotations
 
-import inspect
-import math
+import contextlib
 import re
 import sys
 from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
-from distcheck import domains as kinds
-from distcheck.adapters import numpyro, scipy, torch
+import numpy as np
+
+from distcheck.adapters import jax, numpyro, scipy, torch
 from distcheck.adapters.table import Adapter, Binding, Exclusion
+from distcheck.declare.inspection import KEY
 from distcheck.domains import Domain, Params, Support
 from distcheck.errors import UsageError
 from distcheck.model.methods import DENSITIES, POINTWISE, TAILS
-from distcheck.targets.python import scipy_classes
+from distcheck.targets.python import constraints, scipy_classes
 from distcheck.targets.python.clock import Clock, Overdue
 from distcheck.targets.source import arguments, fill
 
 PROBE_SECONDS = 2.0
-SCALES = ("scale", "sigma", "std", "temperature")
 HOMES = {"scipy.stats.": "scipy", "torch.distributions.": "torch", "numpyro.distributions.": "numpyro"}
 
 
@@ -98,23 +98,29 @@ def inherited_limits(built: Any, methods: Mapping[str, str]) -> tuple[Exclusion,
 
 
 def adapt(
-    subject: Any, built: Any, binding: Binding, discrete: bool, dtype: str | None, clock: Clock
+    subject: Any,
+    built: Any,
+    binding: Binding,
+    example: Params,
+    discrete: bool,
+    dtype: str | None,
+    clock: Clock,
 ) -> tuple[Adapter, Binding, str]:
     """How to call an object like `built`, and the dtype in which it computes."""
     library = library_of(type(built))
     if library == "scipy":
         return Adapter(""), _scipy(built, binding, discrete), dtype or "float64"
     if library == "torch":
-        adapter, methods = torch.ADAPTER, torch.METHODS
+        adapter, methods = replace(torch.ADAPTER, gradient=torch.GRADIENT + torch.PATHWISE), torch.METHODS
         # A class gets tensors of our choosing, while a function makes its own.
         dtype = (dtype if library_of(subject) else _tensor_dtype(built)) or "float32"
         namespace = {"T": sys.modules["torch"].as_tensor}
     else:
-        # Not compiled, because users' code may branch on its parameters.
-        adapter, methods = replace(numpyro.ADAPTER, compiler="{function}"), numpyro.METHODS
-        dtype = dtype or ("float64" if sys.modules["jax"].config.jax_enable_x64 else "float32")
-        binding = replace(binding, integers=(*binding.integers, *["x"] * discrete))
-        namespace = {}
+        adapter, binding, dtype = adapt_jax(binding, discrete, dtype)
+        adapter, methods, namespace = replace(adapter, setup=numpyro.ADAPTER.setup), numpyro.METHODS, {}
+        binding = replace(binding, differentiable=False)
+    if len(built.event_shape) == 1:
+        methods = methods | {"covariance": "{dist}.covariance_matrix"}
     # Both libraries give NaN for the moments of categories, and a circular variance for angles.
     unlike = {"Categorical": ("mean", "variance", "std"), "VonMises": ("variance", "std")}.get(
         binding.family or "", ()
@@ -126,9 +132,66 @@ def adapt(
     }
     if not offered:
         raise UsageError(f"{binding.name} has nothing to check: give it log_prob or sample")
-    scalar = not built.event_shape and binding.family != "Categorical"
-    differentiable = scalar and "logpdf" in offered and bool(library_of(subject))
-    return replace(adapter, notes=()), replace(binding, methods=offered, differentiable=differentiable), dtype
+    binding = replace(binding, methods=offered)
+    if library_of(subject):  # a function makes its own tensors, which we can neither stack nor follow
+        binding = _with_batches(subject, built, binding, example, discrete)
+    return replace(adapter, notes=()), binding, dtype
+
+
+def _with_batches(subject: Any, built: Any, binding: Binding, example: Params, discrete: bool) -> Binding:
+    """A class that takes no batch is not held to one. In torch, derivatives are taken by way of a batch."""
+    batched = False
+    with contextlib.suppress(Exception):
+        stacked = build(subject, {name: [value] * 2 for name, value in example.items()})
+        # Code for one vector may well take a matrix without a word.
+        batched = bool(example) and (stacked.batch_shape == (2,) or not any(map(np.ndim, example.values())))
+    if library_of(subject) == "torch":
+        derivable, template = batched, "{dist}.rsample()"
+        reparameterized = [*example] if built.has_rsample else []
+    else:
+        derivable, template = True, "{dist}.sample({rng})"
+        reparameterized = [name for name in example if name in built.reparametrized_params]
+    return replace(
+        binding,
+        batched=batched,
+        differentiable=derivable,
+        reparameterized=tuple(reparameterized if derivable and not discrete else ()),
+        variants={"rsample": template},
+    )
+
+
+def in_jax(built: Any, methods: Mapping[str, str], point: Any, clock: Clock) -> bool:
+    """Whether a plain object computes with JAX, as its density shows, or a sampler that takes a key."""
+    if "jax" not in sys.modules or "{rng}" not in methods.get("sample", "{rng}"):
+        return False
+    for template in (methods[method] for method in DENSITIES if method in methods):
+        with contextlib.suppress(Exception, Overdue):
+            value = clock.run(
+                PROBE_SECONDS, eval, fill(template, dist="dist", x="x"), {"dist": built, "x": point}
+            )
+            return isinstance(value, sys.modules["jax"].Array)
+    return KEY in methods.get("sample", "")
+
+
+def adapt_jax(binding: Binding, discrete: bool, dtype: str | None) -> tuple[Adapter, Binding, str]:
+    """Not compiled, because users' code may branch on its parameters."""
+    dtype = dtype or ("float64" if sys.modules["jax"].config.jax_enable_x64 else "float32")
+    binding = replace(binding, integers=(*binding.integers, *["x"] * discrete), differentiable=True)
+    return (
+        replace(jax.ON_JAX, compiler="{function}", gradient=jax.GRADIENT + jax.PATHWISE, notes=()),
+        binding,
+        dtype,
+    )
+
+
+def _scipy_vectors(built: Any, binding: Binding, discrete: bool) -> Binding:
+    density = {"logpdf": "logpmf", "pdf": "pmf"} if discrete else {"logpdf": "logpdf", "pdf": "pdf"}
+    statistics = {"mean": "mean", "variance": "var", "covariance": "cov", "entropy": "entropy"}
+    methods = {m: f"{{dist}}.{name}({{x}})" for m, name in density.items() if hasattr(built, name)}
+    methods |= {
+        m: f"{{dist}}.{name}()" for m, name in statistics.items() if callable(getattr(built, name, 0))
+    }
+    return replace(binding, methods=methods | scipy.RVS, after={"sample": "{value}.reshape({size}, -1)"})
 
 
 def _scipy(built: Any, binding: Binding, discrete: bool) -> Binding:
@@ -136,6 +199,8 @@ def _scipy(built: Any, binding: Binding, discrete: bool) -> Binding:
     if name in scipy.MULTIVARIATE:
         methods, after = scipy.MULTIVARIATE[name]
         return replace(binding, methods=methods, after=after)
+    if name in constraints.SCIPY_VECTORS:
+        return _scipy_vectors(built, binding, discrete)
     if hasattr(built, "icdf"):
         return replace(binding, methods=scipy.variable_methods(discrete))
     if not hasattr(built, "ppf") or (hasattr(built, "freeze") and built.numargs):
@@ -178,71 +243,25 @@ def domains(called: str, subject: Any) -> dict[str, Domain]:
     """The parameters of a class or a SciPy family, from its own constraints. Empty for anything else."""
     if scipy_classes.is_family(family := maker(subject)):
         return scipy_classes.shapes(family)
-    if library_of(subject) not in ("torch", "numpyro"):
-        return {}
-    constraints = subject.arg_constraints if isinstance(subject.arg_constraints, dict) else {}
-    parameters = inspect.signature(subject).parameters
-    # Of those that default to None, such as probs and logits, only one may be given.
-    spare = [name for name in constraints if name in parameters and parameters[name].default is None][1:]
-    return {
-        name: _domain(called, name, constraints.get(name))
-        for name, parameter in parameters.items()
-        if name not in spare
-        and parameter.kind not in (parameter.VAR_POSITIONAL, parameter.VAR_KEYWORD)
-        and (name in constraints or parameter.default is parameter.empty)
-    }
+    return constraints.parameters(called, subject) if library_of(subject) in ("torch", "numpyro") else {}
 
 
-def _bounds(constraint: Any) -> tuple[float, float, bool] | None:
-    """The ends of a constraint on one number, and whether it admits only whole numbers."""
-    name = type(constraint).__name__.strip("_")
-    if name == "Boolean":
-        return 0, 1, True
-    if name != "Real" and not (hasattr(constraint, "lower_bound") or hasattr(constraint, "upper_bound")):
+def support_of(built: Any) -> Support | None:
+    """None if the object does not state one that can be used."""
+    library = library_of(type(built))
+    if not library:
         return None
-    low, high = getattr(constraint, "lower_bound", -math.inf), getattr(constraint, "upper_bound", math.inf)
-    return float(low), float(high), bool(constraint.is_discrete)
-
-
-def _domain(called: str, name: str, constraint: Any) -> Domain:
-    bounds = _bounds(constraint)
-    if bounds == (-math.inf, math.inf, False):
-        return kinds.real(*kinds.MODEST_REAL)
-    if bounds == (0, math.inf, False):
-        return kinds.positive(*(kinds.MODEST_SCALE if name in SCALES else kinds.MODEST_SHAPE))
-    if bounds == (0, 1, False):
-        return kinds.probability(*kinds.MODEST_PROBABILITY)
-    if bounds in ((0, math.inf, True), (1, math.inf, True)):
-        return kinds.count(*kinds.MODEST_COUNT)
-    raise UsageError(
-        f"{called}: the constraint on {name} ({constraint}) is not that of a real, "
-        "a positive, a probability or a count: give every parameter, "
-        f'as in @distcheck.distribution(params={{"{name}": distcheck.positive(1, 100)}})'
-    )
+    return constraints.of_scipy(built) if library == "scipy" else constraints.of_tensors(built)
 
 
 def support(called: str, subject: Any, params: Params) -> Support:
-    """Its ends are NaN at parameters that a SciPy family refuses."""
-    advice = f"{called} needs a support, such as support=distcheck.interval(0, 1)"
+    advice = f"{called} needs a support, such as support=distcheck.interval(0, 1) or a distcheck.vector"
     try:
-        built = build(subject, params)
-        library = library_of(type(built))
-        if library and (not hasattr(built, "support") or len(getattr(built, "event_shape", ""))):
-            raise UsageError(
-                f"{called} is a law of vectors, which only the catalog's families can be: use implements"
-            )
-        if library == "scipy":
-            low, high = map(float, built.support())
-            classic = getattr(built, "dist", built)
-            discrete = (
-                "Discrete" in str(type(built).__mro__) if hasattr(built, "icdf") else hasattr(classic, "pmf")
-            )
-            return Support(low, high, discrete)
-        bounds = _bounds(built.support) if library else None
+        found = support_of(build(subject, params))
     except UsageError:
         raise
     except Exception as error:
         raise UsageError(f"{advice}: reading its own at {params} raised {error!r}") from None
-    if bounds is None:
+    if found is None:
         raise UsageError(advice)
-    return Support(*bounds)
+    return found

@@ -11,9 +11,10 @@ import numpy as np
 from distcheck.adapters.table import Adapter, Binding
 from distcheck.declare.loading import UNREACHABLE
 from distcheck.model.calls import Call, Claim
+from distcheck.model.methods import METHODS
 from distcheck.targets.process import MEMORY_GROWTH
 from distcheck.targets.python import compiled
-from distcheck.targets.source import Phrase, arguments, dims, fill, literal, point_of_slope, scalar_events
+from distcheck.targets.source import Phrase, arguments, built, dims, fill, literal, point_of_slope
 
 WIDTH = 100
 LONGEST_INLINE = 40
@@ -72,7 +73,7 @@ class _Script:
 
     def __init__(self, claim: Claim) -> None:
         self.lines: list[str] = []
-        self._taken = {*claim.calls, *claim.constants, *claim.steps}
+        self._taken = {*claim.calls, *claim.constants, *claim.steps, *claim.functions}
 
     def spare(self, name: str) -> str:
         """A variable that the claim does not use."""
@@ -102,8 +103,8 @@ class _Script:
         looped = call.each and call.x is not None and call.method != "grad"
         if dist:
             rest["dist"] = dist
-        elif binding.build and call.method != "grad" and (looped or call.seeds or uses.count("{dist}") > 1):
-            rest["dist"] = self.bind("dist", fill(binding.build, **inputs))
+        elif binding.build and not call.wrt and (looped or call.seeds or uses.count("{dist}") > 1):
+            rest["dist"] = self.bind("dist", built(binding, call, inputs))
         if call.x is not None:
             rest["x"] = points = self.value("x", call.x, call.observe == "x" or uses.count("{x}") > 1)
         if call.method == "grad":
@@ -113,7 +114,7 @@ class _Script:
             self._draws(name, adapter, call, Phrase(binding, call, inputs, other, **rest).finished(adapter))
         elif looped:
             one = Phrase(binding, call, inputs, other, **rest | {"x": "point"}).finished(adapter)
-            if not scalar_events(call):
+            if call.vectors:
                 self.lines.append(f"{name} = np.array([{one} for point in {points}])")
             elif np.asarray(call.x).ndim == 1:
                 self.lines.append(f"{name} = np.array([{one} for point in {points}.tolist()])")
@@ -125,6 +126,16 @@ class _Script:
         if call.observe:
             left = points if call.observe == "x" else (inputs | other)[call.observe]
             self.lines.append(f"{name} = np.array({left})  # the argument, as the call left it")
+
+    def add_function(self, name: str, adapter: Adapter, binding: Binding, call: Call) -> None:
+        """The log density, as a function of rows of points."""
+        inputs = {k: self.value(k, v) for k, v in arguments(call.inputs).items()}
+        dist = self.bind("law", fill(binding.build, **inputs))
+        value = Phrase(binding, call, inputs, {}, dist=dist, x="point" if call.each else "x").finished(
+            adapter
+        )
+        value = f"np.ravel([{value} for point in x])" if call.each else f"np.ravel({value})"
+        self.lines.append(f"{name} = lambda x: {value if METHODS[call.method].log else f'np.log({value})'}")
 
     def add_compiled(self, name: str, adapter: Adapter, binding: Binding, call: Call) -> None:
         """The same compiled function as the audit used, since compiling can change the rounding."""
@@ -182,6 +193,8 @@ def _verdict(claim: Claim) -> Iterator[str]:
             if call.method != "update":
                 yield f'assert {name}.dtype.kind in "biuf", f"observed {{{name}}}, allowed: real numbers"'
         return
+    if claim.functions:
+        yield 'np.seterr(all="ignore")'
     yield from (assignment(name, value) for name, value in claim.constants.items())
     yield from (f"{name} = {step}" for name, step in claim.steps.items())
     yield f"observed = np.float64({claim.measure})"
@@ -192,12 +205,13 @@ def _verdict(claim: Claim) -> Iterator[str]:
 
 def reproducer(entries: Mapping[str, tuple[Adapter, Binding]], claim: Claim, comment: str) -> str:
     script, setups, slow = _Script(claim), ["import numpy as np"], False
-    for name, call in claim.calls.items():
+    for name, call in (*claim.calls.items(), *claim.functions.items()):
         adapter, binding = entries[call.implementation]
-        needed = (adapter.setup, binding.helpers, adapter.gradient if call.method == "grad" else "")
+        needed = (adapter.setup, binding.helpers, adapter.gradient if call.wrt else "")
         setups += [paragraph for part in needed if part for paragraph in part.strip().split("\n\n")]
         slow |= bool(adapter.compiler)
-        (script.add_compiled if adapter.compiler else script.add)(name, adapter, binding, call)
+        add = script.add_compiled if adapter.compiler else script.add
+        (script.add_function if name in claim.functions else add)(name, adapter, binding, call)
         if call.method == "sample" and claim.measure:  # NumPy would round a bound to the draws' own type
             script.lines.append(f"{name} = np.asarray({name}, dtype=float)")
     setup, calls = "\n\n".join(dict.fromkeys(setups)), "\n".join(script.lines)

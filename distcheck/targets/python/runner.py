@@ -14,7 +14,7 @@ from distcheck.adapters.table import Adapter, Binding
 from distcheck.errors import described
 from distcheck.model.calls import Call, CallFailed, OutOfMemory, Raised, Unsupported
 from distcheck.targets.python.clock import Clock
-from distcheck.targets.source import Phrase, arguments, dims, fill, point_of_slope, scalar_events
+from distcheck.targets.source import Phrase, arguments, built, dims, fill, point_of_slope
 
 # How NumPy, torch, XLA and C++ word it when they do not raise MemoryError.
 ALLOCATION_FAILURES = (
@@ -26,7 +26,14 @@ ALLOCATION_FAILURES = (
     "bad_alloc",
     "alloc_failed",
 )
-MISSING_DERIVATIVES = ("not implemented", "not supported", "differentiation does not work", "nulltypegrad")
+MISSING_DERIVATIVES = (
+    "not implemented",
+    "not supported",
+    "differentiation does not work",
+    "nulltypegrad",
+    "tracer",
+    "traced array",
+)
 
 
 def is_allocation_failure(error: BaseException) -> bool:
@@ -35,7 +42,7 @@ def is_allocation_failure(error: BaseException) -> bool:
 
 def failure(error: BaseException, call: Call) -> CallFailed:
     text = described(error)
-    if call.method == "grad" and any(words in text.lower() for words in MISSING_DERIVATIVES):
+    if call.wrt and any(words in text.lower() for words in MISSING_DERIVATIVES):
         return Unsupported(text)
     if is_allocation_failure(error):
         return OutOfMemory(text)
@@ -65,7 +72,7 @@ class Runner:
 
     def run(self, binding: Binding, call: Call) -> Any:
         inputs = arguments(call.inputs)
-        dist = self._build(binding, call, inputs) if binding.build and call.method != "grad" else None
+        dist = self._build(binding, call, inputs) if binding.build and not call.wrt else None
         for earlier in call.before:
             if earlier.inputs == call.inputs:
                 self._apply(binding, earlier, inputs, dist)
@@ -87,9 +94,9 @@ class Runner:
         elif call.method == "grad":
             answer = function(inputs, other, dist, x, at=point_of_slope(call))
         elif call.each and x is not None:
-            points = x.ravel().tolist() if scalar_events(call) else x
+            points = x if call.vectors else x.ravel().tolist()
             answer = np.array([function(inputs, other, dist, point) for point in points])
-            if x.ndim > 1 and scalar_events(call):
+            if x.ndim > 1 and not call.vectors:
                 answer = answer.reshape(x.shape)
         else:
             answer = function(inputs, other, dist, x)
@@ -103,7 +110,7 @@ class Runner:
         key = binding.name, call.method, call.of, call.wrt
         if key not in self._functions:
             rest = {name: name for name in ("x", "size", "dims", "rng", "at")}
-            if call.method != "grad":
+            if not call.wrt:
                 rest["dist"] = "_dist"
             inputs = {name: f"_inputs[{name!r}]" for name in call.inputs}
             other = {name: f"_other[{name!r}]" for name in call.other}
@@ -113,9 +120,9 @@ class Runner:
         return self._functions[key]
 
     def _build(self, binding: Binding, call: Call, inputs: dict[str, Any]) -> Any:
-        key = (binding.name,)
+        key = binding.name, "", str(call.expanded and call.batch)
         if key not in self._functions:
-            body = fill(binding.build, **{name: f"_inputs[{name!r}]" for name in inputs})
+            body = built(binding, call, {name: f"_inputs[{name!r}]" for name in inputs})
             self._functions[key] = eval(f"lambda _inputs: {body}", self.namespace)
         if call.observe or call.before or not self.adapter.reuse:
             return self._functions[key](inputs)

@@ -136,7 +136,11 @@ class PythonTarget(Target):
 def _implementation(adapter: Adapter, binding: Binding, terms: Terms | None) -> Implementation:
     return Implementation(
         name=binding.name,
-        methods=(*binding.methods, *(["grad"] if binding.differentiable else [])),
+        methods=(
+            *binding.methods,
+            *(["grad"] if binding.differentiable else []),
+            *(["rsample"] if binding.reparameterized else []),
+        ),
         dtype=adapter.dtypes[0],
         family=binding.family,
         pair=terms.pair if terms else None,
@@ -149,6 +153,7 @@ def _implementation(adapter: Adapter, binding: Binding, terms: Terms | None) -> 
         left_out=binding.left_out,
         has_objects=bool(binding.build) and not adapter.compiler,
         batched=binding.batched,
+        reparameterized=binding.reparameterized,
         memoryless=bool(terms and terms.memoryless),
         accuracy=terms.accuracy if terms else {},
         quantiles=terms.quantiles if terms else "up",

@@ -1,0 +1,118 @@
+"""The parameters and the support of a library's class, read from its own constraints."""
+
+from __future__ import annotations
+
+import inspect
+import math
+from typing import Any
+
+import numpy as np
+
+from distcheck import domains as kinds
+from distcheck.declare import spaces
+from distcheck.domains import Domain, Support
+from distcheck.errors import UsageError
+
+SCALES = ("scale", "sigma", "std", "temperature")
+SIZE = 3
+"""Of a vector parameter whose size nothing states."""
+LINE, COUNTS = (-math.inf, math.inf, False), (0, math.inf, True)
+SCIPY_VECTORS = {
+    "multivariate_normal": LINE,
+    "multivariate_t": LINE,
+    "multinomial": COUNTS,
+    "multivariate_hypergeom": COUNTS,
+    "dirichlet": "Simplex",
+    "vonmises_fisher": "Sphere",
+}
+"""SciPy's laws of vectors state no support. This is that of each entry, or the name of the surface."""
+
+
+def _name(constraint: Any) -> str:
+    return type(constraint).__name__.strip("_")
+
+
+def _bounds(constraint: Any) -> tuple[Any, Any, bool] | None:
+    """The ends of a constraint on single numbers, and whether it admits only whole ones."""
+    if _name(constraint) == "Boolean":
+        return 0, 1, True
+    if _name(constraint) != "Real" and not any(
+        hasattr(constraint, f"{end}_bound") for end in ("lower", "upper")
+    ):
+        return None
+    if constraint.event_dim:  # as that of a multinomial, which binds the entries together
+        return None
+    ends = getattr(constraint, "lower_bound", -math.inf), getattr(constraint, "upper_bound", math.inf)
+    low, high = (np.array(end.tolist() if hasattr(end, "tolist") else end, float)[()] for end in ends)
+    return low, high, bool(constraint.is_discrete)
+
+
+def parameters(called: str, kind: type[Any]) -> dict[str, Domain]:
+    constraints = kind.arg_constraints if isinstance(kind.arg_constraints, dict) else {}
+    taken = inspect.signature(kind).parameters
+    # Of those that default to None, such as probs and logits, only one may be given.
+    spare = [name for name in constraints if name in taken and taken[name].default is None][1:]
+    return {
+        name: _domain(called, name, constraints.get(name))
+        for name, parameter in taken.items()
+        if name not in spare
+        and parameter.kind not in (parameter.VAR_POSITIONAL, parameter.VAR_KEYWORD)
+        and (name in constraints or parameter.default is parameter.empty)
+    }
+
+
+def _domain(called: str, name: str, constraint: Any) -> Any:
+    arrays = {"Simplex": spaces.simplex, "Sphere": spaces.sphere, "PositiveDefinite": spaces.covariance}
+    if _name(constraint) in arrays:
+        return arrays[_name(constraint)](SIZE)
+    if _name(constraint) == "OrderedVector":
+        return spaces.ordered(kinds.real(*kinds.MODEST_REAL), SIZE)
+    if hasattr(constraint, "base_constraint") and constraint.event_dim == 1:
+        return spaces.vector(_domain(called, name, constraint.base_constraint), SIZE)
+    bounds = _bounds(constraint)
+    if bounds == LINE:
+        return kinds.real(*kinds.MODEST_REAL)
+    if bounds == (0, math.inf, False):
+        return kinds.positive(*(kinds.MODEST_SCALE if name in SCALES else kinds.MODEST_SHAPE))
+    if bounds == (0, 1, False):
+        return kinds.probability(*kinds.MODEST_PROBABILITY)
+    if bounds in (COUNTS, (1, math.inf, True)):
+        return kinds.count(*kinds.MODEST_COUNT)
+    raise UsageError(
+        f"{called}: no range follows from the constraint on {name} ({constraint}): give every parameter, "
+        f'as in @distcheck.distribution(params={{"{name}": distcheck.positive(1, 100)}})'
+    )
+
+
+def _vectors(entry: Any, size: int) -> Support | None:
+    """`entry` is the name of a surface, or the bounds of the entries."""
+    if isinstance(entry, str):
+        surface = {"Simplex": spaces.simplex, "Sphere": spaces.sphere}.get(entry)
+        return spaces.as_support(surface(size)) if surface else None
+    lows, highs = (np.broadcast_to(end, size).astype(float).tolist() for end in entry[:2])
+    return spaces.as_support(
+        spaces.vector([Support(a, b, entry[2]) for a, b in zip(lows, highs, strict=True)])
+    )
+
+
+def of_scipy(frozen: Any) -> Support | None:
+    """Its ends are NaN at parameters that a family refuses."""
+    if (name := type(frozen).__name__.removesuffix("_frozen")) in SCIPY_VECTORS:
+        return _vectors(SCIPY_VECTORS[name], np.size(frozen.rvs(random_state=0)))
+    if not hasattr(frozen, "support"):
+        return None
+    classic = getattr(frozen, "dist", frozen)
+    discrete = "Discrete" in str(type(frozen).__mro__) if hasattr(frozen, "icdf") else hasattr(classic, "pmf")
+    low, high = map(float, frozen.support())
+    return Support(low, high, discrete)
+
+
+def of_tensors(built: Any) -> Support | None:
+    """Of a torch or NumPyro distribution."""
+    constraint, event = built.support, tuple(built.event_shape)
+    if len(event) == 1:
+        return _vectors(
+            _bounds(getattr(constraint, "base_constraint", constraint)) or _name(constraint), event[0]
+        )
+    bounds = None if event else _bounds(constraint)
+    return bounds and Support(float(bounds[0]), float(bounds[1]), bounds[2])
