@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from distcheck import strategies, testing
     from distcheck.checks import Case, check
-    from distcheck.declare.decorators import distribution, implements, limit, updates
+    from distcheck.declare.decorators import distribution, implements, limit, posterior, updates
     from distcheck.declare.spaces import covariance, integers, interval, ordered, simplex, sphere, vector
     from distcheck.domains import count, positive, probability, real
     from distcheck.errors import UsageError
@@ -32,6 +32,7 @@ __all__ = [
     "limit",
     "ordered",
     "positive",
+    "posterior",
     "probability",
     "real",
     "simplex",
@@ -52,7 +53,7 @@ _HOMES = {
     "frontends.pytest.suite": ("suite",),
     "reporting.report": ("Report",),
     "toolkit.exact": ("exact",),
-    "declare.decorators": ("distribution", "implements", "limit", "updates"),
+    "declare.decorators": ("distribution", "implements", "limit", "posterior", "updates"),
 }
 
 

@@ -53,6 +53,14 @@ def wishart(x, df, scale):
     return mp.log(kernel / gamma / mp.det(x) ** (mp.mpf(d + 1) / 2))
 
 
+def normal_inverse_gamma(x, mu, count, shape, scale):
+    """The gamma density of 1 / v with its Jacobian, times a Normal one."""
+    t = mp.mpf(scale) / x[1]
+    return mp.log(
+        t**shape * mp.exp(-t) / mp.gamma(shape) / x[1] * mp.npdf(x[0], mu, mp.sqrt(x[1] / mp.mpf(count)))
+    )
+
+
 def summed_entropy(logs):
     return -mp.fsum(log * mp.exp(log) for log in logs if mp.isfinite(log))
 
@@ -82,12 +90,19 @@ def wishart_entropy(df, scale):
     return squares + normals + jacobian + (d + 1) * mp.log(mp.det(mp.matrix(scale))) / 2
 
 
+def normal_inverse_gamma_entropy(mu, count, shape, scale):
+    """That of a Gamma and a standard Normal, plus the mean log Jacobian."""
+    log_t, log_v = mp.digamma(shape), mp.log(scale) - mp.digamma(shape)
+    return gamma_entropy(shape) + mp.log(2 * mp.pi * mp.e) / 2 + log_v - log_t + (log_v - mp.log(count)) / 2
+
+
 LOGPDF = {
     "Categorical": categorical,
     "Multinomial": multinomial,
     "Dirichlet": dirichlet,
     "DirichletMultinomial": dirichlet_multinomial,
     "MultivariateNormal": multivariate_normal,
+    "NormalInverseGamma": normal_inverse_gamma,
     "Wishart": wishart,
 }
 
@@ -99,5 +114,6 @@ ENTROPY = {
         dirichlet_multinomial(x, n, alpha) for x in outcomes(n, len(alpha))
     ),
     "MultivariateNormal": lambda mu, cov: mp.log(mp.det(2 * mp.pi * mp.e * mp.matrix(cov))) / 2,
+    "NormalInverseGamma": normal_inverse_gamma_entropy,
     "Wishart": wishart_entropy,
 }

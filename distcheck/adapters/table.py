@@ -75,6 +75,8 @@ class Binding:
     """Public methods that no check knows, which the report lists."""
     left_out: tuple[str, ...] = ()
     """Methods that a user's code inherits, or that its declaration does not select."""
+    takes_generator: bool = True
+    """False if a user's sampler may have randomness that no seed of ours reaches."""
     padded: bool = True
     """False if an answer may depend on the other points of the call, so that none may be added."""
 

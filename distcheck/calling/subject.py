@@ -46,6 +46,10 @@ class Subject:
         return self.pair is None
 
     @property
+    def is_posterior(self) -> bool:
+        return self.implementation.posterior
+
+    @property
     def in_catalog(self) -> bool:
         return self.is_distribution and self.family is not None
 

@@ -66,6 +66,15 @@ def _update_mean(prior: Params, data: Array, sigma: float) -> Params:
     return {"mu": mu, "sigma": prior["sigma"] * (error / both)}
 
 
+def _update_mean_and_variance(prior: Params, data: Array) -> Params:
+    if not len(data):
+        return dict(prior)
+    size, mean, count = len(data), _total(data) / len(data), prior["count"] + len(data)
+    squares = _half_squares(data, mean) + prior["count"] * size / count * (mean - prior["mu"]) ** 2 / 2
+    mu = (prior["count"] * prior["mu"] + _total(data)) / count
+    return {"mu": mu, **_add(prior, count=size, shape=size / 2, scale=squares)}
+
+
 def _update_mean_vector(prior: Params, data: Array, cov: Array) -> Params:
     """The covariance is a product, since the usual difference cancels once the data dominate."""
     if not len(data):
@@ -179,6 +188,14 @@ Pair(
     known=("sigma",),
     link=lambda theta, sigma: {"mu": theta, "sigma": sigma},
     update=_update_mean,
+)
+
+Pair(
+    prior=FAMILIES["NormalInverseGamma"],
+    likelihood=FAMILIES["Normal"],
+    parameters={"mu": LOCATION, "count": Scale(0.1, 10, example=0.5), "shape": SHAPE, "scale": SCALE},
+    link=lambda theta: {"mu": float(theta[0]), "sigma": float(theta[1]) ** 0.5},
+    update=_update_mean_and_variance,
 )
 
 Pair(

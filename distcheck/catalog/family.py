@@ -160,6 +160,11 @@ class Multivariate(Family):
     The methods below that deal in arrays only place points and weights; values come from the formulas.
     """
 
+    def event(self) -> tuple[int, ...]:
+        """The shape of one value. Override if the mean may not exist."""
+        moments: Any = self
+        return np.array(moments.mean(), dtype=object).shape
+
     def contains(self, x: Array, eps: float) -> NDArray[np.bool_]:
         """Which rows are in the support, given a rounding error of `eps` relative to each component."""
         raise NotImplementedError

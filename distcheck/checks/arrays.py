@@ -108,6 +108,8 @@ def arguments_are_left_alone(case: Case) -> Iterator[Evidence]:
     vectors = {name: np.array(value) for name, value in case.inputs.items() if isinstance(value, list)}
 
     def of(method: str) -> Iterator[Evidence]:
+        if method == "update" and case.subject.is_posterior:  # which gets a copy of its data
+            return
         if method == "update":
             update = Update.simulated(case, 5)
             yield from _modified(case, update.call, {"x": update.experiment.data, **vectors})

@@ -9,7 +9,7 @@ import numpy as np
 from distcheck.calling.subject import Subject
 from distcheck.catalog import PAIRS, Pair
 from distcheck.checks.registry import Variant, check, in_catalog
-from distcheck.compare import ranks, sides
+from distcheck.compare import posteriors, ranks, sides
 from distcheck.compare.case import Case
 from distcheck.compare.scenario import Scenario
 from distcheck.compare.sides import term
@@ -103,3 +103,19 @@ def sequential_equals_batch(case: Case) -> Iterator[Evidence]:
 def true_parameter_has_a_uniform_rank(case: Case) -> Iterator[Evidence]:
     """When the parameter is drawn from the prior and data from it, its rank in the posterior is uniform."""
     yield from ranks.compare(case)
+
+
+def _is_posterior(subject: Subject) -> bool:
+    return subject.is_posterior
+
+
+@check("conjugacy.posterior", needs="update", when=_is_posterior, cases=14, decisive=True, screens=1)
+def posterior_obeys_bayes(case: Case) -> Iterator[Evidence]:
+    """On simulated data, log prior + log likelihood - log posterior is constant in the parameter."""
+    yield from posteriors.compare_density(case)
+
+
+@check("conjugacy.calibration", needs="sample", when=_is_posterior, cases=1, draws=True, decisive=True)
+def draws_are_like_the_true_parameter(case: Case) -> Iterator[Evidence]:
+    """Over simulated data sets, no statistic tells the true parameter from the posterior's draws."""
+    yield from posteriors.compare_draws(case)

@@ -106,7 +106,7 @@ def _testable(case: Case) -> Iterator[Moment]:
     components = [c for c in _components(case) if math.isfinite(c.blur)]
     for component in components:
         yield from component.moments()
-    covariance = case.exact.reference.statistic("covariance") if case.event else None
+    covariance = case.exact.reference.statistic("covariance") if len(components) > 1 else None
     for a, b in itertools.combinations(components, 2):
         if covariance is not None and math.isfinite(a.norm * b.norm):
             index, slack = a.index + b.index, a.blur * b.sd + b.blur * a.sd + a.blur * b.blur

@@ -25,12 +25,13 @@ RANKS = np.linspace(0, 1, 9)
 
 
 def _rank(posterior: Law, theta: Any) -> float:
-    """The posterior's cdf at the parameter, or at its first entry."""
+    """The posterior's cdf at the parameter, or at one of its entries."""
     exact = Exact.of(posterior, "float64")
     if not exact.valid:
         return math.nan
     if not exact.univariate:
-        view = next(exact.reference.spec().views(np.random.default_rng(0)))
+        views = exact.reference.spec().views(np.random.default_rng(0))
+        view = next(view for view in views if view.component is not None)
         exact, theta = Exact.of(view.law, "float64"), np.ravel(theta)[view.component]
     return float(exact.cdf(np.array([theta]))[0])
 

@@ -12,6 +12,7 @@ from typing import Any, Protocol
 from distcheck.calling.instance import Instance
 from distcheck.calling.sampler import Statistic
 from distcheck.calling.trial import MOST_VERDICTS
+from distcheck.compare.chains import CHAIN, is_a_chain
 from distcheck.evidence.bounds import LEVEL, SUSPICIOUS, ShareTest, Test, confirm, needed
 from distcheck.evidence.precision import Array
 from distcheck.model.calls import Call, Claim
@@ -102,9 +103,13 @@ def put_to_test(source: Source, suspicion: Suspicion) -> Confirmed | None:
         rejected = confirm(look, suspicion.first, most)
     except NoVerdict as why:
         raise NoVerdict(why.reason, why.detail, why.method, voids=True) from None
-    if not rejected:
-        if not known and looks[-1].suspicion > SUSPICIOUS:
-            raise NoVerdict("inconclusive", UNPROVEN, suspicion.signature.method, voids=True)
+    if not rejected and (known or not looks[-1].suspicion > SUSPICIOUS):
         return None
+    call, (method, kind, _) = source.last_call, suspicion.signature
+    may_be_a_chain = trial.subject.is_posterior and "sample" in trial.subject.methods and kind != "dependent"
+    if may_be_a_chain and is_a_chain(source.case):
+        raise NoVerdict("inconclusive", CHAIN, method, voids=True)
+    if not rejected:
+        raise NoVerdict("inconclusive", UNPROVEN, method, voids=True)
     trial.budget.confirmed.add(suspicion.signature)
-    return Confirmed(source.case, suspicion, rejected, statistic, source.last_call)
+    return Confirmed(source.case, suspicion, rejected, statistic, call)

@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 
 from distcheck.adapters.table import Exclusion
 from distcheck.declare.spaces import as_support
-from distcheck.domains import DTYPES, Domain, Params, Scalar, Shaped, Support
+from distcheck.domains import DTYPES, Count, Domain, Params, Scalar, Shaped, Support
 from distcheck.errors import UsageError, unknown
 from distcheck.model.methods import BY_LABEL
 
@@ -26,6 +26,7 @@ class Terms:
     name: str
     family: str | None = None
     pair: str | None = None
+    posterior: bool = False
     domains: Mapping[str, Domain] = field(default_factory=dict)
     dtype: str | None = None
     limits: tuple[Exclusion, ...] = ()
@@ -48,7 +49,7 @@ class Declaration:
     selected: tuple[str, ...] | None = None
     """The methods to judge, if not all."""
     mapped: Mapping[str, str | Callable[..., Any]] = field(default_factory=dict)
-    """By our name: their name for it, or a function of the object and our arguments."""
+    """By our name: theirs, or a function of the object and our arguments. Or a posterior's model."""
     discovered: bool = False
     """Whether it was found by its type, so that only what it defines itself is judged."""
 
@@ -71,6 +72,8 @@ ROUNDINGS = {
     "outward": "rounded down below the median, and up above it",
 }
 LOOSEST = 0.1
+DATA_SETS = {"dataset": Count(1, 1000, 1, single=None)}
+"""The parameter of a posterior, which seeds the simulation of its data."""
 SUPPORTS = "distcheck.interval(low, high), distcheck.integers(low, high), or a vector, a simplex or a sphere"
 
 
@@ -146,6 +149,30 @@ def updates(
     """Declare a function `(prior, data, **known)` that returns the posterior's parameters as a dict."""
     _require_name(pair, 'updates("Beta-Bernoulli")')
     return _decorator(name, None, None, dtype, limits, pair=pair, domains=_domains(ranges, "ranges", Domain))
+
+
+def posterior(
+    *,
+    prior: Any = None,
+    likelihood: Callable[[Any], Any] | None = None,
+    support: Support | Shaped | None = None,
+    name: str | None = None,
+    dtype: Any = None,
+) -> Callable[[Subject], Subject]:
+    """Declare a function from one observation to its posterior, which has a density, a sampler or both.
+
+    `prior` is a distribution, and `likelihood` a function from the parameter to one. `support` is that of
+    the parameter, if the prior does not state it.
+    """
+    if prior is None or not callable(likelihood):
+        raise UsageError(
+            "distcheck.posterior takes a distribution, and a function from the parameter to a distribution, "
+            "as in @distcheck.posterior(prior=stats.gamma(3), likelihood=stats.poisson)"
+        )
+    if support is not None and not as_support(support):
+        raise UsageError(f"support={support!r} is not a support: give {SUPPORTS}")
+    model = {"prior": prior, "likelihood": likelihood}
+    return _decorator(name, None, as_support(support), dtype, (), model, posterior=True, domains=DATA_SETS)
 
 
 def limit(when: str, reason: str, methods: str | Iterable[str] = ()) -> Exclusion:
@@ -236,11 +263,12 @@ def _decorator(
     support: Any,
     dtype: Any,
     limits: Iterable[Exclusion],
+    model: Mapping[str, Any] | None = None,
     **terms: Any,
 ) -> Callable[[Subject], Subject]:
     if name is not None and not (isinstance(name, str) and name.strip()):
         raise UsageError(f"name={name!r} is no name: give text")
-    chosen = _methods(methods)
+    chosen = {"mapped": model} if model else _methods(methods)
     if dtype is not None:  # a name, or the type of NumPy, torch or JAX
         dtype = str(getattr(dtype, "__name__", dtype)).removeprefix("torch.")
         if dtype not in DTYPES:
@@ -272,5 +300,5 @@ def declaration_of(subject: object) -> Declaration:
             return declaration
     raise UsageError(
         f"{getattr(subject, '__name__', None) or repr(subject)} is not declared: decorate it with "
-        "@distcheck.implements, @distcheck.distribution or @distcheck.updates"
+        "@distcheck.implements, @distcheck.distribution, @distcheck.updates or @distcheck.posterior"
     )

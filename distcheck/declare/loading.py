@@ -23,7 +23,7 @@ from unittest.mock import Mock
 
 if not importlib.util.find_spec("distcheck"):  # its decorators change nothing
     keep = Mock(return_value=lambda subject: subject)
-    sys.modules["distcheck"] = Mock(implements=keep, distribution=keep, updates=keep)"""
+    sys.modules["distcheck"] = Mock(implements=keep, distribution=keep, updates=keep, posterior=keep)"""
 
 UNREACHABLE = "# No other process can import the target"
 

@@ -176,6 +176,44 @@ class MeanTest:
         return z * z / 2
 
 
+@dataclass
+class BettingTest:
+    """Independent values between -1 and 1 have a mean within `slack` of 0.
+
+    The product of 1 + stake * value then grows by at most the drift in expectation; then Markov's inequality.
+    The stake lies between -1 and 1, and must be fixed before the values are seen.
+    """
+
+    stake: float
+    slack: float
+    total: int = 0
+    gain: float = 0.0
+    values: float = 0.0
+    squares: float = 0.0
+
+    @property
+    def drift(self) -> float:
+        return abs(self.stake) * self.slack
+
+    def add(self, values: Array) -> None:
+        self.total += len(values)
+        self.gain += float(np.log1p(self.stake * values).sum())
+        self.values += float(values.sum())
+        self.squares += float(values @ values)
+
+    @property
+    def mean(self) -> float:
+        return self.values / self.total
+
+    @property
+    def strength(self) -> float:
+        return self.gain - self.total * self.drift
+
+    @property
+    def suspicion(self) -> float:
+        return self.values**2 / (2 * self.squares) if self.values * self.stake > 0 else 0.0
+
+
 def confirm(look: Callable[[int], T], first: int, most: int, level: float = LEVEL) -> T | None:
     """The test that rejected, if one did. `look(n)` runs the test on n fresh draws.
 

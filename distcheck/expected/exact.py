@@ -98,8 +98,8 @@ class Exact(Expected):
     @cached_property
     def event(self) -> tuple[int, ...]:
         """The shape of one value."""
-        mean = None if self.univariate else self.reference.statistic("mean")
-        return () if mean is None else mean.shape
+        spec: Any = self.reference.spec()
+        return () if self.univariate else tuple(spec.event())
 
     @cached_property
     def bulk(self) -> Bulk:

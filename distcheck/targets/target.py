@@ -39,6 +39,8 @@ class Implementation:
     """Its name in the catalog. None for an update, and for a family outside the catalog."""
     pair: str | None = None
     """For an update, the conjugate pair's name."""
+    posterior: bool = False
+    """Whether it is the posterior of a user's own model, at a simulated data set."""
     domains: Mapping[str, Domain] = field(default_factory=dict)
     """The user's own ranges: some for a catalog family or a prior, all for a family outside the catalog."""
     conversion: Conversion = field(default_factory=Conversion)

@@ -23,6 +23,8 @@ MODERATE = [
     ("MultivariateNormal", {"mu": [3.0], "cov": [[4.0]]}),
     ("MultivariateNormal", {"mu": [3.0, -1.0, 0.5], "cov": covariance([2, 0.01, 300], -0.95)}),
     ("MultivariateNormal", {"mu": [1.0, 2, 3, 4, 5, 6], "cov": covariance([1, 2, 3, 3, 2, 5], 0.6)}),
+    ("NormalInverseGamma", {"mu": 3.0, "count": 0.5, "shape": 5.0, "scale": 2.0}),
+    ("NormalInverseGamma", {"mu": -40.0, "count": 30.0, "shape": 2.5, "scale": 0.125}),
     ("Wishart", {"df": 1.5, "scale": [[3.0]]}),
     ("Wishart", {"df": 2.0, "scale": covariance([2, 0.01], 0.95)}),
     ("Wishart", {"df": 40.5, "scale": covariance([2, 5, 0.3], -0.5)}),
@@ -180,7 +182,7 @@ def test_every_view_fits_the_draws(name, params, rng):
     assert spec.contains(x, 2**-52).all()
     assert spec.contains(x.astype("float32"), 2**-23).all()
     views = list(spec.views(rng))
-    assert sum(view.component is not None for view in views) == x.shape[1]
+    assert sum(view.component is not None for view in views) == x.shape[1] - (name == "NormalInverseGamma")
     assert len(views) <= 12
     for view in views:
         assert view_misfit(view, x) < 1, view.name

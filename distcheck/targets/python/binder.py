@@ -46,6 +46,11 @@ RESERVED = {
     "random",
     "stats",
     "seeded",
+    "jnp",
+    "fresh",
+    "simulated",
+    "gradient",
+    "pathwise",
     "methods",
 }
 FUNCTIONS = "methods"
@@ -154,7 +159,7 @@ def bind(
     methods = {method: template for method, template in found.items() if method in wanted} | mapped
     _require(declaration, methods, discrete)
     if not adapter.setup and "{rng}" not in methods.get("sample", "{rng}"):
-        adapter = GLOBAL_GENERATORS
+        adapter, binding = GLOBAL_GENERATORS, replace(binding, takes_generator=False)
     binding = replace(binding, methods=methods, differentiable=binding.differentiable and "logpdf" in methods)
     if "sample" not in methods:
         binding = replace(binding, reparameterized=())

@@ -113,7 +113,7 @@ def adapt(
     if library == "torch":
         adapter, methods = replace(torch.ADAPTER, gradient=torch.GRADIENT + torch.PATHWISE), torch.METHODS
         # A class gets tensors of our choosing, while a function makes its own.
-        dtype = (dtype if library_of(subject) else _tensor_dtype(built)) or "float32"
+        dtype = (dtype if library_of(subject) else tensor_dtype(built)) or "float32"
         namespace = {"T": sys.modules["torch"].as_tensor}
     else:
         adapter, binding, dtype = adapt_jax(binding, discrete, dtype)
@@ -228,12 +228,12 @@ def _has(built: Any, template: str, namespace: dict[str, Any], clock: Clock) -> 
     return True
 
 
-def _tensor_dtype(built: Any) -> str | None:
+def tensor_dtype(built: Any) -> str | None:
     """The widest floating type among the tensors of a torch distribution and its parts."""
     found = []
-    for value in vars(built).values():
+    for value in getattr(built, "__dict__", {}).values():
         if library_of(type(value)):
-            found.append(_tensor_dtype(value))
+            found.append(tensor_dtype(value))
         elif str(getattr(value, "dtype", "")) in ("torch.float32", "torch.float64"):
             found.append(str(value.dtype).removeprefix("torch."))
     return max(filter(None, found), default=None)

@@ -20,7 +20,7 @@ from distcheck.declare.decorators import DECLARED, Declaration, Example, Terms
 from distcheck.domains import Params, Support
 from distcheck.errors import UsageError, described, unknown
 from distcheck.model.calls import Call, CallFailed, DeviceFull, Killed, Raised, Stalled, Unsupported
-from distcheck.targets.python import binder, discovery, scipy_classes
+from distcheck.targets.python import binder, discovery, posterior, scipy_classes
 from distcheck.targets.python.clock import Clock, Overdue
 from distcheck.targets.python.compiled import CompiledRunner
 from distcheck.targets.python.runner import Runner, failure, is_allocation_failure, numeric
@@ -98,11 +98,15 @@ class Host:
         spec, adapters = self._spec, []
         for name, declaration in self._declarations.items():
             self._excuse_jax()
-            adapter = binder.bind(declaration, examples[name], spec.dtype, spec.device, self._clock)
+            alias = binder.alias_of(declaration)
+            if declaration.terms.posterior:
+                adapter, support = posterior.bind(declaration, alias, self._clock)
+                self._declarations[name] = replace(declaration, support=support)
+            else:
+                adapter = binder.bind(declaration, examples[name], spec.dtype, spec.device, self._clock)
             if spec.dtype not in (None, adapter.dtypes[0]):
                 raise UsageError(f"{name} computes in {adapter.dtypes[0]}: leave out --dtype {spec.dtype}")
             self._require_device(adapter)
-            alias = binder.alias_of(declaration)
             self._install(
                 adapter,
                 self._set_up(adapter, {alias: declaration.subject, binder.FUNCTIONS: declaration.mapped}),
@@ -187,6 +191,8 @@ class Host:
         return binder.support_of(self._declarations[name], params)
 
     def numbers(self, name: str, params: Params) -> list[float]:
+        if name in self._declarations and self._declarations[name].terms.posterior:
+            return []  # its parameter is only the number of a data set
         if name in self._declarations:
             return binder.numbers_of(self._declarations[name], params, self._clock)
         return constants.numbers_in_library(name)

@@ -21,7 +21,6 @@ from distcheck.model.calls import Call, CallFailed, Claim, Crashed, DeviceFull, 
 from distcheck.targets import source
 from distcheck.targets.process import MEMORY_GROWTH, POLL_SECONDS, Process
 from distcheck.targets.python import wire
-from distcheck.targets.python.binder import GLOBAL_GENERATORS
 from distcheck.targets.python.clock import Clock
 from distcheck.targets.python.host import Host, Offer
 from distcheck.targets.python.reproducer import reproducer
@@ -144,6 +143,7 @@ def _implementation(adapter: Adapter, binding: Binding, terms: Terms | None) -> 
         dtype=adapter.dtypes[0],
         family=binding.family,
         pair=terms.pair if terms else None,
+        posterior=bool(terms and terms.posterior),
         domains=terms.domains if terms else {},
         conversion=binding.conversion,
         limits=tuple(limit for limit in binding.limits if limit.dtype in (None, adapter.dtypes[0])),
@@ -158,7 +158,7 @@ def _implementation(adapter: Adapter, binding: Binding, terms: Terms | None) -> 
         accuracy=terms.accuracy if terms else {},
         quantiles=terms.quantiles if terms else "up",
         inferred=bool(terms and terms.inferred),
-        takes_generator=adapter.seed != GLOBAL_GENERATORS.seed,
+        takes_generator=binding.takes_generator,
         subnormals=adapter.subnormals,
         effort=binding.effort,
         recompiles=bool(binding.static),
