@@ -55,10 +55,18 @@ def test_the_guide_finds_the_slip_that_it_plants(tmp_path):
         "docs/properties.md",
         "docs/others-code.md",
         "docs/conventions.md",
+        "docs/atoms.md",
+        "docs/vectors.md",
+        "docs/posteriors.md",
     ],
 )
 def test_the_page_can_be_followed(page, tmp_path):
     assert "report.html" in follow(page, tmp_path)
+
+
+def test_the_page_on_torch_finds_the_slip_that_it_plants(tmp_path):
+    pytest.importorskip("torch")
+    assert "rsample has a derivative of 0 by scale" in follow("docs/autodiff.md", tmp_path)
 
 
 def test_the_checks_page_names_every_check_and_the_profiles_sizes():

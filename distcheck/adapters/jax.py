@@ -29,6 +29,12 @@ def pathwise(sampler, value, size, rng):
     return jnp.column_stack([sums, slopes.reshape(size, -1)])
 """
 
+DOUBLE = """
+import jax.experimental
+
+doubled = lambda: (jax if hasattr(jax, "enable_x64") else jax.experimental).enable_x64(True)
+"""
+
 ON_JAX = Adapter(
     setup=SETUP,
     dtypes=("float32", "float64"),

@@ -103,6 +103,8 @@ class Adapter:
     """What makes a NumPy array of the library's answer."""
     gradient: str = ""
     """Defines `gradient(function, at, *more)`: at each row, the derivative by the first argument."""
+    double: str = ""
+    """For a user's code, source that goes over to float64. It defines `doubled()`, a context for calls."""
     compiler: str = ""
     """What compiles `{function}` for arguments like the tuple `{args}`, if calls are to be compiled.
 

@@ -33,6 +33,12 @@ def pathwise(sampler, value, size, rng):
     return torch.column_stack([sums, slopes.reshape(size, -1)])
 """
 
+DOUBLE = """
+from contextlib import nullcontext as doubled
+
+T = lambda value, device=T(0.0).device: torch.as_tensor(value, dtype=torch.float64, device=device)
+"""
+
 METHODS = {
     **spelled("{dist}.@(T({x}))", "cdf", logpdf="log_prob", ppf="icdf"),
     **spelled("{dist}.@", "mean variance mode", std="stddev"),

@@ -7,7 +7,7 @@ import numpy as np
 
 from distcheck.calling.subject import Subject
 from distcheck.checks.registry import COSTLY, check, outside_catalog, univariate, univariate_outside_catalog
-from distcheck.compare import mode, objects, order, own_law
+from distcheck.compare import doubled, mode, objects, order, own_law
 from distcheck.compare.case import Case
 from distcheck.compare.identities import agree
 from distcheck.model.ledger import Evidence, NoVerdict
@@ -139,6 +139,20 @@ def formulas_agree(case: Case) -> Iterator[Evidence]:
             yield from agree(
                 case, left, right, {name: terms[name] for name in names}, floor, 4 * case.precision.wrong
             )
+
+
+ROUNDED = (*POINTWISE, "mean", "variance", "std", "entropy")
+
+
+def _has_two_dtypes(subject: Subject) -> bool:
+    scalars = univariate_outside_catalog(subject) and not subject.space.dimensions
+    return scalars and subject.implementation.runs_in_double
+
+
+@check("consistency.dtypes", needs=[ROUNDED], when=_has_two_dtypes, cases=24)
+def float32_agrees_with_float64(case: Case) -> Iterator[Evidence]:
+    """In float32 it gives what it gives in float64, up to what rounding the inputs excuses."""
+    yield from case.each(ROUNDED, functools.partial(doubled.compare, case))
 
 
 def _has_objects(subject: Subject) -> bool:

@@ -2,16 +2,11 @@
 
 from collections.abc import Iterator
 
-from distcheck.calling.subject import Subject
 from distcheck.checks.registry import COSTLY, check, joint
 from distcheck.compare import joint_moments, joint_total, metropolis
 from distcheck.compare.case import Case
-from distcheck.model.ledger import Evidence
+from distcheck.model.ledger import Evidence, NoVerdict
 from distcheck.model.methods import DENSITIES
-
-
-def _has_no_sampler(subject: Subject) -> bool:
-    return subject.is_joint and "sample" not in subject.methods
 
 
 @check(
@@ -47,7 +42,7 @@ def joint_density_totals_one(case: Case) -> Iterator[Evidence]:
 @check(
     "normalization.weights",
     needs=[DENSITIES],
-    when=_has_no_sampler,
+    when=joint,
     cases=20,
     thorough=1,
     draws=True,
@@ -55,6 +50,8 @@ def joint_density_totals_one(case: Case) -> Iterator[Evidence]:
 )
 def importance_weights_average_one(case: Case) -> Iterator[Evidence]:
     """The density, over that of a law which totals 1, has a mean of 1 under that law."""
+    if case.joint.has_draws:
+        raise NoVerdict("unopposed", "its own draws judge the total more sharply")
     yield from joint_total.compare_alone(case)
 
 

@@ -46,7 +46,6 @@ class Joint:
     def __init__(self, instance: Instance) -> None:
         self.instance, self.precision, self.support = instance, instance.precision, instance.support
         self.density = next(iter(instance.subject.offered(*DENSITIES)), None)
-        self.has_draws = "sample" in instance.subject.methods
         self._pace = 0.0
 
     @cached_property
@@ -57,6 +56,13 @@ class Joint:
     def pilot(self) -> Array:
         """Draws that no statistical verdict uses."""
         return next(self.sampler.chunks(self.sampler.affordable(PILOT)))
+
+    @cached_property
+    def has_draws(self) -> bool:
+        """False also for a sampler that is a stub, or that fails here."""
+        with contextlib.suppress(NoVerdict):
+            return "sample" in self.instance.subject.methods and bool(len(self.pilot))
+        return False
 
     def log_density(self, x: Array) -> Array:
         """NaN where it gives no value."""

@@ -38,6 +38,8 @@ class Call:
     """The length of one more axis in front of some inputs, along which the library is to broadcast."""
     expanded: bool = False
     """Whether the batch comes from the object's own `expand`, and not from its inputs."""
+    double: bool = False
+    """Whether code that is audited in float32 is to run in float64."""
     size: int = 0
     repeats: int = 1
     seeds: tuple[int, ...] = ()

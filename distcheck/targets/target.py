@@ -58,6 +58,8 @@ class Implementation:
     batched: bool = False
     reparameterized: tuple[str, ...] = ()
     """The parameters by which its draws have derivatives."""
+    runs_in_double: bool = False
+    """Whether it is audited in float32, and can be called in float64 too."""
     memoryless: bool = False
     accuracy: Mapping[str, float] = field(default_factory=dict)
     """The relative error that it states for each method that is approximate by design."""

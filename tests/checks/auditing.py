@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+from typing import NamedTuple
 
 import distcheck
 
@@ -33,6 +34,31 @@ def accounts(report):
 def having(**methods):
     """A class with just these methods, whose parameters are its attributes."""
     return type("Subject", (), {"__init__": lambda self, **params: vars(self).update(params), **methods})
+
+
+class Slip(NamedTuple):
+    """A fault for one check to catch. `change` is the replacement that makes right source wrong."""
+
+    check: str
+    method: str
+    kind: str
+    change: tuple[str, str]
+
+
+def assert_caught_until_mended(folder, source, slip, plotted=True):
+    """The check finds the slip. Its reproducer fails, and passes on right code, which the check judges."""
+    path = folder / "subject.py"
+    assert source.count(slip.change[0]) == 1
+    path.write_text(source.replace(*slip.change))
+    found = [f for f in errors(audit(path, slip.check)) if (f.method, f.kind) == (slip.method, slip.kind)]
+    assert found and (found[0].plot or not plotted)
+    failing = run_reproducer(found[0])
+    assert failing.returncode == 1 and "observed" in failing.stdout, failing.stderr
+    path.write_text(source)
+    mended = run_reproducer(found[0])
+    assert mended.returncode == 0, mended.stdout + mended.stderr
+    report = audit(path, slip.check)
+    assert not errors(report) and slip.method in judged_by_any_check(report)
 
 
 def run_reproducer(finding):

@@ -113,6 +113,7 @@ def adapt(
     if library == "torch":
         adapter, methods = replace(torch.ADAPTER, gradient=torch.GRADIENT + torch.PATHWISE), torch.METHODS
         # A class gets tensors of our choosing, while a function makes its own.
+        adapter = replace(adapter, double=torch.DOUBLE if library_of(subject) else "")
         dtype = (dtype if library_of(subject) else tensor_dtype(built)) or "float32"
         namespace = {"T": sys.modules["torch"].as_tensor}
     else:
@@ -178,7 +179,13 @@ def adapt_jax(binding: Binding, discrete: bool, dtype: str | None) -> tuple[Adap
     dtype = dtype or ("float64" if sys.modules["jax"].config.jax_enable_x64 else "float32")
     binding = replace(binding, integers=(*binding.integers, *["x"] * discrete), differentiable=True)
     return (
-        replace(jax.ON_JAX, compiler="{function}", gradient=jax.GRADIENT + jax.PATHWISE, notes=()),
+        replace(
+            jax.ON_JAX,
+            compiler="{function}",
+            gradient=jax.GRADIENT + jax.PATHWISE,
+            double=jax.DOUBLE,
+            notes=(),
+        ),
         binding,
         dtype,
     )

@@ -50,6 +50,7 @@ class Host:
         self._slow: set[tuple[str, str]] = set()
         """The implementations and methods whose large calls are no longer traced."""
         self._entries: dict[str, tuple[Runner, Binding]] = {}
+        self._doubles: dict[str, Runner] = {}
 
     def open_library(self) -> Offer:
         spec = self._spec
@@ -135,6 +136,10 @@ class Host:
         if (call.of if call.method == "grad" else call.method) not in binding.methods:
             raise Unsupported(f"{binding.name} has no {call.of or call.method}")
         try:
+            if call.double:
+                runner = self._doubles[binding.name]
+                with runner.namespace["doubled"]():
+                    return numeric(self._run(runner, binding, call, limit))
             return numeric(self._run(runner, binding, call, limit))
         except Overdue:
             runner.forget()
@@ -241,6 +246,9 @@ class Host:
             adapter, namespace, adapter.dtypes[0], self._clock
         )
         self._entries.update({binding.name: (runner, binding) for binding in adapter.bindings})
+        if adapter.double:
+            exec(adapter.double, namespace := dict(namespace))
+            self._doubles[adapter.bindings[0].name] = type(runner)(adapter, namespace, "float64", self._clock)
 
 
 def importable(declaration: Declaration) -> bool:

@@ -154,6 +154,7 @@ def _implementation(adapter: Adapter, binding: Binding, terms: Terms | None) -> 
         has_objects=bool(binding.build) and not adapter.compiler,
         batched=binding.batched,
         reparameterized=binding.reparameterized,
+        runs_in_double=bool(adapter.double) and adapter.dtypes[0] == "float32",
         memoryless=bool(terms and terms.memoryless),
         accuracy=terms.accuracy if terms else {},
         quantiles=terms.quantiles if terms else "up",
