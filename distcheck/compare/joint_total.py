@@ -69,14 +69,17 @@ def compare_with_draws(case: Case) -> Iterator[Evidence]:
     )
     if screen.suspicion > SUSPICIOUS:
         suspicion = Suspicion(Signature(method, "inconsistent", case.region), statistic, test, count)
-        if confirmed := put_to_test(source, suspicion):
+        if confirmed := put_to_test(source, suspicion.as_plain_as(screen.strength)):
             yield _blamed(case, confirmed, ours / theirs)
 
 
 def _blamed(case: Case, confirmed: Confirmed, running: Array) -> Fault:
     """Draws that do not follow the density upset its total too. The importance weights alone tell which."""
     details = functools.partial(_details, case, "where its own draws lie", running, confirmed)
-    if abs(_weights(case, case.joint.affordable(CHUNK)).mean() - 1) > abs(running[-1] - 1) / 2:
+    if (
+        abs(_weights(case, case.joint.affordable(min(8 * confirmed.call.count, CHUNK))).mean() - 1)
+        > abs(running[-1] - 1) / 2
+    ):
         return confirmed.fault(details)
 
     def of_draws() -> Details:

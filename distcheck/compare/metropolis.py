@@ -153,5 +153,5 @@ def compare(case: Case) -> Iterator[Evidence]:
     if strength > SUSPICIOUS:
         signature = Signature("sample", "biased", case.region)
         suspicion = Suspicion(signature, statistic.then(**_rises(feature)), lambda _: _test(case), count)
-        if confirmed := put_to_test(source, suspicion):
+        if confirmed := put_to_test(source, suspicion.as_plain_as(strength)):
             yield confirmed.fault(functools.partial(_details, case, words, evaluate(feature, s=s), confirmed))

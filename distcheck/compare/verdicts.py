@@ -6,11 +6,11 @@ gets only so many verdicts.
 """
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Protocol
 
 from distcheck.calling.instance import Instance
-from distcheck.calling.sampler import Statistic
+from distcheck.calling.sampler import FEWEST, Statistic, power_of_two
 from distcheck.calling.trial import MOST_VERDICTS
 from distcheck.compare.chains import CHAIN, is_a_chain
 from distcheck.evidence.bounds import LEVEL, SUSPICIOUS, ShareTest, Test, confirm, needed
@@ -52,6 +52,13 @@ class Suspicion:
     """A new test, for that many draws."""
     first: int
     """The draws of the first look."""
+    screened: int = 0
+    """Those of the screen, if the first look takes fewer."""
+
+    def as_plain_as(self, strength: float) -> "Suspicion":
+        """A screen of this strength on `first` draws may leave room for a smaller look, and reproducer."""
+        enough = power_of_two(self.first * 2 * SURE * needed(LEVEL) / max(strength, 1))
+        return replace(self, first=min(self.first, max(enough, FEWEST)), screened=self.first)
 
 
 @dataclass(frozen=True)
@@ -66,7 +73,7 @@ class Confirmed:
 
     def fault(self, details: Callable[[], Details]) -> Fault:
         size = min(PLAIN * self.test.strength / self.call.count, 1)
-        floor = PLAIN * SURE * needed(LEVEL) / self.suspicion.first
+        floor = PLAIN * SURE * needed(LEVEL) / (self.suspicion.screened or self.suspicion.first)
         return Fault(self.suspicion.signature, self.case.params, float(size), details, floor=floor)
 
     def share_claim(self) -> Claim:

@@ -25,6 +25,7 @@ PROBE, MOST_REFUSED = 64, 8
 BODY = 12
 MOST_TERMS = 2**15
 MOST_ROUNDS = 40
+PATCHES, REFINEMENTS = 32, 3
 SPANS = 10.0 ** np.arange(-2, 5)
 """The scales at which the mass of a density is first looked for."""
 MOST_BLUR = 0.05
@@ -42,11 +43,19 @@ class Cloud:
     """Whether these are all the points of the support."""
 
 
+def _effective(logs: Array) -> float:
+    """How many points of equal weight would be as good as those with these log weights."""
+    weights = np.exp(logs - logs.max())
+    return float(np.nan_to_num(weights.sum() ** 2 / (weights @ weights)))
+
+
 class Joint:
     def __init__(self, instance: Instance) -> None:
         self.instance, self.precision, self.support = instance, instance.precision, instance.support
         self.density = next(iter(instance.subject.offered(*DENSITIES)), None)
         self._pace = 0.0
+        self._least = 0.25 if self.support.discrete else self.precision.imprecise
+        """The narrowest that a law which is fitted to the density may be."""
 
     @cached_property
     def sampler(self) -> Sampler:
@@ -192,16 +201,25 @@ class Joint:
                 break
             wanted = min(16 * self.chart.size, len(z) / 2)
             for power in itertools.chain([1], 0.25 ** np.arange(1, 200)):
-                weights = np.exp(power * (logs - logs.max()))
-                if weights.sum() ** 2 / (weights @ weights) >= wanted:
+                if _effective(power * logs) >= wanted:
                     break
-            least = 0.25 if self.support.discrete else self.precision.imprecise
-            proposals, settled = [fitted(z, weights, 3, least)], settled + (power == 1)
+            weights = np.exp(power * (logs - logs.max()))
+            proposals, settled = [fitted(z, weights, 3, self._least)], settled + (power == 1)
             if settled == 3:
                 break
         if proposals is self._starts:
             raise NoVerdict("inconclusive", NOT_FOUND)
         return proposals[0]
+
+    def _patches(self, z: Array, logs: Array) -> list[Proposal]:
+        """Small laws along a curved or split density, which one law fits badly."""
+        weights = np.exp((logs - logs.max()) / 2)  # flattened, so that the tails get some too
+        held = z[np.unique(self.instance.trial.rng.choice(len(z), PILOT, p=weights / weights.sum()))]
+        white, patches = held @ self.proposal.whitener, []
+        for own in self.instance.trial.rng.permutation(white)[:PATCHES]:
+            near = held[np.argsort(np.sum((white - own) ** 2, axis=1))[: max(len(held) // 16, 4 * len(own))]]
+            patches.append(fitted(near, np.ones(len(near)), 3, self._least))
+        return patches
 
     def cloud(self, count: int) -> Cloud:
         """Every point of a small lattice, else the draws, else importance samples of the density."""
@@ -218,6 +236,10 @@ class Joint:
         fit = self.proposal
         wider = [Proposal(fit.centre, 2 * fit.root, 1), Proposal(0 * fit.centre, np.eye(len(fit.root)), 1)]
         z, logs = self._weighted([fit] * 4 + wider, self.affordable(count))
+        for _ in range(REFINEMENTS):
+            if not 0 < _effective(logs) < len(z) / 10:
+                break
+            z, logs = self._weighted([fit, *wider] * 2 + self._patches(z, logs), self.affordable(count))
         kept = logs > -np.inf
         return Cloud(self._apply("to_point", z[kept]), np.exp(logs[kept]) / len(z))
 

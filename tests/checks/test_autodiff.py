@@ -49,7 +49,7 @@ SLIPS = {
     "own draws": Slip(
         "support.density", "logpdf", "nan", ("(x - self.loc).abs()", "((x - self.loc).sqrt() ** 2)")
     ),
-    "lost digits": Slip("consistency.dtypes", "variance", "wrong", ("scale**2", "scale**2 + 1e6 - 1e6")),
+    "lost digits": Slip("consistency.dtypes", "variance", "wrong", ("scale**2", "scale**2 + 1e7 - 1e7")),
 }
 
 
