@@ -78,6 +78,12 @@ MULTIVARIATE: dict[str, tuple[dict[str, str], dict[str, str]]] = {
         | RVS,
         PER_VECTOR,
     ),
+    "normal_inverse_gamma": (
+        spelled("{dist}.@(*np.moveaxis({x}, -1, 0))", "logpdf pdf")
+        | spelled("np.array({dist}.@())", "mean", variance="var")
+        | {"sample": f"np.column_stack({RVS['sample']})"},
+        {},
+    ),
     "wishart": (
         spelled("{dist}.@(np.reshape({x}, (-1, {dist}.dim, {dist}.dim)).transpose(1, 2, 0))", "logpdf pdf")
         | spelled("{dist}.@()", "mean mode entropy", variance="var")
@@ -159,6 +165,15 @@ BINDINGS = (
                 "abs(1 - np.sum(probs[:-1]) - probs[-1]) > 1e-10 * probs[-1]",
                 "multinomial documents that it replaces the last probability with what the others leave",
             ),
+        ),
+    ),
+    multivariate(
+        "NormalInverseGamma",
+        "normal_inverse_gamma",
+        "{mu}, {count}, {shape}, {scale}",
+        limits=(
+            Exclusion("shape <= 1", "normal_inverse_gamma documents its mean only for a above 1", ("mean",)),
+            Exclusion("shape <= 2", "normal_inverse_gamma documents var only for a above 2", ("variance",)),
         ),
     ),
     multivariate("DirichletMultinomial", "dirichlet_multinomial", "{alpha}, {n}"),

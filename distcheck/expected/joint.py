@@ -25,7 +25,6 @@ PROBE, MOST_REFUSED = 64, 8
 BODY = 12
 MOST_TERMS = 2**15
 MOST_ROUNDS = 40
-PATCHES, REFINEMENTS = 32, 3
 SPANS = 10.0 ** np.arange(-2, 5)
 """The scales at which the mass of a density is first looked for."""
 MOST_BLUR = 0.05
@@ -54,8 +53,6 @@ class Joint:
         self.instance, self.precision, self.support = instance, instance.precision, instance.support
         self.density = next(iter(instance.subject.offered(*DENSITIES)), None)
         self._pace = 0.0
-        self._least = 0.25 if self.support.discrete else self.precision.imprecise
-        """The narrowest that a law which is fitted to the density may be."""
 
     @cached_property
     def sampler(self) -> Sampler:
@@ -194,6 +191,7 @@ class Joint:
     def _adapted(self) -> Proposal:
         """From the density alone: refit to tempered importance weights, until they need no tempering."""
         proposals, settled = self._starts, 0
+        least = 0.25 if self.support.discrete else self.precision.imprecise
         for _ in range(MOST_ROUNDS):
             z, logs = self._weighted(proposals, 2 * PILOT)
             z, logs = z[logs > -np.inf], logs[logs > -np.inf]
@@ -204,22 +202,12 @@ class Joint:
                 if _effective(power * logs) >= wanted:
                     break
             weights = np.exp(power * (logs - logs.max()))
-            proposals, settled = [fitted(z, weights, 3, self._least)], settled + (power == 1)
+            proposals, settled = [fitted(z, weights, 3, least)], settled + (power == 1)
             if settled == 3:
                 break
         if proposals is self._starts:
             raise NoVerdict("inconclusive", NOT_FOUND)
         return proposals[0]
-
-    def _patches(self, z: Array, logs: Array) -> list[Proposal]:
-        """Small laws along a curved or split density, which one law fits badly."""
-        weights = np.exp((logs - logs.max()) / 2)  # flattened, so that the tails get some too
-        held = z[np.unique(self.instance.trial.rng.choice(len(z), PILOT, p=weights / weights.sum()))]
-        white, patches = held @ self.proposal.whitener, []
-        for own in self.instance.trial.rng.permutation(white)[:PATCHES]:
-            near = held[np.argsort(np.sum((white - own) ** 2, axis=1))[: max(len(held) // 16, 4 * len(own))]]
-            patches.append(fitted(near, np.ones(len(near)), 3, self._least))
-        return patches
 
     def cloud(self, count: int) -> Cloud:
         """Every point of a small lattice, else the draws, else importance samples of the density."""
@@ -236,10 +224,6 @@ class Joint:
         fit = self.proposal
         wider = [Proposal(fit.centre, 2 * fit.root, 1), Proposal(0 * fit.centre, np.eye(len(fit.root)), 1)]
         z, logs = self._weighted([fit] * 4 + wider, self.affordable(count))
-        for _ in range(REFINEMENTS):
-            if not 0 < _effective(logs) < len(z) / 10:
-                break
-            z, logs = self._weighted([fit, *wider] * 2 + self._patches(z, logs), self.affordable(count))
         kept = logs > -np.inf
         return Cloud(self._apply("to_point", z[kept]), np.exp(logs[kept]) / len(z))
 

@@ -94,7 +94,7 @@ def test_the_density_totals_one_and_gives_the_moments(name, params):
     np.testing.assert_allclose(np.tensordot(mass, (nodes - mean) ** 2, 1), variance, rtol=1e-8)
     if mean.ndim == 1:
         centred = nodes - mean
-        np.testing.assert_allclose(centred.T * mass @ centred, exact.statistic("covariance"), rtol=1e-8)
+        np.testing.assert_allclose(centred.T * mass @ centred, exact.statistic("covariance"), 1e-8, 1e-15)
 
 
 def test_multinomial_entropy_with_two_categories_is_the_binomials():
@@ -223,7 +223,7 @@ def test_views_see_a_wrong_joint_law_with_right_marginals_and_total(name, params
     assert all(view.component is None for view in upset)
 
 
-@each([case for case in MODERATE[6:] if len(next(reversed(case[1].values()))) > 2])
+@each([case for case in MODERATE[6:] if np.shape([*case[1].values()][-1])[:1] not in ((1,), (2,))])
 def test_views_see_components_that_were_drawn_separately(name, params, rng):
     x = rng.permuted(FAMILIES[name].draw(rng, 40000, **params), axis=0)
     assert any(view_misfit(view, x) > 1 for view in reference(name, **params).spec().views(rng))

@@ -122,9 +122,9 @@ def test_a_subclass_is_judged_on_what_it_defines_at_shapes_that_it_accepts(made)
     assert "n from 1 to 20, p from 0.05 to 0.95" in "".join(right.targets[0].notes)
 
 
-def test_a_law_of_vectors_is_told_why_not():
-    with pytest.raises(distcheck.UsageError, match="law of vectors"):
-        audit(stats.dirichlet([1, 2]))
+def test_a_law_of_matrices_is_told_what_it_needs():
+    with pytest.raises(distcheck.UsageError, match="needs a support"):
+        audit(stats.wishart(3, np.eye(2)))
 
 
 SUBCLASSES = """

@@ -91,16 +91,21 @@ class NormalInverseGamma(Multivariate):
 
     def _views(self) -> Iterator[View]:
         mu, count, shape, scale = self._floats()
-        spread = math.sqrt(scale / shape / count)
-        moved = abs(mu) / spread if spread else math.inf
-        t = vectors.law("StudentT", df=2 * shape)
-        yield View("component 0, standardized", f"(x[:, 0] - {mu!r}) / {spread!r}", t, moved)
         yield View(
             "component 1", "x[:, 1]", vectors.law("InverseGamma", shape=shape, scale=scale), component=1
         )
-        # The second entry is all but never a thousand times below its usual size.
-        score = f"(x[:, 0] - {mu!r}) * np.sqrt({count!r} / x[:, 1])"
-        yield View("the standard score", score, vectors.law("Normal", mu=0.0, sigma=1.0), 30 * moved)
+        if shape < 0.1 or not all(1e-10 < value < 1e10 for value in (count, scale, scale / shape)):
+            return  # where x overflows or underflows depends on its standard score
+        spread = math.sqrt(scale / shape / count)
+        t = vectors.law("StudentT", df=2 * shape)
+        yield View("component 0, standardized", f"(x[:, 0] - {mu!r}) / {spread!r}", t, abs(mu) / spread)
+        # The score is independent of v, so rows can be chosen by that.
+        v = f"np.where(x[:, 1] > {scale / shape!r}, x[:, 1], np.nan)"
+        score, normal = (
+            f"(x[:, 0] - {mu!r}) * np.sqrt({count!r} / {v})",
+            vectors.law("Normal", mu=0.0, sigma=1.0),
+        )
+        yield View("the standard score at a large variance", score, normal, abs(mu) / spread)
 
     def cubature(self, order: int) -> Rule | None:
         """Over t = scale / v, by the gamma law of shape - 2, under which v ** 2 is a polynomial."""
