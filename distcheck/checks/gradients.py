@@ -26,7 +26,7 @@ def gradients_are_exact(case: Case) -> Iterator[Evidence]:
             yield from gradients.compare(case, method, wrt, x)
 
 
-@check("gradients.density", needs="grad", when=_has_other_gradients, cases=14, decisive=True)
+@check("gradients.density", needs="grad", when=_has_other_gradients, cases=14, decisive=True, screens=COSTLY)
 def gradients_add_up_to_the_change(case: Case) -> Iterator[Evidence]:
     """Along a short path, the derivatives of the log density add up to the change in its value."""
     by_point = [] if case.discrete or case.event or case.support.atoms else ["x"]
@@ -42,6 +42,7 @@ def gradients_add_up_to_the_change(case: Case) -> Iterator[Evidence]:
     cases=14,
     thorough=2,
     decisive=True,
+    screens=COSTLY,
 )
 def draws_carry_their_gradients(case: Case) -> Iterator[Evidence]:
     """The derivatives of reparameterized draws add up, on average, to how far the draws move."""

@@ -26,6 +26,7 @@ from distcheck.model.words import apart, short
 
 WEIGHTS = {"w": "np.nan_to_num(np.exp(ratio(y)))"}
 FEWEST_MET = 32
+CLOSER = 2**14
 VAGUE = 0.25
 """An estimate of the total that could be this far off shows nothing."""
 
@@ -74,12 +75,12 @@ def compare_with_draws(case: Case) -> Iterator[Evidence]:
 
 
 def _blamed(case: Case, confirmed: Confirmed, running: Array) -> Fault:
-    """Draws that do not follow the density upset its total too. The importance weights alone tell which."""
+    """Draws that do not follow the density upset its total too. A closer look at each tells which it is."""
     details = functools.partial(_details, case, "where its own draws lie", running, confirmed)
-    if (
-        abs(_weights(case, case.joint.affordable(min(8 * confirmed.call.count, CHUNK))).mean() - 1)
-        > abs(running[-1] - 1) / 2
-    ):
+    source = metropolis.ValuedDraws(case)
+    count = source.affordable(min(max(8 * confirmed.call.count, CLOSER), CHUNK))
+    is_off = abs(_weights(case, count).mean() - 1) > abs(running[-1] - 1) / 2
+    if is_off and metropolis.screened(case, metropolis.moved(case, count))[0] < 2 * SUSPICIOUS:
         return confirmed.fault(details)
 
     def of_draws() -> Details:

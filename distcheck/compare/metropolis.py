@@ -69,6 +69,12 @@ def moves(case: Case) -> Statistic:
     )
 
 
+def moved(case: Case, count: int) -> Array:
+    """Those rows, from so many fresh draws."""
+    values = moves(case).seeded(next(case.trial.seeds)).evaluator()
+    return np.concatenate([values(x) for x in case.joint.sampler.chunks(count)], axis=1)
+
+
 def _features(case: Case) -> Iterator[tuple[str, str]]:
     """Words and source for each statistic of the rows `s`, the plainest first."""
     middle, size = np.median(case.joint.pilot, axis=0).tolist(), case.joint.chart.size
@@ -138,8 +144,7 @@ def _details(case: Case, words: str, values: Array, confirmed: Confirmed) -> Det
 
 def compare(case: Case) -> Iterator[Evidence]:
     statistic, source = moves(case), ValuedDraws(case)
-    count, values = source.screen, statistic.seeded(next(case.trial.seeds)).evaluator()
-    s = np.concatenate([values(x) for x in source.chunks(count)], axis=1)
+    s = moved(case, count := source.screen)
     if s.shape[1] < FEWEST_MOVES:
         raise NoVerdict("inconclusive", "too few draws moved under the density to tell anything")
     strength, words, feature = screened(case, s)

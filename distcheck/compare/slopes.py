@@ -148,7 +148,7 @@ def compare_draws(case: Case, wrt: str) -> Iterator[Evidence]:
     if not path:
         return
     size, seeds = (
-        Sampler(case).affordable(DRAWS * (1 if case.trial.thorough else 0.5)),
+        Sampler(case).affordable(DRAWS if case.trial.thorough else DRAWS / 4),
         (next(case.trial.seeds),),
     )
     step = np.ravel(np.subtract(path[2].inputs[wrt], case.inputs[wrt]))
