@@ -98,6 +98,7 @@ def mean_signs(size, seed):
     return np.nan_to_num(rows)
 '''
 FIT = "likelihood_logpdf(likelihood, y) - likelihood_logpdf(likelihood_at(draws[-1]), y)"
+"""The statistic that shows a posterior which ignores its data."""
 
 
 def statistics(size: int) -> list[str]:

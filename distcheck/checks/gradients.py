@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from distcheck.calling.subject import Subject
 from distcheck.checks.registry import COSTLY, check
-from distcheck.compare import gradients, slopes
+from distcheck.compare import gradients, pathwise, slopes
 from distcheck.compare.case import Case
 from distcheck.model.ledger import Evidence, NoVerdict
 
@@ -32,7 +32,7 @@ def gradients_add_up_to_the_change(case: Case) -> Iterator[Evidence]:
     by_point = [] if case.discrete or case.event or case.support.atoms else ["x"]
     for wrt in (*slopes.parameters(case), *by_point):
         for share in slopes.STEPS:
-            yield from slopes.compare_density(case, wrt, share)
+            yield from slopes.compare(case, wrt, share)
 
 
 @check(
@@ -49,6 +49,6 @@ def draws_carry_their_gradients(case: Case) -> Iterator[Evidence]:
     for wrt in slopes.parameters(case):
         if wrt in case.subject.implementation.reparameterized:
             try:
-                yield from slopes.compare_draws(case, wrt)
+                yield from pathwise.compare(case, wrt)
             except NoVerdict as why:
                 yield why.of("rsample")

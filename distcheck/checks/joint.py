@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from distcheck.checks.registry import COSTLY, check, joint
-from distcheck.compare import joint_moments, joint_total, metropolis
+from distcheck.compare import joint_mode, joint_moments, joint_total, metropolis
 from distcheck.compare.case import Case
 from distcheck.model.ledger import Evidence, NoVerdict
 from distcheck.model.methods import DENSITIES
@@ -72,4 +72,4 @@ def formulas_follow_from_the_joint_law(case: Case) -> Iterator[Evidence]:
 @check("consistency.peak", needs=["mode", DENSITIES], when=joint, cases=20, decisive=True)
 def mode_is_a_peak(case: Case) -> Iterator[Evidence]:
     """No point around the mode has a higher density."""
-    yield from joint_moments.compare_mode(case)
+    yield from joint_mode.compare(case)

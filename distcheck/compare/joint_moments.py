@@ -18,16 +18,15 @@ from distcheck.compare import moments
 from distcheck.compare.case import Case
 from distcheck.compare.formulas import CLIP, HEAVY, STANDARD_ERRORS
 from distcheck.compare.moments import Component, Moment
-from distcheck.diagnose import plots
 from distcheck.evidence.bounds import SUSPICIOUS
 from distcheck.evidence.precision import Array
 from distcheck.evidence.quadrature import Estimate
 from distcheck.expected.joint import Cloud
 from distcheck.model.calls import Claim
-from distcheck.model.ledger import Details, Evidence, Judged, NoVerdict, Unjudged
+from distcheck.model.ledger import Details, Evidence, Judged, NoVerdict
 from distcheck.model.methods import METHODS
 from distcheck.model.source import evaluate
-from distcheck.model.words import apart, entry, short
+from distcheck.model.words import apart, entry
 
 JUDGED = ("mean", "variance", "std", "covariance", "entropy")
 MOST_ENTRIES = 64
@@ -178,35 +177,3 @@ def compare(case: Case) -> Iterator[Evidence]:
             if screen.suspicion > SUSPICIOUS:
                 yield from moments.judge(case, joint.sampler, moment, len(cloud.x), formula)
                 return
-
-
-def compare_mode(case: Case) -> Iterator[Evidence]:
-    """Against points on the way from the mode toward others. Where that way leads to an edge, only near."""
-    joint, reading = case.joint, case.statistic("mode", refusable=True)
-    mode, others = reading.got, case.points[0].x
-    if not (joint.is_clear(mode[None])[0] and len(others)):
-        yield Unjudged("mode", "unopposed", "it gives no point inside the support, where texts differ")
-        return
-    if case.discrete:
-        steps = np.vstack([np.eye(len(mode)), np.zeros(len(mode))])
-        rivals = np.vstack([others, (mode + steps[:, None] - steps).reshape(-1, len(mode))])
-    else:
-        unbounded = case.support.surface == "sphere" or np.isinf(case.support.sides).all()
-        shares = np.outer([1, -1], 0.5 ** np.arange(0 if unbounded else 4, 10)).reshape(-1, 1, 1)
-        rivals = (mode + shares * (others - mode)).reshape(-1, len(mode))
-        rivals /= np.linalg.norm(rivals, axis=1, keepdims=True) if case.support.surface == "sphere" else 1
-    x = case.precision.snapped(np.vstack([mode, rivals[joint.is_clear(rivals)]]))
-    logs = joint.log_density(x)
-    yield Judged("mode", int(not np.isnan(logs[0])))
-    best = int(np.argmax(np.nan_to_num(logs, nan=-np.inf)))
-    if logs[best] - logs[0] > 2 * case.subject.precision_of("mode").wrong * max(abs(logs[best]), 1):
-        message = f"mode is {short(mode)} {case.where}, but the density is higher at {short(x[best])}."
-        claim = Claim({"got": reading.call}, "np.allclose(got, seen, 1e-9, 0)", 0, 0, {"seen": mode})
-        order = np.argsort(distances := np.linalg.norm(x - mode, axis=1))
-        curves = {"at the mode": logs[0] + 0 * logs[order], "near it": logs[order]}
-        plot = plots.comparison(
-            "The log density", "distance from the mode", "log density", distances[order], curves
-        )
-        yield case.fault(
-            "mode", "inconsistent", Details(message, claim, got=mode, plot=plot), logs[best] - logs[0]
-        )

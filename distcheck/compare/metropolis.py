@@ -51,7 +51,7 @@ class ValuedDraws:
 
 def both_ratios(case: Case) -> Statistic:
     """Steps for the log ratios `rx` at the draws and `ry` at the proposal's, and a log uniform `u`."""
-    dither = " + cube_rng.random(x.shape)" * case.discrete
+    dither = " + cube_rng.random(x.shape)" if case.discrete else ""
     return case.joint.ratios.then(
         z=f"to_chart(x){dither}", rx="ratio(z)", ry="ratio(y)", u="np.log(rng.random(len(x)))"
     )

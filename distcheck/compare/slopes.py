@@ -1,33 +1,25 @@
-"""Automatic derivatives with no reference: along a short path, they must add up to the change in value."""
+"""Derivatives of a log density with no reference: along a short path, they add up to its change."""
 
 import contextlib
 import functools
-import math
 from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
 
-from distcheck.calling.sampler import Sampler
 from distcheck.compare.case import Case
-from distcheck.compare.formulas import STANDARD_ERRORS
 from distcheck.diagnose import plots
 from distcheck.domains import Probability, Real
 from distcheck.evidence.precision import Array
 from distcheck.evidence.quadrature import SAFETY
-from distcheck.model.calls import Call, CallFailed, Claim
-from distcheck.model.ledger import Details, Evidence, Invalid, Judged, NoVerdict
-from distcheck.model.source import evaluate
-from distcheck.model.words import apart, exactly, short
+from distcheck.model.calls import Call, Claim
+from distcheck.model.ledger import Details, Evidence, Invalid, Judged
+from distcheck.model.words import apart, short
 from distcheck.search.sweep import irregular
 
 STEPS = (0.25, 0.02)
 """Of a path, as shares of the variable's size. A long one outweighs rounding, and a short one bends less."""
 NODES = 5
-DRAWS = 2**13
-SMOOTH = 0.99
-"""The share of the draws that must move steadily for them to count as a function of the parameter."""
-NAN_SHARE = 0.01
 SIMPSON = "(s0 + 4 * s1 + s2) / 6"
 
 
@@ -43,7 +35,7 @@ def parameters(case: Case) -> list[str]:
     return [n for n in case.inputs if n not in whole and getattr(space.domains[n], "form", "") != "sphere"]
 
 
-def _path(case: Case, name: str, share: float) -> list[Case]:
+def path_from(case: Case, name: str, share: float) -> list[Case]:
     """Cases at even steps of one parameter. Empty if they are not all valid."""
     space, start = case.subject.space, np.array(case.params[name], dtype=float)
     if start.ndim:
@@ -84,7 +76,7 @@ def _density_details(
     return Details(message, claim, calls["g0"], x, summed, change, plot)
 
 
-def compare_density(case: Case, wrt: str, share: float) -> Iterator[Evidence]:
+def compare(case: Case, wrt: str, share: float) -> Iterator[Evidence]:
     """Both halves of the path must object alike, which a kink or a jump in one does not bring about."""
     x = case.points[0].x
     x = x[:: len(x) // 6 + 1]
@@ -94,7 +86,7 @@ def compare_density(case: Case, wrt: str, share: float) -> Iterator[Evidence]:
         nodes = [(case, case.precision.snapped(x + part * share * room)) for part in np.linspace(0, 1, NODES)]
         step = (nodes[-1][1] - x) / 2
     else:
-        nodes = [(each, x) for each in _path(case, wrt, share)]
+        nodes = [(each, x) for each in path_from(case, wrt, share)]
         half = np.subtract(nodes[-1][0].inputs[wrt], case.inputs[wrt]) / 2 if nodes else 0
         step = np.broadcast_to(half, (len(x), *np.shape(half)))
     if not nodes:
@@ -127,86 +119,3 @@ def compare_density(case: Case, wrt: str, share: float) -> Iterator[Evidence]:
         shown |= {f"g{k}": calls[k] for k in range(3)}
         details = functools.partial(_density_details, case, shown, i, step[i], values[:, i], slopes[:, i])
         yield case.fault("grad", "nan" if nan[i] else "inconsistent", details, errors[i])
-
-
-def _pathwise(case: Case, call: Call, width: int) -> Array:
-    """For each draw, a weighted sum of its entries, and the derivatives of that."""
-    case.require("sample")
-    try:
-        return np.asarray(case.ask(call, (call.size, width), case.place(), 30))
-    except CallFailed as failure:
-        raise case.report(call, failure, "ordinary") from None
-
-
-def compare_draws(case: Case, wrt: str) -> Iterator[Evidence]:
-    """The derivatives of the draws, under one seed, against how far the draws move.
-
-    A sampler may give derivatives that are right only on average, so each is asked only for that: for the
-    change in the mean of a smooth step. Where it fails, the single draws must show why.
-    """
-    path = _path(case, wrt, STEPS[0])[::2]
-    if not path:
-        return
-    size, seeds = (
-        Sampler(case).affordable(DRAWS if case.trial.thorough else DRAWS / 4),
-        (next(case.trial.seeds),),
-    )
-    step = np.ravel(np.subtract(path[2].inputs[wrt], case.inputs[wrt]))
-    calls = {
-        f"d{k}": each.call("sample", of="rsample", wrt=wrt, size=size, seeds=seeds)
-        for k, each in enumerate(path)
-    }
-    scope = {
-        name: _pathwise(each, call, 1 + len(step))
-        for each, (name, call) in zip(path, calls.items(), strict=True)
-    }
-    y, slopes = scope["d1"][:, 0], np.array([rows[:, 1:] @ step for rows in scope.values()])
-    if (nans := np.mean(np.isfinite(y) & np.isnan(slopes[1]))) > NAN_SHARE:
-        message = f"The derivative by {wrt} is NaN for {100 * nans:.2g}% of the draws {path[1].where}."
-        claim = Claim({"d1": calls["d1"]}, "np.mean(np.isnan(d1[:, 1:]).any(axis=1))", 0, nans / 2)
-        yield Judged("rsample")
-        yield case.fault("rsample", "nan", Details(message, claim))
-        return
-    quartiles = np.nanquantile(y, [0.25, 0.5, 0.75])
-    width = float(quartiles[2] - quartiles[0])
-    if not 1e3 * case.precision.eps * abs(quartiles[1]) < width < math.inf:
-        raise NoVerdict("unopposed", "the draws have no spread there")
-    for centre in quartiles.tolist():
-        steps = {f"t{k}": f"np.tanh((d{k}[:, 0] - {centre!r}) / {width!r})" for k in range(3)}
-        steps |= {
-            f"s{k}": f"np.nan_to_num((1 - t{k} ** 2) / {width!r} * (d{k}[:, 1:] @ step))" for k in range(3)
-        }
-        for name, source in steps.items():
-            scope[name] = evaluate(source, step=step, **scope)
-        change, summed = scope["t2"] - scope["t0"], evaluate(SIMPSON, **scope)
-        bend = SAFETY * abs(np.mean(summed - (scope["s0"] + scope["s2"]) / 2))
-        gap, error = abs(np.mean(change - summed)), np.std(change - summed) / math.sqrt(size)
-        yield Judged("rsample", int(bend < np.mean(np.abs(change)) + case.precision.wrong))
-        if not gap > STANDARD_ERRORS * error + bend + case.precision.wrong:
-            continue
-        kink = np.abs(scope["t0"] - 2 * scope["t1"] + scope["t2"])
-        smooth = np.mean(kink <= np.abs(change) / 2 + np.mean(np.abs(change)) / 4) >= SMOOTH
-        if slopes.any() and not smooth:
-            detail = (
-                f"its derivatives by {wrt} look wrong on average, though a rare large one could explain that"
-            )
-            raise NoVerdict("inconclusive", detail, voids=True)
-        claim = Claim(calls, f"np.mean(t2 - t0 - {SIMPSON})", -gap / 2, gap / 2, {"step": step}, steps)
-        moved, told = (np.subtract(scope["d2"], scope["d0"])[:, 0], slopes.T @ [1, 4, 1] / 6)
-        seen, right = apart(np.median(np.abs(told)), np.median(np.abs(moved)))
-        what = f"has a derivative of 0 by {wrt}" if not slopes.any() else f"has wrong derivatives by {wrt}"
-        message = (
-            f"rsample {what} {case.where}: as {wrt} goes to {exactly(path[2].inputs[wrt])} under one seed, "
-            f"the draws typically move by {right}, and their derivatives add up to {seen}."
-        )
-        plot = plots.comparison(
-            f"Draws as {wrt} moves",
-            "draw",
-            "change",
-            y[:200],
-            {"change": moved[:200], "by the derivative": told[:200]},
-        )
-        yield case.fault(
-            "rsample", "inconsistent", Details(message, claim, plot=plot), gap / np.mean(np.abs(change))
-        )
-        return

@@ -36,7 +36,9 @@ def _validated(terms: Terms, dtype: str) -> tuple[Terms, Example]:
     for limit in terms.limits:
         _check_names(limit.when, [*parameters, *known, *OF_POINTS, "np"])
     whole = tuple(
-        name for name, d in parameters.items() if isinstance(d, Count) or getattr(d, "whole", False)
+        name
+        for name, d in parameters.items()
+        if isinstance(d.by if isinstance(d, Shaped) else d, Count) or getattr(d, "whole", False)
     )
     example = Space({**parameters, **domains}, dtype).example()
     return replace(terms, domains=domains), Example(example, discrete, known, whole)

@@ -153,9 +153,9 @@ class Joint:
             constants |= {"first": z.min(0) - np.ptp(z, axis=0), "last": z.max(0) + np.ptp(z, axis=0)}
             clear += " & np.all((z > first) & (z < last), axis=1)"
             self.log_density(self.pilot[self.is_clear(self.pilot)])  # shows its pace
-        point = "to_point(z)[clear]" + ".astype(int)" * self.support.discrete
+        point = "to_point(z)[clear].astype(int)" if self.support.discrete else "to_point(z)[clear]"
         steps |= {
-            "at": "lambda z, clear: np.append(log_density(" + point + "), np.nan)"
+            "at": f"lambda z, clear: np.append(log_density({point}), np.nan)"
             "[np.where(clear, np.cumsum(clear) - 1, -1)]",
             "ratio": f"lambda z: at(z, {clear}) + log_volume(z) - log_t(z)",
             "y": "draw_t(len(x))",

@@ -18,7 +18,7 @@ from distcheck.declare.spaces import as_support
 from distcheck.domains import Params, Support
 from distcheck.errors import UsageError, described
 from distcheck.model.methods import METHODS
-from distcheck.targets.python import foreign
+from distcheck.targets.python import adaptation, foreign
 from distcheck.targets.python.clock import Clock, Overdue
 from distcheck.targets.source import arguments, fill
 
@@ -131,7 +131,7 @@ def bind(
         m for m in inspection.MEMBERS if m in (declaration.selected or inspection.MEMBERS) and m not in mapped
     ]
     if foreign.library_of(type(built)):
-        adapter, binding, dtype = foreign.adapt(
+        adapter, binding, dtype = adaptation.adapt(
             subject, built, binding, example.params, discrete, dtype, clock
         )
         if terms.dtype not in (None, dtype):
@@ -151,11 +151,9 @@ def bind(
         after = {"sample": "1 * {value}"} if discrete else {}  # True and False count as 1 and 0
         binding = replace(binding, after=after)
         point = np.ones(1 if terms.family else (1, *support_of(declaration, example.params).event))
-        if foreign.in_jax(built, found | mapped, point, clock):
-            adapter, binding, dtype = foreign.adapt_jax(binding, discrete, dtype)
-            for templates in (found, mapped):
-                if inspection.KEY not in (sampler := templates.get("sample", inspection.KEY)):
-                    templates["sample"] = fill(sampler, rng="np.random.default_rng({rng})")
+        if adaptation.in_jax(built, found | mapped, point, clock):
+            adapter, binding, dtype = adaptation.adapt_jax(binding, discrete, dtype)
+            found, mapped = adaptation.keyed(found), adaptation.keyed(mapped)
     methods = {method: template for method, template in found.items() if method in wanted} | mapped
     _require(declaration, methods, discrete)
     if not adapter.setup and "{rng}" not in methods.get("sample", "{rng}"):
@@ -163,15 +161,23 @@ def bind(
     binding = replace(binding, methods=methods, differentiable=binding.differentiable and "logpdf" in methods)
     if "sample" not in methods:
         binding = replace(binding, reparameterized=())
-    kind = built if isinstance(built, type) else type(built)
-    functions = filter(None, map(inspection.function_of, declaration.mapped.values()))
-    called = [f".{word}" for function in functions for word in inspection.code_words(function.__code__)]
-    used = [".rsample"] * bool(binding.reparameterized) + [".expand"] * binding.batched
-    unknown = inspection.unknown_methods(
-        kind, [*found.values(), *mapped.values(), *called, *used], example.params
-    )
+    unknown = _unknown(declaration, built, binding, [*found.values(), *mapped.values()], example.params)
     binding = replace(binding, unknown=unknown, left_out=tuple(m for m in found if m not in methods))
     return configured(replace(adapter, bindings=(binding,), reuse=False), dtype or "float64", device)
+
+
+def _unknown(
+    declaration: Declaration, built: Any, binding: Binding, templates: list[str], example: Params
+) -> tuple[str, ...]:
+    """The public methods that no template, mapped function or check calls."""
+    functions = filter(None, map(inspection.function_of, declaration.mapped.values()))
+    called = [f".{word}" for function in functions for word in inspection.code_words(function.__code__)]
+    if binding.reparameterized:
+        called.append(".rsample")
+    if binding.batched:
+        called.append(".expand")
+    kind = built if isinstance(built, type) else type(built)
+    return inspection.unknown_methods(kind, [*templates, *called], example)
 
 
 def _require(declaration: Declaration, methods: Collection[str], discrete: bool) -> None:

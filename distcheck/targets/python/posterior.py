@@ -150,7 +150,7 @@ def _own_methods(found: Model) -> dict[str, str]:
         methods = inspection.method_templates("posterior", posterior, support.discrete, (), strict=False)
     is_stock = library and type(posterior).__module__.startswith(tuple(foreign.HOMES))
     if found.dialects["posterior"].draws and not (is_stock and found.has_densities):
-        flat = ".reshape({size}, -1)" * bool(support.sides)
+        flat = ".reshape({size}, -1)" if support.sides else ""
         methods["sample"] = "posterior_draws({dist}, {size}, fresh({rng}))" + flat
     return methods
 
@@ -165,9 +165,7 @@ def bind(declaration: Declaration, alias: str, clock: Clock) -> tuple[Adapter, S
         function=alias,
         own="posterior_draws(dist, 4, fresh(rng)).reshape(4, *np.shape(theta))" if draws else "[]",
         near="theta + (far - theta) / 100" if between else "[]",
-        fit=model.FIT.replace("draws[-1]", "draws[-1].reshape(np.shape(theta))")
-        if found.dialects["likelihood"].logpdf
-        else "0",
+        fit=model.FIT if found.dialects["likelihood"].logpdf else "0",
     )
     binding = Binding(
         terms.name,
