@@ -173,7 +173,8 @@ class Caller:
         method, pacer = call.method, self.subject.pacer
         stalled, hungry = isinstance(failure, Stalled), isinstance(failure, OutOfMemory)
         if certain and hungry:
-            pacer.stalled(method, place)
+            # Fewer draws did fit, so at ordinary parameters this says nothing of those further in.
+            (pacer.slow if place.region == "ordinary" else pacer.stalled)(method, place)
             raise NoVerdict("slow", "it needs too much memory for many draws", method)
         runaway = (stalled or hungry) and not certain  # which limit it meets first depends on the machine
         if not self.subject.audited or (runaway and pacer.kin_hangs(method, place)):

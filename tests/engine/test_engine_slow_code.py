@@ -137,3 +137,14 @@ def test_a_slow_cdf_thins_out_the_cases_of_the_sampler_that_it_judges_and_makes_
     (result,) = audit(declare(subject), "sampling.fit", profile="default").results
     reasons = {omission.reason for each in result.coverage for omission in each.omissions}
     assert reasons == {"time"}
+
+
+def test_a_sampler_that_is_too_hungry_at_one_end_of_its_range_is_judged_over_the_rest():
+    def sample(self, n, rng):
+        if self.rate >= 100 and n > sampler.PROBE:
+            raise MemoryError
+        return rng.exponential(1 / self.rate, n)
+
+    declare = distcheck.implements("Exponential", ranges={"rate": distcheck.positive(1, 100)})
+    report = audit(declare(having(sample=sample)), "sampling.fit")
+    assert report.ok and accounts(report) == {"sample": "judged"} and "too much memory" in str(report)
