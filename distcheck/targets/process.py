@@ -58,6 +58,7 @@ class Process:
         self._root = psutil.Process(self._popen.pid)
         self._stderr: deque[bytes] = deque(maxlen=STDERR_CHUNKS)
         self._watch: Watch | None = None
+        self._ended = False
         self.forks = False
         """Whether a child of the process does the work, and is replaced if it gets SIGUSR2."""
         self._drain = threading.Thread(target=self._drain_stderr, daemon=True)
@@ -94,6 +95,8 @@ class Process:
             self._watch = None
 
     def kill(self) -> None:
+        if self._ended:  # by now the number of its group may be a stranger's
+            return
         with contextlib.suppress(psutil.Error):
             for member in reversed(self._family()):
                 member.kill()
@@ -102,6 +105,7 @@ class Process:
                 os.killpg(self._popen.pid, signal.SIGKILL)
         self._popen.wait()
         guardian.forget(self._popen.pid)
+        self._ended = True
 
     def close(self) -> None:
         self.kill()
