@@ -101,6 +101,13 @@ class Instance(Caller):
                 raise NoVerdict("refused", f"it raises {str(failure)[:100]}", call.method) from None
             raise self.report(call, failure, "ordinary") from None
 
+    def drawn(self, call: Call, shape: tuple[int, ...], seconds: float | None) -> Array:
+        """The answer to a call of a sampler. If it fails, that is logged and the case ends."""
+        try:
+            return np.asarray(self.ask(call, shape, self.place(), seconds))
+        except CallFailed as failure:
+            raise self.report(call, failure, "ordinary") from None
+
     def statistic(self, method: str, refusable: bool = False, order: int = 0) -> Reading:
         """A method that takes no point, or a raw moment. With `refusable`, raising is not a fault."""
         call = self.call(method, np.array([order]) if order else None)

@@ -13,7 +13,7 @@ from distcheck.calling.caller import FAILED
 from distcheck.calling.instance import Instance
 from distcheck.calling.pacing import LIMIT, MEASURABLE, PATIENT_LIMIT, TOO_SLOW
 from distcheck.evidence.precision import DRAW_ULPS, Array
-from distcheck.model.calls import Call, CallFailed, Claim
+from distcheck.model.calls import Call, Claim
 from distcheck.model.ledger import Details, NoVerdict
 from distcheck.model.source import compiled, evaluate
 from distcheck.model.words import short
@@ -174,10 +174,7 @@ class Sampler:
         if self._probed:  # fewer draws came at this pace, so a call that passes the limit has hung on a draw
             wait = 5 * self._pace * max(call.size, self._probed) * call.repeats * len(call.seeds)
             limit = wait + (PATIENT_LIMIT if case.region == "ordinary" else LIMIT)
-        try:
-            x: Array = case.ask(call, (count, *self.event), case.place(), limit)
-        except CallFailed as failure:
-            raise case.report(call, failure, "ordinary") from None
+        x = case.drawn(call, (count, *self.event), limit)
         if call.size >= self._probed and call.repeats == 1:
             self._probed, self._pace = call.size, case.seconds / count
         if not call.batch:

@@ -120,10 +120,8 @@ def _cdf_bounds(case: Case, method: str, x: Array) -> tuple[str, Array, Array]:
 
 def compare_quantiles(case: Case, method: str) -> Iterator[Evidence]:
     """A quantile function, or the median, against the implementation's own cdf at its values."""
-    precision, q = (
-        case.subject.precision_of(method),
-        np.array([0.5]) if method == "median" else quantiles.levels(case)[0].x,
-    )
+    precision = case.subject.precision_of(method)
+    q = np.array([0.5]) if method == "median" else quantiles.levels(case)[0].x
     q = q[np.minimum(q, 1 - q) > 100 * precision.imprecise]
     reading = case.statistic(method) if method == "median" else case.values(method, q, thin=True)
     got = np.atleast_1d(reading.got)
@@ -134,7 +132,7 @@ def compare_quantiles(case: Case, method: str) -> Iterator[Evidence]:
     ends = np.array(
         [
             quantiles.bracket(case, x, precision.wrong, quantiles.rounds_down(case, method, level))
-            for x, level in zip(got[kept], levels, strict=True)
+            for x, level in zip(got[kept], q[kept], strict=True)
         ]
     )
     basis, *bounds = _cdf_bounds(case, method, precision.snapped(ends.ravel()))

@@ -12,7 +12,7 @@ from distcheck.compare.slopes import SIMPSON, STEPS, path_from
 from distcheck.diagnose import plots
 from distcheck.evidence.precision import Array
 from distcheck.evidence.quadrature import SAFETY
-from distcheck.model.calls import Call, CallFailed, Claim
+from distcheck.model.calls import Call, Claim
 from distcheck.model.ledger import Details, Evidence, Judged, NoVerdict
 from distcheck.model.source import evaluate
 from distcheck.model.words import apart, exactly
@@ -26,10 +26,7 @@ NAN_SHARE = 0.01
 def _pathwise(case: Case, call: Call, width: int) -> Array:
     """For each draw, a weighted sum of its entries, and the derivatives of that."""
     case.require("sample")
-    try:
-        return np.asarray(case.ask(call, (call.size, width), case.place(), 30))
-    except CallFailed as failure:
-        raise case.report(call, failure, "ordinary") from None
+    return case.drawn(call, (call.size, width), 30)
 
 
 def compare(case: Case, wrt: str) -> Iterator[Evidence]:
@@ -41,10 +38,8 @@ def compare(case: Case, wrt: str) -> Iterator[Evidence]:
     path = path_from(case, wrt, STEPS[0])[::2]
     if not path:
         return
-    size, seeds = (
-        Sampler(case).affordable(DRAWS if case.trial.thorough else DRAWS / 4),
-        (next(case.trial.seeds),),
-    )
+    size = Sampler(case).affordable(DRAWS if case.trial.thorough else DRAWS / 4)
+    seeds = (next(case.trial.seeds),)
     step = np.ravel(np.subtract(path[2].inputs[wrt], case.inputs[wrt]))
     calls = {
         f"d{k}": each.call("sample", of="rsample", wrt=wrt, size=size, seeds=seeds)

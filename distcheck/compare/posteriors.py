@@ -15,7 +15,7 @@ from distcheck.compare.verdicts import Confirmed, Suspicion, put_to_test
 from distcheck.diagnose import plots
 from distcheck.evidence.bounds import SUSPICIOUS, BettingTest, needed
 from distcheck.evidence.precision import Array
-from distcheck.model.calls import Call, CallFailed, Claim
+from distcheck.model.calls import Call, Claim
 from distcheck.model.ledger import REPRODUCER_LEVEL, Details, Evidence, Judged, NoVerdict, Shown, Signature
 from distcheck.model.words import apart, short
 from distcheck.results import Plot
@@ -81,10 +81,7 @@ class Simulation:
         self._pace = case.seconds / PROBE
 
     def _take(self, call: Call, limit: float) -> Array:
-        try:
-            return np.asarray(self.case.ask(call, (call.count, len(self.names)), self.case.place(), limit))
-        except CallFailed as failure:
-            raise self.case.report(call, failure, "ordinary", limit) from None
+        return self.case.drawn(call, (call.count, len(self.names)), limit)
 
     def affordable(self, wanted: float) -> int:
         seconds = self.case.trial.profile.seconds
@@ -135,10 +132,8 @@ def compare_draws(case: Case) -> Iterator[Evidence]:
     # Data sets are dear, so a weaker suspicion than usual earns more of them.
     if strengths[best] > SUSPICIOUS / 2:
         stake, slack = float(f"{stakes[best]:.2g}"), case.precision.wrong
-        signature, statistic = (
-            Signature("sample", "biased", case.region),
-            Statistic({"signs": f"x[:, {best}]"}),
-        )
+        signature = Signature("sample", "biased", case.region)
+        statistic = Statistic({"signs": f"x[:, {best}]"})
         suspicion = Suspicion(signature, statistic, lambda _: BettingTest(stake, slack), count)
         if confirmed := put_to_test(simulation, suspicion):
             yield confirmed.fault(

@@ -56,14 +56,10 @@ def planned(case: Case) -> Iterator[Call]:
         yield from case.planned(method, q)
 
 
-def rounds_down(case: Case, method: str, below: float) -> bool:
-    """Whether the implementation states that it gives the count below the usual one, at this cdf."""
-    rounding = case.subject.implementation.quantiles
+def rounds_down(case: Case, method: str, q: float) -> bool:
+    """Whether the implementation states that it gives the count below the usual one, at this level."""
+    rounding, below = case.subject.implementation.quantiles, 1 - q if METHODS[method].upper else q
     return method in QUANTILES and (rounding == "down" or (rounding == "outward" and below < 0.5))
-
-
-def _down(case: Case, method: str, q: float) -> bool:
-    return rounds_down(case, method, 1 - q if METHODS[method].upper else q)
 
 
 def bracket(case: Case, x: float, tolerance: float, down: bool = False) -> Array:
@@ -85,7 +81,7 @@ def _verdict(case: Case, method: str, x: float, q: float) -> Verdict | None:
     side = int(METHODS[method].upper == (q <= 0.5))
 
     def holds(tolerance: float, rounded: bool) -> bool:
-        ends = bracket(case, x, tolerance, _down(case, method, q))
+        ends = bracket(case, x, tolerance, rounds_down(case, method, q))
         tail = case.exact.reference.tails(ends)[side]
         swing = case.exact.swing(lambda reference: reference.tails(ends)[side]) if rounded else 0
         slack = small * tolerance + INPUT_ULPS * precision.ulp(q)
@@ -111,7 +107,7 @@ def _allowed(case: Case, got: float, exact: float) -> tuple[float, float]:
 def _exact(case: Case, method: str, q: float) -> float:
     upper = METHODS[method].upper
     usual = case.exact.quantile(q, upper)
-    passes = _down(case, method, q) and case.exact.reference.tails([usual])[int(upper), 0] != q
+    passes = rounds_down(case, method, q) and case.exact.reference.tails([usual])[int(upper), 0] != q
     return max(usual - 1, case.support.low) if passes else usual
 
 
@@ -149,7 +145,7 @@ def _region(case: Case, method: str, x: float, q: float, of_level: Region) -> Re
         return of_level
     if x < support.low - margin or x > support.high + margin:
         return "ordinary"
-    around = bracket(case, x, 0, _down(case, method, q))
+    around = bracket(case, x, 0, rounds_down(case, method, q))
     ends = case.exact.reference.tails(around)[int(METHODS[method].upper == (q <= 0.5))]
     gap = max(ends.min() - small, small - ends.max())
     if not case.discrete and (gap < precision.imprecise or (precision.is_remote(x) and 0 < ends.min() < 1)):

@@ -29,9 +29,7 @@ def parameters(case: Case) -> list[str]:
     at = space.coordinates(case.params)
     if any(value in space.axes[name].boundary for name in space.axes for value in at[name]):
         return []
-    whole = [
-        name for name, value in case.inputs.items() if space.is_whole(name) or space.is_whole_array(name)
-    ]
+    whole = [name for name in case.inputs if space.is_whole(name) or space.is_whole_array(name)]
     return [n for n in case.inputs if n not in whole and getattr(space.domains[n], "form", "") != "sphere"]
 
 

@@ -15,7 +15,7 @@ from typing import Any
 
 import numpy as np
 
-from distcheck.declare.inspection import LIBRARIES, code_words, function_of
+from distcheck.declare.inspection import LIBRARIES, class_of, code_words, function_of
 
 MOST_NUMBERS = 256
 MOST_OBJECTS = 8192
@@ -52,7 +52,7 @@ def numbers_in_library(name: str) -> list[float]:
         root = pkgutil.resolve_name(name.partition("(")[0])
     except (ImportError, AttributeError, ValueError):
         return []
-    root = function_of(root) or (root if isinstance(root, type) else type(root))
+    root = function_of(root) or class_of(root)
     return _numbers([root], lambda module: module == root.__module__)
 
 

@@ -23,6 +23,10 @@ COMMON_WORDS = ("std", "moment", "kl")
 LIBRARIES = ("scipy.", "torch.", "numpyro.")
 
 
+def class_of(value: Any) -> type:
+    return value if isinstance(value, type) else type(value)
+
+
 def _signature(function: Callable[..., Any]) -> inspect.Signature | None:
     with contextlib.suppress(TypeError, ValueError):  # native code may have none
         return inspect.signature(function)
@@ -72,7 +76,7 @@ def method_templates(
 
     With `strict`, a member that looks meant for a method but cannot serve is refused, and not passed over.
     """
-    kind = built if isinstance(built, type) else type(built)
+    kind = class_of(built)
     members = [member for member in dir(kind) if member[0] != "_" and member not in parameters]
     found = {}
     for method in MEMBERS:
@@ -120,8 +124,7 @@ def mapped_templates(
     for method, theirs in mapped.items():
         if isinstance(theirs, str):
             if not (template := _template(name, built, method, theirs)):
-                kind = built if isinstance(built, type) else type(built)
-                raise unknown(f"method of {name}", theirs, (m for m in dir(kind) if m[0] != "_"))
+                raise unknown(f"method of {name}", theirs, (m for m in dir(class_of(built)) if m[0] != "_"))
             yield method, template
             continue
         role = METHODS[method].role

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from distcheck.evidence.precision import Array
+from distcheck.model.source import evaluate
 
 DEGREES = (1, 3, 8, 30)
 ROUNDS = 6
@@ -48,9 +49,9 @@ class Proposal:
         }
 
     def _function(self, name: str, rng: np.random.Generator | None = None) -> Any:
-        scope = {"np": np, "normal_rng": rng, "gamma_rng": rng, **self.constants}
+        scope = {"normal_rng": rng, "gamma_rng": rng, **self.constants}
         for step, source in self.steps.items():
-            scope[step] = eval(source, scope)
+            scope[step] = evaluate(source, **scope)
         return scope[name]
 
     def log_density(self, z: Array) -> Array:

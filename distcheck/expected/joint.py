@@ -17,6 +17,7 @@ from distcheck.evidence.proposal import Proposal, best_fit, fitted
 from distcheck.expected.interface import Points
 from distcheck.model.ledger import NoVerdict, Unjudged
 from distcheck.model.methods import DENSITIES, METHODS
+from distcheck.model.source import evaluate
 
 PILOT = 2**10
 PIECE = 2**13
@@ -100,7 +101,7 @@ class Joint:
         return chart_of(self.support, self.precision, self.pilot if self.has_draws else None)
 
     def _apply(self, name: str, rows: Array) -> Any:
-        return eval(self.chart.steps[name], {"np": np, **self.chart.constants})(rows)
+        return evaluate(self.chart.steps[name], **self.chart.constants)(rows)
 
     def is_clear(self, x: Array) -> Array:
         """Which points lie in the support, clear of its edges."""

@@ -176,8 +176,7 @@ def _unknown(
         called.append(".rsample")
     if binding.batched:
         called.append(".expand")
-    kind = built if isinstance(built, type) else type(built)
-    return inspection.unknown_methods(kind, [*templates, *called], example)
+    return inspection.unknown_methods(inspection.class_of(built), [*templates, *called], example)
 
 
 def _require(declaration: Declaration, methods: Collection[str], discrete: bool) -> None:

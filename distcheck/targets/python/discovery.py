@@ -6,6 +6,7 @@ import sys
 from typing import Any
 
 from distcheck.declare.decorators import Declaration, Terms, declaration_of, origin_of
+from distcheck.declare.inspection import class_of
 from distcheck.errors import UsageError
 from distcheck.targets.python import foreign, scipy_classes
 
@@ -29,7 +30,7 @@ def declaration_for(subject: object) -> Declaration:
     except UsageError:
         if not foreign.is_distribution(subject):
             raise
-    home = sys.modules.get((subject if isinstance(subject, type) else type(subject)).__module__)
+    home = sys.modules.get(class_of(subject).__module__)
     scope = vars(home) if home else {}
     # An object that its class's module holds can be had there by any process.
     held = next((name for name, value in scope.items() if value is subject and name[0] != "_"), None)
@@ -41,9 +42,8 @@ def declarations_in(scope: dict[str, Any], only: tuple[str, ...] = ()) -> list[D
     module = scope["__name__"]
 
     def is_own(value: Any) -> bool:
-        kind = value if isinstance(value, type) else type(value)
         is_family = isinstance(value, type) or scipy_classes.is_family(value)
-        return not is_family or f"{kind.__module__}.".startswith(f"{module}.")
+        return not is_family or f"{class_of(value).__module__}.".startswith(f"{module}.")
 
     found = {n: v for n, v in scope.items() if n[0] != "_" and foreign.is_distribution(v) and is_own(v)}
     if only:

@@ -8,6 +8,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from distcheck.adapters.table import Exclusion
+from distcheck.declare.inspection import class_of
 from distcheck.domains import Domain, Params, Support
 from distcheck.errors import UsageError
 from distcheck.model.methods import DENSITIES, POINTWISE, TAILS
@@ -25,7 +26,7 @@ def library_of(kind: Any) -> str | None:
 
 def is_distribution(value: Any) -> bool:
     """A distribution of one of those libraries, or a class or a SciPy family that makes them."""
-    kind = value if isinstance(value, type) else type(value)
+    kind = class_of(value)
     if library_of(kind) == "scipy" and isinstance(value, type):
         return scipy_classes.is_family_class(value)
     return bool(library_of(kind)) and any(hasattr(kind, name) for name in ("log_prob", "rvs", "icdf"))

@@ -29,7 +29,7 @@ def _is_base(kind: type) -> bool:
 
 def is_family(value: Any) -> bool:
     """An instance such as stats.gamma, which takes the shapes and gives a distribution."""
-    return not isinstance(value, type) and any(base.__name__ == "rv_generic" for base in type(value).__mro__)
+    return is_family_class(type(value))
 
 
 def is_family_class(value: Any) -> bool:
