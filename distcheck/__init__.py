@@ -8,11 +8,11 @@ if TYPE_CHECKING:
     from distcheck import strategies, testing
     from distcheck.checks import Case, check
     from distcheck.declare.decorators import distribution, implements, limit, posterior, updates
-    from distcheck.declare.spaces import covariance, integers, interval, ordered, simplex, sphere, vector
     from distcheck.domains import count, positive, probability, real
     from distcheck.errors import UsageError
     from distcheck.frontends.api import audit
     from distcheck.frontends.pytest.suite import suite
+    from distcheck.model.spaces import covariance, integers, interval, ordered, simplex, sphere, vector
     from distcheck.reporting.report import Report
     from distcheck.toolkit.exact import exact
 
@@ -48,7 +48,7 @@ _HOMES = {
     "frontends.api": ("audit",),
     "checks": ("Case", "check"),
     "domains": ("count", "positive", "probability", "real"),
-    "declare.spaces": ("covariance", "integers", "interval", "ordered", "simplex", "sphere", "vector"),
+    "model.spaces": ("covariance", "integers", "interval", "ordered", "simplex", "sphere", "vector"),
     "errors": ("UsageError",),
     "frontends.pytest.suite": ("suite",),
     "reporting.report": ("Report",),

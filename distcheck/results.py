@@ -293,3 +293,5 @@ class TargetInfo(Struct, kw_only=True):
     """False if the target ran inside distcheck's own process, where a hang or a crash cannot be caught."""
     notes: list[str] = []
     """Documented limits and conventions that were honoured, each with its reason."""
+    left_out: dict[str, str] = {}
+    """The distributions of a library that could not be audited, each with the reason."""

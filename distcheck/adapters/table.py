@@ -6,6 +6,8 @@ import importlib
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
+from distcheck.domains import Domain, Support
+
 
 @dataclass(frozen=True)
 class Conversion:
@@ -79,6 +81,12 @@ class Binding:
     """False if a user's sampler may have randomness that no seed of ours reaches."""
     padded: bool = True
     """False if an answer may depend on the other points of the call, so that none may be added."""
+    title: str = ""
+    """For a library's family outside the catalog, its own name for it. The next three are for those too."""
+    domains: Mapping[str, Domain] = field(default_factory=dict)
+    support: Support | str = ""
+    """Or the template of an object that states it."""
+    accuracy: Mapping[str, float] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)

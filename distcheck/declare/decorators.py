@@ -10,10 +10,10 @@ from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
 from distcheck.adapters.table import Exclusion
-from distcheck.declare.spaces import as_support
 from distcheck.domains import DTYPES, Count, Domain, Params, Scalar, Shaped, Support
 from distcheck.errors import UsageError, unknown
 from distcheck.model.methods import BY_LABEL
+from distcheck.model.spaces import as_support
 
 Subject = TypeVar("Subject", bound=Callable[..., Any])
 Methods = Iterable[str] | Mapping[str, "str | Callable[..., Any]"]

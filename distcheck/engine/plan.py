@@ -1,8 +1,8 @@
 """Which units of work an audit consists of. The false-alarm bound follows from the plan, before any draw."""
 
 import os
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 
 from distcheck.calling.subject import Subject
 from distcheck.calling.trial import MOST_VERDICTS
@@ -18,10 +18,12 @@ from distcheck.model import files
 from distcheck.model.profiles import PROFILES
 from distcheck.model.words import short
 from distcheck.results import TargetInfo
-from distcheck.targets.connect import connect, specs
+from distcheck.targets.connect import LIBRARIES, connect, specs
 from distcheck.targets.target import Implementation, Target, TargetSpec
 
 MOST_FALSE_ALARM = 1e-6
+CATALOG = "catalog"
+"""As the name of a family, it selects all of the catalog."""
 
 
 @dataclass(frozen=True)
@@ -64,7 +66,7 @@ def checks_of(subject: Subject) -> Iterator[tuple[str, Check, Variant | None]]:
 
 
 def _family(implementation: Implementation) -> str:
-    return implementation.family or implementation.pair or implementation.name
+    return implementation.family or implementation.pair or implementation.title or implementation.name
 
 
 def _origin(target: Target, implementation: Implementation) -> str:
@@ -99,7 +101,7 @@ def _conventions(subject: Subject) -> Iterator[str]:
         yield f"gives no ranges, so it is judged with {ranges}. Declare it with params= for others."
 
 
-def _info(target: Target, implementations: list[Implementation]) -> TargetInfo:
+def _info(target: Target, implementations: list[Implementation], left_out: Mapping[str, str]) -> TargetInfo:
     conventions = [
         f"{each.name} {convention}"
         for each in implementations
@@ -113,6 +115,7 @@ def _info(target: Target, implementations: list[Implementation]) -> TargetInfo:
         device=target.device,
         isolated=target.isolated,
         notes=[*target.notes, *conventions],
+        left_out=dict(left_out),
     )
 
 
@@ -142,23 +145,21 @@ def make_plan(targets: Sequence[object], options: Options) -> Plan:
         load(plugin)
     infos, units = [], []
     families, names = {*FAMILIES, *PAIRS}, {*CHECKS}
-    for spec in specs(targets, options.dtype, options.device, options.python):
+    selected = {*options.families, *(families if CATALOG in options.families else ())} - {CATALOG}
+    whole = not selected or not selected <= families
+    for named in specs(targets, options.dtype, options.device, options.python):
+        spec = replace(named, whole=whole and named.source in LIBRARIES)
         target = connect(spec)
         families |= {_family(implementation) for implementation in target.implementations.values()}
-        chosen = [
-            i
-            for i in target.implementations.values()
-            if not options.families or _family(i) in options.families
-        ]
-        infos.append(_info(target, chosen))
+        chosen = [i for i in target.implementations.values() if not selected or _family(i) in selected]
+        infos.append(_info(target, chosen, {} if selected else target.left_out))
         for implementation in chosen:
             for unit in _units(spec, target, implementation):
                 names.add(unit.check)
                 if not options.checks or any(_selects(selection, unit.check) for selection in options.checks):
                     units.append(unit)
-    for family in options.families:
-        if family not in families:
-            raise unknown("family", family, sorted(families))
+    for family in sorted(selected - families):
+        raise unknown("family", family, sorted({*families, CATALOG}))
     for selection in options.checks:
         if not any(_selects(selection, name) for name in names):
             raise unknown("check", selection, sorted({name.split(".")[0] for name in names} | {*CHECKS}))

@@ -25,6 +25,8 @@ class TargetSpec:
     """The declarations of `source` to audit; all of them if empty."""
     objects: tuple[Any, ...] = ()
     """Declared objects that no other process can import. They run in this one."""
+    whole: bool = False
+    """Whether a library is wanted with the distributions that its adapter does not bind."""
 
 
 @dataclass(frozen=True)
@@ -37,6 +39,8 @@ class Implementation:
     dtype: str
     family: str | None = None
     """Its name in the catalog. None for an update, and for a family outside the catalog."""
+    title: str = ""
+    """For a library's family outside the catalog, its own name for it."""
     pair: str | None = None
     """For an update, the conjugate pair's name."""
     posterior: bool = False
@@ -87,6 +91,8 @@ class Target(ABC):
     isolated: bool = True
     notes: tuple[str, ...] = ()
     """Conventions that the adapter follows, each with its reason."""
+    left_out: Mapping[str, str] = {}
+    """The distributions that it has and that cannot be audited, each with the reason."""
     implementations: dict[str, Implementation]
     seconds: float = 0.0
     """The CPU time of the last call, without compilation or a restart."""

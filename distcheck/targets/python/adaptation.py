@@ -13,7 +13,7 @@ import numpy as np
 from distcheck.adapters import jax, numpyro, scipy, torch
 from distcheck.adapters.table import Adapter, Binding
 from distcheck.declare.inspection import KEY
-from distcheck.domains import Params
+from distcheck.domains import Count, Params
 from distcheck.errors import UsageError
 from distcheck.model.methods import DENSITIES
 from distcheck.targets.python import constraints
@@ -51,15 +51,13 @@ def adapt(
         adapter, binding, dtype = adapt_jax(binding, discrete, dtype)
         adapter, methods, namespace = replace(adapter, setup=numpyro.ADAPTER.setup), numpyro.METHODS, {}
         binding = replace(binding, differentiable=False)
-    if len(built.event_shape) == 1:
-        methods = methods | {"covariance": "{dist}.covariance_matrix"}
     # Both libraries give NaN for the moments of categories, and a circular variance for angles.
     unlike = {"Categorical": ("mean", "variance", "std"), "VonMises": ("variance", "std")}.get(
         binding.family or "", ()
     )
     offered = {
         method: template
-        for method, template in methods.items()
+        for method, template in _of_events(built, methods).items()
         if method not in (*unlike, "kl") and _has(built, template, namespace, clock)
     }
     if not offered:
@@ -68,6 +66,31 @@ def adapt(
     if library_of(subject):  # a function makes its own tensors, which we can neither stack nor follow
         binding = _with_batches(subject, built, binding, example, discrete)
     return replace(adapter, notes=()), binding, dtype
+
+
+def as_in_its_library(built: Any, binding: Binding, discrete: bool, clock: Clock) -> Binding:
+    """With the methods of an object that a library's own adapter is to call."""
+    library = library_of(type(built))
+    if library == "scipy":
+        return _scipy(built, binding, discrete)
+    if library == "torch":
+        methods, namespace = torch.METHODS, {"T": sys.modules["torch"].as_tensor}
+    else:
+        methods, namespace = numpyro.METHODS, {"jax": sys.modules["jax"]}
+        whole = [name for name, domain in binding.domains.items() if isinstance(domain, Count)]
+        binding = replace(binding, integers=(*whole, *(["x"] if discrete else [])))
+    # Tracing tells as much as running, and compiles nothing.
+    probe = "@" if library == "torch" else "jax.eval_shape(lambda: @)"
+    offered = {
+        method: template
+        for method, template in _of_events(built, methods).items()
+        if method != "kl" and _has(built, probe.replace("@", template), namespace, clock)
+    }
+    return replace(binding, methods=offered)
+
+
+def _of_events(built: Any, methods: dict[str, str]) -> dict[str, str]:
+    return methods | {"covariance": "{dist}.covariance_matrix"} if len(built.event_shape) == 1 else methods
 
 
 def _with_batches(subject: Any, built: Any, binding: Binding, example: Params, discrete: bool) -> Binding:

@@ -14,10 +14,10 @@ import numpy as np
 from distcheck.adapters.table import Adapter, Binding
 from distcheck.declare import constants, inspection
 from distcheck.declare.decorators import SUPPORTS, Declaration, Example
-from distcheck.declare.spaces import as_support
 from distcheck.domains import Params, Support
 from distcheck.errors import UsageError, described
 from distcheck.model.methods import METHODS
+from distcheck.model.spaces import as_support
 from distcheck.targets.python import adaptation, foreign
 from distcheck.targets.python.clock import Clock, Overdue
 from distcheck.targets.source import arguments, fill

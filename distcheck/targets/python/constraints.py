@@ -4,14 +4,15 @@ from __future__ import annotations
 
 import inspect
 import math
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 
 from distcheck import domains as kinds
-from distcheck.declare import spaces
 from distcheck.domains import Domain, Support
 from distcheck.errors import UsageError
+from distcheck.model import spaces
 
 SCALES = ("scale", "sigma", "std", "temperature")
 SIZE = 3
@@ -47,13 +48,13 @@ def _bounds(constraint: Any) -> tuple[Any, Any, bool] | None:
     return low, high, bool(constraint.is_discrete)
 
 
-def parameters(called: str, kind: type[Any]) -> dict[str, Domain]:
+def parameters(called: str, kind: type[Any], given: Mapping[str, Domain] = {}) -> dict[str, Domain]:
     constraints = kind.arg_constraints if isinstance(kind.arg_constraints, dict) else {}
     taken = inspect.signature(kind).parameters
     # Of those that default to None, such as probs and logits, only one may be given.
     spare = [name for name in constraints if name in taken and taken[name].default is None][1:]
     return {
-        name: _domain(called, name, constraints.get(name))
+        name: given.get(name) or _domain(called, name, constraints.get(name))
         for name, parameter in taken.items()
         if name not in spare
         and parameter.kind not in (parameter.VAR_POSITIONAL, parameter.VAR_KEYWORD)

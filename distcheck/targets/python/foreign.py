@@ -32,6 +32,12 @@ def is_distribution(value: Any) -> bool:
     return bool(library_of(kind)) and any(hasattr(kind, name) for name in ("log_prob", "rvs", "icdf"))
 
 
+def is_base_class(value: Any) -> bool:
+    """One of a library's own, which is there to be derived from."""
+    bases = ("rv_continuous", "rv_discrete", "Distribution", "ExponentialFamily", "TorchDistribution")
+    return isinstance(value, type) and value.__name__ in bases
+
+
 def is_object(value: Any) -> bool:
     """A distribution that has its parameters already."""
     return is_distribution(value) and not isinstance(value, type) and not scipy_classes.is_family(value)

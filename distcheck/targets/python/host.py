@@ -9,18 +9,19 @@ import platform
 import sys
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 
+from distcheck.adapters.rest import whole_of
 from distcheck.adapters.table import Adapter, Binding, adapter_of
 from distcheck.declare import constants, loading
 from distcheck.declare.decorators import DECLARED, Declaration, Example, Terms
 from distcheck.domains import Params, Support
 from distcheck.errors import UsageError, described, unknown
 from distcheck.model.calls import Call, CallFailed, DeviceFull, Killed, Raised, Stalled, Unsupported
-from distcheck.targets.python import binder, discovery, posterior, scipy_classes
+from distcheck.targets.python import binder, discovery, posterior, scipy_classes, survey
 from distcheck.targets.python.clock import Clock, Overdue
 from distcheck.targets.python.compiled import CompiledRunner
 from distcheck.targets.python.runner import Runner, failure, is_allocation_failure, numeric
@@ -39,6 +40,7 @@ class Offer:
 
     adapters: tuple[Adapter, ...]
     versions: dict[str, str]
+    left_out: dict[str, str] = field(default_factory=dict)
 
 
 class Host:
@@ -63,8 +65,11 @@ class Host:
         namespace = self._set_up(adapter, {})
         present = (b for b in adapter.bindings if dtype in b.dtypes and _holds(b.requires, namespace))
         adapter = replace(adapter, bindings=tuple(present))
+        left_out: dict[str, str] = {}
+        if spec.whole and (whole := whole_of(spec.source)):
+            adapter, left_out = survey.completed(adapter, whole, namespace, self._clock)
         self._install(adapter, namespace)
-        return Offer((adapter,), _versions(adapter.packages))
+        return Offer((adapter,), _versions(adapter.packages), left_out)
 
     def read_declarations(self) -> tuple[list[Terms], bool]:
         """What is declared, and whether importing it has extended the catalog or the checks."""
@@ -193,7 +198,10 @@ class Host:
         return None
 
     def support(self, name: str, params: Params) -> Support:
-        return binder.support_of(self._declarations[name], params)
+        if name in self._declarations:
+            return binder.support_of(self._declarations[name], params)
+        runner, binding = self._entries[name]
+        return survey.support_of(binding, params, runner.namespace)
 
     def numbers(self, name: str, params: Params) -> list[float]:
         if name in self._declarations and self._declarations[name].terms.posterior:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import inspect
 import itertools
+import math
 import re
 import sys
 from typing import Any
@@ -21,6 +22,9 @@ MOMENTS = ("mean", "variance", "skewness", "kurtosis")
 COUNTS, CHANCES = ("n", "N", "M"), ("p",)
 """What SciPy's discrete families call such shapes. A subclass seldom says what its shapes are."""
 MOST_TRIED = 500
+LIBRARY_SHAPE, LIBRARY_REAL = (0.1, 100), 10
+"""The ordinary ranges of SciPy's own shapes. Most are exponents, so these already span most of the floats."""
+EXAMPLES = (3, 5, 2, 7)
 
 
 def _is_base(kind: type) -> bool:
@@ -86,6 +90,38 @@ def shapes(family: Any) -> dict[str, Domain]:
             f'as in distribution(params={{"{names[0]}": distcheck.positive(20, 50)}})({family.name})'
         )
     return dict(zip(names, found, strict=True))
+
+
+def _stated_range(shape: Any, example: float) -> Scalar:
+    """SciPy moves an open end inwards by one float."""
+    ends = [round(float(end), 9) for end in shape.domain]
+    (low, high), boundary = (
+        ends,
+        tuple(end for end, closed in zip(ends, shape.inclusive, strict=True) if closed),
+    )
+    boundary = tuple(filter(math.isfinite, boundary))
+    if shape.integrality:
+        return kinds.count(max(low, 1), LIBRARY_SHAPE[1])
+    if math.isfinite(high):
+        margin = (high - low) / 100
+        return kinds.Real(low + margin, high - margin, round(low + 0.3 * (high - low), 9), boundary, None)
+    if low < 0:
+        return kinds.Real(
+            max(low + LIBRARY_SHAPE[0], -LIBRARY_REAL), LIBRARY_REAL, example / 10, boundary, None
+        )
+    return kinds.Positive(low + LIBRARY_SHAPE[0], LIBRARY_SHAPE[1], example, boundary, None)
+
+
+def stated_shapes(family: Any) -> dict[str, Domain]:
+    """Ranges within the domains that SciPy's own families state for fitting."""
+    if not hasattr(family, "_shape_info"):
+        return shapes(family)
+    examples = itertools.cycle(EXAMPLES)
+    return {shape.name: _stated_range(shape, next(examples)) for shape in family._shape_info()}
+
+
+def has_raw_moments(frozen: Any) -> bool:
+    return any("_munp" in vars(kind) for kind in type(frozen.dist).__mro__ if not _is_base(kind))
 
 
 def defined(frozen: Any, stock: bool) -> set[str]:

@@ -68,7 +68,7 @@ class PythonTarget(Target):
             for name, (adapter, binding) in self._entries.items()
         }
         self.dtype = Counter(adapter.dtypes[0] for adapter in offer.adapters).most_common(1)[0][0]
-        self.versions = offer.versions
+        self.versions, self.left_out = offer.versions, offer.left_out
         self.notes = tuple(dict.fromkeys(note for adapter in offer.adapters for note in adapter.notes))
 
     @abstractmethod
@@ -142,9 +142,10 @@ def _implementation(adapter: Adapter, binding: Binding, terms: Terms | None) -> 
         ),
         dtype=adapter.dtypes[0],
         family=binding.family,
+        title=binding.title,
         pair=terms.pair if terms else None,
         posterior=bool(terms and terms.posterior),
-        domains=terms.domains if terms else {},
+        domains=terms.domains if terms else binding.domains,
         conversion=binding.conversion,
         limits=tuple(limit for limit in binding.limits if limit.dtype in (None, adapter.dtypes[0])),
         declared=terms is not None,
@@ -156,7 +157,7 @@ def _implementation(adapter: Adapter, binding: Binding, terms: Terms | None) -> 
         reparameterized=binding.reparameterized,
         runs_in_double=bool(adapter.double) and adapter.dtypes[0] == "float32",
         memoryless=bool(terms and terms.memoryless),
-        accuracy=terms.accuracy if terms else {},
+        accuracy=terms.accuracy if terms else binding.accuracy,
         quantiles=terms.quantiles if terms else "up",
         inferred=bool(terms and terms.inferred),
         takes_generator=binding.takes_generator,
