@@ -28,7 +28,7 @@ OF_POINTS = ("x", "outside", "edge")
 
 @dataclass(frozen=True)
 class Exclusion:
-    """Something that the implementation documents as out of its range, and that is therefore not judged."""
+    """Something that the implementation states as out of its range, and that is therefore never an error."""
 
     when: str
     """NumPy source over the catalog's parameter names. It may use those OF_POINTS too."""
@@ -37,6 +37,11 @@ class Exclusion:
     """The methods that it holds for; all of them if empty."""
     dtype: str | None = None
     """The one dtype that it holds for, if not for both. A target passes on only the limits that apply."""
+    warns: bool = False
+    """Whether it is judged all the same, and a fault there is a warning that gives the reason.
+
+    This is for what a library does on purpose but does not document, or answers wrongly with no complaint.
+    """
 
 
 @dataclass(frozen=True)

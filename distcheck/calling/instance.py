@@ -4,7 +4,7 @@ import contextlib
 import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -69,7 +69,7 @@ class Instance(Caller):
         return contains(self.support, rows, eps)
 
     def require(self, method: str, **constants: Any) -> None:
-        beyond, reason = self.subject.beyond_limits(method, self.params | constants)
+        beyond, reason = self.subject.beyond_limits(method, self.params | constants, self.trial.waived)
         if beyond:
             raise NoVerdict("limit", reason, method)
 
@@ -171,17 +171,16 @@ class Instance(Caller):
         return np.asarray(~(inside & (x == np.floor(x)) if self.discrete else inside))
 
     def _beyond_limits(self, method: str, x: Array | None) -> tuple[Any, str]:
+        beyond_limits = partial(self.subject.beyond_limits, method, self.params, self.trial.waived)
         if x is None or not (self.subject.implementation.limits or self._open_ends):
-            return self.subject.beyond_limits(method, self.params)
+            return beyond_limits()
         nowhere = np.zeros(len(x), dtype=bool)
         if METHODS[method].role in ("quantile", "moment"):
-            return self.subject.beyond_limits(method, self.params, x=x, outside=nowhere, edge=nowhere)
+            return beyond_limits(x=x, outside=nowhere, edge=nowhere)
         ends = [] if self.discrete or self.event else [self.support.low, self.support.high]
         ends = [end for end in ends if end not in self.support.atoms]
         edge = np.isin(x, self.precision.snapped(ends)) if ends else nowhere
-        beyond, reason = self.subject.beyond_limits(
-            method, self.params, x=x, outside=self._is_outside(x), edge=edge
-        )
+        beyond, reason = beyond_limits(x=x, outside=self._is_outside(x), edge=edge)
         if self._open_ends and (on_an_end := np.isin(x, self.precision.snapped(self._open_ends))).any():
             return beyond | on_an_end, reason or "it states that an end of its support is open"
         return beyond, reason

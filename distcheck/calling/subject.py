@@ -118,9 +118,12 @@ class Subject:
             return np.zeros(values.shape, dtype=bool)
         return np.asarray((values != 0) & (np.abs(values) < self.precision.tiny))
 
-    def beyond_limits(self, method: str, params: Params, **points: Array) -> tuple[Any, str]:
-        """Whether a documented limit leaves the call out, or which of its points; and the reason.
+    def beyond_limits(
+        self, method: str, params: Params, waived: dict[str, str] | None = None, **points: Array
+    ) -> tuple[Any, str]:
+        """Whether a stated limit leaves the call out, or which of its points; and the reason.
 
+        Given `waived`, a limit that only warns leaves nothing out, and its reason is entered there.
         `points` has `x`, and for each whether it is `outside` the support or on a continuous `edge`.
         """
         beyond: Any = False
@@ -134,8 +137,12 @@ class Subject:
             if (limit.methods and method not in limit.methods) or (names & variables) - set(scope):
                 continue
             hit = evaluate(limit.when, **scope)
-            if np.any(hit):
+            if not np.any(hit):
+                continue
+            if limit.warns and waived is not None and self.audited:
+                waived.setdefault(method, limit.reason)
+            else:
                 hit = np.any(hit, axis=-1) if np.ndim(hit) > 1 else hit
                 beyond = beyond | (hit if names & {*OF_POINTS} else True)
-                reason = f"it documents a limit: {limit.reason}"
+                reason = f"it states a limit: {limit.reason}"
         return beyond, reason

@@ -47,6 +47,8 @@ class Trial:
     """Whether the case is one of hundreds, of which each gets a few points or a few thousand draws."""
     overtime: frozenset[str] = frozenset()
     """The methods that have used up their time in this unit."""
+    waived: dict[str, str] | None = None
+    """By method, the reason of a limit that only warns and that a call went past. With None, no call does."""
     log: list[Evidence] = field(default_factory=list)
     """The evidence of calls that gave no answer. It counts whichever check made them."""
 

@@ -83,7 +83,10 @@ def _conventions(subject: Subject) -> Iterator[str]:
     """What an implementation's declaration says, or what we took it to say."""
     implementation = subject.implementation
     for limit in implementation.limits:
-        yield f"is not judged where {limit.when}: {limit.reason}"
+        treatment = "gets at most a warning" if limit.warns else "is not judged"
+        named = ", ".join(map(subject.label, subject.offered(*limit.methods)))
+        methods = f" for {named}" if named else ""
+        yield f"{treatment}{methods} where {limit.when}: {limit.reason}"
     for method, error in implementation.accuracy.items():
         yield f"states a relative error of {short(error)} for {subject.label(method)}."
     if implementation.quantiles != "up":

@@ -3,7 +3,7 @@
 import math
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Literal
 
@@ -17,7 +17,8 @@ from distcheck.compare.case import Case
 from distcheck.compare.scenario import Scenario
 from distcheck.domains import Params
 from distcheck.engine.ledger import Entry, Ledger
-from distcheck.model.ledger import Invalid
+from distcheck.engine.waivers import with_excuses
+from distcheck.model.ledger import Evidence, Invalid
 from distcheck.model.profiles import Profile
 from distcheck.search.driver import Quota
 from distcheck.search.space import Point, Space
@@ -150,17 +151,24 @@ class Trials:
         own = derived_seed(seed, self.name, case, "brief") if brief else derived_seed(seed, self.name, case)
         steady, overtime = derived_seed(0, self.name, case), self._overtime(brief)
         trial = Trial(
-            self.subject, self.budget, profile, own, steady, look == "thorough", focus, brief, overtime
+            self.subject, self.budget, profile, own, steady, look == "thorough", focus, brief, overtime, {}
         )
         try:
-            return Scenario(trial, self.variant.data, at) if self.variant else Case(trial, self.subject, at)
+            return self._case(trial, at)
         except Invalid:
             return None
+
+    def _case(self, trial: Trial, at: Params) -> Case | Scenario[Any]:
+        return Scenario(trial, self.variant.data, at) if self.variant else Case(trial, self.subject, at)
+
+    def _within_limits(self, trial: Trial, at: Params) -> list[Evidence]:
+        return self.check.evidence(self._case(replace(trial, waived=None, log=[]), at))
 
     def _entry(self, at: Params, seed: int, given: Case | Scenario[Any]) -> Entry:
         trial, seconds = given.trial, self.subject.pacer.seconds
         trial.overtime, before = self._overtime(trial.brief), dict(seconds)  # it may have waited for its turn
         evidence = self.check.evidence(given)
+        evidence = with_excuses(evidence, trial.waived or {}, lambda: self._within_limits(trial, at))
         if trial.brief:
             for method, total in seconds.items():
                 self._screening[method] += total - before.get(method, 0)
