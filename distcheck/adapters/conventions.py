@@ -8,7 +8,11 @@ from distcheck.model.methods import METHODS, having
 AT_POINTS = having("density", "tail", "grad")
 """The methods whose argument is a value of the variable."""
 
-FINITE_LOGIT = Exclusion("(p == 0) | (p == 1)", "a logit is a real number, and these two would be infinite")
+FINITE_LOGIT = Exclusion(
+    "(p == 0) | (p == 1)",
+    "the logit is infinite there, and the library does not say that it may be",
+    warns=True,
+)
 
 SCALE = Conversion({"scale": "1 / rate"}, {"rate": "1 / scale"})
 WIDTH = Conversion({"width": "high - low"}, {"high": "low + width"})

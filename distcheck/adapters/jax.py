@@ -91,13 +91,21 @@ REJECTION = 0.25
 """The effort for samplers that loop until they accept, which are slow on a CPU."""
 ONE_AT_A_TIME: dict[str, Any] = {"batched": False, "differentiable": False}
 
+
+def between_counts(reason: str) -> tuple[Exclusion]:
+    return (Exclusion("x != np.floor(x)", reason, ("logpdf", "pdf"), warns=True),)
+
+
+WHOLE_K = between_counts("JAX documents this mass function for integers k")
+ANY_K = between_counts("JAX documents this formula for any k, and does not say that k is whole")
+
 DENSITIES = (
     mass("Bernoulli", "bernoulli", "{p}", "cdf ppf"),
-    mass("Binomial", "binom", "{n}, {p}"),
+    mass("Binomial", "binom", "{n}, {p}", limits=WHOLE_K),
     mass("Poisson", "poisson", "{rate}", "cdf", extra={"entropy": "stats.poisson.entropy({rate})"}),
-    mass("Geometric", "geom", "{p}"),
-    mass("NegativeBinomial", "nbinom", "{r}, {p}"),
-    mass("BetaBinomial", "betabinom", "{n}, {alpha}, {beta}"),
+    mass("Geometric", "geom", "{p}", limits=ANY_K),
+    mass("NegativeBinomial", "nbinom", "{r}, {p}", limits=ANY_K),
+    mass("BetaBinomial", "betabinom", "{n}, {alpha}, {beta}", limits=WHOLE_K),
     mass(
         "Multinomial",
         "multinomial",
@@ -117,7 +125,20 @@ DENSITIES = (
     stats("Laplace", "laplace", "{loc}, {scale}", "cdf"),
     stats("Cauchy", "cauchy", "{loc}, {scale}", f"{TAILS} ppf isf"),
     stats("Logistic", "logistic", "{loc}, {scale}", "cdf sf ppf isf"),
-    stats("Gumbel", "gumbel_r", "{loc}, {scale}", f"{TAILS} ppf"),
+    stats(
+        "Gumbel",
+        "gumbel_r",
+        "{loc}, {scale}",
+        f"{TAILS} ppf",
+        limits=(
+            Exclusion(
+                "(x == 0) | (x == 1)",
+                "gumbel_r.ppf gives NaN on purpose unless 0 < p < 1",
+                ("ppf",),
+                warns=True,
+            ),
+        ),
+    ),
     stats("Pareto", "pareto", "{alpha}, scale={xm}", f"{TAILS} ppf"),
     stats("TruncatedNormal", "truncnorm", "{a}, {b}, {mu}, {sigma}", TAILS, conversion=STANDARD_BOUNDS),
     stats("VonMises", "vonmises", "{kappa}", x="{x} - {mu}"),
@@ -131,7 +152,11 @@ SAMPLERS = (
         "bernoulli",
         "{p}",
         after={"sample": "1 * {value}"},
-        limits=(Exclusion("0 < p < 1e-7", "bernoulli documents a bias below about 1e-7", dtype="float32"),),
+        limits=(
+            Exclusion(
+                "0 < p < 1e-7", "bernoulli documents a bias below about 1e-7", dtype="float32", warns=True
+            ),
+        ),
     ),
     sampler("Binomial", "binomial", "{n}, {p}", effort=REJECTION),
     sampler("Poisson", "poisson", "{rate}", limits=POISSON_RANGE, effort=REJECTION),

@@ -5,6 +5,18 @@ from typing import Any
 from distcheck.adapters.conventions import ANGLES, AROUND, SCALE, WIDTH
 from distcheck.adapters.table import Adapter, Binding, Exclusion
 
+POISSON_RANGE = Exclusion(
+    "rate > 9.2233720e18", "NumPy's poisson documents a ValueError within 10 sigma of 2**63", ("sample",)
+)
+NEGATIVE_BINOMIAL_RANGE = Exclusion(
+    "(1 - p) * (r + 10 * np.sqrt(r)) > 9.2233720e18 * p",
+    "NumPy's negative_binomial documents a ValueError where its Poisson rate could come near 2**63",
+    ("sample",),
+)
+URN_RANGE = Exclusion(
+    "(K >= 10**9) | (N - K >= 10**9)", "NumPy's hypergeometric documents counts below 10**9", ("sample",)
+)
+
 
 def sampler(family: str, name: str, args: str, form: str = "@", batched: bool = True, **more: Any) -> Binding:
     """`form` places the draw, `@`, where NumPy has only the standard law."""
@@ -20,31 +32,16 @@ def single(family: str, name: str, args: str, form: str, **more: Any) -> Binding
 
 BINDINGS = (
     sampler("Binomial", "binomial", "{n}, {p}"),
-    sampler(
-        "Poisson",
-        "poisson",
-        "{rate}",
-        limits=(Exclusion("rate > 9.2233720e18", "poisson documents a ValueError within 10 sigma of 2**63"),),
-    ),
+    sampler("Poisson", "poisson", "{rate}", limits=(POISSON_RANGE,)),
     sampler("Geometric", "geometric", "{p}"),
+    sampler("NegativeBinomial", "negative_binomial", "{r}, {p}", limits=(NEGATIVE_BINOMIAL_RANGE,)),
+    sampler("Hypergeometric", "hypergeometric", "{K}, {N} - {K}, {n}", limits=(URN_RANGE,)),
     sampler(
-        "NegativeBinomial",
-        "negative_binomial",
-        "{r}, {p}",
-        limits=(
-            Exclusion(
-                "(1 - p) * (r + 10 * np.sqrt(r)) > 9.2233720e18 * p",
-                "negative_binomial documents a ValueError where its Poisson rate could come near 2**63",
-            ),
-        ),
+        "DiscreteUniform",
+        "integers",
+        "{low}, {high}, endpoint=True",
+        limits=(Exclusion("(low < -(2**63)) | (high >= 2**63)", "integers documents its draws as int64"),),
     ),
-    sampler(
-        "Hypergeometric",
-        "hypergeometric",
-        "{K}, {N} - {K}, {n}",
-        limits=(Exclusion("(K >= 10**9) | (N - K >= 10**9)", "hypergeometric documents counts below 10**9"),),
-    ),
-    sampler("DiscreteUniform", "integers", "{low}, {high}, endpoint=True"),
     sampler("Zipf", "zipf", "{s}"),
     sampler("Categorical", "choice", "len({probs}), p={probs}", batched=False),
     sampler(

@@ -3,7 +3,15 @@
 from dataclasses import replace
 from typing import Any
 
-from distcheck.adapters.conventions import ANGLES, AROUND, COMPLEMENT, LOGITS, both_forms, from_zero
+from distcheck.adapters.conventions import (
+    ANGLES,
+    AROUND,
+    COMPLEMENT,
+    FINITE_LOGIT,
+    LOGITS,
+    both_forms,
+    from_zero,
+)
 from distcheck.adapters.jax import GEOMETRIC_RANGE, ON_JAX, POISSON_RANGE, REJECTION, whole_numbers
 from distcheck.adapters.table import Binding, Exclusion, only, spelled
 
@@ -24,6 +32,17 @@ MOMENTS = "mean variance"
 USUAL = f"{MOMENTS} entropy"
 EVERY = f"{USUAL} cdf ppf"
 
+CDF_OF_SAMPLES = Exclusion(
+    "outside",
+    "NumPyro documents the argument of cdf as samples from the distribution",
+    ("cdf", "logcdf"),
+    warns=True,
+)
+CDF_EVERYWHERE = ("Uniform", "DiscreteUniform", "TruncatedNormal")
+"""The classes whose own cdf provides for points outside the support."""
+FINITE = "NumPyro constrains logits to be finite"
+"""Under jit, its validation cannot refuse the others."""
+
 VECTOR: dict[str, Any] = {"differentiable": False}
 TRIALS: dict[str, Any] = {"integers": ("n",), "limits": whole_numbers("n", ())}
 # These samplers make one categorical draw for each trial, and so must know the count when they compile.
@@ -36,15 +55,15 @@ def bind(family: str, call: str, methods: str, **more: Any) -> Binding:
     chosen = only(METHODS, f"logpdf sample {methods}")
     chosen = from_zero(chosen) if family == "Geometric" else chosen
     more = {"batched": True, "differentiable": True, "requires": f"D.{name}", **more}
+    if "cdf" in chosen and name not in CDF_EVERYWHERE:
+        more["limits"] = (*more.get("limits", ()), CDF_OF_SAMPLES)
     return Binding(f"numpyro.distributions.{name}", family, chosen, f"D.{call}", **more)
 
 
 def by_probability(family: str, call: str, methods: str, **more: Any) -> tuple[Binding, Binding]:
     plain, by_logits = both_forms(bind(family, call, methods, **more), "probs=@", "logits=@")
-    if by_logits.conversion is LOGITS:  # under jit, validation cannot refuse these itself
-        finite = Exclusion("min(probs) == 0", "NumPyro constrains logits to be finite")
-        by_logits = replace(by_logits, limits=(*by_logits.limits, finite))
-    return plain, by_logits
+    infinite = "min(probs) == 0" if by_logits.conversion is LOGITS else FINITE_LOGIT.when
+    return plain, replace(by_logits, limits=(*plain.limits, Exclusion(infinite, FINITE)))
 
 
 _CATEGORICAL = by_probability("Categorical", "Categorical(@)", "entropy", integers=("x",), **VECTOR)
@@ -81,7 +100,15 @@ BINDINGS = (
         "DiscreteUniform({low}, {high})",
         EVERY,
         integers=("low", "high"),
-        limits=whole_numbers("max(abs(low), abs(high) + 1, high - low + 1)", ()),
+        limits=(
+            *whole_numbers("max(abs(low), abs(high) + 1, high - low + 1)", ()),
+            Exclusion(
+                "x < 1",
+                "icdf documents the formula a + u (b - a + 1) - 1, with no rounding",
+                ("ppf",),
+                warns=True,
+            ),
+        ),
         differentiable=False,
     ),
     bind("DirichletMultinomial", "DirichletMultinomial({alpha}, {n})", MOMENTS, **TALLIES),
@@ -101,14 +128,7 @@ BINDINGS = (
     bind("Pareto", "Pareto({xm}, {alpha})", EVERY),
     bind("InverseGamma", "InverseGamma({shape}, {scale})", f"{USUAL} cdf", effort=REJECTION),
     bind("HalfNormal", "HalfNormal({sigma})", f"{MOMENTS} cdf ppf"),
-    bind(
-        "TruncatedNormal",
-        "TruncatedNormal({mu}, {sigma}, low={low}, high={high})",
-        f"{MOMENTS} cdf ppf",
-        limits=(
-            Exclusion("np.isinf(low) | np.isinf(high)", "TruncatedNormal documents None for an open side"),
-        ),
-    ),
+    bind("TruncatedNormal", "TruncatedNormal({mu}, {sigma}, low={low}, high={high})", f"{MOMENTS} cdf ppf"),
     replace(_VON_MISES, methods={**_VON_MISES.methods, "logpdf": "{dist}.log_prob(principal({x}))"}),
     bind("MultivariateNormal", "MultivariateNormal({mu}, {cov})", f"{USUAL} kl", **VECTOR),
     bind("Dirichlet", "Dirichlet({alpha})", f"{USUAL} kl", effort=REJECTION / 4, **VECTOR),

@@ -51,7 +51,7 @@ BINDINGS = (
             "sample": "{dist}.samples({size}, seed={rng}.getrandbits(64))",
         },
         "statistics.NormalDist({mu}, {sigma})",
-        limits=(Exclusion("(x <= 0) | (x >= 1)", "inv_cdf documents 0 < p < 1", ("ppf",)),),
+        limits=(Exclusion("(x <= 0) | (x >= 1)", "inv_cdf checks that 0 < p < 1", ("ppf",)),),
         effort=EFFORT,
     ),
 )

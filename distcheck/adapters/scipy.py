@@ -4,6 +4,7 @@ from dataclasses import replace
 from typing import Any
 
 from distcheck.adapters.conventions import ANGLES, AROUND, MEDIAN, RATIO, SCALE, STANDARD_BOUNDS, WIDTH
+from distcheck.adapters.numpy import NEGATIVE_BINOMIAL_RANGE, POISSON_RANGE, URN_RANGE
 from distcheck.adapters.table import Adapter, Binding, Conversion, Exclusion, only, spelled
 
 TAILS = "cdf sf logcdf logsf ppf isf"
@@ -99,10 +100,10 @@ _VON_MISES = continuous("VonMises", "vonmises", "{kappa}, loc={mu}")
 BINDINGS = (
     discrete("Bernoulli", "bernoulli", "{p}"),
     discrete("Binomial", "binom", "{n}, {p}"),
-    discrete("Poisson", "poisson", "{rate}"),
+    discrete("Poisson", "poisson", "{rate}", limits=(POISSON_RANGE,)),
     discrete("Geometric", "geom", "{p}"),
-    discrete("NegativeBinomial", "nbinom", "{r}, {p}"),
-    discrete("Hypergeometric", "hypergeom", "{N}, {K}, {n}"),
+    discrete("NegativeBinomial", "nbinom", "{r}, {p}", limits=(NEGATIVE_BINOMIAL_RANGE,)),
+    discrete("Hypergeometric", "hypergeom", "{N}, {K}, {n}", limits=(URN_RANGE,)),
     discrete("BetaBinomial", "betabinom", "{n}, {alpha}, {beta}"),
     discrete("DiscreteUniform", "randint", "{low}, {high} + 1"),
     discrete("Zipf", "zipf", "{s}"),
@@ -184,7 +185,8 @@ BINDINGS = (
         limits=(
             Exclusion(
                 "np.linalg.cond(cov) > 4e9",
-                "multivariate_normal takes eigenvalues below 2.2e-10 of the largest for zero",
+                "multivariate_normal's source takes eigenvalues below 2.2e-10 of the largest for zero",
+                warns=True,
             ),
         ),
     ),
@@ -195,7 +197,7 @@ BINDINGS = (
         limits=(
             Exclusion(
                 "np.any((x == 0) & (np.asarray(alpha) < 1), axis=-1)",
-                "dirichlet requires a component to be above zero where its alpha is below one",
+                "dirichlet documents components above 0, and checks those whose alpha is below 1",
                 ("logpdf", "pdf"),
             ),
         ),
@@ -207,7 +209,7 @@ BINDINGS = (
         effort=0.02,
         limits=(
             Exclusion("df < len(scale)", "wishart documents df as at least the dimension"),
-            Exclusion("df < len(scale) + 1", "wishart documents its mode only from df = dim + 1", ("mode",)),
+            Exclusion("df < len(scale) + 1", "wishart gives None for a mode below df = dim + 1", ("mode",)),
         ),
     ),
     variable("Normal", "mu={mu}, sigma={sigma}", batched=True),
@@ -218,7 +220,12 @@ BINDINGS = (
         discrete=True,
         batched=True,
         effort=0.05,
-        limits=(Exclusion("(n == 0) | (p == 0) | (p == 1)", "Binomial documents n > 0 and 0 < p < 1"),),
+        limits=(
+            Exclusion("(p == 0) | (p == 1)", "Binomial documents 0 < p < 1"),
+            Exclusion(
+                "n == 0", "Binomial's source declares n as above 0, though its docstring lists 0", warns=True
+            ),
+        ),
     ),
     Binding(
         "scipy.stats.Logistic",
@@ -237,7 +244,8 @@ ADAPTER = Adapter(
     notes=(
         "The multivariate distributions squeeze out axes of length 1 by design; they are put back.",
         "The cdf of multivariate_normal is not judged, because it is a randomised estimate.",
-        "Not judged: fit, expect, interval, moment and nnlf, nor loc where a family has no location.",
+        "Not judged: fit, expect, interval and nnlf.",
+        "Not judged in the catalog's families: moment, and loc where the family has no location.",
         ANGLES,
     ),
 )

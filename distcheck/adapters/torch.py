@@ -1,6 +1,7 @@
 """torch.distributions, with its default validation on."""
 
 import re
+from dataclasses import replace
 from typing import Any
 
 from distcheck.adapters.conventions import ANGLES, AROUND, COMPLEMENT, both_forms, from_zero, zero_is_outside
@@ -50,6 +51,29 @@ USUAL = "mean variance mode entropy kl"
 WITH_CDF = f"{USUAL} cdf"
 EVERY = f"{USUAL} cdf ppf"
 POSITIVE = (zero_is_outside("torch"),)
+DTYPES = ("float32", "float64")
+
+
+def clamped(least: str, *methods: str) -> tuple[Exclusion, ...]:
+    """For a class that takes logits from its probabilities, of which `least` is the nearest to 0 or 1."""
+    reason = "torch's clamp_probs documents that it keeps probabilities between eps and 1 - eps"
+    return tuple(
+        Exclusion(f"{least} < np.finfo('{dtype}').eps", reason, methods, dtype, warns=True)
+        for dtype in DTYPES
+    )
+
+
+def floored(shape: str) -> tuple[Exclusion, ...]:
+    """For a sampler that rests on Gamma draws. About tiny ** shape of those lie below tiny."""
+    reason = "torch raises Gamma draws to the smallest normal number on purpose"
+    return tuple(
+        Exclusion(f"np.finfo('{dtype}').tiny ** ({shape}) > 1e-4", reason, ("sample",), dtype, warns=True)
+        for dtype in DTYPES
+    )
+
+
+CLAMPED_P = clamped("min(p, 1 - p)", "logpdf", "entropy", "grad")
+CLAMPED_PROBS = clamped("min(probs)", "logpdf")
 
 
 def bind(family: str, call: str, methods: str, scalar: bool = True, **more: Any) -> Binding:
@@ -61,8 +85,16 @@ def bind(family: str, call: str, methods: str, scalar: bool = True, **more: Any)
     return Binding(name, family, chosen, build, batched=True, differentiable=scalar, **more)
 
 
-def by_probability(family: str, call: str, methods: str, **more: Any) -> tuple[Binding, Binding]:
-    return both_forms(bind(family, call, methods, **more), "probs=T(@)", "logits=T(@)")
+def in_both_forms(binding: Binding, clamps: tuple[Exclusion, ...]) -> tuple[Binding, Binding]:
+    """`clamps` hold only where it is given probabilities."""
+    plain, by_logits = both_forms(binding, "probs=T(@)", "logits=T(@)")
+    return replace(plain, limits=(*plain.limits, *clamps)), by_logits
+
+
+def by_probability(
+    family: str, call: str, methods: str, clamps: tuple[Exclusion, ...] = (), **more: Any
+) -> tuple[Binding, Binding]:
+    return in_both_forms(bind(family, call, methods, **more), clamps)
 
 
 # Its count is one Python int, and its time and memory grow with that count.
@@ -78,30 +110,43 @@ MULTINOMIAL = Binding(
 )
 
 BINDINGS = (
-    *by_probability("Bernoulli", "Bernoulli(@)", USUAL),
-    *by_probability("Binomial", "Binomial({n}, @)", USUAL),
-    *by_probability("Geometric", "Geometric(@)", USUAL),
+    *by_probability("Bernoulli", "Bernoulli(@)", USUAL, CLAMPED_P),
+    *by_probability("Binomial", "Binomial({n}, @)", USUAL, CLAMPED_P),
+    *by_probability("Geometric", "Geometric(@)", USUAL, clamped("min(p, 1 - p)", "entropy")),
     *by_probability(
-        "NegativeBinomial", "NegativeBinomial({r}, @)", "mean variance mode", conversion=COMPLEMENT
+        "NegativeBinomial",
+        "NegativeBinomial({r}, @)",
+        "mean variance mode",
+        clamped("min(p, 1 - p)", "logpdf", "mean", "variance", "mode", "sample", "grad"),
+        conversion=COMPLEMENT,
     ),
-    *by_probability("Categorical", "Categorical(@)", "mode entropy kl", scalar=False),
-    *both_forms(MULTINOMIAL, "probs=T(@)", "logits=T(@)"),
+    *by_probability("Categorical", "Categorical(@)", "mode entropy kl", CLAMPED_PROBS, scalar=False),
+    *in_both_forms(MULTINOMIAL, CLAMPED_PROBS),
     bind("Poisson", "Poisson({rate})", "mean variance mode kl"),
     bind("Normal", "Normal({mu}, {sigma})", EVERY),
     bind("Exponential", "Exponential({rate})", EVERY),
     bind("Uniform", "Uniform({low}, {high})", EVERY),
     bind("Beta", "Beta({alpha}, {beta})", USUAL),
-    bind("Gamma", "Gamma({shape}, {rate})", WITH_CDF),
+    bind("Gamma", "Gamma({shape}, {rate})", WITH_CDF, limits=floored("shape")),
     bind("StudentT", "StudentT({df})", "mean variance mode entropy"),
-    bind("ChiSquared", "Chi2({df})", WITH_CDF),
-    bind("F", "FisherSnedecor({d1}, {d2})", "mean variance mode", limits=POSITIVE),
+    bind("ChiSquared", "Chi2({df})", WITH_CDF, limits=floored("df / 2")),
+    bind(
+        "F",
+        "FisherSnedecor({d1}, {d2})",
+        "mean variance mode",
+        limits=(
+            *POSITIVE,
+            Exclusion("d2 <= 2", "FisherSnedecor gives NaN for it on purpose", ("mean",), warns=True),
+            Exclusion("d2 <= 4", "FisherSnedecor gives NaN for it on purpose", ("variance",), warns=True),
+        ),
+    ),
     bind("LogNormal", "LogNormal({mu}, {sigma})", EVERY, limits=POSITIVE),
     bind("Laplace", "Laplace({loc}, {scale})", EVERY),
     bind("Cauchy", "Cauchy({loc}, {scale})", EVERY),
     bind("Gumbel", "Gumbel({loc}, {scale})", EVERY),
     bind("Weibull", "Weibull({scale}, {shape})", "mean variance mode entropy cdf ppf", limits=POSITIVE),
     bind("Pareto", "Pareto({xm}, {alpha})", EVERY),
-    bind("InverseGamma", "InverseGamma({shape}, {scale})", WITH_CDF, limits=POSITIVE),
+    bind("InverseGamma", "InverseGamma({shape}, {scale})", WITH_CDF, limits=(*POSITIVE, *floored("shape"))),
     bind("HalfNormal", "HalfNormal({sigma})", EVERY),
     bind(
         "VonMises",
@@ -120,7 +165,7 @@ BINDINGS = (
 ADAPTER = Adapter(
     setup=SETUP,
     packages={"torch": "torch"},
-    dtypes=("float32", "float64"),
+    dtypes=DTYPES,
     devices=True,
     probe="float(T(0.0) + 1)",
     seed="torch.manual_seed({seed})",
@@ -131,7 +176,7 @@ ADAPTER = Adapter(
         "Geometric counts failures, as documented, so its values are moved up by 1.",
         "NegativeBinomial counts successes, as documented, so it is given 1 - p.",
         "Not judged: the moments of Categorical, NaN by design, and the circular variance of VonMises.",
-        "Not judged: stddev, perplexity, rsample, expand and enumerate_support.",
+        "Not judged in the catalog's families: stddev, perplexity, rsample, expand and enumerate_support.",
         ANGLES,
     ),
 )

@@ -1,0 +1,78 @@
+"""Each library does what its limits say, and gets no error for it."""
+
+import math
+
+import numpy as np
+import pytest
+from test_adapters import opened
+
+from distcheck.calling.subject import Subject
+from distcheck.checks.registry import CHECKS
+from distcheck.engine.trials import Trials
+from distcheck.model.calls import Call, Raised
+from distcheck.model.profiles import PROFILES
+
+OUTSIDE, POINTS, STATISTICS = "support.outside", "accuracy.points", "accuracy.statistics"
+QUANTILES, FIT = "accuracy.quantiles", "sampling.fit"
+
+
+def subject_of(name):
+    target, _ = opened(name.partition(".")[0])
+    return Subject(target, target.implementations[name])
+
+
+def faults(name, check, method, **params):
+    """Those of one method at one case."""
+    subject, quick = subject_of(name), PROFILES["quick"]
+    trials = Trials(subject, check, CHECKS[check], None, quick, 0)
+    with np.errstate(all="ignore"):
+        entry = trials.run(subject.inputs(params), 0, quick, method)
+    return [fault for signature, fault in entry.faults.items() if signature.method == method]
+
+
+@pytest.mark.parametrize(
+    ("name", "params"),
+    [
+        ("numpy.random.Generator.integers", {"low": 0, "high": 2**63}),
+        ("scipy.stats.poisson", {"rate": 1e19}),
+        ("scipy.stats.nbinom", {"r": 5.0, "p": 1e-18}),
+        ("scipy.stats.hypergeom", {"N": 2 * 10**9, "K": 10**9, "n": 10}),
+    ],
+)
+def test_a_documented_refusal_is_left_out(name, params):
+    subject = subject_of(name)
+    with pytest.raises(Raised, match="ValueError"):
+        subject.target.call(Call(name, "sample", params, size=1, seeds=(1,)), 20)
+    assert subject.beyond_limits("sample", params)[0]
+
+
+# fmt: off
+WARNED = [
+    ("scipy.stats.Binomial", STATISTICS, "mean", {"n": 0, "p": 0.5}, "n as above 0"),
+    ("scipy.stats.multivariate_normal", STATISTICS, "entropy",
+     {"mu": [0.0, 0.0], "cov": [[1.0, 0.0], [0.0, 1e-10]]}, "eigenvalues"),
+    ("torch.distributions.Bernoulli", POINTS, "logpdf", {"p": 1e-12}, "clamp_probs"),
+    ("torch.distributions.Bernoulli(logits)", POINTS, "logpdf", {"p": 1.0}, "infinite"),
+    ("torch.distributions.Categorical", POINTS, "logpdf", {"probs": [0.5, 0.0, 0.5]}, "clamp_probs"),
+    ("torch.distributions.FisherSnedecor", STATISTICS, "variance", {"d1": 5.0, "d2": 3.0}, "NaN"),
+    ("torch.distributions.Gamma", FIT, "sample", {"shape": 0.01, "rate": 0.01}, "smallest normal"),
+    ("jax.scipy.stats.binom", OUTSIDE, "logpdf", {"n": 10, "p": 0.25}, "for integers k"),
+    ("jax.scipy.stats.geom", OUTSIDE, "logpdf", {"p": 0.25}, "for any k"),
+    ("jax.scipy.stats.gumbel_r", "support.edges", "ppf", {"loc": 3.0, "scale": 2.0}, "0 < p < 1"),
+    ("numpyro.distributions.Exponential", OUTSIDE, "cdf", {"rate": 4.0}, "samples from"),
+    ("numpyro.distributions.DiscreteUniform", QUANTILES, "ppf", {"low": 3, "high": 10}, "no rounding"),
+]
+# fmt: on
+
+
+@pytest.mark.parametrize(("name", "check", "method", "params", "reason"), WARNED, ids=[w[0] for w in WARNED])
+def test_what_is_done_on_purpose_is_a_warning_with_the_reason(name, check, method, params, reason):
+    found = faults(name, check, method, **params)
+    assert found and not any(fault.signature.is_error for fault in found)
+    assert all(reason in fault.details().message for fault in found)
+
+
+def test_numpyro_is_judged_at_an_infinite_bound():
+    params = {"mu": 3.0, "sigma": 2.0, "low": -math.inf, "high": 8.0}
+    (fault,) = faults("numpyro.distributions.TruncatedNormal", STATISTICS, "variance", **params)
+    assert fault.signature.kind == "nan" and fault.signature.is_error
