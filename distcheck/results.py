@@ -129,6 +129,8 @@ class Finding(Struct, kw_only=True):
     """The reproducer's: python, r, javascript or julia."""
     mix_up: str | None = None
     """A usual slip that explains the values, such as "rate is read as a scale"."""
+    warned: str | None = None
+    """A warning that the target itself raised in the faulty call, such as "RuntimeWarning: overflow"."""
     reach: str | None = None
     """How far the fault extends, such as "rate from about 1e4 up"."""
     plot: Plot | None = None

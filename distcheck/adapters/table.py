@@ -21,6 +21,14 @@ class Conversion:
     inputs: Mapping[str, str] = field(default_factory=dict)
     params: Mapping[str, str] = field(default_factory=dict)
 
+    @property
+    def fixes_a_parameter(self) -> bool:
+        """Whether the library has only a special case of the family."""
+        return len(self.params) > len(self.inputs)
+
+
+PLACED = "placed "
+"""Begins the name of a variant that gets a value by way of the law at another location and scale."""
 
 OF_POINTS = ("x", "outside", "edge")
 """The variables with which a limit leaves out only some points."""
@@ -72,7 +80,7 @@ class Binding:
     reparameterized: tuple[str, ...] = ()
     """The inputs by which the draws of the variant `rsample` have derivatives."""
     variants: Mapping[str, str] = field(default_factory=dict)
-    """Other samplers, which a call names with `of`. For `rsample`, `gradient` also defines `pathwise`."""
+    """Other ways to a method, which a call names with `of`. For `rsample`, `gradient` defines `pathwise`."""
     effort: float = 1.0
     integers: tuple[str, ...] = ()
     """The inputs, or "x", that a compiled function takes as integers. It takes all others as floats."""
@@ -92,6 +100,8 @@ class Binding:
     support: Support | str = ""
     """Or the template of an object that states it."""
     accuracy: Mapping[str, float] = field(default_factory=dict)
+    given: tuple[str, ...] = ()
+    """Those of `methods` that only state the law for the others, and are not judged themselves."""
 
 
 @dataclass(frozen=True)

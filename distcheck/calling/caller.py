@@ -90,7 +90,9 @@ class Caller:
         Raises Raised and Misshapen, which are faults only in some places, and NoVerdict.
         """
         pacer = self.subject.pacer
-        if call.method in self.trial.overtime and self.subject.audited:
+        if self.subject.audited and (
+            call.method in self.trial.overtime or self._is_far_overtime(call.method)
+        ):
             raise NoVerdict("time", "it used up the time allowed to this check", call.method)
         ready = self.ahead.pop(key_of(call), None) if self.ahead else None
         answer, self.seconds = ready or (self._call(call, place, seconds), self.subject.target.seconds)
@@ -104,6 +106,11 @@ class Caller:
         if answer.shape != shape and not one_value:
             raise Misshapen(answer.shape, shape)
         return np.asarray(answer, dtype=float).reshape(shape)
+
+    def _is_far_overtime(self, method: str) -> bool:
+        """A case that has begun is finished, unless the implementation has only a share of the time."""
+        spent, allowed = self.subject.pacer.seconds[method], self.trial.profile.seconds
+        return self.subject.implementation.time_share < 1 and spent > 2 * allowed
 
     def _call(self, call: Call, place: Place, seconds: float | None) -> Any:
         pacer = self.subject.pacer
@@ -200,7 +207,11 @@ class Caller:
             raise self._fatal(call, failure, place, limit)
         explained = seconds > limit / 2
         slower_here = explained and pacer.is_slower_here(method, place, seconds / call.count)
-        if slower_here or seconds > PATIENT_LIMIT or not (explained or complete):
+        if (
+            slower_here
+            or seconds > min(PATIENT_LIMIT, 3 * self.trial.profile.seconds)
+            or not (explained or complete)
+        ):
             pacer.timed(method, place, call.count, max(seconds, limit))
             raise NoVerdict("slow", TOO_SLOW, method)
         return self._patiently(call, place, 10 * seconds)

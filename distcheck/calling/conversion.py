@@ -31,7 +31,7 @@ _NAMESPACE = {name: np.frompyfunc(function, 1, 1) for name, function in _FUNCTIO
 def _evaluate(formulas: Mapping[str, str], balls: Params) -> Params:
     scope = {name: np.array(v, dtype=object) if isinstance(v, list) else v for name, v in balls.items()}
     values = {name: evaluate(source, **_NAMESPACE, **scope) for name, source in formulas.items()}
-    return {name: v.tolist() if isinstance(v, np.ndarray) else v for name, v in values.items()}
+    return {name: v.tolist() if isinstance(v, np.ndarray) else arb(v) for name, v in values.items()}
 
 
 def _ball(value: Any) -> arb:

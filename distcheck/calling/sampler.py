@@ -168,6 +168,11 @@ class Sampler:
         # Probes depend on timing, so they must not use up the case's seeds.
         self.take(replace(self.last_call, size=size, repeats=1, seeds=(0,)))
 
+    def pilot(self, size: int) -> Array:
+        """Draws that are the same for every check, on a seed that no verdict uses."""
+        self.trial.budget.draws += size
+        return self.take(replace(self.last_call, size=size, repeats=1, seeds=(0,)))
+
     def take(self, call: Call) -> Array:
         """The draws of one call. If they are not all in the support, that is logged and the case ends."""
         case, count, limit = self.case, call.count, None

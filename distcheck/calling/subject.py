@@ -54,6 +54,11 @@ class Subject:
         return self.is_distribution and self.family is not None
 
     @property
+    def is_whole_family(self) -> bool:
+        """Whether it takes all parameters of a catalog family, so that laws among families apply to it."""
+        return self.in_catalog and not self.implementation.conversion.fixes_a_parameter
+
+    @property
     def is_vector(self) -> bool:
         return issubclass(self.family, Multivariate) if self.family else bool(self.example_support.sides)
 
@@ -95,6 +100,10 @@ class Subject:
         """Those of the methods that it has, and that have a meaning for its kind of event."""
         offered = (method for method in methods if method in self.methods)
         return [m for m in offered if not self.is_vector or METHODS[m].event_axes is not None]
+
+    def stating(self, *methods: str) -> list[str]:
+        """Those of the methods that can state its law, whether they are judged themselves or not."""
+        return [*self.offered(*methods), *(m for m in methods if m in self.implementation.given)]
 
     def sibling(self, family: type[Family], method: str) -> Subject | None:
         """The implementation that stands for a family in a law that involves several."""

@@ -60,4 +60,5 @@ class Trial:
     @cached_property
     def seeds(self) -> Iterator[int]:
         """Seeds for the target. None comes twice: an odd stride visits every number below 2**31 once."""
-        return ((self.seed + index * 1327217885) % 2**31 for index in range(2**31))
+        seeds = ((self.seed + index * 1327217885) % 2**31 for index in range(2**31))
+        return filter(None, seeds)  # 0 is that of probes and pilot draws

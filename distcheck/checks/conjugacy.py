@@ -8,7 +8,7 @@ import numpy as np
 
 from distcheck.calling.subject import Subject
 from distcheck.catalog import PAIRS, Pair
-from distcheck.checks.registry import Variant, check, in_catalog
+from distcheck.checks.registry import Variant, check, whole_family
 from distcheck.compare import posteriors, ranks, sides
 from distcheck.compare.case import Case
 from distcheck.compare.scenario import Scenario
@@ -32,7 +32,7 @@ def _is_update(subject: Subject) -> bool:
     return subject.pair is not None
 
 
-@check("conjugacy.densities", needs=[DENSITIES], when=in_catalog, cases=3, variants=_pairs)
+@check("conjugacy.densities", needs=[DENSITIES], when=whole_family, cases=3, variants=_pairs)
 def posterior_is_prior_times_likelihood(scenario: Scenario[Pair]) -> Iterator[Evidence]:
     """In the target's densities, log prior + log likelihood - log posterior is constant in the parameter."""
     precision = scenario.trial.subject.precision

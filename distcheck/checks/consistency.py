@@ -7,7 +7,7 @@ import numpy as np
 
 from distcheck.calling.subject import Subject
 from distcheck.checks.registry import COSTLY, check, outside_catalog, univariate, univariate_outside_catalog
-from distcheck.compare import doubled, mode, objects, order, own_law
+from distcheck.compare import doubled, mode, objects, order, own_law, stretches
 from distcheck.compare.case import Case
 from distcheck.compare.identities import agree
 from distcheck.model.ledger import Evidence, NoVerdict
@@ -80,7 +80,7 @@ def tails_are_monotone(case: Case) -> Iterator[Evidence]:
 def tails_integrate_the_density(case: Case) -> Iterator[Evidence]:
     """The cdf and the survival function are the integrals, or sums, of the density."""
     for method in case.subject.offered(*TAILS):
-        yield from own_law.compare_tail(case, method)
+        yield from (stretches.compare if case.stated.is_slow else own_law.compare_tail)(case, method)
 
 
 @check(

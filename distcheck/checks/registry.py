@@ -29,6 +29,10 @@ def in_catalog(subject: Subject) -> bool:
     return subject.in_catalog
 
 
+def whole_family(subject: Subject) -> bool:
+    return subject.is_whole_family
+
+
 def univariate_in_catalog(subject: Subject) -> bool:
     return subject.in_catalog and subject.is_univariate
 
@@ -80,7 +84,9 @@ class Check:
 
     def lacks(self, subject: Subject) -> tuple[str, ...] | None:
         """The first group of methods of which the implementation has none."""
-        return next((group for group in self.needs if not subject.offered(*group)), None)
+        if self.needs and not subject.offered(*self.needs[0]):
+            return self.needs[0]
+        return next((group for group in self.needs[1:] if not subject.stating(*group)), None)
 
     def share_screened(self, subject: Subject) -> float:
         if subject.family is None:

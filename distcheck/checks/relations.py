@@ -10,7 +10,7 @@ import numpy as np
 from distcheck.calling.sampler import Sampler, Statistic, power_of_two
 from distcheck.calling.subject import Subject
 from distcheck.catalog import RELATIONS, Construction, Identity, Law, Limit, Side
-from distcheck.checks.registry import Variant, check, in_catalog, univariate_in_catalog
+from distcheck.checks.registry import Variant, check, univariate_in_catalog, whole_family
 from distcheck.compare import quantiles, sides
 from distcheck.compare.case import Case
 from distcheck.compare.fit import interval_test, nulls_of
@@ -88,7 +88,7 @@ def _agree(
         yield (left if left.off[i] else right).fault(relation.statement, details, errors[i])
 
 
-@check("relations.identity", needs=[DENSITIES + TAILS], when=in_catalog, cases=2, variants=IDENTITIES)
+@check("relations.identity", needs=[DENSITIES + TAILS], when=whole_family, cases=2, variants=IDENTITIES)
 def special_cases_agree(scenario: Scenario[Identity]) -> Iterator[Evidence]:
     """A special case or a transformation of one family has the density and the cdf of the other."""
     relation, subject = scenario.variant, scenario.trial.subject
@@ -115,7 +115,7 @@ def special_cases_agree(scenario: Scenario[Identity]) -> Iterator[Evidence]:
         )
 
 
-@check("relations.limit", needs=[DENSITIES + TAILS], when=in_catalog, cases=1, variants=LIMITS)
+@check("relations.limit", needs=[DENSITIES + TAILS], when=whole_family, cases=1, variants=LIMITS)
 def limits_stay_within_their_bounds(scenario: Scenario[Limit]) -> Iterator[Evidence]:
     """At every step toward a limit, the distance between the two laws is within a proven bound."""
     relation, subject = scenario.variant, scenario.trial.subject
@@ -163,7 +163,9 @@ def _prefixed(statement: str, fault: Fault) -> Details:
     return replace(details, message=f"{statement} But {details.message}")
 
 
-@check("relations.construction", needs="sample", when=in_catalog, cases=2, draws=True, variants=CONSTRUCTIONS)
+@check(
+    "relations.construction", needs="sample", when=whole_family, cases=2, draws=True, variants=CONSTRUCTIONS
+)
 def constructions_give_their_laws(scenario: Scenario[Construction]) -> Iterator[Evidence]:
     """Sums, ratios, mixtures and other functions of the draws follow the laws that they should."""
     relation = scenario.variant

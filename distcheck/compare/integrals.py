@@ -16,7 +16,7 @@ from distcheck.expected.expectations import Expectation, expectations
 from distcheck.expected.integrals import DensityRule, Integrator, cubature
 from distcheck.expected.stated import LOST_MASS, NOT_NORMALIZED
 from distcheck.model.ledger import Details, Evidence, Judged, NoVerdict, Unjudged
-from distcheck.model.methods import DENSITIES
+from distcheck.model.methods import DENSITIES, METHODS
 from distcheck.model.words import apart, entry, exactly
 from distcheck.results import Kind
 
@@ -38,6 +38,8 @@ def _undeclared_atom(draws: Array) -> float | None:
 def compare_total(case: Case) -> Iterator[Evidence]:
     """The density against a total of 1."""
     density = None if case.event else case.stated.density
+    if density and case.stated.is_slow:
+        raise NoVerdict("time", "an integral of the density would take more than its share of the time")
     if case.event:
         rule = _cubature(case)
         total = rule.integral("1")
@@ -102,6 +104,17 @@ def _details(case: Case, rule: Integrator, reading: Reading, expectation: Expect
     return Details(message, claim, reading.call, got=got, expected=right)
 
 
+def _dies_away(case: Case, rule: Integrator, expectation: Expectation) -> bool:
+    """Whether the tails show that the moment exists. A heavy tail may have too little mass to add up."""
+    order = expectation.order or METHODS[expectation.method].order
+    if not order or math.isfinite(case.support.high - case.support.low):
+        return True
+    density = case.stated.density
+    if density and rule.method == density.method:
+        return density.mesh.dies_away(order, case.stated.bulk)
+    return not density  # which could not be integrated, and a cdf has fewer digits in a tail
+
+
 def _compare(case: Case, rule: Integrator, expectation: Expectation) -> Iterator[Evidence]:
     method, integral, scale = expectation.method, expectation.integral, expectation.scale
     exists = integral.uncertainty < VACUOUS * scale and abs(integral.value) < case.precision.largest
@@ -120,7 +133,7 @@ def _compare(case: Case, rule: Integrator, expectation: Expectation) -> Iterator
         + (expectation.power * case.subject.precision_of(method).wrong + 10 * off_total) * scale
     )
     # An integral that barely converges cannot tell a large moment from an infinite one.
-    if not exists and not math.isfinite(got):
+    if not math.isfinite(got) and not (exists and (case.reference or _dies_away(case, rule, expectation))):
         raise NoVerdict("unopposed", "it gives no finite value, and the integral does not converge either")
     if not math.isfinite(tolerance) or not (exists or gap > tolerance):
         raise NoVerdict("inconclusive", UNSETTLED)

@@ -1,16 +1,19 @@
 """From a search to findings: one for each method, kind and region, with its simplest counterexample."""
 
+import dataclasses
 from collections.abc import Hashable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
 from msgspec.structs import replace
 
+from distcheck.calling.pacing import LIMIT
 from distcheck.calling.trial import derived_seed
 from distcheck.diagnose import plots
 from distcheck.engine.ledger import Entry
 from distcheck.engine.trials import Look, Trials
 from distcheck.engine.witnesses import Witnesses, fault_in, is_clean, is_same, signature_of
+from distcheck.model.calls import Claim
 from distcheck.model.ledger import Signature
 from distcheck.model.profiles import PROFILES
 from distcheck.results import Finding, Known, Result
@@ -151,6 +154,13 @@ class Findings:
         finding.extent = extent if any(size is not None for size in extent.sizes) else None
         return finding
 
+    def _warning(self, claim: Claim, method: str) -> str | None:
+        """A fault that the target warns of is not silent, so the finding has to say so."""
+        call = next((call for call in claim.calls.values() if call.method == method), None)
+        if call is None:
+            return None
+        return self._trials.subject.target.warning(dataclasses.replace(call, seeds=call.seeds[:1]), LIMIT)
+
     def _described(self, entry: Entry, signature: Signature) -> Finding:
         subject, fault = self._trials.subject, entry.faults.get(signature) or fault_in(entry, signature)
         assert fault
@@ -175,6 +185,7 @@ class Findings:
             reproducer=reproducer,
             language=language,
             mix_up=details.mix_up,
+            warned=None if fault.signature.is_fatal else self._warning(details.claim, method),
             plot=plot,
             at=entry.at,
             seed=entry.seed,

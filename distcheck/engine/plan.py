@@ -23,7 +23,7 @@ from distcheck.targets.target import Implementation, Target, TargetSpec
 
 MOST_FALSE_ALARM = 1e-6
 CATALOG = "catalog"
-"""As the name of a family, it selects all of the catalog."""
+"""As the name of a family, it selects the catalog's, and of a library only what its adapter binds."""
 
 
 @dataclass(frozen=True)
@@ -141,28 +141,46 @@ def _units(spec: TargetSpec, target: Target, implementation: Implementation) -> 
         )
 
 
+def _is_library(spec: TargetSpec) -> bool:
+    return spec.source in LIBRARIES and not spec.objects
+
+
+def _no_family(
+    name: str, known: set[str], left_out: Mapping[str, str], given: Sequence[TargetSpec]
+) -> UsageError:
+    for member, reason in left_out.items():
+        if member.endswith(f".{name}"):
+            return UsageError(f"{member} cannot be audited: {reason}")
+    for spec in filter(_is_library, given):  # which were only asked for the families that were named
+        known |= set(map(_family, connect(replace(spec, whole=True)).implementations.values()))
+    return unknown("family", name, sorted(known))
+
+
 def make_plan(targets: Sequence[object], options: Options) -> Plan:
     if options.profile not in PROFILES:
         raise unknown("profile", options.profile, PROFILES)
     for plugin in options.plugins:
         load(plugin)
-    infos, units = [], []
+    infos, units, left_out = [], [], dict[str, str]()
     families, names = {*FAMILIES, *PAIRS}, {*CHECKS}
-    selected = {*options.families, *(families if CATALOG in options.families else ())} - {CATALOG}
-    whole = not selected or not selected <= families
-    for named in specs(targets, options.dtype, options.device, options.python):
-        spec = replace(named, whole=whole and named.source in LIBRARIES)
+    named = tuple(name for name in options.families if name != CATALOG)
+    selected = {*named, *(families if CATALOG in options.families else ())}
+    given = specs(targets, options.dtype, options.device, options.python)
+    for spec in given:
+        if _is_library(spec) and (named or not selected):
+            spec = replace(spec, whole=True, only=named)
         target = connect(spec)
         families |= {_family(implementation) for implementation in target.implementations.values()}
         chosen = [i for i in target.implementations.values() if not selected or _family(i) in selected]
         infos.append(_info(target, chosen, {} if selected else target.left_out))
+        left_out |= target.left_out
         for implementation in chosen:
             for unit in _units(spec, target, implementation):
                 names.add(unit.check)
                 if not options.checks or any(_selects(selection, unit.check) for selection in options.checks):
                     units.append(unit)
-    for family in sorted(selected - families):
-        raise unknown("family", family, sorted({*families, CATALOG}))
+    if missing := sorted(selected - families):
+        raise _no_family(missing[0], {*families, CATALOG}, left_out, given)
     for selection in options.checks:
         if not any(_selects(selection, name) for name in names):
             raise unknown("check", selection, sorted({name.split(".")[0] for name in names} | {*CHECKS}))

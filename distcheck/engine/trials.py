@@ -102,11 +102,16 @@ class Trials:
         count = math.ceil(len(self._closest) * profile.sweep) if self.check.draws else None
         return _text(at) in self._closest[:count]
 
+    def _shared(self, profile: Profile) -> Profile:
+        """With only the implementation's share of the time."""
+        return replace(profile, seconds=profile.seconds * self.subject.implementation.time_share)
+
     def _overtime(self, brief: bool) -> frozenset[str]:
         """The methods whose time is up. The others go on being judged."""
-        seconds, allowed = self.subject.pacer.seconds, self.profile.seconds
+        seconds, allowed = self.subject.pacer.seconds, self._shared(self.profile).seconds
         if brief:
-            return frozenset(m for m, taken in self._screening.items() if taken > SCREEN_SHARE * allowed)
+            most = min(SCREEN_SHARE * self.profile.seconds, allowed / 2)
+            return frozenset(method for method, taken in self._screening.items() if taken > most)
         spent = sum(seconds.values()) > allowed
         return frozenset(method for method in seconds if spent and seconds[method] > allowed / 10)
 
@@ -150,6 +155,7 @@ class Trials:
         # A full look must not reuse the draws of the brief one that led to it.
         own = derived_seed(seed, self.name, case, "brief") if brief else derived_seed(seed, self.name, case)
         steady, overtime = derived_seed(0, self.name, case), self._overtime(brief)
+        profile = self._shared(profile)
         trial = Trial(
             self.subject, self.budget, profile, own, steady, look == "thorough", focus, brief, overtime, {}
         )

@@ -24,6 +24,11 @@ BLOCKS_LEFT = 1000
 NODES_PER_BLOCK = 256
 """Of a sum, where it no longer takes every term."""
 
+FAR = 1000
+"""Widths from the centre. A density that ends nearer than this has a light tail, or an edge."""
+PLAIN_FALL = 3
+"""In a log density, more than the noise of one that is about to lose its last digit."""
+
 LogDensity = Callable[[Array], Array]
 
 
@@ -93,6 +98,8 @@ class Mesh:
     """For each open end, the spans of the last three blocks, from the inside out."""
     stops_early: bool = False
     """Whether the nodes end so near the bulk that the law may well end anywhere beyond them."""
+    last_stretch: Array | bool = False
+    """The cells before a place far out where the density drops to 0, as it does when a term overflows."""
 
     def _terms(self, g: Array | float, weights: Array) -> Array:
         density = np.exp(self.log_density)
@@ -121,8 +128,23 @@ class Mesh:
         return Estimate(float(self._terms(g, self.weights).sum()), float(self._uncertainties(g).sum()))
 
     def integral(self, g: Array | float = 1.0) -> Estimate:
-        parts = [self.inside(g), *self._remainders(self._terms(g, self.weights))]
+        cells = self._terms(g, self.weights)
+        lost = Estimate(0.0, SAFETY**2 * float(np.abs(np.where(self.last_stretch, cells, 0)).sum()))
+        parts = [self.inside(g), *self._remainders(cells), lost]
         return Estimate(sum(part.value for part in parts), sum(part.uncertainty for part in parts))
+
+    def dies_away(self, order: int, bulk: Bulk) -> bool:
+        """Whether what a moment gets from each decade falls toward each infinite end, in the log density."""
+        x, logs = self.x.ravel(), self.log_density.ravel()
+        for end in filter(math.isinf, (bulk.support.low, bulk.support.high)):
+            distances = (x - bulk.centre) * math.copysign(1, end) / bulk.width
+            known = np.isfinite(logs) & (distances > 1)
+            if known.any() and distances[known].max() > FAR:
+                steps, rising = np.log(distances[known]), np.argsort(distances[known])
+                terms = (logs[known] + (order + 1) * steps)[rising]
+                if terms[-1] > np.interp(steps.max() / 2, steps[rising], terms) - PLAIN_FALL:
+                    return False
+        return True
 
     def tails(self) -> tuple[Array, Array, Array, Array]:
         """The mass up to and beyond the top of each cell, then the uncertainty of each."""
@@ -149,6 +171,7 @@ def with_atoms(mesh: Mesh, atoms: Array, masses: Array) -> Mesh:
         np.vstack([mesh.errors, 0 * across]),
         np.append(mesh.rounding, 0 * atoms),
         mesh.ends,
+        last_stretch=np.append(np.broadcast_to(mesh.last_stretch, len(mesh.x)), [False] * len(atoms)),
     )
 
 
@@ -229,6 +252,16 @@ def _nodes(a: Array, b: Array, anchors: list[float]) -> tuple[Array, Array]:
     return x, jacobian
 
 
+def _last_stretch(x: Array, logs: Array, bulk: Bulk) -> Array:
+    cells = np.zeros(len(x), dtype=bool)
+    for end in filter(math.isinf, (bulk.support.low, bulk.support.high)):
+        distances = (x - bulk.centre) * math.copysign(1, end) / bulk.width
+        last = distances[logs > -np.inf].max(initial=0)
+        if FAR < last < distances.max():
+            cells |= distances.max(axis=1) > last / END_RATIO
+    return cells
+
+
 def integrated(
     log_density: LogDensity,
     points: Array,
@@ -270,4 +303,5 @@ def integrated(
         x, jacobian, logs, stated = x[~split], jacobian[~split], logs[~split], stated[~split]
     spans = ([(min(pair), max(pair)) for pair in itertools.pairwise(side[-4:])] for side in (low, high))
     ends = next(spans), next(spans)
-    return Mesh(precision.snapped(x), logs, jacobian * WEIGHTS, jacobian * DISCREPANCY, rounding, ends)
+    weights, errors, last = jacobian * WEIGHTS, jacobian * DISCREPANCY, _last_stretch(x, logs, bulk)
+    return Mesh(precision.snapped(x), logs, weights, errors, rounding, ends, last_stretch=last)

@@ -9,6 +9,7 @@ import numpy as np
 from distcheck.evidence.precision import Array
 from distcheck.evidence.quadrature import Estimate, Mesh, extended, integrated, summed, with_atoms
 from distcheck.expected.own_methods import OwnMethods
+from distcheck.expected.sharing import once
 
 MOST_TERMS = 2**14
 FARTHEST_TERM = 2.0**32
@@ -45,6 +46,9 @@ class Density:
     @cached_property
     def _cells(self) -> Mesh:
         """Of the law without its atoms."""
+        return once(self.own.instance, self._cuts.tobytes(), self._search)
+
+    def _search(self) -> Mesh:
         own, cuts = self.own, self.own.grid
         if own.guide:
             depth = -own.guide.reference.tails(cuts)[2:].min(axis=0)

@@ -108,7 +108,8 @@ def expectations(instance: Instance, rule: Integrator) -> Iterator[Expectation]:
     for index in itertools.islice(np.ndindex(instance.event), COMPONENTS):
         yield from _central(instance, rule, index, centred)
     if offered("moment"):
-        for order in ORDERS:
+        # A library may take the first four from its other statistics, and have a formula only beyond.
+        for order in (*ORDERS, 5) if instance.subject.implementation.title else ORDERS:
             size = rule.integral(f"np.abs(t) ** {order}").value
             g = f"t ** {order}"
             yield Expectation("moment", (), g, rule.integral(g), size if math.isfinite(size) else 0, order)

@@ -171,6 +171,10 @@ class TableRule:
         known = np.isfinite(terms) & (mass > 0) & self.table.is_resolved(edges, mass)
         # No log of a float passes 745.
         unknown = 745 * abs(1 - mass[known].sum())
+        # Both histograms may have a pole inside one cell, so that their difference does not show it.
+        if not self.instance.discrete:
+            steps = np.abs(np.diff(np.where(known, terms, np.nan)))
+            unknown += SAFETY * float(np.nanmax(steps * np.maximum(mass[:-1], mass[1:]), initial=0))
         return Estimate(float(mass[known] @ terms[known]), unknown + HISTOGRAM_ERROR / SAFETY)
 
     def nodes(self) -> Array:

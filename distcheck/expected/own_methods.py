@@ -10,6 +10,7 @@ from distcheck.calling.sampler import Sampler
 from distcheck.evidence.bulk import Bulk
 from distcheck.evidence.precision import DRAW_ULPS, INPUT_ULPS, Array
 from distcheck.expected.exact import FARTHEST_COUNT, Exact
+from distcheck.expected.sharing import shared
 from distcheck.model.ledger import NoVerdict, Unjudged
 from distcheck.model.methods import DENSITIES, METHODS, QUANTILES, TAILS
 from distcheck.results import Region
@@ -35,7 +36,7 @@ class OwnMethods:
         self.atoms = self.precision.snapped(self.support.atoms)
         self.parameters = np.array([v for value in instance.params.values() for v in np.ravel(value)], float)
         self.density, self.tail, self.quantile = (
-            next(filter(self._answers, instance.subject.offered(*methods)), None)
+            next(filter(self._answers, instance.subject.stating(*methods)), None)
             for methods in (DENSITIES, TAILS, QUANTILES)
         )
 
@@ -117,7 +118,7 @@ class OwnMethods:
             return np.zeros(0)
         try:
             sampler = Sampler(self.instance)
-            return np.sort(next(sampler.chunks(sampler.affordable(PILOT))))
+            return np.sort(sampler.pilot(sampler.affordable(PILOT)))
         except NoVerdict:
             return np.zeros(0)
 
@@ -196,7 +197,7 @@ class OwnMethods:
             return np.asarray(draws[(LEVELS * len(draws)).astype(int)])
         return self._scan() if self.density and not self.tail else np.zeros(0)
 
-    @cached_property
+    @shared
     def grid(self) -> Array:
         """Points from one tail to the other."""
         if self.guide:
@@ -232,7 +233,7 @@ class OwnMethods:
         width = max(float(third - first), abs(centre) * precision.imprecise, least)
         return Bulk(self.support, centre, width, precision)
 
-    @cached_property
+    @shared
     def bulk(self) -> Bulk:
         if self.guide:
             return self._bulk_of(self.guide.bulk.centre + self.guide.bulk.width * np.array([-1, 0, 1]))

@@ -18,12 +18,14 @@ from distcheck.expected.expectations import expectations
 from distcheck.expected.integrals import DensityRule, Integrator, TableRule
 from distcheck.expected.interface import Expected, Points, as_probabilities
 from distcheck.expected.own_methods import OwnMethods
+from distcheck.expected.sharing import once
 from distcheck.expected.tables import tabulated
 from distcheck.model.ledger import NoVerdict
 
 NOT_NORMALIZED = "no integral of the density came close enough to 1 to rely on"
 NO_LAW = "there is no density, cdf or quantile function to compare it with"
 LOST_MASS = "a little mass was not found, and it could lie far out"
+USUAL_NODES = 4000
 MOMENT_ERROR = 0.01
 """A moment that is less certain than this, relative to its scale, cannot judge draws."""
 
@@ -46,9 +48,20 @@ class Stated(Expected):
     def fixes_the_law(self) -> bool:
         return bool(self.own.density or self.own.tail or self.own.quantile)
 
+    @cached_property
+    def is_slow(self) -> bool:
+        """Whether a tail states the law, and one integral of the density would use up a check's share."""
+        own, subject = self.own, self.instance.subject
+        if not (own.density and own.tail) or self.support.discrete or subject.implementation.time_share == 1:
+            return False
+        pacer = subject.pacer
+        if own.density not in pacer.timings.pace:
+            own.log_density(own.grid)
+        return pacer.expected_seconds(own.density, USUAL_NODES) > self.instance.trial.profile.seconds
+
     @property
     def sound_density(self) -> Density | None:
-        return self.density if self.density and self.density.is_normalized else None
+        return self.density if self.density and not self.is_slow and self.density.is_normalized else None
 
     @property
     def basis(self) -> tuple[str, ...]:
@@ -64,7 +77,9 @@ class Stated(Expected):
             raise (
                 NoVerdict("inconclusive", NOT_NORMALIZED) if self.density else NoVerdict("unopposed", NO_LAW)
             )
-        return TableRule(self.instance, method, tabulated(self.own, method))
+        return TableRule(
+            self.instance, method, once(self.instance, method, lambda: tabulated(self.own, method))
+        )
 
     def integrators(self) -> Iterator[Integrator]:
         """The ways to take an expectation, the most accurate first. There is at least one."""

@@ -111,7 +111,7 @@ def coverage(report: Record) -> Text:
                 "yellow",
             )
         )
-    lines += _unjudged(report)
+    lines += _unjudged(report) + _left_out(report)
     lines += [_line("Not reached: ", describe_unreached(each), "yellow") for each in report.unreached[:SHOWN]]
     if covered := range_searched(report.methods):
         lines.append(_line("Range: ", covered))
@@ -156,6 +156,7 @@ def _tell(cause: Cause) -> list[Text]:
     remarks = [
         finding.change and f"The baseline lists a lesser fault. {finding.change}",
         finding.mix_up and f"Likely slip: {finding.mix_up.rstrip('.')}.",
+        finding.warned and f"The target warns: {finding.warned.rstrip('.')}.",
         finding.reach and f"Reach: {finding.reach.rstrip('.')}.",
         cause.consequences and f"It explains {count(cause.consequences, 'more finding')}.",
     ]
@@ -209,6 +210,18 @@ def _unjudged(report: Record) -> list[Text]:
     ]:
         lines.append(_line("No check knows: ", f"{_by_implementation(unknown)}."))
     return lines
+
+
+def _left_out(report: Record) -> list[Text]:
+    """Every name is given, however many there are."""
+    names: dict[str, list[str]] = {}
+    for target in report.targets:
+        for name, reason in target.left_out.items():
+            names.setdefault(reason, []).append(name)
+    return [
+        Text.assemble(("Left out: ", "yellow"), visible(f"{', '.join(each)}: {one_line(reason, 300)}."))
+        for reason, each in names.items()
+    ]
 
 
 def describe_gap(gap: Account) -> str:

@@ -11,6 +11,9 @@ from distcheck.adapters.table import Conversion, Exclusion
 from distcheck.domains import Domain, Params, Support
 from distcheck.model.calls import Call, Claim
 
+TIME_SHARE = 1 / 20
+"""For a library's family outside the catalog. It has a hundred of those, and a few are very slow."""
+
 
 @dataclass(frozen=True)
 class TargetSpec:
@@ -22,7 +25,7 @@ class TargetSpec:
     device: str | None = None
     python: str | None = None
     only: tuple[str, ...] = ()
-    """The declarations of `source` to audit; all of them if empty."""
+    """The declarations of `source` to audit, or the families wanted of a `whole` library; all if empty."""
     objects: tuple[Any, ...] = ()
     """Declared objects that no other process can import. They run in this one."""
     whole: bool = False
@@ -41,6 +44,12 @@ class Implementation:
     """Its name in the catalog. None for an update, and for a family outside the catalog."""
     title: str = ""
     """For a library's family outside the catalog, its own name for it."""
+    given: tuple[str, ...] = ()
+    """Methods that only state its law for the others, and that are not among `methods`."""
+    placed: tuple[str, ...] = ()
+    """The methods that also take a location and a scale, beside its parameters."""
+    time_share: float = 1.0
+    """Of the time that a profile allows to one check, the share that it gets."""
     pair: str | None = None
     """For an update, the conjugate pair's name."""
     posterior: bool = False
@@ -126,6 +135,10 @@ class Target(ABC):
     def numbers(self, implementation: str, params: Params) -> list[float]:
         """The numbers that an implementation's Python source holds, and its object at these parameters."""
         return []
+
+    def warning(self, call: Call, limit: float) -> str | None:
+        """What the target itself warns of in this call, if anything."""
+        return None
 
     def unreached(self, implementation: str) -> list[tuple[str, int, str]] | None:
         """File, number and text of each of its lines that this process has not run, if they are followed."""

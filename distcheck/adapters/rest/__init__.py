@@ -24,27 +24,33 @@ class Recipe:
     """Their templates, if the library's usual ones do not serve."""
     limits: tuple[Exclusion, ...] = ()
     unjudged: Mapping[str, str] = field(default_factory=dict)
-    """Methods that are documented to mean something else, several to a key, with the library's reason."""
+    """Methods that mean something else, several to a key, with the library's reason."""
     accuracy: Mapping[str, float] = field(default_factory=dict)
     """The relative errors that it documents."""
     effort: float = 1.0
     call: str = ""
     """In place of `args`, the whole template, if the member is not what takes the parameters."""
+    law: str = ""
+    """For one that only draws, the log density that it documents."""
 
 
 @dataclass(frozen=True)
 class Whole:
     module: str
-    alias: str
-    """What the adapter's setup calls the module."""
+    alias: str = ""
+    """What the adapter's setup calls the module, if its distributions are objects with metadata."""
     recipes: Mapping[str, Recipe] = field(default_factory=dict)
     """By the name in the module. A name with a remark in parentheses is one more use of that member."""
+    members: str = ""
+    """Without an alias, source for the names of the module's members."""
+    ignored: str = ""
+    """The members that are no distributions, or that the adapter reaches under another name."""
     left_out: Mapping[str, str] = field(default_factory=dict)
     """The members that cannot be audited, several to a key, with the reason."""
     limits: tuple[Exclusion, ...] = ()
     """Those that hold for all of its distributions."""
     bindings: tuple[Binding, ...] = ()
-    """More implementations of the catalog's families."""
+    """For what has no metadata, and for more implementations of the catalog's families."""
     notes: tuple[str, ...] = ()
     setup: str = ""
     """Definitions that its recipes need."""

@@ -3,17 +3,39 @@
 import math
 
 from distcheck.adapters.rest import Recipe, Whole
-from distcheck.adapters.rest.ranges import LOCATION, MATRICES, SHAPE, SHARE, SPREAD
+from distcheck.adapters.rest.shared import (
+    CHOLESKY,
+    LINE,
+    LOCATION,
+    LOCATIONS,
+    SHAPE,
+    SHARE,
+    SPREAD,
+    TRIANGLE,
+    UNIFORM_ENTRY,
+    WINDOW,
+)
 from distcheck.adapters.scipy import RVS
-from distcheck.adapters.table import spelled
+from distcheck.adapters.table import Binding, Exclusion, spelled
 from distcheck.domains import Domain, Positive, count, positive, probability, real
 from distcheck.model.spaces import covariance, interval, sphere, vector
 
-LINE = interval(-math.inf, math.inf)
+SETUP = '''
+import functools
+
+made = functools.cache(lambda family: stats.make_distribution(family))
+
+
+def by_factor(dist, x):
+    """The log density of the Cholesky factor of a 2 by 2 matrix, at its three entries."""
+    a, b, c = np.reshape(x, (-1, 3)).T
+    logs = dist.logpdf(np.array([[a * a, a * b], [a * b, b * b + c * c]])) + np.log(4 * a * a * c)
+    return logs.reshape(np.shape(x)[:-1])
+'''
 TILT = real(-0.95, 0.95)
-DEGREES = Positive(0.5, 100, 6, (math.inf,), None)
 URN = {"M": count(40, 100), "n": count(1, 40), "N": count(1, 40)}
 RATIO = {"a": positive(0.01, 100), "ratio": positive(1.1, 1000)}
+NORMAL, OF_NORMAL = "stats.Normal(mu={mu}, sigma={sigma})", {"mu": LOCATION, "sigma": SPREAD}
 
 
 def matrix(args: str, **ranges: Domain) -> Recipe:
@@ -24,14 +46,30 @@ def matrix(args: str, **ranges: Domain) -> Recipe:
     return Recipe(args, shapes | ranges, vector(LINE, 4), methods)
 
 
-# Unfrozen, because freezing it at infinite degrees gives another class.
-_T = "{loc}, {shape}, {df}"
-MULTIVARIATE_T = spelled(
-    f"np.reshape(stats.multivariate_t.@({{x}}, {_T}), np.shape({{x}})[:-1])", "logpdf pdf"
-) | {
-    "sample": f"stats.multivariate_t.rvs({_T}, size={{size}}, random_state={{rng}}).reshape({{size}}, 3)",
-    "entropy": f"stats.multivariate_t.entropy({_T})",
-}
+def one_entry(name: str, entry: str) -> Recipe:
+    """Random directions in three dimensions, or matrices whose rows are. `@` stands for the draws."""
+    draws = f"stats.{name}.rvs(3, size={{size}}, random_state={{rng}}).reshape({{size}}, -1)"
+    methods = {"sample": entry.replace("@", draws)}
+    return Recipe("3", {}, interval(-1, 1), methods, effort=0.05, law=UNIFORM_ENTRY)
+
+
+def raw_moments(name: str, args: str, **ranges: Domain) -> Recipe:
+    """For a family of the catalog that has a formula of its own for these, which the adapter leaves out."""
+    methods = {"moment": f"stats.{name}.moment({{x}}, {args})"}
+    return Recipe(args, ranges, methods=methods, law=f"stats.{name}.logpdf({{x}}, {args})")
+
+
+def multivariate_t() -> Recipe:
+    """Unfrozen, because freezing it at infinite degrees gives another class."""
+    args = "{loc}, {shape}, {df}"
+    methods = {
+        **spelled(f"np.reshape(stats.multivariate_t.@({{x}}, {args}), np.shape({{x}})[:-1])", "logpdf pdf"),
+        "sample": f"stats.multivariate_t.rvs({args}, size={{size}}, random_state={{rng}}).reshape(-1, 3)",
+        "entropy": f"stats.multivariate_t.entropy({args})",
+    }
+    ranges = {"df": Positive(0.5, 100, 6, (math.inf,), None), "loc": LOCATIONS, "shape": covariance(3)}
+    return Recipe(args, ranges, vector(LINE, 3), methods)
+
 
 RECIPES = {
     # Shapes that bound each other.
@@ -48,50 +86,77 @@ RECIPES = {
     "nchypergeom_fisher": Recipe(ranges=URN),
     "nchypergeom_wallenius": Recipe(ranges=URN),
     "nhypergeom": Recipe(ranges={"M": count(40, 100), "n": count(1, 20), "r": count(1, 20)}),
+    # Near c = 0 the law spreads far beyond the floats.
+    "gengamma": Recipe(ranges={"c": positive(0.1, 10)}),
+    "gengamma(negative c)": Recipe(ranges={"c": real(-10, -0.1)}),
     # A slope, and no exponent: the law settles as it grows.
     "skewnorm": Recipe(ranges={"a": real(-1000, 1000)}),
-    # Arrays.
-    "poisson_binom": Recipe("{p}", {"p": vector(probability(0.01, 0.99), 5)}),
-    "multivariate_t": Recipe(
-        _T,
-        {"loc": vector(LOCATION, 3), "shape": covariance(3), "df": DEGREES},
-        vector(LINE, 3),
-        MULTIVARIATE_T,
+    "betanbinom": Recipe(
+        limits=(Exclusion("a < 1", "its draws can pass 2**63, where NumPy documents a refusal", ("sample",)),)
     ),
+    "norm(moment)": raw_moments("norm", "{loc}, {scale}", loc=LOCATION, scale=SPREAD),
+    "gamma(moment)": raw_moments("gamma", "{a}", a=SHAPE),
+    "weibull_min(moment)": raw_moments("weibull_min", "{c}", c=SHAPE),
+    "truncnorm(moment)": raw_moments("truncnorm", "{low}, {low} + {width}", **WINDOW),
+    # Vectors and matrices.
+    "poisson_binom": Recipe("{p}", {"p": vector(probability(0.01, 0.99), 5)}),
+    "multivariate_t": multivariate_t(),
     "multivariate_hypergeom": Recipe("{m}, {n}", {"m": vector(count(5, 30), 3), "n": count(1, 15)}),
     "vonmises_fisher": Recipe("{mu}, {kappa}", {"mu": sphere(3), "kappa": positive(0.1, 100)}),
     "matrix_normal": matrix("{mean}, {rows}, {columns}"),
     "matrix_t": matrix("{mean}, {rows}, {columns}, {df}", df=positive(1, 100)),
-    # What makes one law of others.
-    "truncate": Recipe(
-        "stats.Normal(mu={mu}, sigma={sigma}), {low}, {low} + {width}",
-        {"mu": LOCATION, "sigma": SPREAD, "low": real(-2, 2), "width": positive(0.1, 10)},
+    "invwishart": Recipe(
+        "{df}, {scale}",
+        {"df": positive(3, 100), "scale": covariance(2)},
+        CHOLESKY,
+        {
+            "logpdf": "by_factor({dist}, {x})",
+            "sample": f"np.linalg.cholesky({RVS['sample']}.reshape(-1, 2, 2)){TRIANGLE}",
+        },
     ),
+    "uniform_direction": one_entry("uniform_direction", "@[:, 1]"),
+    "ortho_group": one_entry("ortho_group", "@[:, 0]"),
+    "special_ortho_group": one_entry("special_ortho_group", "@[:, 8]"),
+    # The squared modulus of an entry is Beta(1, 2), whose survival function makes it uniform.
+    "unitary_group": one_entry("unitary_group", "2 * (1 - abs(@[:, 0]) ** 2) ** 2 - 1"),
+    # What makes one law of others.
+    "truncate": Recipe(f"{NORMAL}, {{low}}, {{low}} + {{width}}", OF_NORMAL | WINDOW),
     "Mixture": Recipe(
-        "[stats.Normal(mu=-1, sigma=1), stats.Normal(mu={mu}, sigma={sigma})], weights=[{p}, 1 - {p}]",
-        {"mu": LOCATION, "sigma": SPREAD, "p": SHARE},
+        f"[stats.Normal(mu=-1, sigma=1), {NORMAL}], weights=[{{p}}, 1 - {{p}}]", {**OF_NORMAL, "p": SHARE}
     ),
     "order_statistic": Recipe(
         "stats.Normal(), r={r}, n={r} + {above}", {"r": count(1, 20), "above": count(0, 20)}
     ),
     "exp": Recipe("stats.Uniform(a={a}, b={a} + {width})", {"a": LOCATION, "width": SPREAD}),
     "log": Recipe("stats.Uniform(a={a}, b={a} + {width})", {"a": SPREAD, "width": SPREAD}),
-    "abs": Recipe("stats.Normal(mu={mu}, sigma={sigma})", {"mu": LOCATION, "sigma": SPREAD}),
+    "abs": Recipe(NORMAL, OF_NORMAL),
     "make_distribution": Recipe(call="made(stats.weibull_min)(c={c})", ranges={"c": SHAPE}),
     "rv_histogram": Recipe(
         "({heights}, [0, 1, 2, 3, 4]), density=False", {"heights": vector(count(1, 20), 4)}
     ),
 }
 
+# The first cell of a table of two rows and two columns.
+RANDOM_TABLE = Binding(
+    "scipy.stats.random_table",
+    "Hypergeometric",
+    {"mean": "{dist}.mean()[0, 0]", "sample": f"{RVS['sample']}[:, 0, 0]"},
+    "stats.random_table([{K}, {N} - {K}], [{n}, {N} - {n}])",
+    limits=(Exclusion("N > 10**6", "its samplers hold an array of the table's total, so it is kept small"),),
+    requires="stats.random_table",
+    effort=0.05,
+)
+
 WHOLE = Whole(
     "scipy.stats",
     "stats",
     RECIPES,
-    left_out={
-        "invwishart random_correlation random_table": MATRICES,
-        "ortho_group special_ortho_group unitary_group uniform_direction": (
-            "it only draws, and nothing that it states could contradict the draws"
-        ),
-    },
-    setup="import functools\n\nmade = functools.cache(lambda family: stats.make_distribution(family))",
+    left_out={"random_correlation": "it only draws, and documents no law for its draws"},
+    bindings=(RANDOM_TABLE,),
+    notes=(
+        "Outside the catalog, a family answers for the formulas that it has of its own, and for sf. What it "
+        "inherits of SciPy's numerical integration and root finding is not judged.",
+        "Of uniform_direction, random_table and the three groups, one entry of each draw is judged.",
+    ),
+    setup=SETUP,
 )

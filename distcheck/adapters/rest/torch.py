@@ -1,13 +1,33 @@
 """The rest of torch.distributions. A class that is not named here takes its ranges from its constraints."""
 
 from distcheck.adapters.rest import Recipe, Whole
-from distcheck.adapters.rest.ranges import LOCATION, MATRICES, SHARE, SPREAD
+from distcheck.adapters.rest.shared import (
+    BELOW,
+    CORRELATIONS,
+    LOCATION,
+    LOCATIONS,
+    LOGITS,
+    SHARE,
+    SPREAD,
+    SPREADS,
+)
 from distcheck.adapters.table import Binding
-from distcheck.adapters.torch import METHODS
+from distcheck.adapters.torch import CLAMPED_PROBS, METHODS
 from distcheck.domains import Domain, positive, real
 from distcheck.model.spaces import simplex, vector
 
+SETUP = '''
+def by_entries(dist, x):
+    """The log density of the Cholesky factor of a correlation matrix, at its entries below the diagonal."""
+    inside = (x[..., 0] ** 2 < 1) & (x[..., 1] ** 2 + x[..., 2] ** 2 < 1)
+    factor = x.new_zeros(*x.shape[:-1], 3, 3)
+    factor[..., [1, 2, 2], [0, 0, 1]] = x * inside[..., None]
+    factor += torch.diag_embed((1 - (factor**2).sum(-1)).clamp(1e-30).sqrt())
+    return dist.log_prob(factor).where(inside, -np.inf)
+'''
 NORMAL = "D.Normal({mu}, {sigma})"
+TEMPERATURE = positive(2, 5)
+"""At a lower one, a share of the draws is nearer to 1 than float32 can tell."""
 
 
 def transformed(transform: str, base: str = NORMAL, **ranges: Domain) -> Recipe:
@@ -22,30 +42,42 @@ def one_hot(name: str) -> Binding:
         "sample": f"{METHODS['sample']} @ T(np.arange(len({{probs}})))",
         "entropy": METHODS["entropy"],
     }
-    return Binding(f"torch.distributions.{name}", "Categorical", methods, f"D.{name}(probs=T({{probs}}))")
+    build = f"D.{name}(probs=T({{probs}}))"
+    return Binding(
+        f"torch.distributions.{name}",
+        "Categorical",
+        methods,
+        build,
+        limits=CLAMPED_PROBS,
+        requires=f"D.{name}",
+    )
 
 
 RECIPES = {
     "GeneralizedPareto": Recipe(ranges={"concentration": real(-1, 1)}),
-    "RelaxedBernoulli": Recipe("{temperature}, {probs}", {"temperature": positive(1, 5), "probs": SHARE}),
+    "ContinuousBernoulli": Recipe(),
+    "ContinuousBernoulli(logits)": Recipe("logits={logits}", {"logits": real(-10, 10)}),
+    "RelaxedBernoulli": Recipe("{temperature}, {probs}", {"temperature": TEMPERATURE, "probs": SHARE}),
     "RelaxedOneHotCategorical": Recipe(
-        "{temperature}, {probs}", {"temperature": positive(1, 5), "probs": simplex(3)}
+        "{temperature}, {probs}", {"temperature": TEMPERATURE, "probs": simplex(3)}
     ),
     "LogisticNormal": Recipe(
         "{loc}, {scale}", {"loc": vector(real(-1, 1), 2), "scale": vector(positive(0.3, 1.5), 2)}
     ),
-    "LowRankMultivariateNormal": Recipe(
-        "{loc}, {factor}, {diagonal}",
-        {
-            "loc": vector(LOCATION, 3),
-            "factor": vector(vector(real(-2, 2), 2), 3),
-            "diagonal": vector(SPREAD, 3),
-        },
+    "LowRankMultivariateNormal": Recipe(ranges={"cov_factor": vector(vector(real(-2, 2), 2), 3)}),
+    "LKJCholesky": Recipe(
+        "3, {concentration}",
+        {"concentration": positive(1, 10)},
+        CORRELATIONS,
+        {"logpdf": "by_entries({dist}, T({x}))", "sample": METHODS["sample"] + BELOW},
     ),
-    "Independent": Recipe(f"{NORMAL}, 1", {"mu": vector(LOCATION, 3), "sigma": vector(SPREAD, 3)}),
+    "Independent": Recipe(f"{NORMAL}, 1", {"mu": LOCATIONS, "sigma": SPREADS}),
     "MixtureSameFamily": Recipe(
-        f"D.Categorical(logits={{logits}}), {NORMAL}",
-        {"logits": vector(real(-2, 2), 3), "mu": vector(LOCATION, 3), "sigma": vector(SPREAD, 3)},
+        f"D.Categorical(logits={{logits}}), {NORMAL}", {"logits": LOGITS, "mu": LOCATIONS, "sigma": SPREADS}
+    ),
+    "MixtureSameFamily(counts)": Recipe(
+        "D.Categorical({probs}), D.Poisson({rates})",
+        {"probs": simplex(3), "rates": vector(positive(0.5, 30), 3)},
     ),
     "TransformedDistribution(affine)": transformed(
         "AffineTransform({shift}, -{stretch})", shift=LOCATION, stretch=SPREAD
@@ -67,6 +99,6 @@ WHOLE = Whole(
     "torch.distributions",
     "D",
     RECIPES,
-    left_out={"LKJCholesky": MATRICES},
     bindings=(one_hot("OneHotCategorical"), one_hot("OneHotCategoricalStraightThrough")),
+    setup=SETUP,
 )

@@ -110,6 +110,8 @@ def undone_in_brief(audit: Audit) -> str:
     parts = [f"{count(sizes[key], 'check')} {name}" for key, name in names.items() if sizes[key]]
     if methods := sum(each.status == "unjudged" for row in audit.rows for each in row.methods):
         parts.insert(0, f"{count(methods, 'method')} unjudged")
+    if audit.target.left_out:
+        parts.insert(0, f"{count(len(audit.target.left_out), 'distribution')} left out")
     if unknown := sum(len(row.results[0].unknown_methods) for row in audit.rows):
         parts.append(f"{count(unknown, 'method')} that no check knows")
     if unanswered := tally(audit)["unanswered"]:

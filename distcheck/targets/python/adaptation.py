@@ -15,7 +15,7 @@ from distcheck.adapters.table import Adapter, Binding
 from distcheck.declare.inspection import KEY
 from distcheck.domains import Count, Params
 from distcheck.errors import UsageError
-from distcheck.model.methods import DENSITIES
+from distcheck.model.methods import DENSITIES, METHODS
 from distcheck.targets.python import constraints
 from distcheck.targets.python.clock import Clock, Overdue
 from distcheck.targets.python.foreign import build, library_of, tensor_dtype
@@ -84,13 +84,17 @@ def as_in_its_library(built: Any, binding: Binding, discrete: bool, clock: Clock
     offered = {
         method: template
         for method, template in _of_events(built, methods).items()
-        if method != "kl" and _has(built, probe.replace("@", template), namespace, clock)
+        if method != "kl"
+        and (not built.event_shape or METHODS[method].event_axes is not None)
+        and _has(built, probe.replace("@", template), namespace, clock)
     }
-    return replace(binding, methods=offered)
+    return replace(binding, methods=offered, differentiable=binding.batched and "logpdf" in offered)
 
 
 def _of_events(built: Any, methods: dict[str, str]) -> dict[str, str]:
-    return methods | {"covariance": "{dist}.covariance_matrix"} if len(built.event_shape) == 1 else methods
+    if len(built.event_shape) != 1:
+        return methods
+    return methods | {"covariance": "{dist}.covariance_matrix"}
 
 
 def _with_batches(subject: Any, built: Any, binding: Binding, example: Params, discrete: bool) -> Binding:

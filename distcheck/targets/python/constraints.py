@@ -48,7 +48,7 @@ def _bounds(constraint: Any) -> tuple[Any, Any, bool] | None:
     return low, high, bool(constraint.is_discrete)
 
 
-def parameters(called: str, kind: type[Any], given: Mapping[str, Domain] = {}) -> dict[str, Domain]:
+def parameters(called: str, kind: type[Any], given: Mapping[str, Domain]) -> dict[str, Domain]:
     constraints = kind.arg_constraints if isinstance(kind.arg_constraints, dict) else {}
     taken = inspect.signature(kind).parameters
     # Of those that default to None, such as probs and logits, only one may be given.
@@ -79,6 +79,9 @@ def _domain(called: str, name: str, constraint: Any) -> Any:
         return kinds.probability(*kinds.MODEST_PROBABILITY)
     if bounds in (COUNTS, (1, math.inf, True)):
         return kinds.count(*kinds.MODEST_COUNT)
+    if bounds and not bounds[2] and math.isfinite(width := bounds[1] - bounds[0]):
+        margin = width * kinds.MODEST_PROBABILITY[0]
+        return kinds.real(float(f"{bounds[0] + margin:.3g}"), float(f"{bounds[1] - margin:.3g}"))
     raise UsageError(
         f"{called}: no range follows from the constraint on {name} ({constraint}): give every parameter, "
         f'as in @distcheck.distribution(params={{"{name}": distcheck.positive(1, 100)}})'
@@ -115,5 +118,5 @@ def of_tensors(built: Any) -> Support | None:
         return _vectors(
             _bounds(getattr(constraint, "base_constraint", constraint)) or _name(constraint), event[0]
         )
-    bounds = None if event else _bounds(constraint)
+    bounds = None if event else _bounds(getattr(constraint, "base_constraint", constraint))
     return bounds and Support(float(bounds[0]), float(bounds[1]), bounds[2])

@@ -32,10 +32,10 @@ def is_distribution(value: Any) -> bool:
     return bool(library_of(kind)) and any(hasattr(kind, name) for name in ("log_prob", "rvs", "icdf"))
 
 
-def is_base_class(value: Any) -> bool:
-    """One of a library's own, which is there to be derived from."""
+def is_maker(name: str, value: Any) -> bool:
+    """Whether a member of a library is a distribution, and not a class that is there to be derived from."""
     bases = ("rv_continuous", "rv_discrete", "Distribution", "ExponentialFamily", "TorchDistribution")
-    return isinstance(value, type) and value.__name__ in bases
+    return name[0] != "_" and name not in bases and is_distribution(value)
 
 
 def is_object(value: Any) -> bool:
@@ -111,7 +111,7 @@ def domains(called: str, subject: Any) -> dict[str, Domain]:
     """The parameters of a class or a SciPy family, from its own constraints. Empty for anything else."""
     if scipy_classes.is_family(family := maker(subject)):
         return scipy_classes.shapes(family)
-    return constraints.parameters(called, subject) if library_of(subject) in ("torch", "numpyro") else {}
+    return constraints.parameters(called, subject, {}) if library_of(subject) in ("torch", "numpyro") else {}
 
 
 def support_of(built: Any) -> Support | None:

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import contextlib
 import importlib
 import importlib.util
 import os
 import platform
 import sys
+import warnings
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -30,6 +32,7 @@ from distcheck.targets.target import TargetSpec
 
 ALWAYS_TRACED = 64
 """Points or draws."""
+LONGEST_WARNING = 200
 REPORTED = ("numpy", "scipy", "torch", "jax", "numpyro")
 """Libraries whose versions are reported when a user's code has imported them."""
 
@@ -54,7 +57,15 @@ class Host:
         self._entries: dict[str, tuple[Runner, Binding]] = {}
         self._doubles: dict[str, Runner] = {}
 
-    def open_library(self) -> Offer:
+    def survey_library(self) -> survey.Survey:
+        """Apart from opening it, so that a new process need not look through the library again."""
+        whole = whole_of(self._spec.source) if self._spec.whole else None
+        if not whole:
+            return survey.Survey()
+        adapter, namespace = self._library()
+        return survey.survey(adapter, whole, self._spec.only, namespace, self._clock)
+
+    def _library(self) -> tuple[Adapter, dict[str, Any]]:
         spec = self._spec
         adapter = adapter_of(spec.source)
         dtype = spec.dtype or adapter.dtypes[0]
@@ -62,14 +73,15 @@ class Host:
             raise UsageError(f"{spec.source} computes only in {adapter.dtypes[0]}: leave out --dtype {dtype}")
         self._require_device(adapter)
         adapter = binder.configured(adapter, dtype, spec.device)
-        namespace = self._set_up(adapter, {})
-        present = (b for b in adapter.bindings if dtype in b.dtypes and _holds(b.requires, namespace))
-        adapter = replace(adapter, bindings=tuple(present))
-        left_out: dict[str, str] = {}
-        if spec.whole and (whole := whole_of(spec.source)):
-            adapter, left_out = survey.completed(adapter, whole, namespace, self._clock)
+        return adapter, self._set_up(adapter, {})
+
+    def open_library(self, rest: survey.Survey) -> Offer:
+        adapter, namespace = self._library()
+        bindings = (b for b in (*adapter.bindings, *rest.bindings) if adapter.dtypes[0] in b.dtypes)
+        present = tuple(binding for binding in bindings if _holds(binding.requires, namespace))
+        adapter = replace(adapter, bindings=present, notes=(*adapter.notes, *rest.notes))
         self._install(adapter, namespace)
-        return Offer((adapter,), _versions(adapter.packages), left_out)
+        return Offer((adapter,), _versions(adapter.packages), rest.left_out)
 
     def read_declarations(self) -> tuple[list[Terms], bool]:
         """What is declared, and whether importing it has extended the catalog or the checks."""
@@ -167,6 +179,19 @@ class Host:
             return self._clock.run(limit, runner.run, binding, call, on_slow=too_slow)
         finally:
             tracer.stop()
+
+    def warning(self, call: Call, limit: float) -> str | None:
+        """The first warning that a user would see on making the call."""
+        with warnings.catch_warnings(record=True) as caught, np.errstate(all="warn", under="ignore"):
+            warnings.simplefilter("always")
+            with contextlib.suppress(CallFailed):
+                self.call(call, limit)
+        for each in caught:
+            # Arithmetic in a template is ours, while a library may name its caller as a warning's place.
+            ours = each.filename == "<string>" and "encountered in" in str(each.message)
+            if not (ours or issubclass(each.category, DeprecationWarning | FutureWarning)):
+                return f"{each.category.__name__}: {' '.join(str(each.message).split())[:LONGEST_WARNING]}"
+        return None
 
     def unreached(self, name: str) -> list[tuple[str, int, str]] | None:
         return self._tracer.unreached(name) if self._tracer else None

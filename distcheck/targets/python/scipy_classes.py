@@ -5,7 +5,6 @@ from __future__ import annotations
 import contextlib
 import inspect
 import itertools
-import math
 import re
 import sys
 from typing import Any
@@ -22,9 +21,6 @@ MOMENTS = ("mean", "variance", "skewness", "kurtosis")
 COUNTS, CHANCES = ("n", "N", "M"), ("p",)
 """What SciPy's discrete families call such shapes. A subclass seldom says what its shapes are."""
 MOST_TRIED = 500
-LIBRARY_SHAPE, LIBRARY_REAL = (0.1, 100), 10
-"""The ordinary ranges of SciPy's own shapes. Most are exponents, so these already span most of the floats."""
-EXAMPLES = (3, 5, 2, 7)
 
 
 def _is_base(kind: type) -> bool:
@@ -92,50 +88,17 @@ def shapes(family: Any) -> dict[str, Domain]:
     return dict(zip(names, found, strict=True))
 
 
-def _stated_range(shape: Any, example: float) -> Scalar:
-    """SciPy moves an open end inwards by one float."""
-    ends = [round(float(end), 9) for end in shape.domain]
-    (low, high), boundary = (
-        ends,
-        tuple(end for end, closed in zip(ends, shape.inclusive, strict=True) if closed),
-    )
-    boundary = tuple(filter(math.isfinite, boundary))
-    if shape.integrality:
-        return kinds.count(max(low, 1), LIBRARY_SHAPE[1])
-    if math.isfinite(high):
-        margin = (high - low) / 100
-        return kinds.Real(low + margin, high - margin, round(low + 0.3 * (high - low), 9), boundary, None)
-    if low < 0:
-        return kinds.Real(
-            max(low + LIBRARY_SHAPE[0], -LIBRARY_REAL), LIBRARY_REAL, example / 10, boundary, None
-        )
-    return kinds.Positive(low + LIBRARY_SHAPE[0], LIBRARY_SHAPE[1], example, boundary, None)
-
-
-def stated_shapes(family: Any) -> dict[str, Domain]:
-    """Ranges within the domains that SciPy's own families state for fitting."""
-    if not hasattr(family, "_shape_info"):
-        return shapes(family)
-    examples = itertools.cycle(EXAMPLES)
-    return {shape.name: _stated_range(shape, next(examples)) for shape in family._shape_info()}
-
-
-def has_raw_moments(frozen: Any) -> bool:
-    return any("_munp" in vars(kind) for kind in type(frozen.dist).__mro__ if not _is_base(kind))
+def own_names(frozen: Any, stock: bool) -> set[str]:
+    """What its classes define, above SciPy's base classes. With `stock`, SciPy's own families count too."""
+    bases = (kind for kind in type(frozen.dist).__mro__ if not _is_base(kind))
+    return {
+        name for kind in bases if stock or not kind.__module__.startswith("scipy.") for name in vars(kind)
+    }
 
 
 def defined(frozen: Any, stock: bool) -> set[str]:
-    """The methods with formulas of their own. SciPy's generic ones are slow and approximate.
-
-    With `stock`, the formulas of SciPy's own families count too.
-    """
-    family = frozen.dist
-    classes = [
-        c
-        for c in type(family).__mro__
-        if not _is_base(c) and (stock or not c.__module__.startswith("scipy."))
-    ]
-    names = {name for kind in classes for name in vars(kind)}
+    """The methods with formulas of their own. SciPy's generic ones are slow and approximate."""
+    family, names = frozen.dist, own_names(frozen, stock)
     density = "pmf" if hasattr(family, "pmf") else "pdf"
     formulas = FORMULAS | {"pdf": f"_{density}", "logpdf": f"_log{density}"}
     found = {method for method, formula in formulas.items() if formula in names}

@@ -3,54 +3,75 @@
 from __future__ import annotations
 
 import re
-from dataclasses import replace
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, field, replace
 from typing import Any
 
-from distcheck.adapters import scipy
 from distcheck.adapters.rest import Recipe, Whole, each_of
+from distcheck.adapters.rest.shared import with_law
 from distcheck.adapters.table import Adapter, Binding
 from distcheck.domains import Count, Domain, Params, Shaped, Support
 from distcheck.errors import UsageError, described
 from distcheck.model.methods import METHODS
 from distcheck.search import shaped
-from distcheck.targets.python import adaptation, constraints, foreign, scipy_classes
+from distcheck.targets.python import adaptation, constraints, foreign, scipy_classes, scipy_families
 from distcheck.targets.python.clock import Clock
 from distcheck.targets.source import arguments, fill
 
 NO_SUPPORT = "its values are neither numbers nor vectors in a box, on a simplex or on a sphere"
+NO_BINDING = "it has no binding, and distcheck reads no metadata of this library"
 
 
-def completed(
-    adapter: Adapter, whole: Whole, namespace: dict[str, Any], clock: Clock
-) -> tuple[Adapter, dict[str, str]]:
-    """The adapter with a binding for every distribution that can have one, and why each other has none."""
+@dataclass
+class Survey:
+    bindings: list[Binding] = field(default_factory=list)
+    left_out: dict[str, str] = field(default_factory=dict)
+    notes: list[str] = field(default_factory=list)
+
+
+def _member(title: str) -> str:
+    return title.partition("(")[0]
+
+
+def survey(
+    adapter: Adapter, whole: Whole, only: Collection[str], namespace: dict[str, Any], clock: Clock
+) -> Survey:
+    """`only` has the families that are wanted, if not all."""
     exec(whole.setup, namespace)
-    members = vars(namespace[whole.alias])
-    bindings, notes, left_out = [*adapter.bindings, *whole.bindings], [*adapter.notes, *whole.notes], {}
-    known = {binding.name.partition("(")[0].rpartition(".")[2] for binding in bindings}
-    known |= {title.partition("(")[0] for title in whole.recipes}
-    found = [name for name, member in members.items() if name not in known and _is_maker(name, member)]
+    found = Survey(
+        [b for b in whole.bindings if not only or (b.family or b.title) in only], {}, [*whole.notes]
+    )
     excused = each_of(whole.left_out)
-    for title in sorted({*found, *whole.recipes, *excused}, key=str.lower):
-        name, recipe = f"{whole.module}.{title}", whole.recipes.get(title, Recipe())
-        if title.partition("(")[0] not in members:  # in another release
+    for title, recipe in _unbound(adapter, whole, namespace):
+        name = f"{whole.module}.{title}"
+        if only and _member(title) not in only:
+            continue
+        if title in excused or not whole.alias:
+            found.left_out[name] = excused.get(title, NO_BINDING)
             continue
         try:
-            if title in excused:
-                raise UsageError(excused[title])
-            bindings.append(_binding(whole, title, recipe, namespace, clock))
+            found.bindings.append(_binding(whole, title, recipe, namespace, clock))
         except UsageError as why:
-            left_out[name] = str(why)
+            found.left_out[name] = str(why)
         except Exception as error:
-            left_out[name] = f"its metadata leads to no distribution ({described(error)[:200]})"
-        notes += [
-            f"{name} is not judged on {', '.join(m.split())}: {why}." for m, why in recipe.unjudged.items()
-        ]
-    return replace(adapter, bindings=tuple(bindings), notes=tuple(notes)), left_out
+            found.left_out[name] = f"its metadata leads to no distribution ({described(error)[:200]})"
+        for methods, reason in recipe.unjudged.items():
+            found.notes.append(f"{name} is not judged on {', '.join(methods.split())}: {reason}.")
+    return found
 
 
-def _is_maker(name: str, member: Any) -> bool:
-    return name[0] != "_" and foreign.is_distribution(member) and not foreign.is_base_class(member)
+def _unbound(adapter: Adapter, whole: Whole, namespace: dict[str, Any]) -> Iterator[tuple[str, Recipe]]:
+    bound = {_member(b.name).removeprefix(f"{whole.module}.") for b in (*adapter.bindings, *whole.bindings)}
+    if whole.alias:
+        members = vars(namespace[whole.alias])
+        names = {name for name, member in members.items() if foreign.is_maker(name, member)}
+        names -= set(map(_member, whole.recipes))
+        titles = (names - bound) | {title for title in whole.recipes if _member(title) in members}
+    else:
+        titles = set(eval(whole.members, namespace)) - bound
+    for title in sorted(titles, key=str.lower):
+        if title.rpartition(".")[2] not in whole.ignored.split():
+            yield title, whole.recipes.get(title, Recipe())
 
 
 def support_of(binding: Binding, params: Params, namespace: dict[str, Any]) -> Support:
@@ -64,7 +85,7 @@ def support_of(binding: Binding, params: Params, namespace: dict[str, Any]) -> S
 
 def _built(template: str, params: Params, namespace: dict[str, Any]) -> Any:
     source = fill(template, **{name: f"_params[{name!r}]" for name in params})
-    return eval(source, namespace | {"_params": arguments(params)})
+    return eval(f"lambda _params: {source}", namespace)(arguments(params))
 
 
 def _example(domain: Any) -> Any:
@@ -78,59 +99,45 @@ def _domains(name: str, member: Any, recipe: Recipe) -> dict[str, Domain]:
     if recipe.args or recipe.call:
         return dict(recipe.ranges)
     if scipy_classes.is_family(member):
-        return scipy_classes.stated_shapes(member) | dict(recipe.ranges)
+        return scipy_families.shapes(member) | dict(recipe.ranges)
     return constraints.parameters(name, member, recipe.ranges)
 
 
+def _arguments(member: Any, recipe: Recipe, parameters: Collection[str]) -> str:
+    form = "{@}" if scipy_classes.is_family(member) else "@={@}"
+    args = recipe.args or ", ".join(form.replace("@", name) for name in parameters)
+    return re.sub(r"\{\w+\}", r"T(\g<0>)", args) if foreign.library_of(member) == "torch" else args
+
+
 def _binding(whole: Whole, title: str, recipe: Recipe, namespace: dict[str, Any], clock: Clock) -> Binding:
-    name = title.partition("(")[0]
+    name = _member(title)
     member, maker = getattr(namespace[whole.alias], name), f"{whole.alias}.{name}"
-    domains, classic = _domains(name, member, recipe), scipy_classes.is_family(member)
-    args = recipe.args or ", ".join(f"{{{each}}}" if classic else f"{each}={{{each}}}" for each in domains)
-    if foreign.library_of(member) == "torch":
-        args = re.sub(r"(?<!int\()\{\w+\}", r"T(\g<0>)", args)
-    build, example = (
-        recipe.call or f"{maker}({args})",
-        {name: _example(each) for name, each in domains.items()},
-    )
+    domains = _domains(name, member, recipe)
+    args = _arguments(member, recipe, domains)
+    build = recipe.call or f"{maker}({args})"
+    # Arguments that are worked out from the parameters may not take arrays.
+    plain = not (recipe.args or recipe.call or any(isinstance(each, Shaped) for each in domains.values()))
     binding = Binding(
         f"{whole.module}.{title}",
         None,
-        {},
+        recipe.methods,
         build,
         limits=(*whole.limits, *recipe.limits),
-        helpers=whole.setup if recipe.call else "",
+        helpers=whole.setup if recipe.call or recipe.methods else "",
+        batched=plain and bool(domains),
         effort=recipe.effort,
         title=name,
         domains=domains,
         support=recipe.support or build,
         accuracy=recipe.accuracy,
     )
+    example = {parameter: _example(domain) for parameter, domain in domains.items()}
     built, discrete = _built(build, example, namespace), support_of(binding, example, namespace).discrete
     if recipe.methods:
-        binding = replace(binding, methods=recipe.methods)
-    elif classic:
-        binding = _classic(binding, maker, args, built, discrete)
+        return with_law(binding, recipe.law) if recipe.law else binding
+    if scipy_classes.is_family(member):
+        binding = scipy_families.bound(binding, maker, args, built, discrete)
     else:
         binding = adaptation.as_in_its_library(built, binding, discrete, clock)
     unjudged, offered = each_of(recipe.unjudged), binding.methods
-    # Arguments that are worked out from the parameters may not take arrays.
-    plain = bool(domains) and not (
-        recipe.args or recipe.call or any(isinstance(d, Shaped) for d in domains.values())
-    )
-    return replace(
-        binding,
-        methods={m: offered[m] for m in METHODS if m in offered and m not in unjudged},
-        batched=plain,
-        differentiable=plain and not classic and "logpdf" in offered,
-    )
-
-
-def _classic(binding: Binding, family: str, args: str, frozen: Any, discrete: bool) -> Binding:
-    """A SciPy family is called unfrozen, and answers for the formulas that it has of its own."""
-    usual = scipy.classic_methods(family, args, discrete)
-    own = scipy_classes.defined(frozen, stock=True)
-    methods = {method: template for method, template in usual.items() if method in own}
-    if scipy_classes.has_raw_moments(frozen):
-        methods["moment"] = f"{family}.moment({', '.join(filter(None, ['{x}', args]))})"
-    return replace(binding, methods=methods, build="", left_out=tuple(m for m in usual if m not in own))
+    return replace(binding, methods={m: offered[m] for m in METHODS if m in offered and m not in unjudged})

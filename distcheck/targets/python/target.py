@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from distcheck.adapters.table import Adapter, Binding
+from distcheck.adapters.table import PLACED, Adapter, Binding
 from distcheck.declare import loading
 from distcheck.declare.decorators import Terms
 from distcheck.domains import Params, Support
@@ -24,7 +24,7 @@ from distcheck.targets.python import wire
 from distcheck.targets.python.clock import Clock
 from distcheck.targets.python.host import Host, Offer
 from distcheck.targets.python.reproducer import reproducer
-from distcheck.targets.target import Implementation, Target, TargetSpec
+from distcheck.targets.target import TIME_SHARE, Implementation, Target, TargetSpec
 
 SETUP_SECONDS = 180.0
 SETUP_MEMORY = 4 * 2**30
@@ -61,7 +61,7 @@ class PythonTarget(Target):
         """The requests that bring a new process to where this one is."""
         self.name = Path(spec.source).name if loading.is_path(spec.source) else spec.source
         self.device = spec.device or "cpu"
-        offer, terms = (self._open("open_library"), {}) if library else self._open_declarations()
+        offer, terms = self._open_library() if library else self._open_declarations()
         self._entries = {b.name: (adapter, b) for adapter in offer.adapters for b in adapter.bindings}
         self.implementations = {
             name: _implementation(adapter, binding, terms.get(name))
@@ -85,6 +85,11 @@ class PythonTarget(Target):
             raise
         self._opening.append(request)
         return answer
+
+    def _open_library(self) -> tuple[Offer, dict[str, Terms]]:
+        rest = self._open("survey_library")
+        self._opening.pop()
+        return self._open("open_library", rest), {}
 
     def _open_declarations(self) -> tuple[Offer, dict[str, Terms]]:
         declared, extends = self._open("read_declarations")
@@ -121,6 +126,12 @@ class PythonTarget(Target):
     def numbers(self, implementation: str, params: Params) -> list[float]:
         return list(self._ask(("numbers", implementation, params)))
 
+    def warning(self, call: Call, limit: float) -> str | None:
+        with contextlib.suppress(CallFailed):
+            warned: str | None = self._ask(("warning", call, limit), limit)
+            return warned
+        return None
+
     def unreached(self, implementation: str) -> list[tuple[str, int, str]] | None:
         declared = self.implementations[implementation].declared
         return self._ask(("unreached", implementation)) if declared else None
@@ -136,13 +147,16 @@ def _implementation(adapter: Adapter, binding: Binding, terms: Terms | None) -> 
     return Implementation(
         name=binding.name,
         methods=(
-            *binding.methods,
+            *(method for method in binding.methods if method not in binding.given),
             *(["grad"] if binding.differentiable else []),
             *(["rsample"] if binding.reparameterized else []),
         ),
         dtype=adapter.dtypes[0],
         family=binding.family,
         title=binding.title,
+        given=binding.given,
+        placed=tuple(method for method in binding.methods if PLACED + method in binding.variants),
+        time_share=TIME_SHARE if binding.title else 1,
         pair=terms.pair if terms else None,
         posterior=bool(terms and terms.posterior),
         domains=terms.domains if terms else binding.domains,
@@ -152,7 +166,7 @@ def _implementation(adapter: Adapter, binding: Binding, terms: Terms | None) -> 
         origin=terms.origin if terms else "",
         unknown=binding.unknown,
         left_out=binding.left_out,
-        has_objects=bool(binding.build) and not adapter.compiler,
+        has_objects=bool(binding.build) and not (adapter.compiler or binding.given),
         batched=binding.batched,
         reparameterized=binding.reparameterized,
         runs_in_double=bool(adapter.double) and adapter.dtypes[0] == "float32",
