@@ -27,6 +27,7 @@ from distcheck.model.words import assignments, exactly
 from distcheck.results import REGIONS, Kind, Region
 
 FAILED = "a call failed"
+OVERTIME = "it used up the time allowed to this check"
 MOST_PARTS = 64
 """Of a call that stalls, at most this many points are tried one by one."""
 
@@ -93,7 +94,7 @@ class Caller:
         if self.subject.audited and (
             call.method in self.trial.overtime or self._is_far_overtime(call.method)
         ):
-            raise NoVerdict("time", "it used up the time allowed to this check", call.method)
+            raise NoVerdict("time", OVERTIME, call.method)
         ready = self.ahead.pop(key_of(call), None) if self.ahead else None
         answer, self.seconds = ready or (self._call(call, place, seconds), self.subject.target.seconds)
         if seconds is None:
@@ -109,8 +110,9 @@ class Caller:
 
     def _is_far_overtime(self, method: str) -> bool:
         """A case that has begun is finished, unless the implementation has only a share of the time."""
-        spent, allowed = self.subject.pacer.seconds[method], self.trial.profile.seconds
-        return self.subject.implementation.time_share < 1 and spent > 2 * allowed
+        pacer, allowed = self.subject.pacer, self.trial.profile.seconds
+        over = pacer.seconds[method] > 2 * allowed or pacer.expected_seconds(method, 1) > allowed / 2
+        return over and self.subject.implementation.time_share < 1
 
     def _call(self, call: Call, place: Place, seconds: float | None) -> Any:
         pacer = self.subject.pacer
@@ -198,6 +200,9 @@ class Caller:
             raise self.report(call, failure, place.region, limit)
         if certain:
             raise self._fatal(call, failure, place, limit)
+        if stalled and self.subject.implementation.time_share < 1 and not pacer.has_been_quick(call):
+            pacer.timed(method, place, call.count, limit)  # telling slow from hung would cost many shares
+            raise NoVerdict("time", OVERTIME, method)
         parts, complete = _parts(call)
         seconds = self._time_parts(parts, place, limit) * call.count
         if hungry and parts:

@@ -116,6 +116,11 @@ class Pacer:
         marks = (*timings.hangs[method], *timings.waits[kin], *self._slow[kin], *self._stalled[kin])
         return not (timings.one_by_one or timings.pace.get(method) or marks)
 
+    def has_been_quick(self, call: Call) -> bool:
+        """Whether calls so far promise an answer to this one in a moment."""
+        count, seconds = self.timings.smallest.get(call.method, (1, LIMIT))
+        return seconds * max(call.count / count, 1) < LIMIT / SLOWDOWN
+
     def has_stalled(self, method: str, region: Region) -> bool:
         return any(mark.region == region for mark in self._stalled[kin_of(method)])
 

@@ -18,7 +18,7 @@ from distcheck.expected.stated import LOST_MASS, NOT_NORMALIZED
 from distcheck.model.ledger import Details, Evidence, Judged, NoVerdict, Unjudged
 from distcheck.model.methods import DENSITIES, METHODS
 from distcheck.model.words import apart, entry, exactly
-from distcheck.results import Kind
+from distcheck.results import Kind, Region
 
 UNSETTLED = "the integral did not converge"
 UNFOUND = "Only a peak that a dense search missed could hold the rest: a cdf or a sampler would show it."
@@ -149,7 +149,10 @@ def _compare(case: Case, rule: Integrator, expectation: Expectation) -> Iterator
     if gap <= tolerance + expectation.cancellation:
         kind = "imprecise"
     yield Judged(method, basis=(rule.method,))
-    yield case.fault(blamed, kind, functools.partial(_details, case, rule, reading, expectation), gap / scale)
+    # Where the textbook's formula keeps no digit, it may as well give NaN.
+    region: Region = "tail" if expectation.cancellation > scale else "ordinary"
+    details = functools.partial(_details, case, rule, reading, expectation)
+    yield case.fault(blamed, kind, details, gap / scale, region)
 
 
 def compare_moments(case: Case, methods: list[str]) -> Iterator[Evidence]:

@@ -65,7 +65,8 @@ def run_unit(unit: Unit, options: Options, known: Sequence[Known] = ()) -> Resul
         (c, v) for name, c, v in checks_of(Subject(target, implementation)) if name == unit.check
     )
     # Where there is a reference, the checks that go to the extremes are those that judge a method in full.
-    subject = Subject(target, implementation, persistent=bool(check.extremes) or not implementation.family)
+    in_full = bool(check.extremes) or not implementation.family
+    subject = Subject(target, implementation, persistent=in_full and implementation.time_share == 1)
     result = Result(
         target=unit.target,
         origin=unit.origin,

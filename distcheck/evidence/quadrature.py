@@ -129,7 +129,7 @@ class Mesh:
 
     def integral(self, g: Array | float = 1.0) -> Estimate:
         cells = self._terms(g, self.weights)
-        lost = Estimate(0.0, SAFETY**2 * float(np.abs(np.where(self.last_stretch, cells, 0)).sum()))
+        lost = Estimate(0.0, UNBOUNDED * float(np.abs(np.where(self.last_stretch, cells, 0)).sum()))
         parts = [self.inside(g), *self._remainders(cells), lost]
         return Estimate(sum(part.value for part in parts), sum(part.uncertainty for part in parts))
 

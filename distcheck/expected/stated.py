@@ -17,7 +17,7 @@ from distcheck.expected.exact import FARTHEST_COUNT, Exact
 from distcheck.expected.expectations import expectations
 from distcheck.expected.integrals import DensityRule, Integrator, TableRule
 from distcheck.expected.interface import Expected, Points, as_probabilities
-from distcheck.expected.own_methods import OwnMethods
+from distcheck.expected.own_methods import LEVELS, OwnMethods
 from distcheck.expected.sharing import once
 from distcheck.expected.tables import tabulated
 from distcheck.model.ledger import NoVerdict
@@ -131,12 +131,26 @@ class Stated(Expected):
     def cdf(self, x: Array) -> Array:
         return np.asarray(np.mean(self.cdf_bounds(x), axis=0))
 
+    def _undisputed(self) -> tuple[float, float]:
+        """Beyond these, the cdf and the quantiles disagree about a tail, and draws may follow either."""
+        own = self.own
+        if not (own.tail and own.quantile) or self.support.discrete or self.support.atoms:
+            return -math.inf, math.inf
+        x = own.quantiles(LEVELS)
+        slack = np.minimum(LEVELS, 1 - LEVELS) / 10 + self.precision.imprecise
+        disputed = np.abs(own.cdf(np.nan_to_num(x)) - LEVELS) > slack
+        if disputed[len(LEVELS) // 2]:  # one of them is wrong throughout
+            return -math.inf, math.inf
+        below, above = (np.flatnonzero(disputed & side) for side in (LEVELS <= 0.1, LEVELS >= 0.9))
+        return x[below[-1] + 1] if len(below) else -math.inf, x[above[0] - 1] if len(above) else math.inf
+
     def cuts(self, count: int) -> Array:
         x = self.own.grid
         if not (self.own.tail or self.sound_density):
             x = np.union1d(x, self.table.nodes())
         cdf = self.cdf(x)
-        usable = (cdf > 1e-12) & (cdf < 1 - 1e-12)
+        low, high = self._undisputed()
+        usable = (cdf > 1e-12) & (cdf < 1 - 1e-12) & (low <= x) & (x <= high)
         if not self.support.discrete:
             for end in filter(math.isfinite, (self.support.low, self.support.high)):
                 usable &= np.abs(x - end) > abs(end) * 100 * self.precision.imprecise

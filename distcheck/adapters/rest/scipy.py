@@ -91,6 +91,14 @@ RECIPES = {
     "gengamma(negative c)": Recipe(ranges={"c": real(-10, -0.1)}),
     # A slope, and no exponent: the law settles as it grows.
     "skewnorm": Recipe(ranges={"a": real(-1000, 1000)}),
+    "levy_stable": Recipe(
+        limits=(
+            Exclusion(
+                "(abs(alpha - 1) < 0.005) & (beta != 0)",
+                "levy_stable documents that it takes such an alpha for 1, where loc and scale act otherwise",
+            ),
+        )
+    ),
     "betanbinom": Recipe(
         limits=(Exclusion("a < 1", "its draws can pass 2**63, where NumPy documents a refusal", ("sample",)),)
     ),

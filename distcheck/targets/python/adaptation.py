@@ -166,7 +166,8 @@ def _scipy(built: Any, binding: Binding, discrete: bool) -> Binding:
     if name in constraints.SCIPY_VECTORS:
         return _scipy_vectors(built, binding, discrete)
     if hasattr(built, "icdf"):
-        return replace(binding, methods=scipy.variable_methods(discrete))
+        raw = {"kurtosis": "{dist}.kurtosis() - 3"}  # that of a Mixture takes no convention
+        return replace(binding, methods=scipy.variable_methods(discrete) | raw)
     if not hasattr(built, "ppf") or (hasattr(built, "freeze") and built.numargs):
         raise UsageError(f"{binding.name} gives a {name}: return a frozen one, such as stats.gamma(shape)")
     if discrete != hasattr(getattr(built, "dist", built), "pmf"):
