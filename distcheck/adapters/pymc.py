@@ -3,7 +3,8 @@
 from dataclasses import replace
 from typing import Any
 
-from distcheck.adapters.conventions import ANGLES, AROUND, both_forms
+from distcheck.adapters.conventions import ANGLES, AROUND, AT_POINTS, both_forms
+from distcheck.adapters.numpy import NEGATIVE_BINOMIAL_RANGE, POISSON_RANGE, URN_RANGE
 from distcheck.adapters.table import Adapter, Binding, Exclusion, only, spelled
 
 SETUP = """\
@@ -49,6 +50,12 @@ EVERY = "logcdf logsf ppf"
 VECTOR: dict[str, Any] = {"differentiable": False}
 OPEN_INTERVAL = (Exclusion("(p == 0) | (p == 1)", "PyMC documents 0 < p < 1"),)
 SOME_TRIALS = (Exclusion("n == 0", "PyMC documents n > 0"),)
+WHOLE_VALUES = Exclusion(
+    "x != np.floor(x)",
+    "PyMC casts a discrete variable's values to integers, unless they are tensors already",
+    AT_POINTS,
+    warns=True,
+)
 
 
 def bind(family: str, name: str, args: str, methods: str = "", **more: Any) -> Binding:
@@ -59,6 +66,7 @@ def bind(family: str, name: str, args: str, methods: str = "", **more: Any) -> B
 
 
 def counts(family: str, name: str, args: str, methods: str = "logcdf", **more: Any) -> Binding:
+    more["limits"] = (*more.get("limits", ()), WHOLE_VALUES)
     return bind(family, name, args, methods, integers=("x", "n", "N", "K", "low", "high"), **more)
 
 
@@ -76,10 +84,23 @@ BINDINGS = (
     *both_forms(counts("Bernoulli", "Bernoulli", "@", limits=OPEN_INTERVAL), "p=@", "logit_p=@"),
     *both_forms(counts("Binomial", "Binomial", "{n}, @", limits=OPEN_INTERVAL), "p=@", "logit_p=@"),
     *both_forms(counts("Categorical", "Categorical", "@", **VECTOR), "p=@", "logit_p=@"),
-    counts("Poisson", "Poisson", "{rate}"),
+    counts("Poisson", "Poisson", "{rate}", limits=(POISSON_RANGE,)),
     counts("Geometric", "Geometric", "{p}", "logcdf ppf"),
-    counts("NegativeBinomial", "NegativeBinomial", "n={r}, p={p}", limits=OPEN_INTERVAL),
-    counts("Hypergeometric", "HyperGeometric", "{N}, {K}, {n}", "", batched=False, differentiable=False),
+    counts(
+        "NegativeBinomial",
+        "NegativeBinomial",
+        "n={r}, p={p}",
+        limits=(*OPEN_INTERVAL, NEGATIVE_BINOMIAL_RANGE),
+    ),
+    counts(
+        "Hypergeometric",
+        "HyperGeometric",
+        "{N}, {K}, {n}",
+        "",
+        limits=(URN_RANGE,),
+        batched=False,
+        differentiable=False,
+    ),
     counts("BetaBinomial", "BetaBinomial", "{alpha}, {beta}, {n}", ""),
     counts("DiscreteUniform", "DiscreteUniform", "{low}, {high}", "logcdf ppf", differentiable=False),
     counts("Multinomial", "Multinomial", "{n}, {probs}", "", limits=SOME_TRIALS, effort=0.02, **VECTOR),
@@ -128,11 +149,7 @@ BINDINGS = (
         },
         helpers=EACH_MATRIX,
         integers=("df",),
-        limits=(
-            Exclusion(
-                "(df != int(df)) | (df < len(scale))", "Wishart takes a whole df of at least the dimension"
-            ),
-        ),
+        limits=(Exclusion("df != int(df)", "Wishart documents its degrees of freedom as an integer"),),
     ),
 )
 

@@ -21,6 +21,7 @@ VECTOR: dict[str, Any] = {"differentiable": False}
 
 NOT_A_COUNT = "(x < 0) | (x != np.floor(x))"
 NOT_A_TALLY = f"np.any({NOT_A_COUNT}, axis=-1) | (np.sum(x, axis=-1) != n)"
+ABOVE_ZERO = Exclusion("x == 0", "TFP documents this support as above 0", AT_POINTS)
 
 
 def bind(family: str, call: str, methods: str, outside: str = "", *limits: Exclusion, **more: Any) -> Binding:
@@ -35,8 +36,10 @@ def bind(family: str, call: str, methods: str, outside: str = "", *limits: Exclu
     return Binding(f"tfp.distributions.{name}", family, chosen, f"tfd.{call}", limits=limits, **more)
 
 
-def by_probability(*args: Any, **more: Any) -> tuple[Binding, Binding]:
-    return both_forms(bind(*args, **more), "probs=@", "logits=@")
+def by_probability(*args: Any, infinite: bool = False, **more: Any) -> tuple[Binding, Binding]:
+    """With `infinite`, the documented range of the logit includes the one infinity that the family allows."""
+    plain, by_logits = both_forms(bind(*args, **more), "probs=@", "logits=@")
+    return plain, replace(by_logits, limits=plain.limits) if infinite else by_logits
 
 
 def nan_when(when: str, *methods: str) -> Exclusion:
@@ -48,13 +51,16 @@ BINDINGS = (
     *by_probability(
         "Binomial", "Binomial({n}, @)", f"{TAILS} mode", f"{NOT_A_COUNT} | (x > n)", effort=REJECTION
     ),
-    *by_probability("Geometric", "Geometric(@)", f"{TAILS} entropy mode", f"{NOT_A_COUNT} | (x < 1)"),
+    *by_probability(
+        "Geometric", "Geometric(@)", f"{TAILS} entropy mode", f"{NOT_A_COUNT} | (x < 1)", infinite=True
+    ),
     *by_probability(
         "NegativeBinomial",
         "NegativeBinomial({r}, @, require_integer_total_count=False)",
         f"{TAILS} mode",
         NOT_A_COUNT,
         conversion=COMPLEMENT,
+        infinite=True,
         effort=REJECTION,
     ),
     *by_probability(
@@ -123,7 +129,16 @@ BINDINGS = (
         nan_when("shape <= 1", "mode"),
         effort=REJECTION,
     ),
-    bind("StudentT", "StudentT({df}, 0.0, 1.0)", EVERY, effort=REJECTION),
+    bind(
+        "StudentT",
+        "StudentT({df}, 0.0, 1.0)",
+        EVERY,
+        "",
+        Exclusion(
+            "(x == 0) | (x == 1)", "its quantile gives NaN on purpose unless 0 < p < 1", ("ppf",), warns=True
+        ),
+        effort=REJECTION,
+    ),
     bind("ChiSquared", "Chi2({df})", f"{EVERY} kl", "x < 0", nan_when("df <= 2", "mode"), effort=REJECTION),
     bind("LogNormal", "LogNormal({mu}, {sigma})", f"{EVERY} kl", "x < 0"),
     bind("Laplace", "Laplace({loc}, {scale})", f"{EVERY} kl"),
@@ -137,13 +152,22 @@ BINDINGS = (
         "InverseGamma({shape}, {scale})",
         EVERY,
         "x < 0",
+        ABOVE_ZERO,
         nan_when("shape <= 1", "mean"),
         nan_when("shape <= 2", "variance"),
         effort=REJECTION,
     ),
-    bind("InverseGaussian", "InverseGaussian({mu}, {lam})", TAILS, "x < 0"),
+    bind("InverseGaussian", "InverseGaussian({mu}, {lam})", TAILS, "x < 0", ABOVE_ZERO),
     bind("HalfNormal", "HalfNormal({sigma})", f"{EVERY} kl", "x < 0"),
-    bind("TruncatedNormal", "TruncatedNormal({mu}, {sigma}, {low}, {high})", EVERY),
+    bind(
+        "TruncatedNormal",
+        "TruncatedNormal({mu}, {sigma}, {low}, {high})",
+        EVERY,
+        "",
+        Exclusion(
+            "np.isinf(low) | np.isinf(high)", "with validate_args, TFP requires finite bounds", warns=True
+        ),
+    ),
     bind("Triangular", "Triangular({low}, {high}, {peak})", f"{TAILS} entropy"),
     bind(
         "VonMises",

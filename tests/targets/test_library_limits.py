@@ -61,6 +61,10 @@ WARNED = [
     ("jax.scipy.stats.gumbel_r", "support.edges", "ppf", {"loc": 3.0, "scale": 2.0}, "0 < p < 1"),
     ("numpyro.distributions.Exponential", OUTSIDE, "cdf", {"rate": 4.0}, "samples from"),
     ("numpyro.distributions.DiscreteUniform", QUANTILES, "ppf", {"low": 3, "high": 10}, "no rounding"),
+    ("tfp.distributions.StudentT", "support.edges", "ppf", {"df": 5.0}, "0 < p < 1"),
+    ("tfp.distributions.TruncatedNormal", STATISTICS, "variance",
+     {"mu": 3.0, "sigma": 2.0, "low": -math.inf, "high": 8.0}, "finite bounds"),
+    ("pymc.Poisson", OUTSIDE, "logpdf", {"rate": 4.0}, "to integers"),
 ]
 # fmt: on
 
@@ -70,6 +74,12 @@ def test_what_is_done_on_purpose_is_a_warning_with_the_reason(name, check, metho
     found = faults(name, check, method, **params)
     assert found and not any(fault.signature.is_error for fault in found)
     assert all(reason in fault.details().message for fault in found)
+
+
+def test_tfp_is_not_judged_on_the_open_end_of_a_support():
+    name, params = "tfp.distributions.InverseGaussian", {"mu": 2.0, "lam": 3.0}
+    assert np.isnan(subject_of(name).target.call(Call(name, "logpdf", params, np.zeros(1)), 20)).all()
+    assert not faults(name, "support.edges", "logpdf", **params)
 
 
 def test_numpyro_is_judged_at_an_infinite_bound():
