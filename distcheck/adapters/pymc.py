@@ -6,6 +6,7 @@ from typing import Any
 from distcheck.adapters.conventions import ANGLES, AROUND, AT_POINTS, both_forms
 from distcheck.adapters.numpy import NEGATIVE_BINOMIAL_RANGE, POISSON_RANGE, URN_RANGE
 from distcheck.adapters.table import Adapter, Binding, Exclusion, only, spelled
+from distcheck.domains import Count
 
 SETUP = """\
 import pymc as pm
@@ -149,7 +150,7 @@ BINDINGS = (
         },
         helpers=EACH_MATRIX,
         integers=("df",),
-        limits=(Exclusion("df != int(df)", "Wishart documents its degrees of freedom as an integer"),),
+        domains={"df": Count(example=4)},  # it documents them as an integer
     ),
 )
 

@@ -64,7 +64,7 @@ WARNED = [
     ("tfp.distributions.StudentT", "support.edges", "ppf", {"df": 5.0}, "0 < p < 1"),
     ("tfp.distributions.TruncatedNormal", STATISTICS, "variance",
      {"mu": 3.0, "sigma": 2.0, "low": -math.inf, "high": 8.0}, "finite bounds"),
-    ("pymc.Poisson", OUTSIDE, "logpdf", {"rate": 4.0}, "to integers"),
+    ("pymc.Bernoulli", OUTSIDE, "logpdf", {"p": 0.25}, "to integers"),
 ]
 # fmt: on
 
