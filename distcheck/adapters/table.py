@@ -139,6 +139,10 @@ class Adapter:
     """Whether it starts no threads, so that a process which has imported it can safely be forked."""
     subnormals: bool = True
     notes: tuple[str, ...] = ()
+    members: str = ""
+    """Outside Python, source for the names of all the library's distributions, as bindings are named."""
+    left_out: Mapping[str, str] = field(default_factory=dict)
+    """Why some of those have no binding."""
 
 
 def adapter_of(library: str) -> Adapter:

@@ -95,7 +95,7 @@ def implements(
     has the stated relative error of approximate methods, and `quantiles` the rounding of those of counts.
     """
     _require_name(family, 'implements("Gamma")')
-    domains, conventions = _domains(ranges, "ranges", Domain), _conventions(accuracy, quantiles)
+    domains, conventions = _domains(ranges, "ranges", Domain), stated_conventions(accuracy, quantiles)
     return _decorator(name, methods, None, dtype, limits, family=family, domains=domains, **conventions)
 
 
@@ -125,7 +125,10 @@ def distribution(
             f"support={support!r} is not a support: give {SUPPORTS}, "
             "or a function of the parameters that returns one"
         )
-    domains, conventions = _domains(params, "params", (Scalar, Shaped)), _conventions(accuracy, quantiles)
+    domains, conventions = (
+        _domains(params, "params", (Scalar, Shaped)),
+        stated_conventions(accuracy, quantiles),
+    )
     return _decorator(
         name,
         methods,
@@ -216,7 +219,7 @@ def _methods(given: Methods | None) -> dict[str, Any]:
     return {"mapped": dict(zip(names, given.values(), strict=True))}
 
 
-def _conventions(accuracy: Mapping[str, float] | None, quantiles: str) -> dict[str, Any]:
+def stated_conventions(accuracy: Mapping[str, float] | None, quantiles: str) -> dict[str, Any]:
     if not isinstance(accuracy or {}, Mapping):
         raise UsageError('accuracy maps methods to relative errors, as in accuracy={"ppf": 1e-4}')
     for label, error in (accuracy or {}).items():
