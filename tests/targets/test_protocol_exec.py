@@ -194,6 +194,7 @@ def test_rust_example_is_right_at_a_small_rate(rust):
 
 
 def test_audit_finds_where_the_rust_example_breaks(rust, tmp_path):
+    """It speaks version 1 of the protocol, as does the program above."""
     report = distcheck.audit(rust, profile="quick", checks=["sampling"], jobs=1)
     [finding] = [each for each in report.findings if each.severity == "error" and not each.cause]
     assert (finding.method, finding.kind) == ("sample", "biased")

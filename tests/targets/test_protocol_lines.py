@@ -11,17 +11,20 @@ from distcheck.catalog import FAMILIES
 from distcheck.errors import UsageError
 from distcheck.model.calls import CallFailed, Raised, Unsupported
 from distcheck.model.methods import METHODS
-from distcheck.targets.protocol.lines import (
-    GREETING_LINES,
-    TEXT_LIMIT,
-    Nonsense,
-    Request,
-    read_answer,
-    read_greeting,
-)
+from distcheck.targets.protocol.greeting import GREETING_LINES, read_greeting
+from distcheck.targets.protocol.lines import TEXT_LIMIT, Nonsense, Request, read_answer
 
 HELLO = b"distcheck 1 mine float64\n"
 GREETING = HELLO + b"version lib 1.0 beta\nimplements pois Poisson logpmf sample\nready\n"
+SECOND = b"""distcheck 2 mine float64
+distribution a pdf sample
+parameter a top positive(1, 5)
+support a interval(0, top, atoms=[top])
+limit a pdf where x > 2 * top or outside: why
+accuracy a pdf 1e-3
+spell a pdf f({x}, {top})
+ready
+"""
 ANSWER = b"7 ok 3ff8000000000000fff0000000000000\n"
 
 fuzz = settings(max_examples=400, derandomize=True, database=None, deadline=None)
@@ -42,7 +45,7 @@ def damaged(original):
 
 
 @fuzz
-@given(damaged(GREETING))
+@given(damaged(GREETING) | damaged(SECOND))
 def test_any_greeting_is_valid_or_refused(text):
     try:
         greeting = read_greeting(io.BytesIO(text))
@@ -51,7 +54,8 @@ def test_any_greeting_is_valid_or_refused(text):
     else:
         assert greeting.dtype in ("float32", "float64") and greeting.name.isprintable()
         for offer in greeting.offers.values():
-            assert offer.family in FAMILIES and set(offer.methods) <= set(METHODS)
+            assert offer.implementation.family in FAMILIES or offer.support
+            assert set(offer.words) <= set(METHODS)
 
 
 @fuzz
@@ -78,14 +82,15 @@ def test_every_bit_pattern_survives(bits):
 def test_greeting_with_windows_line_ends():
     greeting = read_greeting(io.BytesIO(GREETING.replace(b"\n", b"\r\n")))
     assert greeting.versions == {"lib": "1.0 beta"}
-    assert greeting.offers["pois"].methods == {"logpdf": "logpmf", "sample": "sample"}
+    assert greeting.offers["pois"].words == {"logpdf": "logpmf", "sample": "sample"}
 
 
 @pytest.mark.parametrize(
     ("text", "message"),
     [
         (b"Compiling...\n", "began with 'Compiling...'"),
-        (b"distcheck 2 mine float64\n", "version '2'"),
+        (b"distcheck 3 mine float64\n", "version '3'"),
+        (HELLO + b"note hello\n", "needs 'distcheck 2'"),
         (b"distcheck 1 mine float46\n", "did you mean 'float64'"),
         (HELLO + b"implements p Poison pdf\n", "did you mean 'Poisson'"),
         (HELLO + b"implements p Poisson varience\n", "did you mean 'variance'"),

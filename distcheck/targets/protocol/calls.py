@@ -3,60 +3,88 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
 from distcheck.catalog import FAMILIES, Multivariate
-from distcheck.domains import Count, Relative
+from distcheck.catalog.reference import Reference
+from distcheck.domains import Count, Domain, Params, Relative, Shaped
 from distcheck.model.calls import Call
 from distcheck.model.methods import METHODS
+from distcheck.search.space import Space
+from distcheck.targets.protocol import expressions
 from distcheck.targets.protocol.lines import Request
 
 Shape = tuple[int, ...]
+OTHER = "other_"
+"""Before the name of an input, it means that of the second law of a divergence."""
 
 
-def whole_parameters(family: str) -> list[str]:
-    return [
-        name
-        for name, domain in FAMILIES[family].parameters.items()
-        if isinstance(domain, Count) or (isinstance(domain, Relative) and domain.whole)
-    ]
+def values_of(call: Call) -> Params:
+    return call.inputs | {OTHER + name: value for name, value in call.other.items()}
 
 
-def has_scalar_answer(family: str, statistic: str) -> bool:
-    return not METHODS[statistic].event_axes or not issubclass(FAMILIES[family], Multivariate)
+@dataclass(frozen=True)
+class Layout:
+    """What the arrays of one implementation look like."""
 
+    parameters: Mapping[str, Domain]
+    event: Shape | None
+    """The shape of one value. None where it follows from the length of a parameter."""
 
-def event_shape(family: str, call: Call) -> Shape:
-    """That of a vector parameter if there is one, or else that of a matrix."""
-    if not issubclass(FAMILIES[family], Multivariate):
-        return ()
-    return min(filter(None, map(np.shape, call.inputs.values())), key=len)
+    @classmethod
+    def of(cls, family: str | None, domains: Mapping[str, Domain], support: str) -> Layout:
+        """`support` counts only outside the catalog."""
+        if not family:
+            return cls(domains, expressions.support(support, Space(domains, "float64").example()).event)
+        law = FAMILIES[family]
+        if not issubclass(law, Multivariate):
+            return cls({**law.parameters, **domains}, ())
+        if "vector" in expressions.sorts(law.parameters).values():
+            return cls(law.parameters, None)
+        return cls(law.parameters, Reference(law, Space(law.parameters, "float64").example()).spec().event())
 
+    @property
+    def whole(self) -> list[str]:
+        """The inputs that are whole numbers."""
+        return [
+            prefix + name
+            for name, domain in self.parameters.items()
+            for prefix in ("", OTHER)
+            if isinstance(domain.by if isinstance(domain, Shaped) else domain, Count)
+            or (isinstance(domain, Relative) and domain.whole)
+        ]
 
-def answer_shape(family: str, call: Call) -> Shape:
-    event = event_shape(family, call)
-    if call.method == "sample":
-        return (len(call.seeds) * call.repeats * call.size, *event)
-    if call.x is not None:
-        return call.x.shape[: call.x.ndim - len(event)]
-    return event * (METHODS[call.method].event_axes or 0)
+    def event_shape(self, call: Call) -> Shape:
+        """In the catalog, that of a vector parameter if there is one, or else that of a matrix."""
+        if self.event is not None:
+            return self.event
+        return min(filter(None, map(np.shape, call.inputs.values())), key=len)
 
+    def answer_shape(self, call: Call) -> Shape:
+        event = self.event_shape(call)
+        if call.method == "sample":
+            return (len(call.seeds) * call.repeats * call.size, *event)
+        if call.x is not None:
+            return call.x.shape[: call.x.ndim - len(event)]
+        return event * (METHODS[call.method].event_axes or 0)
 
-def requests(family: str, call: Call, method: str, inputs: Sequence[str]) -> Iterator[Request]:
-    """`method` is the program's word for the call's, and `inputs` are the names of those that it takes."""
-    name, values = call.implementation, tuple(call.inputs[name] for name in inputs)
-    count, entries = math.prod(answer_shape(family, call)), math.prod(event_shape(family, call))
-    if not count:
-        return
-    if call.method == "sample":
-        for seed in call.seeds:
-            yield Request("seed", name, (seed,), 0)
-            yield from [Request(method, name, (*values, call.size), call.size * entries)] * call.repeats
-    elif call.x is None:
-        yield Request(method, name, values, count)
-    elif call.each:
-        yield from (Request(method, name, (*values, point), 1) for point in call.x.reshape(count, entries))
-    else:
-        yield Request(method, name, (*values, call.x), count)
+    def requests(self, call: Call, method: str, inputs: Sequence[str]) -> Iterator[Request]:
+        """`method` is the program's word for the call's, and `inputs` are the names of those it takes."""
+        name, values = call.implementation, tuple(map(values_of(call).__getitem__, inputs))
+        count, entries = math.prod(self.answer_shape(call)), math.prod(self.event_shape(call))
+        if not count:
+            return
+        if call.method == "sample":
+            for seed in call.seeds:
+                yield Request("seed", name, (seed,), 0)
+                yield from [Request(method, name, (*values, call.size), call.size * entries)] * call.repeats
+        elif call.x is None:
+            yield Request(method, name, values, count)
+        elif call.each:
+            for point in call.x.reshape(count, entries):
+                yield Request(method, name, (*values, point), 1)
+        else:
+            yield Request(method, name, (*values, call.x), count)

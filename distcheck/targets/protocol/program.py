@@ -12,7 +12,8 @@ from numpy.typing import NDArray
 
 from distcheck.model.calls import CallFailed, Crashed
 from distcheck.targets.process import Process
-from distcheck.targets.protocol.lines import Greeting, Nonsense, Request, read_answer, read_greeting
+from distcheck.targets.protocol.greeting import Greeting, read_greeting
+from distcheck.targets.protocol.lines import Nonsense, Request, read_answer
 
 START_MEMORY = 4 * 2**30
 

@@ -8,7 +8,7 @@ from dataclasses import replace
 
 from distcheck.adapters.table import Adapter, Binding
 from distcheck.model.calls import Call, Claim
-from distcheck.targets.protocol.calls import answer_shape
+from distcheck.targets.protocol.calls import Layout, values_of
 from distcheck.targets.protocol.lines import DIGITS, TEXT_LIMIT
 from distcheck.targets.python.reproducer import reproducer
 
@@ -67,26 +67,37 @@ def _start(preparation: str, command: str, options: str, seconds: float | None) 
     return START.format(**parts, digits=DIGITS, text_limit=TEXT_LIMIT)
 
 
-def entry(start: str, family: str, call: Call, method: str, inputs: Sequence[str]) -> tuple[Adapter, Binding]:
+def entry(
+    start: str, layout: Layout, call: Call, method: str, inputs: Sequence[str]
+) -> tuple[Adapter, Binding]:
     """One call, as if the program were a Python library."""
 
-    def ask(word: str, shape: tuple[int, ...], names: Sequence[str]) -> str:
+    def ask(word: str, shape: tuple[int, ...] | str, names: Sequence[str]) -> str:
         request = ascii(f"{word} {call.implementation}").replace("{", r"\x7b")  # not a placeholder
         return f"ask({', '.join([request, str(shape), *(f'{{{name}}}' for name in names)])})"
 
-    shape = answer_shape(family, call)
+    shape = layout.answer_shape(call)
     if call.method == "sample":
         template = ask(method, (call.size, *shape[1:]), [*inputs, "size"])
     elif call.x is None:
         template = ask(method, shape, inputs)
+    elif call.vectors and not call.each:  # a step may call a density at any number of points
+        template = ask(method, "len({x})", [*inputs, "x"])
     else:
-        point = shape[1:] if call.vectors else ()
-        template = ask(method, point if call.each else shape, [*inputs, "x"])
+        template = ask(method, () if call.each else shape, [*inputs, "x"])
     adapter = Adapter(start, seed=ask("seed", (0,), ["seed"]), result="{value}")
-    return adapter, Binding(call.implementation, family, {call.method: template})
+    return adapter, Binding(call.implementation, None, {call.method: template})
 
 
 def script(entries: Mapping[str, tuple[Adapter, Binding]], claim: Claim, comment: str) -> str:
     """`entries` go by the names of the claim's calls. The launcher keeps time, to end the program too."""
-    calls = {name: replace(call, implementation=name) for name, call in claim.calls.items()}
-    return reproducer(entries, replace(claim, calls=calls, seconds=None), comment)
+    calls, functions = (
+        {
+            name: replace(call, implementation=name, inputs=values_of(call), other={})
+            for name, call in each.items()
+        }
+        for each in (claim.calls, claim.functions)
+    )
+    # A function is written as a call on an object, of which a program has none.
+    entries = {**entries, **{f: (entries[f][0], replace(entries[f][1], build="None")) for f in functions}}
+    return reproducer(entries, replace(claim, calls=calls, functions=functions, seconds=None), comment)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import os
 import shlex
 import shutil
@@ -12,28 +13,29 @@ from pathlib import Path
 from typing import Any
 
 from distcheck.adapters.table import adapter_of
-from distcheck.catalog import FAMILIES
+from distcheck.domains import Params, Support
 from distcheck.errors import UsageError
 from distcheck.model.calls import Call, CallFailed, Claim, Crashed, Killed, Stalled, Unsupported
-from distcheck.targets.protocol import script
-from distcheck.targets.protocol.calls import answer_shape, requests
+from distcheck.targets.protocol import expressions, script, spelling
+from distcheck.targets.protocol.calls import OTHER, Layout
+from distcheck.targets.protocol.greeting import Greeting
 from distcheck.targets.protocol.languages.javascript import JAVASCRIPT
 from distcheck.targets.protocol.languages.julia import JULIA
 from distcheck.targets.protocol.languages.library import Library
 from distcheck.targets.protocol.languages.r import R
 from distcheck.targets.protocol.languages.translate import Untranslatable
-from distcheck.targets.protocol.lines import Greeting
 from distcheck.targets.protocol.program import Program
-from distcheck.targets.source import abridged
-from distcheck.targets.target import Implementation, Target, TargetSpec
+from distcheck.targets.target import TIME_SHARE, Implementation, Target, TargetSpec
 
 LANGUAGES = {language.name: language for language in (R, JAVASCRIPT, JULIA)}
 START_SECONDS = 20.0
 """How long a user's program has for its greeting."""
 LIBRARY_START_SECONDS = 600.0
 """A package may be compiled when it is first loaded."""
+UNBOUND = "distcheck has no binding for it"
 
 
+@functools.cache
 def library(name: str) -> Library:
     adapter = adapter_of(name)
     return Library(LANGUAGES[adapter.language], adapter)
@@ -45,14 +47,20 @@ def open_target(spec: TargetSpec) -> Target:
         raise UsageError(f"--python does not apply to {spec.source}, which is not a Python target")
     if spec.device not in (None, "cpu"):
         raise UsageError(f"--device {spec.device} does not apply to {spec.source}, which runs on the CPU")
-    target = ExecTarget(spec.source) if spec.source.startswith("exec:") else LibraryTarget(spec.source)
-    if spec.dtype not in (None, target.dtype):
-        target.close()
-        raise UsageError(f"--dtype {spec.dtype} does not apply to {spec.source}, which uses {target.dtype}")
+    target = ExecTarget(spec.source) if spec.source.startswith("exec:") else LibraryTarget(spec)
+    if spec.dtype:
+        chosen = {name: each for name, each in target.implementations.items() if each.dtype == spec.dtype}
+        if not chosen:
+            target.close()
+            raise UsageError(f"--dtype {spec.dtype} does not apply to {spec.source}, which has nothing in it")
+        target.implementations, target.dtype = chosen, spec.dtype
     return target
 
 
 class ProtocolTarget(Target):
+    _layouts: Mapping[str, Layout]
+    _supports: Mapping[str, str]
+
     def __init__(self, source: str, command: Sequence[str], env: Mapping[str, str] | None, limit: float):
         self._command, self._env, self._start_limit = command, env, limit
         self._program: Program | None = None
@@ -71,8 +79,11 @@ class ProtocolTarget(Target):
     def _wording(self, call: Call) -> tuple[str, Sequence[str]]:
         """The program's word for the call's method, and the inputs that it takes, in order."""
 
-    def _family(self, call: Call) -> str:
-        return str(self.implementations[call.implementation].family)
+    def support(self, implementation: str, params: Params) -> Support:
+        try:
+            return expressions.support(self._supports[implementation], params)
+        except UsageError as error:
+            raise UsageError(f"the support of {implementation} fails at {params}: {error}") from None
 
     def _start(self) -> tuple[Program, Greeting]:
         self._stop()
@@ -106,24 +117,24 @@ class ProtocolTarget(Target):
         except (CallFailed, UsageError) as error:
             self._stop()
             raise Crashed(f"the program did not start again: {error}") from None
-        function, family = (call.implementation, call.method), self._family(call)
+        function, layout = (call.implementation, call.method), self._layouts[call.implementation]
         compiling = 0.0 if function in self._used else self._compile_seconds
         self._used.add(function)
         before = program.cpu_seconds()
         try:
-            numbers = program.ask(requests(family, call, *self._wording(call)), limit + compiling)
+            numbers = program.ask(layout.requests(call, *self._wording(call)), limit + compiling)
         except (Crashed, Stalled):
             self._stop()
             raise
         finally:
             spent = program.cpu_seconds() - before - compiling if self._program else limit
             self.seconds = max(spent, 0.0)
-        return numbers.reshape(answer_shape(family, call))
+        return numbers.reshape(layout.answer_shape(call))
 
     def _python_script(self, launcher: str, claim: Claim, comment: str) -> tuple[str, str]:
         entries = {
-            name: script.entry(launcher, self._family(call), call, *self._wording(call))
-            for name, call in claim.calls.items()
+            name: script.entry(launcher, self._layouts[call.implementation], call, *self._wording(call))
+            for name, call in {**claim.calls, **claim.functions}.items()
         }
         return "python", script.script(entries, claim, comment)
 
@@ -143,25 +154,35 @@ class ExecTarget(ProtocolTarget):
         if not self._greeting.offers:
             self.close()
             raise UsageError(f"{source} has no line 'implements NAME FAMILY METHOD...' in its greeting")
-        self.name = self._greeting.name
-        self.implementations = {
-            name: Implementation(name, tuple(offer.methods), self.dtype, offer.family)
-            for name, offer in self._greeting.offers.items()
+        offers = self._greeting.offers
+        self.name, self.notes = self._greeting.name, tuple(self._greeting.notes)
+        self.implementations = {name: offer.implementation for name, offer in offers.items()}
+        self._supports = {name: offer.support for name, offer in offers.items()}
+        self._layouts = {
+            name: Layout.of(each.family, each.domains, self._supports[name])
+            for name, each in self.implementations.items()
+        }
+        self.left_out = {
+            name: reason or "the program does not offer it"
+            for name, reason in self._greeting.members.items()
+            if name not in offers
         }
 
     def _wording(self, call: Call) -> tuple[str, Sequence[str]]:
         offer = self._greeting.offers[call.implementation]
-        return offer.methods[call.method], list(FAMILIES[offer.family].parameters)
+        others = [OTHER + name for name in offer.parameters if call.method == "kl"]
+        return offer.words[call.method], [*offer.parameters, *others]
+
+    def _native(self, call: Call) -> str | None:
+        template = self._greeting.offers[call.implementation].spellings.get(call.method)
+        return template and spelling.native(template, self._layouts[call.implementation], call)
 
     def show(self, call: Call) -> str:
-        method, inputs = self._wording(call)
-        parameters = ", ".join(f"{name}={abridged(call.inputs[name])}" for name in inputs)
-        argument = "" if call.x is None else abridged(call.x)
-        if call.method == "sample":
-            argument = f"{call.size}, seed={call.seeds[0] if call.seeds else 0}"
-        return f"{call.implementation}({parameters}).{method}({argument})"
+        return self._native(call) or spelling.plain(self._wording(call)[0], call)
 
     def reproducer(self, claim: Claim, comment: str) -> tuple[str, str]:
+        if native := [text for call in claim.calls.values() if (text := self._native(call))]:
+            comment = "\n".join([comment, "In the program's own language:", *dict.fromkeys(native)])
         launcher = script.launcher(self._command, self._directory, claim.seconds)
         return self._python_script(launcher, claim, comment)
 
@@ -169,8 +190,9 @@ class ExecTarget(ProtocolTarget):
 class LibraryTarget(ProtocolTarget):
     """A library behind a server that is written from its adapter."""
 
-    def __init__(self, name: str) -> None:
-        self.name, self._library = name, library(name)
+    def __init__(self, spec: TargetSpec) -> None:
+        self.name = name = spec.source
+        self._library = library(name)
         language, adapter = self._library.language, self._library.adapter
         program = shutil.which(language.command[0])
         if not program:
@@ -196,10 +218,19 @@ class LibraryTarget(ProtocolTarget):
                 conversion=binding.conversion,
                 limits=binding.limits,
                 effort=binding.effort,
+                title=binding.title,
+                domains=binding.domains,
+                accuracy=binding.accuracy,
+                time_share=1.0 if binding.family else TIME_SHARE,
             )
             for binding in adapter.bindings
-            if binding.requires not in missing
+            if binding.requires not in missing and (binding.family or spec.whole)
         }
+        self._layouts = self._library.layouts
+        self._supports = {binding.name: str(binding.support) for binding in adapter.bindings}
+        bound = {binding.name.partition("(")[0] for binding in adapter.bindings}
+        unbound = [member for member in self._greeting.members if spec.whole and member not in bound]
+        self.left_out = {member: adapter.left_out.get(member, UNBOUND) for member in unbound}
 
     def _wording(self, call: Call) -> tuple[str, Sequence[str]]:
         return call.method, self._library.inputs(call.implementation, call.method)
@@ -212,7 +243,8 @@ class LibraryTarget(ProtocolTarget):
         try:
             return language.name, self._library.reproducer(claim, comment)
         except Untranslatable:
-            used = dict.fromkeys((call.implementation, call.method) for call in claim.calls.values())
+            calls = [*claim.calls.values(), *claim.functions.values()]
+            used = dict.fromkeys((call.implementation, call.method) for call in calls)
             seconds = None if claim.seconds is None else claim.seconds + language.compile_seconds
             source = self._library.server(used)
             launcher = script.server_launcher(language.command, language.server, source, seconds)

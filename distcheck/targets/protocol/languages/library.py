@@ -12,13 +12,13 @@ from typing import Any
 import numpy as np
 
 from distcheck.adapters.table import Adapter
-from distcheck.catalog import FAMILIES, Multivariate
-from distcheck.domains import Covariance, Simplex, Vector
+from distcheck.domains import Covariance
 from distcheck.model.calls import Call, Claim
-from distcheck.model.methods import POINTWISE
-from distcheck.targets.protocol.calls import answer_shape, event_shape, has_scalar_answer, whole_parameters
+from distcheck.model.methods import METHODS, POINTWISE
+from distcheck.targets.protocol import expressions
+from distcheck.targets.protocol.calls import OTHER, Layout, values_of
 from distcheck.targets.protocol.languages.language import Language, shortest
-from distcheck.targets.protocol.languages.translate import Translator
+from distcheck.targets.protocol.languages.translate import Translator, Untranslatable
 from distcheck.targets.protocol.script import LAUNCH_SECONDS
 from distcheck.targets.python.reproducer import inert
 from distcheck.targets.source import SHOWN_ENTRIES, fill
@@ -31,15 +31,14 @@ class Library:
 
     A template for points gets one point as `{x}`, unless the language is vectorised and the family is
     univariate. A sampler draws `{size}` values from the generator that the adapter's `seed` sets.
-    `requires` names a package, among the adapter's `packages`, that may be missing.
+    `requires` names a package, among the adapter's `packages`, that may be missing. Outside the catalog,
+    `support` is an expression as in a program's greeting.
     """
 
     def __init__(self, language: Language, adapter: Adapter) -> None:
         self.language, self.adapter = language, adapter
         self.bindings = {binding.name: binding for binding in adapter.bindings}
-
-    def family(self, implementation: str) -> str:
-        return str(self.bindings[implementation].family)
+        self.layouts = {b.name: Layout.of(b.family, b.domains, str(b.support)) for b in adapter.bindings}
 
     def inputs(self, implementation: str, method: str) -> list[str]:
         """The inputs that a request carries, in order."""
@@ -55,9 +54,11 @@ class Library:
             for name, method in served
         )
         seed = language.function.format("value", fill(self.adapter.seed, seed="value"))
+        members = self.adapter.members if self.adapter.members and not only else language.vector.format("")
         definitions = "\n".join(
             [
                 language.assign.format("seed", seed),
+                language.assign.format("members", language.function.format("", members)),
                 language.assign.format("functions", language.table.format(",\n  ".join(functions))),
             ]
         )
@@ -68,7 +69,7 @@ class Library:
         )
 
     def show(self, call: Call) -> str:
-        texts = {name: self._abridged(value) for name, value in call.inputs.items()}
+        texts = {name: self._abridged(value) for name, value in values_of(call).items()}
         texts = self._typed(call.implementation, texts, counts=False)
         template = self._template(call.implementation, call.method)
         if call.method == "sample":
@@ -76,15 +77,17 @@ class Library:
             return f"{seed}; {fill(template, **texts, size=str(call.size))}"
         if call.x is None:
             return fill(template, **texts)
-        family = self.family(call.implementation)
-        event = event_shape(family, call)
-        if math.prod(answer_shape(family, call)) == 1:
+        layout = self.layouts[call.implementation]
+        event = layout.event_shape(call)
+        if math.prod(layout.answer_shape(call)) == 1:
             return fill(template, **texts, x=self._abridged(call.x.reshape(event)))
         entries = str(math.prod(event)) if event else ""
         return self._at_points(template, texts, self._abridged(call.x), entries, call.each)
 
     def reproducer(self, claim: Claim, comment: str) -> str:
         """Raises Untranslatable."""
+        if claim.functions:
+            raise Untranslatable("a density as a function")
         language = self.language
         sources = {name: self._evaluation(call) for name, call in claim.calls.items()}
         needed = dict.fromkeys(self.bindings[call.implementation].requires for call in claim.calls.values())
@@ -95,7 +98,7 @@ class Library:
 
         script = Translator(language, words)
         for name, call in claim.calls.items():
-            script.define(name, sources[name], answer_shape(self.family(call.implementation), call))
+            script.define(name, sources[name], self.layouts[call.implementation].answer_shape(call))
         if claim.measure:
             for name, value in claim.constants.items():
                 script.define(name, language.literal(value), np.shape(value))
@@ -112,7 +115,8 @@ class Library:
 
     def _template(self, implementation: str, method: str) -> str:
         binding = self.bindings[implementation]
-        return fill(binding.methods[method], dist=binding.build)
+        other = re.sub(r"\{(\w+)\}", rf"{{{OTHER}\1}}", binding.build)
+        return fill(binding.methods[method], dist=binding.build, other=other)
 
     def _prelude(self, body: str) -> Iterator[str]:
         if self.adapter.setup:
@@ -123,11 +127,11 @@ class Library:
 
     def _typed(self, implementation: str, texts: Mapping[str, str], counts: bool = True) -> dict[str, str]:
         """Inputs as the library wants them, from floats and flat arrays."""
-        family = self.family(implementation)
-        forms = dict.fromkeys(whole_parameters(family) if counts else (), self.language.whole)
-        for name, domain in FAMILIES[family].parameters.items():
+        layout = self.layouts[implementation]
+        forms = dict.fromkeys(layout.whole if counts else (), self.language.whole)
+        for name, domain in layout.parameters.items():
             if isinstance(domain, Covariance):
-                forms[name] = self.language.matrix
+                forms[name] = forms[OTHER + name] = self.language.matrix
         return {name: forms.get(name, "{0}").format(text) for name, text in texts.items()}
 
     def _at_points(self, template: str, texts: dict[str, str], points: str, entries: str, each: bool) -> str:
@@ -139,35 +143,34 @@ class Library:
 
     def _function(self, implementation: str, method: str) -> str:
         """What the server runs for a request, whose arrays are `a`."""
-        language, family = self.language, self.family(implementation)
+        language, layout = self.language, self.layouts[implementation]
         template, names = self._template(implementation, method), self.inputs(implementation, method)
         *arrays, last = (language.argument.format(i + language.origin) for i in range(len(names) + 1))
         first, texts, vectors = f"[{language.origin}]", {}, []
         for name, array in zip(names, arrays, strict=True):
-            is_array = isinstance(FAMILIES[family].parameters.get(name), Vector | Simplex | Covariance)
+            is_array = expressions.sorts(layout.parameters).get(name.removeprefix(OTHER)) == "vector"
             texts[name] = array if is_array else array + first
             vectors += [array] * is_array
         texts = self._typed(implementation, texts)
         if method == "sample":
             body = language.flatten.format(fill(template, **texts, size=language.whole.format(last + first)))
         elif method in POINTWISE:
-            entries = (
-                language.operations["size"].format(vectors[0])
-                if issubclass(FAMILIES[family], Multivariate)
-                else ""
-            )
+            if layout.event is None:
+                entries = language.operations["size"].format(vectors[0])
+            else:
+                entries = str(math.prod(layout.event)) if layout.event else ""
             body = self._at_points(template, texts, last, entries, each=False)
         else:
-            form = language.vector if has_scalar_answer(family, method) else language.flatten
+            form = language.flatten if METHODS[method].event_axes and layout.event != () else language.vector
             body = form.format(fill(template, **texts))
         return language.function.format("a", body)
 
     def _evaluation(self, call: Call) -> str:
         """An expression for the call's answer, which is flat unless it is a scalar."""
-        language, family = self.language, self.family(call.implementation)
+        language, layout = self.language, self.layouts[call.implementation]
         template = self._template(call.implementation, call.method)
-        texts = self._typed(call.implementation, {k: language.literal(v) for k, v in call.inputs.items()})
-        shape, event = answer_shape(family, call), event_shape(family, call)
+        texts = self._typed(call.implementation, {k: language.literal(v) for k, v in values_of(call).items()})
+        shape, event = layout.answer_shape(call), layout.event_shape(call)
         if call.method == "sample":
             single = len(call.seeds) * call.repeats == 1
             return (language.stream if single else language.streams).format(

@@ -1,8 +1,8 @@
-# The protocol's loop. The adapter's `seed` and `functions` go in between the two parts of the greeting.
+# The protocol's loop. The adapter's `seed`, `members` and `functions` go in the middle of the greeting.
 options(warn = -1)
-writeLines(c("distcheck 1 r float64", paste("version r", getRversion())))
+writeLines(c("distcheck 2 r float64", paste("version r", getRversion())))
 {adapter}
-writeLines("ready")
+writeLines(c(sprintf("has %s", members()), "ready"))
 flush(stdout())
 
 # Tables, because sprintf takes ten times as long as most draws do.

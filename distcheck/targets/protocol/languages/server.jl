@@ -1,5 +1,5 @@
-# The protocol's loop. The adapter's `seed` and `functions` go in between the two parts of the greeting.
-println("distcheck 1 julia float64")
+# The protocol's loop. The adapter's `seed`, `members` and `functions` go in the middle of the greeting.
+println("distcheck 2 julia float64")
 println("version julia ", VERSION)
 for name in {packages}
     Base.find_package(name) === nothing && continue
@@ -7,6 +7,7 @@ for name in {packages}
     println("version $name ", @eval pkgversion($(Symbol(name))))
 end
 {adapter}
+foreach(name -> println("has ", name), members())
 println("ready")
 flush(stdout)
 

@@ -1,5 +1,5 @@
-// The protocol's loop. The adapter's `seed` and `functions` go in between the two parts of the greeting.
-console.log("distcheck 1 javascript float64");
+// The protocol's loop. The adapter's `seed`, `members` and `functions` go in the middle of the greeting.
+console.log("distcheck 2 javascript float64");
 for (const name of {packages}) {
   try {
     const { version } = require(require.resolve(`${name}/package.json`, { paths: ["."] }));
@@ -11,6 +11,7 @@ for (const name of {packages}) {
 }
 console.log("version node", process.versions.node);
 {adapter}
+members().forEach((name) => console.log("has", name));
 console.log("ready");
 
 function decode(field) {

@@ -1,0 +1,71 @@
+"""A call of a user's program as text: in its own language if it gave a template, and otherwise in ours."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Collection, Iterable
+from typing import Any
+
+import numpy as np
+
+from distcheck.errors import unknown
+from distcheck.model.calls import Call
+from distcheck.model.methods import METHODS, POINTWISE
+from distcheck.targets.protocol.calls import OTHER, Layout, values_of
+from distcheck.targets.source import SHOWN_ENTRIES, abridged, fill
+
+
+def checked(template: str, method: str, parameters: Collection[str]) -> str:
+    """The template, if every name in braces stands for something in a call of this method."""
+    allowed = [*parameters]
+    if method == "sample":
+        allowed += ["seed", "size"]
+    elif method == "kl":
+        allowed += [OTHER + name for name in parameters]
+    elif method in POINTWISE or METHODS[method].role == "moment":
+        allowed += ["x"]
+    for name in re.findall(r"\{([A-Za-z_]\w*)\}", template):
+        if name not in allowed:
+            raise unknown("placeholder", name, allowed or ["none"])
+    return template
+
+
+def native(template: str, layout: Layout, call: Call) -> str:
+    """An array stands there as its entries, so that the template can put its own brackets around them."""
+    texts = {name: _entries(value, name in layout.whole) for name, value in values_of(call).items()}
+    if call.method == "sample":
+        text = fill(template, **texts, size=str(call.size), seed=str(call.seeds[0] if call.seeds else 0))
+        return text + (f" (for each seed in {_listed(map(str, call.seeds))})" if len(call.seeds) > 1 else "")
+    if call.x is None:
+        return fill(template, **texts)
+    rows = call.x.reshape(-1, *layout.event_shape(call))
+    points = [_entries(row, call.x.dtype.kind == "i") for row in rows[: SHOWN_ENTRIES + 1]]
+    if len(points) == 1:
+        return fill(template, **texts, x=points[0])
+    points = [f"({point})" for point in points] if rows.ndim > 1 else points
+    return f"{fill(template, **texts, x='x')} (for each x in {_listed(points)})"
+
+
+def plain(word: str, call: Call) -> str:
+    """`word` is the program's for the method."""
+    if call.method == "sample":
+        argument = f"{call.size}, seed={call.seeds[0] if call.seeds else 0}"
+    elif call.method == "kl":
+        argument = _object(call.implementation, call.other)
+    else:
+        argument = "" if call.x is None else abridged(call.x)
+    return f"{_object(call.implementation, call.inputs)}.{word}({argument})"
+
+
+def _object(name: str, params: dict[str, Any]) -> str:
+    return f"{name}({', '.join(f'{key}={abridged(value)}' for key, value in params.items())})"
+
+
+def _entries(value: Any, whole: bool) -> str:
+    numbers = np.asarray(value, dtype=float).ravel().tolist()
+    return ", ".join(str(int(v)) if whole and v.is_integer() else repr(v) for v in numbers)
+
+
+def _listed(texts: Iterable[str]) -> str:
+    entries = list(texts)
+    return ", ".join(entries if len(entries) <= SHOWN_ENTRIES else [*entries[:3], "..."])
