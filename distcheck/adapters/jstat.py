@@ -3,12 +3,14 @@
 from typing import Any
 
 from distcheck.adapters.conventions import SCALE
+from distcheck.adapters.rest.shared import LOCATION, SHAPE, SPREAD
 from distcheck.adapters.table import Adapter, Binding, Exclusion, only
+from distcheck.domains import Domain, count, positive
 
 ALL = "pdf cdf ppf mean median mode variance sample"
 
 
-def law(family: str, name: str, args: str, methods: str = ALL, **more: Any) -> Binding:
+def law(family: str | None, name: str, args: str, methods: str = ALL, **more: Any) -> Binding:
     templates = {
         "pdf": f"jStat.{name}.pdf({{x}}, {args})",
         "cdf": f"jStat.{name}.cdf({{x}}, {args})",
@@ -17,6 +19,12 @@ def law(family: str, name: str, args: str, methods: str = ALL, **more: Any) -> B
         "sample": f"range({{size}}, () => jStat.{name}.sample({args}))",
     }
     return Binding(f"jStat.{name}", family, only(templates, methods), effort=0.5, **more)
+
+
+def other(
+    name: str, args: str, methods: str, support: str, domains: dict[str, Domain], **more: Any
+) -> Binding:
+    return law(None, name, args, methods, title=name, support=support, domains=domains, **more)
 
 
 def undefined(**when: str) -> tuple[Exclusion, ...]:
@@ -71,6 +79,37 @@ BINDINGS = (
         limits=undefined(mean="shape <= 1", variance="shape <= 2"),
     ),
     law("Triangular", "triangular", "{low}, {high}, {peak}"),
+    other(
+        "arcsine",
+        "{low}, {low} + {width}",
+        ALL,
+        "interval(low, low + width)",
+        {"low": LOCATION, "width": SPREAD},
+    ),
+    other(
+        "kumaraswamy",
+        "{a}, {b}",
+        "pdf cdf ppf mean median mode",
+        "interval(0, 1)",
+        {"a": SHAPE, "b": SHAPE},
+    ),
+    other("noncentralt", "{df}, {ncp}", "pdf cdf", "interval(-inf, inf)", {"df": SHAPE, "ncp": LOCATION}),
+    other(
+        "tukey",
+        "{means}, {df}",
+        "cdf ppf",
+        "interval(0, inf)",
+        {"means": count(2, 20), "df": positive(2, 100)},
+        accuracy={"ppf": 1e-3},
+        limits=(
+            Exclusion(
+                "(x < 1e-3) | (x > 1 - 1e-3)",
+                "tukey.inv gives up on purpose when its secant method fails to converge",
+                ("ppf",),
+                warns=True,
+            ),
+        ),
+    ),
 )
 
 ADAPTER = Adapter(
@@ -79,9 +118,12 @@ ADAPTER = Adapter(
     packages={"jstat": "jstat"},
     seed="jStat.setRandom((Math.random = uniforms({seed})))",
     bindings=BINDINGS,
+    members='Object.keys(jStat).filter((name) => jStat[name]?.cdf).map((name) => "jStat." + name)',
     notes=(
         "jStat has no seeded generator, so it is given one of 53 bits through setRandom.",
         "Math.random is replaced too: from a rate of 10, poisson.sample ignores setRandom.",
         "A result of undefined is read as NaN, and one of false as 0.",
+        "kumaraswamy.variance is not judged: it says that it is not yet implemented.",
+        "tukey.inv documents 4 decimal places, which is taken as a relative error of 1e-3.",
     ),
 )

@@ -3,7 +3,9 @@
 from typing import Any
 
 from distcheck.adapters.conventions import from_zero
-from distcheck.adapters.table import Adapter, Binding, Conversion, Exclusion
+from distcheck.adapters.rest.shared import SHAPE
+from distcheck.adapters.table import Adapter, Binding, Conversion, Exclusion, only
+from distcheck.domains import Domain, count, positive, real
 
 INTEGER_MAX = 2**31 - 1
 
@@ -25,6 +27,48 @@ def methods(name: str, args: str) -> dict[str, str]:
 def dpqr(family: str, name: str, args: str, effort: float = 0.5, **more: Any) -> Binding:
     return Binding(f"stats::{name}", family, methods(name, args), effort=effort, **more)
 
+
+def other(
+    name: str, args: str, support: str, domains: dict[str, Domain], only_these: str = "", **more: Any
+) -> Binding:
+    """A family outside the catalog. A noncentral one has the functions of the central one, with `ncp`."""
+    templates = only(methods(name, args), only_these) if only_these else methods(name, args)
+    label, title = (f"{name}(ncp)", f"noncentral_{name}") if "ncp" in domains else (name, name)
+    return Binding(
+        f"stats::{label}", None, templates, effort=0.5, title=title, domains=domains, support=support, **more
+    )
+
+
+NCP = positive(0.1, 20)
+"""R documents that its code is meant for moderate values."""
+TUKEY = {"ppf": 1e-3, "isf": 1e-3}
+"""qtukey documents 4 decimal places, of quantiles that are seldom below 0.1."""
+OTHERS = (
+    other("signrank", "{n}", "integers(0, n * (n + 1) / 2)", {"n": count(1, 60)}),
+    other("wilcox", "{m}, {n}", "integers(0, m * n)", {"m": count(1, 30), "n": count(1, 30)}),
+    other(
+        "tukey",
+        "{means}, {df}",
+        "interval(0, inf)",
+        {"means": count(2, 20), "df": positive(2, 100)},
+        "cdf logcdf sf logsf ppf isf",
+        accuracy=TUKEY,
+        limits=(
+            Exclusion(
+                "(x < 1e-3) | (x > 1 - 1e-3)",
+                "qtukey documents a simple secant method, and warns when that fails to converge",
+                ("ppf", "isf"),
+                warns=True,
+            ),
+        ),
+    ),
+    other(
+        "beta", "{alpha}, {beta}, ncp = {ncp}", "interval(0, 1)", {"alpha": SHAPE, "beta": SHAPE, "ncp": NCP}
+    ),
+    other("chisq", "{df}, ncp = {ncp}", "interval(0, inf)", {"df": SHAPE, "ncp": NCP}),
+    other("f", "{d1}, {d2}, ncp = {ncp}", "interval(0, inf)", {"d1": SHAPE, "d2": SHAPE, "ncp": NCP}),
+    other("t", "{df}, ncp = {ncp}", "interval(-inf, inf)", {"df": SHAPE, "ncp": real(-5, 5)}),
+)
 
 BINDINGS = (
     dpqr("Binomial", "binom", "{n}, {p}"),
@@ -90,11 +134,21 @@ BINDINGS = (
     ),
 )
 
+MEMBERS = """{
+  quantiles <- ls("package:stats", pattern = "^q")
+  sub("^q", "stats::", quantiles[sapply(sub("^q", "p", quantiles), exists)])
+}"""
+
 ADAPTER = Adapter(
     language="r",
     setup="",
     seed="set.seed({seed})",
-    bindings=BINDINGS,
+    bindings=BINDINGS + OTHERS,
+    members=MEMBERS,
+    left_out={
+        "stats::birthday": "its functions are documented as approximations, and are not those of one law",
+        "stats::smirnov": "its values are fractions on a lattice, which no support describes",
+    },
     notes=(
         "R's geometric law counts failures, and sample.int counts from 1: both are shifted by one.",
         "Draws come from R's default generator, whose uniforms have 32 bits.",

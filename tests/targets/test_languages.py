@@ -2,6 +2,7 @@
 
 import contextlib
 import functools
+import math
 import re
 import shutil
 import subprocess
@@ -18,6 +19,7 @@ from distcheck.catalog.reference import Reference
 from distcheck.errors import UsageError
 from distcheck.model.calls import Call, Claim, Raised, Stalled
 from distcheck.model.methods import POINTWISE
+from distcheck.search.space import Space
 from distcheck.targets.protocol import target as protocol
 from distcheck.targets.protocol.languages.library import Library
 from distcheck.targets.protocol.target import open_target
@@ -60,7 +62,7 @@ def opened():
             probe = [program, "-e", "require('jstat')"]
             if name == "jstat" and subprocess.run(probe, capture_output=True).returncode:
                 pytest.skip("node finds no jstat: run `npm install jstat`, or set NODE_PATH")
-            return stack.enter_context(contextlib.closing(open_target(TargetSpec(name))))
+            return stack.enter_context(contextlib.closing(open_target(TargetSpec(name, whole=True))))
 
         yield opened
 
@@ -102,7 +104,7 @@ def disagreements(target, implementation):
     family = FAMILIES[implementation.family]
     given = PARAMS | OWN_PARAMS.get(implementation.family, {})
     params = {name: given[name] for name in family.parameters}
-    inputs = params | {k: eval(v, {}, params) for k, v in implementation.conversion.inputs.items()}
+    inputs = params | {k: eval(v, vars(math), params) for k, v in implementation.conversion.inputs.items()}
     reference = Reference(family, params)
 
     def ask(method, x=None, **more):
@@ -125,6 +127,8 @@ def disagreements(target, implementation):
             else:
                 error = 2 * (np.mean(got[:, None] <= x, axis=0) - reference.at("cdf", x))
             agrees = np.all(np.abs(error) < 8 / 2**7)  # 8 standard errors
+        elif method == "kl":
+            agrees = abs(ask(method, other=inputs)) < 1e-9
         elif method in ("ppf", "isf"):
             tail = "cdf" if method == "ppf" else "sf"
             level = (reference.at(tail, x) + reference.at(tail, x - family.discrete)) / 2
@@ -141,7 +145,8 @@ def disagreements(target, implementation):
 
 
 @pytest.mark.parametrize(
-    ("name", "implementation"), [(name, own) for name in LIBRARIES for own in LIBRARIES[name].bindings]
+    ("name", "implementation"),
+    [(name, b.name) for name in LIBRARIES for b in LIBRARIES[name].adapter.bindings if b.family],
 )
 def test_binding_agrees_with_the_reference(opened, name, implementation):
     target = opened(name)
@@ -286,6 +291,54 @@ def test_a_missing_package_says_how_to_install_it(opened, monkeypatch):
     monkeypatch.setattr(protocol, "library", lambda name: Library(library.language, adapter))
     with pytest.raises(UsageError, match=r"^[^\n]*run `npm install not-installed` there$"):
         open_target(TargetSpec("jstat"))
+
+
+@languages
+def test_every_distribution_of_a_library_is_bound_or_has_a_reason(opened, name):
+    target = opened(name)
+    if name == "julia" and "Distributions" not in target.versions:
+        pytest.skip("Distributions.jl is not installed")
+    assert len(target._greeting.members) > 20
+    assert target.left_out == LIBRARIES[name].adapter.left_out
+
+
+@pytest.mark.parametrize("name", ["r", "jstat"])
+def test_families_outside_the_catalog_answer_within_their_supports(opened, name):
+    target = opened(name)
+    others = [each for each in target.implementations.values() if not each.family]
+    assert len(others) >= 4
+    for each in others:
+        params = Space(each.domains, "float64").example()
+        support = target.support(each.name, params)
+        x = np.array([(max(support.low, -9) + min(support.high, 9)) / 2])
+        assert 0 < target.call(Call(each.name, "cdf", params, x), 30)[0] < 1, each.name
+
+
+def test_the_catalog_alone_leaves_the_other_families_out(opened):
+    opened("r")
+    with contextlib.closing(open_target(TargetSpec("r"))) as target:
+        assert all(each.family for each in target.implementations.values()) and not target.left_out
+
+
+def test_audit_finds_that_psignrank_rounds_to_the_nearest_count(opened):
+    opened("r")
+    report = distcheck.audit("r", families=["signrank"], checks=["support"], profile="quick", jobs=1)
+    finding = next(f for f in report.findings if (f.method, f.severity) == ("cdf", "error"))
+    assert finding.call.startswith("psignrank(") and finding.x % 1
+    result = subprocess.run(["Rscript", "-"], input=finding.reproducer, capture_output=True, text=True)
+    assert result.returncode == 1 and "observed" in result.stdout
+
+
+def test_distributions_jl_is_accused_of_its_faults_and_not_of_its_refusals(opened):
+    if "Distributions" not in opened("julia").versions:
+        pytest.skip("Distributions.jl is not installed")
+    families = ["NegativeBinomial", "Beta", "VonMises", "DirichletMultinomial"]
+    report = distcheck.audit(
+        "julia", families=families, checks=["accuracy.statistics"], profile="quick", jobs=1
+    )
+    errors = [f for f in report.findings if f.severity == "error"]
+    assert any(f.call.startswith("mode(NegativeBinomial(") and f.got < 0 for f in errors)
+    assert not any("DomainError" in f.message for f in errors)
 
 
 def test_audit_finds_that_jstats_poisson_mass_overflows(opened):
