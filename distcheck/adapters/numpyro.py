@@ -54,7 +54,7 @@ def bind(family: str, call: str, methods: str, **more: Any) -> Binding:
     name = call.partition("(")[0]
     chosen = only(METHODS, f"logpdf sample {methods}")
     chosen = from_zero(chosen) if family == "Geometric" else chosen
-    more = {"batched": True, "differentiable": True, "requires": f"D.{name}", **more}
+    more = {"batched": True, "expands": True, "differentiable": True, "requires": f"D.{name}", **more}
     if "cdf" in chosen and name not in CDF_EVERYWHERE:
         more["limits"] = (*more.get("limits", ()), CDF_OF_SAMPLES)
     return Binding(f"numpyro.distributions.{name}", family, chosen, f"D.{call}", **more)
@@ -66,7 +66,7 @@ def by_probability(family: str, call: str, methods: str, **more: Any) -> tuple[B
     return plain, replace(by_logits, limits=(*plain.limits, Exclusion(infinite, FINITE)))
 
 
-_CATEGORICAL = by_probability("Categorical", "Categorical(@)", "entropy", integers=("x",), **VECTOR)
+_CATEGORICAL = by_probability("Categorical", "Categorical(@)", "entropy", integers=("x",))
 _NEGATIVE_BINOMIAL = by_probability(
     "NegativeBinomial",
     "NegativeBinomial({r}, @)",
@@ -130,8 +130,8 @@ BINDINGS = (
     bind("HalfNormal", "HalfNormal({sigma})", f"{MOMENTS} cdf ppf"),
     bind("TruncatedNormal", "TruncatedNormal({mu}, {sigma}, low={low}, high={high})", f"{MOMENTS} cdf ppf"),
     replace(_VON_MISES, methods={**_VON_MISES.methods, "logpdf": "{dist}.log_prob(principal({x}))"}),
-    bind("MultivariateNormal", "MultivariateNormal({mu}, {cov})", f"{USUAL} kl", **VECTOR),
-    bind("Dirichlet", "Dirichlet({alpha})", f"{USUAL} kl", effort=REJECTION / 4, **VECTOR),
+    bind("MultivariateNormal", "MultivariateNormal({mu}, {cov})", f"{USUAL} kl"),
+    bind("Dirichlet", "Dirichlet({alpha})", f"{USUAL} kl", effort=REJECTION / 4),
     bind("Wishart", "Wishart({df}, {scale})", USUAL, effort=REJECTION / 4, **VECTOR),
 )
 

@@ -76,6 +76,8 @@ class Binding:
     """An expression that is false, or raises AttributeError, in a release that lacks the implementation."""
     dtypes: tuple[str, ...] = ("float32", "float64")
     batched: bool = False
+    expands: bool = False
+    """Whether `{dist}.expand(shape)` gives a batch of independent copies, on which `methods` work too."""
     differentiable: bool = False
     reparameterized: tuple[str, ...] = ()
     """The inputs by which the draws of the variant `rsample` have derivatives."""

@@ -76,13 +76,13 @@ CLAMPED_P = clamped("min(p, 1 - p)", "logpdf", "entropy", "grad")
 CLAMPED_PROBS = clamped("min(probs)", "logpdf")
 
 
-def bind(family: str, call: str, methods: str, scalar: bool = True, **more: Any) -> Binding:
+def bind(family: str, call: str, methods: str, **more: Any) -> Binding:
     """Each input of `call` becomes a tensor. Every class has log_prob and sample beside `methods`."""
     name = f"torch.distributions.{call.partition('(')[0]}"
     build = "D." + re.sub(r"\{\w+\}", r"T(\g<0>)", call)
     chosen = only(METHODS, f"logpdf sample {methods}")
     chosen = from_zero(chosen) if family == "Geometric" else chosen
-    return Binding(name, family, chosen, build, batched=True, differentiable=scalar, **more)
+    return Binding(name, family, chosen, build, batched=True, expands=True, differentiable=True, **more)
 
 
 def in_both_forms(binding: Binding, clamps: tuple[Exclusion, ...]) -> tuple[Binding, Binding]:
@@ -106,6 +106,7 @@ MULTINOMIAL = Binding(
     limits=(
         Exclusion("x.sum(-1) != n", "log_prob documents that each point may have its own total", ("logpdf",)),
     ),
+    expands=True,
     effort=0.02,
 )
 
@@ -120,7 +121,7 @@ BINDINGS = (
         clamped("min(p, 1 - p)", "logpdf", "mean", "variance", "mode", "sample", "grad"),
         conversion=COMPLEMENT,
     ),
-    *by_probability("Categorical", "Categorical(@)", "mode entropy kl", CLAMPED_PROBS, scalar=False),
+    *by_probability("Categorical", "Categorical(@)", "mode entropy kl", CLAMPED_PROBS),
     *in_both_forms(MULTINOMIAL, CLAMPED_PROBS),
     bind("Poisson", "Poisson({rate})", "mean variance mode kl"),
     bind("Normal", "Normal({mu}, {sigma})", EVERY),
@@ -157,9 +158,9 @@ BINDINGS = (
         limits=(Exclusion("kappa == 0", "VonMises constrains its concentration to be positive"),),
         effort=0.25,
     ),
-    bind("MultivariateNormal", "MultivariateNormal({mu}, {cov})", USUAL, scalar=False),
-    bind("Dirichlet", "Dirichlet({alpha})", USUAL, scalar=False),
-    bind("Wishart", "Wishart({df}, {scale})", USUAL, scalar=False, effort=0.05),
+    bind("MultivariateNormal", "MultivariateNormal({mu}, {cov})", USUAL),
+    bind("Dirichlet", "Dirichlet({alpha})", USUAL),
+    bind("Wishart", "Wishart({df}, {scale})", USUAL, effort=0.05),
 )
 
 ADAPTER = Adapter(
@@ -176,7 +177,7 @@ ADAPTER = Adapter(
         "Geometric counts failures, as documented, so its values are moved up by 1.",
         "NegativeBinomial counts successes, as documented, so it is given 1 - p.",
         "Not judged: the moments of Categorical, NaN by design, and the circular variance of VonMises.",
-        "Not judged in the catalog's families: stddev, perplexity, rsample, expand and enumerate_support.",
+        "Not judged in the catalog's families: stddev, perplexity, rsample and enumerate_support.",
         ANGLES,
     ),
 )

@@ -134,7 +134,7 @@ class Instance(Caller):
         call, wanted = self.call(method, x, **more), np.arange(len(x))
         implementation = self.subject.implementation
         if implementation.limits or not implementation.subnormals or self._open_ends:
-            wanted = self._within_limits(method, x, region)
+            wanted = self._within_limits(method, x, region, call.of)
         gathering = _Gathering(self, call, region, refusable)
         try:
             if len(wanted):
@@ -185,8 +185,12 @@ class Instance(Caller):
             return beyond | on_an_end, reason or "it states that an end of its support is open"
         return beyond, reason
 
-    def _within_limits(self, method: str, x: Array, region: Region) -> Array:
+    def _within_limits(self, method: str, x: Array, region: Region, of: str) -> Array:
+        """A derivative also has the limits of the method that it is `of`."""
         beyond, reason = self._beyond_limits(method, x)
+        if of:
+            also, why = self._beyond_limits(of, x)
+            beyond, reason = beyond | also, reason or why
         unwanted = np.broadcast_to(beyond, len(x))
         if reason:
             self.log.append(Unjudged(method, "limit", reason, int(unwanted.sum()), region))

@@ -124,7 +124,7 @@ class Sampler:
 
     @cached_property
     def event(self) -> tuple[int, ...]:
-        return (self.last_call.batch, *self.case.event) if self.last_call.batch else self.case.event
+        return (*self.last_call.batch, *self.case.event)
 
     @property
     def screen(self) -> int:

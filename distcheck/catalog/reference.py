@@ -58,7 +58,7 @@ def _unplaced(point: arb, low: arb | int, high: arb | int) -> bool:
     return not ((point >= low or point < low) and (point <= high or point > high))
 
 
-def _with_logs(cdf: arb, sf: arb) -> tuple[arb, arb, arb, arb]:
+def with_logs(cdf: arb, sf: arb) -> tuple[arb, arb, arb, arb]:
     if cdf.is_zero() or sf.is_zero():
         return cdf, sf, *(arb(log) for log in (BELOW if cdf.is_zero() else ABOVE)[2:])
     return cdf, sf, (-sf).log1p() if sf < 0.5 else _log(cdf), (-cdf).log1p() if cdf < 0.5 else _log(sf)
@@ -137,7 +137,7 @@ class Reference:
                 return [arb(value) for value in ABOVE]
             if point < low or (point == low and not spec.discrete):
                 return [arb(value) for value in BELOW]
-            return [arb.nan()] * 4 if _unplaced(point, low, high) else _with_logs(*spec.tails(point))
+            return [arb.nan()] * 4 if _unplaced(point, low, high) else with_logs(*spec.tails(point))
 
         return self.resolve(formula, 4)
 
@@ -158,6 +158,16 @@ class Reference:
                 self._densities[key] = self._density_at(point)
             rows.append(self._densities[key])
         return np.array(rows).reshape(-1, 2).T
+
+    def log_densities(self, x: Array) -> Array:
+        """Inside a univariate support, with no value kept: an integral asks for thousands, each once."""
+        spec, logs = self.spec(), []
+        with ctx.workprec(PRECISIONS[0]):
+            for point in x.ravel().tolist():
+                log = spec.logpdf(arb(point))
+                certain = log.is_finite() and log.rel_one_accuracy_bits() >= CERTAIN_BITS
+                logs.append(float(log) if certain else self._density_at(point)[0])
+        return np.reshape(logs, x.shape)
 
     def at(self, method: str, x: Array | Sequence[float]) -> Array:
         """One of DENSITIES or TAILS at each point."""

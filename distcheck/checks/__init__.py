@@ -7,7 +7,7 @@ from distcheck.compare.case import Case
 from distcheck.results import TOPICS
 
 # Checks run, and are reported, in the order in which they are imported.
-for _module in (*TOPICS, "batches", "joint", "placement"):
+for _module in (*TOPICS, "batches", "typed", "joint", "placement"):
     importlib.import_module(f"{__name__}.{_module}")
 
 __all__ = ["CHECKS", "TOPICS", "Case", "check"]

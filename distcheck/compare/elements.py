@@ -12,6 +12,7 @@ from distcheck.model.calls import Call, Claim
 from distcheck.model.ledger import Details, Evidence, Judged
 from distcheck.model.methods import METHODS, QUANTILES, TAILS
 from distcheck.model.words import apart, entry
+from distcheck.results import Region
 
 Index = tuple[int, ...]
 
@@ -34,7 +35,13 @@ def points(case: Case, method: str) -> tuple[Array, Array]:
 
 
 def mismatches(
-    case: Case, call: Call, got: Array, alone: Array, single: Callable[[Index], tuple[Call, int]], how: str
+    case: Case,
+    call: Call,
+    got: Array,
+    alone: Array,
+    single: Callable[[Index], tuple[Call, int]],
+    how: str,
+    region: Region = "ordinary",
 ) -> Iterator[Evidence]:
     """A fault if `got` is not `alone`. `single` gives the call behind an entry, and its flat index there."""
     method, precision = call.method, case.precision
@@ -55,5 +62,8 @@ def mismatches(
     x, (seen, right) = None if other.x is None else other.x[0], apart(got[index], alone[index])
     message = f"{case.label(method, x)} is {right} on its own, but {seen} {how}."
     yield case.fault(
-        method, "inconsistent", Details(message, claim, x=x, got=got[index], expected=alone[index])
+        method,
+        "inconsistent",
+        Details(message, claim, x=x, got=got[index], expected=alone[index]),
+        region=region,
     )

@@ -8,6 +8,7 @@ from dataclasses import replace
 import numpy as np
 
 from distcheck.compare.case import Case
+from distcheck.compare.variables import is_on_boundary
 from distcheck.diagnose import plots
 from distcheck.domains import Probability, Real
 from distcheck.evidence.precision import Array
@@ -26,8 +27,7 @@ SIMPSON = "(s0 + 4 * s1 + s2) / 6"
 def parameters(case: Case) -> list[str]:
     """Those along which a straight path stays valid. At a boundary value, nothing is promised."""
     space = case.subject.space
-    at = space.coordinates(case.params)
-    if any(value in space.axes[name].boundary for name in space.axes for value in at[name]):
+    if is_on_boundary(case):
         return []
     whole = [name for name in case.inputs if space.is_whole(name) or space.is_whole_array(name)]
     return [n for n in case.inputs if n not in whole and getattr(space.domains[n], "form", "") != "sphere"]

@@ -21,7 +21,8 @@ class Call:
       With `wrt` too, a row has a weighted sum of the draw's entries, then its derivatives by that input.
     - `moment` has its orders as `x`, and is called for `each`.
     - `kl` is the divergence from `inputs` to `other`.
-    - `grad` differentiates the method `of` at each point of `x`, by the input `wrt` or by "x".
+    - `grad` differentiates the method `of` at each point of `x`, by the input `wrt` or by "x". A method that
+      takes no point gives one row. An input of `other` is named with "other_" in front.
     - `update` has the prior as `inputs`, the data as `x` and the known constants as `other`.
     """
 
@@ -34,10 +35,12 @@ class Call:
     """Call once per point of `x`, with Python scalars or single events."""
     vectors: bool = False
     """Whether each point of `x` is a vector or a matrix."""
-    batch: int = 0
-    """The length of one more axis in front of some inputs, along which the library is to broadcast."""
-    expanded: bool = False
-    """Whether the batch comes from the object's own `expand`, and not from its inputs."""
+    batch: tuple[int, ...] = ()
+    """The shape to which the library is to broadcast the axes that some inputs have in front."""
+    expanded: tuple[str, ...] = ()
+    """The objects, of "dist" and "other", that are brought to that shape by their own `expand`."""
+    against: str = ""
+    """The implementation that takes `other`, if that is a different one."""
     double: bool = False
     """Whether code that is audited in float32 is to run in float64."""
     size: int = 0

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 import re
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -63,19 +64,43 @@ def arguments(params: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def dims(call: Call, size: int) -> tuple[int, ...]:
-    return (size, call.batch) if call.batch else (size,)
+    return (size, *call.batch)
 
 
 def point_of_slope(call: Call) -> Any:
     """Where `grad` differentiates. With a copy of the input for each point, one pass gives every slope."""
-    value = call.x if call.wrt == "x" else [call.inputs[call.wrt]] * call.count
+    value = call.x if call.wrt == "x" else [(call.inputs | of_other(call.other))[call.wrt]] * call.count
     return np.array(value, dtype=float)
 
 
-def built(binding: Binding, call: Call, inputs: Mapping[str, str]) -> str:
-    """Source for the object that a call is made on."""
+def of_other(values: Mapping[str, Any]) -> dict[str, Any]:
+    """The inputs of a second object, under names that differ from those of the first."""
+    return {f"other_{name}": value for name, value in values.items()}
+
+
+def built(binding: Binding, call: Call, inputs: Mapping[str, str], role: str = "dist") -> str:
+    """Source for the object that a call is made on, or for the "other"."""
     source = fill(binding.build, **inputs)
-    return f"{source}.expand(({call.batch},))" if call.expanded else source
+    return f"{source}.expand({call.batch})" if role in call.expanded else source
+
+
+def divergence_of(adapter: Adapter) -> str:
+    """The template for a divergence. A library has one for all of its classes, if any."""
+    return next((binding.methods["kl"] for binding in adapter.bindings if "kl" in binding.methods), "")
+
+
+def paired(adapter: Adapter, binding: Binding, call: Call) -> Binding:
+    """The binding that serves a call, which for a divergence may involve a second implementation."""
+    if not call.against:
+        return binding
+    second = next(each for each in adapter.bindings if each.name == call.against)
+    other = fill(second.build, **{name: f"{{other_{name}}}" for name in call.other})
+    return replace(
+        binding,
+        methods={"kl": fill(divergence_of(adapter), other=other)},
+        helpers=f"{binding.helpers}\n\n{second.helpers}",
+        integers=(*binding.integers, *second.integers),
+    )
 
 
 class Phrase:
@@ -89,21 +114,25 @@ class Phrase:
     ) -> None:
         self._binding, self._call = binding, call
         if call.method == "grad":
-            variables = {call.wrt: rest["at"]} | ({} if call.wrt == "x" else {"x": rest["x"]})
+            variables = {call.wrt: rest["at"]}
+            if call.x is not None:
+                variables.setdefault("x", rest["x"])
             self._slope = (
                 f"gradient(lambda {', '.join(variables)}: {{value}}, {', '.join(variables.values())})"
             )
             inputs, rest = inputs | {call.wrt: call.wrt}, rest | {"x": "x"}
+            other = {name: call.wrt if call.wrt == f"other_{name}" else text for name, text in other.items()}
         elif call.wrt:
             given = ", ".join([inputs[call.wrt], rest["size"], rest["rng"]])
             self._slope = f"pathwise(lambda {call.wrt}, rng: {{value}}, {given})"
             inputs, rest = inputs | {call.wrt: call.wrt}, rest | {"rng": "rng"}
         self._texts = {
             **other,
+            **of_other(other),
             **inputs,
             "prior": "{" + ", ".join(f"{name!r}: {text}" for name, text in inputs.items()) + "}",
             "dist": built(binding, call, inputs),
-            "other": fill(binding.build, **other),
+            "other": built(binding, call, other, "other"),
             **rest,
         }
         if call.method == "update":  # a known constant may share its name with a parameter of the prior
@@ -129,6 +158,7 @@ def written(values: Mapping[str, Any], write: Callable[[Any], str]) -> dict[str,
 
 
 def show(adapter: Adapter, binding: Binding, call: Call) -> str:
+    binding = paired(adapter, binding, call)
     seed = fill(adapter.seed, seed=str(call.seeds[0] if call.seeds else 0), block="0")
     sampler = binding.variants.get(call.of, binding.methods["sample"]) if call.method == "sample" else ""
     one_by_one = " for " in sampler

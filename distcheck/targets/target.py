@@ -69,6 +69,10 @@ class Implementation:
     has_objects: bool = False
     """Whether its methods are those of an object, which one call could change for the next."""
     batched: bool = False
+    expands: bool = False
+    """Whether its objects have an `expand`, which makes a batch of copies."""
+    compiles: bool = False
+    """Whether each new shape of its arguments costs a compilation."""
     reparameterized: tuple[str, ...] = ()
     """The parameters by which its draws have derivatives."""
     runs_in_double: bool = False
@@ -131,6 +135,10 @@ class Target(ABC):
     def support(self, implementation: str, params: Params) -> Support:
         """The declared support of a family outside the catalog."""
         raise NotImplementedError
+
+    def divergences(self, examples: dict[str, Params]) -> list[tuple[str, str]]:
+        """The pairs of a library's implementations, each at these inputs, for which it offers a KL."""
+        return []
 
     def numbers(self, implementation: str, params: Params) -> list[float]:
         """The numbers that an implementation's Python source holds, and its object at these parameters."""

@@ -4,7 +4,7 @@ import sys
 from types import SimpleNamespace
 
 import pytest
-from checks import test_autodiff, test_joint, test_posteriors
+from checks import test_array_library, test_autodiff, test_joint, test_posteriors
 from checks.auditing import audit, faults, judged_by_any_check, statuses
 from checks.planted import ROWS
 from checks.specimens import GammaDraws
@@ -57,7 +57,7 @@ def test_the_tables_cover_every_check():
     covered = {".".join(row.check.split(".")[:2]) for row in ROWS} | {*LIBRARY_FAULTS}
     covered |= {
         slip.check
-        for module in (test_autodiff, test_joint, test_posteriors)
+        for module in (test_array_library, test_autodiff, test_joint, test_posteriors)
         for slip in module.SLIPS.values()
     }
     assert covered == {

@@ -144,10 +144,10 @@ class Example:
             self.implementation.methods,
         )
         if "logpdf" in methods:
-            got = self.call("logpdf", inputs, x=self.x[:, None], batch=3)
+            got = self.call("logpdf", inputs, x=self.x[:, None], batch=(3,))
             self.agree(got, np.repeat(self.reference.at("logpdf", self.x)[:, None], 3, axis=1))
         if "sample" in methods:
-            draws = self.call("sample", inputs, size=7, seeds=(1,), batch=3)
+            draws = self.call("sample", inputs, size=7, seeds=(1,), batch=(3,))
             assert draws.shape == (7, 3, *self.x.shape[1:])
 
 

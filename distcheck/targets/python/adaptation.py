@@ -79,16 +79,18 @@ def as_in_its_library(built: Any, binding: Binding, discrete: bool, clock: Clock
         methods, namespace = numpyro.METHODS, {"jax": sys.modules["jax"]}
         whole = [name for name, domain in binding.domains.items() if isinstance(domain, Count)]
         binding = replace(binding, integers=(*whole, *(["x"] if discrete else [])))
+    namespace["D"] = sys.modules[f"{library}.distributions"]
     # Tracing tells as much as running, and compiles nothing.
     probe = "@" if library == "torch" else "jax.eval_shape(lambda: @)"
     offered = {
         method: template
         for method, template in _of_events(built, methods).items()
-        if method != "kl"
-        and (not built.event_shape or METHODS[method].event_axes is not None)
+        if (not built.event_shape or METHODS[method].event_axes is not None)
         and _has(built, probe.replace("@", template), namespace, clock)
     }
-    return replace(binding, methods=offered, differentiable=binding.batched and "logpdf" in offered)
+    return replace(
+        binding, methods=offered, expands=True, differentiable=binding.batched and "logpdf" in offered
+    )
 
 
 def _of_events(built: Any, methods: dict[str, str]) -> dict[str, str]:
@@ -113,6 +115,7 @@ def _with_batches(subject: Any, built: Any, binding: Binding, example: Params, d
     return replace(
         binding,
         batched=batched,
+        expands=batched,
         differentiable=derivable,
         reparameterized=tuple(reparameterized if derivable and not discrete else ()),
         variants={"rsample": template},
@@ -181,7 +184,7 @@ def _has(built: Any, template: str, namespace: dict[str, Any], clock: Clock) -> 
     if "{size}" in template:  # which would be slow to compile
         own = [base for base in type(built).__mro__ if base.__name__ != "Distribution"]
         return any(name in vars(base) for base in own for name in ("sample", "rsample"))
-    source = fill(template, dist="dist", x="0.5")
+    source = fill(template, dist="dist", other="dist", x="0.5")
     try:
         clock.run(PROBE_SECONDS, eval, source, {"dist": built, **namespace})
     except (NotImplementedError, ImportError):

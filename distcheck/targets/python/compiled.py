@@ -11,7 +11,7 @@ from distcheck.adapters.table import Adapter, Binding
 from distcheck.model.calls import Call
 from distcheck.targets.python.clock import Clock
 from distcheck.targets.python.runner import Runner
-from distcheck.targets.source import Phrase, dims, fill, literal, point_of_slope
+from distcheck.targets.source import Phrase, dims, fill, literal, of_other, point_of_slope
 
 POINTS = 256
 BLOCK, SLOW_BLOCK, STATIC_BLOCK = 2048, 256, 64
@@ -36,7 +36,7 @@ def _constants(binding: Binding, call: Call) -> dict[str, str]:
 def _values(binding: Binding, call: Call) -> dict[str, Any]:
     constants = _constants(binding, call)
     values = {name: value for name, value in call.inputs.items() if name not in constants}
-    values |= {f"other_{name}": value for name, value in call.other.items()}
+    values |= of_other(call.other)
     if call.x is not None:
         values["x"] = call.x
     if call.method == "grad":

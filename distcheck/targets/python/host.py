@@ -23,11 +23,12 @@ from distcheck.declare.decorators import DECLARED, Declaration, Example, Terms
 from distcheck.domains import Params, Support
 from distcheck.errors import UsageError, described, unknown
 from distcheck.model.calls import Call, CallFailed, DeviceFull, Killed, Raised, Stalled, Unsupported
-from distcheck.targets.python import binder, discovery, posterior, scipy_classes, survey
+from distcheck.targets.python import binder, discovery, divergences, posterior, scipy_classes, survey
 from distcheck.targets.python.clock import Clock, Overdue
 from distcheck.targets.python.compiled import CompiledRunner
 from distcheck.targets.python.runner import Runner, failure, is_allocation_failure, numeric
 from distcheck.targets.python.tracing import Tracer
+from distcheck.targets.source import paired
 from distcheck.targets.target import TargetSpec
 
 ALWAYS_TRACED = 64
@@ -149,6 +150,7 @@ class Host:
 
     def call(self, call: Call, limit: float) -> Any:
         runner, binding = self._entries[call.implementation]
+        binding = paired(runner.adapter, binding, call)
         self._excuse_jax()
         if (call.of if call.method == "grad" else call.method) not in binding.methods:
             raise Unsupported(f"{binding.name} has no {call.of or call.method}")
@@ -227,6 +229,10 @@ class Host:
             return binder.support_of(self._declarations[name], params)
         runner, binding = self._entries[name]
         return survey.support_of(binding, params, runner.namespace)
+
+    def divergences(self, examples: dict[str, Params]) -> list[tuple[str, str]]:
+        runner, _ = self._entries[next(iter(examples))]
+        return divergences.offered(runner.adapter, runner.namespace, examples)
 
     def numbers(self, name: str, params: Params) -> list[float]:
         if name in self._declarations and self._declarations[name].terms.posterior:

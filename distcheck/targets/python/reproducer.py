@@ -14,7 +14,7 @@ from distcheck.model.calls import Call, Claim
 from distcheck.model.methods import METHODS
 from distcheck.targets.process import MEMORY_GROWTH
 from distcheck.targets.python import compiled
-from distcheck.targets.source import Phrase, arguments, built, dims, fill, literal, point_of_slope
+from distcheck.targets.source import Phrase, arguments, built, dims, fill, literal, paired, point_of_slope
 
 WIDTH = 100
 LONGEST_INLINE = 40
@@ -207,6 +207,7 @@ def reproducer(entries: Mapping[str, tuple[Adapter, Binding]], claim: Claim, com
     script, setups, slow = _Script(claim), ["import numpy as np"], False
     for name, call in (*claim.calls.items(), *claim.functions.items()):
         adapter, binding = entries[call.implementation]
+        binding = paired(adapter, binding, call)
         needed = (adapter.setup, binding.helpers, adapter.gradient if call.wrt else "")
         setups += [paragraph for part in needed if part for paragraph in part.strip().split("\n\n")]
         slow |= bool(adapter.compiler)

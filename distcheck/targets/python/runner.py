@@ -13,6 +13,7 @@ import numpy as np
 from distcheck.adapters.table import Adapter, Binding
 from distcheck.errors import described
 from distcheck.model.calls import Call, CallFailed, OutOfMemory, Raised, Unsupported
+from distcheck.model.methods import METHODS
 from distcheck.targets.python.clock import Clock
 from distcheck.targets.source import Phrase, arguments, built, dims, fill, point_of_slope
 
@@ -33,6 +34,7 @@ MISSING_DERIVATIVES = (
     "nulltypegrad",
     "tracer",
     "traced array",
+    "tensor that requires grad",
 )
 
 
@@ -40,9 +42,17 @@ def is_allocation_failure(error: BaseException) -> bool:
     return isinstance(error, MemoryError) or any(words in str(error).lower() for words in ALLOCATION_FAILURES)
 
 
+def _lacks(error: BaseException, method: str) -> bool:
+    """Whether what is missing is the method itself, and not some attribute that it needs."""
+    name = error.name if isinstance(error, AttributeError) else None
+    return (name or "").replace("_", "") in (method, *METHODS[method].aliases)
+
+
 def failure(error: BaseException, call: Call) -> CallFailed:
     text = described(error)
     if call.wrt and any(words in text.lower() for words in MISSING_DERIVATIVES):
+        return Unsupported(text)
+    if call.expanded and _lacks(error, call.method):  # `expand` may give an object of another class
         return Unsupported(text)
     if is_allocation_failure(error):
         return OutOfMemory(text)
@@ -107,7 +117,8 @@ class Runner:
         self._built.clear()
 
     def _function(self, binding: Binding, call: Call) -> Callable[..., Any]:
-        key = binding.name, call.method, call.of, call.wrt
+        expansion = str(call.expanded and (call.expanded, call.batch))
+        key = binding.name, call.method, call.of, call.wrt, call.against, expansion
         if key not in self._functions:
             rest = {name: name for name in ("x", "size", "dims", "rng", "at")}
             if not call.wrt:
@@ -120,13 +131,13 @@ class Runner:
         return self._functions[key]
 
     def _build(self, binding: Binding, call: Call, inputs: dict[str, Any]) -> Any:
-        key = binding.name, "", str(call.expanded and call.batch)
+        key = binding.name, "", str("dist" in call.expanded and call.batch)
         if key not in self._functions:
             body = built(binding, call, {name: f"_inputs[{name!r}]" for name in inputs})
             self._functions[key] = eval(f"lambda _inputs: {body}", self.namespace)
         if call.observe or call.before or not self.adapter.reuse:
             return self._functions[key](inputs)
-        exact = pickle.dumps(call.inputs)  # equality would take 1 for 1.0, and 0.0 for -0.0
+        exact = pickle.dumps((key, call.inputs))  # equality would take 1 for 1.0, and 0.0 for -0.0
         if self._built.get(binding.name, (None,))[0] != exact:
             self._built[binding.name] = exact, self._functions[key](inputs)
         return self._built[binding.name][1]

@@ -123,6 +123,9 @@ class PythonTarget(Target):
         support: Support = self._ask(("support", implementation, params))
         return support
 
+    def divergences(self, examples: dict[str, Params]) -> list[tuple[str, str]]:
+        return list(self._ask(("divergences", examples)))
+
     def numbers(self, implementation: str, params: Params) -> list[float]:
         return list(self._ask(("numbers", implementation, params)))
 
@@ -168,6 +171,8 @@ def _implementation(adapter: Adapter, binding: Binding, terms: Terms | None) -> 
         left_out=binding.left_out,
         has_objects=bool(binding.build) and not (adapter.compiler or binding.given),
         batched=binding.batched,
+        expands=binding.expands,
+        compiles=bool(adapter.compiler) and not terms,
         reparameterized=binding.reparameterized,
         runs_in_double=bool(adapter.double) and adapter.dtypes[0] == "float32",
         memoryless=bool(terms and terms.memoryless),
