@@ -136,18 +136,19 @@ class Caller:
         x = points[0] if len(points) == 1 else None
         name = self.label(call.method, x) + " of an array" * (len(points) > 1)
         claim = Claim({"got": call})
+        where = f"in the batch {assignments(call.inputs)}" if call.batch else self.where
         kind: Kind
         if isinstance(failure, Misshapen):
             advice = "Return one value per point or draw, with events on the last axis."
-            kind, message = "shape", f"{name} {failure}, {self.where}. {advice}"
+            kind, message = "shape", f"{name} {failure}, {where}. {advice}"
             claim = replace(claim, measure=f"np.shape(got) == {failure.expected}", low=1, high=1)
         elif isinstance(failure, Raised):
-            kind, message = "exception", f"{name} raises {self.where}: {str(failure)[:300]}"
+            kind, message = "exception", f"{name} raises {where}: {str(failure)[:300]}"
         elif isinstance(failure, Stalled):
-            kind, message = "hang", f"{name} hangs {self.where}: {failure}."
+            kind, message = "hang", f"{name} hangs {where}: {failure}."
             claim = replace(claim, seconds=limit * 2 / 3)
         else:
-            kind, message = "crash", f"{name} crashes {self.where}: {failure}."
+            kind, message = "crash", f"{name} crashes {where}: {failure}."
             claim = replace(claim, seconds=10 * limit)
         signature = Signature(call.method, kind, self.within(region))
         self.log.append(Fault(signature, self.params, 1.0, lambda: Details(message, claim, x=x)))

@@ -69,11 +69,11 @@ def _draws(batch: Batch, method: str = "sample") -> Iterator[Evidence]:
     pairs = [Statistic({"a": first, "b": neighbour}, size=count) for neighbour in neighbours]
     pairings = [Pairing("draws of two members of a batch", p, f, 0.0) for p in pairs for f in FEATURES]
     yield from judge_pairings(case, sampler, pairings, next(sampler.chunks(count, pairs[0])))
-    if not case.event and (case.reference or case.stated.fixes_the_law):
+    if not case.event and (case.reference or (case.stated.fixes_the_law and not case.stated.is_slow)):
         nulls = []
         for index, member in members.items():
             own = Statistic({"y": columns[index]}, size=count)
-            nulls += nulls_of(member.expected, case.rng, own, f"member {entry(index)} of a batch")
+            nulls += nulls_of(member.expected, case.rng, own, f"member {entry(index)}")
         yield from interval_test(case, sampler, nulls, count)
 
 

@@ -16,8 +16,9 @@ from distcheck.evidence.bounds import SUSPICIOUS, ShareTest
 from distcheck.evidence.precision import Array
 from distcheck.expected.exact import Exact
 from distcheck.expected.interface import Expected
+from distcheck.expected.stated import Stated
 from distcheck.model.ledger import Details, Evidence, Judged, NoVerdict, Shown, Signature
-from distcheck.model.words import apart, exactly, short
+from distcheck.model.words import apart, assignments, exactly, short
 
 POWER = math.sqrt(SUSPICIOUS / 2) + math.sqrt(math.log(1000) / 2)
 """A cdf error of POWER / sqrt(n) at a cut escapes a screen of n draws less than once in 1,000 times."""
@@ -88,10 +89,10 @@ def _details(case: Case, histogram: Histogram, run: Run, confirmed: Confirmed) -
         f"values of {histogram.null.name}" if histogram.null.name else "draws",
     )
     seen, right = apart(100 * share, 100 * expected)
-    where = _interval(run, histogram.discrete)
-    message = (
-        f"{seen}% of {test.total:,} {what} {case.where} {where}, but the probability of that is {right}%."
-    )
+    where, basis = _interval(run, histogram.discrete), histogram.null.law.basis
+    at = f"in the batch {assignments(confirmed.call.inputs)}" if confirmed.call.batch else case.where
+    truth = f"its {case.label(basis[0])} gives that" if basis else "the probability of that is"
+    message = f"{seen}% of {test.total:,} {what} {at} {where}, but {truth} {right}%."
     for atom, weight in histogram.atoms.items():
         if weight > abs(share - expected) / 4 and "exactly" not in where:
             message += f" About {short(100 * weight, 3)}% of all are exactly {exactly(atom)}."
@@ -133,6 +134,8 @@ def interval_test(case: Case, sampler: Sampler, nulls: Sequence[Null], count: in
     run, histogram = max(
         suspects, key=lambda s: (s[0].region == "ordinary", min(s[0].strength / s[1].total, 0.1))
     )
+    if isinstance(own := histogram.null.law, Stated) and own.is_disputed(run.low, run.high):
+        raise NoVerdict("inconclusive", "its tail and its density disagree, and draws may follow either")
     suspicion = Suspicion(
         Signature("sample", "biased", case.within(run.region)),
         _event(histogram.null.statistic, run),

@@ -176,8 +176,8 @@ def _by_each(case: Case, quantity: Quantity, groups: dict[Region, Any]) -> Itera
 
 def _far_points(case: Case, method: str) -> Array:
     """Spread over the rest of the law, with the outermost, and the edges that it counts as its own."""
-    x: Array = np.sort(np.append(case.points[0].x[NEAR:], case.points[1].x))
-    x = x[~case.precision.is_marginal(x)]  # where any product may overflow
+    rest = np.sort(np.append(case.points[0].x[NEAR:], case.points[1].x))
+    x: Array = rest[~case.precision.is_marginal(rest)]  # where any product may overflow
     x = x[np.unique(np.linspace(0, len(x) - 1, min(FAR, len(x))).astype(int))]
     if method != "logpdf" or case.discrete:
         return x

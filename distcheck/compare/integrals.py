@@ -120,7 +120,9 @@ def _compare(case: Case, rule: Integrator, expectation: Expectation) -> Iterator
     exists = integral.uncertainty < VACUOUS * scale and abs(integral.value) < case.precision.largest
     reading = case.statistic(method, not exists or bool(case.reference), expectation.order)
     if expectation.diverges and not case.reference:
-        yield from nonexistent(case, reading, None, (rule.method,))
+        # Libraries differ on inf and NaN, but a mean that diverges on one side only has that sign.
+        opposite = method == "mean" and float(reading.got) == -integral.value
+        yield from nonexistent(case, reading, integral.value if opposite else None, (rule.method,))
         return
     if not reading.answered.all() and (exists or not reading.refused):
         return

@@ -23,6 +23,7 @@ from distcheck.results import Region
 
 LEAST_INTEGRATED = 1e-15
 """The quadrature spends no work on the digits of a smaller tail."""
+PLAINLY_LIKELIER = math.log(1e6)
 
 
 def _draws_side_with_the_tail(
@@ -102,8 +103,20 @@ def _quantile_details(
         measure = f"({measure}) | (np.abs({stated} - {level}) < {abs(cdf - level) / 2})"
     seen, right = apart(cdf, level)
     name = case.label(reading.call.method, q)
-    message = f"{name} is {short(got)} {case.where}, but the probability up to there is {seen}, not {right}."
+    whose = f"by its {case.label(tail)} " if tail and not case.reference else ""
+    message = (
+        f"{name} is {short(got)} {case.where}, but {whose}the probability up to there is {seen}, not {right}."
+    )
     return Details(message, Claim(calls, measure, 1, 1, {"seen": got}), x=q, got=got)
+
+
+def _draws_side_with_the_quantile(case: Case, x: float, level: float, cdf: float) -> bool:
+    """Whether pilot draws are far likelier under the level than under the cdf. It only picks the method."""
+    draws = case.stated.own.pilot
+    if case.discrete or not len(draws) or not case.support.low < x < case.support.high:
+        return False
+    counts, cdf = np.array([np.sum(draws <= x), np.sum(draws > x)]), min(max(cdf, 1e-9), 1 - 1e-9)
+    return bool(counts @ np.log([level / cdf, (1 - level) / (1 - cdf)]) > PLAINLY_LIKELIER)
 
 
 def _cdf_bounds(case: Case, method: str, x: Array) -> tuple[str, Array, Array]:
@@ -146,4 +159,6 @@ def compare_quantiles(case: Case, method: str) -> Iterator[Evidence]:
         index = (int(kept[worst]),) if reading.got.ndim else ()
         details = functools.partial(_quantile_details, case, reading, index, float(levels[worst]), cdf)
         blamed = culprit(case, [basis, method], got[kept])
+        if not case.reference and _draws_side_with_the_quantile(case, got[kept][worst], levels[worst], cdf):
+            blamed = basis
         yield case.fault(blamed, "inconsistent", details, gaps[worst], values=int(broken.sum()))

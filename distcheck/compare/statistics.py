@@ -59,7 +59,7 @@ def nonexistent(
     elif math.isnan(exact):
         claim, truth = Claim({"got": reading.call}, "np.isnan(got)", 1, 1), "is undefined"
     else:
-        claim, truth = case.claim(reading, (), exact, exact), "is infinite"
+        claim, truth = case.claim(reading, (), exact, exact), "is infinite" if exact > 0 else "is -inf"
     message = f"{name_of(reading)} is {short(got)} {case.where}, but that moment {truth}."
     kind: Kind = "wrong" if math.isfinite(got) or -got == exact else "imprecise"
     yield case.fault(method, kind, Details(message, claim, got=got, expected=exact))

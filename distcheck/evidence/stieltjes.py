@@ -9,7 +9,7 @@ import numpy as np
 
 from distcheck.evidence.bulk import Bulk
 from distcheck.evidence.precision import Array, Precision
-from distcheck.evidence.quadrature import SAFETY, Estimate, extrapolated
+from distcheck.evidence.quadrature import FAR, SAFETY, Estimate, extrapolated
 
 MOST_ROUNDS = 48
 FINEST = 1000
@@ -57,6 +57,11 @@ class CdfTable:
         return self.spans[0] / 2 + self.spans[1] / 2
 
     @property
+    def leaves_mass_out(self) -> bool:
+        """Whether the law goes on beyond the last row, as where it reaches past the floats."""
+        return bool(max(self.below[0], self.above[-1]) > 1e3 * least_tail(self.bulk.precision))
+
+    @property
     def is_monotone(self) -> bool:
         slack = self.bulk.precision.wrong
         backwards = np.diff(self.x) < -slack * (self.bulk.width + np.abs(self.x[1:]))
@@ -77,8 +82,9 @@ class CdfTable:
         x, tail = (self.x, self.above) if upper else (self.x[::-1], self.below[::-1])
         end = self.bulk.support.high if upper else self.bulk.support.low
         left, least = max(float(tail[-1]), 0), least_tail(self.bulk.precision)
-        if not left:
-            return Estimate(0.0, 0.0)
+        if not left:  # far out, a drop to 0 is a term that overflowed, and the law goes on
+            is_far = math.isinf(end) and abs(x[-1] - self.bulk.centre) > FAR * self.bulk.width
+            return Estimate(0.0, math.inf if is_far else 0.0)
         if math.isfinite(end):
             near, far = g(np.array([x[-1], end]))
             return Estimate(left * (near + far) / 2, left * abs(far - near) / 2)
@@ -92,7 +98,7 @@ class CdfTable:
         # Under a power law, g times the tail goes as this power of the tail.
         before, power = np.diff(np.log(np.abs(terms))) / np.diff(np.log(levels))
         drift = abs(power - before)
-        if drift < STEADY and power + SAFETY * drift < BORDERLINE:
+        if drift < STEADY and power + SAFETY * drift < -BORDERLINE:
             return Estimate(math.copysign(math.inf, terms[-1]), 0.0)
         if not min(before, power) > BORDERLINE:
             return Estimate(0.0, math.inf)

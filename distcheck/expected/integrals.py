@@ -169,6 +169,8 @@ class TableRule:
         t = edges[1:] if self.instance.discrete else edges[:-1] / 2 + edges[1:] / 2
         terms = evaluate(g, t=t, f=np.log(mass / np.diff(edges)), **functions)
         known = np.isfinite(terms) & (mass > 0) & self.table.is_resolved(edges, mass)
+        if not self.instance.discrete and self.table.leaves_mass_out:  # whose log density has no bound
+            return Estimate(0.0, math.inf)
         # No log of a float passes 745.
         unknown = 745 * abs(1 - mass[known].sum())
         # Both histograms may have a pole inside one cell, so that their difference does not show it.

@@ -25,7 +25,7 @@ from distcheck.model.ledger import NoVerdict
 NOT_NORMALIZED = "no integral of the density came close enough to 1 to rely on"
 NO_LAW = "there is no density, cdf or quantile function to compare it with"
 LOST_MASS = "a little mass was not found, and it could lie far out"
-USUAL_NODES = 4000
+USUAL_NODES, FEW_NODES = 4000, 40
 MOMENT_ERROR = 0.01
 """A moment that is less certain than this, relative to its scale, cannot judge draws."""
 
@@ -143,6 +143,19 @@ class Stated(Expected):
             return -math.inf, math.inf
         below, above = (np.flatnonzero(disputed & side) for side in (LEVELS <= 0.1, LEVELS >= 0.9))
         return x[below[-1] + 1] if len(below) else -math.inf, x[above[0] - 1] if len(above) else math.inf
+
+    def is_disputed(self, low: float, high: float) -> bool:
+        """Whether a density that is too slow to integrate puts far more mass between these than the tail."""
+        if not self.is_slow:
+            return False
+        own, centre = self.own, self.bulk.centre
+        first = low if math.isfinite(low) else high - 10 * max(abs(high - centre), self.bulk.width)
+        last = high if math.isfinite(high) else low + 10 * max(abs(low - centre), self.bulk.width)
+        x = own.inside(np.linspace(first, last, FEW_NODES))
+        density = np.exp(own.log_density(x, "tail"))
+        # The lesser end of each step bounds a monotone density from below.
+        least = np.nansum(np.diff(x) * np.minimum(density[:-1], density[1:]))
+        return bool(len(x) and least > 2 * np.ptp(own.cdf(x[[0, -1]])) + self.precision.imprecise)
 
     def cuts(self, count: int) -> Array:
         x = self.own.grid

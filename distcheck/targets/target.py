@@ -11,7 +11,7 @@ from distcheck.adapters.table import Conversion, Exclusion
 from distcheck.domains import Domain, Params, Support
 from distcheck.model.calls import Call, Claim
 
-TIME_SHARE = 1 / 20
+TIME_SHARE = 1 / 30
 """For a library's family outside the catalog. It has a hundred of those, and a few are very slow."""
 
 

@@ -99,6 +99,15 @@ RECIPES = {
             ),
         )
     ),
+    "pearson3": Recipe(
+        limits=(
+            Exclusion(
+                "(skew != 0) & (abs(skew) < 1.6e-5)",
+                "pearson3 goes over to the normal density there on purpose",
+                warns=True,
+            ),
+        )
+    ),
     "betanbinom": Recipe(
         limits=(Exclusion("a < 1", "its draws can pass 2**63, where NumPy documents a refusal", ("sample",)),)
     ),
@@ -130,7 +139,9 @@ RECIPES = {
     # What makes one law of others.
     "truncate": Recipe(f"{NORMAL}, {{low}}, {{low}} + {{width}}", OF_NORMAL | WINDOW),
     "Mixture": Recipe(
-        f"[stats.Normal(mu=-1, sigma=1), {NORMAL}], weights=[{{p}}, 1 - {{p}}]", {**OF_NORMAL, "p": SHARE}
+        f"[stats.Normal(mu=-1, sigma=1), {NORMAL}], weights=[{{p}}, 1 - {{p}}]",
+        {**OF_NORMAL, "p": SHARE},
+        unjudged={"mode": "it documents that it may return a local maximum"},
     ),
     "order_statistic": Recipe(
         "stats.Normal(), r={r}, n={r} + {above}", {"r": count(1, 20), "above": count(0, 20)}

@@ -59,6 +59,7 @@ class PythonTarget(Target):
         self._spec = spec
         self._opening: list[tuple[Any, ...]] = []
         """The requests that bring a new process to where this one is."""
+        self._supports: dict[tuple[str, str], Support] = {}
         self.name = Path(spec.source).name if loading.is_path(spec.source) else spec.source
         self.device = spec.device or "cpu"
         offer, terms = self._open_library() if library else self._open_declarations()
@@ -120,8 +121,11 @@ class PythonTarget(Target):
         return list(self._ask(("call_each", calls, limit), limit))
 
     def support(self, implementation: str, params: Params) -> Support:
-        support: Support = self._ask(("support", implementation, params))
-        return support
+        """Kept, since every check asks again, and an answer may take building an object."""
+        key = implementation, repr(params)
+        if key not in self._supports:
+            self._supports[key] = self._ask(("support", implementation, params))
+        return self._supports[key]
 
     def divergences(self, examples: dict[str, Params]) -> list[tuple[str, str]]:
         return list(self._ask(("divergences", examples)))
