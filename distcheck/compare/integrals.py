@@ -54,6 +54,7 @@ def compare_total(case: Case) -> Iterator[Evidence]:
         yield Judged(rule.method, rules_out=f"a total that is off by more than {2 * tolerance:.1g}")
         return
     doubt = ""
+    region: Region = "ordinary"
     if density and not case.reference:
         if not density.is_complete:
             raise NoVerdict(
@@ -62,6 +63,8 @@ def compare_total(case: Case) -> Iterator[Evidence]:
         own = density.own
         if total.value < 1 and not (own.tail or own.quantile or len(own.pilot)):
             doubt = f" {UNFOUND}"
+        elif total.value > 1 and abs(density.total_above_noise - 1) < case.precision.wrong:
+            doubt, region = " The excess lies far out, where the density stops falling.", "tail"
         elif not case.discrete and (atom := _undeclared_atom(own.without_atoms(own.pilot))) is not None:
             doubt = (
                 f" Many draws are exactly {exactly(atom)}: if the law has an atom, declare it with atoms=."
@@ -73,7 +76,7 @@ def compare_total(case: Case) -> Iterator[Evidence]:
         return Details(message, rule.claim("1", total.value, 1), got=total.value, expected=1.0)
 
     yield Judged(rule.method)
-    yield case.fault(culprit(case, [rule.method], rule.nodes()), "inconsistent", details, gap)
+    yield case.fault(culprit(case, [rule.method], rule.nodes()), "inconsistent", details, gap, region)
 
 
 def integrators(case: Case) -> Iterator[Integrator]:

@@ -52,6 +52,8 @@ class Declaration:
     """By our name: theirs, or a function of the object and our arguments. Or a posterior's model."""
     discovered: bool = False
     """Whether it was found by its type, so that only what it defines itself is judged."""
+    in_a_package: bool = False
+    """Whether it was found as one of a whole package's, which is audited as a library is."""
 
 
 @dataclass(frozen=True)

@@ -149,7 +149,7 @@ def _no_family(
     name: str, known: set[str], left_out: Mapping[str, str], given: Sequence[TargetSpec]
 ) -> UsageError:
     for member, reason in left_out.items():
-        if member.endswith(f".{name}"):
+        if f".{member}".endswith(f".{name}"):
             return UsageError(f"{member} cannot be audited: {reason}")
     for spec in filter(_is_library, given):  # which were only asked for the families that were named
         known |= set(map(_family, connect(replace(spec, whole=True)).implementations.values()))

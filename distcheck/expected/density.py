@@ -150,6 +150,13 @@ class Density:
         return Estimate(inside.value + guide.reference.tails(ends)[:2].trace(), inside.uncertainty)
 
     @property
+    def total_above_noise(self) -> float:
+        """Without the values that are within rounding of 0, beside those in the bulk."""
+        return self.mesh.inside(
+            self.mesh.log_density > math.log(self.precision.eps / self.own.bulk.width)
+        ).value
+
+    @property
     def is_complete(self) -> bool:
         """Whether the search for missing mass ended with nothing left to follow up."""
         return not len(self._strays(self._cells, self._suspects(self._cells)))

@@ -1,5 +1,6 @@
 """An audit in a screenful. Everything goes through `Text`, so nothing a target says is read as markup."""
 
+import itertools
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
@@ -218,6 +219,8 @@ def _left_out(report: Record) -> list[Text]:
     for target in report.targets:
         for name, reason in target.left_out.items():
             names.setdefault(reason, []).append(name)
+    if len(names) > SHOWN:
+        names = {"the report gives the reason for each": sorted(itertools.chain(*names.values()))}
     return [
         Text.assemble(("Left out: ", "yellow"), visible(f"{', '.join(each)}: {one_line(reason, 300)}."))
         for reason, each in names.items()

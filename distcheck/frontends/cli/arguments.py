@@ -113,7 +113,13 @@ def _build() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentParser
 def _audit_options(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("--out", metavar="DIR", help=OUT_HELP % "report.html, report.json and junit.xml")
-    add("--family", dest="families", action="append", metavar="NAME", help="only this family (repeatable)")
+    add(
+        "--family",
+        dest="families",
+        action="append",
+        metavar="NAME",
+        help='only this family, or "catalog" for all of the catalog\'s (repeatable)',
+    )
     add("--check", dest="checks", action="append", metavar="NAME", help="only this check (repeatable)")
     add("--profile", metavar="quick|default|deep", help="how much work to do")
     add("--seed", type=seed, metavar="N|random", help="default: 0")

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import math
 import sys
 from collections.abc import Mapping
 from dataclasses import replace
@@ -22,6 +23,12 @@ from distcheck.targets.python.foreign import build, library_of, tensor_dtype
 from distcheck.targets.source import fill
 
 PROBE_SECONDS = 2.0
+OTHER_MEANINGS = {
+    **dict.fromkeys(("Categorical", "CategoricalProbs", "CategoricalLogits"), ("mean", "variance", "std")),
+    "VonMises": ("variance", "std"),
+    "ProjectedNormal": ("mean",),
+}
+"""By family or base class. The moments of categories are NaN by design, and those of directions circular."""
 # Not compiled, because users' code may branch on its parameters.
 EAGER_JAX = replace(
     jax.ON_JAX, compiler="{function}", gradient=jax.GRADIENT + jax.PATHWISE, double=jax.DOUBLE, notes=()
@@ -51,10 +58,8 @@ def adapt(
         adapter, binding, dtype = adapt_jax(binding, discrete, dtype)
         adapter, methods, namespace = replace(adapter, setup=numpyro.ADAPTER.setup), numpyro.METHODS, {}
         binding = replace(binding, differentiable=False)
-    # Both libraries give NaN for the moments of categories, and a circular variance for angles.
-    unlike = {"Categorical": ("mean", "variance", "std"), "VonMises": ("variance", "std")}.get(
-        binding.family or "", ()
-    )
+    kinds = [binding.family or "", *(base.__name__ for base in type(built).__mro__)]
+    unlike = [method for kind in kinds for method in OTHER_MEANINGS.get(kind, ())]
     offered = {
         method: template
         for method, template in _of_events(built, methods).items()
@@ -120,6 +125,17 @@ def _with_batches(subject: Any, built: Any, binding: Binding, example: Params, d
         reparameterized=tuple(reparameterized if derivable and not discrete else ()),
         variants={"rsample": template},
     )
+
+
+def is_periodic(built: Any) -> bool:
+    """Whether a torch distribution is one of angles, for which torch has no constraint but the reals."""
+    if library_of(type(built)) != "torch":
+        return False
+    with contextlib.suppress(Exception):  # the audit judges how it fails
+        ones = sys.modules["torch"].ones(built.event_shape)
+        first, *later = (float(built.log_prob(ones * (0.3 + turns * math.tau))) for turns in (0, 0.4, 1, 2))
+        return max(abs(later[1] - first), abs(later[2] - first)) < abs(later[0] - first) / 1000
+    return False
 
 
 def in_jax(built: Any, methods: Mapping[str, str], point: Any, clock: Clock) -> bool:

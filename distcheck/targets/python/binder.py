@@ -70,7 +70,7 @@ def alias_of(declaration: Declaration) -> str:
 def support_of(declaration: Declaration, params: Params) -> Support:
     name, support = declaration.terms.name, declaration.support
     if support is None:
-        return foreign.support(name, declaration.subject, params)
+        return foreign.support(name, declaration.subject, params, declaration.terms.inferred)
     if isinstance(support, Support):
         return support
     wanted = inspect.signature(support).parameters
@@ -125,7 +125,10 @@ def bind(
             f"{terms.name} is continuous, so its quantiles are not rounded: leave out quantiles="
         )
     build = foreign.build_template(subject, alias, example.params)
-    binding = Binding(terms.name, terms.family, {}, build, limits=terms.limits, integers=example.whole)
+    title = terms.name.partition("(")[0] if declaration.in_a_package else ""
+    binding = Binding(
+        terms.name, terms.family, {}, build, limits=terms.limits, integers=example.whole, title=title
+    )
     mapped = dict(inspection.mapped_templates(terms.name, built, declaration.mapped, FUNCTIONS))
     wanted = [
         m for m in inspection.MEMBERS if m in (declaration.selected or inspection.MEMBERS) and m not in mapped
@@ -137,6 +140,13 @@ def bind(
         if terms.dtype not in (None, dtype):
             raise UsageError(f"{terms.name} is declared as {terms.dtype}, but its distribution is in {dtype}")
         found = dict(binding.methods)
+        if declaration.support is None and not terms.family and adaptation.is_periodic(built):
+            raise UsageError(
+                f"{terms.name} has a density of period 2 pi, but states the whole line as its support: "
+                "declare one, such as support=distcheck.interval(-math.pi, math.pi)"
+            )
+        if declaration.in_a_package and foreign.only_renames(built, found):
+            raise UsageError(f"it inherits all from {foreign.library_of(type(built))}, whose audit covers it")
         if declaration.discovered:
             wanted = [*foreign.own_methods(built, found)]
             binding = replace(binding, limits=foreign.inherited_limits(built, found))

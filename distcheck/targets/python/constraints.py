@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import inspect
 import math
+import re
 from collections.abc import Mapping
 from typing import Any
 
@@ -48,11 +49,22 @@ def _bounds(constraint: Any) -> tuple[Any, Any, bool] | None:
     return low, high, bool(constraint.is_discrete)
 
 
-def parameters(called: str, kind: type[Any], given: Mapping[str, Domain]) -> dict[str, Domain]:
+def _spare(optional: list[str], by_logits: bool) -> set[str]:
+    """Of the arguments that default to None, those to leave out, as each is another form of one before it."""
+    forms: dict[str, list[str]] = {}
+    for name in optional:
+        stem = re.sub(r"_?(probs|logits)$", "", name)
+        forms.setdefault(stem if f"{stem}_logits" in optional else "", []).append(name)
+    ranked = (sorted(names, key=lambda n: n.endswith("logits") != by_logits) for names in forms.values())
+    return {name for names in ranked for name in names[1:]}
+
+
+def parameters(
+    called: str, kind: type[Any], given: Mapping[str, Domain], by_logits: bool = False
+) -> dict[str, Domain]:
     constraints = kind.arg_constraints if isinstance(kind.arg_constraints, dict) else {}
     taken = inspect.signature(kind).parameters
-    # Of those that default to None, such as probs and logits, only one may be given.
-    spare = [name for name in constraints if name in taken and taken[name].default is None][1:]
+    spare = _spare([name for name in constraints if name in taken and taken[name].default is None], by_logits)
     return {
         name: given.get(name) or _domain(called, name, constraints.get(name))
         for name, parameter in taken.items()

@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+import contextlib
 import sys
+from dataclasses import replace
 from typing import Any
 
 from distcheck.declare.decorators import Declaration, Terms, declaration_of, origin_of
 from distcheck.declare.inspection import class_of
 from distcheck.errors import UsageError
-from distcheck.targets.python import foreign, scipy_classes
+from distcheck.targets.python import constraints, foreign, scipy_classes
 
 
 def _name(subject: Any) -> str:
@@ -37,6 +39,19 @@ def declaration_for(subject: object) -> Declaration:
     return _declaration(subject, held or _name(subject), scope if held else {"__name__": "objects"})
 
 
+def in_both_forms(declaration: Declaration) -> list[Declaration]:
+    """A class of a package, and the same again by its logits if it takes those in place of probabilities."""
+    usual, subject = replace(declaration, in_a_package=True), declaration.subject
+    if foreign.library_of(subject) in ("torch", "numpyro"):
+        with contextlib.suppress(UsageError):
+            name = usual.terms.name
+            first, second = (constraints.parameters(name, subject, {}, logits) for logits in (False, True))
+            if first.keys() != second.keys():
+                terms = replace(usual.terms, name=f"{name}(logits)", domains=second, inferred=True)
+                return [usual, replace(usual, terms=terms)]
+    return [usual]
+
+
 def declarations_in(scope: dict[str, Any], only: tuple[str, ...] = ()) -> list[Declaration]:
     """Of a module's public names: the classes that it defines, their families, and frozen objects."""
     module = scope["__name__"]
@@ -45,7 +60,7 @@ def declarations_in(scope: dict[str, Any], only: tuple[str, ...] = ()) -> list[D
         is_family = isinstance(value, type) or scipy_classes.is_family(value)
         return not is_family or f"{class_of(value).__module__}.".startswith(f"{module}.")
 
-    found = {n: v for n, v in scope.items() if n[0] != "_" and foreign.is_distribution(v) and is_own(v)}
+    found = {n: v for n, v in scope.items() if foreign.is_maker(n, v) and is_own(v)}
     if only:
         return [_declaration(value, name, scope) for name, value in found.items() if name in only]
     # A SciPy family gets its support from its instance, so the class would only be the same without that.

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import re
 import sys
 from collections.abc import Mapping
@@ -75,8 +76,18 @@ def _defined(built: Any, methods: Mapping[str, str]) -> set[str]:
     """Those of the methods that the user's own classes define."""
     if scipy_classes.written(built):
         return scipy_classes.defined(built, stock=False)
-    names = {"sample" if name == "rsample" else name for kind in _users_classes(built) for name in vars(kind)}
+    # A mixin that comes after the library's class overrides nothing.
+    homes = {name: kind for kind in reversed(type(built).__mro__) for name in vars(kind)}
+    names = {name.replace("rsample", "sample") for name in homes if homes[name] in _users_classes(built)}
     return {method for method, template in methods.items() if names & {*re.findall(r"\.(\w+)", template)}}
+
+
+def only_renames(built: Any, methods: Mapping[str, str]) -> bool:
+    """Whether its constructor and all of those methods are its library's."""
+    constructor = next(kind for kind in type(built).__mro__ if "__init__" in vars(kind))
+    return not (
+        scipy_classes.written(built) or constructor in _users_classes(built) or _defined(built, methods)
+    )
 
 
 def own_methods(built: Any, methods: Mapping[str, str]) -> list[str]:
@@ -122,13 +133,16 @@ def support_of(built: Any) -> Support | None:
     return constraints.of_scipy(built) if library == "scipy" else constraints.of_tensors(built)
 
 
-def support(called: str, subject: Any, params: Params) -> Support:
+def support(called: str, subject: Any, params: Params, guessed: bool) -> Support:
+    """Its ends are NaN if the parameters are `guessed`, and its own check refuses them."""
     advice = f"{called} needs a support, such as support=distcheck.interval(0, 1) or a distcheck.vector"
     try:
         found = support_of(build(subject, params))
     except UsageError:
         raise
     except Exception as error:
+        if guessed and isinstance(error, ValueError | AssertionError):
+            return Support(math.nan, math.nan)
         raise UsageError(f"{advice}: reading its own at {params} raised {error!r}") from None
     if found is None:
         raise UsageError(advice)

@@ -10,7 +10,7 @@ import platform
 import sys
 import warnings
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -52,6 +52,8 @@ class Host:
         self._spec, self._clock, self._traced = spec, clock, traced
         self._jax_excused = False
         self._declarations: dict[str, Declaration] = {}
+        self._may_leave_out = False
+        self._left_out: dict[str, str] = {}
         self._tracer: Tracer | None = None
         self._slow: set[tuple[str, str]] = set()
         """The implementations and methods whose large calls are no longer traced."""
@@ -94,7 +96,13 @@ class Host:
             found = [declaration for declaration in DECLARED if declaration.scope is scope]
             if missing := tuple({*spec.only} - {declaration.terms.name for declaration in found}):
                 found += discovery.declarations_in(scope, missing)
-            found = found or discovery.declarations_in(scope)
+            if not found:
+                found = discovery.declarations_in(scope)
+                self._may_leave_out = not spec.only and (
+                    "__path__" in scope or not loading.is_path(spec.source)
+                )
+                if "__path__" in scope:
+                    found = [form for each in found for form in discovery.in_both_forms(each)]
         if not found:
             raise UsageError(
                 f"{spec.source} declares nothing, and holds no distribution of SciPy, torch or NumPyro: "
@@ -109,36 +117,56 @@ class Host:
                 raise UsageError(
                     f"{spec.source} has {times} declarations named {name}: give each its own, with name="
                 )
-        self._declarations = {d.terms.name: binder.completed(d) for d in found}
+        for declaration in found:
+            with self._leaving_out(declaration):
+                self._declarations[declaration.terms.name] = binder.completed(declaration)
         extends = "distcheck.catalog" in sys.modules or "distcheck.checks" in sys.modules
         return [declaration.terms for declaration in self._declarations.values()], extends
 
+    @contextlib.contextmanager
+    def _leaving_out(self, declaration: Declaration) -> Iterator[None]:
+        """A class that cannot be audited ends the audit of a user's file, but not that of a module."""
+        name = declaration.terms.name
+        try:
+            yield
+        except UsageError as why:
+            if not self._may_leave_out:
+                raise
+            self._declarations.pop(name, None)
+            self._left_out[name] = str(why).removeprefix(f"{name}: ")
+
+    def _open_declaration(self, declaration: Declaration, example: Example) -> Adapter:
+        spec, name, alias = self._spec, declaration.terms.name, binder.alias_of(declaration)
+        self._excuse_jax()
+        if declaration.terms.posterior:
+            adapter, support = posterior.bind(declaration, alias, self._clock)
+            self._declarations[name] = replace(declaration, support=support)
+        else:
+            adapter = binder.bind(declaration, example, spec.dtype, spec.device, self._clock)
+        if spec.dtype not in (None, adapter.dtypes[0]):
+            raise UsageError(f"{name} computes in {adapter.dtypes[0]}: leave out --dtype {spec.dtype}")
+        self._require_device(adapter)
+        names = {alias: declaration.subject, binder.FUNCTIONS: declaration.mapped}
+        self._install(adapter, self._set_up(adapter, names))
+        if spec.objects and (stock := scipy_classes.stock_source(declaration.subject)):
+            origin = f"from scipy import stats\n{alias} = stats.{stock}"
+        elif spec.objects and not _in_a_file(declaration):
+            origin = f"{loading.UNREACHABLE}: run this where {alias} is defined."
+        else:
+            origin = loading.import_source(declaration, alias, binder.FUNCTIONS)
+        return replace(adapter, setup=f"{origin}\n{adapter.setup}")
+
     def open_declarations(self, examples: dict[str, Example]) -> Offer:
-        spec, adapters = self._spec, []
-        for name, declaration in self._declarations.items():
-            self._excuse_jax()
-            alias = binder.alias_of(declaration)
-            if declaration.terms.posterior:
-                adapter, support = posterior.bind(declaration, alias, self._clock)
-                self._declarations[name] = replace(declaration, support=support)
-            else:
-                adapter = binder.bind(declaration, examples[name], spec.dtype, spec.device, self._clock)
-            if spec.dtype not in (None, adapter.dtypes[0]):
-                raise UsageError(f"{name} computes in {adapter.dtypes[0]}: leave out --dtype {spec.dtype}")
-            self._require_device(adapter)
-            self._install(
-                adapter,
-                self._set_up(adapter, {alias: declaration.subject, binder.FUNCTIONS: declaration.mapped}),
-            )
-            if spec.objects and (stock := scipy_classes.stock_source(declaration.subject)):
-                origin = f"from scipy import stats\n{alias} = stats.{stock}"
-            elif spec.objects and not _in_a_file(declaration):
-                origin = f"{loading.UNREACHABLE}: run this where {alias} is defined."
-            else:
-                origin = loading.import_source(declaration, alias, binder.FUNCTIONS)
-            adapters.append(replace(adapter, setup=f"{origin}\n{adapter.setup}"))
+        adapters = []
+        for name, declaration in list(self._declarations.items()):
+            with self._leaving_out(declaration):
+                adapters.append(self._open_declaration(declaration, examples[name]))
+        if not adapters:
+            name, why = next(iter(self._left_out.items()))
+            raise UsageError(f"no distribution of {self._spec.source} can be audited. Of {name}: {why}")
         # Another interpreter may lack coverage.py, and a debugger needs the hook that it would take.
-        if self._traced and importlib.util.find_spec("coverage"):
+        own = not any(declaration.in_a_package for declaration in self._declarations.values())
+        if own and self._traced and importlib.util.find_spec("coverage"):
             unused = {binding.name: binding.unknown for adapter in adapters for binding in adapter.bindings}
             self._tracer = Tracer(
                 {
@@ -146,7 +174,8 @@ class Host:
                     for name, d in self._declarations.items()
                 }
             )
-        return Offer(tuple(adapters), _versions({name: name for name in REPORTED if name in sys.modules}))
+        versions = _versions({name: name for name in REPORTED if name in sys.modules})
+        return Offer(tuple(adapters), versions, dict(sorted(self._left_out.items())))
 
     def call(self, call: Call, limit: float) -> Any:
         runner, binding = self._entries[call.implementation]
