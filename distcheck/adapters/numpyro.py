@@ -43,6 +43,8 @@ CDF_EVERYWHERE = ("Uniform", "DiscreteUniform", "TruncatedNormal")
 FINITE = "NumPyro constrains logits to be finite"
 """Under jit, its validation cannot refuse the others."""
 
+EXPANDED = ("Bernoulli", "Categorical", "Normal", "Uniform", "MultivariateNormal")
+"""One class serves `expand` for all, and each try compiles anew. These cover its kinds of values."""
 VECTOR: dict[str, Any] = {"differentiable": False}
 TRIALS: dict[str, Any] = {"integers": ("n",), "limits": whole_numbers("n", ())}
 # These samplers make one categorical draw for each trial, and so must know the count when they compile.
@@ -54,7 +56,13 @@ def bind(family: str, call: str, methods: str, **more: Any) -> Binding:
     name = call.partition("(")[0]
     chosen = only(METHODS, f"logpdf sample {methods}")
     chosen = from_zero(chosen) if family == "Geometric" else chosen
-    more = {"batched": True, "expands": True, "differentiable": True, "requires": f"D.{name}", **more}
+    more = {
+        "batched": True,
+        "expands": name in EXPANDED,
+        "differentiable": True,
+        "requires": f"D.{name}",
+        **more,
+    }
     if "cdf" in chosen and name not in CDF_EVERYWHERE:
         more["limits"] = (*more.get("limits", ()), CDF_OF_SAMPLES)
     return Binding(f"numpyro.distributions.{name}", family, chosen, f"D.{call}", **more)

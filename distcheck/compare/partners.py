@@ -55,6 +55,8 @@ def _lies_within(first: Case, second: Case) -> bool:
 
 def _share_counts(first: Case, second: Case) -> bool:
     """Those of trials and of categories, since few libraries compare across them."""
+    if all(any(map(np.ndim, each.params.values())) for each in (first, second)):
+        return first.support == second.support
     shared = (
         (name, value, second.params[name]) for name, value in first.params.items() if name in second.params
     )

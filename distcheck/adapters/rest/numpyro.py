@@ -22,6 +22,7 @@ from distcheck.adapters.rest.shared import (
     TRIANGLE,
     WINDOW,
 )
+from distcheck.adapters.table import Exclusion
 from distcheck.domains import Domain, Real, Support, positive, real
 from distcheck.model.spaces import covariance, interval, ordered, vector
 
@@ -94,11 +95,18 @@ RECIPES = {
         ranges={"concentration1": positive(2, 20), "concentration0": positive(2, 20)}
     ),
     "RelaxedBernoulliLogits": Recipe(ranges={"temperature": positive(2, 5)}),
+    "Kumaraswamy": Recipe(
+        limits=(Exclusion("True", "its KL to a Beta is a Taylor series of 10 terms", ("kl",), warns=True),)
+    ),
     # Truncated laws.
     "LeftTruncatedDistribution": Recipe(f"{NORMAL}, {{low}}", {**OF_NORMAL, "low": WINDOW["low"]}),
     "RightTruncatedDistribution": Recipe(f"{NORMAL}, {{high}}", {**OF_NORMAL, "high": WINDOW["low"]}),
     "TwoSidedTruncatedDistribution": Recipe(f"D.Logistic({{mu}}, {{sigma}}), {BETWEEN}", OF_NORMAL | WINDOW),
-    "TruncatedCauchy": Recipe(f"{{mu}}, {{sigma}}, {BETWEEN}", OF_NORMAL | WINDOW),
+    "TruncatedCauchy": Recipe(
+        f"{{mu}}, {{sigma}}, {BETWEEN}",
+        OF_NORMAL | WINDOW,
+        unjudged={"mean variance": "its source gives NaN for any truncated Cauchy"},
+    ),
     "LeftTruncatedGamma": Recipe(f"{GAMMA}, {{low}}", {**OF_GAMMA, "low": CUT["low"]}),
     "RightTruncatedGamma": Recipe(f"{GAMMA}, {{high}}", {**OF_GAMMA, "high": positive(1, 10)}),
     "TwoSidedTruncatedGamma": Recipe(f"{GAMMA}, {BETWEEN}", OF_GAMMA | CUT),
@@ -129,10 +137,6 @@ RECIPES = {
     "GaussianCopula": Recipe(
         f"{NORMAL}, jnp.array([[1, {{rho}}], [{{rho}}, 1]])", {**OF_NORMAL, "rho": real(-0.9, 0.9)}
     ),
-    "GaussianCopulaBeta": Recipe(
-        "{alpha}, {beta}, jnp.array([[1, {rho}], [{rho}, 1]])",
-        {"alpha": positive(1, 10), "beta": positive(1, 10), "rho": real(-0.9, 0.9)},
-    ),
     # Angles.
     "SineBivariateVonMises": Recipe(
         "{phi}, {psi}, {first}, {second}, weighted_correlation={rho}",
@@ -145,14 +149,15 @@ RECIPES = {
         {"mu": ANGLE, "kappa": SHAPE, "skewness": real(-0.9, 0.9)},
         unjudged={"mean": "it is documented as that of the base distribution"},
     ),
-    "ProjectedNormal": Recipe(unjudged={"mean": "it is documented as the point nearest to the draws"}),
     # Vectors.
     "MultivariateStudentT": Recipe(
         "{df}, {loc}, jnp.linalg.cholesky({shape})",
         {"df": positive(1, 50), "loc": LOCATIONS, "shape": covariance(3)},
     ),
     "LowRankMultivariateNormal": Recipe(ranges={"cov_factor": vector(vector(real(-2, 2), 2), 3)}),
-    "CirculantNormal": Recipe("jnp.arange(4.0), covariance_rfft={spectrum}", {"spectrum": SPREADS}),
+    "CirculantNormal": Recipe(
+        "jnp.arange(4.0), covariance_rfft=jnp.asarray({spectrum})", {"spectrum": SPREADS}
+    ),
     "GaussianRandomWalk": Recipe("{scale}, 4", {"scale": SPREAD}),
     "CAR": Recipe(
         "{loc}, {correlation}, {precision}, jnp.array([[0.0, 1, 0], [1, 0, 1], [0, 1, 0]])",
@@ -196,7 +201,7 @@ RECIPES = {
     # By its Cholesky factor L, whose Jacobian is 4 L[0, 0]^2 L[1, 1].
     "InverseWishart": charted(
         "{df}, {scale}",
-        WISHART,
+        {**WISHART, "df": positive(5, 20)},  # with fewer, some draws are too near singular to factor
         CHOLESKY,
         "{dist}.log_prob(lower({x}) @ lower({x}).mT) + jnp.log(4 * {x}[..., 0] ** 2 * {x}[..., 2])",
         f"jnp.linalg.cholesky(@){TRIANGLE}",
@@ -211,6 +216,7 @@ WHOLE = Whole(
     "GeometricLogits GeometricProbs MultinomialLogits MultinomialProbs NegativeBinomialLogits "
     "NegativeBinomialProbs",
     left_out={
+        "GaussianCopulaBeta": "its sampler needs TensorFlow Probability",
         "Delta": "it has all its mass at one point",
         "ImproperUniform Unit MaskedDistribution": "its log_prob is a factor of a model, and no density",
         "LeftCensoredDistribution RightCensoredDistribution IntervalCensoredDistribution": (
@@ -220,5 +226,9 @@ WHOLE = Whole(
         "TruncatedPolyaGamma": "its source calls both its density and its sampler approximations",
     },
     limits=(CDF_OF_SAMPLES,),
+    notes=(
+        "Not judged, as they mean something else: the moments of OrderedLogistic, the mean of ProjectedNormal "
+        "and the covariance_matrix of MultivariateStudentT.",
+    ),
     setup=CHARTS,
 )

@@ -27,8 +27,10 @@ OTHER_MEANINGS = {
     **dict.fromkeys(("Categorical", "CategoricalProbs", "CategoricalLogits"), ("mean", "variance", "std")),
     "VonMises": ("variance", "std"),
     "ProjectedNormal": ("mean",),
+    "MultivariateStudentT": ("covariance",),
 }
-"""By family or base class. The moments of categories are NaN by design, and those of directions circular."""
+"""By family or base class. Categories have NaN for moments by design, directions have circular ones, and
+the `covariance_matrix` of a Student t is its scale."""
 # Not compiled, because users' code may branch on its parameters.
 EAGER_JAX = replace(
     jax.ON_JAX, compiler="{function}", gradient=jax.GRADIENT + jax.PATHWISE, double=jax.DOUBLE, notes=()
@@ -58,12 +60,10 @@ def adapt(
         adapter, binding, dtype = adapt_jax(binding, discrete, dtype)
         adapter, methods, namespace = replace(adapter, setup=numpyro.ADAPTER.setup), numpyro.METHODS, {}
         binding = replace(binding, differentiable=False)
-    kinds = [binding.family or "", *(base.__name__ for base in type(built).__mro__)]
-    unlike = [method for kind in kinds for method in OTHER_MEANINGS.get(kind, ())]
     offered = {
         method: template
-        for method, template in _of_events(built, methods).items()
-        if method not in (*unlike, "kl") and _has(built, template, namespace, clock)
+        for method, template in _meant(built, binding, methods).items()
+        if method != "kl" and _has(built, template, namespace, clock)
     }
     if not offered:
         raise UsageError(f"{binding.name} has nothing to check: give it log_prob or sample")
@@ -89,19 +89,22 @@ def as_in_its_library(built: Any, binding: Binding, discrete: bool, clock: Clock
     probe = "@" if library == "torch" else "jax.eval_shape(lambda: @)"
     offered = {
         method: template
-        for method, template in _of_events(built, methods).items()
+        for method, template in _meant(built, binding, methods).items()
         if (not built.event_shape or METHODS[method].event_axes is not None)
         and _has(built, probe.replace("@", template), namespace, clock)
     }
-    return replace(
-        binding, methods=offered, expands=True, differentiable=binding.batched and "logpdf" in offered
-    )
+    differentiable = binding.batched and "logpdf" in offered
+    # Each class of torch has an `expand` of its own, while NumPyro's adapter tries the one that all share.
+    return replace(binding, methods=offered, expands=library == "torch", differentiable=differentiable)
 
 
-def _of_events(built: Any, methods: dict[str, str]) -> dict[str, str]:
-    if len(built.event_shape) != 1:
-        return methods
-    return methods | {"covariance": "{dist}.covariance_matrix"}
+def _meant(built: Any, binding: Binding, methods: dict[str, str]) -> dict[str, str]:
+    """The library's methods that mean for this object what they mean to us."""
+    if len(built.event_shape) == 1:
+        methods = methods | {"covariance": "{dist}.covariance_matrix"}
+    kinds = [binding.family or "", *(base.__name__ for base in type(built).__mro__)]
+    unlike = [method for kind in kinds for method in OTHER_MEANINGS.get(kind, ())]
+    return {method: template for method, template in methods.items() if method not in unlike}
 
 
 def _with_batches(subject: Any, built: Any, binding: Binding, example: Params, discrete: bool) -> Binding:
