@@ -1,4 +1,7 @@
-"""Run this folder with `pytest properties --distcheck-target=scipy`, or with your own file as the target."""
+"""Run this folder with `pytest properties --distcheck-target=mine.py`.
+
+For SciPy or NumPy add `--distcheck-family=catalog`, since baseline.json holds the faults of those families.
+"""
 
 from pathlib import Path
 

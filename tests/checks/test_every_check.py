@@ -8,6 +8,7 @@ from checks import test_array_library, test_autodiff, test_joint, test_posterior
 from checks.auditing import audit, faults, judged_by_any_check, statuses
 from checks.planted import ROWS
 from checks.specimens import GammaDraws
+from targets import test_whole_libraries
 
 import distcheck
 from distcheck.adapters.table import Adapter, Binding
@@ -57,7 +58,7 @@ def test_the_tables_cover_every_check():
     covered = {".".join(row.check.split(".")[:2]) for row in ROWS} | {*LIBRARY_FAULTS}
     covered |= {
         slip.check
-        for module in (test_array_library, test_autodiff, test_joint, test_posteriors)
+        for module in (test_array_library, test_autodiff, test_joint, test_posteriors, test_whole_libraries)
         for slip in module.SLIPS.values()
     }
     assert covered == {

@@ -227,8 +227,8 @@ WHOLE = Whole(
     },
     limits=(CDF_OF_SAMPLES,),
     notes=(
-        "Not judged, as they mean something else: the moments of OrderedLogistic, the mean of ProjectedNormal "
-        "and the covariance_matrix of MultivariateStudentT.",
+        "Not judged, as they mean something else: the moments of OrderedLogistic, the mean of "
+        "ProjectedNormal and the covariance_matrix of MultivariateStudentT.",
     ),
     setup=CHARTS,
 )

@@ -142,7 +142,7 @@ def support(called: str, subject: Any, params: Params, guessed: bool) -> Support
         raise
     except Exception as error:
         if guessed and isinstance(error, ValueError | AssertionError):
-            return Support(math.nan, math.nan)
+            return Support(math.nan, math.nan, discrete=False)
         raise UsageError(f"{advice}: reading its own at {params} raised {error!r}") from None
     if found is None:
         raise UsageError(advice)
