@@ -1,5 +1,6 @@
 """What an audit found. Every report is rendered from these types, and report.json is their encoding."""
 
+import math
 from typing import Any, Literal
 
 from msgspec import Struct
@@ -70,6 +71,10 @@ class Plot(Struct, tag="plot"):
     log_x: bool = False
     log_y: bool = False
 
+    @property
+    def has_a_span(self) -> bool:
+        return len({x for series in self.series for x in series.x if math.isfinite(x)}) > 1
+
 
 class Table(Struct, tag="table"):
     title: str
@@ -117,6 +122,8 @@ class Finding(Struct, kw_only=True):
     severity: Severity
     dtype: str
     params: dict[str, Value]
+    other: dict[str, Value] = {}
+    """For a divergence, the inputs of the second law."""
     x: Value | None = None
     """The point or, for a share of draws, the ends of the interval."""
     got: Value | None = None
@@ -131,8 +138,12 @@ class Finding(Struct, kw_only=True):
     """A usual slip that explains the values, such as "rate is read as a scale"."""
     warned: str | None = None
     """A warning that the target itself raised in the faulty call, such as "RuntimeWarning: overflow"."""
+    excuse: str | None = None
+    """The target's own reason, if the fault lies within a limit that it states."""
+    degenerate: bool = False
+    """Whether a parameter has a boundary value, such as p = 0."""
     reach: str | None = None
-    """How far the fault extends, such as "rate from about 1e4 up"."""
+    """The span of the parameters at which it was seen. It does not say that others are safe."""
     plot: Plot | None = None
     at: dict[str, Value] = {}
     """What the search gave the check. With the seed and the profile, it replays the case."""
@@ -150,6 +161,17 @@ class Finding(Struct, kw_only=True):
     """About 1 or more for a gross fault. For a number, its relative error."""
     extent: Extent | None = None
     """At the witnesses of its result."""
+
+
+class Ranked(Struct, kw_only=True):
+    """One entry of a report: a cause, or several that share a mechanism."""
+
+    title: str
+    severity: Severity
+    harm: float
+    """About 1 for a silent and gross fault in everyday use. It only orders the entries."""
+    findings: list[str]
+    """The ids of its causes, the gravest first. Their consequences name them as `cause`."""
 
 
 class Known(Struct, kw_only=True, frozen=True):
@@ -247,6 +269,8 @@ class Result(Struct, kw_only=True):
     """All that the implementation offers."""
     unknown_methods: list[str] = []
     """Its other public methods, which distcheck has no check for."""
+    uncatalogued: bool = False
+    """Whether it is one of a library's families outside the catalog."""
     decisive: bool = False
     """Whether the check pins values down. That a mean lies in the support does not show it to be right."""
     coverage: list[Coverage] = []
@@ -295,5 +319,7 @@ class TargetInfo(Struct, kw_only=True):
     """False if the target ran inside distcheck's own process, where a hang or a crash cannot be caught."""
     notes: list[str] = []
     """Documented limits and conventions that were honoured, each with its reason."""
+    ranges: dict[str, str] = {}
+    """For each implementation, its ordinary parameters in words."""
     left_out: dict[str, str] = {}
     """The distributions of a library that could not be audited, each with the reason."""

@@ -3,7 +3,7 @@
     python reports/regenerate.py [NAME...]
 
 Without names, all are audited. The others keep their saved results, and their pages are rendered afresh.
-Run it from a directory where node finds jstat.
+Each library must be installed for this interpreter, or be found by its own from the working directory.
 """
 
 import argparse
@@ -17,12 +17,13 @@ import tempfile
 from pathlib import Path
 
 import distcheck
-from distcheck.model import files
 from distcheck.reporting.html import render, render_index
 from distcheck.reporting.report import Report
 
-LIBRARIES = ("scipy", "numpy", "random", "torch", "jax", "numpyro", "r", "jstat")
-MOST_BYTES = 20_000_000
+LIBRARIES = ("scipy", "numpy", "random", "torch", "jax", "numpyro", "tfp", "pymc", "r", "jstat", "julia")
+QUICK = ("tfp", "pymc")
+"""These compile every call, and would take over an hour at the default profile."""
+MOST_BYTES = 25_000_000
 SAVED = "report.json.gz"
 
 
@@ -47,6 +48,7 @@ def audit(name: str, folder: Path) -> bool:
     """Save a fresh audit of `name` in `folder`. One that cannot be finished leaves the old one there."""
     with tempfile.TemporaryDirectory() as scratch:
         command = [sys.executable, "-m", "distcheck", "audit", name, "--exit-zero", "--out", scratch]
+        command += ["--profile", "quick"] if name in QUICK else []
         if subprocess.run(command, check=False).returncode != 0:
             return False
         encoded = without_local_paths(Path(scratch, "report.json").read_text(encoding="utf-8"), Path(scratch))
@@ -55,15 +57,11 @@ def audit(name: str, folder: Path) -> bool:
     return True
 
 
-def load(path: Path) -> Report:
-    return files.from_plain(json.loads(gzip.decompress(path.read_bytes())), Report)
-
-
 def publish(root: Path) -> int:
     """Render each saved audit and the index, and return the size of everything published."""
     saved = [root / name / SAVED for name in LIBRARIES if (root / name / SAVED).exists()]
-    reports = {f"{path.parent.name}/report.html": load(path) for path in saved}
-    pages = {link: render([report]) for link, report in reports.items()}
+    reports = {f"{path.parent.name}/report.html": Report.load(path) for path in saved}
+    pages = {link: render([report], index="../index.html") for link, report in reports.items()}
     pages["index.html"] = render_index(reports)
     for link, page in pages.items():
         (root / link).write_text(page, encoding="utf-8", newline="\n")

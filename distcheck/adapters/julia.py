@@ -8,6 +8,7 @@ from distcheck.adapters.rest import each_of
 from distcheck.adapters.rest.shared import LOCATION, SHAPE, SHARE, SPREAD
 from distcheck.adapters.table import Adapter, Binding, Conversion, Exclusion, only, spelled
 from distcheck.domains import Domain, count, positive, real
+from distcheck.model.methods import QUANTILES
 from distcheck.model.spaces import covariance, sphere, vector
 
 METHODS = {
@@ -21,21 +22,10 @@ UNIVARIATE = " ".join(method for method in METHODS if method != "covariance")
 FUNCTIONS = "logpdf pdf cdf logcdf sf logsf ppf isf sample"
 VECTOR = "logpdf pdf mean variance covariance sample"
 
-CLOSED_KL = {
-    *(
-        "Binomial",
-        "Poisson",
-        "Geometric",
-        "NegativeBinomial",
-        "Normal",
-        "Exponential",
-        "Beta",
-        "Gamma",
-        "Chisq",
-    ),
-    *("LogNormal", "Laplace", "InverseGamma", "MvNormal", "Chi", "Lindley", "LogUniform", "LogitNormal"),
-    "NormalCanon",
-}
+CLOSED_KL = (
+    "Binomial Poisson Geometric NegativeBinomial Normal Exponential Beta Gamma Chisq LogNormal Laplace "
+    "InverseGamma MvNormal Chi Lindley LogUniform LogitNormal NormalCanon"
+)
 RANGES: dict[str, Domain] = {"mu": LOCATION, "sigma": SPREAD, "p": SHARE, "n": count(1, 30)}
 LINE, HALF_LINE, UNIT = "interval(-inf, inf)", "interval(0, inf)", "interval(0, 1)"
 KERNEL = "interval(mu - sigma, mu + sigma)"
@@ -53,7 +43,7 @@ def law(
     family: str | None, build: str, methods: dict[str, str] | None = None, name: str = "", **more: Any
 ) -> Binding:
     name, methods = name or build.partition("(")[0], methods or only(METHODS, UNIVARIATE)
-    if name in CLOSED_KL:
+    if name in CLOSED_KL.split():
         methods = methods | {"kl": "kldivergence({dist}, {other})"}
     return Binding(f"Distributions.{name}", family, methods, build, requires="Distributions", **more)
 
@@ -179,11 +169,6 @@ OTHERS = (
     other("Arcsine({mu}, {mu} + {sigma})", "interval(mu, mu + sigma)"),
     other("BetaPrime({alpha}, {beta})", HALF_LINE, having("mean variance median mode skewness")),
     other("Biweight({mu}, {sigma})", KERNEL, without("entropy")),
-    other(
-        "Chernoff()",
-        LINE,
-        only(METHODS, "logpdf pdf cdf sf ppf sample mean variance skewness kurtosis entropy mode"),
-    ),
     other("Chi({df})", HALF_LINE),
     other("Cosine({mu}, {sigma})", KERNEL, without("entropy")),
     other("Epanechnikov({mu}, {sigma})", KERNEL, without("entropy")),
@@ -249,7 +234,7 @@ OTHERS = (
     other(
         "SkewNormal({mu}, {sigma}, {alpha})",
         LINE,
-        only(METHODS, "logpdf pdf mean variance skewness kurtosis mode sample"),
+        only(METHODS, "logpdf pdf mean variance skewness kurtosis sample"),
         alpha=real(-10, 10),
     ),
     other("SymTriangularDist({mu}, {sigma})", KERNEL),
@@ -264,7 +249,10 @@ OTHERS = (
         other(
             f"{name}NoncentralHypergeometric({{successes}}, {{failures}}, {{n}}, {{odds}})",
             URN,
-            having("mean variance mode"),
+            {
+                method: template if method in QUANTILES else template.replace("{x}", "Int({x})")
+                for method, template in having("mean variance mode").items()
+            },
             successes=count(5, 30),
             failures=count(6, 30),
             n=count(1, 10),
@@ -303,6 +291,9 @@ LEFT_OUT = {
         "its values are matrices that fill no box, and outside the catalog those are not judged"
     ),
     "KSDist KSOneSided": "it has only a cdf, which nothing can be compared with",
+    "Chernoff StudentizedRange": "each value is a nested integral, too slow for a verdict",
+    "EdgeworthMean EdgeworthSum EdgeworthZ": "it is an approximation, and no law",
+    "MvLogitNormal Soliton": "it has no binding yet",
     "Dirac": "it has one value",
     "MixtureModel UnivariateGMM Product OrderStatistic JointOrderStatistics": (
         "it is made of other distributions, and no binding chooses those"
@@ -330,6 +321,8 @@ ADAPTER = Adapter(
     notes=(
         "The standard library's samplers of a standard law are shifted and scaled.",
         "randsubseq keeps each index with probability p, so the kept ones are Bernoulli successes.",
+        "Not judged: the mode of SkewNormal, which its source calls an approximation.",
+        "The noncentral hypergeometric laws get Int points. At a float, Fisher's overflows the stack.",
         "kldivergence is judged where it has a formula. Elsewhere it is a quadrature or a mean of draws.",
     ),
 )

@@ -96,6 +96,7 @@ ADAPTER = Adapter(
     notes=(
         "Samplers of a standard law are shifted and scaled, as NumPy's documentation shows.",
         "pareto draws from the Lomax law, so 1 is added before scaling, as its documentation says.",
+        "Not judged: shuffle, permutation, bytes and the bit generators themselves.",
         ANGLES,
     ),
 )

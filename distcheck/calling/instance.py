@@ -50,6 +50,13 @@ class Instance(Caller):
         super().__init__(trial, subject, params)
         self.inputs, self.precision, self.discrete = inputs, subject.precision, subject.discrete
 
+    @property
+    def where(self) -> str:
+        """Integers are named, since the same call on floats may well be right."""
+        space = self.subject.space
+        typed = [n for n, value in self.inputs.items() if isinstance(value, int) and not space.is_whole(n)]
+        return super().where + (f" (with {' and '.join(typed)} passed as int)" if typed else "")
+
     @cached_property
     def support(self) -> Support:
         return self.subject.target.support(self.subject.implementation.name, self.params)

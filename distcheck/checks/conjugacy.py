@@ -71,9 +71,10 @@ def update_obeys_bayes(case: Case) -> Iterator[Evidence]:
     """Log prior + log likelihood - log posterior is constant in the parameter, for one datum and for many."""
     for size in [int(case.rng.choice(SIZES))] if case.brief else SIZES:
         update = Update.simulated(case, size)
+        obeys = update.obeys_bayes()  # which ends the case if the update gives no answer to show
         if size > 2:
-            yield Shown(update.experiment.picture)
-        if update.obeys_bayes():
+            yield Shown(update.picture)
+        if obeys:
             yield Judged("update")
         else:
             yield from update.faults("The posterior must be proportional to prior times likelihood")

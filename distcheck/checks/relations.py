@@ -24,13 +24,13 @@ from distcheck.expected.interface import Points
 from distcheck.model.ledger import Details, Evidence, Fault, Invalid, Judged, NoVerdict, Shown
 from distcheck.model.methods import DENSITIES, TAILS
 from distcheck.model.source import evaluate
-from distcheck.model.words import apart, short
+from distcheck.model.words import apart, assignments, short
 from distcheck.results import Plot
 from distcheck.search.grid import Spacing
 
 BULK = Spacing(cells=10, halving=0, ratio=2.3, deepest=7)
 DISTANCES = {
-    "logpdf": ("total variation", "np.sum(np.abs(np.exp({near}) - np.exp({far}))) / 2"),
+    "logpdf": ("total variation within the bulk", "np.sum(np.abs(np.exp({near}) - np.exp({far}))) / 2"),
     "cdf": ("largest cdf difference", "np.max(np.abs({near} - {far}))"),
 }
 UNIFORMS = 32
@@ -154,7 +154,12 @@ def limits_stay_within_their_bounds(scenario: Scenario[Limit]) -> Iterator[Evide
             plots.series("observed", "points", ns, distances),
             plots.series(relation.theorem, "bound", ns, bounds),
         )
-        plot = Plot(relation.statement, "n", label, [observed, proven], log_x=True, log_y=True)
+        title = (
+            f"{relation.statement} With {assignments(scenario.params)}."
+            if scenario.params
+            else relation.statement
+        )
+        plot = Plot(title, "n", label, [observed, proven], log_x=True, log_y=True)
         yield Shown(lambda: plot)
 
 

@@ -180,7 +180,7 @@ def _far_points(case: Case, method: str) -> Array:
     x: Array = rest[~case.precision.is_marginal(rest)]  # where any product may overflow
     x = x[np.unique(np.linspace(0, len(x) - 1, min(FAR, len(x))).astype(int))]
     if method != "logpdf" or case.discrete:
-        return x
+        return np.asarray(x)
     ends = np.array(
         [end for end in (case.support.low, case.support.high) if abs(end) < case.precision.largest]
     )

@@ -70,22 +70,33 @@ class Experiment:
             self.pair.prior, as_lists(self.pair.update(as_arrays(self.params), self.data, **self.known))
         )
 
-    def picture(self) -> Plot | None:
-        """Prior, likelihood and posterior around the posterior's bulk."""
+    @property
+    def given(self) -> str:
+        seen = f"data {short(self.data)}" if self.data.size <= 10 else f"{len(self.data)} observations"
+        known = f" with {assignments(self.known)}" if self.known else ""
+        return f"for the prior {assignments(self.params)} and {seen}{known}"
+
+    def picture(self, answer: Params | None = None) -> Plot | None:
+        """Prior, likelihood and posterior around the posterior's bulk, and the law that an update gave."""
         posterior = Exact.of(self.posterior, "float64")
         if not posterior.univariate or not posterior.valid:
             return None
-        bulk, support = posterior.bulk, posterior.support
-        ends = np.clip(bulk.centre + bulk.width * np.array([-6, 6]), support.low, support.high)
-        thetas = np.linspace(ends[0], ends[1], 42)[1:-1]
+        stated = Exact.of(Law(self.pair.prior, answer), "float64") if answer else None
+        laws = [posterior, stated] if stated and stated.valid else [posterior]
+        ends = np.array([law.bulk.centre + law.bulk.width * np.array([-6, 6]) for law in laws])
+        ends = np.clip(ends, posterior.support.low, posterior.support.high)
+        thetas = np.unique(np.linspace(ends[:, 0], ends[:, 1], 42)[1:-1])
         likelihoods = (Exact.of(self.likelihood(theta), "float64").reference for theta in thetas)
         logs = {
             "prior": Exact.of(self.prior, "float64").reference.at("logpdf", thetas),
             "likelihood": np.array([likelihood.at("logpdf", self.data).sum() for likelihood in likelihoods]),
-            "posterior": posterior.reference.at("logpdf", thetas),
+            "exact posterior": posterior.reference.at("logpdf", thetas),
         }
         curves = [plots.series(name, "line", thetas, np.exp(log - log.max())) for name, log in logs.items()]
-        title = f"{self.pair.name}, after {len(self.data)} observations"
+        for law in laws[1:]:
+            log = law.reference.at("logpdf", thetas)
+            curves.append(plots.series("the code's posterior", "points", thetas, np.exp(log - log.max())))
+        title = f"{self.pair.name}, {self.given}"
         axis = f"the unknown parameter of the {self.pair.likelihood.__name__}"
         return Plot(title, axis, "density, scaled to its peak", curves)
 
@@ -116,18 +127,12 @@ class Update:
         form = f"a dict of {' and '.join(shapes)}, each shaped as in the prior"
         tests = (f"{name!r} in got and np.shape(got[{name!r}]) == {shape}" for name, shape in shapes.items())
         claim = Claim({"got": self.call}, " and ".join(["isinstance(got, dict)", *tests]), 1, 1)
-        details = Details(f"update must return {form}, but {self._given} it does not.", claim)
+        details = Details(f"update must return {form}, but {self.experiment.given} it does not.", claim)
         self.case.log.append(self.case.fault("update", "shape", details))
         raise NoVerdict("failed", FAILED)
 
-    @property
-    def _given(self) -> str:
-        data, known = self.experiment.data, self.experiment.known
-        seen = f"data {short(data)}" if data.size <= 10 else f"{len(data)} observations"
-        return (
-            f"for the prior {assignments(self.case.params)} and {seen}"
-            + f" with {assignments(known)}" * bool(known)
-        )
+    def picture(self) -> Plot | None:
+        return self.experiment.picture(self.answer)
 
     def obeys_bayes(self) -> bool:
         """Whether log prior + log likelihood - log posterior is the log evidence, in exact densities.
@@ -165,9 +170,10 @@ class Update:
         def details(deviation: Deviation) -> Details:
             index = tuple(map(int, np.unravel_index(deviation.index, exact.shape)))
             seen, right = apart(got[index], exact[index])
-            message = f"{law}: {self._given}, {name}{entry(index)} is {seen}, but Bayes' rule gives {right}."
+            given = self.experiment.given
+            message = f"{law}: {given}, {name}{entry(index)} is {seen}, but Bayes' rule gives {right}."
             claim = Claim({"got": self.call}, f"got[{name!r}]{entry(index)}", deviation.low, deviation.high)
-            return Details(message, claim, got=got[index], expected=exact[index])
+            return Details(message, claim, got=got[index], expected=exact[index], plot=self.picture())
 
         for deviation in deviations(
             case.precision, got.ravel(), exact.ravel(), lambda _: excuse, floor

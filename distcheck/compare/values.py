@@ -114,9 +114,13 @@ def _details(
         and not points.refusable
         and case.reference
     )
+    claim = case.claim(reading, (int(kept[deviation.index]),), deviation.low, deviation.high)
+    name, count = case.label(method, x[deviation.index]), claim.calls["got"].count
+    message = f"{name} is {seen} {case.where}, but the exact value is {right}."
     return Details(
-        f"{case.label(method, x[deviation.index])} is {seen} {case.where}, but the exact value is {right}.",
-        case.claim(reading, (int(kept[deviation.index]),), deviation.low, deviation.high),
+        message
+        + (f" It takes a call on these {count} points, and not on the one alone." if count > 1 else ""),
+        claim,
         x=x[deviation.index],
         got=got[deviation.index],
         expected=exact[deviation.index],

@@ -25,6 +25,7 @@ if not importlib.util.find_spec("distcheck"):  # its decorators change nothing
     keep = Mock(return_value=lambda subject: subject)
     sys.modules["distcheck"] = Mock(implements=keep, distribution=keep, updates=keep, posterior=keep)"""
 
+FROM_HERE = "# Paths start at the folder in which the audit ran."
 UNREACHABLE = "# No other process can import the target"
 
 _ADDED: list[str] = []
@@ -126,6 +127,12 @@ def _found_in(name: str, folder: Path) -> bool:
     return origin in (folder / f"{name}.py", folder / name / "__init__.py")
 
 
+def _from_here(path: str | Path) -> str:
+    """A reproducer is passed on, so it holds no path of this machine. Another drive leaves no choice."""
+    here = Path.cwd().resolve()
+    return Path(os.path.relpath(path, here) if Path(path).drive == here.drive else path).as_posix()
+
+
 def import_source(declaration: Declaration, alias: str, functions: str) -> str:
     """Statements with which a script gets the declared object as `alias`, and any mapped `functions`."""
     scope, subject = declaration.scope, declaration.subject
@@ -133,19 +140,21 @@ def import_source(declaration: Declaration, alias: str, functions: str) -> str:
     folders = dict.fromkeys([str(path.parents[module.count(".") + (path.stem == "__init__")]), *_ADDED])
     loaded = [getattr(entry, "__dict__", {}).get("__file__") for entry in list(sys.modules.values())]
     used = [f for f in folders if any(str(file).startswith(f + os.sep) for file in loaded)]
-    lines = [STUB, *(f"sys.path.append({folder!a})" for folder in used), ""]
+    installed = ("site-packages", "dist-packages")
+    near = [_from_here(folder) for folder in used if not folder.endswith(installed)]
+    lines = [STUB, FROM_HERE, *(f"sys.path.append({folder!a})" for folder in near), ""]
     name = next((name for name, value in scope.items() if value is subject), None)
     by_path = module.startswith("_distcheck_file_") or module == "__main__"
     home, own = getattr(subject, "__module__", ""), getattr(subject, "__name__", "")
     if name is None and getattr(sys.modules.get(home), own, None) is subject:
         module, name, by_path = home, own, False
     if name is None or any(map(callable, declaration.mapped.values())):  # only the declaration holds it
-        lines += ["from distcheck.declare import decorators, loading", f"loading.load({str(path)!a})"]
+        lines += ["from distcheck.declare import decorators, loading", f"loading.load({_from_here(path)!a})"]
         called = declaration.terms.name
         found = f"(d.subject, d.mapped) for d in decorators.DECLARED if d.terms.name == {called!a}"
         lines.append(f"{alias}, {functions} = [{found}][-1]")
     elif by_path:
-        lines += ["import runpy", f"{alias} = runpy.run_path({str(path)!a})[{name!a}]"]
+        lines += ["import runpy", f"{alias} = runpy.run_path({_from_here(path)!a})[{name!a}]"]
     else:
         lines.append(f"from {module} import {name}" + (f" as {alias}" if alias != name else ""))
     return "\n".join(lines)

@@ -2,6 +2,7 @@
 
 import bisect
 import math
+from typing import NamedTuple
 
 import numpy as np
 
@@ -15,16 +16,26 @@ DEPTHS = {"bulk": 7.0, "1e-3": 18.0, "1e-8": 69.0, "1e-30": 690.0, "1e-300": mat
 """Columns of a digit map: the tail probability at which each starts, and the depth at which it ends."""
 DECADES = (-300, -16, -8, -4, -2, 0, 2, 4, 6, 8, 12, 16, 300)
 
-Row = tuple[str, int]
+
+class Row(NamedTuple):
+    joint: bool
+    name: str
+    exponent: int = 0
+
+    def __str__(self) -> str:
+        return self.name if self.joint else f"{self.name} from {short(10.0**self.exponent, 3)}"
 
 
 def row_of(space: Space, params: Params) -> Row:
-    """The parameter that lies farthest from its example, and its order of magnitude."""
+    """The one parameter that is far from its example, and its size. Of several, none can be blamed."""
     location = space.locate(params)
-    name, position = max(zip(space.axes, location.position, strict=True), key=lambda pair: abs(pair[1]))
-    size = (max if position > 0 else min)(map(abs, location.coordinates[name]))
+    positions = dict(zip(space.axes, location.position, strict=True))
+    if sum(abs(position) > 1 for position in positions.values()) > 1:
+        return Row(True, f"several at once, {location.region}")
+    name = max(positions, key=lambda name: abs(positions[name]))
+    size = (max if positions[name] > 0 else min)(map(abs, location.coordinates[name]))
     exponent = math.log10(size) if 0 < size < math.inf else 0
-    return name, DECADES[max(bisect.bisect_right(DECADES, exponent + 1e-9) - 1, 0)]
+    return Row(False, name, DECADES[max(bisect.bisect_right(DECADES, exponent + 1e-9) - 1, 0)])
 
 
 class Digits:
@@ -51,7 +62,6 @@ class Digits:
         np.minimum.at(fewest, (at_row, at_column), correct)
         rows = [row for row, place in places.items() if fewest[place].min() < np.inf]
         columns, ordinary = list(DEPTHS)[: fewest.shape[1]], correct[np.repeat(each_ordinary, sizes)[known]]
-        labels = [f"{name} from {short(10.0**exponent, 3)}" for name, exponent in rows]
         digits = [[int(cell) if cell < np.inf else None for cell in fewest[places[row]]] for row in rows]
         least = int(ordinary.min()) if len(ordinary) else None
-        return DigitMap(self._label, labels, columns, digits, least, self._most)
+        return DigitMap(self._label, [*map(str, rows)], columns, digits, least, self._most)

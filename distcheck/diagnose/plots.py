@@ -10,10 +10,13 @@ from distcheck.evidence.precision import Array
 from distcheck.model.words import short
 from distcheck.results import Plot, Series
 
+MOST_CASES = 40
+"""Of those that failed and of those that passed, how many a plot shows."""
 
-def series(label: str, style: Any, x: Any, y: Any) -> Series:
+
+def series(label: str, style: Any, x: Any, y: Any, digits: int = 7) -> Series:
     return Series(
-        label, style, [float(v) for v in x], [float(f"{v:.7g}") for v in np.asarray(y, dtype=float)]
+        label, style, [float(v) for v in x], [float(f"{v:.{digits}g}") for v in np.asarray(y, dtype=float)]
     )
 
 
@@ -28,7 +31,8 @@ def comparison(title: str, x_label: str, y_label: str, x: Any, curves: Mapping[s
     order = np.argsort(x)
     x = np.asarray(x)[order]
     drawn = [
-        series(label, "points" if index else "line", x, np.asarray(y)[order])
+        # With every digit, since the page may show their difference.
+        series(label, "points" if index else "line", x, np.asarray(y)[order], digits=17)
         for index, (label, y) in enumerate(curves.items())
     ]
     log_y = spans_decades(np.concatenate([np.ravel(y) for y in curves.values()]))
@@ -59,6 +63,28 @@ def survival(title: str, waited: Array, further: Array, chance: Array) -> Plot:
         for index, wait in enumerate(np.unique(waited)[::2])
     ]
     return Plot(title, "further wait t", "P(X > s + t | X > s)", curves, log_y=True)
+
+
+def failures(label: str, cases: Sequence[tuple[Params, float]]) -> Plot | None:
+    """The size of a fault at each case, along the parameter that best parts failing from passing."""
+    sizes, views = np.minimum([size for _, size in cases], 1), []
+    if not sizes.any():
+        return None
+    for name in cases[0][0]:
+        x = np.array([np.ravel(params[name])[0] for params, _ in cases], dtype=float)
+        if len(np.unique(x[np.isfinite(x)])) > 1:
+            within = (x[sizes > 0].min() <= x) & (x <= x[sizes > 0].max())
+            views.append((within.sum(), name + "[0]" * np.ndim(cases[0][0][name]), x))
+    if not views:
+        return None
+    _, name, x = min(views, key=lambda view: view[0])
+    drawn = []
+    for outcome, chosen in (("failed", sizes > 0), ("passed", sizes == 0)):
+        rows = np.flatnonzero(chosen)[np.argsort(x[chosen])]
+        if len(rows):
+            rows = rows[np.unique(np.linspace(0, len(rows) - 1, MOST_CASES).astype(int))]
+            drawn.append(series(outcome, "points", x[rows], sizes[rows], digits=2))
+    return Plot(f"Cases of {label}, by {name}", name, "size of the fault, up to 1", drawn, spans_decades(x))
 
 
 def trend(

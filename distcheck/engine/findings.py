@@ -1,6 +1,7 @@
 """From a search to findings: one for each method, kind and region, with its simplest counterexample."""
 
 import dataclasses
+import math
 from collections.abc import Hashable, Iterator, Sequence
 from typing import Any
 
@@ -10,6 +11,7 @@ from msgspec.structs import replace
 from distcheck.calling.pacing import LIMIT
 from distcheck.calling.trial import derived_seed
 from distcheck.diagnose import plots
+from distcheck.domains import Params
 from distcheck.engine.ledger import Entry
 from distcheck.engine.trials import Look, Trials
 from distcheck.engine.witnesses import Witnesses, fault_in, is_clean, is_same, signature_of
@@ -143,8 +145,9 @@ class Findings:
             entry = trials.run(trials.at(point), trials.seed, trials.profile, signature.method)
             assert entry
             plain = entry.faults[signature].size > PLAIN or not trials.check.draws
-            probe = cheap and plain and signature.is_error and trials.check.extremes
-            how_far = reach.probed(search, signature, point) if probe else reach.seen(search, signature)
+            if cheap and plain and signature.is_error and trials.check.extremes:
+                reach.probe(search, signature, point)
+            how_far = reach.told(search, signature)
         else:
             entry = next((entry for entry in trials.ledger.entries if fault_in(entry, signature)), None)
         if not entry:
@@ -161,6 +164,16 @@ class Findings:
             return None
         return self._trials.subject.target.warning(dataclasses.replace(call, seeds=call.seeds[:1]), LIMIT)
 
+    def _is_degenerate(self, params: Params) -> bool:
+        """An infinite bound is a boundary value too, but an everyday one."""
+        space = self._trials.subject.space
+        if params.keys() != space.axes.keys():  # those of another family, in a law that involves several
+            return False
+        at = space.coordinates(params)
+        return any(
+            math.isfinite(v) and v in axis.boundary for name, axis in space.axes.items() for v in at[name]
+        )
+
     def _described(self, entry: Entry, signature: Signature) -> Finding:
         subject, fault = self._trials.subject, entry.faults.get(signature) or fault_in(entry, signature)
         assert fault
@@ -169,6 +182,10 @@ class Findings:
         plot, label = details.plot, subject.label(method)
         if not plot and (pairs := self._trials.ledger.pairs(method)) and details.expected is not None:
             plot = plots.trend(label, fault.params, subject.space.position(fault.params), pairs)
+        if fault.signature.is_error and not (plot and plot.has_a_span):
+            plot = plots.failures(label, self._trials.ledger.sizes(fault.signature)) or plot
+        call = details.call or next(iter(details.claim.calls.values()))
+        other = call.other if "kl" in (call.method, call.of) else {}
         key = target.name, target.dtype, subject.implementation.name, self._trials.name, *fault.signature
         return Finding(
             method=label,
@@ -177,14 +194,17 @@ class Findings:
             severity="error" if fault.signature.is_error else "warning",
             dtype=subject.precision.dtype,
             params=fault.params,
+            other={name: _plain(value) for name, value in other.items()},
             x=_plain(details.x),
             got=_plain(details.got),
             expected=_plain(details.expected),
-            call=target.show(details.call or next(iter(details.claim.calls.values()))),
+            call=target.show(call),
             message=details.message,
             reproducer=reproducer,
             language=language,
             mix_up=details.mix_up,
+            excuse=details.excuse,
+            degenerate=self._is_degenerate(fault.params) or bool(other and self._is_degenerate(other)),
             warned=None if fault.signature.is_fatal else self._warning(details.claim, method),
             plot=plot,
             at=entry.at,

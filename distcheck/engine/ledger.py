@@ -170,6 +170,14 @@ class Ledger:
                     digits[each.method].add(row, each.accuracy, entry.region == each.region == "ordinary")
         return [shown for own in digits.values() if (shown := own.map())]
 
+    def sizes(self, signature: Signature) -> list[tuple[Params, float]]:
+        """How large a fault is at each ordinary case that judged its method: 0 where it is absent."""
+        return [
+            (entry.params, entry.faults[signature].size if signature in entry.faults else 0.0)
+            for entry in self.entries
+            if entry.region == "ordinary" and (signature in entry.faults or entry.values(signature.method))
+        ]
+
     def pairs(self, method: str) -> list[tuple[Params, Any, Any]]:
         """The exact and the observed value of a statistic, at every case that has both."""
         return [

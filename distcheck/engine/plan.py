@@ -98,13 +98,22 @@ def _conventions(subject: Subject) -> Iterator[str]:
     if left_out := ", ".join(map(subject.label, implementation.left_out)):
         yield f"has methods that are not judged, as it inherits them or does not select them: {left_out}."
     if implementation.inferred:
-        ranges = ", ".join(
-            f"{n} from {short(a.low)} to {short(a.high)}" for n, a in subject.space.axes.items()
-        )
+        ranges = subject.space.told()
         yield f"gives no ranges, so it is judged with {ranges}. Declare it with params= for others."
 
 
-def _info(target: Target, implementations: list[Implementation], left_out: Mapping[str, str]) -> TargetInfo:
+def _ranges(subject: Subject) -> str:
+    given = ", ".join(
+        f"{name} = {source}" for name, source in subject.implementation.conversion.inputs.items()
+    )
+    return subject.space.told() + (f"; it is given {given}" if given else "")
+
+
+def _info(target: Target, implementations: list[Implementation], selected: Sequence[str]) -> TargetInfo:
+    """`selected` has the names of the families that were asked for, if not all were."""
+    others = (
+        [f"Not judged: any family but those selected, which are {', '.join(selected)}."] if selected else []
+    )
     conventions = [
         f"{each.name} {convention}"
         for each in implementations
@@ -117,8 +126,9 @@ def _info(target: Target, implementations: list[Implementation], left_out: Mappi
         versions=target.versions,
         device=target.device,
         isolated=target.isolated,
-        notes=[*target.notes, *conventions],
-        left_out=dict(left_out),
+        notes=[*others, *target.notes, *conventions],
+        ranges={each.name: _ranges(Subject(target, each)) for each in implementations},
+        left_out={} if selected else dict(target.left_out),
     )
 
 
@@ -172,7 +182,7 @@ def make_plan(targets: Sequence[object], options: Options) -> Plan:
         target = connect(spec)
         families |= {_family(implementation) for implementation in target.implementations.values()}
         chosen = [i for i in target.implementations.values() if not selected or _family(i) in selected]
-        infos.append(_info(target, chosen, {} if selected else target.left_out))
+        infos.append(_info(target, chosen, options.families))
         left_out |= target.left_out
         for implementation in chosen:
             for unit in _units(spec, target, implementation):

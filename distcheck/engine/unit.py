@@ -78,6 +78,7 @@ def run_unit(unit: Unit, options: Options, known: Sequence[Known] = ()) -> Resul
         law=variant.law.replace("{law}", check.law) if variant else check.law,
         methods=[subject.label(method) for method in implementation.methods],
         unknown_methods=list(implementation.unknown),
+        uncatalogued=bool(implementation.title),
         decisive=check.decisive,
     )
     own = [

@@ -9,7 +9,8 @@ from distcheck.model.ledger import Details, Evidence, Fault
 def _excused(fault: Fault, reason: str) -> Fault:
     def details() -> Details:
         told = fault.details()
-        return replace(told, message=f"{told.message.removesuffix('.')}. It is only a warning, as {reason}.")
+        message = f"{told.message.removesuffix('.')}. It is only a warning, as {reason}."
+        return replace(told, message=message, excuse=reason)
 
     signature = fault.signature._replace(region="tail") if fault.signature.is_error else fault.signature
     return replace(fault, signature=signature, details=details)

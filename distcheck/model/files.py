@@ -1,11 +1,13 @@
 """Reading and writing the user's files: bounded, atomic, and with errors that name the file."""
 
 import contextlib
+import gzip
 import json
 import math
 import os
 import shutil
 import tempfile
+import zlib
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar
@@ -20,11 +22,13 @@ MB = 2**20
 
 def read_text(path: Path, what: str, limit: int) -> str:
     try:
-        with path.open("rb") as stream:
+        with gzip.open(path) if path.suffix == ".gz" else path.open("rb") as stream:
             data = stream.read(limit + 1)
         if len(data) > limit:
             raise UsageError(f"the {what} {path} is larger than the limit of {limit // MB} MB")
         return data.decode("utf-8-sig")
+    except (gzip.BadGzipFile, EOFError, zlib.error) as error:
+        raise UsageError(f"the {what} {path} is not a whole gzip file: {error}") from None
     except OSError as error:
         raise UsageError(f"cannot read the {what} {path}: {error.strerror}") from None
     except UnicodeDecodeError:

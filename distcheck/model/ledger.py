@@ -104,6 +104,7 @@ class Details:
     expected: Any = None
     plot: Plot | None = None
     mix_up: str | None = None
+    excuse: str | None = None
 
 
 @dataclass(frozen=True)

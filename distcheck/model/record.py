@@ -4,7 +4,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from distcheck.results import Account, Finding, Known, Result, TargetInfo, Unreached
+from distcheck.results import Account, Finding, Known, Ranked, Result, TargetInfo, Unreached
 
 
 def fails_run(finding: Finding, strict: bool) -> bool:
@@ -47,6 +47,8 @@ class Record(Struct, kw_only=True):
     shard: Shard | None = None
     targets: list[TargetInfo]
     results: list[Result]
+    entries: list[Ranked] = []
+    """What to fix, the most harmful first. A shard has none."""
     methods: list[Account] = []
     """Every method that the audited implementations offer. A shard has none, since the merge decides."""
     unreached: list[Unreached] = []

@@ -9,12 +9,13 @@ from distcheck.errors import UsageError
 from distcheck.model.known import entry_key, gap_key, key_of
 from distcheck.reporting.accounts import LEEWAY, accounts, is_gap, unreached
 from distcheck.reporting.causes import link_causes
+from distcheck.reporting.entries import ranking
 from distcheck.reporting.report import Report
 from distcheck.results import Result
 
 
 def settle(report: Report) -> Report:
-    """Decide, in place, what no unit can know alone: causes, gaps, and what is really fixed."""
+    """Decide, in place, what no unit can know alone: causes, their order, gaps, and what is really fixed."""
     results = report.results
     report.methods = [] if report.shard else list(accounts(results))
     report.unreached = [] if report.shard else list(unreached(results))
@@ -38,6 +39,7 @@ def settle(report: Report) -> Report:
             if entry.check == result.check and (key, entry.check) in closed and entry not in result.fixed:
                 result.fixed.append(entry)
     link_causes(results)
+    report.entries = [] if report.shard else ranking(results)
     return report
 
 

@@ -4,7 +4,9 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from distcheck.model.methods import BY_LABEL, kin_of
-from distcheck.results import REGIONS, Finding, Result
+from distcheck.reporting.harm import harm
+from distcheck.reporting.mechanisms import symptom
+from distcheck.results import Finding, Result
 
 OFF = {"wrong", "imprecise", "inconsistent"}
 DIRECT = (
@@ -24,14 +26,13 @@ def _directness(check: str) -> int:
     return next((rank for rank, name in enumerate(DIRECT) if check.startswith(name)), len(DIRECT))
 
 
+def _is_same_slip(cause: Finding, finding: Finding) -> bool:
+    if cause.kind == finding.kind == "exception":
+        return cause.message.split(": ", 1)[-1] == finding.message.split(": ", 1)[-1]
+    return bool(cause.mix_up) and cause.mix_up == finding.mix_up
+
+
 def _explains(cause: Finding, finding: Finding, check: str) -> bool:
-    if cause.mix_up and cause.mix_up == finding.mix_up:
-        return True
-    if (
-        cause.kind == finding.kind == "exception"
-        and cause.message.split(": ", 1)[-1] == finding.message.split(": ", 1)[-1]
-    ):
-        return True
     if kin_of(cause.method) != kin_of(finding.method):
         return False
     alike = cause.kind == finding.kind or {cause.kind, finding.kind} <= OFF
@@ -44,27 +45,31 @@ def _explains(cause: Finding, finding: Finding, check: str) -> bool:
     )
 
 
+def _order(result: Result, finding: Finding) -> tuple[object, ...]:
+    """A finding can only be explained by one before it. No warning is to hide under a lesser one."""
+    directness, derived = _directness(result.check), BY_LABEL[finding.method].derived
+    if finding.severity == "error":
+        return 0, directness, derived, -harm(result, finding)
+    return 1, directness >= len(DIRECT) - 1, -harm(result, finding), derived
+
+
 def link_causes(results: Sequence[Result]) -> None:
-    groups: dict[tuple[str, ...], list[tuple[str, Finding]]] = defaultdict(list)
+    groups: dict[tuple[object, ...], list[tuple[Result, Finding]]] = defaultdict(list)
     for result in results:
-        groups[result.target, result.origin, result.dtype, result.implementation] += [
-            (result.check, f) for f in result.findings
-        ]
-    for findings in groups.values():
-        findings.sort(
-            key=lambda e: (
-                e[1].severity,
-                REGIONS.index(e[1].region),
-                e[1].kind == "imprecise",
-                _directness(e[0]),
-                BY_LABEL[e[1].method].derived,
-            )
-        )
-        causes: list[Finding] = []
-        for check, finding in findings:
+        for finding in result.findings:
             # A new finding must not hide under one that the baseline already accepts.
-            cause = next(
-                (c for c in causes if c.known == finding.known and _explains(c, finding, check)), None
+            key = result.target, result.origin, result.dtype, result.implementation, finding.known
+            groups[key].append((result, finding))
+    for findings in groups.values():
+        causes: list[tuple[Finding, str | None]] = []
+        for result, finding in sorted(findings, key=lambda pair: _order(*pair)):
+            own = symptom(result, finding)
+            explaining = (
+                cause
+                for cause, theirs in causes
+                if _is_same_slip(cause, finding)
+                or (own == theirs and _explains(cause, finding, result.check))
             )
-            finding.cause = cause.id if cause else None
-            causes += [] if cause else [finding]
+            finding.cause = next((cause.id for cause in explaining), None)
+            if finding.cause is None:
+                causes.append((finding, own))

@@ -22,6 +22,13 @@ from distcheck.results import Result
 SIZE_LIMIT = 256 * files.MB
 
 
+def saved_file(path: str | os.PathLike[str]) -> Path:
+    if not os.path.isdir(path):
+        return Path(path)
+    plain, packed = Path(path, "report.json"), Path(path, "report.json.gz")
+    return packed if packed.exists() and not plain.exists() else plain
+
+
 def discard(folder: str | os.PathLike[str]) -> None:
     """Remove an earlier run's results, which would pass for this one's if it wrote none."""
     for name in ("junit.xml", "report.html", "report.json"):
@@ -74,8 +81,8 @@ class Report(Record, kw_only=True):
 
     @staticmethod
     def load(path: str | os.PathLike[str], *, plots: bool = True) -> Report:
-        """Read a report.json, or the one in a folder. Without `plots` and reproducers it is far smaller."""
-        file = Path(path, "report.json") if os.path.isdir(path) else Path(path)
+        """Read a saved report, or the one in a folder. Without `plots` and reproducers it is far smaller."""
+        file = saved_file(path)
         data = files.read_json(file, "report", SIZE_LIMIT, None if plots else _packer())
         if isinstance(data, dict) and data.get("schema", 1) != 1:
             raise UsageError(f"{file} has schema {data['schema']!r}, not 1: upgrade distcheck to read it")

@@ -2,57 +2,24 @@
 
 import itertools
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
 
 from rich.text import Text
 
 from distcheck.model.record import Record, fails_run
 from distcheck.model.words import range_covered
 from distcheck.reporting.accounts import explained, is_short
+from distcheck.reporting.entries import Cause, Entry, causes, entries
 from distcheck.reporting.text import count, one_line, some, visible
-from distcheck.results import REGIONS, Account, Finding, Known, Result, Unreached
+from distcheck.results import Account, Known, Result, Unreached
 
 SHOWN = 6
-"""Causes that are told in full. The rest are named."""
+"""Entries that are told in full. The rest are named."""
 NAMED = 12
 GAP_ADVICE = (
     "A gap is no finding against the code, but it fails the run. "
     "To accept it, declare a narrower range or run `distcheck baseline write`."
 )
-
-
-@dataclass
-class Cause:
-    result: Result
-    finding: Finding
-    consequences: int = 0
-
-
-def causes(results: Sequence[Result], wanted: Callable[[Finding], bool]) -> list[Cause]:
-    """The wanted findings that follow from no other wanted one, the gravest first."""
-    chosen = [Cause(result, finding) for result in results for finding in result.findings if wanted(finding)]
-    by_id = {cause.finding.id: cause for cause in chosen}
-    roots = []
-    for cause in chosen:
-        root, passed = cause, {cause.finding.id}
-        while root.finding.cause in by_id and root.finding.cause not in passed:
-            passed.add(root.finding.cause)
-            root = by_id[root.finding.cause]
-        if root is cause:
-            roots.append(cause)
-        else:
-            root.consequences += 1
-
-    # Each implementation gets its turn before any gets a second, so that one cannot fill the screen.
-    turns: Counter[str] = Counter()
-
-    def rank(cause: Cause) -> tuple[bool, int, int]:
-        turns[cause.result.implementation] += 1
-        finding = cause.finding
-        return finding.severity != "error", REGIONS.index(finding.region), turns[cause.result.implementation]
-
-    return sorted(roots, key=rank)
 
 
 def verdict(report: Record) -> str:
@@ -61,10 +28,10 @@ def verdict(report: Record) -> str:
     if report.shard:
         names += f" (shard {report.shard.index}/{report.shard.count})"
     new = "new " if report.baseline else ""
-    failing = Counter(cause.finding.severity for cause in _failing(report))
+    failing = Counter(cause.finding.severity for entry in _failing(report) for cause in entry.causes)
     gaps = f"{count(len(report.gaps), 'method')} went largely unjudged"
     if failing:
-        outcome = " and ".join(count(number, new + severity) for severity, number in failing.items())
+        outcome = " and ".join(count(number, new + severity) for severity, number in sorted(failing.items()))
         outcome += f"; {gaps}" if report.gaps else ""
     elif report.gaps:
         outcome = f"no {new}errors, but {gaps}"
@@ -78,20 +45,18 @@ def verdict(report: Record) -> str:
 def summarize(report: Record) -> Text:
     lines: list[Text] = []
     failing = _failing(report)
-    for cause in failing[:SHOWN]:
-        lines += [*_tell(cause), Text()]
-    if rest := failing[SHOWN:]:
+    few = sum(len(entry.causes) for entry in failing) <= SHOWN
+    for entry in failing[:SHOWN]:
+        for cause in entry.causes if few else [entry.first]:
+            lines += [*_tell(cause), *([] if few else _alike(entry)), Text()]
+    if rest := [cause for entry in failing[SHOWN:] for cause in entry.causes]:
         lines += [_line(f"{len(rest)} more: ", _name(rest), "bold red"), Text()]
     return Text("\n").join([*lines, coverage(report)])
 
 
 def coverage(report: Record) -> Text:
     """All of the summary but the failures: what else was found, what was checked, and the verdict."""
-    lines = []
-    if not report.strict and (warned := causes(report.results, _is_new_warning)):
-        tally = Counter(cause.result.implementation for cause in warned)
-        worst = some([f"{name} ({number})" for name, number in tally.most_common()], 3)
-        lines.append(_line("Warnings: ", f"{count(len(warned), 'cause')}, in {worst}", "yellow"))
+    lines = [] if report.strict else _warnings(report)
     if report.baseline:
         known = sum(finding.known for finding in report.findings)
         lines.append(_line("Known: ", f"{count(known, 'finding')}, listed in {report.baseline}"))
@@ -134,12 +99,30 @@ def explain(result: Result, strict: bool) -> str:
     return visible("\n\n".join(parts))
 
 
-def _failing(report: Record) -> list[Cause]:
-    return causes(report.results, lambda finding: fails_run(finding, report.strict))
+def _failing(report: Record) -> list[Entry]:
+    return entries(report.results, lambda finding: fails_run(finding, report.strict))
 
 
-def _is_new_warning(finding: Finding) -> bool:
-    return finding.severity == "warning" and not finding.known and finding.cause is None
+def _warnings(report: Record) -> list[Text]:
+    warned = entries(report.results, lambda f: f.severity == "warning" and not f.known and f.cause is None)
+    if not warned:
+        return []
+    total = count(sum(len(entry.causes) for entry in warned), "cause")
+    lines = [
+        _line("Warnings: ", total + (", of which the gravest:" if len(warned) > SHOWN else ":"), "yellow")
+    ]
+    for entry in warned[:SHOWN]:
+        alike = f" And {len(entry.causes) - 1} alike." if len(entry.causes) > 1 else ""
+        name, message = entry.first.result.implementation, entry.first.finding.message
+        lines.append(Text(f"  {one_line(f'{name}: {message}', 200)}{alike}"))
+    return lines
+
+
+def _alike(entry: Entry) -> list[Text]:
+    if len(entry.causes) == 1:
+        return []
+    shared = f" {entry.mechanism.rstrip('.')}." if entry.mechanism else ""
+    return [Text("  " + one_line(f"Alike: {_name(entry.causes[1:])}.{shared}", 800))]
 
 
 def _line(label: str, text: str, style: str = "bold") -> Text:
@@ -159,7 +142,7 @@ def _tell(cause: Cause) -> list[Text]:
         finding.mix_up and f"Likely slip: {finding.mix_up.rstrip('.')}.",
         finding.warned and f"The target warns: {finding.warned.rstrip('.')}.",
         finding.reach and f"Reach: {finding.reach.rstrip('.')}.",
-        cause.consequences and f"It explains {count(cause.consequences, 'more finding')}.",
+        cause.consequences and f"It explains {count(len(cause.consequences), 'more finding')}.",
     ]
     if any(remarks):
         lines.append(Text("  " + one_line(" ".join(str(remark) for remark in remarks if remark))))

@@ -2,6 +2,22 @@
 
 import re
 
+from distcheck.results import Kind
+
+SYMPTOMS: dict[Kind, str] = {
+    "wrong": "is wrong",
+    "imprecise": "loses digits",
+    "nan": "returns NaN",
+    "inconsistent": "is inconsistent",
+    "biased": "is biased",
+    "dependent": "gives dependent draws",
+    "out-of-support": "leaves the support",
+    "shape": "has the wrong shape",
+    "exception": "raises an exception",
+    "hang": "hangs",
+    "crash": "crashes",
+}
+
 # Control characters, the overrides of writing direction, and what XML cannot hold.
 _UNSAFE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
 

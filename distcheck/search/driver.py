@@ -60,6 +60,8 @@ class Search:
         self.seen: list[tuple[Point, Outcome]] = []
         """The points that had a full look."""
         self.screened: list[tuple[Point, Outcome]] = []
+        self.judged: list[tuple[Point, Outcome]] = []
+        """Those of `seen`, and those at which one fault was looked for."""
         self._outcomes: dict[tuple[str, Hashable | None], Outcome | None] = {}
 
     def outcome(self, point: Point, focus: Hashable | None = None) -> Outcome | None:
@@ -71,6 +73,8 @@ class Search:
 
     def _keep(self, point: Point, focus: Hashable | None, outcome: Outcome | None) -> None:
         self._outcomes[repr(point), focus] = outcome
+        if outcome:
+            self.judged.append((point, outcome))
         if outcome and focus is None:
             self.seen.append((point, outcome))
 
@@ -129,7 +133,7 @@ class Search:
             climb(start, 2 * len(positions) ** (-1 / len(start)), examples, seed, score)  # two cells each way
 
     def simplest(self, fault: Hashable, shrink: bool) -> Point:
-        """The simplest point at which the fault is still plain."""
+        """The mildest point at which the fault is still plain, and of equally mild ones the simplest."""
         failing = [(point, outcome.sizes[fault]) for point, outcome in self.seen if fault in outcome.sizes]
         plain = min(PLAIN, max(size for _, size in failing) / 2)
         best = min((point for point, size in failing if size >= plain), key=self._complexity)
@@ -146,9 +150,11 @@ class Search:
     def _distance(self, point: Point) -> float:
         return max(abs(decades(axis, float(point[name]))) for name, axis in self.space.axes.items())
 
-    def _complexity(self, point: Point) -> tuple[int, int, int, float]:
-        start, axes = self.space.start(), self.space.axes
+    def _complexity(self, point: Point) -> tuple[int, int, int, int, float]:
+        space, start, axes = self.space, self.space.start(), self.space.axes
+        extreme = space.region(space.rounded(space.exact(point))) == "extreme"
         return (
+            math.ceil(self._distance(point) / 2) if extreme else 0,
             sum(_digits(point[name]) > 1 for name in axes if point[name] != start[name]),
             sum(point[name] != start[name] for name in start),
             sum(isinstance(point[name], int) for name in axes),

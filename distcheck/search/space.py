@@ -1,6 +1,7 @@
 """A family's parameters as a box of scalar coordinates, and the region that given parameters lie in."""
 
 import functools
+import itertools
 import math
 from collections.abc import Callable, Mapping
 from dataclasses import replace
@@ -23,6 +24,7 @@ from distcheck.domains import (
     Vector,
 )
 from distcheck.evidence.precision import Precision
+from distcheck.model.words import assignments, short
 from distcheck.results import REGIONS, Region
 from distcheck.search import shaped
 
@@ -117,6 +119,27 @@ class Space:
 
     def typical(self, name: str) -> tuple[float, float]:
         return self.axes[name].typical(self.precision.dtype)
+
+    def told(self) -> str:
+        """The ordinary ranges in words."""
+        return ", ".join(map(self._told, self.axes))
+
+    def _told(self, name: str) -> str:
+        domain, ends = self.domains[name], self.typical(name)
+        values: Any = (*ends, *self.axes[name].boundary)
+        label, given = name, ""
+        if isinstance(domain, Relative):
+            values = [
+                self.rounded(self.exact(self.start() | {name: number(value)}))[name] for value in values
+            ]
+            earlier = dict(itertools.takewhile(lambda pair: pair[0] != name, self.example().items()))
+            given = f" (at {assignments(earlier)})" if earlier else ""
+        elif not isinstance(domain, Scalar):
+            spreads = isinstance(domain, Covariance) or getattr(domain, "form", "") == "covariance"
+            label = f"{'standard deviations' if spreads else 'entries'} of {name}"
+        low, high = sorted(values[:2])
+        others = [short(value) for value in dict.fromkeys(values[2:]) if not low <= value <= high]
+        return " or ".join([f"{label} from {short(low, 9)} to {short(high, 9)}", *others]) + given
 
     def start(self) -> Point:
         point: Point = {name: number(axis.example) for name, axis in self.axes.items()}

@@ -15,7 +15,7 @@ from distcheck.frontends.cli.terminal import progress_bar, show
 from distcheck.frontends.settings import Settings
 from distcheck.model import files
 from distcheck.model.known import entry_key
-from distcheck.reporting.report import Report, discard
+from distcheck.reporting.report import Report, discard, saved_file
 from distcheck.reporting.summary import summarize, verdict
 from distcheck.reporting.text import count, visible
 
@@ -99,8 +99,11 @@ def report(arguments: Namespace) -> int:
     from distcheck.reporting.html import render
 
     reports = [Report.load(name) for name in arguments.reports]
-    page = Path(_settings(arguments).out, "report.html")
-    files.write_text(page, render(reports))
+    out = Path(_settings(arguments).out)
+    page, own = out / "report.html", saved_file(out).resolve()
+    if own.is_file() and [saved_file(name).resolve() for name in arguments.reports] != [own]:
+        page = out / "comparison.html"  # report.html is the page of the run in that folder
+    files.write_text(page, render(reports, arguments.reports))
     for each in reports:
         show(verdict(each))
     show(f"Report: {page}")
@@ -145,7 +148,9 @@ def _saved_reports(sources: list[str]) -> list[Report]:
         source
         for source in sources
         if not source.startswith("exec:")
-        and (source.endswith(".json") or os.path.isfile(os.path.join(source, "report.json")))
+        and (
+            source.endswith((".json", ".json.gz")) or (os.path.isdir(source) and saved_file(source).is_file())
+        )
     ]
     if saved and saved != sources:
         raise UsageError("give either saved reports or targets to audit, not both")

@@ -12,20 +12,27 @@ from markupsafe import Markup
 
 from distcheck.model.record import Record
 from distcheck.reporting import accounts
-from distcheck.reporting.html import compare, outline, text, verdict
+from distcheck.reporting.html import changes, compare, outline, text, verdict
 from distcheck.reporting.html.error_plot import clearest_plot
 from distcheck.reporting.html.payload import Payload
-from distcheck.reporting.text import count, visible
+from distcheck.reporting.text import SYMPTOMS, count, some, visible
 from distcheck.results import REGIONS, DigitMap, Plot, Table
 
 
-def render(reports: Sequence[Record]) -> str:
-    """The page for one run, or for several side by side."""
-    audits = outline.audits(reports)
+def render(reports: Sequence[Record], sources: Sequence[str] = (), index: str = "") -> str:
+    """The page for one run, or for several side by side. `sources` names the runs, and `index` is a link."""
+    audits = outline.audits(reports, sources=sources)
     outline.tell_apart(audits)
-    faults = sorted((fault for audit in audits for fault in audit.faults), key=lambda fault: fault.rank)
+    entries = sorted((entry for audit in audits for entry in audit.entries), key=lambda entry: entry.standing)
     return _page(
-        "report.html", audits, faults=faults, regions=REGIONS, clearest_plot=clearest_plot, payload=Payload()
+        "report.html",
+        audits,
+        entries=entries,
+        changes=changes.mark(reports, audits),
+        index=quote(index),
+        regions=REGIONS,
+        clearest_plot=clearest_plot,
+        payload=Payload(),
     )
 
 
@@ -49,7 +56,10 @@ def _environment() -> jinja2.Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    style, script = _static("page.css"), _static("scales.js", "exhibits.js", "page.js")
+    style, script = (
+        _static("page.css"),
+        _static("scales.js", "exhibits.js", "filters.js", "place.js", "page.js"),
+    )
     # Only our own style and script may run, and nothing may be fetched.
     policy = (
         f"default-src 'none'; style-src {_digest(style)}; script-src {_digest(script)}; "
@@ -58,8 +68,9 @@ def _environment() -> jinja2.Environment:
     environment.globals.update(style=style, script=script, policy=policy, verdict=verdict, compare=compare)
     environment.filters.update(
         bound=text.bound,
-        symptom=text.SYMPTOMS.get,
+        symptom=SYMPTOMS.get,
         count=count,
+        some=some,
         value=text.value,
         params=text.params,
         work=text.work,

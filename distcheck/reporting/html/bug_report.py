@@ -4,7 +4,7 @@ import re
 
 from distcheck.reporting.html import text
 from distcheck.reporting.html.outline import Card
-from distcheck.reporting.text import visible
+from distcheck.reporting.text import SYMPTOMS, visible
 
 
 def markdown(fault: Card) -> str:
@@ -20,7 +20,7 @@ def markdown(fault: Card) -> str:
     }
     versions = [f"{package} {version}" for package, version in target.versions.items()]
     blocks = [
-        f"## {_code(fault.result.implementation)}: {_code(finding.method)} {text.SYMPTOMS[finding.kind]}",
+        f"## {_code(fault.result.implementation)}: {_code(finding.method)} {SYMPTOMS[finding.kind]}",
         _prose(finding.message),
         "\n".join(f"- **{name}:** {fact}" for name, fact in facts.items() if fact),
     ]
@@ -29,6 +29,11 @@ def markdown(fault: Card) -> str:
     if fault.consequences:
         others = dict.fromkeys(f"- {_prose(other.finding.message)}" for other in fault.consequences)
         blocks += ["### Probably from the same cause", "\n".join(others)]
+    if fault.alike:
+        alike = (
+            f"- {_code(each.result.implementation)}: {_prose(each.finding.message)}" for each in fault.alike
+        )
+        blocks += ["### The same symptom elsewhere", "\n".join(alike)]
     blocks += [
         "### Versions",
         _prose(", ".join([*versions, finding.dtype, target.device])),

@@ -1,9 +1,13 @@
 """Several audits side by side: which is right where, and to how many digits."""
 
+import math
+from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from distcheck.reporting.html.outline import Audit, Row
+from distcheck.model.words import short
+from distcheck.reporting.harm import SLIGHT, decades, numbers
+from distcheck.reporting.html.outline import Audit, Card, Row
 from distcheck.reporting.text import some
 
 
@@ -43,30 +47,63 @@ def families(audits: Sequence[Audit]) -> list[tuple[Line, list[Line]]]:
 
 def _column(audit: Audit, family: str) -> list[dict[str | None, Entry]]:
     rows = [row for row in audit.rows if row.family == family]
-    return [_entries(audit, row, row.implementation.rpartition(".")[2] * (len(rows) > 1)) for row in rows]
+    return [_entries(audit, row, _label(audit, row, rows)) for row in rows]
+
+
+def _label(audit: Audit, row: Row, rows: list[Row]) -> str:
+    """As little of its dotted name as tells it from the others, and its dtype if the target has two."""
+    parts, others = row.implementation.split("."), [each.implementation for each in rows if each is not row]
+    endings = (".".join(parts[start:]) for start in reversed(range(len(parts))))
+    distinct = (end for end in endings if not any(f".{other}".endswith(f".{end}") for other in others))
+    name = next(distinct, row.implementation) if others else ""
+    return " ".join(filter(None, [name, row.dtype if audit.dtypes != row.dtype else ""]))
+
+
+def _digits(row: Row) -> dict[str, int]:
+    """By method, the fewest in ordinary use. A fault that no map of digits holds counts too."""
+    seen: dict[str, list[int]] = defaultdict(list)
+    for shown in row.digit_maps:
+        if shown.ordinary is not None:
+            seen[shown.method].append(shown.ordinary)
+    for finding in (fault.finding for fault in row.faults if fault.is_error):
+        if finding.method in seen:
+            size = min(finding.size or 1, 1) if finding.kind in ("wrong", "inconsistent") else 1
+            seen[finding.method].append(math.floor(-math.log10(size)))
+    return {method: min(digits) for method, digits in seen.items()}
+
+
+def _where(fault: Card) -> str:
+    """What a warning takes, so that one in everyday use stands out from one at 1e15."""
+    finding = fault.finding
+    if finding.region != "extreme":
+        return "loses digits" if finding.kind == "imprecise" else "in a tail"
+    return f"at {short(max(numbers(*finding.params.values()), key=decades, default=0), 2)}"
+
+
+def _status(fault: Card) -> str:
+    return "fail" if fault.is_error else "warn" if fault.harm >= SLIGHT else "slight"
 
 
 def _entries(audit: Audit, row: Row, name: str) -> dict[str | None, Entry]:
     """An implementation's entry for each method that was judged, after its overall entry under None."""
-    href = f"{audit.link}#{row.anchor}"
-    digits: dict[str, int] = {}
-    for shown in row.digit_maps:
-        if shown.ordinary is not None:
-            digits[shown.method] = min(shown.ordinary, digits.get(shown.method, shown.ordinary))
-    sampled = any(result.draws and result.status == "pass" for result in row.results)
-    note = "draws only" if sampled and not row.digit_maps else ""
-    if row.errors:
-        note = f"errors in {some(list(row.errors), 3)}"
-    entries: dict[str | None, Entry] = {
-        None: Entry(href, row.status, name, min(digits.values(), default=None), note)
-    }
-    for method in [*digits, *["sample"] * sampled]:
-        entries[method] = Entry(href, "pass", name, digits.get(method))
+    href, digits = f"{audit.link}#{row.anchor}", _digits(row)
+    drawn = any(result.draws and result.status == "pass" for result in row.results)
+    fewest = min(digits.values(), default=None)
+    whole = Entry(href, row.status, name, fewest, "draws only" if drawn and len(row.methods) <= 1 else "")
+    entries: dict[str | None, Entry] = {None: whole}
+    if not row.methods:  # a report from before methods were accounted for
+        judged = [*digits, *(["sample"] if drawn and "sampling" in row.cells else [])]
+        entries |= {method: Entry(href, "pass", name, digits.get(method)) for method in judged}
     for account in row.methods:
         status = "pass" if account.status == "judged" else "inconclusive" if account.gap else "skipped"
         entries[account.method] = Entry(href, status, name, digits.get(account.method))
     # The gravest finding comes last, and so is the one that stays.
-    for fault in sorted(row.faults, key=lambda fault: fault.is_error):
-        method, status = fault.finding.method, "fail" if fault.is_error else "warn"
-        entries[method] = Entry(f"{audit.link}#{fault.anchor}", status, name, digits.get(method))
+    for fault in sorted(row.faults, key=lambda fault: (fault.is_error, fault.harm)):
+        method, note = fault.finding.method, "" if fault.is_error else _where(fault)
+        entries[method] = Entry(
+            f"{audit.link}#{fault.anchor}", _status(fault), name, digits.get(method), note
+        )
+        if row.status in ("fail", "warn"):
+            note = f"errors in {some(list(row.errors), 3)}" if fault.is_error else f"{method} {note}"
+            entries[None] = entries[method]._replace(digits=fewest, note=note)
     return entries

@@ -11,7 +11,7 @@ VISIBLE = 0.03
 def clearest_plot(finding: Finding) -> Plot | None:
     """The finding's plot, or its relative errors if the fault is too small to show. A lone point is none."""
     plot = finding.plot
-    if plot is None or len({x for series in plot.series for x in series.x if math.isfinite(x)}) < 2:
+    if plot is None or not plot.has_a_span:
         return None
     match plot.series:
         case [Series(style="line") as exact, Series(style="points") as observed] if (

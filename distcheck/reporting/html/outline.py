@@ -9,7 +9,8 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from distcheck.model.record import Record
-from distcheck.results import REGIONS, TOPICS, Account, DigitMap, Finding, Result, TargetInfo
+from distcheck.reporting.entries import Cause, entries
+from distcheck.results import TOPICS, Account, DigitMap, Finding, Result, TargetInfo
 
 
 def overall(results: Iterable[Result]) -> str:
@@ -32,11 +33,23 @@ class Card:
     cell: Cell
     audit: Audit
     anchor: str
+    harm: float = 0.0
     consequences: list[Card] = field(default_factory=list)
+    alike: list[Card] = field(default_factory=list)
+    """The other causes of the entry that it leads."""
+    mechanism: str | None = None
+    standing: tuple[bool, float] = (False, 0.0)
+    """The rank of that entry."""
+    change: str = ""
+    """Between two runs, "fixed" or "broken"."""
 
     @property
     def group(self) -> list[Card]:
         return [self, *self.consequences]
+
+    @property
+    def entry(self) -> list[Card]:
+        return [card for cause in (self, *self.alike) for card in cause.group]
 
     @property
     def is_error(self) -> bool:
@@ -47,9 +60,9 @@ class Card:
         return not all(fault.finding.known for fault in self.group)
 
     @property
-    def rank(self) -> tuple[bool, bool, bool, int]:
-        finding = self.finding
-        return not self.is_error, not self.is_new, finding.kind == "imprecise", REGIONS.index(finding.region)
+    def rank(self) -> tuple[bool, bool, float]:
+        """Among findings that are shown together: errors first, and causes before what follows from them."""
+        return not self.is_error, self.finding.cause is not None, -self.harm
 
 
 @dataclass(eq=False)
@@ -82,12 +95,16 @@ class Row:
 
     @cached_property
     def faults(self) -> list[Card]:
-        return [fault for cell in self.cells.values() for fault in cell.faults]
+        """The gravest first."""
+        return sorted((fault for cell in self.cells.values() for fault in cell.faults), key=lambda f: f.rank)
 
     @cached_property
     def status(self) -> str:
         status = overall(self.results)
-        return "inconclusive" if status != "fail" and any(each.gap for each in self.methods) else status
+        if status != "fail" and any(each.gap for each in self.methods):
+            return "inconclusive"
+        unjudged = any(each.status == "unjudged" for each in self.methods)
+        return "partly" if status == "pass" and unjudged else status
 
     @cached_property
     def digit_maps(self) -> list[DigitMap]:
@@ -97,7 +114,7 @@ class Row:
     def errors(self) -> dict[str, Card]:
         """An error of each method that has any: a cause, if there is one."""
         first: dict[str, Card] = {}
-        for fault in sorted(self.faults, key=lambda fault: fault.finding.cause is not None):
+        for fault in self.faults:
             if fault.is_error:
                 first.setdefault(fault.finding.method, fault)
         return first
@@ -113,10 +130,18 @@ class Audit:
     link: str
     """The page that holds its evidence; empty for this one."""
     anchor: str
+    source: str = ""
+    """What the user calls the run, such as the name of its file."""
     label: str = ""
     rows: list[Row] = field(default_factory=list)
     faults: list[Card] = field(default_factory=list)
     """Causes only: the other findings hang under them."""
+    entries: list[Card] = field(default_factory=list)
+    """The causes that lead an entry, the most harmful first."""
+
+    @property
+    def dtypes(self) -> str:
+        return " and ".join(sorted({row.dtype for row in self.rows} or {self.target.dtype}))
 
     @cached_property
     def topics(self) -> list[str]:
@@ -149,17 +174,17 @@ class _Anchors:
         return slug if self._uses[slug] == 1 else f"{slug}_{self._uses[slug]}"
 
 
-def audits(reports: Sequence[Record], link: str = "") -> list[Audit]:
+def audits(reports: Sequence[Record], link: str = "", sources: Sequence[str] = ()) -> list[Audit]:
     """Every target of `reports`, with anchors for one page that holds them all."""
     anchors = _Anchors()
     found = [
-        Audit(report, target, results, link, anchors("target", target.name))
-        for report in reports
+        Audit(report, target, results, link, anchors("target", target.name), source)
+        for report, source in zip(reports, sources or [""] * len(reports), strict=True)
         for target, results in _by_target(report)
     ]
     for audit in found:
         _lay_out(audit, anchors)
-        audit.faults = _causes([fault for row in audit.rows for fault in row.faults])
+        _rank(audit)
     return found
 
 
@@ -172,6 +197,7 @@ def tell_apart(found: Sequence[Audit]) -> None:
         *map(_version_of, packages),
         lambda audit: f"{audit.report.profile} profile",
         lambda audit: f"seed {audit.report.seed}",
+        lambda audit: audit.source,
         lambda audit: f"run {found.index(audit) + 1}",
     ]
     for audit in found:
@@ -224,32 +250,25 @@ def _lay_out(audit: Audit, anchors: _Anchors) -> None:
             Card(finding, result, cell, audit, anchors("finding", finding.id)) for finding in result.findings
         ]
     audit.rows = [rows[key] for key in sorted(rows)]
+    accounts = defaultdict(list)
+    for each in audit.report.methods:
+        accounts[each.target, each.implementation, each.dtype].append(each)
     for row in audit.rows:
-        own = audit.target.name, row.implementation, row.dtype
-        row.methods = [
-            each for each in audit.report.methods if (each.target, each.implementation, each.dtype) == own
-        ]
+        row.methods = accounts[audit.target.name, row.implementation, row.dtype]
 
 
-def _causes(faults: list[Card]) -> list[Card]:
-    """Hang each finding under its first cause. An error never hides under a warning, and none is lost."""
-    by_id = {fault.finding.id: fault for fault in faults}
-    parents = {
-        fault: cause
-        for fault in faults
-        if fault.finding.cause
-        and (cause := by_id.get(fault.finding.cause))
-        and cause.is_error >= fault.is_error
+def _rank(audit: Audit) -> None:
+    cards = {
+        id(card.finding): card for row in audit.rows for cell in row.cells.values() for card in cell.faults
     }
-    causes = []
-    for fault in faults:
-        chain = [fault]
-        while chain[-1] in parents and parents[chain[-1]] not in chain:
-            chain.append(parents[chain[-1]])
-        if len(chain) == 1 or chain[-1] in parents:
-            causes.append(fault)
-        else:
-            chain[-1].consequences.append(fault)
-    for fault in causes:
-        fault.consequences.sort(key=lambda consequence: consequence.rank)
-    return causes
+
+    def card_of(cause: Cause) -> Card:
+        card = cards[id(cause.finding)]
+        card.harm, card.consequences = cause.harm, [*map(card_of, cause.consequences)]
+        return card
+
+    for entry in entries(audit.results):
+        first, *alike = map(card_of, entry.causes)
+        first.alike, first.mechanism, first.standing = alike, entry.mechanism, entry.rank
+        audit.entries.append(first)
+        audit.faults += [first, *alike]

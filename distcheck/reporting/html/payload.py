@@ -1,10 +1,12 @@
-"""What the page's script needs: plots, digit maps, reproducers and bug reports, packed small."""
+"""What the page's script needs: plots, digit maps, bug reports and parts of itself, packed small."""
 
 import base64
 import json
 import math
 import zlib
 from collections.abc import Sequence
+
+from markupsafe import Markup
 
 from distcheck.reporting.html import bug_report
 from distcheck.reporting.html.outline import Card
@@ -56,8 +58,9 @@ class Payload:
             )
         return self._add([{"rows": rows, "methods": methods} for rows, methods in tables.items()])
 
-    def text(self, words: str) -> int:
-        return self._add(visible(words))
+    def markup(self, rendered: Markup) -> int:
+        """A part of the page that is put in when it is opened."""
+        return self._add(visible(str(rendered)))
 
     def bug_report(self, fault: Card) -> int:
         return self._add(bug_report.markdown(fault))

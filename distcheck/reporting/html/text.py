@@ -4,21 +4,7 @@ from collections.abc import Iterable, Mapping
 from decimal import ROUND_CEILING, Context
 
 from distcheck.reporting.text import count
-from distcheck.results import Kind, Result, Value
-
-SYMPTOMS: dict[Kind, str] = {
-    "wrong": "is wrong",
-    "imprecise": "loses digits",
-    "nan": "returns NaN",
-    "inconsistent": "is inconsistent",
-    "biased": "is biased",
-    "dependent": "gives dependent draws",
-    "out-of-support": "leaves the support",
-    "shape": "has the wrong shape",
-    "exception": "raises an exception",
-    "hang": "hangs",
-    "crash": "crashes",
-}
+from distcheck.results import Result, Value
 
 
 def value(number: Value) -> str:

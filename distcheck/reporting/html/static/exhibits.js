@@ -97,7 +97,10 @@ function drawPlot(figure, plot) {
   const width = Math.max(figure.clientWidth, 260);
   const height = Math.round(Math.min(260, width * 0.7));
   const hasBars = series.some(({ style }) => style === "bars");
-  const heights = series.flatMap(({ x, y }) => y.filter((_, index) => drawable(x[index], plot.x.log)));
+  // A log axis has no 0, where faults often lie, so that gets a place of its own at the left.
+  const hasX = (value) => value === 0 || drawable(value, plot.x.log);
+  const zeroRoom = plot.x.log && series.some(({ x }) => x.includes(0)) ? 44 : 0;
+  const heights = series.flatMap(({ x, y }) => y.filter((_, index) => hasX(x[index])));
   const xScale = scale(series.flatMap(({ x }) => x), plot.x.log, width / 70);
   const yScale = scale(hasBars ? [0, ...heights] : heights, plot.y.log, 6);
 
@@ -105,15 +108,15 @@ function drawPlot(figure, plot) {
   const [right, top, bottom] = [width - 14, 22, height - 38];
   const room = (kinds) => (heights.some((y) => !drawable(y, plot.y.log) && kinds.includes(offAxis(y))) ? 18 : 6);
   const [ceiling, floor] = [top + room(["above", "nan"]), bottom - (hasBars && !plot.y.log ? 0 : room(["below"]))];
-  const across = (share) => (left + 8 + share * (right - left - 16)).toFixed(1);
+  const across = (share) => (left + 8 + zeroRoom + share * (right - left - 16 - zeroRoom)).toFixed(1);
   const up = (share) => (floor + share * (ceiling - floor)).toFixed(1);
   const frame = {
     top,
     bottom,
     base: plot.y.log ? bottom : up(yScale.at(0)),
-    x: (value) => across(xScale.at(value)),
+    x: (value) => (zeroRoom && value === 0 ? left + 8 : across(xScale.at(value))),
     y: (value) => up(yScale.at(value)),
-    hasX: (value) => drawable(value, plot.x.log),
+    hasX,
     hasY: (value) => drawable(value, plot.y.log),
   };
 
@@ -127,6 +130,7 @@ function drawPlot(figure, plot) {
       const x = Math.min(across(at), width - (CHARACTER * label.length) / 2);
       return svg("text", { x, y: bottom + 17, class: "middle" }, label);
     });
+  if (zeroRoom) xLabels.push(svg("text", { x: frame.x(0), y: bottom + 17, class: "middle zero" }, "0"));
   const order = ["bars", "bound", "line", "points"];
   const layers = series.toSorted((a, b) => order.indexOf(a.style) - order.indexOf(b.style));
   const outside = series.map((one) => strays(one, frame));

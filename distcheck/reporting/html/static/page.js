@@ -1,8 +1,6 @@
-// The page's behaviour: links that open what they point at, filters, copying, and arrow keys in tables.
+// The page's behaviour: drawing what is opened, copying, and arrow keys in tables.
 
 document.documentElement.classList.add("scripted");
-const all = (selector, root = document) => [...root.querySelectorAll(selector)];
-const byId = (id) => document.getElementById(id);
 
 let unpacked;
 function payload() {
@@ -13,109 +11,32 @@ function payload() {
   return unpacked;
 }
 
-const DRAW = { plot: drawPlot, digits: drawDigits, text: (holder, text) => holder.replaceChildren(text) };
+// Markup comes from the page's own templates, which have escaped all text in it.
+const DRAW = { markup: (holder, markup) => (holder.innerHTML = markup), plot: drawPlot, digits: drawDigits };
 
 async function drawWithin(root) {
-  const items = await payload();
-  for (const holder of all("[data-plot], [data-digits], [data-text]", root)) {
-    if (holder.closest("details:not([open])")) continue;
-    const [[kind, index]] = Object.entries(holder.dataset);
-    delete holder.dataset[kind];
-    DRAW[kind](holder, items[index]);
+  for (const [kind, draw] of Object.entries(DRAW)) {
+    const waiting = () => all(`[data-${kind}]`, root).filter((holder) => !holder.closest("details:not([open])"));
+    if (!waiting().length) continue;
+    const items = await payload();
+    for (const holder of waiting()) {
+      const index = holder.dataset[kind];
+      delete holder.dataset[kind];
+      draw(holder, items[index]);
+    }
   }
 }
 document.addEventListener("toggle", ({ target }) => target.open && drawWithin(target), true);
-if (byId("payload")) drawWithin(document);
-
-// Filters
-
-const controls = all("#filters [name]");
-const causes = all("#list > .finding");
-const FIRST_SHOWN = 20;
-let showAll = false;
-
-function matches(finding) {
-  return controls.every(({ name, value }) => {
-    if (name !== "text") return !value || finding.dataset[name] === value;
-    const call = finding.querySelector(".case code")?.textContent ?? "";
-    const text = `${finding.dataset.words} ${finding.firstElementChild.textContent} ${call}`.toLowerCase();
-    return value.toLowerCase().split(/\s+/).every((word) => text.includes(word));
-  });
-}
-
-function filter() {
-  let [matching, shown] = [0, 0];
-  for (const cause of causes) {
-    const consequences = all(".finding", cause);
-    const matched = matches(cause);
-    for (const consequence of consequences) consequence.hidden = !matched && !matches(consequence);
-    const wanted = matched || consequences.some(({ hidden }) => !hidden);
-    // A long list of warnings is cut short. Errors and fixes never are.
-    const minor = cause.firstElementChild.querySelector(".mark.warn");
-    cause.hidden = !wanted || (!showAll && minor && shown >= FIRST_SHOWN);
-    matching += wanted;
-    shown += !cause.hidden;
-  }
-  const filtered = controls.some(({ value }) => value);
-  byId("shown").textContent = filtered ? `${matching} of ${causes.length} match.` : "";
-  byId("clear").hidden = !filtered;
-  byId("more").hidden = shown === matching;
-  byId("more").textContent = `Show ${matching - shown} more`;
-}
-
-function clearFilters() {
-  for (const control of controls) control.value = "";
-  filter();
-}
-
-if (causes.length) {
-  byId("filters").addEventListener("input", filter);
-  byId("clear").addEventListener("click", () => {
-    clearFilters();
-    controls[0].focus();
-  });
-  byId("more").addEventListener("click", () => {
-    const hidden = causes.filter((cause) => cause.hidden);
-    showAll = true;
-    filter();
-    hidden.find((cause) => !cause.hidden).firstElementChild.focus();
-  });
-  filter();
-}
-
-// Links
-
-async function reveal(id) {
-  const target = byId(id);
-  if (!target) return;
-  if (target.closest("[hidden]")) {
-    showAll = true;
-    clearFilters();
-  }
-  const holders = [];
-  for (let node = target.closest("details"); node; node = node.parentElement.closest("details")) holders.push(node);
-  for (const holder of holders) holder.open = true;
-  // Plots above the target would push it out of view if they came later.
-  if (holders.length) await drawWithin(holders.at(-1));
-  const focus = target.matches("details") ? target.firstElementChild : Object.assign(target, { tabIndex: -1 });
-  focus.focus({ preventScroll: true });
-  target.scrollIntoView();
-}
-
-addEventListener("hashchange", () => reveal(location.hash.slice(1)));
-reveal(location.hash.slice(1));
-
-function follow(link, event) {
-  // In a notebook's iframe, the browser would resolve the fragment against the notebook's own address.
-  event.preventDefault();
-  if (location.hash === link.hash || location.protocol === "about:") reveal(link.hash.slice(1));
-  else location.hash = link.hash;
-}
 
 // Copying
 
+async function textOf({ dataset, previousElementSibling }) {
+  if (dataset.link) return `${location.href.split("#")[0]}#${dataset.link}`;
+  return dataset.copy ? (await payload())[dataset.copy] : previousElementSibling.textContent;
+}
+
 async function copy(button) {
-  const text = button.dataset.copy ? (await payload())[button.dataset.copy] : button.previousElementSibling.textContent;
+  const text = await textOf(button);
   button.parentElement.querySelector("textarea")?.remove();
   const area = html("textarea", { readonly: "", rows: 8, "aria-label": "Text to copy" }, text);
   button.after(area);
@@ -135,12 +56,29 @@ async function copy(button) {
 }
 
 document.addEventListener("click", (event) => {
-  const control = event.target.closest("a, button");
-  if (control?.matches("a[href^='#']") && !(event.ctrlKey || event.metaKey || event.shiftKey)) follow(control, event);
-  else if (control?.matches("[data-copy]")) copy(control);
-  else if (control?.matches("[aria-expanded]")) {
-    control.setAttribute("aria-expanded", control.closest("tbody").classList.toggle("expanded"));
+  const control = event.target.closest("a, button, summary");
+  if (!control) return;
+  if (control.matches("a[href^='#']") && !(event.ctrlKey || event.metaKey || event.shiftKey)) {
+    event.preventDefault();
+    follow(control.getAttribute("href").slice(1));
+    return;
   }
+  if (control.matches("summary")) setTimeout(toggled, 0, control); // It opens only after this event.
+  else if (control.matches("[data-copy], [data-link]")) copy(control);
+  else if (control.matches("[aria-expanded]")) expand(control.closest("tbody"), control.getAttribute("aria-expanded") !== "true");
+  else if (control.id === "more") showMore();
+  else if (control.id === "clear") {
+    clearFilters();
+    controls[0].focus();
+  }
+  remember();
+});
+
+byId("filters")?.addEventListener("input", () => {
+  filter();
+  // A link to a card that the filters hide would clear them.
+  if (byId(anchor)?.closest("[hidden]")) anchor = "";
+  remember();
 });
 
 // A table is one tab stop, and the arrow keys move within it.
@@ -154,6 +92,14 @@ function neighbour(control, key) {
   return shown[shown.indexOf(control) + (key === "ArrowLeft" || key === "ArrowUp" ? -1 : 1)];
 }
 
+// The head and the first column stay in view, so a control must be scrolled out from under them.
+function bringOut(control, table) {
+  const corner = table.rows[0].cells[0];
+  table.parentElement.style.scrollPaddingTop = `${corner.offsetHeight}px`;
+  table.parentElement.style.scrollPaddingLeft = control.closest("th") ? "0" : `${corner.offsetWidth}px`;
+  control.scrollIntoView({ block: "nearest", inline: "nearest" });
+}
+
 for (const table of all("[data-arrows]")) {
   const stops = all("a, button", table);
   const stopAt = (chosen) => stops.forEach((stop) => (stop.tabIndex = stop === chosen ? 0 : -1));
@@ -162,6 +108,10 @@ for (const table of all("[data-arrows]")) {
   table.addEventListener("keydown", (event) => {
     if (!event.key.startsWith("Arrow") || event.altKey || event.metaKey) return;
     event.preventDefault();
-    neighbour(event.target, event.key)?.focus();
+    const next = neighbour(event.target, event.key);
+    next?.focus({ preventScroll: true });
+    if (next) bringOut(next, table);
   });
 }
+
+keepPlace();

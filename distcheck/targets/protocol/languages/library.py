@@ -130,7 +130,7 @@ class Library:
         layout = self.layouts[implementation]
         forms = dict.fromkeys(layout.whole if counts else (), self.language.whole)
         for name, domain in layout.parameters.items():
-            if isinstance(domain, Covariance):
+            if isinstance(domain, Covariance) or getattr(domain, "form", "") == "covariance":
                 forms[name] = forms[OTHER + name] = self.language.matrix
         return {name: forms.get(name, "{0}").format(text) for name, text in texts.items()}
 

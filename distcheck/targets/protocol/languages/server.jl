@@ -11,6 +11,10 @@ foreach(name -> println("has ", name), members())
 println("ready")
 flush(stdout)
 
+# Rmath prints its warnings, so the answers get a stream of their own.
+const answers = fdio(ccall(:dup, Cint, (Cint,), 1))
+redirect_stdout(stderr)
+
 decode(field) = ntoh.(reinterpret(Float64, hex2bytes(field)))
 encode(values) = bytes2hex(reinterpret(UInt8, hton.(convert(Vector{Float64}, values))))
 
@@ -27,9 +31,9 @@ end
 for line in eachline(stdin)
     id, method, name, fields... = split(line, ' ')
     try
-        write(stdout, "$id ok $(answer(method, name, decode.(fields)))\n")
+        write(answers, "$id ok $(answer(method, name, decode.(fields)))\n")
     catch error
-        write(stdout, "$id error $(replace(first(sprint(showerror, error), 500), r"\s+" => " "))\n")
+        write(answers, "$id error $(replace(first(sprint(showerror, error), 500), r"\s+" => " "))\n")
     end
-    flush(stdout)
+    flush(answers)
 end

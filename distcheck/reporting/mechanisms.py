@@ -1,0 +1,136 @@
+"""Mechanisms that recur across families, each known by its symptom. The first that fits is taken."""
+
+import math
+import re
+from collections.abc import Callable
+
+import numpy as np
+
+from distcheck.model.methods import BY_LABEL, kin_of
+from distcheck.reporting.harm import REMOTE, is_abort, is_at_infinity, is_remote, numbers
+from distcheck.reporting.text import one_line
+from distcheck.results import Finding, Result
+
+SUBJECTS = {"density": "A density", "tails": "A cdf or survival function", "quantiles": "A quantile"}
+
+
+def _limits(finding: Finding) -> "np.finfo[np.floating]":
+    return np.finfo("float32" if finding.dtype == "float32" else "float64")
+
+
+def _subject(finding: Finding) -> str:
+    return SUBJECTS.get(kin_of(finding.method), finding.method)
+
+
+def _excused(_: Result, finding: Finding) -> str | None:
+    return finding.excuse and f"Within a limit of the target: {finding.excuse}"
+
+
+def _remote(_: Result, finding: Finding) -> str | None:
+    if not is_remote(finding):
+        return None
+    power = round(math.log10(REMOTE[finding.dtype]))
+    return f"Faults that take numbers beyond 1e{power}, or below 1e-{power}"
+
+
+def _infinite(_: Result, finding: Finding) -> str | None:
+    return "NaN at an infinite point" if finding.kind == "nan" and is_at_infinity(finding) else None
+
+
+def _off_the_support(result: Result, finding: Finding) -> str | None:
+    if result.check == "support.edges" and finding.kind == "nan":
+        return f"{_subject(finding)} is NaN on an edge of the support"
+    if result.check != "support.outside" or finding.kind in ("exception", "hang", "crash"):
+        return None
+    discrete = any(method.endswith("pmf") for method in result.methods)
+    if discrete and any(0 < x % 1 < 1 for x in numbers(finding.x)):
+        return f"{_subject(finding)} does not provide for points between whole numbers"
+    return f"{_subject(finding)} does not provide for points outside the support"
+
+
+def _log_of_zero(_: Result, finding: Finding) -> str | None:
+    expected = max(numbers(finding.expected), default=0)
+    underflows = -math.inf < expected < math.log(_limits(finding).tiny)
+    if BY_LABEL[finding.method].log and finding.got == -math.inf and underflows:
+        return f"{_subject(finding)} underflows before its log is taken"
+    return None
+
+
+def _by_complement(_: Result, finding: Finding) -> str | None:
+    vanishes = any(0 < level < _limits(finding).eps for level in numbers(finding.x))
+    return "isf fails at levels that vanish beside 1" if finding.method == "isf" and vanishes else None
+
+
+def _below_rounding(_: Result, finding: Finding) -> str | None:
+    method, values = BY_LABEL[finding.method], numbers(finding.got, finding.expected)
+    if method.role != "tail" or finding.severity == "error" or len(values) != 2:
+        return None
+    got, expected = np.nan_to_num(np.exp(np.minimum(values, 1))) if method.log else values
+    lost = abs(got - expected) < 100 * _limits(finding).eps
+    return "A tail probability is right only to within rounding beside 1" if lost else None
+
+
+def _large_integers(_: Result, finding: Finding) -> str | None:
+    large = any(isinstance(value, int) and abs(value) > 10**6 for value in finding.at.values())
+    if large and finding.kind == "wrong" and BY_LABEL[finding.method].order:
+        return "A moment is wrong where an argument is a large integer"
+    return None
+
+
+def _kink(_: Result, finding: Finding) -> str | None:
+    at_zero = finding.method == "grad" and finding.kind == "wrong" and 0 in finding.at.values()
+    return "A derivative is wrong where an input is exactly 0" if at_zero else None
+
+
+def _costly(_: Result, finding: Finding) -> str | None:
+    if finding.kind in ("hang", "crash") and finding.severity == "warning" and not is_abort(finding):
+        return "Calls that take too much time or memory, far in a tail or at extreme parameters"
+    return None
+
+
+def _nonexistent(_: Result, finding: Finding) -> str | None:
+    if finding.kind == "imprecise" and not all(map(math.isfinite, numbers(finding.expected))):
+        return "NaN is given for an infinite moment, or the reverse"
+    return None
+
+
+def _of_arrays(result: Result, finding: Finding) -> str | None:
+    if result.check == "arrays.batch" and finding.kind == "shape":
+        return "A statistic lacks the shape of the batch"
+    return {"arrays.integers": "Arithmetic in 32-bit integers", "arrays.nan": "NaN passes for a number"}.get(
+        result.check
+    )
+
+
+BY_SYMPTOM: tuple[Callable[[Result, Finding], str | None], ...] = (
+    _excused,
+    _remote,
+    _infinite,
+    _off_the_support,
+    _log_of_zero,
+    _by_complement,
+    _below_rounding,
+    _large_integers,
+    _kink,
+    _costly,
+    _nonexistent,
+    _of_arrays,
+)
+
+
+def symptom(result: Result, finding: Finding) -> str | None:
+    """A finding with one of these explains only others that have it too."""
+    return next(filter(None, (named(result, finding) for named in BY_SYMPTOM)), None)
+
+
+def _own_words(finding: Finding) -> str | None:
+    """One warning or exception comes from one piece of code, unless it is NumPy's on any arithmetic."""
+    if finding.kind == "exception":
+        return "Raises " + one_line(re.sub(r"\b\d[\d.e+-]*", "N", finding.message.split(": ", 1)[-1]), 120)
+    if finding.warned and "encountered in" not in finding.warned:
+        return f"{_subject(finding)} is wrong, with {one_line(finding.warned, 120)}"
+    return None
+
+
+def mechanism(result: Result, finding: Finding) -> str | None:
+    return symptom(result, finding) or _own_words(finding)
