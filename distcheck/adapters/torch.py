@@ -73,7 +73,7 @@ def floored(shape: str) -> tuple[Exclusion, ...]:
 
 
 CLAMPED_P = clamped("min(p, 1 - p)", "logpdf", "entropy", "grad")
-CLAMPED_PROBS = clamped("min(probs)", "logpdf")
+CLAMPED_PROBS = clamped("min(probs)", "logpdf", "kl")
 
 
 def bind(family: str, call: str, methods: str, **more: Any) -> Binding:

@@ -93,8 +93,13 @@ def having(*roles: Role) -> tuple[str, ...]:
     return tuple(method.name for method in _TABLE if method.role in roles)
 
 
+def method_of(label: str) -> Method:
+    """A saved report may name one that this release does not know."""
+    return BY_LABEL.get(label) or Method(label, "statistic")
+
+
 def kin_of(label: str) -> str:
-    return BY_LABEL[label].kin or label
+    return method_of(label).kin or label
 
 
 DENSITIES, TAILS, QUANTILES = having("density"), having("tail"), having("quantile")

@@ -5,7 +5,7 @@ from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from distcheck.model.methods import BY_LABEL, MOMENTS, kin_of
+from distcheck.model.methods import MOMENTS, kin_of, method_of
 from distcheck.reporting.harm import harm
 from distcheck.reporting.mechanisms import mechanism
 from distcheck.reporting.text import SYMPTOMS
@@ -97,7 +97,7 @@ def causes(results: Sequence[Result], wanted: Callable[[Finding], bool] = lambda
 def _likeness(cause: Cause) -> Hashable:
     """The forms of a class, such as by probs and by logits, share their code, and so do its moments."""
     result, finding = cause.result, cause.finding
-    kin = "moments" if BY_LABEL[finding.method].name in MOMENTS else kin_of(finding.method)
+    kin = "moments" if method_of(finding.method).name in MOMENTS else kin_of(finding.method)
     return result.origin, result.implementation.partition("(")[0], kin, finding.region
 
 

@@ -7,7 +7,7 @@ import math
 
 import numpy as np
 
-from distcheck.model.methods import BY_LABEL
+from distcheck.model.methods import method_of
 from distcheck.results import Finding, Kind, Result, Value
 
 NOTICED: dict[Kind, float] = {"nan": 0.65, "exception": 0.6, "shape": 0.45, "hang": 0.55, "crash": 0.55}
@@ -46,7 +46,7 @@ def decades(number: float) -> float:
 
 def is_at_infinity(finding: Finding) -> bool:
     """The ends of an interval of draws are no point."""
-    return BY_LABEL[finding.method].role != "sampler" and any(map(math.isinf, numbers(finding.x)))
+    return method_of(finding.method).role != "sampler" and any(map(math.isinf, numbers(finding.x)))
 
 
 def is_remote(finding: Finding) -> bool:
@@ -62,14 +62,14 @@ def is_abort(finding: Finding) -> bool:
 
 
 def _is_impossible(finding: Finding) -> bool:
-    low, high = BY_LABEL[finding.method].possible
+    low, high = method_of(finding.method).possible
     margin = 1e-6  # a probability that rounds just past 1 harms no one
     return any(got < low - margin or got > high + margin for got in numbers(finding.got))
 
 
 def _error(finding: Finding) -> float:
     """Of the value that is shown. A size may be that of another value, or be measured as a probability."""
-    got, expected, method = numbers(finding.got), numbers(finding.expected), BY_LABEL[finding.method]
+    got, expected, method = numbers(finding.got), numbers(finding.expected), method_of(finding.method)
     if len(got) != 1 or len(expected) != 1 or not math.isfinite(gap := abs(got[0] - expected[0])):
         return finding.size or 1
     if method.role == "sampler":  # a misplaced share of 10% is gross
@@ -91,7 +91,7 @@ def _wrongness(finding: Finding) -> float:
 
 def _nearness(finding: Finding) -> float:
     """Of the input that is farthest from everyday use."""
-    method, far = BY_LABEL[finding.method], finding.region == "extreme"
+    method, far = method_of(finding.method), finding.region == "extreme"
     stretch = SINGLE if finding.dtype == "float32" else 1
     parameters = numbers(*finding.params.values(), *finding.other.values())
     distances = [(max([*map(decades, parameters), LEAST_EXTREME / stretch if far else 0]), OF_A_NUMBER)]
@@ -107,7 +107,7 @@ def _nearness(finding: Finding) -> float:
 
 def harm(result: Result, finding: Finding) -> float:
     """About 1 for a silent and gross fault in everyday use, and near 0 for one that matters to no one."""
-    method = BY_LABEL[finding.method]
+    method = method_of(finding.method)
     rarities = (
         (method.role == "density" and result.check == "support.outside", DENSITY_OUTSIDE),
         (method.role == "tail" and method.log, LOG_TAIL),

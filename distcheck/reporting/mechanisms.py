@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from distcheck.model.methods import BY_LABEL, kin_of
+from distcheck.model.methods import kin_of, method_of
 from distcheck.reporting.harm import REMOTE, is_abort, is_at_infinity, is_remote, numbers
 from distcheck.reporting.text import one_line
 from distcheck.results import Finding, Result
@@ -51,7 +51,7 @@ def _off_the_support(result: Result, finding: Finding) -> str | None:
 def _log_of_zero(_: Result, finding: Finding) -> str | None:
     expected = max(numbers(finding.expected), default=0)
     underflows = -math.inf < expected < math.log(_limits(finding).tiny)
-    if BY_LABEL[finding.method].log and finding.got == -math.inf and underflows:
+    if method_of(finding.method).log and finding.got == -math.inf and underflows:
         return f"{_subject(finding)} underflows before its log is taken"
     return None
 
@@ -62,7 +62,7 @@ def _by_complement(_: Result, finding: Finding) -> str | None:
 
 
 def _below_rounding(_: Result, finding: Finding) -> str | None:
-    method, values = BY_LABEL[finding.method], numbers(finding.got, finding.expected)
+    method, values = method_of(finding.method), numbers(finding.got, finding.expected)
     if method.role != "tail" or finding.severity == "error" or len(values) != 2:
         return None
     got, expected = np.nan_to_num(np.exp(np.minimum(values, 1))) if method.log else values
@@ -72,7 +72,7 @@ def _below_rounding(_: Result, finding: Finding) -> str | None:
 
 def _large_integers(_: Result, finding: Finding) -> str | None:
     large = any(isinstance(value, int) and abs(value) > 10**6 for value in finding.at.values())
-    if large and finding.kind == "wrong" and BY_LABEL[finding.method].order:
+    if large and finding.kind == "wrong" and method_of(finding.method).order:
         return "A moment is wrong where an argument is a large integer"
     return None
 

@@ -278,7 +278,8 @@ def from_scale(axis: Scalar, scaled: float, least: float = 1) -> float:
 
 def decades(axis: Scalar, value: float) -> float:
     """The signed distance of a value from its axis's example. Boundary values count as near."""
-    if value in axis.boundary or not axis.admits(value) or (value <= 0 and not isinstance(axis, Real)):
+    signed = isinstance(axis, Real) or axis.low < 0
+    if value in axis.boundary or not axis.admits(value) or (value <= 0 and not signed):
         return 0.5 if value > axis.example else -0.5
-    example = axis.example if isinstance(axis, Real) else axis.example or 1
-    return (to_scale(axis, value) - to_scale(axis, example)) / math.log(10)
+    example, least = (axis.example, -1) if signed else (axis.example or 1, 1)
+    return (to_scale(axis, value, least) - to_scale(axis, example, least)) / math.log(10)

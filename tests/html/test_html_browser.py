@@ -1,9 +1,8 @@
-"""The page in headless Chromium. Every test also fails on a console error or a request for anything."""
+"""The page in a browser."""
 
 import html
 import math
 import re
-import shutil
 import subprocess
 import sys
 
@@ -13,49 +12,22 @@ from sample_reports import HOSTILE, failing, finding, hostile, plot, report, res
 from distcheck.reporting.html import render, render_index
 from distcheck.reporting.text import visible
 
-playwright = pytest.importorskip("playwright.sync_api", reason="playwright is not installed")
-expect = playwright.expect
-CHROMIUM = shutil.which("chromium")
-pytestmark = pytest.mark.skipif(not CHROMIUM, reason="chromium is not on the PATH")
+expect = pytest.importorskip("playwright.sync_api", reason="playwright is not installed").expect
 
 CAUSES = "#list > .finding:visible"
 OPEN_ALL = "document.querySelectorAll('details').forEach(details => details.open = true)"
 
 
-@pytest.fixture(scope="module")
-def context():
-    with playwright.sync_playwright() as driver:
-        browser = driver.chromium.launch(executable_path=CHROMIUM)
-        yield browser.new_context(permissions=["clipboard-read"], offline=True)
-        browser.close()
-
-
-@pytest.fixture
-def visit(context, tmp_path):
-    page, path, complaints = context.new_page(), tmp_path / "report.html", []
-    page.on("console", lambda message: complaints.append(message.text))
-    page.on("pageerror", lambda error: complaints.append(error))
-    page.on("request", lambda request: request.url == path.as_uri() or complaints.append(request.url))
-
-    def visit(source, fragment=""):
-        path.write_text(source, encoding="utf-8")
-        page.goto(path.as_uri() + fragment)
-        return page
-
-    yield visit
-    page.close()
-    assert complaints == []
-
-
-def copy_bug_report(page, card):
-    card.get_by_role("button", name="Copy bug report").first.click()
+def copied(card, button="Copy bug report"):
+    card.evaluate("() => addEventListener('copy', () => window.copied = document.activeElement.value)")
+    card.get_by_role("button", name=button).first.click()
     expect(card.get_by_role("button", name="Copied")).to_be_visible()
-    return page.evaluate("navigator.clipboard.readText()")
+    return card.evaluate("() => window.copied")
 
 
 def open_everything(page):
     page.evaluate(OPEN_ALL)
-    expect(page.locator("[data-plot], [data-digits], [data-text]")).to_have_count(0)
+    expect(page.locator("[data-plot], [data-digits], [data-markup]")).to_have_count(0)
 
 
 def test_a_real_audit_leads_from_a_cell_to_a_bug_report_that_reproduces(visit, tmp_path):
@@ -66,15 +38,15 @@ def test_a_real_audit_leads_from_a_cell_to_a_bug_report_that_reproduces(visit, t
     expect(page.locator(".verdict")).to_contain_text("in ordinary use")
 
     page.get_by_role("link", name="accuracy: errors").click()
-    evidence = page.locator(".topic:target")
+    evidence = page.locator(".topic:focus")
     expect(evidence).to_be_in_viewport()
     expect(evidence.locator(".digits table").first).to_be_attached()
     evidence.locator("li", has_text="entropy is wrong error").get_by_role("link").first.click()
-    card = page.locator(".finding:target")
+    card = page.locator("#" + page.locator(".finding:has(> summary:focus)").get_attribute("id"))
     expect(card.locator("figure > svg").first).to_be_visible()
-    copied = copy_bug_report(page, card)
-    assert re.search(r"scipy \d", copied)
-    script = re.search(r"```python\n(.*?)```", copied, re.DOTALL)[1]
+    text = copied(card)
+    assert re.search(r"scipy \d", text)
+    script = re.search(r"```python\n(.*?)```", text, re.DOTALL)[1]
     rerun = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=False)
     assert rerun.returncode == 1
     assert "Traceback" not in rerun.stderr
@@ -104,18 +76,18 @@ def test_filters(visit):
     expect(titles).to_have_text(everything)
     page.get_by_label("Search").fill("PPF poisson")
     expect(titles).to_have_text(["ppf is wrong"])
-    expect(page.locator("#shown")).to_have_text("1 of 3 match.")
+    expect(page.locator("#shown")).to_have_text("1 of 3 entries match.")
 
     page.locator(".where a").click()  # A link wins over a filter that hides its target.
     expect(page.locator("#finding-cause .case").first).to_be_in_viewport()
 
 
 def test_a_long_list_of_warnings_is_cut_short_but_reachable(visit):
-    findings = [finding(f"w{index}", severity="warning") for index in range(30)]
-    page = visit(render([report(result(status="warn", findings=findings))]))
-    expect(page.locator(CAUSES)).to_have_count(20)
+    warned = (result(family=f"F{i}", findings=[finding(f"w{i}", severity="warning")]) for i in range(50))
+    page = visit(render([report(*warned)]))
+    expect(page.locator(CAUSES)).to_have_count(40)
     page.get_by_role("button", name="Show 10 more").click()
-    expect(page.locator(CAUSES)).to_have_count(30)
+    expect(page.locator(CAUSES)).to_have_count(50)
 
 
 def test_the_first_error_is_open_with_its_plot(visit):
@@ -128,6 +100,7 @@ def test_an_address_opens_its_finding(visit):
     page = visit(render([failing()]), "#finding-effect")
     expect(page.locator("#finding-effect .case")).to_be_in_viewport()
     expect(page.locator("#finding-effect pre")).to_contain_text("logsf() > 6")
+    assert copied(page.locator("#finding-effect"), "Copy link") == page.url
 
 
 def test_the_matrix_works_by_keyboard(visit):
@@ -143,10 +116,10 @@ def test_links_and_copying_work_in_a_sandboxed_iframe(visit):
     page = visit(f'<iframe sandbox="allow-scripts" width="900" height="600" srcdoc="{source}"></iframe>')
     frame = page.frame_locator("iframe")
     frame.locator(".where a").click()
-    copied = copy_bug_report(page, frame.locator("#finding-cause"))
+    text = copied(frame.locator("#finding-cause"))
     facts = ["lib 1.0", "`lib.poisson(30000.0).entropy()`", "`3.29`", "`6.57`", "from about 1e4 up", "logsf"]
     for fact in [*facts, "```python\nimport lib\n"]:
-        assert fact in copied
+        assert fact in text
 
 
 def test_hostile_text_is_inert(visit):
@@ -164,7 +137,7 @@ def test_hostile_text_is_inert(visit):
         ".digits th",
     ]:
         assert page.locator(selector).first.text_content() == visible(HOSTILE)
-    assert visible(HOSTILE) in copy_bug_report(page, page.locator(CAUSES).first)
+    assert visible(HOSTILE) in copied(page.locator(CAUSES).first)
 
 
 def test_the_index_is_inert_and_opens_a_family(visit):
