@@ -12,7 +12,8 @@ from distcheck.catalog.family import Unanswerable, Undefined
 from distcheck.catalog.reference import Reference, to_balls, with_logs
 from distcheck.model.methods import TAILS
 
-BITS = 256
+BITS = 384
+"""From here on, the catalog's series are summed far enough for a difference over STEP."""
 STEP = arb(2) ** -80
 AGREEMENT = 1e-10
 NEWTON_STEPS = 8

@@ -48,7 +48,8 @@ def _arrangements(case: Case, method: str, x: Array, inner: int) -> Iterator[Arr
         yield Arrangement("as a float", order, float, refusable=True)
         yield Arrangement("as an int32", order, np.int32, refusable=True)
     elif x.ndim == 1 and (whole := np.flatnonzero((x == np.round(x)) & (np.abs(x) < 1000))).size:
-        yield Arrangement("as an integer", whole, np.int64, refusable=True)
+        kind = np.int32 if case.precision.dtype == "float32" else np.int64
+        yield Arrangement("as an integer", whole, kind, refusable=True)
 
 
 def _rearranged(

@@ -65,6 +65,10 @@ def _share_counts(first: Case, second: Case) -> bool:
     )
 
 
+def _signs(case: Case) -> str:
+    return repr([np.sign(value).tolist() for value in case.params.values()])
+
+
 def pairs(case: Case, partner: Subject) -> Iterator[tuple[Case, Case]]:
     """The case with a law whose support holds its own, and with one whose support does not.
 
@@ -76,7 +80,9 @@ def pairs(case: Case, partner: Subject) -> Iterator[tuple[Case, Case]]:
     for inside in (True, False):
         group = [other for other in others if _lies_within(case, other) == inside]
         if case.trial.thorough:
-            yield from ((case, other) for other in group[:CLOSE_LOOK])
+            # A formula often has one branch for each sign of a location.
+            by_signs = {_signs(other): other for other in reversed(group)}
+            yield from ((case, other) for other in dict.fromkeys([*group[:CLOSE_LOOK], *by_signs.values()]))
         elif group:
             yield case, group[case.trial.steady_seed % len(group)]
     if case.trial.thorough:

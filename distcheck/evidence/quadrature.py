@@ -26,6 +26,8 @@ NODES_PER_BLOCK = 256
 
 FAR = 1000
 """Widths from the centre. A density that ends nearer than this has a light tail, or an edge."""
+DIED_AWAY = 40
+"""In a log density, more than any power that leaves a fourth moment in doubt falls over one block."""
 PLAIN_FALL = 3
 """In a log density, more than the noise of one that is about to lose its last digit."""
 
@@ -258,7 +260,10 @@ def _last_stretch(x: Array, logs: Array, bulk: Bulk) -> Array:
         distances = (x - bulk.centre) * math.copysign(1, end) / bulk.width
         last = distances[logs > -np.inf].max(initial=0)
         if FAR < last < distances.max():
-            cells |= distances.max(axis=1) > last / END_RATIO
+            stretch = (distances > last / END_RATIO) & (logs > -np.inf)
+            # A far peak has died away by itself before the drop.
+            if logs[stretch].min() > logs[stretch].max() - DIED_AWAY:
+                cells |= distances.max(axis=1) > last / END_RATIO
     return cells
 
 

@@ -2,9 +2,7 @@
 
 import re
 
-from distcheck.results import Kind
-
-SYMPTOMS: dict[Kind, str] = {
+SYMPTOMS = {
     "wrong": "is wrong",
     "imprecise": "loses digits",
     "nan": "returns NaN",

@@ -141,7 +141,7 @@ def test_a_finding_has_round_parameters_and_says_how_far_it_reaches():
     (finding,) = errors(audit(exponential(wrong_above_500()), "accuracy.statistics", profile="default"))
     assert finding.params == {"rate": 1000}
     assert (finding.got, finding.expected) == pytest.approx((0.002, 0.001))
-    assert finding.reach.startswith("rate from about 5")
+    assert "rate from 50" in finding.reach
 
 
 def test_beyond_a_users_range_a_fault_is_a_warning():

@@ -88,7 +88,7 @@ def test_a_climb_finds_a_fault_that_no_screened_case_showed():
 
 def test_the_reach_of_a_fault_is_found():
     search = searched(SWEEP, window=lambda a, b: 25 <= a <= 171, everywhere=lambda a, b: 1)
-    words = reach.probed(search, "window", search.simplest("window", shrink=True))
-    assert words.startswith("a from")
-    assert [float(end) for end in re.findall(r"\d[\d.]*", words)] == pytest.approx([25, 171], rel=0.05)
-    assert reach.probed(search, "everywhere", SPACE.start()) == "across the ordinary range"
+    reach.probe(search, "window", search.simplest("window", shrink=True))
+    ends = re.search(r"a from (\S+) to ([^,]+)", reach.told(search, "window")).groups()
+    assert [*map(float, ends)] == pytest.approx([25, 171], rel=0.05)
+    assert re.match(r"(\d+) of \1 cases failed", reach.told(search, "everywhere"))

@@ -347,6 +347,6 @@ def test_audit_finds_that_jstats_poisson_mass_overflows(opened):
         "jstat", families=["Poisson"], checks=["accuracy.points"], profile="quick", jobs=1
     )
     [finding] = [f for f in report.findings if (f.method, f.kind, f.severity) == ("pmf", "nan", "error")]
-    assert 100 <= float(re.fullmatch(r"rate from about (\S+) up", finding.reach)[1]) <= 170
+    assert 100 <= float(re.search(r"rate from (\S+) to", finding.reach)[1]) <= 170
     result = subprocess.run(["node", "-"], input=finding.reproducer, capture_output=True, text=True)
     assert result.returncode == 1 and "observed" in result.stdout

@@ -198,6 +198,6 @@ def test_audit_finds_where_the_rust_example_breaks(rust, tmp_path):
     report = distcheck.audit(rust, profile="quick", checks=["sampling"], jobs=1)
     [finding] = [each for each in report.findings if each.severity == "error" and not each.cause]
     assert (finding.method, finding.kind) == ("sample", "biased")
-    assert 735 <= float(re.fullmatch(r"rate from about (\S+) up", finding.reach)[1]) <= 765
+    assert 735 <= float(re.search(r"rate from (\S+) to", finding.reach)[1]) <= 765
     result = run(finding.reproducer, tmp_path)
     assert result.returncode == 1 and "observed" in result.stdout

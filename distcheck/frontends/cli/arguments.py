@@ -15,7 +15,7 @@ TARGET_HELP = (
 )
 OUT_HELP = "the folder for %s (default: reports/latest)"
 EPILOG = (
-    "Start with `distcheck audit scipy --exit-zero`. "
+    "Start with `distcheck audit scipy --family Poisson --exit-zero`. "
     "Exit status: 0 no errors, 1 errors found, 2 the job could not be done."
 )
 

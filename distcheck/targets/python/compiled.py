@@ -50,7 +50,8 @@ def cast(binding: Binding, call: Call, dtype: str) -> dict[str, Any]:
     typed = {}
     for name, value in _values(binding, call).items():
         array = np.asarray(value)
-        counts = name.removeprefix("other_") in binding.integers
+        # A check gives int32 on purpose, to see what the library makes of its own type of integer.
+        counts = name.removeprefix("other_") in binding.integers or array.dtype == np.int32 == whole.dtype
         fits = counts and np.all((np.abs(array) < whole.max) & (array == np.floor(array)))
         typed[name] = array.astype(whole.dtype if fits else dtype)[()]
     return typed
@@ -89,7 +90,8 @@ class CompiledRunner(Runner):
             rows = [tuple((values | {"x": point}).values()) for point in values["x"]]
             function = self._compile(binding, call, rows[0])
             answer = np.array([function(*row) for row in rows])
-        elif np.ndim(values.get("x", 0)) and binding.padded and len(values["x"]):
+        elif np.ndim(values.get("x", 0)) and binding.padded and len(values["x"]) > bool(call.batch):
+            # One point may broadcast against a batch, which more of them would not.
             answer = self._in_pieces(binding, call, values)
         else:
             answer = self._compile(binding, call, tuple(values.values()))(*values.values())
