@@ -19,8 +19,7 @@ from distcheck.model.calls import Call, CallFailed, Claim, Raised
 from distcheck.model.ledger import Details, Evidence, Fault, Invalid, NoVerdict
 from distcheck.model.methods import POINTWISE
 from distcheck.model.words import assignments
-from distcheck.search.space import number
-from distcheck.search.sweep import ordinary_sweep
+from distcheck.search import sweep
 
 Shape = tuple[int, ...]
 ROW, COLUMN, GRID = (3,), (2, 1), (2, 3)
@@ -63,7 +62,7 @@ def _is_within_limits(case: Case) -> bool:
 def _nearby(case: Case) -> Iterator[Case]:
     """Other cases near the example, each with its own inputs."""
     space, seen = case.subject.space, [case.inputs]
-    for point in reversed(ordinary_sweep(space)):
+    for point in reversed(sweep.ordinary_sweep(space)):
         with contextlib.suppress(Invalid):
             other = Case.of(case.trial, case.subject, space.exact(point))
             if (
@@ -81,12 +80,11 @@ def _nearby(case: Case) -> Iterator[Case]:
 def on_boundaries(case: Case) -> Iterator[Case]:
     """The example with one parameter at a boundary value, such as p = 0, which takes another branch."""
     space = case.subject.space
-    for name, axis in space.axes.items():
-        for value in axis.boundary:
-            with contextlib.suppress(Invalid):
-                other = Case.of(case.trial, case.subject, space.exact(space.start() | {name: number(value)}))
-                if _shapes(other) == _shapes(case) and _is_within_limits(other):
-                    yield other
+    for point in sweep.on_boundaries(space):
+        with contextlib.suppress(Invalid):
+            other = Case.of(case.trial, case.subject, space.exact(point))
+            if _shapes(other) == _shapes(case) and _is_within_limits(other):
+                yield other
 
 
 def single(case: Case) -> Batch:

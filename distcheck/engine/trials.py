@@ -85,6 +85,7 @@ class Trials:
         close = math.ceil(profile.close * min(cases, FULL_WEIGHT) / FULL_WEIGHT)
         return Quota(
             ordinary=math.ceil(min(cases, len(ordinary_sweep(self.space))) * profile.sweep),
+            boundaries=not in_catalog and cases >= FEW_CASES,
             extreme=math.ceil(min(extremes, len(extreme_sweep(self.space))) * profile.sweep**2),
             drawn=close if cases >= FEW_CASES or profile.sweep >= 1 else 0,
             screened=0 if costly else math.ceil(profile.examples * check.share_screened(self.subject)),

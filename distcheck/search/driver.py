@@ -10,7 +10,7 @@ from distcheck.search import switches
 from distcheck.search.cube import point_at, sides
 from distcheck.search.space import Number, Point, Space, decades, number
 from distcheck.search.strategies import Position, climb, spread
-from distcheck.search.sweep import extreme_sweep, ordinary_sweep
+from distcheck.search.sweep import extreme_sweep, on_boundaries, ordinary_sweep
 
 EXTREME_SWITCHES = 12
 WORTH_CLIMBING = 0.5
@@ -43,6 +43,8 @@ class Quota:
     """How many cases of each kind."""
 
     ordinary: int = 0
+    boundaries: bool = False
+    """Whether every boundary value is tried, even if the sweep is cut short before it."""
     extreme: int = 0
     drawn: int = 0
     """Of the cases that Hypothesis spreads over the ordinary range, those that get a full look."""
@@ -88,7 +90,8 @@ class Search:
         space = self.space
         positions = spread(sides(space), quota.spread, seed)
         drawn = [point_at(space, position) for position in positions[: quota.drawn]]
-        fresh = {repr(point): point for point in [*ordinary_sweep(space)[: quota.ordinary], *drawn]}
+        swept = ordinary_sweep(space)[: quota.ordinary] + (on_boundaries(space) if quota.boundaries else [])
+        fresh = {repr(point): point for point in [*swept, *drawn]}
         points = [point for key, point in fresh.items() if (key, None) not in self._outcomes]
         for point, outcome in zip(points, self._scan(points, "full"), strict=True):
             self._keep(point, None, outcome)
@@ -137,12 +140,12 @@ class Search:
         failing = [(point, outcome.sizes[fault]) for point, outcome in self.seen if fault in outcome.sizes]
         plain = min(PLAIN, max(size for _, size in failing) / 2)
         best = min((point for point, size in failing if size >= plain), key=self._complexity)
-        tried: list[Point] = []
+        tried: list[str] = []
         while shrink and len(tried) < SHRINK_STEPS:
-            candidate = next((point for point in self._simpler(best) if point not in tried), None)
+            candidate = next((point for point in self._simpler(best) if repr(point) not in tried), None)
             if candidate is None:
                 break
-            tried.append(candidate)
+            tried.append(repr(candidate))
             size = self.size(candidate, fault)
             best = candidate if size is not None and size >= plain else best
         return best
@@ -164,6 +167,8 @@ class Search:
     def _simpler(self, point: Point) -> Iterator[Point]:
         start = self.space.start()
         changed = [name for name in start if point[name] != start[name]]
+        if typed := {name: Fraction(point[name]) for name in self.space.axes if isinstance(point[name], int)}:
+            yield point | typed
         yield from (point | {name: start[name]} for name in changed)
         for name in changed:
             if name in self.space.axes and _digits(point[name]) > 1:

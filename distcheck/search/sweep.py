@@ -133,6 +133,13 @@ def _integer_typed(space: Space, sizes: Iterable[int]) -> Iterator[Point]:
             yield space.start() | changes
 
 
+def on_boundaries(space: Space) -> list[Point]:
+    """The example, with one parameter at a time on each of its boundary values."""
+    return [
+        space.start() | {name: number(value)} for name, axis in space.axes.items() for value in axis.boundary
+    ]
+
+
 def irregular(space: Space) -> Point:
     """Every parameter moved off its example, to a value that is not whole unless it has to be."""
     point = space.start()

@@ -23,9 +23,7 @@ LOC, SCALE = -3, 4
 
 def _range(shape: Any, example: float) -> Scalar:
     low, high = (round(float(end), 9) for end in shape.domain)  # SciPy moves an open end in by one float
-    closed = tuple(
-        end for end, within in zip((low, high), shape.inclusive, strict=True) if within and math.isfinite(end)
-    )
+    closed = tuple(end for end in (low, high) if end in shape.domain and math.isfinite(end))
     if shape.integrality:
         return count(int(max(low, 1)), MOST)
     if math.isfinite(high):
