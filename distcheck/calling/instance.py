@@ -54,7 +54,7 @@ class Instance(Caller):
     def where(self) -> str:
         """Integers are named, since the same call on floats may well be right."""
         space = self.subject.space
-        typed = [n for n, value in self.inputs.items() if isinstance(value, int) and not space.is_whole(n)]
+        typed = [n for n in space.axes if isinstance(self.inputs.get(n), int) and not space.is_whole(n)]
         return super().where + (f" (with {' and '.join(typed)} passed as int)" if typed else "")
 
     @cached_property
