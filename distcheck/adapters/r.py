@@ -67,7 +67,13 @@ OTHERS = (
     ),
     other("chisq", "{df}, ncp = {ncp}", "interval(0, inf)", {"df": SHAPE, "ncp": NCP}),
     other("f", "{d1}, {d2}, ncp = {ncp}", "interval(0, inf)", {"d1": SHAPE, "d2": SHAPE, "ncp": NCP}),
-    other("t", "{df}, ncp = {ncp}", "interval(-inf, inf)", {"df": SHAPE, "ncp": real(-5, 5)}),
+    other(
+        "t",
+        "{df}, ncp = {ncp}",
+        "interval(-inf, inf)",
+        {"df": SHAPE, "ncp": real(-5, 5)},
+        limits=(Exclusion("df < 1", "R documents cancellation in the noncentral upper tail", warns=True),),
+    ),
 )
 
 BINDINGS = (
