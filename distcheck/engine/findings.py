@@ -185,7 +185,7 @@ class Findings:
         if fault.signature.is_error and not (plot and plot.has_a_span):
             plot = plots.failures(label, self._trials.ledger.sizes(fault.signature)) or plot
         call = details.call or next(iter(details.claim.calls.values()))
-        other = call.other if "kl" in (call.method, call.of) else {}
+        other = call.other if "kl" in (call.method, call.of) and not call.batch else {}
         key = target.name, target.dtype, subject.implementation.name, self._trials.name, *fault.signature
         return Finding(
             method=label,

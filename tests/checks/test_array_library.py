@@ -153,6 +153,12 @@ def test_mass_where_the_first_density_underflows_is_not_taken_for_none():
         assert isinstance(expected_log_ratio(p.reference, q.reference, p, q), AtLeast)
 
 
+def test_torch_sums_the_divergence_of_wisharts_over_a_batch():
+    pytest.importorskip("torch")
+    report = audit("torch", "arrays.divergence", families=["Wishart"])
+    assert not report.partial and [f.kind for f in report.findings] == ["inconsistent"]
+
+
 def test_torch_has_faults_of_these_kinds():
     pytest.importorskip("torch")
     checks = ["gradients.divergence", "divergence.between.Bernoulli", "arrays.expand"]
