@@ -1,6 +1,7 @@
 """Findings as every report lists them: one entry for each mechanism, the most harmful first."""
 
 import math
+from collections import Counter
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -10,6 +11,8 @@ from distcheck.reporting.harm import harm
 from distcheck.reporting.mechanisms import mechanism
 from distcheck.reporting.text import SYMPTOMS
 from distcheck.results import Finding, Ranked, Result
+
+REPEATED = 0.7
 
 
 @dataclass(eq=False)
@@ -47,6 +50,8 @@ class Entry:
     causes: list[Cause]
     mechanism: str | None
     """What they share, if there are several and it has a name."""
+    repeats: int = 0
+    """How many graver entries of its severity the same family has. One fix often mends several."""
 
     @property
     def first(self) -> Cause:
@@ -60,7 +65,9 @@ class Entry:
     def harm(self) -> float:
         """That of its gravest cause, and a twentieth more for each doubling of the families that have one."""
         families = len({cause.result.family for cause in self.causes})
-        return max(cause.harm for cause in self.causes) * (1 + math.log2(families) / 20)
+        return (
+            max(cause.harm for cause in self.causes) * (1 + math.log2(families) / 20) * REPEATED**self.repeats
+        )
 
     @property
     def rank(self) -> tuple[bool, float]:
@@ -110,6 +117,12 @@ def entries(results: Sequence[Result], wanted: Callable[[Finding], bool] = lambd
         key = cause.result.target, cause.result.dtype, cause.is_new, name or _likeness(cause)
         groups.setdefault(key, []).append(cause)
     found = [Entry(group, named[group[0]] if len(group) > 1 else None) for group in groups.values()]
+    seen = Counter[Hashable]()
+    for entry in sorted(found, key=lambda entry: entry.rank):
+        if not entry.mechanism:
+            key = entry.first.result.target, entry.first.result.family, entry.is_error
+            entry.repeats = seen[key]
+            seen[key] += 1
     return sorted(found, key=lambda entry: entry.rank)
 
 

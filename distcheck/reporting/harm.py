@@ -82,7 +82,8 @@ def _wrongness(finding: Finding) -> float:
         return ABORT
     if finding.kind in NOTICED:
         return NOTICED[finding.kind]
-    if finding.kind == "imprecise":
+    overflows = [*map(math.isinf, numbers(finding.got, finding.expected))] == [True, True]
+    if finding.kind == "imprecise" or (overflows and finding.region == "extreme"):
         return LOST_DIGITS
     # From 1 with no digit right, to 0.2 with four.
     graded = min(max(1 + math.log10(_error(finding) or 1e-16) / 5, 0.2), 1)
