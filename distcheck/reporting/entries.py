@@ -120,9 +120,9 @@ def entries(results: Sequence[Result], wanted: Callable[[Finding], bool] = lambd
     seen = Counter[Hashable]()
     for entry in sorted(found, key=lambda entry: entry.rank):
         if not entry.mechanism:
-            key = entry.first.result.target, entry.first.result.family, entry.is_error
-            entry.repeats = seen[key]
-            seen[key] += 1
+            family = entry.first.result.target, entry.first.result.family, entry.is_error
+            entry.repeats = seen[family]
+            seen[family] += 1
     return sorted(found, key=lambda entry: entry.rank)
 
 

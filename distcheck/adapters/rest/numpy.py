@@ -106,12 +106,24 @@ ONLY_GENERATOR = (
 )
 
 
+LEGACY_LIMITS = {"hypergeometric": (Exclusion("n == 0", "RandomState documents nsample as at least 1"),)}
+UNBATCHED = ("multinomial",)
+"""RandomState documents one count and one vector for these."""
+
+
 def legacy(binding: Binding) -> Binding:
     """RandomState keeps algorithms of its own. On our bit generator, no two seeds give it one stream."""
     draw = binding.methods["sample"].replace("{rng}", "np.random.RandomState({rng}.bit_generator)")
     draw = draw.replace(".integers(", ".randint(").replace(", endpoint=True", " + 1")
     name = binding.name.replace("Generator", "RandomState").replace(".integers", ".randint")
-    return replace(binding, name=name, methods={**binding.methods, "sample": draw})
+    member = name.rpartition(".")[2]
+    return replace(
+        binding,
+        name=name,
+        methods={**binding.methods, "sample": draw},
+        limits=(*binding.limits, *LEGACY_LIMITS.get(member, ())),
+        batched=binding.batched and member not in UNBATCHED,
+    )
 
 
 WHOLE = Whole(
