@@ -28,5 +28,5 @@ def fetch_ahead(cases: Sequence[C], calls_of: Callable[[C], Iterable[Call]]) -> 
         subject.pacer.timings.one_by_one = True  # or the next hang would be waited for twice as well
         return
     for (case, call), answer in zip(planned, answers, strict=False):
-        if answer:
+        if not isinstance(answer[0], CallFailed):
             case.ahead[key_of(call)] = answer

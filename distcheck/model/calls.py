@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -112,3 +112,27 @@ class DeviceFull(CallFailed):
 
 class OutOfMemory(Crashed):
     """The call passed the memory limit, or an allocation failed."""
+
+
+Answer = tuple[Any, float]
+"""What a call returned, or the CallFailed that it raised, and the seconds of CPU time that it took."""
+DEADLINE = 0.05
+"""A target that was sent many calls hands back the answers that it has after this many seconds."""
+
+
+def until_deadline(
+    calls: Iterable[Call], make: Callable[[Call], Any], seconds: Callable[[], float]
+) -> list[Answer]:
+    """Make one call after another, until the deadline has passed or a call has stalled or crashed."""
+    answers: list[Answer] = []
+    spent = 0.0
+    for call in calls:
+        try:
+            answer = make(call)
+        except CallFailed as failure:
+            answer = failure
+        answers.append((answer, seconds()))
+        spent += answers[-1][1]
+        if spent > DEADLINE or isinstance(answer, Stalled | Crashed | DeviceFull):
+            break
+    return answers

@@ -26,6 +26,8 @@ POLL_SECONDS = 0.025
 SAFE_PATH = {"PYTHONSAFEPATH": "distcheck"}
 """Set for the pool's own processes. The value tells it from a user's setting, so that no target gets it."""
 STDERR_CHUNKS = 4
+PIPE_BYTES = 2**18
+"""A larger pipe than usual carries a sample with fewer switches between the two processes."""
 SENT_FROM_OUTSIDE = (1, 2, 9, 15)
 """SIGHUP, SIGINT, SIGKILL and SIGTERM."""
 
@@ -51,7 +53,13 @@ class Process:
         pipe, env = subprocess.PIPE, dict(given) | guardian.mark()
         # In a session of its own it is deaf to the terminal's Ctrl-C, which would look like a crash.
         self._popen = subprocess.Popen(
-            command, stdin=pipe, stdout=pipe, stderr=pipe, env=env, start_new_session=True
+            command,
+            stdin=pipe,
+            stdout=pipe,
+            stderr=pipe,
+            env=env,
+            start_new_session=True,
+            pipesize=PIPE_BYTES,
         )
         guardian.watch(self._popen.pid)
         self.stdin, self.stdout = cast(IO[bytes], self._popen.stdin), cast(IO[bytes], self._popen.stdout)

@@ -9,7 +9,7 @@ from typing import Any
 
 from distcheck.adapters.table import Conversion, Exclusion
 from distcheck.domains import Domain, Params, Support
-from distcheck.model.calls import Call, Claim
+from distcheck.model.calls import Answer, Call, Claim, until_deadline
 
 TIME_SHARE = 1 / 30
 """For a library's family outside the catalog. It has a hundred of those, and a few are very slow."""
@@ -120,9 +120,12 @@ class Target(ABC):
         `limit` is in seconds of the target's CPU time, so that a busy machine is not a finding.
         """
 
-    def call_each(self, calls: Sequence[Call], limit: float) -> list[tuple[Any, float] | None]:
-        """Answers with their seconds, from one round trip. None, or an early end, leaves calls unanswered."""
-        return []
+    def call_each(self, calls: Sequence[Call], limit: float) -> list[Answer]:
+        """The answers to as many of the calls, in order, as begin before the deadline: at least the first.
+
+        Each call has the `limit`. This raises CallFailed if the process was lost in an unknown one of them.
+        """
+        return until_deadline(calls, lambda call: self.call(call, limit), lambda: self.seconds)
 
     @abstractmethod
     def show(self, call: Call) -> str:

@@ -22,7 +22,16 @@ from distcheck.declare import constants, loading
 from distcheck.declare.decorators import DECLARED, Declaration, Example, Terms
 from distcheck.domains import Params, Support
 from distcheck.errors import UsageError, described, unknown
-from distcheck.model.calls import Call, CallFailed, DeviceFull, Killed, Raised, Stalled, Unsupported
+from distcheck.model.calls import (
+    Answer,
+    Call,
+    CallFailed,
+    DeviceFull,
+    Killed,
+    Stalled,
+    Unsupported,
+    until_deadline,
+)
 from distcheck.targets.python import binder, discovery, divergences, posterior, scipy_classes, survey
 from distcheck.targets.python.clock import Clock, Overdue
 from distcheck.targets.python.compiled import CompiledRunner
@@ -164,9 +173,9 @@ class Host:
         if not adapters:
             name, why = next(iter(self._left_out.items()))
             raise UsageError(f"no distribution of {self._spec.source} can be audited. Of {name}: {why}")
-        # Another interpreter may lack coverage.py, and a debugger needs the hook that it would take.
+        # A debugger needs the hook that tracing would take.
         own = not any(declaration.in_a_package for declaration in self._declarations.values())
-        if own and self._traced and importlib.util.find_spec("coverage"):
+        if own and self._traced:
             unused = {binding.name: binding.unknown for adapter in adapters for binding in adapter.bindings}
             self._tracer = Tracer(
                 {
@@ -227,19 +236,8 @@ class Host:
     def unreached(self, name: str) -> list[tuple[str, int, str]] | None:
         return self._tracer.unreached(name) if self._tracer else None
 
-    def call_each(self, calls: Sequence[Call], limit: float) -> list[tuple[Any, float] | None]:
-        """It stops early, so that calls which are merely slow do not add up to the limit."""
-        answers: list[tuple[Any, float] | None] = []
-        seconds = 0.0
-        for call in calls:
-            try:
-                answers.append((self.call(call, limit - seconds), self._clock.seconds))
-            except (Raised, Unsupported):
-                answers.append(None)
-            seconds += self._clock.seconds
-            if seconds > limit / 4:
-                break
-        return answers
+    def call_each(self, calls: Sequence[Call], limit: float) -> list[Answer]:
+        return until_deadline(calls, lambda call: self.call(call, limit), lambda: self._clock.seconds)
 
     def _on_device(self, runner: Runner, error: BaseException) -> CallFailed | None:
         """A failure that says more about the device than about this call."""

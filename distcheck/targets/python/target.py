@@ -17,7 +17,17 @@ from distcheck.declare import loading
 from distcheck.declare.decorators import Terms
 from distcheck.domains import Params, Support
 from distcheck.errors import UsageError
-from distcheck.model.calls import Call, CallFailed, Claim, Crashed, DeviceFull, Killed, Stalled
+from distcheck.model.calls import (
+    DEADLINE,
+    Answer,
+    Call,
+    CallFailed,
+    Claim,
+    Crashed,
+    DeviceFull,
+    Killed,
+    Stalled,
+)
 from distcheck.targets import source
 from distcheck.targets.process import MEMORY_GROWTH, POLL_SECONDS, Process
 from distcheck.targets.python import wire
@@ -115,10 +125,10 @@ class PythonTarget(Target):
             answer = self._ask(("call", call, limit), limit)
         return answer
 
-    def call_each(self, calls: Sequence[Call], limit: float) -> list[tuple[Any, float] | None]:
-        if self.device != "cpu":  # where any call may have to load a kernel
-            return []
-        return list(self._ask(("call_each", calls, limit), limit))
+    def call_each(self, calls: Sequence[Call], limit: float) -> list[Answer]:
+        if self.device != "cpu":  # There any call may have to load a kernel, which `call` allows for.
+            return super().call_each(calls, limit)
+        return list(self._ask(("call_each", calls, limit), limit + DEADLINE))
 
     def support(self, implementation: str, params: Params) -> Support:
         """Kept, since every check asks again, and an answer may take building an object."""
@@ -220,9 +230,11 @@ class IsolatedTarget(PythonTarget):
             self.seconds = limit or 0.0
             self.close()
             raise
-        if isinstance(answer, Killed | DeviceFull):  # only a new process gets a sound and empty device
+        # Of several calls, one that stalls or breaks the device is the last to be answered.
+        last = answer[-1][0] if request[0] == "call_each" and isinstance(answer, list) else answer
+        if isinstance(last, Killed | DeviceFull):  # only a new process gets a sound and empty device
             self.close()
-        if isinstance(answer, Stalled) and any(adapter.compiler for adapter, _ in self._entries.values()):
+        if isinstance(last, Stalled) and any(adapter.compiler for adapter, _ in self._entries.values()):
             self.close()  # the interrupted computation may go on in another thread
         if isinstance(answer, Exception):
             raise answer

@@ -1,57 +1,63 @@
-"""Which lines of a user's code have run, by coverage.py."""
+"""Which lines of a user's code have run."""
 
 from __future__ import annotations
 
 import dis
-import importlib
 import linecache
 import os
-import re
+import sys
 from collections.abc import Iterable, Mapping
-from types import CodeType
+from types import CodeType, FrameType
+from typing import Any
 
 
 def _lines_of(code: CodeType) -> set[int]:
-    """Those of a function's body. An instruction that only enters the function is on no line of it."""
+    """The lines of a function's body. An instruction that only enters the function is on none of them."""
     entry = {each.offset for each in dis.get_instructions(code) if each.opname == "RESUME" and not each.arg}
     first = max(entry, default=-1) + 2
     return {line for _, end, line in code.co_lines() if line and end > first}
 
 
 class Tracer:
+    """Follows a function only while some of its lines have yet to run, so that tracing soon costs little."""
+
     def __init__(self, functions: Mapping[str, Iterable[CodeType]]) -> None:
         """`functions` has the code of each implementation. Only what has a source file can be followed."""
-        self._lines = {
-            name: sorted(
-                {
-                    (code.co_filename, line)
-                    for code in codes
-                    if os.path.isfile(code.co_filename)
-                    for line in _lines_of(code)
-                }
-            )
+        self._codes = {
+            name: [code for code in codes if os.path.isfile(code.co_filename)]
             for name, codes in functions.items()
         }
-        files = {file for lines in self._lines.values() for file, _ in lines}
-        self._coverage = importlib.import_module("coverage").Coverage(
-            data_file=None, config_file=False, include=[re.sub(r"[][*?]", "?", file) for file in files]
-        )
-        self._coverage.set_option("run:disable_warnings", ["no-data-collected", "already-imported"])
+        # A code object is slow to hash, and the hook runs at every call of any function.
+        self._waiting = {id(code): _lines_of(code) for codes in self._codes.values() for code in codes}
+        self._displaced: Any = None
         self._running = False
 
     def start(self) -> None:
-        self._coverage.start()
-        self._running = True
+        self._displaced, self._running = sys.gettrace(), True
+        sys.settrace(self._on_call)
 
     def stop(self) -> None:
         if self._running:
             self._running = False
-            self._coverage.stop()
+            sys.settrace(self._displaced)
+
+    def _on_call(self, frame: FrameType, event: str, argument: object) -> Any:
+        return self._on_line if self._waiting.get(id(frame.f_code)) else None
+
+    def _on_line(self, frame: FrameType, event: str, argument: object) -> Any:
+        if event == "line":
+            self._waiting[id(frame.f_code)].discard(frame.f_lineno)
+        return self._on_line
 
     def unreached(self, name: str) -> list[tuple[str, int, str]] | None:
-        if not self._lines[name]:
+        """File, number and text of each line. None if the implementation has no source to follow."""
+        missed: set[tuple[str, int]] = set()
+        reached: set[tuple[str, int]] = set()
+        for code in self._codes[name]:
+            for line in _lines_of(code):
+                (missed if line in self._waiting[id(code)] else reached).add((code.co_filename, line))
+        if not (missed or reached):
             return None
-        data = self._coverage.get_data()
-        reached = {file: {*(data.lines(os.path.realpath(file)) or ())} for file in dict(self._lines[name])}
-        missed = [(file, line) for file, line in self._lines[name] if line not in reached[file]]
-        return [(file, line, linecache.getline(file, line).strip()) for file, line in missed]
+        return [
+            (file, line, linecache.getline(file, line).strip()) for file, line in sorted(missed - reached)
+        ]

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import dataclasses
-import io
 import operator
 import pickle
 from typing import IO, Any
@@ -17,19 +16,18 @@ PAUSE, RESUME = "pause", "resume"
 """Sent around an import or a compilation within a call."""
 REPLACED = "replaced"
 """Sent by a fork server in place of the answer, once the copy that was working on it has been ended."""
-HEADER_BYTES = 8
 _CALL_FIELDS = operator.attrgetter(*(field.name for field in dataclasses.fields(Call)))
 
 
-def _array(dtype: str, shape: tuple[int, ...], data: bytes) -> Any:
-    return np.frombuffer(data, dtype).reshape(shape).copy()
+def _array(dtype: str, shape: tuple[int, ...], data: bytearray) -> Any:
+    return np.ndarray(shape, dtype, data)
 
 
 class _Pickler(pickle.Pickler):
     def reducer_override(self, value: Any) -> Any:
         if isinstance(value, np.ndarray):
-            return _array, (value.dtype.str, value.shape, value.tobytes())
-        if isinstance(value, Call):  # by position, which takes half the time
+            return _array, (value.dtype.str, value.shape, bytearray(value.data))
+        if isinstance(value, Call):  # Sending its fields by position takes half the time.
             return Call, _CALL_FIELDS(value)
         if isinstance(value, np.generic):
             return type(value.item()), (value.item(),)
@@ -37,16 +35,12 @@ class _Pickler(pickle.Pickler):
 
 
 def send(stream: IO[bytes], message: Any) -> None:
-    buffer = io.BytesIO()
-    _Pickler(buffer, protocol=4).dump(message)
-    stream.write(buffer.tell().to_bytes(HEADER_BYTES, "little"))
-    stream.write(buffer.getbuffer())
+    _Pickler(stream, protocol=5).dump(message)
     stream.flush()
 
 
 def receive(stream: IO[bytes]) -> Any:
-    size = int.from_bytes(stream.read(HEADER_BYTES), "little")
     try:
-        return pickle.loads(stream.read(size))
+        return pickle.load(stream)
     except (pickle.UnpicklingError, MemoryError, OverflowError) as error:
         raise EOFError from error
