@@ -33,6 +33,16 @@ Reason = Literal["slow", "refused", "limit", "inconclusive", "failed", "unoppose
 - absent: it raised NotImplementedError
 - time: the check had used up its time on the cases before
 """
+Source = Literal["sweep", "code", "cover", "hypothesis", "baseline", "follow-up"]
+"""Where a case came from:
+
+- sweep: fixed boundaries, round numbers and magnitudes
+- code: both sides of a number in the target's source
+- cover: one case at random in each of many equal cells of the range
+- hypothesis: chosen by Hypothesis
+- baseline: the counterexample of a known fault
+- follow-up: tried while a fault was being shrunk or measured
+"""
 REGIONS: tuple[Region, ...] = ("ordinary", "tail", "extreme")
 TOPICS = (
     "support",
@@ -147,6 +157,14 @@ class Finding(Struct, kw_only=True):
     plot: Plot | None = None
     at: dict[str, Value] = {}
     """What the search gave the check. With the seed and the profile, it replays the case."""
+    source: Source | None = None
+    """The source of the case that first showed it. None in a report of an earlier release."""
+    rival: str | None = None
+    """A method that disagrees with this one, if nothing tells which of the two is wrong. Both are blamed."""
+    failure: str | None = None
+    """For a call that gave no answer, its exception or how it ended."""
+    aborted: bool = False
+    """Whether the call killed its process, and did not just pass a limit on memory."""
     seed: int = 0
     profile: str = "default"
     id: str = ""
@@ -253,6 +271,8 @@ class Result(Struct, kw_only=True):
     rules_out: str | None = None
     """What passing excludes, such as "any cdf error above 0.003, from 2,000,000 draws"."""
     cases: int = 0
+    sources: dict[Source, int] = {}
+    """How many of those cases came from each source."""
     points: int = 0
     """Values that were judged."""
     unanswered: int = 0

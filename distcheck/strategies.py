@@ -9,11 +9,11 @@ from hypothesis import reject
 from hypothesis import strategies as st
 
 from distcheck.catalog import PAIRS
-from distcheck.compare import updates
+from distcheck.checks.conjugacy import experiments as simulation
 from distcheck.domains import Domain, Params
 from distcheck.errors import unknown
-from distcheck.evidence.precision import Precision
 from distcheck.model.ledger import NoVerdict
+from distcheck.model.precision import Precision
 from distcheck.toolkit.exact import ExactLaw, exact_of, family_named
 from distcheck.toolkit.experiments import Experiment
 from distcheck.toolkit.functions import dtype_of, quietly
@@ -45,7 +45,7 @@ def points(law: ExactLaw, *, tails: bool = False) -> st.SearchStrategy[Any]:
     """Points in the body of a law or, with `tails`, as far out as an audit goes too."""
     exact = exact_of(law)
     with quietly():
-        body, far = exact.points(np.random.default_rng(0))
+        body, far = exact.points(0)
     placed = [*body.x, *(far.x if tails or not len(body.x) else ())] or [exact.bulk.centre]
     if not exact.univariate:
         return st.sampled_from(placed).map(lambda x: x.astype(int if exact.family.discrete else float))
@@ -69,12 +69,12 @@ def experiments(name: str, *, dtype: Any = "float64") -> st.SearchStrategy[Exper
         params = draw(parameters_in(pair.prior, domains, {}, precision.dtype, extreme=False))
         size, rng = draw(st.integers(1, MOST_OBSERVATIONS)), np.random.default_rng(draw(st.integers(0, 99)))
         try:
-            simulated = updates.Experiment.simulated(pair, params, rng, size, precision)
+            simulated = simulation.Experiment.simulated(pair, params, rng, size, precision)
         except NoVerdict:
             reject()
         with quietly():
             made = Experiment.of(
-                simulated, precision.snapped(updates.draws_of(simulated.posterior, rng, 1))[0]
+                simulated, precision.snapped(simulation.draws_of(simulated.posterior, rng, 1))[0]
             )
         if not math.isfinite(made.log_evidence):  # a simulated value fell on an edge
             reject()

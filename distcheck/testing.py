@@ -12,9 +12,9 @@ from typing import Any, TypeVar
 import hypothesis
 import numpy as np
 
-from distcheck.calling.sampler import FEWEST
 from distcheck.errors import UsageError, unknown
 from distcheck.model.methods import BY_LABEL
+from distcheck.table.sampler import FEWEST
 from distcheck.toolkit import agreement
 from distcheck.toolkit.exact import ExactLaw, exact_of
 from distcheck.toolkit.functions import Inconclusive, hold_to

@@ -1,13 +1,20 @@
-"""The generic properties, one file per topic. None names a family or a library."""
+"""The generic properties, by topic. None names a family or a library."""
 
 import importlib
 
 from distcheck.checks.registry import CHECKS, check
-from distcheck.compare.case import Case
 from distcheck.results import TOPICS
+from distcheck.verdicts.case import Case
 
 # Checks run, and are reported, in the order in which they are imported.
-for _module in (*TOPICS, "batches", "typed", "joint", "placement"):
+_MODULES = """
+    support normalization consistency.forms consistency.order consistency.mode consistency.objects accuracy
+    moments.integrals moments.draws sampling independence relations.values relations.draws memorylessness
+    conjugacy.densities conjugacy.updates conjugacy.ranks conjugacy.posteriors arrays.elements
+    divergence.values gradients.exact gradients.slopes gradients.pathwise arrays.batches divergence.batches
+    arrays.typed joint.metropolis joint.total joint.moments joint.mode consistency.placement
+"""
+for _module in _MODULES.split():
     importlib.import_module(f"{__name__}.{_module}")
 
 __all__ = ["CHECKS", "TOPICS", "Case", "check"]

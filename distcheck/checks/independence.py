@@ -9,10 +9,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from distcheck.calling.sampler import CHUNK, FEWEST, Sampler
 from distcheck.checks.registry import check
-from distcheck.compare.case import Case
-from distcheck.compare.dependence import (
+from distcheck.model.calls import Claim
+from distcheck.model.ledger import Details, Evidence, Judged, NoVerdict
+from distcheck.table.sampler import FEWEST, Sampler
+from distcheck.verdicts.case import Case
+from distcheck.verdicts.dependence import (
     DRIFTS,
     FEATURES,
     Pairing,
@@ -22,8 +24,6 @@ from distcheck.compare.dependence import (
     likeliest_lag,
     one_component,
 )
-from distcheck.model.calls import Claim
-from distcheck.model.ledger import Details, Evidence, Judged, NoVerdict
 
 SMALL = 64
 
@@ -32,9 +32,9 @@ SMALL = 64
 def draws_of_one_call_are_independent(case: Case) -> Iterator[Evidence]:
     """Within a call, no draw says anything about a later one, at any distance."""
     sampler = Sampler(case)
-    size = min(sampler.screen, CHUNK)
+    x = sampler.first_chunk
+    size = len(x)
     base = replace(one_component(case), size=size)
-    x = next(sampler.chunks(size, base))
     y = base.evaluator()(x)
     centre = centre_of(case, y)
     lags = {1, 2, likeliest_lag(y)}

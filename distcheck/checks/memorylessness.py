@@ -1,19 +1,28 @@
 """Having waited changes nothing: P(X > s + t | X > s) = P(X > t)."""
 
 from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
-from distcheck.calling.subject import Subject
 from distcheck.checks.registry import check
-from distcheck.compare import survivors
-from distcheck.compare.case import Case
-from distcheck.compare.identities import agree
 from distcheck.diagnose import plots
-from distcheck.evidence.precision import Array
-from distcheck.model.ledger import Evidence, Shown
+from distcheck.laws.law import Bounds, Derivation
+from distcheck.model.ledger import Details, Evidence, Judged, NoVerdict, Shown, Signature
 from distcheck.model.methods import METHODS, TAILS
+from distcheck.model.precision import Array
 from distcheck.model.source import evaluate
+from distcheck.model.words import short
+from distcheck.stats.bounds import ShareTest
+from distcheck.stats.confirm import Confirmed, Suspicion, screen_and_confirm
+from distcheck.table.instance import Reading
+from distcheck.table.sampler import Sampler
+from distcheck.table.statistic import Statistic
+from distcheck.table.subject import Subject
+from distcheck.verdicts.case import Case
+from distcheck.verdicts.hold import judge
+from distcheck.verdicts.mismatch import Wording
 
 WAITS = 8
 
@@ -31,7 +40,7 @@ def _origin(case: Case) -> float:
 
 def _waits(case: Case) -> tuple[Array, Array]:
     """Every pair of some waits, out to three widths of the law."""
-    waits = case.expected.bulk.width * np.arange(1, WAITS + 1) * 3 / WAITS
+    waits = case.law.bulk.width * np.arange(1, WAITS + 1) * 3 / WAITS
     s, t = np.meshgrid(*[np.unique(np.ceil(waits)) if case.discrete else waits] * 2, indexing="ij")
     return s.ravel(), t.ravel()
 
@@ -41,19 +50,55 @@ def waiting_changes_nothing(case: Case) -> Iterator[Evidence]:
     """P(X > s + t | X > s) = P(X > t), by the survival function."""
     method = max((METHODS[name] for name in case.subject.offered(*TAILS)), key=lambda method: method.upper)
     s, t = _waits(case)
-    terms = {
-        name: case.values(
-            method.name, case.precision.snapped(_origin(case) + wait), refusable=True, thin=True
-        )
-        for name, wait in (("both", s + t), ("first", s), ("second", t))
-    }
-    both, first, second = (method.tail(name, upper=True) for name in terms)
-    yield from agree(case, both, f"{first} * {second}", terms, floor=case.precision.wrong**0.5)
-    after = evaluate(f"{both} / {first}", **{name: reading.got for name, reading in terms.items()})
-    yield Shown(lambda: plots.survival(f"Survival after a wait, {case.where}", s, t, after))
+    both, first, second = (
+        case.values(method.name, case.precision.snapped(_origin(case) + wait), refusable=True, thin=True)
+        for wait in (s + t, s, t)
+    )
+    survival = {name: method.tail(name, upper=True) for name in ("got", "first", "second")}
+    after, before, fresh = (evaluate(survival["got"], got=reading.got) for reading in (both, first, second))
+
+    def derivation(index: int, _: float) -> Derivation:
+        calls = {name: replace(r.call, x=r.x[[index]]) for name, r in (("first", first), ("second", second))}
+        return Derivation(f"({survival['first']} * {survival['second']})[0]", calls, float(slack[index]))
+
+    # Each factor may be off by as much as is not yet wrong.
+    product, floor = before * fresh, case.precision.wrong**0.5
+    slack = 2 * case.subject.precision_of(method.name).wrong * np.maximum(np.abs(product), floor)
+    bounds = Bounds(
+        product - slack, product + slack, floor, "P(X > s) P(X > t) is", (method.name,), None, derivation
+    )
+    plot = partial(plots.survival, f"Survival after a wait, {case.where}", s, t, after / before)
+    wording = Wording(
+        name=lambda i: f"By {method.name}, with s = {short(s[i])} and t = {short(t[i])}, P(X > s + t)",
+        source=lambda i: f"{survival['got']}[{i}]",
+        plot=plot,
+    )
+    yield from judge(case, Reading(both.call, after, both.answered), bounds, wording=wording)
+    yield Shown(plot)
+
+
+def _details(case: Case, wait: float, confirmed: Confirmed) -> Details:
+    share = confirmed.test.count / confirmed.test.total
+    message = (
+        f"After a wait of {short(wait)} {case.where}, the rest of the wait is longer than a fresh draw "
+        f"in {100 * share:.1f}% of {confirmed.test.total:,} pairs, not 50%."
+    )
+    return Details(message, confirmed.share_claim(), got=share, expected=0.5)
 
 
 @check("memorylessness.draws", needs="sample", when=_is_memoryless, cases=8, thorough=1, draws=True)
 def survivors_start_afresh(case: Case) -> Iterator[Evidence]:
     """What is left of the draws that outlast a wait is as often above a fresh draw as below it."""
-    yield from survivors.compare(case, _origin(case))
+    sampler, origin = Sampler(case), _origin(case)
+    x = sampler.first_chunk
+    wait = max(float(np.quantile(x, 0.5, method="lower")) - origin, float(case.discrete))
+    steps = {"rest": f"x[0::2] - {wait!r}", "fresh": "x[1::2]"}
+    statistic = Statistic(steps | {"longer": f"(rest > fresh)[(rest > {origin!r}) & (rest != fresh)]"})
+    slack = case.precision.imprecise + 1e3 * case.precision.uniform  # Rounded draws may tie, or miss a tie.
+    signature = Signature("sample", "biased", case.region)
+    suspicion = Suspicion(signature, statistic, lambda _: ShareTest(0.5 - slack, 0.5 + slack), len(x))
+    if suspicion.screened_on(x).total < len(x) / 100:
+        raise NoVerdict("inconclusive", "too few draws outlast a wait there")
+    yield Judged("sample")
+    if confirmed := screen_and_confirm(sampler, suspicion, x):
+        yield confirmed.fault(partial(_details, case, wait, confirmed))

@@ -1,12 +1,76 @@
 """The mass or the density totals 1."""
 
+import math
 from collections.abc import Iterator
 
+import numpy as np
+
 from distcheck.checks.registry import COSTLY, check, has_marginals
-from distcheck.compare import integrals
-from distcheck.compare.case import Case
-from distcheck.model.ledger import Evidence
+from distcheck.laws.by_density import ByDensity
+from distcheck.laws.by_integrals import UNSETTLED
+from distcheck.laws.by_nodes import ByNodes, on_cubature
+from distcheck.model.calls import Claim
+from distcheck.model.ledger import Details, Evidence, Judged, NoVerdict
 from distcheck.model.methods import DENSITIES
+from distcheck.model.numbers import VACUOUS
+from distcheck.model.precision import Array
+from distcheck.model.words import apart, exactly
+from distcheck.results import Region
+from distcheck.verdicts.blame import by_reference
+from distcheck.verdicts.case import Case
+from distcheck.verdicts.mismatch import DERIVATION_ERROR, MARGIN
+
+UNFOUND = "Only a peak that a dense search missed could hold the rest: a cdf or a sampler would show it."
+
+
+def _undeclared_atom(draws: Array) -> float | None:
+    values, counts = np.unique(draws, return_counts=True)
+    return float(values[np.argmax(counts)]) if counts.max(initial=0) > max(len(draws) / 100, 3) else None
+
+
+def _likely_cause(case: Case, density: ByDensity) -> tuple[str, Region]:
+    """With no reference, what else could explain a total that is off, and the region of the fault."""
+    layout, total = density.layout, density.total.value
+    if not density.meshing.is_complete:
+        detail = "the total was off, but the density has more peaks or gaps than were followed"
+        raise NoVerdict("inconclusive", detail)
+    if total < 1 and not (layout.tail or layout.quantile or len(layout.pilot())):
+        return f" {UNFOUND}", "ordinary"
+    if total > 1 and abs(density.total_above_noise - 1) < case.precision.wrong:
+        return " The excess lies far out, where the density stops falling.", "tail"
+    if not case.discrete and (atom := _undeclared_atom(layout.without_atoms(layout.pilot()))) is not None:
+        return (
+            f" Many draws are exactly {exactly(atom)}: if the law has an atom, declare it with atoms=.",
+            "ordinary",
+        )
+    return "", "ordinary"
+
+
+def totals_one(case: Case, density: ByDensity | ByNodes) -> Iterator[Evidence]:
+    total, wrong = density.total, case.precision.wrong
+    gap, tolerance = abs(total.value - 1), wrong + total.uncertainty
+    if not gap > tolerance:
+        if not tolerance < VACUOUS / 2 or math.isnan(gap):
+            raise NoVerdict("inconclusive", UNSETTLED)
+        yield Judged(density.method, rules_out=f"a total that is off by more than {2 * tolerance:.1g}")
+        return
+    hint = ""
+    region: Region = "ordinary"
+    if isinstance(density, ByDensity) and not case.reference:
+        hint, region = _likely_cause(case, density)
+
+    def details() -> Details:
+        what, seen = "mass" if case.discrete else "density", apart(total.value, 1)[0]
+        derived, reach = density.derive("1", DERIVATION_ERROR * wrong), MARGIN * wrong + total.uncertainty
+        claim = Claim(
+            derived.calls, derived.expression, 1 - reach, 1 + reach, derived.constants, derived.steps
+        )
+        message = f"The {what} totals {seen} {case.where}, but it must total 1.{hint}"
+        return Details(message, claim, got=total.value, expected=1.0)
+
+    yield Judged(density.method)
+    fault = case.fault(density.method, "inconsistent", details, gap, region)
+    yield by_reference(case, [density.method], fault) if case.reference else fault
 
 
 @check(
@@ -20,4 +84,12 @@ from distcheck.model.methods import DENSITIES
 )
 def density_totals_one(case: Case) -> Iterator[Evidence]:
     """The mass function sums to 1, or the density integrates to 1."""
-    yield from integrals.compare_total(case)
+    if case.event:
+        yield from totals_one(case, on_cubature(case, case.exact))
+        return
+    density = case.stated.density
+    if case.stated.is_slow:
+        raise NoVerdict("time", "an integral of the density would take more than its share of the time")
+    if not density or np.isnan(density.mesh.log_density).all():
+        raise NoVerdict("failed", "the density gave no values")
+    yield from totals_one(case, density)

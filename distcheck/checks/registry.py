@@ -5,14 +5,12 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
-from distcheck.calling.subject import Subject
-from distcheck.compare.case import Case
-from distcheck.compare.scenario import Scenario
 from distcheck.domains import Domain
 from distcheck.errors import already_defined, unknown
-from distcheck.model.calls import Call
 from distcheck.model.ledger import Evidence, Invalid, NoVerdict
 from distcheck.model.methods import BY_LABEL
+from distcheck.table.subject import Subject
+from distcheck.verdicts.case import Case, Scenario
 
 Function = TypeVar("Function", bound=Callable[[Any], Iterable[Evidence]])
 
@@ -79,7 +77,6 @@ class Check:
     decisive: bool
     overlaps: bool
     screens: float
-    calls: Callable[[Any], Iterable[Call]] | None
     variants: Callable[[Subject], Sequence[Variant]] | None
 
     def lacks(self, subject: Subject) -> tuple[str, ...] | None:
@@ -87,6 +84,10 @@ class Check:
         if self.needs and not subject.offered(*self.needs[0]):
             return self.needs[0]
         return next((group for group in self.needs[1:] if not subject.stating(*group)), None)
+
+    @property
+    def judges_only_draws(self) -> bool:
+        return {method for group in self.needs for method in group} == {"sample"}
 
     def share_screened(self, subject: Subject) -> float:
         if subject.family is None:
@@ -104,12 +105,12 @@ class Check:
             evidence += map(why.of, [why.method] if why.method else judged)
         except Invalid:
             pass
-        return given.trial.log + evidence
+        return given.trial.evidence + evidence
 
 
 CHECKS: dict[str, Check] = {}
 COSTLY = 0.25
-"""The share of the drawn cases for a check that has to find the law's bulk, or differentiate, at each."""
+"""A check that has to find the law's bulk at each case, or to differentiate, gets this share of the cover."""
 
 
 def _methods(labels: Sequence[str]) -> tuple[str, ...]:
@@ -136,18 +137,17 @@ def check(
     decisive: bool = False,
     overlaps: bool = False,
     screens: float = 0,
-    calls: Callable[[Any], Iterable[Call]] | None = None,
     variants: Callable[[Subject], Sequence[Variant]] | None = None,
 ) -> Callable[[Function], Function]:
     """Add a function of a Case that yields evidence. The first paragraph of its docstring states the law.
 
     `needs` lists groups of methods, such as "logpdf pdf", and one of each group will do. The first group
-    has those that it judges. The check runs on the first `cases` ordinary and `extremes` extreme parameters
-    of the sweep, and on more from Hypothesis; the first `thorough` get a closer look.
+    has those that it judges. All checks of an implementation take their cases from one search, and this one
+    takes the first `cases` ordinary and `extremes` extreme parameters of the sweep. The first `thorough` of
+    those get more points and draws.
 
-    One that `screens` also runs on that share of the hundreds of cases that Hypothesis draws.
-    There `case.brief` is true, and it should look at little. If `calls` tells what it will ask of a case, the
-    answers for many cases are fetched at once.
+    A check that `screens` also takes that share of the hundreds of cases that cover the range, and of those
+    that Hypothesis chooses. There `case.brief` is true, and it should look at little.
 
     A check that takes statistical verdicts says so with `draws`. One that pins a method's values down, and
     does not merely hold them to a side condition, is `decisive`: only those make a method count as judged.
@@ -175,7 +175,6 @@ def check(
             decisive,
             overlaps,
             screens,
-            calls,
             variants,
         )
         return function

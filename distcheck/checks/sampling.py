@@ -1,13 +1,20 @@
 """Draws follow the law."""
 
+import math
 from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
 
-from distcheck.calling.sampler import Sampler, planned
 from distcheck.checks.registry import COSTLY, check, has_marginals, univariate_outside_catalog
-from distcheck.compare import formulas
-from distcheck.compare.case import Case
-from distcheck.compare.fit import interval_test, nulls_of
-from distcheck.model.ledger import Evidence, NoVerdict
+from distcheck.model.ledger import Details, Evidence, Judged, NoVerdict, Signature
+from distcheck.model.words import short
+from distcheck.stats.bounds import ShareTest
+from distcheck.stats.confirm import Confirmed, Suspicion, screen_and_confirm
+from distcheck.table.instance import Reading
+from distcheck.table.sampler import Sampler
+from distcheck.table.statistic import Statistic
+from distcheck.verdicts.case import Case
+from distcheck.verdicts.intervals import interval_test, nulls_of
 
 
 @check(
@@ -20,14 +27,21 @@ from distcheck.model.ledger import Evidence, NoVerdict
     draws=True,
     decisive=True,
     screens=1,
-    calls=planned,
 )
 def draws_fit_the_law(case: Case) -> Iterator[Evidence]:
     """Every interval gets its share of the draws; for vectors, of each marginal and joint statistic."""
     sampler = Sampler(case)
-    yield from interval_test(
-        case, sampler, nulls_of(case.expected, case.rng, brief=case.brief), sampler.screen
-    )
+    yield from interval_test(case, sampler, nulls_of(case.law, case.rng, brief=case.brief), sampler.screen)
+
+
+def _median_details(case: Case, reading: Reading, side: str, confirmed: Confirmed) -> Details:
+    test, claim = confirmed.test, confirmed.share_claim()
+    share, got = test.count / test.total, float(reading.got)
+    seen = f"{100 * share:.1f}% of {test.total:,} draws lie {side} it"
+    message = f"median is {short(got)} {case.where}, but {seen}."
+    steps = {name: source.replace(f"({got!r})", "median") for name, source in claim.steps.items()}
+    claim = replace(claim, calls={"median": reading.call, **claim.calls}, steps=steps)
+    return Details(message, claim, reading.call, got=share, expected=0.5)
 
 
 @check(
@@ -42,6 +56,20 @@ def draws_fit_the_law(case: Case) -> Iterator[Evidence]:
 )
 def half_of_the_draws_lie_on_each_side(case: Case) -> Iterator[Evidence]:
     """At most half of the draws lie below the median, and at most half above it."""
-    if case.stated.fixes_the_law:  # which judges both more sharply, and can tell which one is wrong
+    if case.stated.fixes_the_law:  # That law judges both more sharply, and can tell which one is wrong.
         raise NoVerdict("unopposed", "its other methods judge the median")
-    yield from formulas.compare_median(case, Sampler(case))
+    sampler, reading = Sampler(case), case.statistic("median")
+    median, precision = float(reading.got), case.subject.precision_of("median")
+    if not math.isfinite(median):
+        return
+    x, reach = sampler.first_chunk, precision.wrong * abs(median) + precision.tiny
+    yield Judged("median", basis=("sample",))
+    signature = Signature("median", "inconsistent", case.region)
+    for side, source in (
+        ("below", f"x < ({median!r}) - {reach!r}"),
+        ("above", f"x > ({median!r}) + {reach!r}"),
+    ):
+        statistic = Statistic({"beyond": source})
+        suspicion = Suspicion(signature, statistic, lambda _: ShareTest(0, 0.5 + precision.wrong), len(x))
+        if confirmed := screen_and_confirm(sampler, suspicion, x):
+            yield confirmed.fault(partial(_median_details, case, reading, side, confirmed))

@@ -1,36 +1,47 @@
 """Nothing lies outside the support, and its edges are handled."""
 
-import functools
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from distcheck.calling.sampler import Sampler
-from distcheck.calling.subject import Subject
-from distcheck.catalog.reference import ABOVE, BELOW
 from distcheck.checks.registry import check, has_marginals, univariate
-from distcheck.compare import order, quantiles, values
-from distcheck.compare.case import Case
-from distcheck.evidence.precision import Array
-from distcheck.expected.interface import Points
+from distcheck.laws.law import Bounds, Derivation, Points
 from distcheck.model.ledger import Evidence, Judged
 from distcheck.model.methods import DENSITIES, METHODS, POINTWISE, QUANTILES, TAILS
+from distcheck.model.precision import INPUT_ULPS, Array
 from distcheck.results import Region
+from distcheck.table.sampler import Sampler
+from distcheck.table.subject import Subject
+from distcheck.verdicts.case import Case
+from distcheck.verdicts.hold import hold, judge
+from distcheck.verdicts.mismatch import Mismatch
+from distcheck.verdicts.possible import possible_range
 
+OWN_DRAWS = 2**11
+"""The density is called at this many draws, since a library may have to compile for the length."""
 BOUNDED = ("mean", "median", "mode", "variance", "std")
 
 
-def _no_mass(below: Array, method: str) -> Array:
-    if method in DENSITIES:
-        return np.full(len(below), -math.inf if METHODS[method].log else 0.0)
-    return np.where(below, BELOW[TAILS.index(method)], ABOVE[TAILS.index(method)])
+def _without_mass(x: Any, region: Region = "ordinary") -> Points:
+    return Points(np.asarray(x, dtype=float), region, np.full(len(x), math.inf), refusable=True)
 
 
-def _massless(x: Any, below: Any, region: Region = "ordinary") -> Points:
-    x, below = np.asarray(x, dtype=float), np.broadcast_to(below, len(x))
-    return Points(x, region, np.full(len(x), math.inf), True, functools.partial(_no_mass, below))
+def _has_no_mass(case: Case, method: str, points: Points) -> list[Evidence]:
+    """That a method has the value which follows from the support alone."""
+    if not len(points.x):
+        return []
+    row = METHODS[method]
+    plain = np.zeros(len(points.x))
+    if row.role == "tail":  # It is 1 where all of the mass lies on its side of the point.
+        plain += ((points.x < case.support.low) | (points.x == -math.inf)) == row.upper
+    right = np.log(plain) if row.log else plain
+    reading = case.values(method, points.x, points.region, refusable=True, thin=True)
+    return judge(
+        case, reading, Bounds(right, right, float(row.log), relative=row.log and method in TAILS), points
+    )
 
 
 def _has_edges(subject: Subject) -> bool:
@@ -44,7 +55,7 @@ def _finite_ends(case: Case) -> Array:
 def _outside(case: Case) -> list[Points]:
     """Points plainly beyond each end, and the infinities."""
     if case.subject.is_vector:
-        return [_massless(case.precision.snapped(case.exact.reference.spec().outside()), False)]
+        return [_without_mass(case.precision.snapped(case.exact.reference.spec().outside()))]
     if not _has_edges(case.subject):
         return []
     low, high = case.support.low, case.support.high
@@ -53,50 +64,97 @@ def _outside(case: Case) -> list[Points]:
     x = case.precision.snapped(np.concatenate([low - steps, high + steps]))
     margin = 1e3 * case.precision.eps * np.abs(_finite_ends(case)).max(initial=0)
     x = x[np.isfinite(x) & ((x < low - margin) | (x > high + margin))]
-    return [_massless(x, x < low), _massless([-math.inf, math.inf], [True, False], "tail")]
+    return [_without_mass(x), _without_mass([-math.inf, math.inf], "tail")]
 
 
-def _between_counts(case: Case, method: str) -> Points:
+def _between_counts(case: Case) -> Array:
     """Points of a discrete law that are not whole numbers."""
     low, high = case.support.low, case.support.high
     centre = math.floor(case.exact.bulk.centre if case.reference else np.clip(1, low, high))
     x = case.precision.snapped([centre + 0.5, centre + 1.25, low + 0.5, low - 0.5])
-    x = x[np.abs(x - np.round(x)) > case.precision.wrong * np.abs(x)]  # or it may pass for a rounded count
+    # A point that is very near a whole number may pass for a rounded count.
+    return np.asarray(x[np.abs(x - np.round(x)) > case.precision.wrong * np.abs(x)])
 
-    def at_count_below(method: str) -> Array:
-        return case.values(method, np.floor(x), refusable=True).got
 
-    if method in DENSITIES:
-        return _massless(x, False)
-    return Points(x, "ordinary", np.zeros(len(x)), True, None if case.reference else at_count_below)
+def _is_flat(case: Case, method: str, x: Array) -> Iterable[Evidence]:
+    """That a tail between two counts is what it is at the lower one."""
+    points = Points(x, "ordinary", np.zeros(len(x)), refusable=True)
+    if case.reference:
+        return hold(case, method, case.exact, [points])
+    below = case.values(method, np.floor(x), refusable=True)
+
+    def derivation(index: int, _: float) -> Derivation:
+        return Derivation("below[0]", {"below": replace(below.call, x=below.x[[index]])})
+
+    bounds = Bounds(
+        below.got, below.got, float(METHODS[method].log), "at the count below it is", derivation=derivation
+    )
+    return judge(case, case.values(method, x, refusable=True, thin=True), bounds, points)
 
 
 @check("support.outside", needs=[DENSITIES + TAILS], when=has_marginals, cases=14)
 def no_mass_lies_outside(case: Case) -> Iterator[Evidence]:
     """Outside the support and between counts there is no mass, and the cdf is flat."""
     outside = _outside(case)
+    between = _between_counts(case) if case.discrete and not case.event else np.zeros(0)
     for method in case.offered(*DENSITIES, *TAILS):
         for points in outside:
-            yield from values.compare(case, method, points)
-        if case.discrete and not case.event:
-            yield from values.compare(case, method, _between_counts(case, method))
+            yield from _has_no_mass(case, method, points)
+        if method in DENSITIES:
+            yield from _has_no_mass(case, method, _without_mass(between))
+        elif len(between):
+            yield from _is_flat(case, method, between)
+
+
+def _values_for_an_end(case: Case, top: bool) -> tuple[float, float]:
+    """The least and the greatest value that a quantile may give for one end of the support."""
+    precision, end = case.precision, case.support.high if top else case.support.low
+    if math.isinf(precision.snap(end)):
+        return precision.snap(end), precision.snap(end)
+    reach = 2 * INPUT_ULPS * float(precision.ulp(end))
+    if not case.discrete:
+        reach += precision.wrong * case.width
+        return end - reach, end + reach
+    # Libraries give the least count or the one below, and take no notice of outcomes that lack mass.
+    return (end - math.floor(reach), math.inf) if top else (-math.inf, end + math.floor(reach))
+
+
+def _quantiles_reach_the_ends(case: Case, method: str) -> Iterator[Evidence]:
+    reading, support = case.values(method, [0.0, 1.0]), case.support
+    for index in np.flatnonzero(reading.answered & case.exact.is_resolved).tolist():
+        got, top = float(reading.got[index]), bool(index) != METHODS[method].upper
+        yield Judged(method)
+        low, high = _values_for_an_end(case, top)
+        if not low <= got <= high:
+            # A value is only slightly off if it lies inside the support with next to no mass beyond it.
+            beyond = case.exact.reference.tails([got])[int(top), 0]
+            slight = support.low <= got <= support.high and not beyond > case.precision.imprecise
+            ends = np.array([support.low, support.high])[:: -1 if METHODS[method].upper else 1]
+            yield Mismatch(
+                case=case,
+                reading=reading,
+                index=index,
+                bounds=Bounds(ends, ends),
+                kind="nan" if math.isnan(got) else "wrong",
+                region="tail" if slight else "ordinary",
+                allowed=(low, high),
+            ).fault()
 
 
 @check("support.edges", needs=[POINTWISE], when=_has_edges, cases=40)
 def edges_are_handled(case: Case) -> Iterator[Evidence]:
     """On an edge the density is its limit or 0, the tails are exact, and quantiles 0 and 1 lie there."""
     x = np.unique(case.precision.snapped(_finite_ends(case)))
-    refusable = not case.discrete  # a continuous edge may be taken as outside
-    if not case.reference:
-        for method in case.offered(*DENSITIES, *TAILS):
+    refusable = not case.discrete  # Code may take a continuous edge as outside.
+    for method in case.offered(*DENSITIES, *TAILS) if len(x) else ():
+        if case.reference:
+            depth = -case.exact.log_density(x) if case.discrete else np.zeros(len(x))
+            yield from hold(case, method, case.exact, [Points(x, "ordinary", depth, refusable)])
+        else:
             reading = case.values(method, x, refusable=refusable)
             yield from case.expect(reading, -math.inf, math.inf, "an edge of the support has a value too")
-        return
-    depth = -case.exact.log_density(x) if case.discrete else np.zeros(len(x))
-    for method in case.offered(*DENSITIES, *TAILS):
-        yield from values.compare(case, method, Points(x, "ordinary", depth, refusable))
-    for method in case.offered(*QUANTILES):
-        yield from quantiles.compare_ends(case, method)
+    for method in case.offered(*QUANTILES) if case.reference else ():
+        yield from _quantiles_reach_the_ends(case, method)
 
 
 @check("support.statistics", needs=[BOUNDED], when=univariate, cases=24, overlaps=True)
@@ -109,7 +167,7 @@ def statistics_lie_inside(case: Case) -> Iterator[Evidence]:
         exists = not case.reference and (method == "median" or (bounded and METHODS[method].order in (1, 2)))
         reading = case.statistic(method, refusable=not exists)
         if not np.isnan(reading.got):
-            yield from case.expect(reading, *order.possible_range(case, method))
+            yield from case.expect(reading, *possible_range(case, method))
         elif exists:
             yield from case.expect(reading, -math.inf, math.inf, "every law on this support has one")
 
@@ -117,9 +175,7 @@ def statistics_lie_inside(case: Case) -> Iterator[Evidence]:
 @check("support.draws", needs="sample", cases=24)
 def draws_lie_inside(case: Case) -> Iterator[Evidence]:
     """Every draw is in the support, and none is NaN."""
-    sampler = Sampler(case)
-    for x in sampler.chunks(sampler.affordable(2**10)):  # the sampler reports any that stray
-        yield Judged("sample", len(x))
+    yield Judged("sample", len(Sampler(case).first_chunk))  # The sampler reports any draw that strays.
 
 
 def _is_trained_by_gradients(subject: Subject) -> bool:
@@ -129,8 +185,7 @@ def _is_trained_by_gradients(subject: Subject) -> bool:
 @check("support.density", needs=["logpdf", "sample"], when=_is_trained_by_gradients, cases=24)
 def own_draws_have_a_density(case: Case) -> Iterator[Evidence]:
     """The log density of its own draws is not NaN, even of those that rounding has put on an edge."""
-    sampler = Sampler(case)
-    x = next(sampler.chunks(sampler.affordable(2**11)))
+    x = Sampler(case).first_chunk[:OWN_DRAWS]
     x = x[np.isfinite(x).reshape(len(x), -1).all(axis=1)]
     reading = case.values("logpdf", x, refusable=True)
     yield from case.expect(reading, -math.inf, math.inf, "that point is one of its own draws")

@@ -6,13 +6,14 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
-from distcheck.calling.instance import Reading
-from distcheck.catalog import Law, Undefined
+from distcheck import catalog
+from distcheck.catalog import Undefined
 from distcheck.domains import Params, Positive, Probability
-from distcheck.evidence.precision import Array
-from distcheck.expected.exact import Exact
+from distcheck.laws.exact import Exact
 from distcheck.model.methods import METHODS, QUANTILES, TAILS
+from distcheck.model.precision import Array
 from distcheck.model.words import short
+from distcheck.table.instance import Reading
 
 SHIFTED = "the values are shifted by one"
 SWAPPED = "the two tails are swapped"
@@ -40,7 +41,7 @@ def misread_parameters(exact: Exact, explains: Callable[[Exact], bool]) -> str |
     if explains(exact):  # then the values at hand cannot tell one law from another
         return None
     for words, changes in _misreadings(exact):
-        other = Exact.of(Law(exact.family, exact.params | changes), exact.precision.dtype)
+        other = Exact.of(catalog.Law(exact.family, exact.params | changes), exact.precision.dtype)
         try:
             if other.params != exact.params and other.valid and explains(other):
                 return words
@@ -71,6 +72,23 @@ def of_statistic(exact: Exact, reading: Reading, right: Array) -> str | None:
     )
 
 
+def _of_quantiles(exact: Exact, upper: bool, levels: Array, got: Array) -> str | None:
+    def are_quantiles(law: Exact, upper: bool, x: Array) -> bool:
+        reach = law.precision.imprecise * np.abs(x)
+        ends = (x - 1, x) if law.support.discrete else (x - reach, x + reach)
+        tails = [law.reference.tails(end)[int(upper)] for end in ends]
+        return bool(np.all((np.min(tails, axis=0) <= levels) & (levels <= np.max(tails, axis=0))))
+
+    levels, got = levels[:4], got[:4]
+    if are_quantiles(exact, upper, got):  # Then the fault is at other levels.
+        return None
+    if are_quantiles(exact, not upper, got):
+        return SWAPPED
+    if any(are_quantiles(exact, upper, got + step) for step in (1, -1)):
+        return SHIFTED
+    return misread_parameters(exact, lambda other: are_quantiles(other, upper, got))
+
+
 def of_points(exact: Exact, reading: Reading) -> str | None:
     method, reference = reading.call.method, exact.reference
     usable = reading.answered & np.isfinite(reading.got) & (reading.got != 0)
@@ -78,18 +96,7 @@ def of_points(exact: Exact, reading: Reading) -> str | None:
     if len(x) < 2:
         return None
     if method in QUANTILES:
-        upper, x, got = METHODS[method].upper, x[:4], got[:4]
-
-        def quantiles(other: Exact, upper: bool) -> Array:
-            return np.array([other.quantile(q, upper) for q in x])
-
-        if _same(exact, got, quantiles(exact, upper)):  # the fault is at other points
-            return None
-        if _same(exact, got, quantiles(exact, not upper)):
-            return SWAPPED
-        if any(_same(exact, got, quantiles(exact, upper) + step) for step in (1, -1)):
-            return SHIFTED
-        return misread_parameters(exact, lambda other: _same(exact, got, quantiles(other, upper)))
+        return _of_quantiles(exact, METHODS[method].upper, x, got)
     right = reference.at(method, x)
     if _same(exact, got, right):
         return None

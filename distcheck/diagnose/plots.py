@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from distcheck.domains import Params
-from distcheck.evidence.precision import Array
+from distcheck.model.precision import Array
 from distcheck.model.words import short
 from distcheck.results import Plot, Series
 

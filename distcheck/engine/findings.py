@@ -2,30 +2,28 @@
 
 import dataclasses
 import math
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Hashable, Sequence
 from typing import Any
 
 import numpy as np
 from msgspec.structs import replace
 
-from distcheck.calling.pacing import LIMIT
-from distcheck.calling.trial import derived_seed
 from distcheck.diagnose import plots
 from distcheck.domains import Params
 from distcheck.engine.ledger import Entry
-from distcheck.engine.trials import Look, Trials
+from distcheck.engine.trials import Trials
 from distcheck.engine.witnesses import Witnesses, fault_in, is_clean, is_same, signature_of
 from distcheck.model.calls import Claim
 from distcheck.model.ledger import Signature
 from distcheck.model.profiles import PROFILES
-from distcheck.results import Finding, Known, Result
+from distcheck.results import Finding, Known, Result, Source
 from distcheck.search import reach
-from distcheck.search.driver import Outcome, Scan, Search
+from distcheck.search.driver import Outcome, Search
 from distcheck.search.space import Point
+from distcheck.table.pace import LIMIT
+from distcheck.table.trial import derived_seed
 
-AT_ONCE = 32
-"""Cases to a round trip."""
-PLAIN = 0.1
+PLAIN_BIAS = 0.1
 """A smaller fault of draws may be missed here and there, so bisection cannot find its edges."""
 
 
@@ -56,30 +54,26 @@ class Findings:
             trials.ledger.searched[entry] = None
         return _outcome(entry)
 
-    def _scan(self, points: Sequence[Point], kind: Scan) -> Iterator[Outcome | None]:
+    def _scan(self, points: Sequence[Point], source: Source, brief: bool) -> list[Outcome | None]:
         trials = self._trials
-        look: Look = "full" if kind == "full" else "brief"
-        for start in range(0, len(points), AT_ONCE):
-            cases = [trials.at(point) for point in points[start : start + AT_ONCE]]
-            trials.prepare(cases, look)
-            for at in cases:
-                if entry := trials.run(at, trials.seed, trials.profile, look=look):
-                    trials.ledger.searched[entry] = None
-                    if kind == "random":
-                        trials.ledger.drawn.append(entry)
-                yield _outcome(entry)
+        entries = trials.scan([trials.at(point) for point in points], source, brief)
+        for entry in filter(None, entries):
+            trials.ledger.searched[entry] = None
+            if brief and source == "cover":
+                trials.ledger.drawn.append(entry)
+        return [_outcome(entry) for entry in entries]
 
     def _replay(self, known: Known) -> Entry | None:
         trials, at = self._trials, self._trials.as_given(known.at)
         if at is None:
             return None
-        return trials.run(
-            at, known.seed, PROFILES.get(known.profile, trials.profile), signature_of(known).method
-        )
+        profile = PROFILES.get(known.profile, trials.profile)
+        return trials.run(at, known.seed, profile, signature_of(known).method, source="baseline")
 
     def record_in(self, result: Result) -> None:
         trials, search = self._trials, self._search
-        search.outcome(trials.space.start())  # shows each method's usual pace, before any replay can
+        # The example goes first, so that each method's usual pace is known before any replay.
+        trials.scan([trials.example], "sweep", brief=False)
         replays = [(known, self._replay(known)) for known in self._known if known.check == trials.name]
         quota, subject = trials.quota(trials.profile), trials.subject
         numbers = subject.numbers if quota.screened else ()
@@ -144,15 +138,17 @@ class Findings:
             point = search.simplest(signature, shrink=cheap)
             entry = trials.run(trials.at(point), trials.seed, trials.profile, signature.method)
             assert entry
-            plain = entry.faults[signature].size > PLAIN or not trials.check.draws
+            plain = entry.faults[signature].size > PLAIN_BIAS or not trials.check.draws
             if cheap and plain and signature.is_error and trials.check.extremes:
                 reach.probe(search, signature, point)
             how_far = reach.told(search, signature)
         else:
-            entry = next((entry for entry in trials.ledger.entries if fault_in(entry, signature)), None)
+            seen = (trials.plainly(each) for each in [*trials.ledger.entries] if fault_in(each, signature))
+            entry = next((each for each in seen if fault_in(each, signature)), None)
         if not entry:
             return None
         finding = self._described(entry, signature)
+        finding.source = next(each.source for each in trials.ledger.entries if fault_in(each, signature))
         finding.reach, finding.known, finding.change = how_far, accepted, change
         finding.extent = extent if any(size is not None for size in extent.sizes) else None
         return finding
@@ -204,6 +200,9 @@ class Findings:
             language=language,
             mix_up=details.mix_up,
             excuse=details.excuse,
+            rival=details.rival and subject.label(details.rival),
+            failure=details.failure,
+            aborted=details.aborted,
             degenerate=self._is_degenerate(fault.params) or bool(other and self._is_degenerate(other)),
             warned=None if fault.signature.is_fatal else self._warning(details.claim, method),
             plot=plot,

@@ -1,20 +1,19 @@
 """The evidence of one unit, case by case. Everything that its result says follows from this."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from distcheck.calling.subject import Subject
-from distcheck.compare.values import NO_REFERENCE
 from distcheck.diagnose.digits import Digits, row_of
 from distcheck.domains import Params
 from distcheck.model.ledger import Evidence, Fault, Judged, Shown, Signature, Unjudged
 from distcheck.model.words import assignments, exactly
-from distcheck.results import Coverage, DigitMap, Exhibit, Omission, Reason, Region
+from distcheck.results import Coverage, DigitMap, Exhibit, Omission, Reason, Region, Source
+from distcheck.table.subject import Subject
 
 PRECEDENCE: tuple[Reason, ...] = (
     "absent",
@@ -41,9 +40,25 @@ class Entry:
     region: Region
     seed: int
     profile: str
-    judged: list[Judged]
-    unjudged: list[Unjudged]
-    faults: dict[Signature, Fault]
+    source: Source
+    broadcast: bool
+    """Whether its values may have come from calls on arrays of parameters."""
+    judged: list[Judged] = field(default_factory=list)
+    unjudged: list[Unjudged] = field(default_factory=list)
+    faults: dict[Signature, Fault] = field(default_factory=dict)
+    shown: list[Shown] = field(default_factory=list)
+
+    def add(self, evidence: Iterable[Evidence]) -> None:
+        for each in evidence:
+            if isinstance(each, Judged):
+                self.judged.append(each)
+            elif isinstance(each, Unjudged):
+                self.unjudged.append(each)
+            elif isinstance(each, Fault):
+                first = self.faults.get(each.signature)
+                self.faults[each.signature] = first.with_also(each) if first else each
+            else:
+                self.shown.append(each)
 
     @property
     def has_verdict(self) -> bool:
@@ -95,20 +110,16 @@ class Ledger:
         """Those that lie at random over the ordinary range. One that was drawn twice is here twice."""
         self.exhibit: Exhibit | None = None
 
-    def enter(
-        self, at: Params, params: Params, region: Region, seed: int, profile: str, evidence: list[Evidence]
-    ) -> Entry:
-        faults: dict[Signature, Fault] = {}
-        for each in evidence:
-            if isinstance(each, Fault):
-                first = faults.get(each.signature)
-                faults[each.signature] = first.with_also(each) if first else each
-            elif isinstance(each, Shown) and not self.exhibit:
-                self.exhibit = each.make()
-        judged = [each for each in evidence if isinstance(each, Judged)]
-        unjudged = [each for each in evidence if isinstance(each, Unjudged)]
-        self.entries.append(Entry(at, params, region, seed, profile, judged, unjudged, faults))
-        return self.entries[-1]
+    def enter(self, entry: Entry) -> Entry:
+        for shown in entry.shown:
+            self.exhibit = self.exhibit or shown.make()
+        entry.shown.clear()  # They hold on to the draws.
+        self.entries.append(entry)
+        return entry
+
+    @property
+    def sources(self) -> dict[Source, int]:
+        return dict(Counter(entry.source for entry in self.entries if entry.has_verdict))
 
     @property
     def cases(self) -> int:
@@ -120,9 +131,7 @@ class Ledger:
 
     @property
     def unanswered(self) -> int:
-        return sum(
-            each.values for entry in self.entries for each in entry.unjudged if each.detail == NO_REFERENCE
-        )
+        return sum(each.values for entry in self.entries for each in entry.unjudged if each.unanswered)
 
     @property
     def rules_out(self) -> str | None:

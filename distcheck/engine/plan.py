@@ -4,8 +4,6 @@ import os
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from distcheck.calling.subject import Subject
-from distcheck.calling.trial import MOST_VERDICTS
 from distcheck.catalog import FAMILIES, PAIRS
 from distcheck.checks import CHECKS
 from distcheck.checks.registry import Check, Variant
@@ -13,11 +11,13 @@ from distcheck.declare.decorators import ROUNDINGS
 from distcheck.declare.loading import load
 from distcheck.engine.options import Options
 from distcheck.errors import UsageError, unknown
-from distcheck.evidence.bounds import LEVEL
 from distcheck.model import files
 from distcheck.model.profiles import PROFILES
 from distcheck.model.words import short
 from distcheck.results import TargetInfo
+from distcheck.stats.bounds import LEVEL
+from distcheck.table.subject import Subject
+from distcheck.table.trial import MOST_VERDICTS
 from distcheck.targets.connect import LIBRARIES, connect, specs
 from distcheck.targets.target import Implementation, Target, TargetSpec
 
@@ -39,8 +39,6 @@ class Unit:
     false_alarm: float
     applies: bool
     """False if the implementation lacks what the check needs."""
-    screens: bool
-    """Whether it has hundreds of cases."""
 
 
 @dataclass(frozen=True)
@@ -53,10 +51,13 @@ class Plan:
         return sum(unit.false_alarm for unit in self.units)
 
 
-def checks_of(subject: Subject) -> Iterator[tuple[str, Check, Variant | None]]:
-    """The checks that apply to an implementation, each under the name of its unit."""
+def checks_of(subject: Subject, wanted: str = "") -> Iterator[tuple[str, Check, Variant | None]]:
+    """The checks that apply to an implementation, each under the name of its unit.
+
+    Given the name of a `wanted` unit, it skips the checks that cannot have it.
+    """
     for check in CHECKS.values():
-        if not check.when(subject):
+        if (wanted and not _selects(check.name, wanted)) or not check.when(subject):
             continue
         if check.variants is None:
             yield check.name, check, None
@@ -147,7 +148,6 @@ def _units(spec: TargetSpec, target: Target, implementation: Implementation) -> 
             check=name,
             false_alarm=LEVEL * MOST_VERDICTS if check.draws and applies else 0.0,
             applies=applies,
-            screens=bool(check.share_screened(subject)),
         )
 
 

@@ -27,10 +27,11 @@ if TYPE_CHECKING:
 
 MOST_JOBS = 8
 """Each job holds a copy of the target, so more than this must be asked for."""
-FEW_UNITS = 4
+FEW_IMPLEMENTATIONS = 4
+"""A quick audit of fewer is over before a pool has started."""
 BATCHES_PER_JOB = 3
-"""With fewer implementations than this for each job, whole ones would leave jobs idle."""
-
+"""With fewer batches than this for each job, one long batch would leave the others idle."""
+MOST_IN_A_BATCH = 4
 GC_THRESHOLD = 10_000
 """An audit makes millions of small objects and few cycles, so that frequent collections are wasted."""
 
@@ -66,15 +67,32 @@ def own_environment() -> Iterator[None]:
         yield
 
 
-def batches(units: Mapping[int, Unit], jobs: int) -> list[dict[int, Unit]]:
-    """The units by implementation if there are enough, since caches and compilations are per process."""
+def _by_implementation(units: Mapping[int, Unit]) -> list[dict[int, Unit]]:
     groups: dict[tuple[str, str, str], dict[int, Unit]] = {}
     for position, unit in units.items():
         groups.setdefault((unit.target, unit.implementation, unit.dtype), {})[position] = unit
-    if len(groups) >= BATCHES_PER_JOB * jobs:
-        return list(groups.values())
-    # The long ones go first, so that no job is left with one at the end.
-    return [{position: units[position]} for position in sorted(units, key=lambda at: not units[at].screens)]
+    return list(groups.values())
+
+
+def batches(units: Mapping[int, Unit], jobs: int) -> list[dict[int, Unit]]:
+    """What one process does at a stretch.
+
+    The checks of an implementation share its table, and the implementations of a family share the reference's
+    values. So they stay together, as far as that leaves work for every job.
+    """
+    groups = _by_implementation(units)
+    if len(groups) < jobs:
+        return [{position: unit} for position, unit in units.items()]
+    families: dict[tuple[str, str, str], list[dict[int, Unit]]] = {}
+    for group in groups:
+        first = next(iter(group.values()))
+        families.setdefault((first.target, first.family, first.dtype), []).append(group)
+    size = min(max(len(groups) // (BATCHES_PER_JOB * jobs), 1), MOST_IN_A_BATCH)
+    return [
+        {position: unit for group in alike[start : start + size] for position, unit in group.items()}
+        for alike in families.values()
+        for start in range(0, len(alike), size)
+    ]
 
 
 def run_units(
@@ -84,8 +102,8 @@ def run_units(
     movable = {position: unit for position, unit in units.items() if not unit.spec.objects}
     jobs = min(jobs or default_jobs(movable, options), len(movable))
     pooled = movable if jobs > 1 else {}
-    if here := {at: unit for at, unit in units.items() if at not in pooled}:
-        yield from _run_here(here, options, known)
+    for batch in batches({at: unit for at, unit in units.items() if at not in pooled}, 1):
+        yield from _run_here(batch, options, known)
     if pooled:
         yield from _run_in_pool(pooled, options, known, jobs)
 
@@ -93,14 +111,12 @@ def run_units(
 def default_jobs(units: Mapping[int, Unit], options: Options) -> int:
     if options.device not in (None, "cpu"):
         return 1  # each job would take its own share of the device's memory
-    if (
-        options.profile == "quick"
-        and sum(unit.screens and unit.applies for unit in units.values()) < FEW_UNITS
-    ):
-        return 1  # the work is over before a pool has started
+    count = len(_by_implementation(units))
+    if options.profile != "deep" and count < (FEW_IMPLEMENTATIONS if options.profile == "quick" else 2):
+        return 1
     import loky
 
-    return min(int(loky.cpu_count()), MOST_JOBS)
+    return min(int(loky.cpu_count()), MOST_JOBS, MOST_JOBS if options.profile == "deep" else count)
 
 
 def _run_here(
@@ -189,10 +205,12 @@ def _outcomes(batch: Mapping[int, Unit], task: Future[Any]) -> list[tuple[int, R
 
 def release_targets() -> None:
     """End this process's targets, so that the next audit sees the code as it is then."""
+    from distcheck.table.subject import forget_subjects
     from distcheck.targets.connect import close_all
 
     global _current_target
     _current_target = None
+    forget_subjects()
     close_all()
 
 

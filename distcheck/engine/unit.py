@@ -7,7 +7,6 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from distcheck.calling.subject import Subject
 from distcheck.declare.loading import load
 from distcheck.engine.findings import Findings, brief
 from distcheck.engine.options import Options
@@ -18,6 +17,7 @@ from distcheck.model.known import is_from
 from distcheck.model.profiles import PROFILES
 from distcheck.model.words import range_covered
 from distcheck.results import Coverage, Known, Line, Result
+from distcheck.table.subject import subject_of
 from distcheck.targets.connect import connect
 from distcheck.targets.target import Target
 
@@ -35,6 +35,7 @@ def _rules_out(faults: str | None, coverage: Sequence[Coverage]) -> str | None:
 def _conclude(result: Result, trials: Trials) -> None:
     ledger = trials.ledger
     result.cases, result.points, result.draws = ledger.cases, ledger.values, trials.budget.draws
+    result.sources = ledger.sources
     result.unanswered, result.coverage = ledger.unanswered, ledger.coverage()
     result.exhibits = [ledger.exhibit] if ledger.exhibit else []
     if result.check.startswith("accuracy"):
@@ -61,12 +62,8 @@ def run_unit(unit: Unit, options: Options, known: Sequence[Known] = ()) -> Resul
     started = time.perf_counter()
     target = target_of(unit, options)
     implementation = target.implementations[unit.implementation]
-    check, variant = next(
-        (c, v) for name, c, v in checks_of(Subject(target, implementation)) if name == unit.check
-    )
-    # Where there is a reference, the checks that go to the extremes are those that judge a method in full.
-    in_full = bool(check.extremes) or not implementation.family
-    subject = Subject(target, implementation, persistent=in_full and implementation.time_share == 1)
+    subject = subject_of(target, unit.implementation)
+    check, variant = next((c, v) for name, c, v in checks_of(subject, unit.check) if name == unit.check)
     result = Result(
         target=unit.target,
         origin=unit.origin,

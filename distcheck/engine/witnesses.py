@@ -5,18 +5,19 @@ from functools import cached_property
 
 from distcheck.domains import Params
 from distcheck.engine.ledger import Entry
-from distcheck.engine.trials import Look, Trials
+from distcheck.engine.trials import Trials
 from distcheck.model.known import as_before, change
 from distcheck.model.ledger import Fault, Signature
 from distcheck.model.methods import BY_LABEL
 from distcheck.model.profiles import PROFILES
 from distcheck.results import Extent, Known
 from distcheck.search.sweep import extreme_sweep, ordinary_sweep
+from distcheck.table.trial import Effort
 
 ORDINARY, EXTREME = 24, 8
 """How many cases from the start of each sweep are witnesses."""
 OF_DRAWS = 12
-"""Each witness of a sampler takes a close look, so there are fewer."""
+"""Each witness of a sampler takes a thorough look, so there are fewer."""
 
 
 def signature_of(entry: Known) -> Signature:
@@ -51,8 +52,8 @@ class Witnesses:
     def _look(self, stored: Params | None) -> Entry | None:
         trials = self._trials
         at = None if stored is None else trials.as_given(stored)
-        look: Look = "thorough" if trials.check.draws else "full"
-        return None if at is None else trials.run(at, 0, PROFILES["quick"], look=look)
+        effort: Effort | None = "thorough" if trials.check.draws else None
+        return None if at is None else trials.run(at, 0, PROFILES["quick"], effort=effort)
 
     def _wanted(self, signature: Signature) -> list[bool]:
         """Only those that the default search tries anyway, and that can show a fault of this region."""

@@ -57,6 +57,8 @@ class Unjudged:
     region: Region = "ordinary"
     voids: bool = False
     """Whether it takes back what was judged of the method at this case, as a screen's objection does."""
+    unanswered: bool = False
+    """Whether it is the exact reference that had no answer."""
 
 
 class NoVerdict(Exception):
@@ -105,6 +107,12 @@ class Details:
     plot: Plot | None = None
     mix_up: str | None = None
     excuse: str | None = None
+    rival: str | None = None
+    """The other method of a disagreement, if nothing tells which of the two is wrong."""
+    failure: str | None = None
+    """For a call that gave no answer, the exception or how the process ended."""
+    aborted: bool = False
+    """Whether the call killed its process, and did not just pass a limit of ours."""
 
 
 @dataclass(frozen=True)
@@ -135,3 +143,23 @@ class Shown:
 
 
 Evidence = Judged | Unjudged | Fault | Shown
+
+
+@dataclass(frozen=True)
+class Spent:
+    """The CPU time of a slow call. It counts against every check that reads the answer."""
+
+    method: str
+    seconds: float
+
+
+@dataclass(frozen=True)
+class Waived:
+    """A call went past a limit that only warns, so a fault that it shows may be excused."""
+
+    method: str
+    reason: str
+
+
+Logged = Evidence | Spent | Waived
+"""What fetching a value can leave behind, whichever check asked for it."""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import math
 from dataclasses import dataclass
 from typing import Literal
@@ -33,6 +34,17 @@ class Method:
     """How often a vector's shape occurs in its value. None if it is not judged for vectors."""
     mass_name: str = ""
     """Its name for a discrete law, in users' code and in reports."""
+    integrand: str = ""
+    """For a statistic that is a mean under the law, NumPy source for what it is the mean of.
+
+    `{t}` is the variable, `{d}` its distance from the mean and `{z}` that in standard deviations. For a
+    covariance, `{e}` is the distance of the second entry. `f` is the log density, and `{power}` is the
+    variable to the order that was asked for.
+    """
+    root: bool = False
+    """Whether the statistic is the square root of that mean."""
+    level: float | None = None
+    """For a statistic that is a quantile, its level."""
     aliases: tuple[str, ...] = ()
     """What other libraries call it, in lower case and without underscores."""
 
@@ -65,17 +77,21 @@ _TABLE = (
     Method("ppf", "quantile", "quantiles", located=True,
            aliases=("icdf", "invcdf", "inversecdf", "quantile")),
     Method("isf", "quantile", "quantiles", derived=True, upper=True, located=True, aliases=("iccdf",)),
-    Method("mean", "statistic", located=True, order=1, event_axes=1),
-    Method("variance", "statistic", "spread", possible=_SIZE, order=2, event_axes=1, aliases=("var",)),
+    Method("mean", "statistic", located=True, order=1, event_axes=1, integrand="{t}"),
+    Method("variance", "statistic", "spread", possible=_SIZE, order=2, event_axes=1, integrand="{d} ** 2",
+           aliases=("var",)),
     Method("std", "statistic", "spread", derived=True, possible=_SIZE, order=2, event_axes=1,
-           aliases=("stddev", "stdev", "standarddeviation")),
-    Method("covariance", "statistic", "spread", order=2, event_axes=2, aliases=("cov",)),
-    Method("entropy", "statistic", unitless=True, event_axes=0),
-    Method("median", "statistic", "quantiles", derived=True, located=True, event_axes=1),
+           integrand="{d} ** 2", root=True, aliases=("stddev", "stdev", "standarddeviation")),
+    Method("covariance", "statistic", "spread", order=2, event_axes=2, integrand="{d} * {e}",
+           aliases=("cov",)),
+    Method("entropy", "statistic", unitless=True, event_axes=0, integrand="-f"),
+    Method("median", "statistic", "quantiles", derived=True, located=True, event_axes=1, level=0.5),
     Method("mode", "statistic", located=True, event_axes=1),
-    Method("skewness", "statistic", "spread", order=3, unitless=True, aliases=("skew",)),
-    Method("kurtosis", "statistic", "spread", derived=True, order=4, unitless=True),
-    Method("moment", "moment"),
+    Method("skewness", "statistic", "spread", order=3, unitless=True, integrand="{z} ** 2 * {z}",
+           aliases=("skew",)),
+    Method("kurtosis", "statistic", "spread", derived=True, order=4, unitless=True,
+           integrand="({z} ** 2) ** 2 - 3"),
+    Method("moment", "moment", integrand="{power}"),
     Method("sample", "sampler", located=True, event_axes=1, aliases=("rvs",)),
     Method("kl", "kl", possible=_SIZE, unitless=True, event_axes=0),
     Method("grad", "grad", event_axes=0),
@@ -93,11 +109,16 @@ def having(*roles: Role) -> tuple[str, ...]:
     return tuple(method.name for method in _TABLE if method.role in roles)
 
 
+def tail_method(upper: bool) -> str:
+    return "sf" if upper else "cdf"
+
+
 def method_of(label: str) -> Method:
     """A saved report may name one that this release does not know."""
     return BY_LABEL.get(label) or Method(label, "statistic")
 
 
+@functools.cache
 def kin_of(label: str) -> str:
     return method_of(label).kin or label
 

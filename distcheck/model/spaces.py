@@ -7,8 +7,11 @@ import numbers
 from collections.abc import Iterable, Sequence
 from typing import Any
 
+import numpy as np
+
 from distcheck.domains import Count, Probability, Real, Scalar, Scale, Shaped, Support
 from distcheck.errors import UsageError
+from distcheck.model.precision import Array
 
 LONGEST = 32
 """The most entries of a vector. With more, a law that is fitted to draws is seldom near enough to test by."""
@@ -100,3 +103,16 @@ def as_support(given: object) -> Support | None:
         low = 0.0 if given.form == "simplex" else -1.0
         return Support(low, 1.0, False, sides=((low, 1.0),) * given.shape[0], surface=given.form)
     return given if isinstance(given, Support) else None
+
+
+def contains(support: Support, rows: Array, eps: float) -> Array:
+    """Which vectors lie in the support, up to a relative rounding error."""
+    low, high = np.transpose(support.sides)
+    if support.discrete:
+        return np.asarray(((rows >= low) & (rows <= high) & (rows == np.floor(rows))).all(-1))
+    reach = eps * np.abs(np.nan_to_num([low, high], posinf=0, neginf=0)).max(axis=0)
+    inside = ((rows >= low - reach * (low != 0)) & (rows <= high + reach)).all(-1)
+    if support.surface:
+        total = np.sum(rows if support.surface == "simplex" else rows * rows, axis=-1)
+        inside &= np.abs(total - 1) <= 2 * len(low) * eps
+    return np.asarray(inside)

@@ -84,7 +84,8 @@ def _account(results: list[Result], method: str) -> Account:
         else:
             told = [omission for _, each in decisive for omission in each.omissions]
             account.omissions = told[:1] or [UNOPPOSED]
-    if any(f.method == method and f.severity == "error" for result in results for f in result.findings):
+    errors = (f for result in results for f in result.findings if f.severity == "error")
+    if any(method in (error.method, error.rival) for error in errors):
         account.status = "faulty"
     elif account.judged and not account.gap:
         account.status = "judged"

@@ -4,12 +4,15 @@ import functools
 import math
 from fractions import Fraction
 
+import numpy as np
+
 from distcheck.domains import Count, Probability, Scalar
 from distcheck.search.space import Number, Point, Space, from_scale, number, to_scale
 
 Box = list[tuple[float, float]]
 """The ends of each side."""
 
+Position = tuple[float, ...]
 PATTERNS = 100
 DIGITS = 4
 
@@ -28,7 +31,7 @@ def _readable(axis: Scalar, value: float, span: float) -> Number:
     return number(round(value, max(decimals, 2) if size < 1e9 else decimals))
 
 
-def _along(axis: Scalar, low: float, high: float, part: float) -> Number:
+def along(axis: Scalar, low: float, high: float, part: float) -> Number:
     if low == high:
         return number(low)
     margin = 0.499 if isinstance(axis, Count) else 0  # so that the two end counts get their full share
@@ -49,17 +52,17 @@ def _far(space: Space, name: str, part: float) -> Number:
     """A third each: ordinary, out to a little beyond where 1 + x rounds to 1, and to the dtype's limits."""
     axis, precision, (third, part) = space.axes[name], space.precision, divmod(3 * part, 1)
     if not third:
-        return _along(axis, *space.typical(name), part)
+        return along(axis, *space.typical(name), part)
     reach = 1e4 / precision.eps if third == 1 else precision.largest / 10
-    return _along(axis, *_widened(space, axis, reach), part)
+    return along(axis, *_widened(space, axis, reach), part)
 
 
-@functools.lru_cache(maxsize=1000)
+@functools.lru_cache(maxsize=4096)
 def point_at(space: Space, position: tuple[float, ...], extreme: bool = False) -> Point:
     """An ordinary point or, with `extreme`, one whose every axis may lie far out."""
     point: Point = {}
     for (name, axis), part in zip(space.axes.items(), position, strict=False):
-        point[name] = _far(space, name, part) if extreme else _along(axis, *space.typical(name), part)
+        point[name] = _far(space, name, part) if extreme else along(axis, *space.typical(name), part)
     if space.dimensions:
         point["dim"] = space.dimensions[int(position[-2] * len(space.dimensions))]
         point["pattern"] = int(position[-1] * PATTERNS)
@@ -75,3 +78,17 @@ def cells(box: Box, count: int) -> list[Box]:
     cut = low + (high - low) * first / count
     below, above = ([*box[:longest], side, *box[longest + 1 :]] for side in ((low, cut), (cut, high)))
     return cells(below, first) + cells(above, count - first)
+
+
+@functools.lru_cache(maxsize=32)
+def cover(sides: int, count: int, seed: int) -> list[Position]:
+    """Positions that fill the cube evenly: one in each of `count` equal cells, and uniform within it.
+
+    What a pass says of the range rests on that. The cells come in random order, so any beginning of the list
+    is spread out too.
+    """
+    if not (sides and count):
+        return []
+    rng = np.random.default_rng(abs(seed))
+    low, high = np.transpose(rng.permutation(cells([(0, 1)] * sides, count)), (2, 0, 1))
+    return [tuple(position) for position in (low + (high - low) * rng.random(low.shape)).tolist()]

@@ -1,15 +1,16 @@
-"""The search over one space: sweep, let Hypothesis spread cases and climb, then shrink each kind of fault."""
+"""The search over one space: sweep it, cover it, let Hypothesis choose, then shrink each kind of fault."""
 
+import itertools
 import math
-from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Literal
 
+from distcheck.results import Source
 from distcheck.search import switches
-from distcheck.search.cube import point_at, sides
+from distcheck.search.choosing import chosen, climb
+from distcheck.search.cube import Position, cover, point_at, sides
 from distcheck.search.space import Number, Point, Space, decades, number
-from distcheck.search.strategies import Position, climb, spread
 from distcheck.search.sweep import extreme_sweep, on_boundaries, ordinary_sweep
 
 EXTREME_SWITCHES = 12
@@ -32,27 +33,25 @@ class Outcome:
 
 Judge = Callable[[Point, Hashable | None], Outcome | None]
 """Runs the check at a point, perhaps for just one kind of fault. None if the point was not judged."""
-Scan = Literal["full", "brief", "random"]
-"""The last is a brief look at points that are spread over the range at random."""
-Scanner = Callable[[Sequence[Point], Scan], Iterable[Outcome | None]]
-"""Runs the check at each of many points, which is quicker than one by one."""
+Scanner = Callable[[Sequence[Point], Source, bool], Sequence[Outcome | None]]
+"""Runs the check at many points of one source, which is quicker than one by one. The flag asks for brief looks."""
 
 
 @dataclass(frozen=True)
 class Quota:
-    """How many cases of each kind."""
+    """How many cases of each source a check takes. Each source has one list, of which it takes the beginning."""
 
     ordinary: int = 0
     boundaries: bool = False
     """Whether every boundary value is tried, even if the sweep is cut short before it."""
     extreme: int = 0
-    drawn: int = 0
-    """Of the cases that Hypothesis spreads over the ordinary range, those that get a full look."""
+    cover: int = 0
+    """How many cells the cover has."""
+    covered: int = 0
+    """The cases of the cover that get a full look."""
     screened: int = 0
-    """Those of them that get a brief one."""
-    spread: int = 0
-    """How many it spreads. All checks take theirs from these, and so share the reference's values."""
-    drawn_extreme: int = 0
+    """Those that get a brief one."""
+    covered_extreme: int = 0
     climb: int = 0
 
 
@@ -87,53 +86,77 @@ class Search:
 
     def explore(self, quota: Quota, seed: int, numbers: Sequence[float] = (), combine: bool = False) -> None:
         """`numbers` are those of the target's source. With `combine`, parameters take them jointly too."""
-        space = self.space
-        positions = spread(sides(space), quota.spread, seed)
-        drawn = [point_at(space, position) for position in positions[: quota.drawn]]
+        space, positions = self.space, cover(sides(self.space), quota.cover, seed)
         swept = ordinary_sweep(space)[: quota.ordinary] + (on_boundaries(space) if quota.boundaries else [])
-        fresh = {repr(point): point for point in [*swept, *drawn]}
-        points = [point for key, point in fresh.items() if (key, None) not in self._outcomes]
-        for point, outcome in zip(points, self._scan(points, "full"), strict=True):
-            self._keep(point, None, outcome)
+        self._look_in_full(swept, "sweep")
+        self._look_in_full([point_at(space, position) for position in positions[: quota.covered]], "cover")
+        far = self._far(quota, positions, numbers)
         if quota.screened:
-            self._look_over(switches.one_at_a_time(space, numbers, ordinary=True)[: quota.screened])
-            if combine:
-                self._look_over(switches.combined(space, numbers, quota.screened))
-            self._draw(positions[: quota.screened], quota.climb, seed)
-        if quota.extreme:
-            far = extreme_sweep(space)[: quota.extreme]
-            if quota.screened:
-                far += switches.one_at_a_time(space, numbers, ordinary=False)[:EXTREME_SWITCHES]
-            far += [point_at(space, position, extreme=True) for position in positions[: quota.drawn_extreme]]
-            # From the inside out, so that backing off from a hang leaves out only what lies beyond it.
-            for point in sorted(far, key=self._distance):
-                self.outcome(point)
+            in_code = switches.one_at_a_time(space, numbers, ordinary=True)[: quota.screened]
+            in_code += switches.combined(space, numbers, quota.screened) if combine else []
+            self._look_briefly(in_code, "code")
+            screened = positions[: quota.screened]
+            outcomes = self._look_briefly([point_at(space, position) for position in screened], "cover")
+            # Half as many as all the others together make a third of the whole.
+            others = len(swept) + quota.covered + len(far) + len(in_code) + len(screened)
+            self._look_briefly(chosen(space, math.ceil(others / 2), seed), "hypothesis")
+            self._climb(screened, outcomes, quota.climb, seed)
+        # From the inside out, so that backing off from a hang leaves out only what lies beyond it.
+        far.sort(key=lambda each: self._distance(each[0]))
+        for source, run in itertools.groupby(far, key=lambda each: each[1]):
+            self._look_in_full([point for point, _ in run], source)
 
-    def _look_over(self, points: Sequence[Point], kind: Scan = "brief") -> list[Outcome | None]:
-        """Screen the points. Where one shows a new kind of fault, a full look follows."""
-        outcomes, found = [], {fault for _, outcome in self.seen for fault in outcome.sizes}
-        for point, outcome in zip(points, self._scan(points, kind), strict=True):
-            outcomes.append(outcome)
+    def _far(
+        self, quota: Quota, positions: Sequence[Position], numbers: Sequence[float]
+    ) -> list[tuple[Point, Source]]:
+        """The extreme cases."""
+        if not quota.extreme:
+            return []
+        in_code = switches.one_at_a_time(self.space, numbers, ordinary=False) if quota.screened else []
+        by_source: dict[Source, list[Point]] = {
+            "sweep": extreme_sweep(self.space)[: quota.extreme],
+            "code": in_code[:EXTREME_SWITCHES],
+            "cover": [
+                point_at(self.space, each, extreme=True) for each in positions[: quota.covered_extreme]
+            ],
+        }
+        return [(point, source) for source, points in by_source.items() for point in points]
+
+    def _look_in_full(self, points: Sequence[Point], source: Source) -> None:
+        fresh = [
+            point for key, point in {repr(p): p for p in points}.items() if (key, None) not in self._outcomes
+        ]
+        for point, outcome in zip(fresh, self._scan(fresh, source, False), strict=True):
+            self._keep(point, None, outcome)
+
+    def _look_briefly(self, points: Sequence[Point], source: Source) -> Sequence[Outcome | None]:
+        """Where a point shows a new kind of fault, a full look follows."""
+        outcomes = self._scan(points, source, True)
+        found = {fault for _, outcome in self.seen for fault in outcome.sizes}
+        for point, outcome in zip(points, outcomes, strict=True):
             if outcome and found.issuperset(outcome.sizes):
                 self.screened.append((point, outcome))
-            elif outcome and (full := self.outcome(point)):
-                found.update(full.sizes)
+            elif outcome:
+                self._look_in_full([point], source)
+                found.update(full.sizes if (full := self.outcome(point)) else ())
         return outcomes
 
-    def _draw(self, positions: Sequence[Position], examples: int, seed: int) -> None:
-        """Screen spread cases, then climb from the one that came nearest to a fault without showing one."""
+    def _climb(
+        self, positions: Sequence[Position], outcomes: Sequence[Outcome | None], steps: int, seed: int
+    ) -> None:
+        """Let Hypothesis climb from the case that came nearest to a fault without showing one."""
 
         def score(position: Position) -> float:
-            outcome = self.outcome(point_at(self.space, position))
-            return outcome.score if outcome else 0.0
+            self._look_in_full([point := point_at(self.space, position)], "hypothesis")
+            return outcome.score if (outcome := self.outcome(point)) else 0.0
 
-        outcomes = self._look_over([point_at(self.space, position) for position in positions], "random")
         clear = [
             (o.score, position) for o, position in zip(outcomes, positions, strict=True) if o and not o.sizes
         ]
         highest, start = max(clear, default=(0.0, ()))
-        if examples and highest > WORTH_CLIMBING:
-            climb(start, 2 * len(positions) ** (-1 / len(start)), examples, seed, score)  # two cells each way
+        if steps and highest > WORTH_CLIMBING:
+            two_cells = 2 * len(positions) ** (-1 / len(start))
+            climb(start, two_cells, steps, seed, score)
 
     def simplest(self, fault: Hashable, shrink: bool) -> Point:
         """The mildest point at which the fault is still plain, and of equally mild ones the simplest."""

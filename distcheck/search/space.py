@@ -23,7 +23,7 @@ from distcheck.domains import (
     Simplex,
     Vector,
 )
-from distcheck.evidence.precision import Precision
+from distcheck.model.precision import Precision
 from distcheck.model.words import assignments, short
 from distcheck.results import REGIONS, Region
 from distcheck.search import shaped

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from fractions import Fraction
 
 from distcheck.domains import Count, Probability, Real, Scalar, Scale
-from distcheck.evidence.precision import Precision
+from distcheck.model.precision import Precision
 from distcheck.search.space import PATTERNS, Number, Point, Space, number
 
 SPECIAL_SHAPES = (0.5, 1.5, 2, 4)

@@ -5,19 +5,20 @@ from typing import Any
 
 import numpy as np
 
-from distcheck.calling.instance import Instance
-from distcheck.calling.sampler import PROBE
-from distcheck.calling.subject import Subject
-from distcheck.compare import quantiles, two_samples
 from distcheck.errors import UsageError
-from distcheck.evidence.numbers import error, swing
-from distcheck.evidence.precision import INPUT_ULPS, Array, Precision
 from distcheck.model.ledger import Evidence, NoVerdict
 from distcheck.model.methods import Method
+from distcheck.model.numbers import error, swing
+from distcheck.model.precision import INPUT_ULPS, Array, Precision
 from distcheck.model.words import apart, entry, exactly, short
+from distcheck.table.instance import Instance
+from distcheck.table.sampler import PROBE
+from distcheck.table.subject import Subject
 from distcheck.targets.target import Implementation
+from distcheck.toolkit import two_samples
 from distcheck.toolkit.exact import ExactLaw, exact_of
 from distcheck.toolkit.functions import NAME, Functions, conclude, dtype_of, give_up, quietly, trial_of
+from distcheck.verdicts.arguments import LEVELS
 
 __tracebackhide__ = True
 
@@ -65,8 +66,8 @@ def _points(at: Any, method: Method | None) -> Array:
         return np.asarray(at)
     law = exact_of(at)
     if method and method.role == "quantile":
-        return np.array([q for q in quantiles.LEVELS if min(q, 1 - q) > law.precision.wrong])
-    return law.points(np.random.default_rng(0))[0].x.astype(int if law.family.discrete else float)
+        return np.array([q for q in LEVELS if min(q, 1 - q) > law.precision.wrong])
+    return law.points(0)[0].x.astype(int if law.family.discrete else float)
 
 
 def same_values(functions: Sequence[Function], at: Any, method: Method | None, dtype: Any) -> None:
@@ -117,4 +118,4 @@ def same_law(samplers: Sequence[Function], draws: int, seed: int, dtype: Any) ->
             evidence += two_samples.compare(two_samples.Pairs(case), draws)
         except NoVerdict as why:
             evidence.append(why.of("sample"))
-    conclude(case.log + evidence, cause=target.error)
+    conclude(case.trial.evidence + evidence, cause=target.error)

@@ -6,10 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from distcheck.catalog import FAMILIES, Family, Law, Undefined
+from distcheck import catalog
+from distcheck.catalog import FAMILIES, Family, Undefined
 from distcheck.domains import Covariance, Params, Simplex, Vector
 from distcheck.errors import UsageError, unknown
-from distcheck.expected.exact import Exact
+from distcheck.laws.exact import Exact
 from distcheck.model.methods import BY_LABEL, ORDERS, Method
 from distcheck.model.words import assignments
 
@@ -127,6 +128,6 @@ def exact(family: str, /, **params: Any) -> ExactLaw:
         raise UsageError(f"{family} has the parameters {', '.join(kind.parameters)}, but was given {given}")
     plain = {name: _plain(kind, name, params[name]) for name in kind.parameters}
     lengths = {len(value) for value in plain.values() if isinstance(value, list)}
-    if len(lengths) > 1 or not (law := Exact.of(Law(kind, plain), "float64")).valid:
+    if len(lengths) > 1 or not (law := Exact.of(catalog.Law(kind, plain), "float64")).valid:
         raise UsageError(f"{assignments(plain)} are not valid parameters of {family}")
     return ExactLaw(law)

@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from distcheck.compare import updates
-from distcheck.evidence.precision import Array
-from distcheck.expected.exact import Exact
+from distcheck.checks.conjugacy import experiments as simulation
+from distcheck.laws.exact import Exact
+from distcheck.model.precision import Array
 from distcheck.model.source import as_arrays
 from distcheck.toolkit.exact import ExactLaw
 
@@ -28,7 +28,7 @@ class Experiment:
     log_evidence: float = field(repr=False)
 
     @classmethod
-    def of(cls, simulated: updates.Experiment, theta: Any) -> "Experiment":
+    def of(cls, simulated: simulation.Experiment, theta: Any) -> "Experiment":
         laws = simulated.prior, simulated.likelihood(theta), simulated.posterior
         prior, likelihood, posterior = (ExactLaw(Exact.of(law, "float64")) for law in laws)
         log_likelihood = float(np.sum(likelihood.logpdf(simulated.data)))

@@ -11,18 +11,18 @@ from typing import Any, NoReturn
 import hypothesis
 import numpy as np
 
-from distcheck.calling.subject import Subject
-from distcheck.calling.trial import Budget, Trial, derived_seed
 from distcheck.checks import CHECKS
-from distcheck.compare.case import Case
 from distcheck.domains import DTYPES, Params, Support
 from distcheck.errors import unknown
-from distcheck.expected.exact import Exact
+from distcheck.laws.exact import Exact
 from distcheck.model.calls import Call, Claim
 from distcheck.model.ledger import Evidence, Fault, Invalid, Judged, Unjudged
 from distcheck.model.profiles import PROFILES
+from distcheck.table.subject import Subject
+from distcheck.table.trial import Budget, Trial, derived_seed
 from distcheck.targets.python.runner import failure, numeric
 from distcheck.targets.target import Implementation, Target
+from distcheck.verdicts.case import Case
 
 __tracebackhide__ = True  # pytest then shows a failure at the user's own line
 
@@ -110,7 +110,7 @@ def trial_of(subject: Subject, draws: int, *identity: Any) -> Trial:
     """It allows one statistical verdict. Its seed follows from `identity`, so an example replays alike."""
     usual, seed = PROFILES["default"], derived_seed(*identity)
     profile = replace(usual, screen=draws, confirm=max(usual.confirm, 16 * draws))
-    return Trial(subject, Budget(verdicts=1), profile, seed, seed)
+    return Trial(subject, Budget(verdicts=1), profile, seed)
 
 
 def conclude(evidence: Iterable[Evidence], strict: bool = False, cause: Exception | None = None) -> None:

@@ -7,19 +7,19 @@ from typing import Any
 import numpy as np
 from hypothesis.strategies import SearchStrategy
 
-from distcheck.calling.sampler import CHUNK, FEWEST, Sampler
-from distcheck.calling.subject import Subject
-from distcheck.calling.trial import Budget, Trial
-from distcheck.compare.case import Case
 from distcheck.domains import Params
 from distcheck.errors import UsageError
 from distcheck.model.ledger import Fault, Invalid, NoVerdict, Unjudged
 from distcheck.model.methods import BY_LABEL, DENSITIES, METHODS, POINTWISE, TAILS
 from distcheck.model.profiles import Profile
 from distcheck.model.source import as_lists, evaluate
+from distcheck.table.sampler import CHUNK, FEWEST, Sampler
+from distcheck.table.subject import Subject
+from distcheck.table.trial import Budget, Trial
 from distcheck.toolkit.exact import ExactLaw
 from distcheck.toolkit.functions import give_up, quietly
 from distcheck.toolkit.parameters import parameters_in
+from distcheck.verdicts.case import Case
 
 __tracebackhide__ = True
 
@@ -80,7 +80,7 @@ class Implementation:
         if params.keys() != subject.space.domains.keys():
             raise UsageError(f"{self.name} has the parameters {', '.join(subject.space.domains)}")
         try:
-            case = Case.of(Trial(subject, Budget(0), self._profile, 0, 0), subject, as_lists(params))
+            case = Case.of(Trial(subject, Budget(0), self._profile, 0), subject, as_lists(params))
         except Invalid:
             give_up("the parameters are not valid for it")
         if case.region != "ordinary" or (case.reference and not case.reference.is_resolved):
@@ -158,8 +158,9 @@ class Distribution:
             with quietly():
                 answer = ask()
         except NoVerdict as why:
-            case.log.append(why.of(method))
-        log, case.log[:] = [*case.log], []
+            case.log(why.of(method))
+        log = case.trial.evidence
+        case.trial.logged.clear()
         faults = [each for each in log if isinstance(each, Fault)]
         doubts = [each for each in log if isinstance(each, Unjudged)]
         if faults and faults[0].signature.kind == "exception":

@@ -9,10 +9,10 @@ from distcheck.catalog import Family, Law
 from distcheck.declare.validation import narrowed
 from distcheck.domains import Domain, Params
 from distcheck.errors import UsageError
-from distcheck.expected.exact import Exact
+from distcheck.laws.exact import Exact
 from distcheck.search.cube import point_at, sides
+from distcheck.search.running import positions
 from distcheck.search.space import Point, Space
-from distcheck.search.strategies import positions
 from distcheck.search.sweep import extreme_sweep, ordinary_sweep
 
 BITS = 14

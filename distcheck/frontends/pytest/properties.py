@@ -9,12 +9,9 @@ from dataclasses import replace
 import hypothesis
 import pytest
 
-from distcheck.calling.subject import Subject
-from distcheck.calling.trial import derived_seed
 from distcheck.catalog import FAMILIES, PAIRS
 from distcheck.engine.unit import target_of
 from distcheck.errors import UsageError, described, unknown
-from distcheck.evidence.bounds import LEVEL
 from distcheck.frontends.pytest import IMPLEMENTATION
 from distcheck.frontends.pytest.suite import Work, works_of
 from distcheck.model import files
@@ -22,6 +19,9 @@ from distcheck.model.known import is_from
 from distcheck.model.profiles import PROFILES
 from distcheck.reporting.text import visible
 from distcheck.results import Finding, Result
+from distcheck.stats.bounds import LEVEL
+from distcheck.table.subject import Subject
+from distcheck.table.trial import derived_seed
 from distcheck.toolkit.implementations import Implementation, source_of
 
 GAVE_UP = (hypothesis.errors.Unsatisfiable, hypothesis.errors.FailedHealthCheck)

@@ -1,0 +1,163 @@
+"""A batch of parameters gives what its members give."""
+
+import functools
+import itertools
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from distcheck.checks.registry import check
+from distcheck.model.calls import Call
+from distcheck.model.ledger import Evidence
+from distcheck.model.methods import POINTWISE, STATISTICS
+from distcheck.model.source import column
+from distcheck.model.words import entry
+from distcheck.table.instance import Reading
+from distcheck.table.sampler import Sampler
+from distcheck.table.statistic import Statistic
+from distcheck.table.subject import Subject
+from distcheck.verdicts.arguments import mixed_points
+from distcheck.verdicts.batches import (
+    COLUMN,
+    GRID,
+    Batch,
+    boundary_cases,
+    in_a_row,
+    shaped,
+    single,
+    stacked,
+    unlike,
+)
+from distcheck.verdicts.case import Case
+from distcheck.verdicts.dependence import FEATURES, Pairing, judge_pairings
+from distcheck.verdicts.hold import same_answers
+from distcheck.verdicts.intervals import interval_test, nulls_of
+from distcheck.verdicts.mismatch import Wording
+
+# Libraries keep a covariance as it was given, and do not broadcast it.
+BATCHED = (*POINTWISE, *(method for method in STATISTICS if method != "covariance"))
+
+
+def _is_batched(subject: Subject) -> bool:
+    return subject.implementation.batched and subject.is_distribution
+
+
+def _expands(subject: Subject) -> bool:
+    return subject.implementation.expands and subject.is_distribution
+
+
+def _unlike(case: Case, *wanted: Case) -> Iterator[Batch]:
+    """A library broadcasts all of its inputs in one way, and may compile for each shape, so it gets fewer."""
+    implementation = case.subject.implementation
+    most = None if implementation.declared else 1 if implementation.compiles else 2
+    return itertools.islice(unlike(case, *wanted), most)
+
+
+def _where(batch: Batch) -> str:
+    return f"at {batch}" if batch.expanded else f"in the batch {batch}"
+
+
+def _at_points(batch: Batch, method: str) -> Iterator[Evidence]:
+    case, shape = batch.first, batch.members.shape
+    inner, others = mixed_points(case, method)
+    x = inner if case.event else np.append(inner, others[np.isfinite(others)])
+    readings = [member.values(method, x, refusable=True) for member in batch.members.flat]
+    rows = np.all([reading.answered for reading in readings], axis=0)
+    if not rows.any():
+        return
+    x = readings[0].x[rows]
+    alone = np.stack([reading.got[rows] for reading in readings], axis=1).reshape(-1, *shape)
+
+    def one(index: int) -> tuple[Call, int]:
+        point, member = divmod(index, batch.members.size)
+        return replace(readings[member].call, x=x[[point]]), 0
+
+    wording = Wording(_where(batch), x=np.repeat(x, batch.members.size, axis=0), plot=lambda: None)
+    call = replace(batch.call(method), x=x.reshape(len(x), *(1 for _ in shape), *case.event))
+    yield from same_answers(case, Reading.of(call, case.answer(call, alone.shape)), alone, one, wording)
+    if not case.subject.implementation.compiles:  # A single point has fewer entries than the batch.
+        call = replace(call, x=x[:1])
+        yield from same_answers(case, Reading.of(call, case.answer(call, shape)), alone[0], one, wording)
+
+
+def _statistic(batch: Batch, method: str) -> Iterator[Evidence]:
+    case, shape, call = batch.first, batch.members.shape, batch.call(method)
+    readings = [member.statistic(method, refusable=True) for member in batch.members.flat]
+    if not all(reading.answered.all() for reading in readings):
+        return
+    alone = np.reshape([reading.got for reading in readings], (*shape, *readings[0].got.shape))
+
+    def one(index: int) -> tuple[Call, int]:
+        member, place = divmod(index, readings[0].got.size)
+        return readings[member].call, place
+
+    reading = Reading.of(call, case.answer(call, alone.shape))
+    yield from same_answers(case, reading, alone, one, Wording(_where(batch)))
+
+
+def _gives_the_same(batch: Batch, method: str) -> Iterator[Evidence]:
+    yield from (_at_points if method in POINTWISE else _statistic)(batch, method)
+
+
+@check("arrays.batch", needs=[BATCHED], when=_is_batched, cases=1)
+def batch_gives_what_its_members_give(case: Case) -> Iterator[Evidence]:
+    """Parameters broadcast against each other and the points, and give what each member gives alone."""
+    edges = list(boundary_cases(case))
+    if case.subject.implementation.compiles:  # Then one set of shapes has to serve for all.
+        first, more = [*_unlike(case), *(batch for edge in edges for batch in _unlike(case, edge))], []
+    else:
+        row = in_a_row(case)
+        first, more = (
+            [row, *(stacked([case, edge, row.members[-1]]) for edge in edges)],
+            [*_unlike(case)],
+        )
+    for batch in first:
+        yield from case.each(BATCHED, functools.partial(_gives_the_same, batch))
+    for batch in more:  # These have twice the members, so a slow method is spared them.
+        quick = filter(case.subject.pace.is_quick, BATCHED)
+        yield from case.each(quick, functools.partial(_gives_the_same, batch))
+
+
+def _draws(batch: Batch, method: str = "sample") -> Iterator[Evidence]:
+    case, members = batch.first, dict(np.ndenumerate(batch.members))
+    for member in members.values():
+        member.require(method)
+    sampler = Sampler(case, batch.call(method))
+    count = sampler.affordable(2**12)
+    columns = {index: column("x", (*index, *(0 for _ in case.event))) for index in members}
+    # The first member, with its neighbour along each axis.
+    first, *neighbours = (source for index, source in columns.items() if sum(index) <= 1)
+    pairs = [Statistic({"a": first, "b": neighbour}, size=count) for neighbour in neighbours]
+    pairings = [Pairing("draws of two members of a batch", p, f, 0.0) for p in pairs for f in FEATURES]
+    yield from judge_pairings(case, sampler, pairings, next(sampler.chunks(count, pairs[0])))
+    if not case.event and (case.reference or (case.stated.fixes_the_law and not case.stated.is_slow)):
+        nulls = []
+        for index, member in members.items():
+            own = Statistic({"y": columns[index]}, size=count)
+            nulls += nulls_of(member.law, case.rng, own, f"member {entry(index)}")
+        yield from interval_test(case, sampler, nulls, count)
+
+
+@check("arrays.batch_draws", needs="sample", when=_is_batched, cases=1, draws=True)
+def members_of_a_batch_are_independent(case: Case) -> Iterator[Evidence]:
+    """The members of a batch draw independently of each other, each from its own law."""
+    if not case.subject.implementation.compiles:
+        yield from _draws(in_a_row(case))
+    for batch in _unlike(case):
+        yield from _draws(batch)
+
+
+@check("arrays.expand", needs=[(*BATCHED, "sample")], when=_expands, cases=1, draws=True)
+def expand_gives_independent_copies(case: Case) -> Iterator[Evidence]:
+    """After `expand`, each member of the batch is the law that it copies, and draws independently."""
+    implementation, starts = case.subject.implementation, []
+    if implementation.batched:
+        starts.append(shaped(case, dict.fromkeys(case.inputs, COLUMN)))
+    if not (starts and implementation.compiles):
+        starts.append(single(case))
+    for batch in (start.expand(GRID) for start in starts):
+        yield from case.each(BATCHED, functools.partial(_gives_the_same, batch))
+        # A slow sampler takes seconds to compile for each shape.
+        if not (implementation.compiles and implementation.effort < 1):
+            yield from case.each(["sample"], functools.partial(_draws, batch))

@@ -1,0 +1,1 @@
+"""Conjugate updates and posteriors obey Bayes' rule."""

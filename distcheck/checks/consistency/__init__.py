@@ -1,0 +1,1 @@
+"""An implementation's methods describe one and the same law."""

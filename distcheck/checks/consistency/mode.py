@@ -1,0 +1,137 @@
+"""The mode against the implementation's own density, or against the slope of its cdf."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from distcheck.checks.registry import COSTLY, check, univariate_outside_catalog
+from distcheck.laws.by_table import HISTOGRAM_ERROR
+from distcheck.model.calls import Claim
+from distcheck.model.ledger import Details, Evidence, Judged, NoVerdict
+from distcheck.model.methods import POINTWISE
+from distcheck.model.precision import Array
+from distcheck.model.words import short
+from distcheck.table.instance import Reading
+from distcheck.verdicts.case import Case
+
+ZOOMS, ZOOM_POINTS = 6, 17
+"""A reproducer says where the peak is, after this many rounds of so many points ever nearer to it."""
+
+
+@dataclass(frozen=True)
+class Shape:
+    """The log density over the body of the law. Values within `slack` of each other count as equal."""
+
+    x: Array
+    logs: Array
+    slack: float
+    discrete: bool
+
+    @property
+    def peak(self) -> float:
+        return float(self.x[np.argmax(self.logs)])
+
+    @property
+    def climbs_to_an_edge(self) -> bool:
+        """Then many texts define no mode, or take a peak inside for it."""
+        return not self.discrete and bool(self.logs[[0, -1]].max() > self.logs.max() - self.slack)
+
+    @property
+    def has_one_peak(self) -> bool:
+        rises = np.diff(self.logs) * np.where(self.x[1:] <= self.peak, 1, -1)
+        ties = np.count_nonzero(self.logs > self.logs.max() - self.slack)
+        flat = ties > (1 if self.discrete else len(self.x) // 4)
+        return not (self.climbs_to_an_edge or flat or np.any(rises < -self.slack))
+
+    def may_peak_at(self, x: float) -> bool:
+        """Whether x lies beyond the body, on a side toward which the density is still rising."""
+        if self.discrete or self.x[0] < x < self.x[-1]:
+            return False
+        last, before = self.logs[:2] if x <= self.x[0] else self.logs[:-3:-1]
+        return bool(last > before + self.slack or last > self.logs.max() - self.slack)
+
+
+def _shape(case: Case) -> Shape:
+    stated, layout = case.stated, case.stated.layout
+    x = np.sort(case.points[0].x) if layout.density else stated.table.nodes()
+    x = layout.inside(np.concatenate([x, x[1:] / 2 + x[:-1] / 2, x + case.discrete, x - case.discrete]))
+    logs = stated.log_density(x)
+    known = ~np.isnan(logs)
+    if known.sum() < (1 if case.discrete else 3):
+        raise NoVerdict("inconclusive", "its other methods gave too few values to judge it by")
+    return Shape(
+        x[known], logs[known], case.precision.wrong if layout.density else HISTOGRAM_ERROR, case.discrete
+    )
+
+
+def _higher(case: Case, shape: Shape, mode: float) -> tuple[float, float] | None:
+    """A point whose log density is higher than that at the mode, and by how much."""
+    stated, layout, width = case.stated, case.stated.layout, case.stated.bulk.width
+    # A density may be given as 0 at a jump, and a table has only the mean of each cell.
+    nudge = 0 if case.discrete else width * (case.precision.imprecise if layout.density else HISTOGRAM_ERROR)
+    nudge += case.subject.implementation.accuracy.get("mode", 0) * max(abs(mode), width)
+    at_mode = np.fmax.reduce(
+        stated.log_density(layout.inside(mode + np.array([-nudge, 0, nudge]))), initial=-np.inf
+    )
+    local = shape.climbs_to_an_edge and shape.x[0] < mode < shape.x[-1]
+    steps = width * 0.5 ** np.arange(5 if local else 2, 12)
+    steps = np.ceil(steps) if case.discrete else steps
+    rivals = layout.inside(np.concatenate([mode - steps, mode + steps, [] if local else shape.x]))
+    rivals = rivals[np.abs(rivals - mode) > nudge]
+    heights = np.nan_to_num(stated.log_density(rivals), nan=-np.inf, neginf=-np.inf)
+    if at_mode < heights.max(initial=-np.inf) - shape.slack:
+        return float(rivals[np.argmax(heights)]), float(heights.max() - at_mode)
+    return None
+
+
+def _top(case: Case, shape: Shape, rival: float) -> tuple[float, float]:
+    """The stretch around the peak near `rival` on which the density is as high as can be told."""
+    stated, reach = case.stated, case.width
+    x = np.array([rival])
+    for _ in range(ZOOMS):
+        x = np.union1d(x, stated.layout.inside(rival + reach * np.linspace(-1, 1, ZOOM_POINTS)))
+        logs = np.nan_to_num(stated.log_density(x), nan=-np.inf, neginf=-np.inf)
+        rival, reach = float(x[np.argmax(logs)]), reach / 8
+    top = np.flatnonzero(logs >= logs.max() - 2 * shape.slack)
+    if case.discrete:
+        return float(x[top[0]]), float(x[top[-1]])
+    ends = np.concatenate([[case.support.low], x, [case.support.high]])
+    return float(ends[top[0]]), float(ends[top[-1] + 2])
+
+
+def _details(case: Case, shape: Shape, reading: Reading, rival: float) -> Details:
+    mode, (low, high) = float(reading.got), _top(case, shape, rival)
+    if low <= mode <= high:  # A reproducer must in any case fail on the value that was seen.
+        low, high = (mode / 2 + rival / 2, high) if rival > mode else (low, mode / 2 + rival / 2)
+    message = f"mode is {short(mode)} {case.where}, but the density is higher at {short(rival)}."
+    return Details(message, Claim({"got": reading.call}, "got", low, high), got=mode)
+
+
+@check(
+    "consistency.mode",
+    needs=["mode", POINTWISE],
+    when=univariate_outside_catalog,
+    cases=24,
+    decisive=True,
+    screens=COSTLY,
+)
+def mode_has_the_highest_density(case: Case) -> Iterator[Evidence]:
+    """No point has a higher density than the mode."""
+    if case.support.atoms:
+        raise NoVerdict("unopposed", "a mass and a density cannot be compared, so it has no one right value")
+    shape = _shape(case)
+    reading = case.statistic("mode", refusable=not shape.has_one_peak)
+    mode, basis = float(reading.got), case.stated.layout.density or case.stated.table.method
+    yield Judged("mode", int(reading.answered or reading.refused), (basis,))
+    if math.isnan(mode):
+        if shape.has_one_peak:
+            yield from case.expect(
+                reading, -math.inf, math.inf, f"the density peaks near {short(shape.peak, 3)}"
+            )
+    elif not shape.may_peak_at(mode) and (higher := _higher(case, shape, mode)):
+        yield case.fault(
+            "mode", "inconsistent", partial(_details, case, shape, reading, higher[0]), higher[1]
+        )

@@ -1,0 +1,188 @@
+"""Kullback-Leibler divergences against a formula of the catalog, or against an integral."""
+
+import functools
+import math
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from distcheck.catalog.reference import Reference
+from distcheck.checks.divergence.batches import divergences
+from distcheck.checks.divergence.pairs import call_between, has_formula, neighbours, partners, with_partner
+from distcheck.checks.registry import COSTLY, Variant, check, univariate
+from distcheck.laws.by_integrals import UNSETTLED
+from distcheck.laws.divergence import AtLeast, expected_log_ratio, mesh_of
+from distcheck.laws.law import Bounds
+from distcheck.laws.quadrature import UNKNOWN, Estimate
+from distcheck.model.ledger import Evidence, Judged, NoVerdict, Unjudged
+from distcheck.model.numbers import VACUOUS
+from distcheck.model.precision import Array
+from distcheck.model.words import assignments
+from distcheck.table.instance import Reading
+from distcheck.table.subject import Subject
+from distcheck.verdicts.case import Case, Scenario
+from distcheck.verdicts.mismatch import Mismatch, Wording
+from distcheck.verdicts.values import compare
+
+NO_INTEGRAL = "no integral is to be had for it"
+
+
+def _is_settled(right: Estimate) -> bool:
+    return right.uncertainty < VACUOUS * (max(1, abs(right.value)) if math.isfinite(right.value) else 1)
+
+
+def _exact_bounds(first: Case, second: Case, by_formula: bool) -> Bounds:
+    p, q = first.exact, second.exact
+
+    def divergence(one: Reference, other: Reference) -> Estimate:
+        if by_formula:
+            return Estimate(one.kl(other), 0.0)
+        return Estimate(0.0, 0.0) if one is other else expected_log_ratio(one, other, p, q)
+
+    right = divergence(p.reference, q.reference)
+    if not by_formula and (math.isnan(right.value) or not _is_settled(right)):
+        raise NoVerdict("inconclusive", UNSETTLED)
+
+    def moved(one: Reference, other: Reference) -> float:
+        """Ends of the supports that coincide are meant to, so a move that parts them excuses nothing."""
+        value = divergence(one, other).value
+        return right.value if value == math.inf and not by_formula else value
+
+    def with_rounding(_: int, got: float) -> tuple[float, float]:
+        if math.isinf(right.value):
+            return right.value, right.value
+        if isinstance(right, AtLeast) and not got < right.value:
+            raise NoVerdict("inconclusive", UNSETTLED)
+        swing = p.swing(lambda one: moved(one, q.reference)) + q.swing(
+            lambda other: moved(p.reference, other)
+        )
+        reach = float(swing) + right.uncertainty
+        return right.value - reach, math.inf if isinstance(right, AtLeast) else right.value + reach
+
+    value = np.array([right.value])
+    source = "the exact value is" + " at least" * isinstance(right, AtLeast)
+    return Bounds(value, value, 1.0, source, second_look=with_rounding)
+
+
+def _stated_integral(first: Case, second: Case) -> Estimate:
+    """At least one of the two laws is known only by its own methods."""
+    law, other, precision = first.law, second.law, first.precision
+    if law.support.low < other.support.low or law.support.high > other.support.high:
+        ends = np.array([other.support.low - first.discrete, other.support.high])
+        within = np.diff(law.cdf(ends))[0]
+        return Estimate(math.inf, 0.0) if within < 1 - precision.gross else UNKNOWN
+    least = -math.inf if second.reference else math.log(precision.tiny)
+
+    @functools.lru_cache(maxsize=1)
+    def logs_at(key: bytes) -> Array:
+        return other.log_density(np.frombuffer(key))
+
+    def log_q(t: Array) -> Array:
+        """Where a density underflows, its log is only known to be very low."""
+        logs = logs_at(t.tobytes()).reshape(t.shape)
+        return np.where(logs == -np.inf, least, logs)
+
+    if first.reference:
+        mesh = mesh_of(first.exact.reference, first.exact, [], precision)
+        if not mesh or not mesh.inside(1.0 * (log_q(mesh.x) == least)).value < precision.eps:
+            return UNKNOWN
+        return mesh.integral(mesh.log_density - log_q(mesh.x))
+    rule = next(first.stated.integrators())
+    lost = rule.integrate("1.0 * (log_q(t) == least) + 0 * f", log_q=log_q, least=least).value
+    return rule.integrate("f - log_q(t)", log_q=log_q) if lost < precision.eps else UNKNOWN
+
+
+def _stated_bounds(first: Case, second: Case) -> Bounds:
+    """From a law to itself the divergence is 0, which needs no integral."""
+    right = Estimate(0.0, 0.0) if first is second else _stated_integral(first, second)
+    if not _is_settled(right):
+        raise NoVerdict("inconclusive", UNSETTLED)
+    # An integral of a stated density cannot tell lost digits, so only a wrong value is to be found.
+    reach = right.uncertainty + first.precision.wrong * bool(first.reference)
+    value, basis = np.array([right.value]), () if first.reference else ("kl",)
+    return Bounds(value - reach, value + reach, 1.0, "its other methods give", basis)
+
+
+def _judge(first: Case, second: Case) -> Iterator[Evidence]:
+    second.require("kl")
+    by_formula = has_formula(first.subject) and first.subject.family is second.subject.family
+    is_exact = by_formula or (first.reference and second.reference and not first.event)
+    call = call_between(first, second)
+    reading = Reading.of(call, first.answer(call))
+    if is_exact:
+        bounds = _exact_bounds(first, second, by_formula)
+    elif first is second or (not first.event and (first.reference or first.stated.fixes_the_law)):
+        bounds = _stated_bounds(first, second)
+    else:
+        bounds = Bounds(np.array([-first.precision.wrong]), np.array([math.inf]), rule="KL is never negative")
+    between = f"from ({assignments(first.params)}) to {call.against} ({assignments(second.params)})"
+    wording = Wording(" ".join(between.split()), name=lambda _: "KL")
+    overflows = first.precision.largest < bounds.low[0] < math.inf
+    for found in compare(first, reading, bounds, wording=wording):
+        if isinstance(found, Mismatch):
+            yield replace(found, region=second.within("tail" if overflows else "ordinary")).fault()
+        elif not isinstance(found, Judged) or by_formula or (first is not second and not bounds.rule):
+            yield found
+        elif first.event or bounds.rule:  # That KL is not negative, or is 0 on itself, shows little.
+            yield Unjudged("kl", "unopposed", NO_INTEGRAL)
+
+
+def _is_right(pairs: Iterable[tuple[Case, Case]]) -> Iterator[Evidence]:
+    """One pair that cannot be judged does not mask the others."""
+    for first, second in pairs:
+        try:
+            yield from _judge(first, second)
+        except NoVerdict as why:
+            if why.reason == "absent" and not first.subject.implementation.declared:
+                # A library may offer it only for some pairs, such as those that share a transform.
+                yield Unjudged("kl", "unopposed", "the library does not offer it between those two")
+            else:
+                yield why.of("kl")
+
+
+def _has_formula(subject: Subject) -> bool:
+    return "kl" in subject.methods and has_formula(subject)
+
+
+def _has_no_formula(subject: Subject) -> bool:
+    return "kl" in subject.methods and not has_formula(subject)
+
+
+@check(
+    "divergence",
+    needs="kl",
+    when=_has_formula,
+    cases=40,
+    extremes=40,
+    decisive=True,
+    screens=1,
+)
+def divergence_is_exact(case: Case) -> Iterator[Evidence]:
+    """KL is exact: never negative, 0 on itself, and infinite only where the supports differ."""
+    yield from _is_right(neighbours(case))
+
+
+@check("divergence.integral", needs="kl", when=_has_no_formula, cases=10, decisive=True, screens=COSTLY)
+def divergence_is_an_expectation(case: Case) -> Iterator[Evidence]:
+    """KL is the mean, under the first law, of the difference of the two log densities."""
+    yield from _is_right(neighbours(case))
+
+
+def _variants(subject: Subject) -> list[Variant]:
+    variants = []
+    for partner in partners(subject):
+        name = partner.implementation.name
+        law = f"{{law}} The second is a {name}."
+        variants.append(Variant(name.rpartition(".")[2], law, subject.space.domains, partner))
+    return variants
+
+
+@check("divergence.between", when=univariate, cases=10, thorough=1, variants=_variants)
+def divergence_between_classes_is_exact(scenario: Scenario[Subject]) -> Iterator[Evidence]:
+    """KL to a law of another class is the mean of the log ratio of their densities, in a batch too."""
+    case = Case.of(scenario.trial, scenario.trial.subject, scenario.params)
+    pairs = list(with_partner(case, scenario.variant))
+    yield from _is_right(pairs)
+    if pairs and case.trial.thorough and all(each.subject.implementation.batched for each in pairs[0]):
+        yield from divergences(*pairs[0])

@@ -1,0 +1,1 @@
+"""Automatic differentiation gives the right derivatives."""

@@ -1,0 +1,160 @@
+"""Compares the derivatives of any quantity, by each of its inputs, with the exact ones."""
+
+import math
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from distcheck.catalog.derivatives import Variable
+from distcheck.catalog.reference import Reference
+from distcheck.checks.gradients.variables import by_input, is_on_boundary
+from distcheck.laws.law import Bounds
+from distcheck.model.ledger import Evidence, NoVerdict
+from distcheck.model.methods import METHODS
+from distcheck.model.precision import INPUT_ULPS, Array
+from distcheck.model.words import assignments, entry, short
+from distcheck.results import Region
+from distcheck.table.instance import Reading
+from distcheck.verdicts.case import Case
+from distcheck.verdicts.mismatch import Mismatch, Wording
+from distcheck.verdicts.values import compare
+
+BY_POINT = [Variable("x")]
+
+
+@dataclass(frozen=True)
+class Quantity:
+    """Something to differentiate."""
+
+    method: str
+    slope: Callable[[Reference, Variable, Any], float]
+    """The exact derivative at a point, for the reference of the law whose input moves."""
+    second: Case | None = None
+    """The other law of a divergence."""
+    by_second: bool = False
+
+    def law(self, case: Case) -> Case:
+        """The one whose inputs move."""
+        return self.second if self.second and self.by_second else case
+
+
+class Slope(NamedTuple):
+    row: int
+    variable: Variable
+    got: float
+    exact: float
+
+
+def _read(case: Case, quantity: Quantity, name: str, x: Array | None, region: Region) -> Reading:
+    """A row for each point, in the shape of the input."""
+    shape, method = np.shape((quantity.law(case)).inputs.get(name, 0)), quantity.method
+    if x is not None and not shape:
+        return case.values("grad", x, region, refusable=region != "ordinary", of=method, wrt=name)
+    for law in (case, quantity.second or case):
+        law.require(method)
+    other = quantity.second.inputs if quantity.second else {}
+    wrt = f"other_{name}" if quantity.by_second else name
+    call = case.call("grad", None if x is None else case.typed(x), of=method, wrt=wrt, other=other)
+    return Reading(call, case.answer(call, (call.count, *shape)), np.ones(call.count, dtype=bool))
+
+
+def _named(law: Case, variable: Variable) -> str:
+    name, moves = variable.name, variable.entries
+    if moves[0][0]:
+        rest = (f" {'with' if sign > 0 else 'against'} {name}{entry(index)}" for index, sign in moves[1:])
+        name += entry(moves[0][0]) + "".join(rest)
+    if variable.name not in (*law.params, "x"):
+        name += f" (at {short(law.inputs[variable.name])})"
+    return name + {-1: " from below", 0: "", 1: " from above"}[variable.side]
+
+
+def _wording(case: Case, quantity: Quantity, reading: Reading, slopes: list[Slope]) -> Wording:
+    call, second = reading.call, quantity.second
+    x = None if call.x is None else call.x[[slope.row for slope in slopes]]
+
+    def name(index: int) -> str:
+        by = _named(quantity.law(case), slopes[index].variable)
+        by = f"the {'second' if quantity.by_second else 'first'} law's {by}" if second else by
+        return f"The derivative of {case.label(call.of, None if x is None else x[index])} by {by}"
+
+    def source(index: int) -> str:
+        row, entries = slopes[index].row, slopes[index].variable.entries
+        terms = (f"{'+' if sign > 0 else '-'} got{entry((row, *place))}" for place, sign in entries)
+        return " ".join(terms).removeprefix("+ ")
+
+    where = f"from ({assignments(case.params)}) to ({assignments(second.params)})" if second else ""
+    return Wording(where, name, source, x)
+
+
+def _excuse(case: Case, quantity: Quantity, variable: Variable, x: Any, exact: float) -> float:
+    """How far rounding the inputs of the law that moves, and the point, can take a derivative."""
+    law = quantity.law(case)
+    swing = float(law.exact.swing(lambda moved: quantity.slope(moved, variable, x)))
+    if x is None or case.discrete or case.event or x in (case.support.low, case.support.high):
+        return swing
+    moved = quantity.slope(law.exact.reference, variable, x + INPUT_ULPS * float(case.precision.ulp(x)))
+    return swing + float(np.nan_to_num(abs(moved - exact), nan=np.inf))
+
+
+def _with_rounding(
+    case: Case, quantity: Quantity, slopes: list[Slope], points: list[Any], index: int, got: float
+) -> tuple[float, float]:
+    row, variable, _, exact = slopes[index]
+    reach = 0.0 if math.isnan(got) else _excuse(case, quantity, variable, points[row], exact)
+    return exact - reach, exact + reach
+
+
+def _compare(
+    case: Case, quantity: Quantity, moves: list[Variable], groups: dict[Region, Any]
+) -> Iterator[Evidence]:
+    """The derivative by one input, at each group of points. The first group lies in the bulk."""
+    name, second, usual = moves[0].name, quantity.second, 0.0
+    law = quantity.law(case)
+    # Code may clamp at a boundary, where a derivative is one-sided, so a fault there is only a warning.
+    cornered = is_on_boundary(case) or bool(second and is_on_boundary(second))
+    for region, x in groups.items():
+        if x is not None and not len(x):
+            continue
+        reading, points = _read(case, quantity, name, x, region), [None] if x is None else x.tolist()
+        slopes = []
+        for row in np.flatnonzero(reading.answered).tolist():
+            for variable in moves:
+                exact = quantity.slope(law.exact.reference, variable, points[row])
+                if abs(exact) <= case.precision.largest:
+                    got = sum(sign * reading.got[(row, *index)] for index, sign in variable.entries)
+                    slopes.append(Slope(row, variable, got, exact))
+        if not slopes:
+            continue
+        observed, exacts = np.array([s.got for s in slopes]), np.array([s.exact for s in slopes])
+        # A derivative passes through 0. So errors are measured against its size over the bulk or, as for a
+        # log value, against a change of 1 when the variable changes by its own size.
+        usual = float(np.median(np.abs(exacts))) if region == "ordinary" else usual
+        sizes = np.abs(x if name == "x" else law.inputs[name])
+        size = float(np.max(sizes, where=np.isfinite(sizes), initial=0)) or 1
+        # A statistic has no bulk, and its terms may cancel, so it is held to the laxer of the two units.
+        floor = max(usual, 1 / (min(size, 1) if x is None else max(size, 1)))
+        bounds = Bounds(
+            exacts, exacts, floor, second_look=partial(_with_rounding, case, quantity, slopes, points)
+        )
+        wording = _wording(case, quantity, reading, slopes)
+        for found in compare(case, Reading.of(reading.call, observed), bounds, None, region, wording):
+            if isinstance(found, Mismatch):
+                found = replace(found, region=(second or case).within("tail" if cornered else region)).fault()
+            yield found
+
+
+def by_each_input(case: Case, quantity: Quantity, groups: dict[Region, Any]) -> Iterator[Evidence]:
+    variables = list(by_input(quantity.law(case)))
+    if groups["ordinary"] is not None and not (case.discrete or case.event):
+        variables.append(BY_POINT)
+    if case.subject.implementation.compiles and METHODS[quantity.method].derived:
+        # Each costs a compilation, and most of the code is that of another method.
+        variables = variables[:1]
+    for moves in variables:
+        try:
+            yield from _compare(case, quantity, moves, groups)
+        except NoVerdict as why:
+            yield why.of("grad")

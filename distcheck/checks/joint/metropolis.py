@@ -1,0 +1,175 @@
+"""Draws of vectors against their density, which need not be normalized.
+
+Each draw makes one Metropolis-Hastings step that is reversible for the density. If the draws follow it, the
+points before and after are exchangeable, so any statistic is as likely to rise as to fall.
+"""
+
+import functools
+import itertools
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from distcheck.checks.registry import COSTLY, check, joint
+from distcheck.diagnose import plots
+from distcheck.model.calls import Call
+from distcheck.model.ledger import Details, Evidence, Judged, NoVerdict, Shown, Signature
+from distcheck.model.methods import DENSITIES
+from distcheck.model.precision import Array
+from distcheck.model.source import evaluate
+from distcheck.results import Plot
+from distcheck.stats.bounds import SUSPICIOUS, ShareTest
+from distcheck.stats.confirm import Confirmed, Suspicion, put_to_test
+from distcheck.table.statistic import DRAWS, Statistic
+from distcheck.verdicts.case import Case
+
+FEWEST_MOVES = 32
+MOST_PAIRS = 28
+SHOWN = 300
+
+
+@dataclass(frozen=True)
+class ValuedDraws:
+    """A source of draws, at each of which the density will be called."""
+
+    case: Case
+
+    @property
+    def last_call(self) -> Call:
+        return self.case.joint.sampler.last_call
+
+    @property
+    def screen(self) -> int:
+        return self.affordable(self.case.joint.sampler.screen)
+
+    def affordable(self, wanted: float) -> int:
+        joint = self.case.joint
+        return min(joint.sampler.affordable(wanted), joint.affordable(wanted))
+
+    def chunks(self, count: int, layout: Statistic = DRAWS) -> Iterator[Array]:
+        return self.case.joint.sampler.chunks(count, layout)
+
+
+def both_ratios(case: Case) -> Statistic:
+    """Steps for the log ratios `rx` at the draws and `ry` at the proposal's, and a log uniform `u`."""
+    dither = " + cube_rng.random(x.shape)" if case.discrete else ""
+    return case.joint.ratios.then(
+        z=f"to_chart(x){dither}", rx="ratio(z)", ry="ratio(y)", u="np.log(rng.random(len(x)))"
+    )
+
+
+def moves(case: Case) -> Statistic:
+    """The draws that moved, before and after. A row has the entries, the whitened coordinates, the log
+    density and the log ratio."""
+    coordinates = "np.floor(z)" if case.discrete else "z"
+    row = f"np.column_stack([to_point(z), white({coordinates}), r + log_t(z) - log_volume(z), r])"
+    return both_ratios(case).then(
+        moved="u < ry - rx",
+        row=f"lambda z, r: {row}",
+        s="np.stack([row(z[moved], rx[moved]), row(y[moved], ry[moved])])",
+    )
+
+
+def moved(case: Case, count: int) -> Array:
+    """Those rows, from so many of the case's draws."""
+    values = moves(case).seeded(next(case.trial.seeds)).evaluator()
+    return np.concatenate([values(x) for x in case.joint.sampler.sample(count)], axis=1)
+
+
+def _features(case: Case) -> Iterator[tuple[str, str]]:
+    """Words and source for each statistic of the rows `s`, the plainest first."""
+    middle, size = np.median(case.joint.pilot, axis=0).tolist(), case.joint.chart.size
+    entries = [f"(s[..., {i}] - {value!r})" for i, value in enumerate(middle)]
+    white = f"s[..., {len(middle)}:-2]"
+    yield from ((f"entry {i}", f"s[..., {i}]") for i in range(len(middle)))
+    yield from ((f"the distance of entry {i} from its median", f"np.abs({e})") for i, e in enumerate(entries))
+    if not case.discrete:  # Where it is equal at two points, its rounding would have a sign.
+        yield "the log density", "np.round(s[..., -2], 3)"
+    yield "the distance from the centre", f"np.sum({white} ** 2, axis=-1)"
+    pairs = sorted(itertools.combinations(range(len(middle)), 2), key=lambda pair: pair[1] - pair[0])
+    for i, j in pairs[:MOST_PAIRS]:
+        product, both = f"{entries[i]} * {entries[j]}", f"entries {i} and {j}, about their medians,"
+        yield f"the product of {both}", product
+        yield f"the size of the product of {both}", f"np.abs({product})"
+    for i in range(1, size):
+        yield f"the part of entry {i} that those before it leave open", f"np.abs(s[..., {len(middle) + i}])"
+    yield "the nearness to an axis", f"np.sum({white} ** 4, axis=-1) / np.sum({white} ** 2, axis=-1) ** 2"
+    yield "the density, over that of a fitted t,", "s[..., -1]"
+
+
+def _rises(source: str) -> dict[str, str]:
+    return {"v": source, "rises": "(v[1] > v[0])[(v[1] > v[0]) | (v[1] < v[0])]"}
+
+
+def _test(case: Case) -> ShareTest:
+    return ShareTest(0.5 - case.joint.blur, 0.5 + case.joint.blur)
+
+
+def screened(case: Case, s: Array) -> tuple[float, str, str]:
+    """The strength, the words and the source of the statistic that moves most lopsidedly."""
+    found = []
+    for words, source in _features(case):
+        test, values = _test(case), evaluate(source, s=s)
+        test.add(evaluate(_rises(source)["rises"], v=values))
+        found.append((test.strength, words, source))
+    # A plainer statistic is preferred once it is nearly as strong.
+    strongest = max(strength for strength, _, _ in found)
+    return next(each for each in found if each[0] >= (strongest if strongest < 30 else strongest / 2))
+
+
+def _scatter(case: Case, x: Array) -> Plot:
+    drawn = plots.series("draws", "points", x[:SHOWN, 0], x[:SHOWN, -1])
+    return Plot(f"Draws {case.where}", "entry 0", f"entry {x.shape[1] - 1}", [drawn])
+
+
+def _details(case: Case, words: str, values: Array, confirmed: Confirmed) -> Details:
+    share = confirmed.test.count / confirmed.test.total
+    levels = np.linspace(0.02, 0.98, 49)
+    before, after = np.quantile(np.nan_to_num(values), levels, axis=1).T
+    return Details(
+        f"The draws {case.where} do not follow the density. In a Metropolis step, {words} "
+        f"{'rises' if share > 0.5 else 'falls'} for {100 * max(share, 1 - share):.1f}% of "
+        f"{confirmed.test.total:,} draws that move, where draws from the density give 50%.",
+        confirmed.share_claim(),
+        got=share,
+        expected=0.5,
+        plot=plots.comparison(
+            f"Quantiles of {words.rstrip(',')}",
+            "level",
+            "value",
+            levels,
+            {"after a step": after, "as drawn": before},
+        ),
+    )
+
+
+@check(
+    "sampling.joint",
+    needs=["sample", DENSITIES],
+    when=joint,
+    cases=20,
+    thorough=2,
+    draws=True,
+    decisive=True,
+    screens=COSTLY,
+)
+def draws_follow_the_joint_density(case: Case) -> Iterator[Evidence]:
+    """A Metropolis step under the density is as likely to raise any statistic of a draw as to lower it."""
+    statistic, source = moves(case), ValuedDraws(case)
+    s = moved(case, count := source.screen)
+    if s.shape[1] < FEWEST_MOVES:
+        raise NoVerdict("inconclusive", "too few draws moved under the density to tell anything")
+    strength, words, feature = screened(case, s)
+    seen = case.joint.blur + 3.7 / np.sqrt(s.shape[1])
+    rules_out = (
+        f"a statistic that a Metropolis step raises in under {50 - 100 * seen:.3g}% of its moves {case.where}"
+    )
+    score = min(strength / (2 * SUSPICIOUS), 1)
+    yield Judged("sample", rules_out=None if case.brief else rules_out, score=score)
+    yield Shown(lambda: _scatter(case, case.joint.pilot))
+    if strength > SUSPICIOUS:
+        signature = Signature("sample", "biased", case.region)
+        suspicion = Suspicion(signature, statistic.then(**_rises(feature)), lambda _: _test(case), count)
+        if confirmed := put_to_test(source, suspicion.as_plain_as(strength)):
+            yield confirmed.fault(functools.partial(_details, case, words, evaluate(feature, s=s), confirmed))

@@ -1,0 +1,1 @@
+"""Moment formulas agree with the law and with the draws."""

@@ -1,0 +1,1 @@
+"""Laws that tie families together. The statements themselves are catalog data."""

@@ -1,1 +1,0 @@
-"""Numbers and draws against what is expected. Each comparison yields evidence."""

@@ -1,1 +1,0 @@
-"""The mathematics of verdicts, as pure functions of numbers."""

@@ -1,0 +1,155 @@
+"""The law that an implementation's density states: its tails and its moments are integrals of that."""
+
+import math
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from distcheck.laws.by_integrals import ByIntegrals
+from distcheck.laws.by_nodes import ByNodes
+from distcheck.laws.law import Bounds, Derivation
+from distcheck.laws.layout import Layout
+from distcheck.laws.meshing import Meshing
+from distcheck.laws.quadrature import Estimate, Mesh, split_at, thinning, with_atoms
+from distcheck.model.ledger import NoVerdict
+from distcheck.model.methods import METHODS, Method
+from distcheck.model.precision import INPUT_ULPS, Array
+from distcheck.model.source import evaluate
+from distcheck.results import Region
+from distcheck.table.shared import shared
+
+NOT_NORMALIZED = "no integral of the density came close enough to 1 to rely on"
+LOST_MASS = "a little mass was not found, and it could lie far out"
+
+
+class ByDensity(ByIntegrals):
+    def __init__(self, layout: Layout, method: str) -> None:
+        super().__init__(layout.instance, method)
+        self.layout, self.meshing, self.support = layout, Meshing(layout, method), layout.support
+
+    @shared
+    def mesh(self) -> Mesh:
+        """For integrals over the whole law."""
+        mesh, layout = self.meshing.cells, self.layout
+        if not len(layout.atoms):
+            return mesh
+        return with_atoms(replace(mesh, x=layout.beside_atoms(mesh.x)), layout.atoms, self.meshing.masses)
+
+    @shared
+    def total(self) -> Estimate:
+        mesh, guide = self.mesh, self.layout.guide
+        if not guide:
+            return mesh.total
+        # The reference knows the mass beyond the nodes.
+        ends, inside = [mesh.x[0, 0] - self.support.discrete, mesh.x[-1, -1]], mesh.inside()
+        return Estimate(inside.value + guide.reference.tails(ends)[:2].trace(), inside.uncertainty)
+
+    @property
+    def total_above_noise(self) -> float:
+        """Without the values that are within rounding of 0, beside those in the bulk."""
+        least = math.log(self.precision.eps / self.layout.bulk.width)
+        return self.mesh.inside(self.mesh.log_density > least).value
+
+    @property
+    def is_normalized(self) -> bool:
+        """Whether the density is known to total 1, closely enough to judge other methods by it."""
+        total, wrong = self.mesh.total, self.precision.wrong
+        return total.uncertainty < 100 * wrong and abs(total.value - 1) <= total.uncertainty + wrong
+
+    @property
+    def shortfall(self) -> float:
+        """The mass that is unaccounted for, beyond rounding. It might lie anywhere."""
+        total = self.mesh.total
+        return max(abs(total.value - 1) - total.uncertainty - 1e4 * self.precision.eps, 0)
+
+    @property
+    def excess(self) -> float:
+        return abs(self.total.value - 1)
+
+    def require_all_mass(self) -> None:
+        if self.shortfall and not self.layout.guide:
+            raise NoVerdict("inconclusive", LOST_MASS)
+
+    def proves_finite(self, order: int) -> bool:
+        bounded = math.isfinite(self.support.high - self.support.low)
+        return bool(not order or bounded or self.layout.guide or self.mesh.dies_away(order, self.layout.bulk))
+
+    def integrate(self, g: str, **functions: Any) -> Estimate:
+        mesh = self.mesh
+
+        def integral() -> Estimate:
+            return mesh.integral(evaluate(g, t=mesh.x, f=mesh.log_density, **functions))
+
+        key = self.method, "integral", g, self.instance.trial.brief
+        return integral() if functions else self.instance.remembered(key, integral)
+
+    def derive(self, g: str, error: float) -> Derivation:
+        return self._derive(self.mesh, ..., g, error, (self.total if g == "1" else self.integral(g)).value)
+
+    def _derive(self, mesh: Mesh, cells: Any, g: str, error: float, value: float) -> Derivation:
+        """By the rule of the lowest order that is accurate enough, to keep a reproducer short."""
+        t, weights, f = (values[cells].ravel() for values in (mesh.x, mesh.weights, mesh.log_density))
+        full = ByNodes(self.instance, self.method, t, weights, f)
+        for order in () if self.support.discrete else (2, 6, 12):
+            thin = ByNodes(self.instance, self.method, t, weights * np.resize(thinning(order), len(t)), f)
+            if abs(thin.terms(g).sum() - full.terms(g).sum()) < error:
+                return thin.derive(g, error, value)
+        return full.derive(g, error, value)
+
+    def tail_bounds(self, x: Array, upper: bool = False, mesh: Mesh | None = None) -> tuple[Array, Array]:
+        """Bounds on a tail: tight where the integral is cut, and from the neighbouring cuts elsewhere."""
+        mesh = mesh or self.meshing.cells
+        below, above, below_error, above_error = mesh.tails
+        mass, error = (above, above_error) if upper else (below, below_error)
+        error = np.where(mesh.gaps | np.append(mesh.gaps[1:], False), math.inf, error)
+        atoms, passed = self.meshing.masses.sum(), self.meshing.mass_of_atoms_up_to(x)
+        first, last = (1 - atoms, 0) if upper else (0, 1 - atoms)
+        low, high = (np.concatenate([[first], mass + sign * error, [last]]) for sign in (-1, 1))
+        cuts, jumps = mesh.x[:, -1], atoms - passed if upper else passed
+        before, after = np.searchsorted(cuts, x, side="right"), np.searchsorted(cuts, x, side="left") + 1
+        return np.minimum(low[before], low[after]) + jumps, np.maximum(high[before], high[after]) + jumps
+
+    def _cut_at(self, mesh: Mesh, x: Array, upper: bool) -> Mesh:
+        """With a cut at each point where the tail is large enough to be worth integrating."""
+        if self.support.discrete:
+            return mesh
+        low, high = self.tail_bounds(x, upper, mesh)
+        wanted = x[(high > self.meshing.least_tail) & (low < 1 - self.precision.imprecise)]
+        return split_at(mesh, wanted, self.meshing.continuous_part, self.layout.bulk)
+
+    def at(self, method: str, x: Array, region: Region = "ordinary") -> Bounds:
+        if not self.is_normalized:
+            raise NoVerdict("inconclusive", NOT_NORMALIZED)
+        row, x = METHODS[method], self.precision.snapped(x)
+        mesh = self._cut_at(self.meshing.cells, x, row.upper)
+        low, high = self._widened(row, *self.tail_bounds(x, row.upper, mesh))
+
+        def second_look(index: int, got: float) -> tuple[float, float]:
+            # A peak and a gap that no node has met could cancel in the total, and still move a tail.
+            plain = np.exp([got, low[index]]) if row.log else (got, low[index])
+            searched = abs(plain[0] - plain[1]) > self.precision.imprecise and not self.layout.guide
+            step = 2 * INPUT_ULPS * self.precision.ulp(x[index]) * (not self.support.discrete)
+            around = self.precision.snapped(x[index] + step * np.array([-1, 1]))
+            cells = self._cut_at(self.meshing.searched if searched else mesh, around, row.upper)
+            least, most = self._widened(row, *self.tail_bounds(around, row.upper, cells))
+            return float(least.min()), float(most.max())
+
+        def derivation(index: int, error: float) -> Derivation:
+            least, most = (float(ends[0]) for ends in self.tail_bounds(x[[index]], row.upper, mesh))
+            cells = (mesh.x[:, -1] > x[index]) == row.upper
+            error *= most if row.log else 1
+            derived = self._derive(mesh, cells, "1", error, least / 2 + most / 2)
+            return replace(derived, slack=(most - least) / 2)
+
+        source = f"the {'sum' if self.support.discrete else 'integral'} of its {self.instance.label(self.method)} gives"
+        return Bounds(low, high, float(row.log), source, (self.method,), second_look, derivation)
+
+    def _widened(self, row: Method, low: Array, high: Array) -> tuple[Array, Array]:
+        """Bounds in the form of a method, given that the density may be off by what is not yet wrong."""
+        error = self.precision.wrong * np.clip(np.minimum(high, 1 - low), 0, 1) + self.meshing.least_tail
+        error = error + np.where(high > 0.5, self.excess + self.precision.imprecise, 0)
+        # Mass that was not found could lie in any tail, unless a cdf has guided the search for it.
+        lost = self.shortfall * (self.mesh.total.value < 1 and not self.layout.tail)
+        low, high = np.maximum(low - error, 0), high + error + lost
+        return (np.log(low), np.log(high)) if row.log else (low, high)

@@ -1,0 +1,59 @@
+"""What an implementation's mean and spread imply for its other formulas."""
+
+import math
+
+import numpy as np
+
+from distcheck.laws.law import Bounds, Derivation, Law
+from distcheck.model.ledger import NoVerdict
+from distcheck.model.methods import METHODS
+from distcheck.model.precision import Array
+from distcheck.model.source import compiled, evaluate
+from distcheck.results import Region
+from distcheck.table.instance import Instance, Reading
+
+IDENTITIES = {
+    ("std", 0): ("np.sqrt(variance)",),
+    ("moment", 1): ("mean",),
+    ("moment", 2): ("variance + mean ** 2", "std ** 2 + mean ** 2"),
+}
+"""By method and order, the ways to its value. The first whose terms are finite is taken."""
+TERMS = ("mean", "variance", "std")
+
+
+class ByFormulas(Law):
+    def __init__(self, instance: Instance) -> None:
+        self.instance, self.precision = instance, instance.precision
+
+    def at(self, method: str, x: Array, region: Region = "ordinary") -> Bounds:
+        raise NoVerdict("unopposed", f"no formula implies a value for {method}")
+
+    def statistic(self, method: str, order: int = 0) -> Bounds:
+        instance = self.instance
+        readings = {
+            name: instance.statistic(name, refusable=True) for name in instance.subject.offered(*TERMS)
+        }
+        known = {name: float(reading.got) for name, reading in readings.items() if math.isfinite(reading.got)}
+        for source in IDENTITIES[method, order]:
+            basis = tuple(name for name in TERMS if name in compiled(source).co_names)
+            if all(name in known for name in basis):
+                return self._bounds(method, source, {name: readings[name] for name in basis}, known)
+        raise NoVerdict("unopposed", "its other formulas give no finite value")
+
+    def _bounds(self, method: str, source: str, terms: dict[str, Reading], known: dict[str, float]) -> Bounds:
+        value = np.atleast_1d(evaluate(source, **{name: np.float64(known[name]) for name in terms}))
+        # The textbook's E[x**2] - E[x]**2 loses digits in proportion to the squared mean.
+        mean = known.get("mean", 0.0)
+        floor = self.precision.imprecise * (1 if source == "mean" else 1 + mean * mean)
+        floor = math.sqrt(floor) if METHODS[method].root else floor
+        # Each term may be off by as much as is not yet wrong, and may be squared.
+        error = 3 * self.instance.subject.precision_of(*terms).wrong * np.maximum(np.abs(value), floor)
+        derived = Derivation(source, {name: reading.call for name, reading in terms.items()}, float(error[0]))
+        words = f"its {' and '.join(terms)} {'gives' if len(terms) == 1 else 'give'}"
+        bounds = Bounds(value - error, value + error, floor, words, tuple(terms), None, lambda *_: derived)
+        # A formula that is NaN or infinite beside a finite one is left to the integrals, which can tell why.
+        bounds.second_look = lambda _, got: (
+            (bounds.low[0], bounds.high[0]) if math.isfinite(got) else (math.nan, math.nan)
+        )
+        bounds.must_answer = False
+        return bounds

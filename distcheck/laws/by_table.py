@@ -1,0 +1,127 @@
+"""The law that a tail or a quantile function states. Its moments are sums over a table of the cdf."""
+
+import math
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from distcheck.laws.by_form import ByForm
+from distcheck.laws.by_integrals import ByIntegrals
+from distcheck.laws.law import Bounds, Derivation, Points
+from distcheck.laws.layout import Layout
+from distcheck.laws.quadrature import SAFETY, UNKNOWN, Estimate
+from distcheck.laws.stieltjes import CdfTable
+from distcheck.laws.tabulation import tabulated
+from distcheck.model.methods import METHODS, TAILS
+from distcheck.model.precision import Array
+from distcheck.model.source import compiled, evaluate
+from distcheck.results import Region
+from distcheck.table.shared import shared
+
+HISTOGRAM_ERROR = 0.01
+"""What is allowed for taking a density as constant over each cell of a table, in its log."""
+ROWS_OF_A_REPRODUCER = 128
+
+
+class ByTable(ByIntegrals):
+    def __init__(self, layout: Layout, method: str) -> None:
+        super().__init__(layout.instance, method)
+        self.layout = layout
+
+    @shared
+    def table(self) -> CdfTable:
+        return tabulated(self.layout, self.method)
+
+    def proves_finite(self, order: int) -> bool:
+        """If there is a density it could not be integrated, and a cdf has fewer digits in a tail."""
+        support = self.layout.support
+        return not (order and self.layout.density) or math.isfinite(support.high - support.low)
+
+    def log_density(self, x: Array) -> Array:
+        """The log of the mean density in the cell of each point. NaN beyond the table."""
+        edges, mass = self.table.histogram()
+        logs = np.concatenate([[np.nan], np.log(mass / np.diff(edges)), [np.nan]])
+        return np.asarray(logs[np.searchsorted(edges, x)])
+
+    def integrate(self, g: str, **functions: Any) -> Estimate:
+        if "f" not in compiled(g).co_names:
+            return self.table.integral(lambda t: evaluate(g, t=t) + 0 * t)
+        fine, coarse = (self._over_histogram(g, step, functions) for step in (1, 2))
+        return fine.widened(SAFETY * abs(fine.value - coarse.value))
+
+    def _over_histogram(self, g: str, step: int, functions: dict[str, Any]) -> Estimate:
+        edges, mass = self.table.histogram(step)
+        t = edges[1:] if self.instance.discrete else edges[:-1] / 2 + edges[1:] / 2
+        terms = evaluate(g, t=t, f=np.log(mass / np.diff(edges)), **functions)
+        known = np.isfinite(terms) & (mass > 0) & self.table.is_resolved(edges, mass)
+        if not self.instance.discrete and self.table.leaves_mass_out:  # whose log density has no bound
+            return UNKNOWN
+        # No log of a float passes 745.
+        unknown = 745 * abs(1 - mass[known].sum())
+        # Both histograms may have a pole inside one cell, so that their difference does not show it.
+        if not self.instance.discrete:
+            steps = np.abs(np.diff(np.where(known, terms, np.nan)))
+            unknown += SAFETY * float(np.nanmax(steps * np.maximum(mass[:-1], mass[1:]), initial=0))
+        return Estimate(float(mass[known] @ terms[known]), unknown + HISTOGRAM_ERROR / SAFETY)
+
+    def nodes(self) -> Array:
+        return np.unique(self.table.x[np.searchsorted(self.table.below[:-1], np.arange(1, 48) / 48)])
+
+    def derive(self, g: str, error: float) -> Derivation:
+        """Only some rows are summed, and what the others add is a constant."""
+        rows = np.unique(np.linspace(0, len(self.table.x) - 1, ROWS_OF_A_REPRODUCER).astype(int))
+        table, method, instance = self.table, METHODS[self.method], self.instance
+        x, below = table.x[rows], table.below[rows]
+        if table.inverted:
+            call, seen = instance.call(self.method, table.above[rows] if method.upper else below), x
+            constants, steps = {"levels": below.tolist()}, {"x": "table", "cdf": "np.array(levels)"}
+        else:
+            call = instance.call(self.method, instance.typed(x))
+            seen = table.above[rows] if method.upper else below
+            seen = np.log(seen) if method.log else seen
+            constants = {"points": x.tolist()}
+            steps = {"x": "np.array(points)", "cdf": method.tail("table", upper=False)}
+        steps |= {
+            "w": "np.diff(cdf)",
+            "t": f"(x[:-1] + x[1:] + {int(instance.discrete and not table.inverted)}) / 2",
+        }
+        steps["f"] = f"np.log(w / np.maximum(np.diff(x), {1 if instance.discrete else 1e-300}))"
+        if "f" not in compiled(g).co_names:
+            del steps["f"]
+        measure = f"np.sum(np.where(w > 0, w * ({g}), 0))"
+        scope: dict[str, Any] = {"table": seen, **constants}
+        for name, source in steps.items():
+            scope[name] = evaluate(source, **scope)
+        rest = self.integral(g).value - float(evaluate(measure, **scope))
+        return Derivation(f"{measure} + {rest!r}", {"table": call}, 0.0, constants, steps)
+
+
+class ByTail(ByTable):
+    def at(self, method: str, x: Array, region: Region = "ordinary") -> Bounds:
+        read = partial(self.layout.tail_values, self.method, thin=True)
+        return ByForm(self.instance, self.method, read, strict=True).at(method, x, region)
+
+
+class ByQuantile(ByTable):
+    def at(self, method: str, x: Array, region: Region = "ordinary") -> Bounds:
+        low, high = self.table.cdf_bounds(x)
+        low, high = np.maximum(low - self.precision.imprecise, 0), high + self.precision.imprecise
+        low, high = (1 - high, 1 - low) if METHODS[method].upper else (low, high)
+        return Bounds(low, high, 0.0, f"its {self.method} gives", (self.method,))
+
+    def admits(self, method: str, points: Points | None, low: float, high: float) -> bool:
+        """A tail probability is checked by the quantiles at its two bounds, which needs no table."""
+        if points is None or method not in TAILS:
+            return super().admits(method, points, low, high)
+        precision, x = self.precision, float(points.x[0])
+        levels = np.array([low, high]) * (1 + precision.wrong * np.array([-1, 1]))
+        if METHODS[method].upper != METHODS[self.method].upper:
+            levels = 1 - levels + precision.eps * np.array([1, -1])
+        usable = (levels > precision.tiny) & (levels < 1)
+        ends = np.where((levels >= 1) != METHODS[self.method].upper, math.inf, -math.inf)
+        ends[usable] = self.layout.values(self.method, precision.snapped(levels[usable]), points.region)
+        if self.instance.discrete:
+            return not (x < ends.min() or x >= ends.max())
+        reach = precision.wrong * abs(x)
+        return not (x + reach < ends.min() or x - reach > ends.max())

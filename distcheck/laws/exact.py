@@ -1,0 +1,337 @@
+"""The reference at one set of inputs, with where its mass lies and what rounding excuses."""
+
+import functools
+import math
+import random
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from functools import cached_property, partial
+from typing import Any
+
+import numpy as np
+
+from distcheck import catalog
+from distcheck.adapters.table import Conversion
+from distcheck.catalog.family import Family, Undefined, Univariate
+from distcheck.catalog.reference import Reference
+from distcheck.domains import Params, Support
+from distcheck.laws.bulk import Bulk
+from distcheck.laws.grid import FOR_VALUES, Spacing, for_draws, grid
+from distcheck.laws.law import Bounds, Divergent, Points, WholeLaw, as_probabilities, split_by_depth
+from distcheck.model.ledger import NoVerdict
+from distcheck.model.methods import DENSITIES, METHODS, Method
+from distcheck.model.numbers import VACUOUS, swing
+from distcheck.model.precision import INPUT_ULPS, Array, Precision
+from distcheck.model.source import as_lists
+from distcheck.results import Region
+from distcheck.search.space import Space
+from distcheck.table.conversion import to_exact, to_params
+
+STEPS = ((-0.7, 0.7), (-3, -0.7), (0.7, 3.5))
+"""The few points of a brief look lie at random within these widths of the centre."""
+INPUTS_KEPT = 2500
+"""Implementations of one family are tried at the same parameters, so they share the reference's values."""
+
+
+@dataclass(frozen=True)
+class _Key:
+    """Inputs and conversions are dicts, so they are compared as text, in which 1 and 1.0 differ too."""
+
+    family: type[Family]
+    dtype: str
+    text: str
+    inputs: Params = field(compare=False)
+    conversion: Conversion = field(compare=False)
+
+
+@functools.lru_cache(maxsize=INPUTS_KEPT)
+def _shared(key: _Key) -> "Exact":
+    return Exact(key.family, key.inputs, key.conversion, key.dtype)
+
+
+def _nudged(value: Any, precision: Precision) -> Iterator[list[Any]]:
+    """For each entry of a number, vector or symmetric matrix: the value with that entry moved each way."""
+    array = np.array(value, dtype=float)
+    for index in np.ndindex(array.shape):
+        if math.isfinite(array[index]) and array[index] and list(index) == sorted(index):
+            versions, step = [], INPUT_ULPS * precision.ulp(array[index])
+            for sign in (-1, 1):
+                moved = array.copy()
+                moved[index] = moved[index[::-1]] = array[index] + sign * step
+                versions += [moved.tolist()] if abs(moved[index]) <= precision.largest else []
+            yield versions
+
+
+def _around(value: float, reach: float) -> tuple[float, float]:
+    return (-math.inf, math.inf) if math.isinf(reach) else (value - reach, value + reach)
+
+
+class Exact(WholeLaw):
+    def __init__(self, family: type[Family], inputs: Params, conversion: Conversion, dtype: str) -> None:
+        self.family, self.inputs, self.conversion = family, inputs, conversion
+        self.precision, self.univariate = Precision.of(dtype), issubclass(family, Univariate)
+        self.space, names = Space.of(family.parameters, dtype), list(family.parameters)
+        self.params = to_params(conversion, family.parameters, inputs, self.precision)
+        self.reference = Reference(family, inputs, functools.partial(to_exact, conversion, names))
+        self._grids: dict[Spacing, Array] = {}
+        self._statistics: dict[tuple[str, int], Bounds | Divergent] = {}
+        self._swings: dict[tuple[str, int], Array] = {}
+
+    @staticmethod
+    def given(family: type[Family], inputs: Params, conversion: Conversion, dtype: str) -> "Exact":
+        """The law that a library should have at these inputs of its own."""
+        return _shared(
+            _Key(family, dtype, repr((inputs, conversion.inputs, conversion.params)), inputs, conversion)
+        )
+
+    @staticmethod
+    def of(law: catalog.Law, dtype: str) -> "Exact":
+        """The catalog's own law, with points and allowances that suit a target of this dtype."""
+        return Exact.given(law.family, as_lists(law.params), Conversion(), dtype)
+
+    @property
+    def basis(self) -> tuple[str, ...]:
+        return ()
+
+    @cached_property
+    def valid(self) -> bool:
+        return self.space.admits(self.params) and bool(self.reference.spec().valid())
+
+    @cached_property
+    def support(self) -> Support:
+        return Support(*self.reference.support, discrete=self.family.discrete)
+
+    @cached_property
+    def event(self) -> tuple[int, ...]:
+        """The shape of one value."""
+        spec: Any = self.reference.spec()
+        return () if self.univariate else tuple(spec.event())
+
+    @cached_property
+    def bulk(self) -> Bulk:
+        try:
+            centre, width = self.reference.resolve(lambda spec: [ball.mid() for ball in spec.bulk()], 2)
+        except Undefined:
+            centre = width = math.nan
+        support, largest = self.support, self.precision.largest
+        centre = min(max(0.0 if math.isnan(centre) else centre, support.low, -largest), support.high, largest)
+        least = 1.0 if support.discrete else self.precision.tiny
+        width = min(
+            max(1.0 if math.isnan(width) else width, least, float(self.precision.ulp(centre))), largest
+        )
+        return Bulk(support, centre, width, self.precision)
+
+    @cached_property
+    def is_resolved(self) -> bool:
+        if not self.univariate:
+            return True
+        return bool(INPUT_ULPS * self.precision.ulp(self.bulk.centre) < VACUOUS * self.bulk.width)
+
+    def grid(self, spacing: Spacing) -> Array:
+        if spacing not in self._grids:
+            self._grids[spacing] = grid(self.bulk, lambda x: self.reference.tails(x)[2:].tolist(), spacing)
+        return self._grids[spacing]
+
+    def points(self, seed: int) -> tuple[Points, Points]:
+        """Those in the body and those in the tails. Only those of vectors depend on the seed."""
+        if self.univariate:
+            return self._points_on_the_line
+        spec = self.reference.spec()
+        groups = [self.precision.snapped(rows) for rows in spec.points(np.random.default_rng(seed))]
+        body, far = (rows[spec.contains(rows, 0)] if len(rows) else rows for rows in groups)
+        return Points(body, "ordinary", np.zeros(len(body))), Points(far, "tail", np.full(len(far), 20.0))
+
+    @cached_property
+    def _points_on_the_line(self) -> tuple[Points, Points]:
+        x = np.union1d(self.grid(FOR_VALUES), self._near_the_centre)
+        if self.support.discrete and self.support.high < 1 / self.precision.eps:
+            x = np.union1d(x, [self.support.high])  # The grid stops below the greatest count.
+        return self.sorted_by_depth(x)
+
+    @cached_property
+    def _near_the_centre(self) -> Array:
+        rng, (low, high) = random.Random(repr(self.params)), (self.support.low, self.support.high)
+        points = {self.bulk.stepped(rng.uniform(*widths)) for widths in STEPS}
+        inside = (x for x in points if low < x < high or (self.support.discrete and low <= x <= high))
+        return np.array(sorted(inside), dtype=float)
+
+    @cached_property
+    def few_points(self) -> tuple[Points, Points]:
+        """For a brief look: those of `points` that take no search to find."""
+        body = self.sorted_by_depth(self._near_the_centre)[0]
+        if not len(body.x):
+            body = self.sorted_by_depth(self.grid(FOR_VALUES))[0]
+        return body, Points(np.zeros(0), "tail", np.zeros(0))
+
+    def sorted_by_depth(self, x: Array) -> tuple[Points, Points]:
+        depth = -self.reference.tails(x)[2:].min(axis=0)
+        if self.support.discrete and len(x) and x[-1] == self.support.high:
+            depth[-1] = -self.log_density(x[-1:])[0]  # The greatest count has no tail above it.
+        return split_by_depth(x, depth, self.bulk)
+
+    def at(self, method: str, x: Array, region: Region = "ordinary") -> Bounds:
+        row, exact = METHODS[method], self.reference.at(method, x)
+        return Bounds(
+            exact,
+            exact,
+            float(row.log),
+            second_look=partial(self._with_rounding, method, x, exact),
+            relative=row.log and row.role == "tail",
+            resolved=self.is_resolved,
+        )
+
+    def _with_rounding(
+        self, method: str, x: Array, exact: Array, index: int, got: float
+    ) -> tuple[float, float] | None:
+        point, value = x[index].tolist(), float(exact[index])
+        if method in DENSITIES and self._is_edge(point):
+            value = self._on_edge(method, point, got, value)
+            # On an exact edge, moving a shape off 1 takes the limit to 0 or infinity, which excuses anything.
+            if point == 0 or not self.conversion.params:
+                return value, value
+        return _around(value, 0.0 if math.isnan(got) else self.excuse(method, point))
+
+    def _is_edge(self, x: Any) -> bool:
+        """Whether a point is on an edge of a continuous law of numbers."""
+        if self.family.discrete or not self.univariate:
+            return False
+        return x in (self.precision.snap(self.support.low), self.precision.snap(self.support.high))
+
+    def _on_edge(self, method: str, x: float, got: float, exact: float) -> float:
+        """What to hold a density to on an edge, where it may be its limit or 0."""
+        nothing = -math.inf if METHODS[method].log else 0.0
+        if got == nothing:
+            return nothing
+        if exact != nothing or x == 0:
+            return exact
+        # An edge that is a sum of inputs lies between floats, and this point may be just outside it.
+        reach = INPUT_ULPS * self.precision.ulp(x)
+        inner = float(self.reference.at(method, [x - reach, x + reach]).max())
+        return got if nothing < got <= inner else inner if math.isfinite(got) else exact
+
+    def value_of(self, method: str, order: int = 0) -> Array | None:
+        """A statistic or a raw moment, or None where the catalog has none. Raises `Undefined`."""
+        return self.reference.statistic(method, *[order] * bool(order))
+
+    def statistic(self, method: str, order: int = 0) -> Bounds | Divergent:
+        if (method, order) not in self._statistics:
+            self._statistics[method, order] = self._statistic(method, order)
+        return self._statistics[method, order]
+
+    def _statistic(self, method: str, order: int) -> Bounds | Divergent:
+        try:
+            exact = self.value_of(method, order)
+        except Undefined:
+            if self.univariate and self.support.low < self.support.high:
+                return Divergent(None if order else math.nan)
+            raise NoVerdict("unopposed", "a law with all mass at one point has no value for it") from None
+        if exact is None:
+            raise NoVerdict("unopposed", "the catalog has no single value for it")
+        if not exact.ndim and math.isinf(exact) and self._is_truly_infinite(method, order):
+            return Divergent(None if order else float(exact))
+        flat, row = exact.ravel(), METHODS[method]
+        return Bounds(
+            flat,
+            flat,
+            self._floor(row, exact, order),
+            second_look=partial(self._statistic_with_rounding, method, order, flat),
+            # The entropy of counts is a sum of positive terms, so it can keep its digits near 0.
+            relative=method == "entropy" and self.family.discrete and bool(exact),
+        )
+
+    def _is_truly_infinite(self, method: str, order: int) -> bool:
+        """False for a finite value that only overflows the floats."""
+        return bool(getattr(self.reference.spec(), method)(*[order] * bool(order)).is_exact())
+
+    def _floor(self, row: Method, exact: Array, order: int) -> Any:
+        if row.unitless:
+            return 1.0
+        if row.event_axes == 2:
+            return np.where(exact == 0, np.sqrt(np.outer(np.diag(exact), np.diag(exact))), 0).ravel()
+        if self.univariate and (row.located or order % 2) and self.support.low < 0 < self.support.high:
+            return float(np.float64(self.bulk.width) ** max(order, 1))  # Such a value passes through 0.
+        return (
+            0.0
+            if np.count_nonzero(exact) == exact.size
+            else (exact.ravel() == 0) * float(self.family.discrete)
+        )
+
+    def _statistic_with_rounding(
+        self, method: str, order: int, exact: Array, index: int, got: float
+    ) -> tuple[float, float] | None:
+        if method == "mode" and self.univariate and self._is_a_mode(got, float(exact[0])):
+            return None
+        if (method, order) not in self._swings:
+            self._swings[method, order] = self.swing(
+                lambda moved: moved.statistic(method, *[order] * bool(order))
+            )
+        return _around(
+            float(exact[index]), 0.0 if math.isnan(got) else self._swings[method, order].flat[index]
+        )
+
+    def _is_a_mode(self, got: float, exact: float) -> bool:
+        if not self.family.discrete:  # Many texts define no mode where the density peaks on an edge.
+            return math.isnan(got) and exact in (self.support.low, self.support.high)
+        if not math.isfinite(got):
+            return False
+        # Two counts can be equally likely, and rounding may favour either.
+        at_got, at_exact = self.log_density(np.array([got, exact]))
+        return bool(at_got > at_exact - self.precision.imprecise)
+
+    def log_density(self, x: Array) -> Array:
+        return self.reference.at("logpdf", x)
+
+    def cdf(self, x: Array) -> Array:
+        return np.asarray(self.reference.tails(x)[0])
+
+    def cuts(self, count: int) -> Array:
+        cuts = self.grid(for_draws(count))
+        if self.support.discrete and len(cuts):  # cells of one count, which show gaps and parity
+            return np.union1d(cuts, cuts[len(cuts) // 2] + np.arange(1, 3))
+        return cuts
+
+    def draw_bounds(self, x: Array, sensitivity: float = 0.0) -> tuple[Array, Array]:
+        reach, moved = self.draw_reach(x, sensitivity), self.swing(lambda reference: reference.tails(x)[0])
+        return as_probabilities(self.cdf(x - reach) - moved, self.cdf(x + reach) + moved)
+
+    @cached_property
+    def _neighbours(self) -> list[list[Reference]]:
+        """For each real input, the references with it moved. Counts and boundary values stay put."""
+        groups = []
+        for name, value in self.inputs.items():
+            whole, axis = self.space.is_whole(name), self.space.axes.get(name)
+            if (whole and abs(value) < 1 / self.precision.eps) or (axis and value in axis.boundary):
+                continue
+            for versions in _nudged(value, self.precision):
+                moved = (self._with(name, round(version) if whole else version) for version in versions)
+                groups.append([exact.reference for exact in moved if exact.valid])
+        return groups
+
+    def _with(self, name: str, value: Any) -> "Exact":
+        return Exact(self.family, self.inputs | {name: value}, self.conversion, self.precision.dtype)
+
+    def swing(self, value: Callable[[Reference], Any]) -> Array:
+        """How far rounding the parameters can move a value."""
+
+        def attempt(reference: Reference) -> Array:
+            try:
+                answer = value(reference)
+            except Undefined:
+                answer = None
+            return np.asarray(np.full(exact.shape, math.nan) if answer is None else answer, dtype=float)
+
+        exact = np.asarray(value(self.reference), dtype=float)
+        return swing(exact, [[attempt(r) for r in group] for group in self._neighbours], self.precision)
+
+    def excuse(self, method: str, x: Any) -> float:
+        """How far rounding the parameters and the point can move a pointwise method at one point."""
+        if method == "pdf":  # a peak may lie between two points at which the density underflows
+            log, spread = self.reference.at("logpdf", [x])[0], self.excuse("logpdf", x)
+            return float(np.nan_to_num(np.exp(log + spread) * -np.expm1(-spread), nan=np.inf))
+        moves = list(_nudged(x, self.precision))
+        if self.family.discrete:
+            moves = moves if np.max(np.abs(x)) > 1 / self.precision.eps else []
+            moves = [np.round(versions).tolist() for versions in moves]
+        exact = self.reference.at(method, [x])
+        moved = [[self.reference.at(method, [version]) for version in versions] for versions in moves]
+        return float((self.swing(lambda r: r.at(method, [x])) + swing(exact, moved, self.precision))[0])

@@ -1,0 +1,240 @@
+"""The law of vectors that an implementation states, with no reference: by its density, its draws or both."""
+
+import contextlib
+import itertools
+import math
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from distcheck.laws.charts import Chart, chart_of
+from distcheck.laws.law import Points
+from distcheck.laws.proposal import Proposal, best_fit, fitted
+from distcheck.model.ledger import NoVerdict
+from distcheck.model.methods import DENSITIES, METHODS
+from distcheck.model.precision import DRAW_ULPS, Array
+from distcheck.model.source import evaluate
+from distcheck.model.spaces import contains
+from distcheck.table.instance import Instance
+from distcheck.table.sampler import FEWEST, Sampler, power_of_two
+from distcheck.table.shared import shared
+from distcheck.table.statistic import Function, Statistic
+
+PILOT = 2**10
+PIECE = 2**13
+"""Points to a call of the density."""
+PROBE, MOST_REFUSED = 64, 8
+BODY = 12
+MOST_ROUNDS = 40
+SPANS = 10.0 ** np.arange(-2, 5)
+"""The scales at which the mass of a density is first looked for."""
+MOST_BLUR = 0.05
+TOO_COARSE = "the dtype is too coarse for the spread of the draws there"
+NOT_FOUND = "the mass of the density was not found: a sampler would show where it lies"
+
+
+@dataclass(frozen=True)
+class Cloud:
+    """Points, with weights under which a sum stands for an integral over the law."""
+
+    x: Array
+    weights: Array
+
+
+def _effective(logs: Array) -> float:
+    """How many points of equal weight would be as good as those with these log weights."""
+    weights = np.exp(logs - logs.max())
+    return float(np.nan_to_num(weights.sum() ** 2 / (weights @ weights)))
+
+
+class Joint:
+    def __init__(self, instance: Instance) -> None:
+        self.instance, self.precision, self.support = instance, instance.precision, instance.support
+        self.density = next(iter(instance.subject.offered(*DENSITIES)), None)
+        self._pace = 0.0
+
+    @cached_property
+    def sampler(self) -> Sampler:
+        return Sampler(self.instance)
+
+    @cached_property
+    def pilot(self) -> Array:
+        """Draws that no statistical verdict uses."""
+        return self.sampler.pilot(self.sampler.affordable(PILOT))
+
+    @cached_property
+    def has_draws(self) -> bool:
+        """False also for a sampler that is a stub, or that fails here."""
+        with contextlib.suppress(NoVerdict):
+            return "sample" in self.instance.subject.methods and bool(len(self.pilot))
+        return False
+
+    def log_density(self, x: Array) -> Array:
+        """NaN where it gives no value."""
+        assert self.density
+        instance, method = self.instance, self.density
+        instance.require(method)
+        seconds, parts = 0.0, [np.zeros(0)]
+        # Finding the points at which a call raises takes a call for each, so a few go first.
+        for piece in np.split(x, [*([] if self._pace else [PROBE]), *range(PIECE, len(x), PIECE)]):
+            reading = instance.values(method, self.precision.snapped(piece), refusable=True)
+            if why := reading.why:
+                raise NoVerdict(why.reason, why.detail, method)
+            if reading.failures and np.sum(~reading.answered) > max(len(piece) / 8, MOST_REFUSED):
+                raise NoVerdict("refused", "it raises at many points of its declared support", method)
+            parts.append(reading.got)
+            seconds += instance.seconds * bool(len(piece))
+        self._pace = max(seconds / max(len(x), PILOT), 1e-12)
+        got = np.concatenate(parts)
+        return got if METHODS[method].log else np.log(got)
+
+    def affordable(self, wanted: float) -> int:
+        """Up to `wanted` points, fewer if the density is slow. Each is valued about twice."""
+        profile = self.instance.trial.profile
+        seconds = profile.seconds / 3 * math.sqrt(min(wanted / profile.confirm, 1))
+        return max(power_of_two(min(wanted, seconds / (2 * self._pace) if self._pace else wanted)), FEWEST)
+
+    @cached_property
+    def chart(self) -> Chart:
+        return chart_of(self.support, self.precision, self.pilot if self.has_draws else None)
+
+    def _apply(self, name: str, rows: Array) -> Any:
+        return evaluate(self.chart.steps[name], **self.chart.constants)(rows)
+
+    def is_clear(self, x: Array) -> Array:
+        """Which points lie in the support, clear of its edges."""
+        inside = contains(self.support, x, DRAW_ULPS * self.precision.eps)
+        return np.asarray(inside & self._apply("is_clear", x))
+
+    @cached_property
+    def _coordinates(self) -> Array:
+        """Of the pilot draws."""
+        x, support = self.pilot, self.support
+        for other in (replace(support, surface="simplex"), replace(support, surface="sphere")):
+            is_box = not (support.surface or support.discrete)
+            if is_box and contains(other, x, DRAW_ULPS * self.precision.eps).all():
+                advice = f"declare support=distcheck.{other.surface}({x.shape[1]})"
+                raise NoVerdict("inconclusive", f"all draws lie on a {other.surface}: {advice}")
+        z = self._apply("to_chart", x[self.is_clear(x)])
+        if len(z) < 8 * self.chart.size:
+            raise NoVerdict("inconclusive", "nearly all draws lie on an edge of the support")
+        return np.asarray(z + np.random.default_rng(0).random(z.shape) * support.discrete)
+
+    @shared
+    def proposal(self) -> Proposal:
+        """A law near this one."""
+        return best_fit(self._coordinates, self.precision.eps) if self.has_draws else self._adapted()
+
+    @cached_property
+    def blur(self) -> float:
+        """The share by which rounding, of a draw or of the density, may upset their agreement."""
+        proposal, precision = self.proposal, self.precision
+        size = np.abs(proposal.centre) + np.linalg.norm(proposal.root, axis=1)
+        moved = DRAW_ULPS * precision.eps * np.linalg.norm(size @ np.abs(proposal.whitener))
+        if moved > MOST_BLUR and not self.support.discrete:
+            raise NoVerdict("inconclusive", TOO_COARSE)
+        return precision.wrong + (0 if self.support.discrete else float(moved))
+
+    @cached_property
+    def ratios(self) -> Statistic:
+        """Steps that define `ratio(z)`, the log of the density over the proposal's, and `y`, its draws.
+
+        The ratio is NaN near an edge and far beyond the pilot draws. That region is fixed, so leaving it out
+        of both sides of a comparison changes no symmetry.
+        """
+        assert self.density
+        chart, proposal, instance = self.chart, self.proposal, self.instance
+        steps = chart.steps | proposal.steps
+        constants = chart.constants | proposal.constants
+        clear = "is_clear(to_point(z))"
+        if self.has_draws:
+            z = self._coordinates
+            constants |= {"first": z.min(0) - np.ptp(z, axis=0), "last": z.max(0) + np.ptp(z, axis=0)}
+            clear += " & np.all((z > first) & (z < last), axis=1)"
+            self.log_density(self.pilot[self.is_clear(self.pilot)])  # shows its pace
+        point = "to_point(z)[clear].astype(int)" if self.support.discrete else "to_point(z)[clear]"
+        steps |= {
+            "at": f"lambda z, clear: np.append(log_density({point}), np.nan)"
+            "[np.where(clear, np.cumsum(clear) - 1, -1)]",
+            "ratio": f"lambda z: at(z, {clear}) + log_volume(z) - log_t(z)",
+            "y": "draw_t(len(x))",
+        }
+        call = instance.call(self.density, np.zeros((0, *instance.event)))
+        return Statistic(steps, constants, functions={"log_density": Function(call, self.log_density)})
+
+    def _in_chart(self, z: Array) -> Array:
+        """The log density of the coordinates, which is -inf where it has no value."""
+        x = self.precision.snapped(self._apply("to_point", z))
+        clear, logs = self.is_clear(x), np.full(len(z), -np.inf)
+        logs[clear] = self.log_density(x[clear]) + (self._apply("log_volume", z) + 0 * z[:, 0])[clear]
+        return np.where(np.isfinite(logs), logs, -np.inf)
+
+    @cached_property
+    def _starts(self) -> list[Proposal]:
+        """Around 0, the middle of a lattice, and each parameter that could be a point."""
+        size, given = self.chart.size, [np.zeros(self.chart.size)]
+        points = [
+            np.array(v, float) for v in self.instance.params.values() if np.shape(v) == self.instance.event
+        ]
+        if self.support.discrete:
+            points.append(np.nan_to_num(np.mean(self.support.sides, axis=1), posinf=0, neginf=0))
+        given += [self._apply("to_chart", x[None])[0] for x in points if self.is_clear(x[None])[0]]
+        return [Proposal(centre, span * np.eye(size), 3) for centre in given for span in SPANS]
+
+    def _weighted(
+        self, proposals: list[Proposal], count: int, rng: np.random.Generator
+    ) -> tuple[Array, Array]:
+        """Points from an even mixture of the proposals, and the logs of their importance weights."""
+        z = np.vstack([each.draw(-(-count // len(proposals)), rng) for each in proposals])
+        mixture = np.logaddexp.reduce([each.log_density(z) for each in proposals]) - math.log(len(proposals))
+        return z, self._in_chart(z) - mixture
+
+    def _adapted(self) -> Proposal:
+        """From the density alone: refit to tempered importance weights, until they need no tempering."""
+        proposals, settled, rng = self._starts, 0, np.random.default_rng(0)
+        least = 0.25 if self.support.discrete else self.precision.imprecise
+        for _ in range(MOST_ROUNDS):
+            z, logs = self._weighted(proposals, 2 * PILOT, rng)
+            z, logs = z[logs > -np.inf], logs[logs > -np.inf]
+            if not len(z):
+                break
+            wanted = min(16 * self.chart.size, len(z) / 2)
+            for power in itertools.chain([1], 0.25 ** np.arange(1, 200)):
+                if _effective(power * logs) >= wanted:
+                    break
+            weights = np.exp(power * (logs - logs.max()))
+            proposals, settled = [fitted(z, weights, 3, least)], settled + (power == 1)
+            if settled == 3:
+                break
+        if proposals is self._starts:
+            raise NoVerdict("inconclusive", NOT_FOUND)
+        return proposals[0]
+
+    def cloud(self, count: int, rng: np.random.Generator) -> Cloud:
+        """The draws, or else importance samples of the density."""
+        if self.has_draws:
+            x = np.concatenate([*self.sampler.sample(self.sampler.affordable(count))])
+            return Cloud(x, np.full(len(x), 1 / len(x)))
+        if not self.density:
+            raise NoVerdict("unopposed", "there is no density or sampler to compare it with")
+        # Wider laws take up heavy tails, and any peak that the fit has left behind.
+        fit = self.proposal
+        wider = [Proposal(fit.centre, 2 * fit.root, 1), Proposal(0 * fit.centre, np.eye(len(fit.root)), 1)]
+        z, logs = self._weighted([fit] * 4 + wider, self.affordable(count), rng)
+        kept = logs > -np.inf
+        return Cloud(self._apply("to_point", z[kept]), np.exp(logs[kept]) / len(z))
+
+    def points(self, seed: int) -> tuple[Points, Points]:
+        """Some in the body. No tails, since nothing tells how far out a point of a joint law is."""
+        rng = np.random.default_rng(seed)
+        x = self._apply(
+            "to_point", Proposal(np.zeros(self.chart.size), np.eye(self.chart.size), 30).draw(PILOT, rng)
+        )
+        with contextlib.suppress(NoVerdict):  # these will do to show a density that is NaN throughout
+            cloud = Cloud(self.pilot, np.ones(len(self.pilot))) if self.has_draws else self.cloud(PILOT, rng)
+            if (weights := np.nan_to_num(cloud.weights, posinf=0)).sum() > 0:
+                x = cloud.x[rng.choice(len(cloud.x), PROBE, p=weights / weights.sum())]
+        x = self.precision.snapped(x[self.is_clear(x)][:BODY])
+        return Points(x, "ordinary", np.zeros(len(x))), Points(x[:0], "tail", np.zeros(0))

@@ -1,0 +1,275 @@
+"""Where the mass lies, according to an implementation's own methods. Stated laws are tabulated there."""
+
+import math
+from functools import cached_property
+
+import numpy as np
+
+from distcheck.laws.bulk import Bulk
+from distcheck.laws.exact import Exact
+from distcheck.laws.grid import FOR_VALUES, Spacing, grid
+from distcheck.laws.law import FARTHEST_COUNT
+from distcheck.model.ledger import NoVerdict
+from distcheck.model.methods import DENSITIES, METHODS, POINTWISE, QUANTILES, TAILS
+from distcheck.model.precision import DRAW_ULPS, INPUT_ULPS, Array
+from distcheck.results import Region
+from distcheck.table.instance import Instance
+from distcheck.table.sampler import Sampler
+from distcheck.table.shared import shared
+
+PILOT = 2**12
+"""Draws that show where to look for mass, and whose side they take when two methods disagree."""
+FIRST_PILOT = 2**10
+"""Fewer are enough to show where the bulk lies."""
+LEVELS = np.array([1e-7, 1e-5, 1e-3, 0.01, *np.arange(1, 20) / 20, 0.99, 0.999, 1 - 1e-5, 1 - 1e-7])
+SLOW_POINT = 0.01
+"""Seconds for one value, above which a method gets the coarser grid."""
+ZOOMS = 8
+
+
+class Layout:
+    """For a univariate instance. A reference, where there is one, only says where to cut.
+
+    Methods are called far from the bulk here, so a refusal reads as NaN. Checks report refusals at points
+    whose region they know.
+    """
+
+    def __init__(self, instance: Instance, guide: Exact | None) -> None:
+        self.instance, self.guide = instance, guide
+        self.precision, self.support = instance.precision, instance.support
+        self.atoms = self.precision.snapped(self.support.atoms)
+        self.stating = self._stating
+        """The methods that can state the law here."""
+        self.density, self.tail, self.quantile = (
+            next((method for method in self.stating if method in role), None)
+            for role in (DENSITIES, TAILS, QUANTILES)
+        )
+
+    @cached_property
+    def parameters(self) -> Array:
+        return np.array([v for value in self.instance.params.values() for v in np.ravel(value)], float)
+
+    @shared
+    def _stating(self) -> list[str]:
+        return [method for method in self.instance.subject.stating(*POINTWISE) if self._can_state(method)]
+
+    def _can_state(self, method: str) -> bool:
+        """False for a method that is approximate or only a stub, or that a limit leaves out here."""
+        instance, implementation = self.instance, self.instance.subject.implementation
+        # What a tail or a quantile is off by has no bound in a moment, or far out.
+        rounded = method in QUANTILES and implementation.quantiles != "up"
+        if rounded or (method in implementation.accuracy and method not in DENSITIES):
+            return False
+        try:
+            instance.require(method)
+        except NoVerdict as why:
+            instance.log(why.of(method))
+            return False
+        return not (implementation.declared and self._is_a_stub(method))
+
+    def _is_a_stub(self, method: str) -> bool:
+        """Whether it raises NotImplementedError. One that has answered at some case is not asked again."""
+        if self.instance.subject.pace.is_timed(method):
+            return False
+        start = self._bulk_of(np.zeros(0))
+        x = 0.5 if method in QUANTILES else start.snap(start.centre)
+        why = self.instance.values(method, [x], refusable=True).why
+        return bool(why and why.reason == "absent")
+
+    def values(self, method: str | None, x: Array, region: Region = "ordinary", thin: bool = False) -> Array:
+        """A method may sum up to a count, so one that hangs at a far count is at fault only in the tail."""
+        assert method
+        if not self.support.discrete or method in QUANTILES or region == "tail":
+            return self.instance.values(method, x, region, refusable=True, thin=thin).got
+        far = self._is_far(x)
+        got = np.full(len(x), math.nan)
+        got[~far] = self.instance.values(method, x[~far], region, refusable=True, thin=thin).got
+        if far.any():
+            got[far] = self.instance.values(method, x[far], "tail", refusable=True, thin=thin).got
+        return got
+
+    def _is_far(self, counts: Array) -> Array:
+        """With no reference, only the parameters hint at the size of ordinary counts."""
+        if self.guide:
+            return np.abs(counts - self.guide.bulk.centre) > FARTHEST_COUNT * self.guide.bulk.width
+        return np.asarray(np.abs(counts) > FARTHEST_COUNT * np.abs(self.parameters).max(initial=1))
+
+    def log_density(self, x: Array, region: Region = "ordinary") -> Array:
+        values = self.values(self.density, x, region)
+        return values if METHODS[str(self.density)].log else np.log(values)
+
+    def tail_values(self, method: str, x: Array, region: Region = "ordinary", thin: bool = False) -> Array:
+        """A tail method at any points. It is not called beyond the support, where its value is known."""
+        row = METHODS[method]
+        x = self.precision.snapped(np.floor(x) if self.support.discrete else x)
+        inside = (x >= self.support.low) & (x < self.support.high)
+        if inside.all():
+            return self.values(method, x, region, thin)
+        values = np.where(np.isnan(x), math.nan, (x >= self.support.high) != row.upper)
+        values = np.log(values) if row.log else values
+        values[inside] = self.values(method, x[inside], region, thin)
+        return values
+
+    def tails(self, x: Array) -> tuple[Array, Array]:
+        """P(X <= x) and P(X > x), as the first tail method states them."""
+        row = METHODS[str(self.tail)]
+        values = self.tail_values(row.name, x)
+        stated = np.exp(values) if row.log else values
+        return (1 - stated, stated) if row.upper else (stated, 1 - stated)
+
+    def cdf(self, x: Array) -> Array:
+        return self.tails(x)[0]
+
+    def quantiles(self, below: Array) -> Array:
+        levels = 1 - below if METHODS[str(self.quantile)].upper else below
+        return self.values(self.quantile, self.precision.snapped(levels))
+
+    def numbers(self) -> Array:
+        """The parameters, and the numbers in the implementation's code and in its object."""
+        instance = self.instance
+        found = instance.subject.target.numbers(instance.subject.implementation.name, instance.params)
+        numbers = np.append(self.parameters, found)
+        return np.unique(np.concatenate([numbers, -numbers]))
+
+    def pilot(self, count: int = PILOT) -> Array:
+        """Sorted draws, which no statistical verdict uses."""
+        if "sample" not in self.instance.subject.methods:
+            return np.zeros(0)
+        try:
+            sampler = Sampler(self.instance)
+            return np.sort(sampler.pilot(sampler.affordable(count)))
+        except NoVerdict:
+            return np.zeros(0)
+
+    def inside(self, x: Array) -> Array:
+        """The distinct points that the dtype can hold, without those outside or on an edge with no mass."""
+        low, high = self.support.low, self.support.high
+        if self.support.discrete:
+            x, low, high = np.floor(x), low - 1, high + 1
+        x = self.precision.snapped(x)
+        inside = (x > low) & (x < high)
+        return np.unique(x[inside | np.isin(x, self.atoms) if len(self.atoms) else inside])
+
+    def without_atoms(self, x: Array) -> Array:
+        return x[~np.isin(x, self.atoms)] if len(self.atoms) else x
+
+    @cached_property
+    def around_atoms(self) -> Array:
+        """Cuts on both sides of each atom, just beyond where rounding could put a draw of it."""
+        sizes = np.where(self.atoms, np.abs(self.atoms), 1)
+        steps = 10 ** np.ceil(np.log10(4 * DRAW_ULPS * self.precision.eps * sizes))
+        return self.precision.snapped(np.append(self.atoms - steps, self.atoms + steps))
+
+    def beside_atoms(self, x: Array) -> Array:
+        """The points, with any that is an atom moved to where the density is that of the continuous part."""
+        if not len(self.atoms):
+            return x
+        step = np.where(x < self.support.high, 1, -1) * INPUT_ULPS * self.precision.ulp(np.where(x, x, 1))
+        return np.where(np.isin(x, self.atoms), self.precision.snapped(x + step), x)
+
+    def _continuous_tails(self, x: Array) -> tuple[Array, Array]:
+        """The tails of the continuous part alone, by which its bulk is found."""
+        below, above = self.tails(x)
+        if not len(self.atoms):
+            return below, above
+        passed = (x[:, None] >= self.atoms) @ self._jumps
+        rest = 1 - self._jumps.sum()
+        return (below - passed) / rest, (above - (self._jumps.sum() - passed)) / rest
+
+    @shared
+    def _jumps(self) -> Array:
+        step = INPUT_ULPS * self.precision.ulp(np.where(self.atoms, self.atoms, self.precision.imprecise))
+        after = np.where(self.atoms < self.support.high, self.atoms + step, self.atoms)
+        return np.asarray(np.nan_to_num(self.cdf(after) - self.cdf(self.atoms - step)))
+
+    def _scan(self) -> Array:
+        """Rough quantiles from the density: points over every magnitude, then ever closer to its peak."""
+        low, high, steps = self.support.low, self.support.high, np.logspace(-12, 12, 97)
+        even = low + (high - low) * np.arange(65) / 64
+        x = np.concatenate([[0], self.parameters, -steps, steps, low + steps, high - steps, even])
+        x = self.without_atoms(self.inside(x))
+        if len(x) < 2:
+            return x
+
+        def logs_at(x: Array) -> Array:
+            return np.nan_to_num(self.log_density(x), nan=-np.inf, posinf=-np.inf, neginf=-np.inf)
+
+        logs = logs_at(x)
+        for _ in range(ZOOMS):
+            best = int(np.argmax(logs))
+            around = np.linspace(x[max(best - 1, 0)], x[min(best + 1, len(x) - 1)], 12)
+            fresh = np.setdiff1d(self.without_atoms(self.inside(around)), x)
+            order = np.argsort(np.append(x, fresh))
+            x, logs = np.append(x, fresh)[order], np.append(logs, logs_at(fresh))[order]
+        mass = np.cumsum(np.exp(logs) * np.gradient(x))
+        return np.asarray(x[np.minimum(np.searchsorted(mass, LEVELS * mass[-1]), len(x) - 1)])
+
+    @shared
+    def _landmarks(self) -> Array:
+        """Rough quantiles, less the atoms: the stated ones, else those of pilot draws or of a scan."""
+        if (
+            self.quantile
+            and np.isfinite(stated := self.without_atoms(self.quantiles(LEVELS))).sum() > len(LEVELS) / 2
+        ):
+            return np.asarray(stated[np.isfinite(stated)])
+        if len(draws := self.without_atoms(self.pilot(FIRST_PILOT))):
+            return np.asarray(draws[(LEVELS * len(draws)).astype(int)])
+        return self._scan() if self.density and not self.tail else np.zeros(0)
+
+    @shared
+    def grid(self) -> Array:
+        """Points from one tail to the other."""
+        if self.guide:
+            return self.guide.grid(FOR_VALUES)
+        if not self.tail:
+            return self.inside(
+                np.concatenate([self._landmarks, self.pilot(FIRST_PILOT)[:: FIRST_PILOT // 128], self.atoms])
+            )
+
+        def log_tails(x: list[float]) -> list[list[float]]:
+            return [np.log(np.clip(tail, 0, 1)).tolist() for tail in self._continuous_tails(np.array(x))]
+
+        start = self._bulk_of(self._landmarks)
+        slow = self.instance.subject.pace.expected_seconds(self.tail, 1) > SLOW_POINT
+        deepest = -math.log(10 * self.precision.eps)  # Further out, 1 - cdf has no digits left.
+        coarse = slow or self.instance.trial.brief
+        placed = grid(
+            start, log_tails, Spacing(6, 0, 2.3, deepest) if coarse else Spacing(24, 10, 2.3, deepest)
+        )
+        return self.inside(np.concatenate([self._landmarks, placed, self.atoms]))
+
+    def _bulk_of(self, quantiles: Array) -> Bulk:
+        """A centre among some quantiles, clear of the ends, where floats are coarse."""
+        low, high, precision = self.support.low, self.support.high, self.precision
+        first, centre, third = np.nan_to_num(
+            np.quantile(quantiles, [0.25, 0.5, 0.75]) if len(quantiles) else (0, 0, 1)
+        )
+        # The cube of a width enters the skewness, and must not underflow.
+        least = 1.0 if self.support.discrete else precision.tiny**0.3
+
+        def clearance(end: float) -> float:
+            wanted = max(abs(end) * 1e3 * precision.imprecise, least) if len(quantiles) else 1
+            return 0 if self.support.discrete or math.isinf(end) else min(wanted, (high - low) / 4)
+
+        centre = float(np.clip(centre, low + clearance(low), high - clearance(high)))
+        width = max(float(third - first), abs(centre) * precision.imprecise, least)
+        return Bulk(self.support, centre, width, precision)
+
+    @shared
+    def bulk(self) -> Bulk:
+        if self.guide:
+            return self._bulk_of(self.guide.bulk.centre + self.guide.bulk.width * np.array([-1, 0, 1]))
+        if self.tail and len(x := self.without_atoms(self.grid)):
+            cdf = np.maximum.accumulate(np.nan_to_num(self._continuous_tails(x)[0]))
+            return self._bulk_of(x[np.minimum(np.searchsorted(cdf, [0.1, 0.5, 0.9]), len(cdf) - 1)])
+        return self._bulk_of(self._landmarks)
+
+    @shared
+    def far_points(self) -> Array:
+        """Points far beyond the bulk, and very near to the ends of the support. They take no search."""
+        bulk, ends = self.bulk, np.array([[self.support.low], [self.support.high]])
+        steps = bulk.width * np.concatenate([4 * 1.5 ** np.arange(14), 10.0 ** np.arange(4, 13, 2)])
+        if self.support.discrete:  # A cdf may be a sum of that many terms.
+            steps = steps[steps <= FARTHEST_COUNT * bulk.width]
+        near_ends = ends + (bulk.centre - ends) * 0.01 ** np.array([2, 3, 4, 5, 6, 7, 11, 16])
+        return self.inside(np.concatenate([bulk.centre - steps, bulk.centre + steps, near_ends.ravel()]))

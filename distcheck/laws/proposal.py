@@ -1,0 +1,82 @@
+"""A multivariate t in a chart. It totals exactly 1 however badly it fits, so a poor fit costs only power."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from distcheck.model.precision import Array
+from distcheck.model.source import evaluate
+
+DEGREES = (1, 3, 8, 30)
+ROUNDS = 6
+RIDGE = 1e-6
+"""Of each variance, so that points on a plane still give a law with a density."""
+
+
+@dataclass(frozen=True)
+class Proposal:
+    centre: Array
+    root: Array
+    """Its scale matrix is root @ root.T."""
+    df: int
+
+    @cached_property
+    def whitener(self) -> Array:
+        return np.asarray(np.linalg.inv(self.root).T)
+
+    @property
+    def constants(self) -> dict[str, Any]:
+        return {"centre": self.centre, "root": self.root, "whitener": self.whitener}
+
+    @cached_property
+    def steps(self) -> dict[str, str]:
+        """Functions that give its log density in the chart, and draw from it."""
+        size, df = len(self.centre), self.df
+        constant = math.lgamma((df + size) / 2) - math.lgamma(df / 2) - size / 2 * math.log(df * math.pi)
+        constant -= float(np.linalg.slogdet(self.root)[1])
+        normal, spread = (
+            f"normal_rng.standard_normal((n, {size}))",
+            f"gamma_rng.chisquare({df}, (n, 1)) / {df}",
+        )
+        kernel = f"{(df + size) / 2} * np.log1p(np.sum(white(z) ** 2, axis=1) / {df})"
+        return {
+            "white": "lambda z: (z - centre) @ whitener",
+            "log_t": f"lambda z: {constant!r} - {kernel}",
+            "draw_t": f"lambda n: centre + {normal} @ root.T / np.sqrt({spread})",
+        }
+
+    def _function(self, name: str, rng: np.random.Generator | None = None) -> Any:
+        scope = {"normal_rng": rng, "gamma_rng": rng, **self.constants}
+        for step, source in self.steps.items():
+            scope[step] = evaluate(source, **scope)
+        return scope[name]
+
+    def log_density(self, z: Array) -> Array:
+        return np.asarray(self._function("log_t")(z))
+
+    def draw(self, count: int, rng: np.random.Generator) -> Array:
+        return np.asarray(self._function("draw_t", rng)(count))
+
+
+def fitted(z: Array, weights: Array, df: int, least: float) -> Proposal:
+    """By expectation maximization, which far points do not throw. No deviation is below `least`."""
+    own = weights / weights.sum()
+    centre = np.median(z[own > own.max() / 100], axis=0)
+    deviations = np.median(np.abs(z - centre)[own > own.max() / 100], axis=0) + least
+    whitener = np.diag(1 / deviations)
+    for _ in range(ROUNDS):
+        pull = own / (df + np.sum(((z - centre) @ whitener) ** 2, axis=1))
+        pull /= pull.sum()
+        centre = pull @ z
+        scale = (z - centre).T * pull @ (z - centre)
+        root = np.linalg.cholesky(scale + np.diag(RIDGE * np.diag(scale) + least * least))
+        whitener = np.linalg.inv(root).T
+    return Proposal(centre, root, df)
+
+
+def best_fit(z: Array, least: float) -> Proposal:
+    fits = (fitted(z, np.ones(len(z)), df, least) for df in DEGREES)
+    return max(fits, key=lambda fit: float(fit.log_density(z).sum()))

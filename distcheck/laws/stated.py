@@ -1,0 +1,231 @@
+"""The law that an implementation's own methods state together. Any one that fixes it can judge the others."""
+
+import math
+from collections.abc import Callable, Iterator
+from functools import cached_property
+
+import numpy as np
+
+from distcheck.domains import Support
+from distcheck.laws.bulk import Bulk
+from distcheck.laws.by_density import NOT_NORMALIZED, ByDensity
+from distcheck.laws.by_integrals import ByIntegrals
+from distcheck.laws.by_table import ByQuantile, ByTable, ByTail
+from distcheck.laws.exact import Exact
+from distcheck.laws.law import Bounds, Divergent, Points, WholeLaw, as_probabilities, split_by_depth
+from distcheck.laws.layout import LEVELS, Layout
+from distcheck.model.ledger import NoVerdict
+from distcheck.model.methods import METHODS, TAILS
+from distcheck.model.precision import Array
+from distcheck.results import Region
+from distcheck.table.instance import Instance
+from distcheck.table.shared import shared
+
+NO_LAW = "there is no density, cdf or quantile function to compare it with"
+BY_ROLE: dict[str, Callable[[Layout, str], ByIntegrals]] = {
+    "density": ByDensity,
+    "tail": ByTail,
+    "quantile": ByQuantile,
+}
+USUAL_NODES, FEW_NODES = 4000, 40
+LEAST_CUT_TAIL = 1e-12
+"""No sample is large enough to use a cut further out."""
+
+
+class Stated(WholeLaw):
+    def __init__(self, instance: Instance, guide: Exact | None = None, without: str = "") -> None:
+        """A `guide` only says where the mass lies. The method that it is `without` gives no bounds."""
+        self.instance, self.precision, self._without = instance, instance.precision, without
+        self.layout = Layout(instance, guide)
+        self._witnesses: dict[str, ByIntegrals] = {}
+
+    def without(self, method: str) -> "Stated":
+        return Stated(self.instance, self.layout.guide, method)
+
+    def by(self, method: str) -> ByIntegrals:
+        """The law that one method states alone."""
+        if method not in self._witnesses:
+            self._witnesses[method] = BY_ROLE[METHODS[method].role](self.layout, method)
+        return self._witnesses[method]
+
+    @cached_property
+    def density(self) -> ByDensity | None:
+        return ByDensity(self.layout, self.layout.density) if self.layout.density else None
+
+    @property
+    def support(self) -> Support:
+        return self.layout.support
+
+    @property
+    def bulk(self) -> Bulk:
+        return self.layout.bulk
+
+    @property
+    def fixes_the_law(self) -> bool:
+        return bool(self.layout.stating)
+
+    @cached_property
+    def is_slow(self) -> bool:
+        """Whether a tail states the law, and one integral of the density would use up a check's time."""
+        layout, subject = self.layout, self.instance.subject
+        if not (layout.density and layout.tail) or self.support.discrete:
+            return False
+        if subject.implementation.time_share == 1:
+            return False
+        if not subject.pace.is_timed(layout.density):
+            layout.log_density(layout.grid)
+        return (
+            subject.pace.expected_seconds(layout.density, USUAL_NODES) > self.instance.trial.profile.seconds
+        )
+
+    @property
+    def sound_density(self) -> ByDensity | None:
+        return self.density if self.density and not self.is_slow and self.density.is_normalized else None
+
+    @property
+    def basis(self) -> tuple[str, ...]:
+        if self.layout.tail:
+            return (self.layout.tail,)
+        return (self.sound_density.method if self.sound_density else self.table.method,)
+
+    def _no_law(self) -> NoVerdict:
+        return NoVerdict("inconclusive", NOT_NORMALIZED) if self.density else NoVerdict("unopposed", NO_LAW)
+
+    @property
+    def table(self) -> ByTable:
+        method = self.layout.tail or self.layout.quantile
+        if not method or method == self._without:
+            raise self._no_law()
+        law = self.by(method)
+        assert isinstance(law, ByTable)
+        return law
+
+    def integrators(self) -> Iterator[ByIntegrals]:
+        """The ways to take an expectation, the most accurate first. There is at least one."""
+        if density := self.sound_density:
+            yield density
+            if self.layout.guide or not (self.layout.tail or self.layout.quantile):
+                return
+        elif self.layout.guide and self.density:
+            raise self._no_law()
+        yield self.table
+
+    def statistic(self, method: str, order: int = 0) -> Bounds | Divergent:
+        return next(self.integrators()).statistic(method, order)
+
+    def at(self, method: str, x: Array, region: Region = "ordinary") -> Bounds:
+        """A tail, by a method for the same side if there is one, since the other side has fewer digits."""
+        tails = [other for other in self.layout.stating if other in TAILS and other != self._without]
+        if tails:
+            nearest = min(tails, key=lambda other: METHODS[other].upper != METHODS[method].upper)
+            return self.by(nearest).at(method, x, region)
+        return (self.sound_density or self.table).at(method, x, region)
+
+    @shared
+    def points(self) -> tuple[Points, Points]:
+        """Those in the body and those in the tails, which reach far beyond the last mass."""
+        x, tail = self.layout.grid, self._smaller_tail(self.layout.grid)
+        far, inner = self.layout.without_atoms(self.layout.far_points), x[tail > self.precision.imprecise]
+        far = np.setdiff1d(far[(far < inner[0]) | (far > inner[-1])] if len(inner) else far, x)
+        depth = np.append(-np.log(tail), np.full(len(far), math.inf))
+        return split_by_depth(np.append(x, far), depth, self.bulk)
+
+    def sorted_by_depth(self, x: Array) -> tuple[Points, Points]:
+        x = self.layout.inside(x)
+        return split_by_depth(x, -np.log(self._smaller_tail(x)), self.bulk)
+
+    def _smaller_tail(self, x: Array) -> Array:
+        """At sorted points. An atom counts as central, and with no cdf to go by so does the whole grid."""
+        if not (self.layout.tail or self.sound_density):
+            grid = self.layout.grid
+            return np.where((x >= grid.min(initial=math.inf)) & (x <= grid.max(initial=-math.inf)), 0.5, 0)
+        cdf = self.cdf(x)
+        # Where there is no value, the tail is no larger than at the points further in.
+        bound = np.fmin(np.fmin.accumulate(cdf[::-1])[::-1], np.fmin.accumulate(1 - cdf))
+        tail = np.abs(np.where(np.isnan(cdf), bound, np.minimum(cdf, 1 - cdf)))
+        return np.where(np.isnan(tail) | (x[:, None] == self.layout.atoms).any(axis=1), 0.5, tail)
+
+    def log_density(self, x: Array) -> Array:
+        return self.layout.log_density(x) if self.density else self.table.log_density(x)
+
+    def _cdf_bounds(self, x: Array) -> tuple[Array, Array]:
+        if self.layout.tail:
+            cdf = self.layout.cdf(x)
+            return cdf, cdf
+        return self._integrated(x) if self.sound_density else self.table.table.cdf_bounds(x)
+
+    def _integrated(self, x: Array) -> tuple[Array, Array]:
+        """Bounds on the cdf from the density, where mass that was not found could lie on either side."""
+        assert self.density
+        low, high = self.density.tail_bounds(x)
+        return np.maximum(low - self.density.shortfall, 0), np.minimum(high + self.density.shortfall, 1)
+
+    def cdf(self, x: Array) -> Array:
+        low, high = self._cdf_bounds(x)
+        return low if low is high else (low + high) / 2
+
+    def _undisputed(self) -> tuple[float, float]:
+        """Beyond these, the cdf and the quantiles disagree about a tail, and draws may follow either."""
+        layout = self.layout
+        if not (layout.tail and layout.quantile) or self.support.discrete or self.support.atoms:
+            return -math.inf, math.inf
+        x = layout.quantiles(LEVELS)
+        slack = np.minimum(LEVELS, 1 - LEVELS) / 10 + self.precision.imprecise
+        disputed = np.abs(layout.cdf(np.nan_to_num(x)) - LEVELS) > slack
+        if disputed[len(LEVELS) // 2]:  # one of them is wrong throughout
+            return -math.inf, math.inf
+        below, above = (np.flatnonzero(disputed & side) for side in (LEVELS <= 0.1, LEVELS >= 0.9))
+        return x[below[-1] + 1] if len(below) else -math.inf, x[above[0] - 1] if len(above) else math.inf
+
+    def is_disputed(self, low: float, high: float) -> bool:
+        """Whether a density that is too slow to integrate puts far more mass between these than the tail."""
+        if not self.is_slow:
+            return False
+        layout, centre = self.layout, self.bulk.centre
+        first = low if math.isfinite(low) else high - 10 * max(abs(high - centre), self.bulk.width)
+        last = high if math.isfinite(high) else low + 10 * max(abs(low - centre), self.bulk.width)
+        x = layout.inside(np.linspace(first, last, FEW_NODES))
+        density = np.exp(layout.log_density(x, "tail"))
+        # The lesser end of each step bounds a monotone density from below.
+        least = np.nansum(np.diff(x) * np.minimum(density[:-1], density[1:]))
+        return bool(len(x) and least > 2 * np.ptp(layout.cdf(x[[0, -1]])) + self.precision.imprecise)
+
+    def cuts(self, count: int) -> Array:
+        layout, x = self.layout, self.layout.grid
+        if not (layout.tail or self.sound_density):
+            x = np.union1d(x, self.table.nodes())
+        cdf = self.cdf(x)
+        usable = (cdf > LEAST_CUT_TAIL) & (cdf < 1 - LEAST_CUT_TAIL)
+        if not self.support.discrete:
+            for end in filter(math.isfinite, (self.support.low, self.support.high)):
+                usable &= np.abs(x - end) > abs(end) * 100 * self.precision.imprecise
+        # No rounding moves a draw off an atom at 0, so the line can be cut exactly there.
+        return np.union1d(x[usable], np.append(layout.around_atoms, layout.atoms[layout.atoms == 0]))
+
+    def draw_reach(self, x: Array, sensitivity: float = 0.0) -> Array:
+        reach = super().draw_reach(x, sensitivity)
+        return np.where(x == 0, 0, reach) if 0 in self.support.atoms else reach
+
+    def draw_bounds(self, x: Array, sensitivity: float = 0.0) -> tuple[Array, Array]:
+        """Where two of its methods disagree, the draws may follow either."""
+        layout, precision, density = self.layout, self.precision, self.sound_density
+        reach = self.draw_reach(x, sensitivity)
+        if density and not layout.tail:
+            moved = 4 * np.exp(layout.log_density(precision.snapped(x))) * reach
+            low, high = self._integrated(x)
+            low, high = low - moved, high + moved
+        else:
+            if not layout.tail and not self.support.discrete:  # a quantile may have lost half its digits
+                reach = reach + precision.imprecise * np.abs(x)
+            low, high = self._cdf_bounds(x - reach)[0], self._cdf_bounds(x + reach)[1]
+            if density:
+                least, most = self._integrated(x)
+                tight = most - least < 1e-3
+                low, high = (
+                    np.where(tight, np.fmin(low, least), low),
+                    np.where(tight, np.fmax(high, most), high),
+                )
+        first, last = self._undisputed()
+        disputed = (x < first) | (x > last)
+        low, high = np.where(disputed, 0, low), np.where(disputed, 1, high)
+        return as_probabilities(low - precision.tolerated, high + precision.tolerated)

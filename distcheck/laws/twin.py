@@ -1,0 +1,58 @@
+"""Code that is audited in float32 states a law in float64 too, which shows the digits that it loses."""
+
+import functools
+import math
+from dataclasses import replace
+
+import numpy as np
+
+from distcheck.laws.law import Bounds, Law
+from distcheck.model.calls import Call, CallFailed
+from distcheck.model.ledger import NoVerdict
+from distcheck.model.methods import METHODS, QUANTILES
+from distcheck.model.precision import INPUT_ULPS, Array
+from distcheck.results import Region
+from distcheck.table.instance import Instance
+from distcheck.table.pace import PATIENT_LIMIT
+
+
+class Twin(Law):
+    def __init__(self, instance: Instance) -> None:
+        self.instance, self.precision = instance, instance.precision
+
+    def at(self, method: str, x: Array, region: Region = "ordinary") -> Bounds:
+        return self._bounds(self.instance.call(method, x if method in QUANTILES else self.instance.typed(x)))
+
+    def statistic(self, method: str, order: int = 0) -> Bounds:
+        return self._bounds(self.instance.call(method))
+
+    def _in_double(self, call: Call) -> Array:
+        """NaN if it does not run there, which it never promised."""
+        try:
+            answer = self.instance.subject.target.call(replace(call, double=True), PATIENT_LIMIT)
+            return np.reshape(answer, call.count).astype(float)
+        except (CallFailed, ValueError):
+            return np.full(call.count, math.nan)
+
+    def _bounds(self, call: Call) -> Bounds:
+        row, right = METHODS[call.method], self._in_double(call)
+        right[~np.isfinite(right)] = math.nan
+        if np.isnan(right).all():
+            raise NoVerdict("unopposed", "it gives no value in float64")
+
+        @functools.cache
+        def swings() -> Array:
+            step, space = 1 + INPUT_ULPS * self.precision.eps, self.instance.subject.space
+            reals = [name for name in call.inputs if not space.is_whole(name)]
+            moved = [replace(call, inputs=call.inputs | {name: call.inputs[name] * step}) for name in reals]
+            if call.x is not None and call.x.dtype.kind == "f":
+                moved.append(replace(call, x=call.x * step))
+            changes = [np.abs(self._in_double(each) - right) for each in moved]
+            return np.asarray(np.nan_to_num(sum(changes, np.zeros(call.count)), nan=math.inf))
+
+        def second_look(index: int, got: float) -> tuple[float, float]:
+            return right[index] - swings()[index], right[index] + swings()[index]
+
+        # A value of the variable passes through 0, so its error is measured against the law's width.
+        floor = self.instance.width if row.located else float(row.log or row.unitless)
+        return Bounds(right, right, floor, "in float64 it is", second_look=second_look, must_answer=False)

@@ -1,0 +1,50 @@
+"""Is this number right?"""
+
+import math
+from typing import Any, Literal
+
+import numpy as np
+
+from distcheck.model.precision import Array, Precision
+
+VACUOUS = 0.1
+"""Where rounding the inputs could move a value by this share, agreement is no evidence."""
+
+Verdict = Literal["nan", "wrong", "imprecise"]
+
+
+def error(got: Any, exact: Any, precision: Precision, floor: Any = 0.0, excuse: Any = 0.0) -> Array:
+    """The error beyond the absolute `excuse`, relative to max(|exact|, floor). NaN where either value is.
+
+    Underflow and overflow of the exact value are not errors.
+    """
+    largest, tiny = precision.largest, precision.tiny
+    got, exact = (np.minimum(np.maximum(value, -largest), largest) for value in (got, exact))
+    half_gap = np.maximum(np.abs(got / 2 - exact / 2) - (excuse + tiny) / 2, 0)  # halves cannot overflow
+    return np.asarray(2 * (half_gap / np.maximum(np.abs(exact), np.maximum(floor, tiny))))
+
+
+def verdict(relative_error: float, precision: Precision) -> Verdict | None:
+    if relative_error != relative_error:
+        return "nan"
+    if relative_error > precision.wrong:
+        return "wrong"
+    return "imprecise" if relative_error > precision.tolerated else None
+
+
+def nearness(relative_error: float, precision: Precision) -> float:
+    """From 0 for an error of an ulp to 1 for one that is wrong, by the digits lost."""
+    lost = math.log(max(relative_error / precision.eps, 1)) / math.log(precision.wrong / precision.eps)
+    return min(lost, 1.0)
+
+
+def swing(exact: Array, moved: list[list[Array]], precision: Precision) -> Array:
+    """The most that a value can change when all inputs move: the sum of each one's largest effect.
+
+    `moved` holds, for each input, the values with that input moved each way. An unknown one excuses anything.
+    """
+    total = np.zeros(np.shape(exact))
+    for values in filter(None, moved):
+        effects = np.where(np.equal(values, exact), 0.0, np.abs(np.subtract(values, exact)))
+        total = total + np.max(effects, axis=0)
+    return np.where(total <= precision.largest, total, np.inf)

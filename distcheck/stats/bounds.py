@@ -1,0 +1,234 @@
+"""Are these draws right? Tests whose false-alarm bounds hold at every sample size.
+
+Each test has a `strength`: under its hypothesis, P(strength > L) <= 2 exp(-L) for every L > 0.
+"""
+
+import functools
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, Protocol, TypeVar
+
+import numpy as np
+
+from distcheck.model.precision import Array
+
+LEVEL = 1e-13
+"""The chance that one verdict accuses correct code."""
+SUSPICIOUS = 7.0
+"""A screen this strong earns fresh draws. It decides what is looked at, never what is reported."""
+FADED = 3.0
+"""A suspicion that fresh draws leave weaker than this is dropped."""
+GROWTH = 4
+
+
+class Test(Protocol):
+    def add(self, values: Array) -> None: ...
+
+    @property
+    def strength(self) -> float: ...
+
+    @property
+    def suspicion(self) -> float:
+        """About z**2 / 2. It need not be a bound."""
+
+
+T = TypeVar("T", bound=Test)
+
+
+def needed(level: float) -> float:
+    """The strength at which a test rejects."""
+    return math.log(2 / level)
+
+
+def chernoff(count: Any, total: Any, low: Any, high: Any) -> Array:
+    """The strength of `count` events in `total` trials against a probability between low and high."""
+    share = np.asarray(count / np.maximum(total, 1))
+    p = np.minimum(np.maximum(np.minimum(np.maximum(share, low), high), 0), 1)
+    with np.errstate(divide="ignore", invalid="ignore"):
+        hits = np.where(share > 0, share * np.log(share / p), 0)
+        misses = np.where(share < 1, (1 - share) * (np.log1p(-share) - np.log1p(-p)), 0)
+    return np.asarray(total * (hits + misses))
+
+
+@functools.cache
+def _pairs(count: int) -> tuple[Array, ...]:
+    return np.triu_indices(count, 1)
+
+
+def worst_run(below: Array, total: int, low: Array, high: Array, slack: float) -> tuple[int, int, float]:
+    """The run of cells (i, j] whose count is least likely, and its strength.
+
+    `below[i]` draws are at most cut i, where the cdf lies between low[i] and high[i].
+    """
+    i, j = _pairs(len(below))
+    strengths = chernoff(below[j] - below[i], total, low[j] - high[i] - slack, high[j] - low[i] + slack)
+    # A run and its complement are equally strong, and the less likely one is easier to read.
+    worst = int(np.argmax(strengths * (1 - 1e-3 * (high[j] - low[i]))))
+    return int(i[worst]), int(j[worst]), float(strengths[worst])
+
+
+@dataclass
+class ShareTest:
+    """Independent events have a probability between low and high. Chernoff's bound."""
+
+    low: float
+    high: float
+    count: int = 0
+    total: int = 0
+
+    def add(self, values: Array) -> None:
+        self.count += int(np.count_nonzero(values))
+        self.total += len(values)
+
+    @property
+    def strength(self) -> float:
+        return float(chernoff(self.count, self.total, self.low, self.high))
+
+    @property
+    def suspicion(self) -> float:
+        return self.strength
+
+    def allowed(self, level: float) -> tuple[float, float]:
+        """The shares that this many trials would not reject."""
+
+        def last_accepted(inside: float, outside: float) -> float:
+            for _ in range(40):
+                middle = (inside + outside) / 2
+                rejected = chernoff(middle * self.total, self.total, self.low, self.high) > needed(level)
+                inside, outside = (inside, middle) if rejected else (middle, outside)
+            return outside
+
+        return last_accepted(max(self.low, 0), 0), last_accepted(min(self.high, 1), 1)
+
+
+@dataclass
+class SignTest:
+    """Independent values of -1, 0 and 1 are as likely negative as positive. Hoeffding's bound."""
+
+    excess: float = 0
+    total: float = 0
+
+    def add(self, values: Array) -> None:
+        self.excess += float(np.nansum(values))
+        self.total += float(np.nansum(np.abs(values)))
+
+    @property
+    def strength(self) -> float:
+        return self.excess**2 / (2 * max(self.total, 1))
+
+    @property
+    def suspicion(self) -> float:
+        return self.strength
+
+
+@dataclass
+class MeanTest:
+    """Independent values have a mean within `slack` of `mean`, and a deviation of at most `sd`.
+
+    Catoni's bound: E[1 + z + z**2 / 2] <= exp(E[z] + E[z**2] / 2), so no tail condition is needed.
+    `planned` and `level` only tune the step, and must be fixed before the values are seen.
+    """
+
+    mean: float
+    sd: float
+    slack: float
+    planned: int
+    level: float = LEVEL
+    total: int = 0
+    offset: float = 0.0
+    upward: float = 0.0
+    downward: float = 0.0
+    screens: bool = False
+    """A screen needs only the suspicion, which spares the logarithms."""
+
+    @property
+    def step(self) -> float:
+        return math.sqrt(2 * needed(self.level) / self.planned)
+
+    @property
+    def drift(self) -> float:
+        """The most that one value adds to either sum, in expectation."""
+        bias = self.step * self.slack / self.sd
+        return bias + (self.step**2 + bias**2) / 2
+
+    def add(self, values: Array) -> None:
+        z = (values - self.mean) * (self.step / self.sd)
+        self.total += len(z)
+        self.offset += float(z.sum()) / self.step
+        if not self.screens:
+            self.upward += float(np.log1p(z * (z / 2 + 1)).sum())
+            self.downward += float(np.log1p(z * (z / 2 - 1)).sum())
+
+    @property
+    def observed(self) -> float:
+        return self.mean + self.sd * self.offset / self.total
+
+    @property
+    def tolerance(self) -> float:
+        """About how far the observed mean may stray."""
+        return self.slack + self.sd * math.sqrt(2 * needed(self.level) / self.total)
+
+    @property
+    def strength(self) -> float:
+        return max(self.upward, self.downward) - self.total * self.drift
+
+    @property
+    def suspicion(self) -> float:
+        z = max(abs(self.offset) / self.total - self.slack / self.sd, 0) * math.sqrt(self.total)
+        return z * z / 2
+
+
+@dataclass
+class BettingTest:
+    """Independent values between -1 and 1 have a mean within `slack` of 0.
+
+    The product of 1 + stake * value then grows by at most the drift in expectation; then Markov's inequality.
+    The stake lies between -1 and 1, and must be fixed before the values are seen.
+    """
+
+    stake: float
+    slack: float
+    total: int = 0
+    gain: float = 0.0
+    values: float = 0.0
+    squares: float = 0.0
+
+    @property
+    def drift(self) -> float:
+        return abs(self.stake) * self.slack
+
+    def add(self, values: Array) -> None:
+        self.total += len(values)
+        self.gain += float(np.log1p(self.stake * values).sum())
+        self.values += float(values.sum())
+        self.squares += float(values @ values)
+
+    @property
+    def mean(self) -> float:
+        return self.values / self.total
+
+    @property
+    def strength(self) -> float:
+        return self.gain - self.total * self.drift
+
+    @property
+    def suspicion(self) -> float:
+        return self.values**2 / (2 * self.squares) if self.values * self.stake > 0 else 0.0
+
+
+def confirm(look: Callable[[int], T], first: int, most: int, level: float = LEVEL) -> T | None:
+    """The test that rejected, if one did. `look(n)` runs the test on n fresh draws.
+
+    The level is split over all the looks that could be taken, so stopping early cannot raise it.
+    """
+    sizes = [first]
+    while sizes[-1] < most:
+        sizes.append(min(sizes[-1] * GROWTH, most))
+    for index, size in enumerate(sizes):
+        test = look(size)
+        if test.strength > needed(level / len(sizes)):
+            return test
+        if index and not test.suspicion > FADED:
+            break
+    return None

@@ -1,0 +1,149 @@
+"""Counts of a statistic of the draws between cuts, and the run of cells that fits its law worst."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from distcheck.diagnose import plots
+from distcheck.laws.law import WholeLaw
+from distcheck.model.precision import Array, Precision
+from distcheck.results import Plot, Region
+from distcheck.stats.bounds import SUSPICIOUS, worst_run
+from distcheck.table.statistic import Statistic
+
+SHOWN_TAIL = 1e-3
+ATOMS = 2
+LEVELS = np.array([0.003, 0.03, 0.2, 0.5, 0.8, 0.97, 0.997])
+
+
+@dataclass(frozen=True)
+class Null:
+    """A null hypothesis: a statistic of the draws, and the law that it should follow."""
+
+    name: str
+    statistic: Statistic
+    law: WholeLaw
+    sensitivity: float = 0.0
+    slack: float = 0.0
+    """The probability that rounding the draws may move across a cut of the statistic."""
+
+    def bounds(self, cuts: Array) -> tuple[Array, Array]:
+        low, high = self.law.draw_bounds(cuts, self.sensitivity)
+        return np.maximum(low - self.slack, 0), np.minimum(high + self.slack, 1)
+
+
+@dataclass(frozen=True)
+class Run:
+    """The interval (low, high], whose probability lies between `least` and `most`."""
+
+    low: float
+    high: float
+    least: float
+    most: float
+    strength: float
+    region: Region
+
+
+class Histogram:
+    def __init__(self, null: Null, count: int, seed: int, precision: Precision, brief: bool = False) -> None:
+        """A `brief` one cuts at a few quantiles of its first values, which spares a search for cuts."""
+        self.null, self.law, self.precision = null, null.law, precision
+        self.discrete = null.law.support.discrete
+        self._values = null.statistic.seeded(seed).evaluator()
+        self._brief = brief
+        self.cuts = np.zeros(0) if brief else self.law.cuts(count)
+        self.strength = 0.0
+        """Of the worst run, once `suspect` has looked for it."""
+        self.below = np.zeros(0, dtype=int)
+        """How many values are at most each cut, between a first entry of 0 and a last one for all values."""
+        self.total = 0
+        self.atoms: dict[float, float] = {}
+        """The share of the first values that each of the commonest ones has."""
+
+    def add(self, x: Array) -> None:
+        values = np.sort(np.asarray(self._values(x), dtype=float))
+        values = values[: np.searchsorted(values, np.inf, side="right")]  # NaN sorts last, and is left out
+        if not len(self.below):
+            if self._brief:
+                self._cut_at_quantiles(values)
+            self._cut_around_atoms(values)
+            self.cuts = self.cuts[~np.isnan(self.law.cdf(self.cuts))]
+            self.below = np.zeros(len(self.cuts) + 2, dtype=int)
+        self.below[1:-1] += np.searchsorted(values, self.cuts, side="right")
+        self.total = self.below[-1] = self.total + len(values)
+
+    def _cut_at_quantiles(self, values: Array) -> None:
+        cuts = values[(LEVELS * len(values)).astype(int)] if len(values) else values
+        cuts = np.append(cuts, cuts[:1] - 1) if self.discrete else cuts  # A sole value needs a cell too.
+        self.cuts = np.unique(cuts[np.isfinite(cuts)])
+
+    def _cut_around_atoms(self, values: Array) -> None:
+        """Give the commonest values cells of their own: clipping, rounding and fallbacks all leave some."""
+        if self.discrete or not len(repeats := values[3:][values[3:] == values[:-3]]):
+            return
+        distinct, counts = np.unique(repeats, return_counts=True)
+        self.atoms = {distinct[i]: (counts[i] + 3) / len(values) for i in np.argsort(-counts)[:ATOMS]}
+        for atom in filter(math.isfinite, self.atoms):
+            self.cuts = np.union1d(self.cuts, [np.nextafter(atom, -np.inf), atom])
+
+    def worst(self, low: Array, high: Array, region: Region = "tail") -> Run:
+        """The least likely run, given bounds on the cdf at the cuts. An ordinary run has no remote end."""
+        remote = self.precision.is_remote(self.cuts) | ((self.cuts == 0) & (not self.discrete))
+        keep = np.concatenate([[True], ~remote | (region == "tail"), [True]])
+        edges = np.concatenate([[-np.inf], self.cuts, [np.inf]])[keep].tolist()
+        low, high = (np.concatenate([[0], cdf, [1]])[keep] for cdf in (low, high))
+        slack = 2 * self.precision.uniform
+        i, j, strength = worst_run(self.below[keep], self.total, low, high, slack)
+        return Run(edges[i], edges[j], low[j] - high[i] - slack, high[j] - low[i] + slack, strength, region)
+
+    def suspect(self) -> Run | None:
+        """The run that deserves fresh draws, if one does once rounding is allowed for."""
+        nominal = self.law.cdf(self.cuts)
+        self.strength = self.worst(nominal, nominal).strength if self.total else 0.0
+        if self.strength < SUSPICIOUS:
+            return None
+        low, high = self.null.bounds(self.cuts)
+        ordinary, anywhere = self.worst(low, high, "ordinary"), self.worst(low, high)
+        self.strength = anywhere.strength
+        if (
+            ordinary.strength >= np.clip(anywhere.strength / 2, SUSPICIOUS, 5 * SUSPICIOUS)
+            and self._fits_integers()
+        ):
+            return ordinary
+        return anywhere if anywhere.strength >= SUSPICIOUS else None
+
+    def _fits_integers(self) -> bool:
+        """False if counts overflow the integers that go with the dtype, which a sampler cannot help."""
+        largest = np.array([self.precision.largest_count])
+        return not self.discrete or not self.law.cdf(largest)[0] < 1 - self.precision.uniform
+
+    def probability(self, run: Run) -> float:
+        low, high = (
+            self.law.cdf(np.array([x]))[0] if math.isfinite(x) else x > 0 for x in (run.low, run.high)
+        )
+        return float(np.clip(float(high) - float(low), max(run.least, 0), run.most))
+
+    def density_plot(self, title: str) -> Plot:
+        """The exact density over the draws' own, in the cells that hold all but the far tails."""
+        cdf, discrete = self.law.cdf(self.cuts), self.discrete
+        inner = np.flatnonzero((cdf > SHOWN_TAIL) & (cdf < 1 - SHOWN_TAIL))
+        span = slice(max(inner[0] - 1, 0), inner[-1] + 2) if len(inner) else slice(None)
+        edges, below, cdf = self.cuts[span] + discrete / 2, self.below[1:-1][span], cdf[span]
+        if discrete and cdf[0] > SHOWN_TAIL:  # the first count has no cut below it
+            edges, below, cdf = np.append(edges[0] - 1, edges), np.append(0, below), np.append(0, cdf)
+        widths = np.diff(edges)
+        middles = edges[:-1] + widths / 2
+        drawn = [
+            plots.series(f"{self.total:,} draws", "bars", edges, np.diff(below) / self.total / widths),
+            plots.series("exact", "points" if discrete else "line", middles, np.diff(cdf) / widths),
+        ]
+        return Plot(title, self.null.name or "x", "probability" if discrete else "density", drawn)
+
+    def counts_plot(self, title: str) -> Plot:
+        expected = np.diff(np.concatenate([[0], self.law.cdf(self.cuts), [1]])) * self.total
+        observed = np.diff(self.below)
+        shown = (expected > 0.05) | (observed > 0)
+        x = np.append(self.cuts, self.cuts[-1:] if len(self.cuts) else 0)[shown]
+        curves = {"expected": expected[shown], "observed": observed[shown]}
+        return plots.comparison(title, "upper end of the cell", "draws in the cell", x, curves)

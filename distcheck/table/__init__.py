@@ -1,0 +1,1 @@
+"""The table of what an implementation answered, and how its entries are fetched."""

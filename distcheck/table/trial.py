@@ -1,0 +1,103 @@
+"""One run of a check at one case, and what the check may spend over all of its cases."""
+
+import hashlib
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, Literal
+
+import numpy as np
+
+from distcheck.model.ledger import Evidence, Logged, Signature, Spent, Waived
+from distcheck.model.profiles import Profile
+from distcheck.table.subject import Subject
+
+Effort = Literal["brief", "full", "thorough"]
+"""Hundreds of cases are brief, with a few points or a few thousand draws each. Only a few are thorough."""
+MOST_VERDICTS = 500
+"""Statistical verdicts that one unit may take, shrinking included. The false-alarm bound rests on this."""
+SEEDS = 2**30
+"""There are this many even seeds and as many odd ones below 2**31, which every language can hold."""
+STRIDE = 1327217885
+"""An odd step visits every number below a power of two before it repeats one."""
+
+
+def derived_seed(*parts: Any) -> int:
+    return int.from_bytes(hashlib.sha256(repr(parts).encode()).digest()[:8])
+
+
+def seed_of_sample(base: int, chunk: int) -> int:
+    """The seeds of the sample that all checks share are even, so no verdict can meet one of them."""
+    return 2 * ((base + chunk * STRIDE) % SEEDS)
+
+
+@dataclass
+class Budget:
+    """What one check on one implementation has left, and what it has used."""
+
+    verdicts: int
+    draws: int = 0
+    seconds: defaultdict[str, float] = field(default_factory=lambda: defaultdict(float))
+    """The CPU time of each method's slow calls."""
+    confirmed: set[Signature] = field(default_factory=set)
+    """The faults of draws that have been proved at some case."""
+
+
+@dataclass
+class Trial:
+    subject: Subject
+    budget: Budget
+    profile: Profile
+    seed: int
+    """The seed of the run."""
+    identity: tuple[Any, ...] = ()
+    """The check and the case. With the run's seed, they decide this trial's own random choices."""
+    effort: Effort = "full"
+    focus: str | None = None
+    """While a fault of one method is shrunk, the other methods need not be called."""
+    overtime: frozenset[str] = frozenset()
+    """The methods that have used up their time in this check."""
+    waives: bool = False
+    """Whether calls are made even beyond a limit that only warns."""
+    broadcasts: bool = False
+    """Whether its calls may be joined with those of other cases, into one call on arrays of parameters."""
+    logged: dict[int, Logged] = field(default_factory=dict)
+    """What its calls left behind. An entry that it reads twice from the table is here once."""
+    recording: list[Logged] | None = None
+    """While an entry of the table is being worked out, what is logged on the way."""
+
+    @property
+    def brief(self) -> bool:
+        return self.effort == "brief"
+
+    @property
+    def thorough(self) -> bool:
+        return self.effort == "thorough"
+
+    def log(self, *entries: Logged) -> None:
+        if self.recording is not None:
+            self.recording += entries
+        for each in entries:
+            if isinstance(each, Spent) and id(each) not in self.logged:
+                self.budget.seconds[each.method] += each.seconds
+            self.logged[id(each)] = each
+
+    @property
+    def evidence(self) -> list[Evidence]:
+        """That of calls which gave no answer. It counts whichever check made them."""
+        return [each for each in self.logged.values() if not isinstance(each, Spent | Waived)]
+
+    @cached_property
+    def _own_seed(self) -> int:
+        return derived_seed(self.seed, *self.identity, self.brief)
+
+    @cached_property
+    def rng(self) -> np.random.Generator:
+        """For a check's own choices."""
+        return np.random.default_rng(self._own_seed)
+
+    @cached_property
+    def seeds(self) -> Iterator[int]:
+        """Seeds for fresh draws. They are odd, and none comes twice."""
+        return (seed_of_sample(self._own_seed, index) + 1 for index in range(SEEDS))

@@ -1,0 +1,175 @@
+"""What a check receives: one implementation at one set of parameters, beside the law that it is held to."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Generic, TypeVar
+
+import numpy as np
+
+from distcheck import catalog
+from distcheck.domains import Params, Support
+from distcheck.laws.exact import Exact
+from distcheck.laws.joint import Joint
+from distcheck.laws.law import Bounds, Points, WholeLaw
+from distcheck.laws.stated import Stated
+from distcheck.model.ledger import Evidence, Invalid, NoVerdict
+from distcheck.model.precision import Array
+from distcheck.model.source import as_arrays
+from distcheck.results import Region
+from distcheck.table.instance import Instance, Reading
+from distcheck.table.subject import Subject
+from distcheck.table.trial import Trial, derived_seed
+from distcheck.verdicts.mismatch import Mismatch
+from distcheck.verdicts.values import compare
+
+MOST_RARITY = 32
+V = TypeVar("V")
+
+
+class Case(Instance):
+    """Raises Invalid if the inputs are not parameters of the implementation."""
+
+    def __init__(self, trial: Trial, subject: Subject, inputs: Params) -> None:
+        implementation = subject.implementation
+        if not subject.can_hold(inputs):
+            raise Invalid
+        self.reference: Exact | None = None
+        """None for a family outside the catalog."""
+        if subject.family:
+            self.reference = Exact.given(
+                subject.family, inputs, implementation.conversion, implementation.dtype
+            )
+            valid = self.reference.valid
+        else:  # Only its declared ranges say which parameters it takes.
+            valid = subject.space.admits(inputs) and subject.space.region(inputs) == "ordinary"
+        if not valid:
+            raise Invalid
+        super().__init__(trial, subject, inputs, self.reference.params if self.reference else inputs)
+        if self.reference:
+            self.event = self.reference.event
+        elif math.isnan(self.support.low):  # Its own check of the parameters refuses them.
+            raise Invalid
+
+    @classmethod
+    def of(cls, trial: Trial, subject: Subject, params: Params) -> Case:
+        """The case nearest to the catalog's parameters."""
+        return cls(trial, subject, subject.inputs(params))
+
+    @property
+    def exact(self) -> Exact:
+        assert self.reference, "a family outside the catalog has no reference"
+        return self.reference
+
+    @cached_property
+    def stated(self) -> Stated:
+        """The law that the implementation's own methods state."""
+        return Stated(self, self.reference)
+
+    @cached_property
+    def joint(self) -> Joint:
+        """The same, for vectors."""
+        return Joint(self)
+
+    @property
+    def law(self) -> WholeLaw:
+        """The exact law if there is one, and otherwise the stated one."""
+        return self.reference or self.stated
+
+    @property
+    def support(self) -> Support:
+        return self.reference.support if self.reference else super().support
+
+    @property
+    def width(self) -> float:
+        return 1.0 if self.event else self.law.bulk.width
+
+    @property
+    def rarity(self) -> float:
+        """A law that is wider than its mean has that mean in a share (mean / width)^2 of its draws."""
+        if not (self.reference and self.reference.univariate and self.support.low == 0):
+            return 1.0
+        bulk = self.reference.bulk
+        return float(np.clip(bulk.width / bulk.centre, 1, MOST_RARITY**0.5)) ** 2 if bulk.centre else 1.0
+
+    def contains(self, rows: Array, eps: float) -> Array:
+        if not self.reference:
+            return super().contains(rows, eps)
+        return np.asarray(self.exact.reference.spec().contains(rows, eps))
+
+    @property
+    def brief(self) -> bool:
+        """Whether this is one of hundreds of cases, each of which gets only a few points."""
+        return self.trial.brief
+
+    def steady_seed(self, purpose: str) -> int:
+        """It follows from the case alone, so a baseline's counterexample has the same points in every run."""
+        return derived_seed(0, purpose, sorted(self.inputs.items()))
+
+    @property
+    def points(self) -> tuple[Points, Points]:
+        """Those in the body of the law, and those in its tails."""
+        if self.event:
+            law = self.reference or self.joint
+            return self.remembered("points", lambda: law.points(self.steady_seed("accuracy.points")))
+        if not self.reference:
+            return self.stated.points
+        return self.reference.few_points if self.brief else self.reference.points(0)
+
+    @property
+    def rng(self) -> np.random.Generator:
+        """For a check's own choices. It follows from the run's seed and the case."""
+        return self.trial.rng
+
+    def offered(self, *methods: str) -> list[str]:
+        """Those of the methods that the implementation has, and that the search is looking at."""
+        return [method for method in self.subject.offered(*methods) if self.trial.focus in (None, method)]
+
+    def each(self, methods: Iterable[str], judge: Callable[[str], Iterable[Evidence]]) -> Iterator[Evidence]:
+        """The evidence on each offered method. One that cannot be judged does not mask the others."""
+        for method in self.offered(*methods):
+            try:
+                yield from judge(method)
+            except NoVerdict as why:
+                yield why.of(method)
+
+    def expect(
+        self, reading: Reading, low: Any, high: Any, law: str, region: Region = "ordinary"
+    ) -> Iterator[Evidence]:
+        """That every value is between low and high, which are numbers or have one entry for each value.
+
+        The message of a fault ends with "but" and the `law`.
+        """
+        limits = (
+            np.broadcast_to(np.asarray(end, dtype=float), reading.got.shape).ravel() for end in (low, high)
+        )
+        for found in compare(self, reading, Bounds(next(limits), next(limits), rule=law), region=region):
+            yield found.fault() if isinstance(found, Mismatch) else found
+
+
+@dataclass
+class Scenario(Generic[V]):
+    """One point of a law that has parameters of its own, such as a relation between two families."""
+
+    trial: Trial
+    variant: V
+    params: Params
+
+    @property
+    def rng(self) -> np.random.Generator:
+        return self.trial.rng
+
+    @property
+    def constants(self) -> dict[str, Any]:
+        """The parameters as NumPy source sees them."""
+        return as_arrays(self.params)
+
+    def case(self, law: catalog.Law, subject: Subject | None = None) -> Case:
+        """An implementation, by default the one under test, at a law's parameters if they are ordinary."""
+        case = Case.of(self.trial, subject or self.trial.subject, law.params)
+        if case.region != "ordinary":
+            raise Invalid
+        return case

@@ -1,0 +1,148 @@
+"""The interval test: cut the line, count the draws in every run of cells, and bound each count."""
+
+import functools
+import math
+import re
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from distcheck.diagnose import mixups
+from distcheck.laws.exact import Exact
+from distcheck.laws.law import WholeLaw
+from distcheck.laws.stated import Stated
+from distcheck.model.ledger import Details, Evidence, Judged, NoVerdict, Shown, Signature
+from distcheck.model.precision import Array
+from distcheck.model.words import apart, assignments, exactly, short
+from distcheck.stats.bounds import SUSPICIOUS, ShareTest
+from distcheck.stats.confirm import Confirmed, Suspicion, put_to_test
+from distcheck.stats.histogram import Histogram, Null, Run
+from distcheck.table.sampler import Sampler
+from distcheck.table.statistic import DRAWS, Statistic
+from distcheck.verdicts.case import Case
+
+POWER = math.sqrt(SUSPICIOUS / 2) + math.sqrt(math.log(1000) / 2)
+"""A cdf error of POWER / sqrt(n) at a cut escapes a screen of n draws less than once in 1,000 times."""
+FEW_VIEWS = 2
+
+
+def nulls_of(
+    law: WholeLaw,
+    rng: np.random.Generator,
+    base: Statistic = DRAWS,
+    name: str = "",
+    slack: float = 0.0,
+    brief: bool = False,
+) -> list[Null]:
+    """That `base` follows a law: the one statistic itself, or the views of a vector, all or a few."""
+    if not isinstance(law, Exact) or law.univariate:
+        return [Null(name, base, law, slack=slack)]
+    nulls, views = [], list(law.reference.spec().views(rng))
+    if brief:
+        views = [views[index] for index in sorted(rng.permutation(len(views))[:FEW_VIEWS])]
+    for view in views:
+        statistic = base.then(v=re.sub(r"\bx\b", base.name, view.expression))
+        if (of_view := Exact.of(view.law, law.precision.dtype)).valid:
+            nulls.append(Null(view.name, statistic, of_view, view.sensitivity, slack))
+    return nulls
+
+
+def _event(statistic: Statistic, run: Run) -> Statistic:
+    """Whether each value that is not NaN lies in the run."""
+    if statistic.steps:
+        statistic = statistic.then(kept=f"{statistic.name}[~np.isnan({statistic.name})]")
+    above, below = f"({statistic.name} > {run.low!r})", f"({statistic.name} <= {run.high!r})"
+    return statistic.then(
+        inside=below if math.isinf(run.low) else above if math.isinf(run.high) else f"{above} & {below}"
+    )
+
+
+def _interval(run: Run, discrete: bool) -> str:
+    if math.isinf(run.low) or math.isinf(run.high):
+        return f"are at most {exactly(run.high)}" if math.isinf(run.low) else f"are above {exactly(run.low)}"
+    if run.low == (run.high - 1 if discrete else np.nextafter(run.high, -np.inf)):
+        return f"are exactly {exactly(run.high)}"
+    return f"lie in ({exactly(run.low)}, {exactly(run.high)}]"
+
+
+def _mix_up(case: Case, histogram: Histogram) -> str | None:
+    def explains(exact: Exact, shift: int = 0) -> bool:
+        cdf: Array = exact.reference.tails(histogram.cuts + shift)[0]
+        return not np.isnan(cdf).any() and histogram.worst(cdf, cdf).strength < 2 * SUSPICIOUS
+
+    # A fault that the screen barely shows is explained by anything.
+    if (
+        case.region != "ordinary"
+        or histogram.null.statistic.steps
+        or not case.reference
+        or explains(case.exact)
+    ):
+        return None
+    if explains(case.exact, 1) or explains(case.exact, -1):
+        return mixups.SHIFTED
+    return mixups.misread_parameters(case.exact, explains)
+
+
+def _details(case: Case, histogram: Histogram, run: Run, confirmed: Confirmed) -> Details:
+    test, expected = confirmed.test, histogram.probability(run)
+    share, what = (
+        test.count / test.total,
+        f"values of {histogram.null.name}" if histogram.null.name else "draws",
+    )
+    seen, right = apart(100 * share, 100 * expected)
+    where, basis = _interval(run, histogram.discrete), histogram.null.law.basis
+    at = f"in the batch {assignments(confirmed.call.inputs)}" if confirmed.call.batch else case.where
+    truth = f"its {case.label(basis[0])} gives that" if basis else "the probability of that is"
+    message = f"{seen}% of {test.total:,} {what} {at} {where}, but {truth} {right}%."
+    for atom, weight in histogram.atoms.items():
+        if weight > abs(share - expected) / 4 and "exactly" not in where:
+            message += f" About {short(100 * weight, 3)}% of all are exactly {exactly(atom)}."
+    plot = histogram.counts_plot(f"Counts of {what} {case.where}")
+    x = None if histogram.null.statistic.steps else [run.low, run.high]
+    return Details(message, confirmed.share_claim(), None, x, share, expected, plot, _mix_up(case, histogram))
+
+
+def _rules_out(case: Case, count: int) -> str:
+    usual = min(count, case.trial.profile.brief * case.subject.implementation.effort)
+    return (
+        f"any cdf error above {POWER / math.sqrt(count):.1g} at the cuts, from {count:,} draws "
+        f"{case.where}, and above about {POWER / math.sqrt(usual):.1g} at other ordinary parameters"
+    )
+
+
+def interval_test(case: Case, sampler: Sampler, nulls: Sequence[Null], count: int) -> Iterator[Evidence]:
+    """Screen every null on the same draws, and test the most suspect run of cells on fresh ones."""
+    trial = case.trial
+    brief = case.brief and case.reference is not None  # A stated cdf may be known only at its own cuts.
+    histograms = [Histogram(null, count, next(trial.seeds), case.precision, brief) for null in nulls]
+    if not histograms:
+        raise NoVerdict("inconclusive", "no statistic of the draws has a known law there")
+    for x in sampler.sample(count):
+        for histogram in histograms:
+            histogram.add(x)
+    first, law = histograms[0], nulls[0].law
+    if not len(first.cuts) and law.basis and law.support.low < law.support.high and not case.discrete:
+        raise NoVerdict("inconclusive", f"{case.label(law.basis[0])} gave too few values to judge it by")
+    suspects = [(run, histogram) for histogram in histograms if (run := histogram.suspect())]
+    score = min(max(histogram.strength for histogram in histograms) / (2 * SUSPICIOUS), 1)
+    rules_out = None if case.brief else _rules_out(case, count)
+    yield Judged("sample", int(case.law.is_resolved), law.basis, rules_out=rules_out, score=score)
+    if len(first.cuts) and first.total:
+        yield Shown(lambda: first.density_plot(f"Draws {case.where}"))
+    if not suspects:
+        return
+    # The earliest null is the simplest, so it is preferred once the fault is gross.
+    run, histogram = max(
+        suspects, key=lambda s: (s[0].region == "ordinary", min(s[0].strength / s[1].total, 0.1))
+    )
+    if isinstance(own := histogram.null.law, Stated) and own.is_disputed(run.low, run.high):
+        raise NoVerdict("inconclusive", "its tail and its density disagree, and draws may follow either")
+    suspicion = Suspicion(
+        Signature("sample", "biased", case.within(run.region)),
+        _event(histogram.null.statistic, run),
+        lambda _: ShareTest(run.least, run.most),
+        # A rare fault that took many draws to suspect would fade in a first look that is far smaller.
+        min(count, max(8 * trial.profile.screen, trial.profile.thorough // 4)),
+    )
+    if confirmed := put_to_test(sampler, suspicion):
+        yield confirmed.fault(functools.partial(_details, case, histogram, run, confirmed))
