@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 from flint import arb, ctx, fmpq
 
-from distcheck.adapters.table import Conversion
 from distcheck.domains import Domain, Params, Probability, Simplex
 from distcheck.evidence.precision import Precision
+from distcheck.model.implementation import Conversion
 from distcheck.model.source import evaluate
 from distcheck.search.space import each
 

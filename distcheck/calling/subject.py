@@ -8,16 +8,16 @@ from typing import Any
 
 import numpy as np
 
-from distcheck.adapters.table import OF_POINTS
 from distcheck.calling.conversion import to_inputs
 from distcheck.calling.pacing import Pacer
 from distcheck.catalog import FAMILIES, PAIRS, Family, Multivariate
 from distcheck.domains import Params, Support
 from distcheck.evidence.precision import Array, Precision
+from distcheck.model.implementation import OF_POINTS, Implementation
 from distcheck.model.methods import DENSITIES, METHODS
 from distcheck.model.source import as_lists, compiled, evaluate
 from distcheck.search.space import Space
-from distcheck.targets.target import Implementation, Target
+from distcheck.targets.target import Target
 
 
 class Subject:

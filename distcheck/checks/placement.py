@@ -6,7 +6,6 @@ from dataclasses import replace
 
 import numpy as np
 
-from distcheck.adapters.table import PLACED
 from distcheck.calling.instance import Reading
 from distcheck.calling.sampler import Sampler
 from distcheck.calling.subject import Subject
@@ -15,6 +14,7 @@ from distcheck.compare.case import Case
 from distcheck.compare.fit import interval_test, nulls_of
 from distcheck.evidence.numbers import error
 from distcheck.model.calls import Claim
+from distcheck.model.implementation import PLACED
 from distcheck.model.ledger import Details, Evidence, Judged
 from distcheck.model.methods import METHODS, ORDERS, POINTWISE, QUANTILES, STATISTICS
 from distcheck.model.words import apart

@@ -7,7 +7,6 @@ from dataclasses import replace
 
 import numpy as np
 
-from distcheck.adapters.model import statistics
 from distcheck.calling.pacing import FIRST_LIMIT, PATIENT_LIMIT
 from distcheck.calling.sampler import DRAWS, Statistic, power_of_two
 from distcheck.compare.case import Case
@@ -19,6 +18,7 @@ from distcheck.model.calls import Call, Claim
 from distcheck.model.ledger import REPRODUCER_LEVEL, Details, Evidence, Judged, NoVerdict, Shown, Signature
 from distcheck.model.words import apart, short
 from distcheck.results import Plot
+from distcheck.targets.python.simulations import statistics
 
 PROBE, FEWEST = 8, 64
 DRAWS_A_DATA_SET = 32

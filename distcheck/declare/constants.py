@@ -15,14 +15,15 @@ from typing import Any
 
 import numpy as np
 
-from distcheck.declare.inspection import LIBRARIES, class_of, code_words, function_of
+from distcheck.declare.inspection import class_of, code_words, function_of
+from distcheck.libraries import BACKENDS, is_library_code
 
 MOST_NUMBERS = 256
 MOST_OBJECTS = 8192
 
 
 def _is_users(module: str) -> bool:
-    return not module.startswith((*LIBRARIES, "numpy", "jax", "distcheck"))
+    return not (is_library_code(module) or module.startswith((*BACKENDS, "numpy", "distcheck")))
 
 
 def numbers_in(*roots: Any) -> list[float]:
@@ -31,7 +32,7 @@ def numbers_in(*roots: Any) -> list[float]:
 
 
 def code_in(subject: Any, mapped: Any, unused: Collection[str]) -> list[CodeType]:
-    """The functions of the user's own that a declaration leads to, but for methods that no check calls."""
+    """The user's own functions that a declaration leads to, except for the methods that no check calls."""
     package = str(getattr(subject, "__module__", "")).partition(".")[0]
 
     def is_own(module: str) -> bool:
@@ -47,9 +48,9 @@ def code_in(subject: Any, mapped: Any, unused: Collection[str]) -> list[CodeType
 
 
 def numbers_in_library(name: str) -> list[float]:
-    """The same for what a dotted name stands for. Base classes and other modules serve every family alike."""
+    """The numbers in a library's class or function. We skip other modules, which all its families share."""
     try:
-        root = pkgutil.resolve_name(name.partition("(")[0])
+        root = pkgutil.resolve_name(name)
     except (ImportError, AttributeError, ValueError):
         return []
     root = function_of(root) or class_of(root)
@@ -73,7 +74,7 @@ def _reachable(
     while waiting and len(seen) < MOST_OBJECTS:
         value = waiting.popleft()
         if id(value) not in seen and not is_skipped(value):
-            seen[id(value)] = value  # kept alive, so that its id is not used again
+            seen[id(value)] = value  # Keeping the value alive keeps its id from being reused.
             waiting.extend(_parts(value, is_own))
             yield value
 

@@ -9,9 +9,9 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
-from distcheck.adapters.table import Exclusion
 from distcheck.domains import DTYPES, Count, Domain, Params, Scalar, Shaped, Support
 from distcheck.errors import UsageError, unknown
+from distcheck.model.implementation import Exclusion, Implementation
 from distcheck.model.methods import BY_LABEL
 from distcheck.model.spaces import as_support
 
@@ -20,49 +20,41 @@ Methods = Iterable[str] | Mapping[str, "str | Callable[..., Any]"]
 
 
 @dataclass(frozen=True)
-class Terms:
-    """What a declaration says, in a form that can travel between processes."""
-
-    name: str
-    family: str | None = None
-    pair: str | None = None
-    posterior: bool = False
-    domains: Mapping[str, Domain] = field(default_factory=dict)
-    dtype: str | None = None
-    limits: tuple[Exclusion, ...] = ()
-    memoryless: bool = False
-    origin: str = ""
-    """The module that declares it or, outside a package, the file."""
-    accuracy: Mapping[str, float] = field(default_factory=dict)
-    quantiles: str = "up"
-    inferred: bool = False
-    """Whether the domains are a guess from the subject's own constraints."""
-
-
-@dataclass(frozen=True)
 class Declaration:
+    """A user's live object, with the record of what was said about it. Only the record leaves the process."""
+
     subject: Any
-    terms: Terms
-    support: Support | Callable[..., Support | Shaped] | None
+    implementation: Implementation
+    """It has no templates until the target is opened."""
     scope: dict[str, Any]
-    """The globals of the module whose top level was running. Importing it again declares this again."""
+    """The globals of the module whose top level was running. Importing that module declares this again."""
+    support_function: Callable[..., Support | Shaped] | None = None
+    """The user's function from the parameters to the support, if the support is not fixed."""
     selected: tuple[str, ...] | None = None
     """The methods to judge, if not all."""
     mapped: Mapping[str, str | Callable[..., Any]] = field(default_factory=dict)
-    """By our name: theirs, or a function of the object and our arguments. Or a posterior's model."""
+    """Maps our name for a method to the user's name, or to a function of the object and our arguments.
+
+    For a posterior it holds the prior and the likelihood instead.
+    """
     discovered: bool = False
-    """Whether it was found by its type, so that only what it defines itself is judged."""
+    """Whether we found it by its type, so that only the methods that it defines itself are judged."""
     in_a_package: bool = False
-    """Whether it was found as one of a whole package's, which is audited as a library is."""
+    """Whether we found it in a whole package, which is audited as a library is."""
+
+    @property
+    def name(self) -> str:
+        return self.implementation.name
 
 
 @dataclass(frozen=True)
 class Example:
-    """What the catalog, which a worker may lack, has to say about a declaration."""
+    """What the catalog says about a declaration. A worker is sent this, since it cannot load the catalog."""
 
     params: Params
     discrete: bool = False
     known: tuple[str, ...] = ()
+    """The constants that a conjugate update is given."""
     whole: tuple[str, ...] = ()
     """The parameters that are whole numbers."""
 
@@ -134,7 +126,7 @@ def distribution(
     return _decorator(
         name,
         methods,
-        as_support(support) or support,
+        support,
         dtype,
         limits,
         domains=domains,
@@ -177,7 +169,7 @@ def posterior(
     if support is not None and not as_support(support):
         raise UsageError(f"support={support!r} is not a support: give {SUPPORTS}")
     model = {"prior": prior, "likelihood": likelihood}
-    return _decorator(name, None, as_support(support), dtype, (), model, posterior=True, domains=DATA_SETS)
+    return _decorator(name, None, support, dtype, (), model, posterior=True, domains=DATA_SETS)
 
 
 def limit(when: str, reason: str, methods: str | Iterable[str] = ()) -> Exclusion:
@@ -255,7 +247,7 @@ def _domains(
 
 
 def origin_of(scope: dict[str, Any]) -> str:
-    """A package's files lie elsewhere once it is installed, so those go by the module's name."""
+    """Where a declaration was made. Installing a package moves its files, so its modules go by name."""
     file = scope.get("__file__")
     if not file or scope.get("__package__") or "-packages" in file:
         return str(scope.get("__name__", ""))
@@ -269,18 +261,20 @@ def _decorator(
     dtype: Any,
     limits: Iterable[Exclusion],
     model: Mapping[str, Any] | None = None,
-    **terms: Any,
+    **fields: Any,
 ) -> Callable[[Subject], Subject]:
     if name is not None and not (isinstance(name, str) and name.strip()):
         raise UsageError(f"name={name!r} is no name: give text")
     chosen = {"mapped": model} if model else _methods(methods)
-    if dtype is not None:  # a name, or the type of NumPy, torch or JAX
+    if dtype is not None:  # It may be a name, or an array library's own type.
         dtype = str(getattr(dtype, "__name__", dtype)).removeprefix("torch.")
         if dtype not in DTYPES:
             raise unknown("dtype", dtype, DTYPES)
     stated = tuple(limits) if isinstance(limits, Iterable) else (limits,)
     if not all(isinstance(entry, Exclusion) for entry in stated):
         raise UsageError('limits takes a list such as [distcheck.limit("rate > 1e6", "the reason")]')
+    fixed = as_support(support)
+    fields.update(dtype=dtype or "", limits=stated, support=fixed or "")
 
     def declare(subject: Subject) -> Subject:
         if not callable(subject):
@@ -292,8 +286,8 @@ def _decorator(
         while frame and frame.f_code.co_name != "<module>":
             frame = frame.f_back
         scope = frame.f_globals if frame else {}
-        said = Terms(called, dtype=dtype, limits=stated, origin=origin_of(scope), **terms)
-        DECLARED.append(Declaration(subject, said, support, scope, **chosen))
+        record = Implementation(called, declared=True, origin=origin_of(scope), **fields)
+        DECLARED.append(Declaration(subject, record, scope, None if fixed else support, **chosen))
         return subject
 
     return declare

@@ -6,21 +6,18 @@ import contextlib
 import difflib
 import inspect
 import re
-import sys
 from collections.abc import Callable, Collection, Iterator, Mapping
 from typing import Any
 
 from distcheck.errors import UsageError, unknown
+from distcheck.libraries import backends_in_use, is_library_code
 from distcheck.model.methods import METHODS, STATISTICS
 
 MEMBERS = tuple(name for name, method in METHODS.items() if method.role not in ("grad", "update"))
 GENERATORS = ("rng", "random_state", "generator", "key", "seed")
-KEYS, KEY = ("key", "rng_key"), "jnp.asarray({rng})"
-"""What a sampler calls the key of JAX, and source for one."""
 ARGUMENTS = {"moment": ("{x}", "the order of a raw moment"), "kl": ("{other}", "a second distribution")}
 COMMON_WORDS = ("std", "moment", "kl")
-"""With other arguments, these are taken for helpers, and listed as not checked."""
-LIBRARIES = ("scipy.", "torch.", "numpyro.")
+"""A member of such a name that takes other arguments is probably a helper, and is listed as unchecked."""
 
 
 def class_of(value: Any) -> type:
@@ -28,7 +25,7 @@ def class_of(value: Any) -> type:
 
 
 def _signature(function: Callable[..., Any]) -> inspect.Signature | None:
-    with contextlib.suppress(TypeError, ValueError):  # native code may have none
+    with contextlib.suppress(TypeError, ValueError):  # Native code may have no signature.
         return inspect.signature(function)
     return None
 
@@ -120,7 +117,7 @@ def _refuse_near_misses(
 def mapped_templates(
     name: str, built: Any, mapped: Mapping[str, Any], functions: str
 ) -> Iterator[tuple[str, str]]:
-    """`functions` is the variable that holds the mapping."""
+    """The templates of the methods that a declaration maps. The variable `functions` holds the map."""
     for method, theirs in mapped.items():
         if isinstance(theirs, str):
             if not (template := _template(name, built, method, theirs)):
@@ -143,13 +140,14 @@ def _argument(method: str) -> tuple[str, ...]:
 
 
 def _sampler(member: Any, first: list[None], call: str) -> str | None:
-    """One that takes no generator is left to draw from the global ones."""
+    """The template for a sampler, if we can tell how to call it. `first` stands in for an unbound `self`."""
     signature = _signature(member)
     taken = [*signature.parameters.values()][len(first) :] if signature else []
-    keys = [index for index, parameter in enumerate(taken[:2]) if parameter.name in KEYS]
-    if keys and len(taken) > 1 and "jax" in sys.modules:
-        size = "({size},)" if "shape" in taken[1 - keys[0]].name else "{size}"
-        return f"{call}({size}, {KEY})" if keys[0] else f"{call}({KEY}, {size})"
+    for backend in backends_in_use():
+        keys = [index for index, parameter in enumerate(taken[:2]) if parameter.name in backend.key_names]
+        if keys and len(taken) > 1:
+            size = "({size},)" if "shape" in taken[1 - keys[0]].name else "{size}"
+            return f"{call}({size}, {backend.key})" if keys[0] else f"{call}({backend.key}, {size})"
     if taken and taken[0].name in GENERATORS:
         return None
     # A second parameter such as antithetic=False is no generator.
@@ -193,9 +191,9 @@ def _template(name: str, built: Any, method: str, own: str) -> str | None:
 
 
 def unknown_methods(kind: type, templates: Collection[str], parameters: Collection[str]) -> tuple[str, ...]:
-    """Public methods and properties that no template calls: of the user's own classes, if there are any."""
+    """Public methods and properties that no template calls. A subclass answers only for its own."""
     called = {name for template in templates for name in re.findall(r"\.(\w+)", template)}
-    own = [base for base in kind.__mro__[:-1] if not base.__module__.startswith(LIBRARIES)]
+    own = [base for base in kind.__mro__[:-1] if not is_library_code(base.__module__)]
     public = (
         name for base in own or kind.__mro__[:-1] for name, value in vars(base).items() if function_of(value)
     )
@@ -204,7 +202,7 @@ def unknown_methods(kind: type, templates: Collection[str], parameters: Collecti
 
 
 def _strays(kind: type) -> Iterator[str]:
-    """Public methods and properties that the class does not use itself, and that are thus no helpers."""
+    """Public methods and properties that the class does not use itself, and so are probably not helpers."""
     members = {name: value for base in kind.__mro__[-2::-1] for name, value in vars(base).items()}
     functions = {name: function for name, value in members.items() if (function := function_of(value))}
     used = {word for function in functions.values() for word in code_words(function.__code__)}
@@ -215,6 +213,7 @@ def _strays(kind: type) -> Iterator[str]:
 
 
 def function_of(member: Any) -> Any:
+    """The plain function behind a method, a property or a wrapper, or None if there is none."""
     for attribute in ("fget", "func", "__func__", "__wrapped__"):
         member = getattr(member, attribute, member)
     return (
@@ -232,11 +231,11 @@ def code_words(code: Any) -> Iterator[str]:
 
 
 def _meant(stray: str, method: str, own: str) -> bool:
-    """Whether `stray` is another name for the method, or a slip of the keyboard."""
+    """Whether `stray` is another name for the method, or a typo for it."""
     plain = stray.lower().replace("_", "")
     if plain in METHODS[method].aliases or (sorted(plain) == sorted(own) and plain[0] == own[0]):
         return True
-    # Short names lie a letter from honest ones (mgf, model), as do logpgf, sampler and covariance.
+    # Many honest names are one letter away from ours: mgf, model, logpgf, sampler and covariance.
     if len(own) < 6 or own in plain or plain in METHODS or (own.startswith("log") and len(plain) == len(own)):
         return False
     return (

@@ -26,7 +26,6 @@ if not importlib.util.find_spec("distcheck"):  # its decorators change nothing
     sys.modules["distcheck"] = Mock(implements=keep, distribution=keep, updates=keep, posterior=keep)"""
 
 FROM_HERE = "# Paths start at the folder in which the audit ran."
-UNREACHABLE = "# No other process can import the target"
 
 _ADDED: list[str] = []
 
@@ -58,7 +57,7 @@ def load(source: str) -> ModuleType:
         return importlib.import_module(source)
     except KeyboardInterrupt:
         raise
-    except BaseException as error:  # a file may call sys.exit, or pytest.skip
+    except BaseException as error:  # A file may call sys.exit, or pytest.skip.
         cause = str(error) if isinstance(error, UsageError) else described(error)
         raise UsageError(f"cannot import {source}: {_place(error)}{cause}") from None
 
@@ -88,8 +87,8 @@ def _load_file(path: Path) -> ModuleType:
         file = getattr(module, "__dict__", {}).get("__file__")
         if isinstance(file, str) and file.endswith(path.name) and Path(file).resolve() == path:
             return module
-    # Bytecode passes for current after an edit that kept the file's size, within the same second.
-    # So none is read, and none is left for a reproducer to read.
+    # Python takes cached bytecode for current after an edit within the same second that kept the file's size.
+    # So we read none, and leave none for a reproducer to read.
     _drop_bytecode(path)
     try:
         return _import_file(path)
@@ -107,7 +106,7 @@ def _import_file(path: Path) -> ModuleType:
     add_to_path(str(folder))
     if all(part.isidentifier() for part in name.split(".")) and _found_in(name.partition(".")[0], folder):
         return importlib.import_module(name)
-    # Its name is taken, as by the standard library, or is not one that can be imported.
+    # The file's name is no identifier, or it would import another module, such as a standard one.
     name = f"_distcheck_file_{len(sys.modules)}"
     loader = SourceFileLoader(name, str(path))
     spec = importlib.util.spec_from_file_location(name, path, loader=loader)
@@ -128,9 +127,29 @@ def _found_in(name: str, folder: Path) -> bool:
 
 
 def _from_here(path: str | Path) -> str:
-    """A reproducer is passed on, so it holds no path of this machine. Another drive leaves no choice."""
+    """A relative path, since users share reproducers. Only a path on another drive stays absolute."""
     here = Path.cwd().resolve()
     return Path(os.path.relpath(path, here) if Path(path).drive == here.drive else path).as_posix()
+
+
+def is_importable(declaration: Declaration) -> bool:
+    """Whether another process gets this declaration by importing a file."""
+    scope = declaration.scope
+    module = sys.modules.get(scope.get("__name__", "__main__"))
+    if module is None or vars(module) is not scope or scope["__name__"] in ("__main__", "__mp_main__"):
+        return False
+    local = "<locals>" in getattr(declaration.subject, "__qualname__", "")
+    return bool(scope.get("__file__")) and (not local or _is_held(declaration))
+
+
+def is_in_a_file(declaration: Declaration) -> bool:
+    """Whether a reproducer can get the object, if need be by running the script that defines it."""
+    file = declaration.scope.get("__file__", "")
+    return is_importable(declaration) or (_is_held(declaration) and os.path.isfile(file))
+
+
+def _is_held(declaration: Declaration) -> bool:
+    return any(value is declaration.subject for value in declaration.scope.values())
 
 
 def import_source(declaration: Declaration, alias: str, functions: str) -> str:
@@ -148,10 +167,11 @@ def import_source(declaration: Declaration, alias: str, functions: str) -> str:
     home, own = getattr(subject, "__module__", ""), getattr(subject, "__name__", "")
     if name is None and getattr(sys.modules.get(home), own, None) is subject:
         module, name, by_path = home, own, False
-    if name is None or any(map(callable, declaration.mapped.values())):  # only the declaration holds it
+    if name is None or any(map(callable, declaration.mapped.values())):
+        # No variable holds what the script needs, so it has to look up the declaration.
         lines += ["from distcheck.declare import decorators, loading", f"loading.load({_from_here(path)!a})"]
-        called = declaration.terms.name
-        found = f"(d.subject, d.mapped) for d in decorators.DECLARED if d.terms.name == {called!a}"
+        called = declaration.name
+        found = f"(d.subject, d.mapped) for d in decorators.DECLARED if d.name == {called!a}"
         lines.append(f"{alias}, {functions} = [{found}][-1]")
     elif by_path:
         lines += ["import runpy", f"{alias} = runpy.run_path({_from_here(path)!a})[{name!a}]"]

@@ -1,39 +1,39 @@
-"""Holds users' declarations against the catalog, which only this side of the process boundary has."""
+"""Checks users' declarations against the catalog. This runs in the auditing process, never in a worker."""
 
 import ast
 import builtins
 from collections.abc import Collection, Mapping
 from dataclasses import replace
 
-from distcheck.adapters.table import OF_POINTS
 from distcheck.catalog import FAMILIES, PAIRS
-from distcheck.declare.decorators import Example, Terms
+from distcheck.declare.decorators import Example
 from distcheck.domains import Count, Covariance, Domain, Scalar, Shaped, Simplex, Vector
 from distcheck.errors import UsageError, unknown
+from distcheck.model.implementation import OF_POINTS, Implementation
 from distcheck.search.space import Space
 
 
-def validated(terms: Terms, dtype: str | None) -> tuple[Terms, Example]:
-    """The terms with ranges in the catalog's form, and parameters at which to try the declared object."""
+def validated(stated: Implementation, dtype: str | None) -> tuple[dict[str, Domain], Example]:
+    """The declared ranges in the catalog's form, and parameters at which to try the declared object."""
     try:
-        return _validated(terms, terms.dtype or dtype or "float64")
+        return _validated(stated, stated.dtype or dtype or "float64")
     except UsageError as error:
-        raise UsageError(f"{terms.name}: {error}") from None
+        raise UsageError(f"{stated.name}: {error}") from None
 
 
-def _validated(terms: Terms, dtype: str) -> tuple[Terms, Example]:
-    parameters: Mapping[str, Domain] = terms.domains
+def _validated(stated: Implementation, dtype: str) -> tuple[dict[str, Domain], Example]:
+    parameters: Mapping[str, Domain] = stated.domains
     discrete, known = False, tuple[str, ...]()
-    if terms.pair is not None:
-        if terms.pair not in PAIRS:
-            raise unknown("conjugate pair", terms.pair, PAIRS)
-        parameters, known = PAIRS[terms.pair].prior.parameters, PAIRS[terms.pair].known
-    elif terms.family is not None:
-        if terms.family not in FAMILIES:
-            raise unknown("family", terms.family, FAMILIES)
-        parameters, discrete = FAMILIES[terms.family].parameters, FAMILIES[terms.family].discrete
-    domains = {name: narrowed(name, parameters, domain) for name, domain in terms.domains.items()}
-    for limit in terms.limits:
+    if stated.pair is not None:
+        if stated.pair not in PAIRS:
+            raise unknown("conjugate pair", stated.pair, PAIRS)
+        parameters, known = PAIRS[stated.pair].prior.parameters, PAIRS[stated.pair].known
+    elif stated.family is not None:
+        if stated.family not in FAMILIES:
+            raise unknown("family", stated.family, FAMILIES)
+        parameters, discrete = FAMILIES[stated.family].parameters, FAMILIES[stated.family].discrete
+    domains = {name: narrowed(name, parameters, domain) for name, domain in stated.domains.items()}
+    for limit in stated.limits:
         _check_names(limit.when, [*parameters, *known, *OF_POINTS, "np"])
     whole = tuple(
         name
@@ -41,7 +41,7 @@ def _validated(terms: Terms, dtype: str) -> tuple[Terms, Example]:
         if isinstance(d.by if isinstance(d, Shaped) else d, Count) or getattr(d, "whole", False)
     )
     example = Space({**parameters, **domains}, dtype).example()
-    return replace(terms, domains=domains), Example(example, discrete, known, whole)
+    return domains, Example(example, discrete, known, whole)
 
 
 def narrowed(name: str, parameters: Mapping[str, Domain], given: Domain) -> Domain:

@@ -14,12 +14,14 @@ from distcheck.declare.loading import load
 from distcheck.engine.options import Options
 from distcheck.errors import UsageError, unknown
 from distcheck.evidence.bounds import LEVEL
+from distcheck.libraries import LIBRARIES
 from distcheck.model import files
+from distcheck.model.implementation import Implementation
 from distcheck.model.profiles import PROFILES
 from distcheck.model.words import short
 from distcheck.results import TargetInfo
-from distcheck.targets.connect import LIBRARIES, connect, specs
-from distcheck.targets.target import Implementation, Target, TargetSpec
+from distcheck.targets.connect import connect, specs
+from distcheck.targets.target import Target, TargetSpec
 
 MOST_FALSE_ALARM = 1e-6
 CATALOG = "catalog"

@@ -12,7 +12,6 @@ from typing import Any
 
 import numpy as np
 
-from distcheck.adapters.table import Conversion
 from distcheck.calling.conversion import to_exact, to_params
 from distcheck.catalog.family import Family, Law, Undefined, Univariate
 from distcheck.catalog.reference import Reference
@@ -22,6 +21,7 @@ from distcheck.evidence.numbers import VACUOUS, swing
 from distcheck.evidence.precision import INPUT_ULPS, Array, Precision
 from distcheck.evidence.quadrature import Estimate
 from distcheck.expected.interface import Expected, Points, as_probabilities
+from distcheck.model.implementation import Conversion
 from distcheck.model.source import as_lists
 from distcheck.search.grid import FOR_VALUES, Spacing, for_draws, grid
 from distcheck.search.space import Space

@@ -10,25 +10,12 @@ from importlib.machinery import PathFinder
 from importlib.util import find_spec
 from pathlib import Path
 
-from distcheck.adapters.table import adapter_of
 from distcheck.domains import DTYPES
 from distcheck.errors import UsageError, unknown
+from distcheck.libraries import LIBRARIES, library_named
 from distcheck.targets import guardian
 from distcheck.targets.target import Target, TargetSpec
 
-LIBRARIES = {
-    "scipy": "scipy.stats: the classic distributions and the random variable classes",
-    "numpy": "the samplers of numpy.random.Generator",
-    "random": "the standard library's random module and statistics.NormalDist",
-    "torch": "torch.distributions",
-    "jax": "jax.random and jax.scipy.stats",
-    "numpyro": "numpyro.distributions",
-    "tfp": "TensorFlow Probability, on JAX",
-    "pymc": "the distributions of PyMC",
-    "r": "the d, p, q and r functions of R's stats package",
-    "jstat": "jStat, the copy that node finds from the working directory",
-    "julia": "Julia's Random library, and Distributions.jl where it is installed",
-}
 KEPT_ALIVE = 2
 
 _open: dict[TargetSpec, Target] = {}
@@ -50,8 +37,8 @@ def specs(
     python: str | None = None,
 ) -> list[TargetSpec]:
     """One spec for each name, and one for the declared objects of each module."""
+    from distcheck.declare.loading import is_importable
     from distcheck.targets.python.discovery import declaration_for
-    from distcheck.targets.python.host import importable
 
     if dtype not in (None, *DTYPES):
         raise unknown("dtype", str(dtype), DTYPES)
@@ -63,8 +50,8 @@ def specs(
             found[source, True] = TargetSpec(source, dtype, device, python)
             continue
         declaration = declaration_for(target)
-        name = declaration.terms.name
-        if importable(declaration) and (python or not debugging()):
+        name = declaration.name
+        if is_importable(declaration) and (python or not debugging()):
             source = os.path.abspath(declaration.scope["__file__"])
             spec = found.get((source, True))
             if spec is None or spec.only:
@@ -100,7 +87,7 @@ def _source(target: "str | os.PathLike[str]", python: str | None) -> str:
         close = difflib.get_close_matches(path.name, [file.name for file in path.parent.glob("*.py")], n=1)
         raise UsageError(f"there is no file {name}" + (f": did you mean {close[0]}?" if close else ""))
     top = name.partition(".")[0]
-    if top in LIBRARIES and adapter_of(top).language == "python":
+    if top in LIBRARIES and library_named(top).runtime.language == "python":
         raise UsageError(f"unknown target {name!r}: did you mean {top!r}?")
     if all(part.isidentifier() for part in name.split(".")):
         # Under another interpreter, only that one can tell which modules it has.
@@ -121,16 +108,18 @@ def connect(spec: TargetSpec) -> Target:
 
 
 def _start(spec: TargetSpec) -> Target:
-    library = not spec.objects and spec.source in LIBRARIES
-    if spec.source.startswith("exec:") or (library and adapter_of(spec.source).language != "python"):
+    is_library = not spec.objects and spec.source in LIBRARIES
+    if spec.source.startswith("exec:") or (
+        is_library and library_named(spec.source).runtime.language != "python"
+    ):
         from distcheck.targets.protocol.target import open_target
 
         return open_target(spec)
     from distcheck.targets.python.target import InProcessTarget, IsolatedTarget
 
     if spec.objects or (debugging() and not spec.python):
-        return InProcessTarget(spec, library, timed=not debugging())
-    return IsolatedTarget(spec, library)
+        return InProcessTarget(spec, is_library, timed=not debugging())
+    return IsolatedTarget(spec, is_library)
 
 
 def close_targets() -> None:

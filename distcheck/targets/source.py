@@ -1,24 +1,19 @@
-"""From a binding and a call to Python source, for running, for showing and for reproducers alike."""
+"""Fills in an implementation's templates for one call. The source is run, shown and put in reproducers."""
 
 from __future__ import annotations
 
 import math
-import re
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from distcheck.adapters.table import Adapter, Binding
+from distcheck.libraries.templates import fill
 from distcheck.model.calls import Call
+from distcheck.model.implementation import Implementation
 
 SHOWN_ENTRIES = 8
-_PLACEHOLDER = re.compile(r"\{(\w+)\}")
-
-
-def fill(template: str, **texts: str) -> str:
-    return _PLACEHOLDER.sub(lambda match: texts.get(match[1], match[0]), template)
 
 
 def literal(value: Any) -> str:
@@ -78,28 +73,35 @@ def of_other(values: Mapping[str, Any]) -> dict[str, Any]:
     return {f"other_{name}": value for name, value in values.items()}
 
 
-def built(binding: Binding, call: Call, inputs: Mapping[str, str], role: str = "dist") -> str:
+def built(implementation: Implementation, call: Call, inputs: Mapping[str, str], role: str = "dist") -> str:
     """Source for the object that a call is made on, or for the "other"."""
-    source = fill(binding.build, **inputs)
+    source = fill(implementation.build, **inputs)
     return f"{source}.expand({call.batch})" if role in call.expanded else source
 
 
-def divergence_of(adapter: Adapter) -> str:
-    """The template for a divergence. A library has one for all of its classes, if any."""
-    return next((binding.methods["kl"] for binding in adapter.bindings if "kl" in binding.methods), "")
+def evaluated(template: str, params: Mapping[str, Any], namespace: dict[str, Any]) -> Any:
+    """The value of a template at these parameters."""
+    source = fill(template, **{name: f"_params[{name!r}]" for name in params})
+    return eval(f"lambda _params: {source}", namespace)(arguments(params))
 
 
-def paired(adapter: Adapter, binding: Binding, call: Call) -> Binding:
-    """The binding that serves a call, which for a divergence may involve a second implementation."""
+def divergence_of(implementations: Mapping[str, Implementation]) -> str:
+    """The template for a divergence. A library has one function for all of its classes, if it has any."""
+    return next((each.templates["kl"] for each in implementations.values() if "kl" in each.templates), "")
+
+
+def serving(implementations: Mapping[str, Implementation], call: Call) -> Implementation:
+    """The implementation that serves a call. A divergence between two classes gets a record made of both."""
+    first = implementations[call.implementation]
     if not call.against:
-        return binding
-    second = next(each for each in adapter.bindings if each.name == call.against)
+        return first
+    second = implementations[call.against]
     other = fill(second.build, **{name: f"{{other_{name}}}" for name in call.other})
     return replace(
-        binding,
-        methods={"kl": fill(divergence_of(adapter), other=other)},
-        helpers=f"{binding.helpers}\n\n{second.helpers}",
-        integers=(*binding.integers, *second.integers),
+        first,
+        templates={"kl": fill(divergence_of(implementations), other=other)},
+        helpers=f"{first.helpers}\n\n{second.helpers}",
+        integers=(*first.integers, *second.integers),
     )
 
 
@@ -110,9 +112,14 @@ class Phrase:
     """
 
     def __init__(
-        self, binding: Binding, call: Call, inputs: dict[str, str], other: dict[str, str], **rest: str
+        self,
+        implementation: Implementation,
+        call: Call,
+        inputs: dict[str, str],
+        other: dict[str, str],
+        **rest: str,
     ) -> None:
-        self._binding, self._call = binding, call
+        self._implementation, self._call = implementation, call
         if call.method == "grad":
             variables = {call.wrt: rest["at"]}
             if call.x is not None:
@@ -131,36 +138,41 @@ class Phrase:
             **of_other(other),
             **inputs,
             "prior": "{" + ", ".join(f"{name!r}: {text}" for name, text in inputs.items()) + "}",
-            "dist": built(binding, call, inputs),
-            "other": built(binding, call, other, "other"),
+            "dist": built(implementation, call, inputs),
+            "other": built(implementation, call, other, "other"),
             **rest,
         }
-        if call.method == "update":  # a known constant may share its name with a parameter of the prior
+        if call.method == "update":  # A known constant may share its name with a parameter of the prior.
             self._texts.update(other)
 
     def bare(self) -> str:
         """The call as a user of the library would write it."""
-        call, templates = self._call, {**self._binding.methods, **self._binding.variants}
+        call, templates = self._call, {**self._implementation.templates, **self._implementation.variants}
         value = fill(templates[call.of or call.method], **self._texts)
         return fill(self._slope, value=value) if call.wrt else value
 
-    def finished(self, adapter: Adapter, value: str | None = None) -> str:
+    def finished(self, value: str | None = None) -> str:
         """The call, or `value` in its place, as NumPy arrays in the catalog's convention."""
         value = value or self.bare()
         if self._call.method == "update":
             return f"{{name: np.array(value) for name, value in {value}.items()}}"
-        after = self._binding.after.get("" if self._call.of else self._call.method, "{value}")
-        return fill(after, **self._texts | {"value": fill(adapter.result, value=value)})
+        after = self._implementation.after.get("" if self._call.of else self._call.method, "{value}")
+        return fill(after, **self._texts | {"value": fill(self._implementation.runtime.result, value=value)})
 
 
 def written(values: Mapping[str, Any], write: Callable[[Any], str]) -> dict[str, str]:
     return {name: write(value) for name, value in arguments(values).items()}
 
 
-def show(adapter: Adapter, binding: Binding, call: Call) -> str:
-    binding = paired(adapter, binding, call)
-    seed = fill(adapter.seed, seed=str(call.seeds[0] if call.seeds else 0), block="0")
-    sampler = binding.variants.get(call.of, binding.methods["sample"]) if call.method == "sample" else ""
+def show(implementation: Implementation, call: Call) -> str:
+    """The call on one line, as a user of the library would write it."""
+    runtime = implementation.runtime
+    seed = fill(runtime.seed, seed=str(call.seeds[0] if call.seeds else 0), block="0")
+    sampler = (
+        implementation.variants.get(call.of, implementation.templates["sample"])
+        if call.method == "sample"
+        else ""
+    )
     one_by_one = " for " in sampler
     rest = {"size": str(call.size), "dims": str(dims(call, call.size)), "rng": "rng" if one_by_one else seed}
     looped = call.each and call.x is not None and len(call.x) != 1
@@ -168,9 +180,11 @@ def show(adapter: Adapter, binding: Binding, call: Call) -> str:
         rest["x"] = "x" if looped else abridged(call.x[0] if call.each else call.x)
     if call.method == "grad":
         rest["at"] = abridged(point_of_slope(call))
-    text = Phrase(binding, call, written(call.inputs, abridged), written(call.other, abridged), **rest).bare()
+    text = Phrase(
+        implementation, call, written(call.inputs, abridged), written(call.other, abridged), **rest
+    ).bare()
     if one_by_one:
         return f"rng = {seed}; {text}"
-    if sampler and "{rng}" not in sampler and not adapter.compiler:
+    if sampler and "{rng}" not in sampler and not runtime.compiler:
         return f"{seed}; {text}"
     return f"[{text} for x in {abridged(call.x)}]" if looped else text

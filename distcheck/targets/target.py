@@ -4,15 +4,12 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any
 
-from distcheck.adapters.table import Conversion, Exclusion
-from distcheck.domains import Domain, Params, Support
+from distcheck.domains import Params, Support
 from distcheck.model.calls import Answer, Call, Claim, until_deadline
-
-TIME_SHARE = 1 / 30
-"""For a library's family outside the catalog. It has a hundred of those, and a few are very slow."""
+from distcheck.model.implementation import Implementation
 
 
 @dataclass(frozen=True)
@@ -29,69 +26,7 @@ class TargetSpec:
     objects: tuple[Any, ...] = ()
     """Declared objects that no other process can import. They run in this one."""
     whole: bool = False
-    """Whether a library is wanted with the distributions that its adapter does not bind."""
-
-
-@dataclass(frozen=True)
-class Implementation:
-    """A distribution or a conjugate update that a target offers."""
-
-    name: str
-    methods: tuple[str, ...]
-    """From the table of methods."""
-    dtype: str
-    family: str | None = None
-    """Its name in the catalog. None for an update, and for a family outside the catalog."""
-    title: str = ""
-    """For a library's family outside the catalog, its own name for it."""
-    given: tuple[str, ...] = ()
-    """Methods that only state its law for the others, and that are not among `methods`."""
-    placed: tuple[str, ...] = ()
-    """The methods that also take a location and a scale, beside its parameters."""
-    time_share: float = 1.0
-    """Of the time that a profile allows to one check, the share that it gets."""
-    pair: str | None = None
-    """For an update, the conjugate pair's name."""
-    posterior: bool = False
-    """Whether it is the posterior of a user's own model, at a simulated data set."""
-    domains: Mapping[str, Domain] = field(default_factory=dict)
-    """The user's own ranges: some for a catalog family or a prior, all for a family outside the catalog."""
-    conversion: Conversion = field(default_factory=Conversion)
-    limits: tuple[Exclusion, ...] = ()
-    declared: bool = False
-    """Whether it is a user's code, which may take only scalars."""
-    origin: str = ""
-    """For a user's code, the module or the file that declares it."""
-    unknown: tuple[str, ...] = ()
-    """Its other public methods."""
-    left_out: tuple[str, ...] = ()
-    """Methods that it inherits, or that its declaration does not select."""
-    has_objects: bool = False
-    """Whether its methods are those of an object, which one call could change for the next."""
-    batched: bool = False
-    expands: bool = False
-    """Whether its objects have an `expand`, which makes a batch of copies."""
-    compiles: bool = False
-    """Whether each new shape of its arguments costs a compilation."""
-    reparameterized: tuple[str, ...] = ()
-    """The parameters by which its draws have derivatives."""
-    runs_in_double: bool = False
-    """Whether it is audited in float32, and can be called in float64 too."""
-    memoryless: bool = False
-    accuracy: Mapping[str, float] = field(default_factory=dict)
-    """The relative error that it states for each method that is approximate by design."""
-    quantiles: str = "up"
-    """How it rounds the quantiles of counts."""
-    inferred: bool = False
-    """Whether its ranges are our guess from its constraints."""
-    takes_generator: bool = True
-    """False for a user's sampler that is given none, and for which the global ones are seeded."""
-    subnormals: bool = True
-    """False where the platform documents that it reads subnormal numbers as zero."""
-    effort: float = 1.0
-    """The share of the usual number of draws to take, for a sampler known to be slow."""
-    recompiles: bool = False
-    """Whether its sampler is compiled anew for new parameters, so that it is tried at fewer of them."""
+    """Whether all of a library is wanted, and not only its usual bindings of the catalog's families."""
 
 
 class Target(ABC):
@@ -103,7 +38,7 @@ class Target(ABC):
     versions: dict[str, str]
     isolated: bool = True
     notes: tuple[str, ...] = ()
-    """Conventions that the adapter follows, each with its reason."""
+    """The conventions by which it is called, each with its reason."""
     left_out: Mapping[str, str] = {}
     """The distributions that it has and that cannot be audited, each with the reason."""
     implementations: dict[str, Implementation]

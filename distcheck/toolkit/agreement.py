@@ -12,10 +12,10 @@ from distcheck.compare import quantiles, two_samples
 from distcheck.errors import UsageError
 from distcheck.evidence.numbers import error, swing
 from distcheck.evidence.precision import INPUT_ULPS, Array, Precision
+from distcheck.model.implementation import Implementation
 from distcheck.model.ledger import Evidence, NoVerdict
 from distcheck.model.methods import Method
 from distcheck.model.words import apart, entry, exactly, short
-from distcheck.targets.target import Implementation
 from distcheck.toolkit.exact import ExactLaw, exact_of
 from distcheck.toolkit.functions import NAME, Functions, conclude, dtype_of, give_up, quietly, trial_of
 
@@ -110,7 +110,9 @@ def same_law(samplers: Sequence[Function], draws: int, seed: int, dtype: Any) ->
     with quietly():
         probes = both(PROBE, np.random.default_rng(seed))
         target = Functions({"sample": lambda n, rng: np.stack(both(n, rng), axis=1)})
-        subject = Subject(target, Implementation(NAME, ("sample",), dtype_of(*probes, given=dtype)))
+        subject = Subject(
+            target, Implementation(NAME, None, {"sample": ""}, dtype=dtype_of(*probes, given=dtype))
+        )
         case = Instance(trial_of(subject, draws, "same law", seed), subject, {}, {})
         evidence: list[Evidence] = []
         try:

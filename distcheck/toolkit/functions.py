@@ -19,10 +19,11 @@ from distcheck.domains import DTYPES, Params, Support
 from distcheck.errors import unknown
 from distcheck.expected.exact import Exact
 from distcheck.model.calls import Call, Claim
+from distcheck.model.implementation import Implementation
 from distcheck.model.ledger import Evidence, Fault, Invalid, Judged, Unjudged
 from distcheck.model.profiles import PROFILES
 from distcheck.targets.python.runner import failure, numeric
-from distcheck.targets.target import Implementation, Target
+from distcheck.targets.target import Target
 
 __tracebackhide__ = True  # pytest then shows a failure at the user's own line
 
@@ -145,7 +146,9 @@ def hold_to(
     family, dtype = law.family.__name__, dtype_of(given=dtype or law.precision.dtype)
     subject = Subject(
         target,
-        Implementation(NAME, tuple(functions), dtype, family, conversion=law.conversion, declared=True),
+        Implementation(
+            NAME, family, dict.fromkeys(functions, ""), dtype=dtype, conversion=law.conversion, declared=True
+        ),
     )
     try:
         case = Case(trial_of(subject, draws, check, family, law.inputs, seed), subject, law.inputs)

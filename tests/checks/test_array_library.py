@@ -7,10 +7,13 @@ import numpy as np
 import pytest
 from checks.auditing import Slip, audit, run_reproducer
 
-from distcheck.adapters.table import Adapter, Binding, spelled
 from distcheck.catalog import FAMILIES, Law
 from distcheck.expected.divergence import AtLeast, expected_log_ratio
 from distcheck.expected.exact import Exact
+from distcheck.libraries import LIBRARIES
+from distcheck.libraries.library import Library
+from distcheck.libraries.templates import spelled
+from distcheck.model.implementation import Implementation, Runtime
 from distcheck.targets import connect
 
 SOURCE = """
@@ -63,7 +66,7 @@ def gradient(function, at, *more):
     return np.imag(function(at + 1j * step, *more)) / step
 """
 BINDINGS = (
-    Binding(
+    Implementation(
         "toy.Exponential",
         "Exponential",
         spelled("{dist}.@({x})", "logpdf cdf ppf")
@@ -74,7 +77,9 @@ BINDINGS = (
         expands=True,
         differentiable=True,
     ),
-    Binding("toy.Laplace", "Laplace", {"mean": "{dist}.mean()"}, "Laplace({loc}, {scale})", batched=True),
+    Implementation(
+        "toy.Laplace", "Laplace", {"mean": "{dist}.mean()"}, "Laplace({loc}, {scale})", batched=True
+    ),
 )
 SLIPS = {
     "quantile": Slip("gradients.quantiles", "grad", "wrong", ("(-q) / self.rate", "(-q) / self.rate.real")),
@@ -114,9 +119,9 @@ def library(monkeypatch):
     """Installs an adapter for the source, and gives its name."""
 
     def install(source):
-        adapter = Adapter(setup=source, bindings=BINDINGS, gradient=COMPLEX_STEP)
-        monkeypatch.setitem(sys.modules, "distcheck.adapters.toy", SimpleNamespace(ADAPTER=adapter))
-        monkeypatch.setitem(connect.LIBRARIES, "toy", "a library of two families")
+        toy = Library(Runtime(source, gradient=COMPLEX_STEP), BINDINGS)
+        monkeypatch.setitem(sys.modules, "distcheck.libraries.toy", SimpleNamespace(LIBRARY=toy))
+        monkeypatch.setitem(LIBRARIES, "toy", "a library of two families")
         monkeypatch.setattr(connect, "debugging", lambda: True)  # a worker could not import the adapter
         return "toy"
 

@@ -11,8 +11,10 @@ from checks.specimens import GammaDraws
 from targets import test_whole_libraries
 
 import distcheck
-from distcheck.adapters.table import Adapter, Binding
 from distcheck.checks import CHECKS
+from distcheck.libraries import LIBRARIES
+from distcheck.libraries.library import Library
+from distcheck.model.implementation import Implementation, Runtime
 from distcheck.targets import connect
 
 LIBRARY = {
@@ -44,10 +46,12 @@ def library(monkeypatch):
 
     def install(**changes):
         methods = LIBRARY | changes
-        binding = Binding("toy.expon", "Exponential", methods, "{rate}", batched=True, differentiable=True)
-        adapter = Adapter(setup="", bindings=(binding,), gradient=COMPLEX_STEP)
-        monkeypatch.setitem(sys.modules, "distcheck.adapters.toy", SimpleNamespace(ADAPTER=adapter))
-        monkeypatch.setitem(connect.LIBRARIES, "toy", "a library of one family")
+        binding = Implementation(
+            "toy.expon", "Exponential", methods, "{rate}", batched=True, differentiable=True
+        )
+        toy = Library(Runtime("", gradient=COMPLEX_STEP), (binding,))
+        monkeypatch.setitem(sys.modules, "distcheck.libraries.toy", SimpleNamespace(LIBRARY=toy))
+        monkeypatch.setitem(LIBRARIES, "toy", "a library of one family")
         monkeypatch.setattr(connect, "debugging", lambda: True)  # a worker could not import the adapter
         return "toy"
 

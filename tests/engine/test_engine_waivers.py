@@ -3,7 +3,7 @@
 import numpy as np
 
 import distcheck
-from distcheck.adapters.table import Exclusion
+from distcheck.model.implementation import Exclusion
 
 BELOW = Exclusion("x < 0", "it takes no negative points", ("cdf",), warns=True)
 

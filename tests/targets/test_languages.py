@@ -13,15 +13,16 @@ import numpy as np
 import pytest
 
 import distcheck
-from distcheck.adapters.table import Adapter, Binding
 from distcheck.catalog import FAMILIES, Multivariate
 from distcheck.catalog.reference import Reference
 from distcheck.errors import UsageError
+from distcheck.libraries.library import Library
 from distcheck.model.calls import Call, Claim, Raised, Stalled
+from distcheck.model.implementation import Implementation, Runtime
 from distcheck.model.methods import POINTWISE
 from distcheck.search.space import Space
 from distcheck.targets.protocol import target as protocol
-from distcheck.targets.protocol.languages.library import Library
+from distcheck.targets.protocol.languages.writer import Writer
 from distcheck.targets.protocol.target import open_target
 from distcheck.targets.target import TargetSpec
 
@@ -46,8 +47,8 @@ NORMAL = {"r": "stats::norm", "jstat": "jStat.normal", "julia": "Random.randn"}
 COMMENT = '</script> */ =# \'\'\' """ )---" `$(x)` \\\nstop()\rthrow 1\u2028exit(3)\0\x1b[0m \u202e é'
 EDGES = np.array([np.nan, np.inf, -np.inf, -0.0, 5e-324, 1.7976931348623157e308, 0.1, 2.0**53 + 2, 1e-300])
 
-LIBRARIES = {name: protocol.library(name) for name in ("r", "jstat", "julia")}
-languages = pytest.mark.parametrize("name", LIBRARIES)
+WRITERS = {name: protocol.writer(name) for name in ("r", "jstat", "julia")}
+languages = pytest.mark.parametrize("name", WRITERS)
 
 
 @pytest.fixture(scope="module")
@@ -56,7 +57,7 @@ def opened():
 
         @functools.cache
         def opened(name):
-            program = LIBRARIES[name].language.command[0]
+            program = WRITERS[name].language.command[0]
             if not shutil.which(program):
                 pytest.skip(f"{program} is not on PATH")
             probe = [program, "-e", "require('jstat')"]
@@ -70,7 +71,7 @@ def opened():
 @pytest.fixture
 def run(tmp_path):
     def run(target, claim, language=None):
-        own = LIBRARIES[target.name].language
+        own = WRITERS[target.name].language
         written, script = target.reproducer(claim, COMMENT)
         assert written == (language or own.name)
         (path := tmp_path / "reproducer").write_text(script, encoding="utf-8")
@@ -87,10 +88,10 @@ def rebound(opened, monkeypatch):
 
         def rebound(name, **methods):
             opened(name)
-            library = LIBRARIES[name]
-            language = replace(library.language, compile_seconds=0.0)  # spares the wait for a hang
-            adapter = Adapter("", (Binding("own", "Normal", methods),), seed=library.adapter.seed)
-            monkeypatch.setattr(protocol, "library", lambda name: Library(language, adapter))
+            writer = WRITERS[name]
+            language = replace(writer.language, compile_seconds=0.0)  # spares the wait for a hang
+            own = Library(Runtime(seed=writer.runtime.seed), (Implementation("own", "Normal", methods),))
+            monkeypatch.setattr(protocol, "writer", lambda name: Writer(language, own))
             return stack.enter_context(contextlib.closing(open_target(TargetSpec(name))))
 
         yield rebound
@@ -146,7 +147,7 @@ def disagreements(target, implementation):
 
 @pytest.mark.parametrize(
     ("name", "implementation"),
-    [(name, b.name) for name in LIBRARIES for b in LIBRARIES[name].adapter.bindings if b.family],
+    [(name, b.name) for name in WRITERS for b in WRITERS[name].library.bindings],
 )
 def test_binding_agrees_with_the_reference(opened, name, implementation):
     target = opened(name)
@@ -269,7 +270,7 @@ def test_vectors_and_matrices_in_r_scripts(opened, run):
     ],
 )
 def test_show(name, call, text):
-    assert LIBRARIES[name].show(call) == text
+    assert WRITERS[name].show(call) == text
 
 
 @languages
@@ -286,9 +287,9 @@ def test_a_missing_program_says_how_to_install_it(monkeypatch, tmp_path, name):
 
 def test_a_missing_package_says_how_to_install_it(opened, monkeypatch):
     opened("jstat")
-    library = LIBRARIES["jstat"]
-    adapter = replace(library.adapter, packages={"not-installed": "not-installed"})
-    monkeypatch.setattr(protocol, "library", lambda name: Library(library.language, adapter))
+    writer = WRITERS["jstat"]
+    lacking = replace(writer.library, packages={"not-installed": "not-installed"})
+    monkeypatch.setattr(protocol, "writer", lambda name: Writer(writer.language, lacking))
     with pytest.raises(UsageError, match=r"^[^\n]*run `npm install not-installed` there$"):
         open_target(TargetSpec("jstat"))
 
@@ -299,7 +300,7 @@ def test_every_distribution_of_a_library_is_bound_or_has_a_reason(opened, name):
     if name == "julia" and "Distributions" not in target.versions:
         pytest.skip("Distributions.jl is not installed")
     assert len(target._greeting.members) > 20
-    assert target.left_out == LIBRARIES[name].adapter.left_out
+    assert target.left_out == WRITERS[name].library.reasons
 
 
 @pytest.mark.parametrize("name", ["r", "jstat"])

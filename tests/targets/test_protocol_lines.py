@@ -53,9 +53,9 @@ def test_any_greeting_is_valid_or_refused(text):
         assert str(error).isprintable()
     else:
         assert greeting.dtype in ("float32", "float64") and greeting.name.isprintable()
-        for offer in greeting.offers.values():
-            assert offer.implementation.family in FAMILIES or offer.support
-            assert set(offer.words) <= set(METHODS)
+        for name, implementation in greeting.implementations.items():
+            assert implementation.family in FAMILIES or implementation.support
+            assert set(greeting.words[name]) <= set(METHODS)
 
 
 @fuzz
@@ -82,7 +82,7 @@ def test_every_bit_pattern_survives(bits):
 def test_greeting_with_windows_line_ends():
     greeting = read_greeting(io.BytesIO(GREETING.replace(b"\n", b"\r\n")))
     assert greeting.versions == {"lib": "1.0 beta"}
-    assert greeting.offers["pois"].words == {"logpdf": "logpmf", "sample": "sample"}
+    assert greeting.words["pois"] == {"logpdf": "logpmf", "sample": "sample"}
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,7 @@ import contextlib
 import pytest
 from checks.auditing import Slip, audit, errors, faults, judged_by_any_check, run_reproducer, statuses
 
-from distcheck.adapters.rest import each_of, whole_of
+from distcheck import libraries
 from distcheck.engine.options import Options
 from distcheck.engine.plan import make_plan
 from distcheck.errors import UsageError
@@ -25,10 +25,9 @@ def recent_scipy():
 @pytest.mark.parametrize("library", FEWEST)
 def test_every_distribution_is_bound_or_has_a_stated_reason(library):
     pytest.importorskip(library)
-    with contextlib.closing(IsolatedTarget(TargetSpec(library, whole=True), library=True)) as target:
-        whole = whole_of(library)
+    with contextlib.closing(IsolatedTarget(TargetSpec(library, whole=True), is_library=True)) as target:
         assert len(target.implementations) >= FEWEST[library]
-        assert target.left_out == {f"{whole.module}.{n}": why for n, why in each_of(whole.left_out).items()}
+        assert target.left_out == libraries.library_named(library).reasons
 
 
 def test_a_family_is_selected_by_its_name_and_the_catalog_by_a_word():

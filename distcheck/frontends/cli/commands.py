@@ -62,7 +62,7 @@ def baseline(arguments: Namespace) -> int:
     if not writing and not all(each.baseline for each in reports):
         raise UsageError(f"only a run with --baseline {path} can tell what is fixed, and this one had none")
 
-    from distcheck.targets.connect import LIBRARIES
+    from distcheck.libraries import LIBRARIES
 
     # An entry that names no target may be about another file, unless these are the project's own targets.
     fixed = [(entry, result.origin) for each in reports for result in each.results for entry in result.fixed]

@@ -8,8 +8,8 @@ from distcheck.catalog import FAMILIES, PAIRS, RELATIONS
 from distcheck.checks import CHECKS
 from distcheck.declare.loading import load
 from distcheck.errors import unknown
+from distcheck.libraries import LIBRARIES
 from distcheck.reporting.text import one_line
-from distcheck.targets.connect import LIBRARIES
 
 
 def describe(what: str | None, plugins: Sequence[str]) -> Text:

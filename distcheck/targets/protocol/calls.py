@@ -12,6 +12,7 @@ from distcheck.catalog import FAMILIES, Multivariate
 from distcheck.catalog.reference import Reference
 from distcheck.domains import Count, Domain, Params, Relative, Shaped
 from distcheck.model.calls import Call
+from distcheck.model.implementation import Implementation
 from distcheck.model.methods import METHODS
 from distcheck.search.space import Space
 from distcheck.targets.protocol import expressions
@@ -19,7 +20,7 @@ from distcheck.targets.protocol.lines import Request
 
 Shape = tuple[int, ...]
 OTHER = "other_"
-"""Before the name of an input, it means that of the second law of a divergence."""
+"""The prefix of an input that belongs to the second law of a divergence."""
 
 
 def values_of(call: Call) -> Params:
@@ -35,10 +36,13 @@ class Layout:
     """The shape of one value. None where it follows from the length of a parameter."""
 
     @classmethod
-    def of(cls, family: str | None, domains: Mapping[str, Domain], support: str) -> Layout:
-        """`support` counts only outside the catalog."""
+    def of(cls, implementation: Implementation) -> Layout:
+        family, domains = implementation.family, implementation.domains
         if not family:
-            return cls(domains, expressions.support(support, Space(domains, "float64").example()).event)
+            return cls(
+                domains,
+                expressions.support(str(implementation.support), Space(domains, "float64").example()).event,
+            )
         law = FAMILIES[family]
         if not issubclass(law, Multivariate):
             return cls({**law.parameters, **domains}, ())
@@ -58,7 +62,7 @@ class Layout:
         ]
 
     def event_shape(self, call: Call) -> Shape:
-        """In the catalog, that of a vector parameter if there is one, or else that of a matrix."""
+        """The shape of one value. If not fixed, it is that of a vector parameter, or else of a matrix."""
         if self.event is not None:
             return self.event
         return min(filter(None, map(np.shape, call.inputs.values())), key=len)

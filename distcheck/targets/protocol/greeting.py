@@ -8,18 +8,17 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import IO
 
-from distcheck.adapters.table import OF_POINTS, Exclusion
 from distcheck.catalog import FAMILIES, Multivariate
 from distcheck.declare.decorators import limit, stated_conventions
 from distcheck.declare.validation import narrowed
-from distcheck.domains import DTYPES, Count, Domain, Positive
+from distcheck.domains import DTYPES, Count, Domain, Positive, Support
 from distcheck.errors import UsageError, unknown
+from distcheck.model.implementation import OF_POINTS, Exclusion, Implementation
 from distcheck.model.methods import BY_LABEL
 from distcheck.search.space import Space
 from distcheck.targets.protocol import expressions, spelling
 from distcheck.targets.protocol.calls import OTHER
 from distcheck.targets.protocol.lines import Nonsense, quote, read_words
-from distcheck.targets.target import Implementation
 
 GREETING_LINES = 1000
 FIRST_LINES = {"version": "PACKAGE VERSION", "implements": "NAME FAMILY METHOD...", "ready": ""}
@@ -48,31 +47,23 @@ RESERVED |= {"dist", "other", "prior", "rng", "dims", "value", "ask", "program",
 """Names that expressions, templates, the search or reproducers have a use for."""
 
 
-@dataclass
-class Offer:
-    """What a program has said of one implementation."""
-
-    implementation: Implementation
-    words: dict[str, str]
-    """The program's own word for each method, which may be "pmf" where ours is "pdf"."""
-    support: str = ""
-    spellings: dict[str, str] = field(default_factory=dict)
-
-    @property
-    def parameters(self) -> Mapping[str, Domain]:
-        family = self.implementation.family
-        return FAMILIES[family].parameters if family else self.implementation.domains
-
-
 @dataclass(frozen=True)
 class Greeting:
     name: str
     dtype: str
     versions: dict[str, str] = field(default_factory=dict)
-    offers: dict[str, Offer] = field(default_factory=dict)
+    implementations: dict[str, Implementation] = field(default_factory=dict)
+    """A template here is how the program spells a call. It is only ever shown, and may be empty."""
+    words: dict[str, dict[str, str]] = field(default_factory=dict)
+    """For each implementation, the program's word for each method, which may be "pmf" where ours is "pdf"."""
     members: dict[str, str] = field(default_factory=dict)
     """Distributions that the library has, each with the reason to give if it is not audited."""
     notes: list[str] = field(default_factory=list)
+
+
+def parameters_of(implementation: Implementation) -> Mapping[str, Domain]:
+    """The parameters that a request carries, in order."""
+    return FAMILIES[implementation.family].parameters if implementation.family else implementation.domains
 
 
 def read_greeting(stream: IO[bytes]) -> Greeting:
@@ -103,8 +94,8 @@ def read_greeting(stream: IO[bytes]) -> Greeting:
 
 
 def _completed(greeting: Greeting) -> Greeting:
-    for name, offer in greeting.offers.items():
-        if not (offer.implementation.family or offer.support):
+    for name, implementation in greeting.implementations.items():
+        if not (implementation.family or implementation.support):
             raise UsageError(f"{name} is outside the catalog, so it needs a line 'support {name} SUPPORT'")
     return greeting
 
@@ -125,77 +116,83 @@ def _enter(greeting: Greeting, words: list[str]) -> bool:
         case ["note", *text] if text:
             greeting.notes.append(" ".join(text))
         case [kind, name, *rest] if kind not in (*FIRST_LINES, "distribution"):
-            if name not in greeting.offers:
+            if name not in greeting.implementations:
                 raise UsageError(f"no earlier 'implements' or 'distribution' line has the name {name!r}")
-            return _declare(greeting.offers[name], [kind, *rest])
+            if not (amended := _amended(greeting.implementations[name], [kind, *rest])):
+                return False
+            greeting.implementations[name] = amended
         case _:
             return False
     return True
 
 
 def _add(greeting: Greeting, name: str, family: str | None, labels: list[str]) -> None:
-    if name in greeting.offers:
+    if name in greeting.implementations:
         raise UsageError(f"there are two implementations named {name!r}")
-    words = {_method(label): label for label in labels}
-    greeting.offers[name] = Offer(Implementation(name, tuple(words), greeting.dtype, family), words)
+    words = greeting.words[name] = {_method(label): label for label in labels}
+    greeting.implementations[name] = Implementation(
+        name, family, dict.fromkeys(words, ""), dtype=greeting.dtype
+    )
 
 
-def _declare(offer: Offer, words: list[str]) -> bool:
-    said = offer.implementation
+def _amended(said: Implementation, words: list[str]) -> Implementation | None:
+    """The record with one more declaration, or None if the words are not of the right form."""
     match words:
         case ["parameter", name, *text] if text:
-            said = replace(said, domains={**said.domains, name: _domain(offer, name, " ".join(text))})
+            return replace(said, domains={**said.domains, name: _domain(said, name, " ".join(text))})
         case ["support", *text] if text:
             if said.family:
                 raise UsageError(f"the catalog sets the support of {said.family}: state a limit instead")
-            offer.support = " ".join(text)
-            expressions.support(offer.support, Space(said.domains, said.dtype).example())
+            said = replace(said, support=" ".join(text))
+            _example_support(said)  # A wrong expression is refused now, while we can quote its line.
+            return said
         case ["limit", *text] if parts := re.fullmatch(r"(.*?)\bwhere ([^:]+): ?(.+)", " ".join(text)):
-            said = replace(said, limits=(*said.limits, _limit(offer, *parts.groups())))
+            return replace(said, limits=(*said.limits, _limit(said, *parts.groups())))
         case ["accuracy", label, error]:
             stated = stated_conventions({label: _number(error)}, said.quantiles)["accuracy"]
-            said = replace(said, accuracy={**said.accuracy, **stated})
+            return replace(said, accuracy={**said.accuracy, **stated})
         case ["quantiles", rounding]:
-            said = replace(said, quantiles=stated_conventions({}, rounding)["quantiles"])
+            return replace(said, quantiles=stated_conventions({}, rounding)["quantiles"])
         case ["dtype", dtype]:
-            said = replace(said, dtype=_dtype(dtype))
+            return replace(said, dtype=_dtype(dtype))
         case ["memoryless"]:
-            said = replace(said, memoryless=True)
+            return replace(said, memoryless=True)
         case ["spell", label, *text] if text:
-            if (method := _method(label)) not in offer.words:
+            if (method := _method(label)) not in said.templates:
                 raise UsageError(f"{said.name} does not list {label} among its methods")
-            offer.spellings[method] = spelling.checked(" ".join(text), method, offer.parameters)
-        case _:
-            return False
-    offer.implementation = said
-    return True
+            template = spelling.checked(" ".join(text), method, parameters_of(said))
+            return replace(said, templates={**said.templates, method: template})
+    return None
 
 
-def _domain(offer: Offer, name: str, text: str) -> Domain:
-    if name in offer.implementation.domains:
+def _example_support(said: Implementation) -> Support:
+    return expressions.support(str(said.support), Space(said.domains, said.dtype).example())
+
+
+def _domain(said: Implementation, name: str, text: str) -> Domain:
+    if name in said.domains:
         raise UsageError(f"{name} has a range already")
-    if offer.implementation.family:
+    if said.family:
         given = expressions.domain(text)
-        found = narrowed(name, offer.parameters, given)
+        found = narrowed(name, parameters_of(said), given)
         # Typed languages often take as an integer what the catalog has as any positive number.
         return given if isinstance(given, Count) and isinstance(found, Positive) else found
     taken = keyword.iskeyword(name) or name in RESERVED or name.startswith(OTHER)
     if taken or not re.fullmatch(r"[A-Za-z]\w*", name, re.ASCII):
         raise UsageError(f"a parameter cannot be called {name!r}: choose another name, in letters and digits")
-    if offer.support:
+    if said.support:
         raise UsageError("parameters come before the support")
     return expressions.domain(text)
 
 
-def _limit(offer: Offer, labels: str, when: str, reason: str) -> Exclusion:
-    said = offer.implementation
+def _limit(said: Implementation, labels: str, when: str, reason: str) -> Exclusion:
     if said.family:
         vectors = issubclass(FAMILIES[said.family], Multivariate)
-    elif offer.support:
-        vectors = bool(expressions.support(offer.support, Space(said.domains, said.dtype).example()).event)
+    elif said.support:
+        vectors = bool(_example_support(said).event)
     else:
         raise UsageError("limits come after the support")
-    names = expressions.sorts(offer.parameters)
+    names = expressions.sorts(parameters_of(said))
     names["outside"] = names["edge"] = "condition"
     if not vectors:
         names["x"] = "number"

@@ -6,8 +6,8 @@ import math
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from distcheck.adapters.table import Adapter, Binding
 from distcheck.model.calls import Call, Claim
+from distcheck.model.implementation import Implementation, Runtime
 from distcheck.targets.protocol.calls import Layout, values_of
 from distcheck.targets.protocol.lines import DIGITS, TEXT_LIMIT
 from distcheck.targets.python.reproducer import reproducer
@@ -67,13 +67,11 @@ def _start(preparation: str, command: str, options: str, seconds: float | None) 
     return START.format(**parts, digits=DIGITS, text_limit=TEXT_LIMIT)
 
 
-def entry(
-    start: str, layout: Layout, call: Call, method: str, inputs: Sequence[str]
-) -> tuple[Adapter, Binding]:
-    """One call, as if the program were a Python library."""
+def entry(start: str, layout: Layout, call: Call, method: str, inputs: Sequence[str]) -> Implementation:
+    """A record with a template for this one call, as if the program were a Python library."""
 
     def ask(word: str, shape: tuple[int, ...] | str, names: Sequence[str]) -> str:
-        request = ascii(f"{word} {call.implementation}").replace("{", r"\x7b")  # not a placeholder
+        request = ascii(f"{word} {call.implementation}").replace("{", r"\x7b")  # A brace is no placeholder.
         return f"ask({', '.join([request, str(shape), *(f'{{{name}}}' for name in names)])})"
 
     shape = layout.answer_shape(call)
@@ -85,11 +83,11 @@ def entry(
         template = ask(method, "len({x})", [*inputs, "x"])
     else:
         template = ask(method, () if call.each else shape, [*inputs, "x"])
-    adapter = Adapter(start, seed=ask("seed", (0,), ["seed"]), result="{value}")
-    return adapter, Binding(call.implementation, None, {call.method: template})
+    runtime = Runtime(start, seed=ask("seed", (0,), ["seed"]), result="{value}")
+    return Implementation(call.implementation, None, {call.method: template}, runtime=runtime)
 
 
-def script(entries: Mapping[str, tuple[Adapter, Binding]], claim: Claim, comment: str) -> str:
+def script(entries: Mapping[str, Implementation], claim: Claim, comment: str) -> str:
     """`entries` go by the names of the claim's calls. The launcher keeps time, to end the program too."""
     calls, functions = (
         {
@@ -99,5 +97,5 @@ def script(entries: Mapping[str, tuple[Adapter, Binding]], claim: Claim, comment
         for each in (claim.calls, claim.functions)
     )
     # A function is written as a call on an object, of which a program has none.
-    entries = {**entries, **{f: (entries[f][0], replace(entries[f][1], build="None")) for f in functions}}
+    entries = {**entries, **{f: replace(entries[f], build="None") for f in functions}}
     return reproducer(entries, replace(claim, calls=calls, functions=functions, seconds=None), comment)

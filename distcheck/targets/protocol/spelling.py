@@ -9,10 +9,11 @@ from typing import Any
 import numpy as np
 
 from distcheck.errors import unknown
+from distcheck.libraries.templates import fill
 from distcheck.model.calls import Call
 from distcheck.model.methods import METHODS, POINTWISE
 from distcheck.targets.protocol.calls import OTHER, Layout, values_of
-from distcheck.targets.source import SHOWN_ENTRIES, abridged, fill
+from distcheck.targets.source import SHOWN_ENTRIES, abridged
 
 
 def checked(template: str, method: str, parameters: Collection[str]) -> str:
@@ -31,7 +32,7 @@ def checked(template: str, method: str, parameters: Collection[str]) -> str:
 
 
 def native(template: str, layout: Layout, call: Call) -> str:
-    """An array stands there as its entries, so that the template can put its own brackets around them."""
+    """The call by the program's template. An array is given as its entries, with no brackets."""
     texts = {name: _entries(value, name in layout.whole) for name, value in values_of(call).items()}
     if call.method == "sample":
         text = fill(template, **texts, size=str(call.size), seed=str(call.seeds[0] if call.seeds else 0))
@@ -47,7 +48,7 @@ def native(template: str, layout: Layout, call: Call) -> str:
 
 
 def plain(word: str, call: Call) -> str:
-    """`word` is the program's for the method."""
+    """The call in a neutral notation. `word` is the program's name for the method."""
     if call.method == "sample":
         argument = f"{call.size}, seed={call.seeds[0] if call.seeds else 0}"
     elif call.method == "kl":

@@ -9,23 +9,24 @@ import shutil
 import tempfile
 from abc import abstractmethod
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from distcheck.adapters.table import adapter_of
 from distcheck.domains import Params, Support
 from distcheck.errors import UsageError
+from distcheck.libraries import library_named
 from distcheck.model.calls import Call, CallFailed, Claim, Crashed, Killed, Stalled, Unsupported
 from distcheck.targets.protocol import expressions, script, spelling
 from distcheck.targets.protocol.calls import OTHER, Layout
-from distcheck.targets.protocol.greeting import Greeting
+from distcheck.targets.protocol.greeting import Greeting, parameters_of
 from distcheck.targets.protocol.languages.javascript import JAVASCRIPT
 from distcheck.targets.protocol.languages.julia import JULIA
-from distcheck.targets.protocol.languages.library import Library
 from distcheck.targets.protocol.languages.r import R
 from distcheck.targets.protocol.languages.translate import Untranslatable
+from distcheck.targets.protocol.languages.writer import Writer
 from distcheck.targets.protocol.program import Program
-from distcheck.targets.target import TIME_SHARE, Implementation, Target, TargetSpec
+from distcheck.targets.target import Target, TargetSpec
 
 LANGUAGES = {language.name: language for language in (R, JAVASCRIPT, JULIA)}
 START_SECONDS = 20.0
@@ -36,9 +37,8 @@ UNBOUND = "distcheck has no binding for it"
 
 
 @functools.cache
-def library(name: str) -> Library:
-    adapter = adapter_of(name)
-    return Library(LANGUAGES[adapter.language], adapter)
+def writer(name: str) -> Writer:
+    return Writer(LANGUAGES[library_named(name).runtime.language], library_named(name))
 
 
 def open_target(spec: TargetSpec) -> Target:
@@ -59,7 +59,6 @@ def open_target(spec: TargetSpec) -> Target:
 
 class ProtocolTarget(Target):
     _layouts: Mapping[str, Layout]
-    _supports: Mapping[str, str]
 
     def __init__(self, source: str, command: Sequence[str], env: Mapping[str, str] | None, limit: float):
         self._command, self._env, self._start_limit = command, env, limit
@@ -81,7 +80,7 @@ class ProtocolTarget(Target):
 
     def support(self, implementation: str, params: Params) -> Support:
         try:
-            return expressions.support(self._supports[implementation], params)
+            return expressions.support(str(self.implementations[implementation].support), params)
         except UsageError as error:
             raise UsageError(f"the support of {implementation} fails at {params}: {error}") from None
 
@@ -151,30 +150,25 @@ class ExecTarget(ProtocolTarget):
             raise UsageError("exec: needs a command after it, as in exec:./sampler")
         self._directory = os.getcwd()
         super().__init__(source, command, None, START_SECONDS)
-        if not self._greeting.offers:
+        if not self._greeting.implementations:
             self.close()
             raise UsageError(f"{source} has no line 'implements NAME FAMILY METHOD...' in its greeting")
-        offers = self._greeting.offers
         self.name, self.notes = self._greeting.name, tuple(self._greeting.notes)
-        self.implementations = {name: offer.implementation for name, offer in offers.items()}
-        self._supports = {name: offer.support for name, offer in offers.items()}
-        self._layouts = {
-            name: Layout.of(each.family, each.domains, self._supports[name])
-            for name, each in self.implementations.items()
-        }
+        self.implementations = self._greeting.implementations
+        self._layouts = {name: Layout.of(each) for name, each in self.implementations.items()}
         self.left_out = {
             name: reason or "the program does not offer it"
             for name, reason in self._greeting.members.items()
-            if name not in offers
+            if name not in self.implementations
         }
 
     def _wording(self, call: Call) -> tuple[str, Sequence[str]]:
-        offer = self._greeting.offers[call.implementation]
-        others = [OTHER + name for name in offer.parameters if call.method == "kl"]
-        return offer.words[call.method], [*offer.parameters, *others]
+        parameters = parameters_of(self.implementations[call.implementation])
+        others = [OTHER + name for name in parameters if call.method == "kl"]
+        return self._greeting.words[call.implementation][call.method], [*parameters, *others]
 
     def _native(self, call: Call) -> str | None:
-        template = self._greeting.offers[call.implementation].spellings.get(call.method)
+        template = self.implementations[call.implementation].templates.get(call.method)
         return template and spelling.native(template, self._layouts[call.implementation], call)
 
     def show(self, call: Call) -> str:
@@ -188,65 +182,51 @@ class ExecTarget(ProtocolTarget):
 
 
 class LibraryTarget(ProtocolTarget):
-    """A library behind a server that is written from its adapter."""
+    """A library behind a server that is written from its table."""
 
     def __init__(self, spec: TargetSpec) -> None:
         self.name = name = spec.source
-        self._library = library(name)
-        language, adapter = self._library.language, self._library.adapter
+        self._writer = writer(name)
+        language, table = self._writer.language, self._writer.library
         program = shutil.which(language.command[0])
         if not program:
             raise UsageError(f"{name} needs {language.command[0]}, which is not on PATH: {language.install}")
         self._folder = tempfile.TemporaryDirectory(prefix="distcheck-", ignore_cleanup_errors=True)
         server = Path(self._folder.name, language.server)
-        server.write_text(self._library.server(), encoding="utf-8")
+        server.write_text(self._writer.server(), encoding="utf-8")
         # A runtime that is killed leaves its temporary files, and idle threads would count as CPU time.
         env = {**os.environ, "TMPDIR": self._folder.name, "OPENBLAS_NUM_THREADS": "1"}
         super().__init__(name, [program, *language.command[1:], str(server)], env, LIBRARY_START_SECONDS)
         self._compile_seconds = language.compile_seconds
-        missing = [package for package in adapter.packages if package not in self.versions]
+        missing = [package for package in table.packages if package not in self.versions]
         self.notes = (
-            *adapter.notes,
+            *table.notes,
             *(f"{package} is not installed, so it was not audited." for package in missing),
         )
         self.implementations = {
-            binding.name: Implementation(
-                binding.name,
-                tuple(binding.methods),
-                self.dtype,
-                binding.family,
-                conversion=binding.conversion,
-                limits=binding.limits,
-                effort=binding.effort,
-                title=binding.title,
-                domains=binding.domains,
-                accuracy=binding.accuracy,
-                time_share=1.0 if binding.family else TIME_SHARE,
-            )
-            for binding in adapter.bindings
-            if binding.requires not in missing and (binding.family or spec.whole)
+            binding.name: replace(binding, dtype=self.dtype, runtime=table.runtime)
+            for binding in (*table.bindings, *(table.others if spec.whole else ()))
+            if binding.requires not in missing
         }
-        self._layouts = self._library.layouts
-        self._supports = {binding.name: str(binding.support) for binding in adapter.bindings}
-        bound = {binding.name.partition("(")[0] for binding in adapter.bindings}
-        unbound = [member for member in self._greeting.members if spec.whole and member not in bound]
-        self.left_out = {member: adapter.left_out.get(member, UNBOUND) for member in unbound}
+        self._layouts = self._writer.layouts
+        unbound = table.unbound(self._greeting.members) if spec.whole else []
+        self.left_out = {member: table.reasons.get(member, UNBOUND) for member in unbound}
 
     def _wording(self, call: Call) -> tuple[str, Sequence[str]]:
-        return call.method, self._library.inputs(call.implementation, call.method)
+        return call.method, self._writer.inputs(call.implementation, call.method)
 
     def show(self, call: Call) -> str:
-        return self._library.show(call)
+        return self._writer.show(call)
 
     def reproducer(self, claim: Claim, comment: str) -> tuple[str, str]:
-        language = self._library.language
+        language = self._writer.language
         try:
-            return language.name, self._library.reproducer(claim, comment)
+            return language.name, self._writer.reproducer(claim, comment)
         except Untranslatable:
             calls = [*claim.calls.values(), *claim.functions.values()]
             used = dict.fromkeys((call.implementation, call.method) for call in calls)
             seconds = None if claim.seconds is None else claim.seconds + language.compile_seconds
-            source = self._library.server(used)
+            source = self._writer.server(used)
             launcher = script.server_launcher(language.command, language.server, source, seconds)
             return self._python_script(launcher, claim, comment)
 

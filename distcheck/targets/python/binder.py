@@ -1,197 +1,173 @@
-"""Turns a declaration into an adapter of its own, so that users' code runs just as a library's does."""
+"""Completes the record of a declaration with templates, so that a user's code runs as a library's does."""
 
 from __future__ import annotations
 
 import contextlib
 import inspect
 import keyword
+import math
 from collections.abc import Collection
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from distcheck.adapters.table import Adapter, Binding
 from distcheck.declare import constants, inspection
 from distcheck.declare.decorators import SUPPORTS, Declaration, Example
 from distcheck.domains import Params, Support
 from distcheck.errors import UsageError, described
+from distcheck.libraries import SETUP_NAMES, adapter_for
+from distcheck.libraries.adapter import Adapter, Specimen, by_keyword
+from distcheck.libraries.templates import wrapped
+from distcheck.model.implementation import Implementation, Runtime
 from distcheck.model.methods import METHODS
 from distcheck.model.spaces import as_support
-from distcheck.targets.python import adaptation, foreign
+from distcheck.targets.python import discovery, plain
 from distcheck.targets.python.clock import Clock, Overdue
-from distcheck.targets.source import arguments, fill
+from distcheck.targets.python.plain import Plain, adapter_of
+from distcheck.targets.source import arguments
 
 BUILD_SECONDS = 5.0
-# Names that templates and reproducers use themselves.
-RESERVED = {
-    "np",
-    "x",
-    "size",
-    "dims",
-    "rng",
-    "at",
-    "dist",
-    "seed",
-    "point",
-    "name",
-    "value",
-    "sys",
-    "T",
-    "D",
-    "f",
-    "i",
-    "jax",
-    "torch",
-    "random",
-    "stats",
-    "seeded",
-    "jnp",
-    "fresh",
-    "simulated",
-    "gradient",
-    "pathwise",
-    "methods",
-}
 FUNCTIONS = "methods"
 """The variable that holds the functions to which a declaration maps its methods."""
-GLOBAL_GENERATORS = Adapter(
+RESERVED = {
+    *("np", "sys", "random", "x", "size", "dims", "rng", "at", "dist", "seed", "point", "name", "value"),
+    *("f", "i", "seeded", "fresh", "simulated", "gradient", "pathwise", FUNCTIONS, *SETUP_NAMES),
+}
+"""The names that templates and reproducers use themselves."""
+GLOBAL_GENERATORS = Runtime(
     "import random\n\n\ndef seeded(seed):\n    random.seed(seed)\n    np.random.seed(seed)\n",
     seed="seeded({seed})",
 )
-"""For a sampler that takes no generator."""
+"""The runtime of a sampler that takes no generator, and so probably draws from a global one."""
 
 
 def alias_of(declaration: Declaration) -> str:
-    name = declaration.terms.name
+    """The variable that holds the declared object in templates and reproducers."""
+    name = declaration.name
     return name if name.isidentifier() and not keyword.iskeyword(name) and name not in RESERVED else "subject"
 
 
-def support_of(declaration: Declaration, params: Params) -> Support:
-    name, support = declaration.terms.name, declaration.support
-    if support is None:
-        return foreign.support(name, declaration.subject, params, declaration.terms.inferred)
-    if isinstance(support, Support):
-        return support
-    wanted = inspect.signature(support).parameters
-    given = params if inspection.accepts(support, **params) else {k: params[k] for k in wanted if k in params}
-    try:
-        result = support(**arguments(given))
-    except Exception as error:
-        raise UsageError(f"the support of {name} fails at {params}: {described(error)}") from None
-    if not (found := as_support(result)):
-        raise UsageError(f"the support of {name} is {result!r}: return {SUPPORTS}")
-    return found
+def with_parameters(declaration: Declaration) -> Declaration:
+    """If a declaration names no parameters, take them from the constraints of a library's class."""
+    stated = declaration.implementation
+    if stated.family or stated.pair or stated.domains:
+        return declaration
+    domains = adapter_of(declaration.subject).parameters(stated.name, declaration.subject)
+    return replace(declaration, implementation=replace(stated, domains=domains, inferred=bool(domains)))
 
 
-def completed(declaration: Declaration) -> Declaration:
-    """With the parameters that follow from a library's own constraints, where none are given."""
-    terms = declaration.terms
-    if terms.family is None and terms.pair is None and not terms.domains:
-        domains = foreign.domains(terms.name, declaration.subject)
-        return replace(declaration, terms=replace(terms, domains=domains, inferred=bool(domains)))
-    return declaration
-
-
-def configured(adapter: Adapter, dtype: str, device: str | None) -> Adapter:
-    platform, _, index = (device or "cpu").partition(":")
-    if not (index or "0").isdecimal():
-        raise UsageError(f"{device!r} is not a device: give a name such as cpu, cuda or cuda:1")
-    texts = {"device": ascii(device or "cpu"), "platform": ascii(platform), "index": str(int(index or 0))}
-    setup = fill(adapter.setup, dtype=dtype, double=str(dtype == "float64"), **texts)
-    return replace(adapter, setup=setup, dtypes=(dtype,))
-
-
-def bind(
-    declaration: Declaration, example: Example, dtype: str | None, device: str | None, clock: Clock
-) -> Adapter:
-    """An adapter with one binding and one dtype. Its setup leaves out importing the declared object."""
-    subject, terms, alias = declaration.subject, declaration.terms, alias_of(declaration)
-    dtype = terms.dtype or dtype
-    adapter = Adapter("")
-    if terms.pair:
-        template = inspection.update_template(terms.name, subject, alias, terms.pair, example.known)
-        binding = Binding(terms.name, None, {"update": template}, limits=terms.limits)
-        return replace(adapter, bindings=(binding,), dtypes=(dtype or "float64",))
-
-    if not foreign.is_object(subject):
-        inspection.check_constructor(
-            terms.name, foreign.maker(subject), terms.family or "its declaration", example.params
+def bind(declaration: Declaration, example: Example, dtype: str | None, clock: Clock) -> Implementation:
+    """The setup of the result does not yet import the declared object, nor have its dtype filled in."""
+    stated, alias = declaration.implementation, alias_of(declaration)
+    bound = replace(stated, dtype=stated.dtype or dtype or "")
+    if stated.pair:
+        update = inspection.update_template(
+            stated.name, declaration.subject, alias, stated.pair, example.known
         )
-    built = _built(declaration, example.params, clock)
-    discrete = example.discrete if terms.family else support_of(declaration, example.params).discrete
-    if terms.quantiles != "up" and not discrete:
-        raise UsageError(
-            f"{terms.name} is continuous, so its quantiles are not rounded: leave out quantiles="
-        )
-    build = foreign.build_template(subject, alias, example.params)
-    title = terms.name.partition("(")[0] if declaration.in_a_package else ""
-    binding = Binding(
-        terms.name, terms.family, {}, build, limits=terms.limits, integers=example.whole, title=title
-    )
-    mapped = dict(inspection.mapped_templates(terms.name, built, declaration.mapped, FUNCTIONS))
-    wanted = [
-        m for m in inspection.MEMBERS if m in (declaration.selected or inspection.MEMBERS) and m not in mapped
-    ]
-    if foreign.library_of(type(built)):
-        adapter, binding, dtype = adaptation.adapt(
-            subject, built, binding, example.params, discrete, dtype, clock
-        )
-        if terms.dtype not in (None, dtype):
-            raise UsageError(f"{terms.name} is declared as {terms.dtype}, but its distribution is in {dtype}")
-        found = dict(binding.methods)
-        if declaration.support is None and not terms.family and adaptation.is_periodic(built):
-            raise UsageError(
-                f"{terms.name} has a density of period 2 pi, but states the whole line as its support: "
-                "declare one, such as support=distcheck.interval(-math.pi, math.pi)"
-            )
-        if declaration.in_a_package and foreign.only_renames(built, found):
-            raise UsageError(f"it inherits all from {foreign.library_of(type(built))}, whose audit covers it")
-        if declaration.discovered:
-            wanted = [*foreign.own_methods(built, found)]
-            binding = replace(binding, limits=foreign.inherited_limits(built, found))
+        bound = replace(bound, templates={"update": update})
     else:
-        # A name that is mapped to one method is not taken for another too.
-        taken = [
-            *example.params,
-            *(theirs for theirs in declaration.mapped.values() if isinstance(theirs, str)),
-        ]
-        strict = not mapped and declaration.selected is None
-        found = inspection.method_templates(terms.name, built, discrete, taken, strict)
-        after = {"sample": "1 * {value}"} if discrete else {}  # True and False count as 1 and 0
-        binding = replace(binding, after=after)
-        point = np.ones(1 if terms.family else (1, *support_of(declaration, example.params).event))
-        if adaptation.in_jax(built, found | mapped, point, clock):
-            adapter, binding, dtype = adaptation.adapt_jax(binding, discrete, dtype)
-            found, mapped = adaptation.keyed(found), adaptation.keyed(mapped)
-    methods = {method: template for method, template in found.items() if method in wanted} | mapped
-    _require(declaration, methods, discrete)
-    if not adapter.setup and "{rng}" not in methods.get("sample", "{rng}"):
-        adapter, binding = GLOBAL_GENERATORS, replace(binding, takes_generator=False)
-    binding = replace(binding, methods=methods, differentiable=binding.differentiable and "logpdf" in methods)
-    if "sample" not in methods:
-        binding = replace(binding, reparameterized=())
-    unknown = _unknown(declaration, built, binding, [*found.values(), *mapped.values()], example.params)
-    binding = replace(binding, unknown=unknown, left_out=tuple(m for m in found if m not in methods))
-    return configured(replace(adapter, bindings=(binding,), reuse=False), dtype or "float64", device)
+        specimen = _specimen(declaration, example, clock)
+        bound = replace(bound, build=_build_template(specimen, alias), integers=example.whole)
+        bound = _with_methods(declaration, bound, specimen)
+    # A user's object is built anew for each call, in case a method changes it.
+    return replace(bound, dtype=bound.dtype or "float64", runtime=replace(bound.runtime, reuse=False))
 
 
-def _unknown(
-    declaration: Declaration, built: Any, binding: Binding, templates: list[str], example: Params
-) -> tuple[str, ...]:
-    """The public methods that no template, mapped function or check calls."""
-    functions = filter(None, map(inspection.function_of, declaration.mapped.values()))
-    called = [f".{word}" for function in functions for word in inspection.code_words(function.__code__)]
-    if binding.reparameterized:
-        called.append(".rsample")
-    if binding.batched:
-        called.append(".expand")
-    return inspection.unknown_methods(inspection.class_of(built), [*templates, *called], example)
+def _specimen(declaration: Declaration, example: Example, clock: Clock) -> Specimen:
+    """A plain class that cannot make an object stands in for one, and the audit then finds the fault."""
+    subject, stated, params = declaration.subject, declaration.implementation, example.params
+    adapter = adapter_of(subject)
+    if not adapter.has_parameters(subject):
+        maker, _ = adapter.maker(subject)
+        inspection.check_constructor(stated.name, maker, stated.family or "its declaration", params)
+    try:
+        built = clock.run(BUILD_SECONDS, _build, subject, params)
+    except (Exception, SystemExit, Overdue) as error:
+        if not (isinstance(subject, type) and isinstance(adapter, Plain)):
+            cause = f"no answer after {BUILD_SECONDS:g} s" if isinstance(error, Overdue) else described(error)
+            raise UsageError(f"{stated.name} gives no distribution at {params}: {cause}") from None
+        built = subject
+    discrete = example.discrete if stated.family else support_of(declaration, params).discrete
+    if stated.quantiles != "up" and not discrete:
+        raise UsageError(
+            f"{stated.name} is continuous, so its quantiles are not rounded: leave out quantiles="
+        )
+    return Specimen(subject, params, built, discrete, clock.evaluate)
+
+
+def _build(subject: Any, params: Params) -> Any:
+    adapter = adapter_of(subject)
+    return subject if adapter.has_parameters(subject) else adapter.build(subject, arguments(params))
+
+
+def _build_template(specimen: Specimen, alias: str) -> str:
+    adapter = adapter_of(specimen.subject)
+    if adapter.has_parameters(specimen.subject):
+        return alias
+    _, source = adapter.maker(specimen.subject)
+    return f"{source.replace('@', alias)}({wrapped(by_keyword(specimen.params), adapter.argument)})"
+
+
+def _with_methods(declaration: Declaration, bound: Implementation, specimen: Specimen) -> Implementation:
+    """Find the object's methods, and keep those that the declaration wants judged."""
+    mapped = dict(inspection.mapped_templates(bound.name, specimen.built, declaration.mapped, FUNCTIONS))
+    adapter = _adapter(declaration, specimen)
+    bound = adapter.adapt(bound, specimen)
+    _refuse_misfits(declaration, bound, specimen, adapter)
+    found, wanted = bound.templates, declaration.selected or inspection.MEMBERS
+    if declaration.discovered:
+        authorship = adapter.authorship(specimen.built, found)
+        if declaration.in_a_package and authorship.only_renames:
+            raise UsageError(f"it inherits all from {adapter.library}, whose audit covers it")
+        wanted = tuple(discovery.own_methods(authorship, found))
+        bound = replace(bound, limits=discovery.inherited_limits(authorship, found))
+    bound = replace(bound, templates={m: found[m] for m in found if m in wanted and m not in mapped} | mapped)
+    _require(declaration, bound.templates, specimen.discrete)
+
+    if isinstance(adapter, Plain):
+        point = np.ones(1 if bound.family else (1, *support_of(declaration, specimen.params).event))
+        if backend := plain.backend_of(specimen, {**found, **mapped}, point):
+            bound = plain.on_backend(backend, bound, specimen.discrete)
+    templates = bound.templates
+    if not bound.runtime.setup and "{rng}" not in templates.get("sample", "{rng}"):
+        bound = replace(bound, runtime=GLOBAL_GENERATORS, takes_generator=False)
+    bound = replace(
+        bound,
+        differentiable=bound.differentiable and "logpdf" in templates,
+        reparameterized=bound.reparameterized if "sample" in templates else (),
+        left_out=tuple(method for method in found if method not in templates),
+    )
+    return replace(bound, unknown=_unknown(declaration, bound, specimen, [*found.values(), *mapped.values()]))
+
+
+def _adapter(declaration: Declaration, specimen: Specimen) -> Adapter:
+    # A name that is mapped to one method is not taken for another too.
+    renamed = [theirs for theirs in declaration.mapped.values() if isinstance(theirs, str)]
+    strict = not declaration.mapped and declaration.selected is None
+    return adapter_for(type(specimen.built)) or Plain([*specimen.params, *renamed], strict)
+
+
+def _refuse_misfits(
+    declaration: Declaration, bound: Implementation, specimen: Specimen, adapter: Adapter
+) -> None:
+    """Refuse an object that contradicts its declaration, or whose own support would mislead the checks."""
+    stated = declaration.implementation
+    if stated.dtype not in ("", bound.dtype):
+        raise UsageError(
+            f"{stated.name} is declared as {stated.dtype}, but its distribution is in {bound.dtype}"
+        )
+    has_support = stated.family or stated.support or declaration.support_function
+    if not has_support and adapter.is_periodic(specimen.built):
+        raise UsageError(
+            f"{stated.name} has a density of period 2 pi, but states the whole line as its support: "
+            "declare one, such as support=distcheck.interval(-math.pi, math.pi)"
+        )
 
 
 def _require(declaration: Declaration, methods: Collection[str], discrete: bool) -> None:
-    name, labels = declaration.terms.name, {m: METHODS[m].label(discrete) for m in inspection.MEMBERS}
-    for method in (*(declaration.selected or ()), *declaration.terms.accuracy):
+    name, labels = declaration.name, {m: METHODS[m].label(discrete) for m in inspection.MEMBERS}
+    for method in (*(declaration.selected or ()), *declaration.implementation.accuracy):
         if method not in methods:
             label = METHODS[method].label(discrete)
             raise UsageError(
@@ -201,21 +177,62 @@ def _require(declaration: Declaration, methods: Collection[str], discrete: bool)
         raise UsageError(f"{name} has nothing to check: give it any of {', '.join(labels.values())}")
 
 
+def _unknown(
+    declaration: Declaration, bound: Implementation, specimen: Specimen, templates: list[str]
+) -> tuple[str, ...]:
+    """The public methods that no template, mapped function or check calls."""
+    functions = filter(None, map(inspection.function_of, declaration.mapped.values()))
+    called = [f".{word}" for function in functions for word in inspection.code_words(function.__code__)]
+    if bound.reparameterized:
+        called.append(".rsample")
+    if bound.batched:
+        called.append(".expand")
+    kind = inspection.class_of(specimen.built)
+    return inspection.unknown_methods(kind, [*templates, *called], specimen.params)
+
+
+def support_of(declaration: Declaration, params: Params) -> Support:
+    """The support that is declared, or else the one that the object states at these parameters."""
+    name, function = declaration.name, declaration.support_function
+    if isinstance(declaration.implementation.support, Support):
+        return declaration.implementation.support
+    if function is None:
+        return _own_support(declaration, params)
+    wanted = inspect.signature(function).parameters
+    given = (
+        params if inspection.accepts(function, **params) else {k: params[k] for k in wanted if k in params}
+    )
+    try:
+        result = function(**arguments(given))
+    except Exception as error:
+        raise UsageError(f"the support of {name} fails at {params}: {described(error)}") from None
+    if not (found := as_support(result)):
+        raise UsageError(f"the support of {name} is {result!r}: return {SUPPORTS}")
+    return found
+
+
+def _own_support(declaration: Declaration, params: Params) -> Support:
+    """The ends are NaN if the class refuses parameters whose ranges were only our guess."""
+    advice = (
+        f"{declaration.name} needs a support, such as support=distcheck.interval(0, 1) or a distcheck.vector"
+    )
+    try:
+        built = _build(declaration.subject, params)
+        found = adapter_of(type(built)).support(built)
+    except UsageError:
+        raise
+    except Exception as error:
+        if declaration.implementation.inferred and isinstance(error, ValueError | AssertionError):
+            return Support(math.nan, math.nan, discrete=False)
+        raise UsageError(f"{advice}: reading its own at {params} raised {error!r}") from None
+    if found is None:
+        raise UsageError(advice)
+    return found
+
+
 def numbers_of(declaration: Declaration, params: Params, clock: Clock) -> list[float]:
     """The numbers in the declared code, and in the object that it builds at these parameters."""
     with contextlib.suppress(Exception, SystemExit, Overdue):
-        built = clock.run(BUILD_SECONDS, foreign.build, declaration.subject, params)
+        built = clock.run(BUILD_SECONDS, _build, declaration.subject, params)
         return constants.numbers_in(declaration.subject, declaration.mapped, built)
     return constants.numbers_in(declaration.subject, declaration.mapped)
-
-
-def _built(declaration: Declaration, example: Params, clock: Clock) -> Any:
-    """An object to look at. A class that cannot make one stands in for it, and the audit finds the fault."""
-    subject = declaration.subject
-    try:
-        return clock.run(BUILD_SECONDS, foreign.build, subject, example)
-    except (Exception, SystemExit, Overdue) as error:
-        if isinstance(subject, type) and not foreign.library_of(subject):
-            return subject
-        cause = f"no answer after {BUILD_SECONDS:g} s" if isinstance(error, Overdue) else described(error)
-        raise UsageError(f"{declaration.terms.name} gives no distribution at {example}: {cause}") from None

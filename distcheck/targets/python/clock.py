@@ -4,16 +4,20 @@ from __future__ import annotations
 
 import contextlib
 import signal
+import sys
 import threading
 import time
 from collections.abc import Callable, Iterator
 from typing import Any
 
+from distcheck.libraries import backends_in_use
+from distcheck.libraries.adapter import Backend
 from distcheck.targets.python.wire import PAUSE, RESUME
 
 TICK = 0.01
 """Some kernels count CPU time in steps this long, within which only the wall clock tells."""
 MOMENT = 0.05
+PROBE_SECONDS = 2.0
 ASLEEP = 10
 """A call that lasts this many times its CPU time was waiting, and is slow all the same."""
 
@@ -34,6 +38,8 @@ class Clock:
         self._pauses = 0
         self._thread = 0
         self._on_slow: Callable[[], None] | None = None
+        self._modules = 0
+        self._watched: set[Backend] = set()
 
     @contextlib.contextmanager
     def interrupting(self) -> Iterator[None]:
@@ -56,6 +62,8 @@ class Clock:
         on_slow: Callable[[], None] | None = None,
     ) -> Any:
         """`on_slow` is called if the function is still running after a moment."""
+        if len(sys.modules) != self._modules:
+            self._watch_compilers()
         self._on_slow = on_slow
         self.seconds, self._limit, self._pauses, self._thread = 0.0, limit, 0, threading.get_ident()
         self._start(limit)
@@ -64,6 +72,13 @@ class Clock:
         finally:
             self._limit = None
             self._stop()
+
+    def evaluate(self, source: str, names: dict[str, Any]) -> Any:
+        """Evaluate source that tries out a method. Raises TimeoutError if that takes too long."""
+        try:
+            return self.run(PROBE_SECONDS, eval, source, names)
+        except Overdue:
+            raise TimeoutError from None
 
     def pause(self) -> None:
         if self._limit is not None and threading.get_ident() == self._thread:
@@ -87,6 +102,13 @@ class Clock:
             yield
         finally:
             self.resume()
+
+    def _watch_compilers(self) -> None:
+        """Pause whenever a backend compiles. A user's code may import one at any time, even within a call."""
+        for backend in {*backends_in_use()} - self._watched:
+            backend.watch_compiler(self.pause, self.resume)
+            self._watched.add(backend)
+        self._modules = len(sys.modules)
 
     def _start(self, left: float) -> None:
         self._since = time.process_time(), time.perf_counter()

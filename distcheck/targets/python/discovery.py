@@ -1,75 +1,93 @@
-"""Distributions of SciPy, torch and NumPyro that come with no declaration, and are known by their type."""
+"""Distributions that come with no declaration, and that we recognise because they derive from a library."""
 
 from __future__ import annotations
 
-import contextlib
 import sys
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
-from distcheck.declare.decorators import Declaration, Terms, declaration_of, origin_of
+from distcheck.declare.decorators import Declaration, declaration_of, origin_of
 from distcheck.declare.inspection import class_of
 from distcheck.errors import UsageError
-from distcheck.targets.python import constraints, foreign, scipy_classes
-
-
-def _name(subject: Any) -> str:
-    if isinstance(subject, type):
-        return subject.__name__
-    if scipy_classes.is_family(subject):
-        return str(subject.name)
-    return scipy_classes.written(subject) or type(subject).__name__
+from distcheck.libraries.adapter import Authorship
+from distcheck.model.implementation import Exclusion, Implementation
+from distcheck.model.methods import DENSITIES, POINTWISE, TAILS
+from distcheck.targets.python.plain import adapter_of
 
 
 def _declaration(subject: Any, name: str, scope: dict[str, Any]) -> Declaration:
-    return Declaration(subject, Terms(name, origin=origin_of(scope)), None, scope, discovered=True)
+    implementation = Implementation(name, declared=True, origin=origin_of(scope))
+    return Declaration(subject, implementation, scope, discovered=True)
+
+
+def is_audited(name: str, value: Any) -> bool:
+    """Whether a member of a module is a public distribution or family, and not merely a base class."""
+    adapter = adapter_of(value)
+    return name[0] != "_" and name not in adapter.bases and adapter.is_distribution(value)
 
 
 def declaration_for(subject: object) -> Declaration:
-    """The one that a user made, or else one that follows from the type."""
+    """The declaration that a user made of the subject, or else one that follows from its type."""
+    adapter = adapter_of(subject)
     try:
         return declaration_of(subject)
     except UsageError:
-        if not foreign.is_distribution(subject):
+        if not adapter.is_distribution(subject):
             raise
     home = sys.modules.get(class_of(subject).__module__)
     scope = vars(home) if home else {}
-    # An object that its class's module holds can be had there by any process.
+    # If the module of its class holds the object, then any process can get it by importing that module.
     held = next((name for name, value in scope.items() if value is subject and name[0] != "_"), None)
-    return _declaration(subject, held or _name(subject), scope if held else {"__name__": "objects"})
-
-
-def in_both_forms(declaration: Declaration) -> list[Declaration]:
-    """A class of a package, and the same again by its logits if it takes those in place of probabilities."""
-    usual, subject = replace(declaration, in_a_package=True), declaration.subject
-    if foreign.library_of(subject) in ("torch", "numpyro"):
-        with contextlib.suppress(UsageError):
-            name = usual.terms.name
-            first, second = (constraints.parameters(name, subject, {}, logits) for logits in (False, True))
-            if first.keys() != second.keys():
-                terms = replace(usual.terms, name=f"{name}(logits)", domains=second, inferred=True)
-                return [usual, replace(usual, terms=terms)]
-    return [usual]
+    return _declaration(subject, held or adapter.name(subject), scope if held else {"__name__": "objects"})
 
 
 def declarations_in(scope: dict[str, Any], only: tuple[str, ...] = ()) -> list[Declaration]:
-    """Of a module's public names: the classes that it defines, their families, and frozen objects."""
+    """A module's public distributions, and the families that it defines. Imported families are skipped."""
     module = scope["__name__"]
 
-    def is_own(value: Any) -> bool:
-        is_family = isinstance(value, type) or scipy_classes.is_family(value)
-        return not is_family or f"{class_of(value).__module__}.".startswith(f"{module}.")
+    def is_family(value: Any) -> bool:
+        return adapter_of(value).is_family(value)
 
-    found = {n: v for n, v in scope.items() if foreign.is_maker(n, v) and is_own(v)}
+    def is_own(value: Any) -> bool:
+        return not is_family(value) or f"{class_of(value).__module__}.".startswith(f"{module}.")
+
+    found = {name: value for name, value in scope.items() if is_audited(name, value) and is_own(value)}
     if only:
         return [_declaration(value, name, scope) for name, value in found.items() if name in only]
-    # A SciPy family gets its support from its instance, so the class would only be the same without that.
-    covered = {
-        base for value in found.values() if scipy_classes.is_family(value) for base in type(value).__mro__
-    }
+    # Where a family is an instance, the instance holds its support. Its class would be the same without it.
+    instances = [value for value in found.values() if is_family(value) and not isinstance(value, type)]
+    covered = {base for value in instances for base in type(value).__mro__}
     first_names = {id(value): name for name, value in reversed(found.items())}
     return [
         _declaration(value, name, scope)
         for name, value in found.items()
         if first_names[id(value)] == name and not (isinstance(value, type) and value in covered)
     ]
+
+
+def in_every_form(declaration: Declaration) -> list[Declaration]:
+    """A class of a package, and the same class again for each other set of parameters that it takes."""
+    name, subject = declaration.name, declaration.subject
+    usual = replace(declaration.implementation, title=name)
+    others = [
+        replace(usual, name=f"{name}({form})", domains=domains, inferred=True)
+        for form, domains in adapter_of(subject).other_forms(name, subject).items()
+    ]
+    return [replace(declaration, implementation=each, in_a_package=True) for each in (usual, *others)]
+
+
+def own_methods(authorship: Authorship, templates: Mapping[str, str]) -> list[str]:
+    """The methods that the user wrote and, if none of them fixes the law, an inherited one that does."""
+    own = set(authorship.own)
+    if own and not own & {*POINTWISE}:
+        own |= {*[method for method in POINTWISE if method in authorship.formulas][:1]}
+    return [method for method in templates if method in (own or authorship.formulas or templates)]
+
+
+def inherited_limits(authorship: Authorship, templates: Mapping[str, str]) -> tuple[Exclusion, ...]:
+    """A subclass answers for the law that its inherited methods state, but not for their edge cases."""
+    inherited = tuple(m for m in (*DENSITIES, *TAILS) if m in templates and m not in authorship.own)
+    if not inherited or not authorship.subclassed:
+        return ()
+    return (Exclusion("outside | edge", f"what {', '.join(inherited)} gives there is inherited", inherited),)

@@ -4,39 +4,40 @@ from __future__ import annotations
 
 import contextlib
 import itertools
+from collections.abc import Mapping
 from typing import Any
 
-from distcheck.adapters.table import Adapter, Binding
 from distcheck.domains import Params
-from distcheck.targets.source import arguments, divergence_of, fill
+from distcheck.libraries.templates import fill
+from distcheck.model.implementation import Implementation
+from distcheck.targets.python.runner import Runner
+from distcheck.targets.source import divergence_of, evaluated
 
 
-def _are_alike(first: Binding, second: Binding) -> bool:
-    """If only one of the two has its values converted, the library compares other laws than we would."""
-    return (first.methods.get("sample"), first.after) == (second.methods.get("sample"), second.after)
+def _are_alike(first: Implementation, second: Implementation) -> bool:
+    """If we convert the values of only one of the two, the library compares other laws than we would."""
+    return (first.templates.get("sample"), first.after) == (second.templates.get("sample"), second.after)
 
 
 def offered(
-    adapter: Adapter, namespace: dict[str, Any], examples: dict[str, Params]
+    implementations: Mapping[str, Implementation], runner: Runner, examples: dict[str, Params]
 ) -> list[tuple[str, str]]:
-    pairs = []
-    divergence = eval(f"lambda p, q: {fill(divergence_of(adapter), dist='p', other='q')}", namespace)
+    pairs, namespace = [], runner.namespace
+    divergence = eval(f"lambda p, q: {fill(divergence_of(implementations), dist='p', other='q')}", namespace)
 
     def ask_for_each() -> None:
         objects = []
-        for binding in adapter.bindings:
-            inputs = arguments(examples[binding.name])
-            source = fill(binding.build, **{name: f"_inputs[{name!r}]" for name in inputs})
-            with contextlib.suppress(Exception):  # which its own checks report
-                objects.append((binding, eval(f"lambda _inputs: {source}", namespace)(inputs)))
+        for name, implementation in implementations.items():
+            inputs = examples[name]
+            with contextlib.suppress(Exception):  # The checks of that implementation report the failure.
+                objects.append((implementation, evaluated(implementation.build, inputs, namespace)))
         for (first, p), (second, q) in itertools.permutations(objects, 2):
             if _are_alike(first, second) and _is_implemented(divergence, p, q):
                 pairs.append((first.name, second.name))
 
-    if adapter.compiler.startswith("jax.jit"):  # tracing tells as much as running, and compiles nothing
-        namespace["jax"].eval_shape(ask_for_each)
-    else:
-        ask_for_each()
+    # A dry run tells as much as a real one here, and compiles nothing.
+    asking = fill(runner.runtime.dry_run or "{function}()", function="_ask", args="()")
+    eval(asking, namespace, {"_ask": ask_for_each})
     return pairs
 
 
@@ -46,5 +47,5 @@ def _is_implemented(divergence: Any, p: Any, q: Any) -> bool:
     except NotImplementedError:
         return False
     except Exception:
-        pass  # the audit judges how it fails
+        pass  # The audit will report the failure.
     return True

@@ -8,13 +8,13 @@ from typing import Any
 
 import numpy as np
 
-from distcheck.adapters.table import Adapter, Binding
-from distcheck.declare.loading import UNREACHABLE
+from distcheck.libraries.templates import fill
 from distcheck.model.calls import Call, Claim
+from distcheck.model.implementation import Implementation, Runtime
 from distcheck.model.methods import METHODS
 from distcheck.targets.process import MEMORY_GROWTH
 from distcheck.targets.python import compiled
-from distcheck.targets.source import Phrase, arguments, built, dims, fill, literal, paired, point_of_slope
+from distcheck.targets.source import Phrase, arguments, built, dims, literal, point_of_slope, serving
 
 WIDTH = 100
 LONGEST_INLINE = 40
@@ -54,7 +54,7 @@ raise SystemExit(0 if returned else 1)'''
 
 
 def inert(comment: str) -> str:
-    """Any text as comment lines."""
+    """Turn any text into comment lines, from which nothing can escape to be run."""
     lines = ("".join(c if c.isprintable() else ascii(c)[1:-1] for c in line) for line in comment.split("\n"))
     return "\n".join(f"# {part}" for line in lines for part in textwrap.wrap(line, WIDTH))
 
@@ -90,30 +90,35 @@ class _Script:
         self.lines.append(assignment(self.spare(name), value))
         return self.spare(name)
 
-    def add(self, name: str, adapter: Adapter, binding: Binding, call: Call, dist: str = "") -> None:
-        """`dist` names the object to call, if it is built already."""
+    def add(self, name: str, implementation: Implementation, call: Call, dist: str = "") -> None:
+        """Assign the answer of a call to `name`. `dist` names the object to call, if it is built already."""
         inputs = {k: self.value(k, v, k == call.observe) for k, v in arguments(call.inputs).items()}
         if call.before:
-            dist = self.bind("one", fill(binding.build, **inputs))
+            dist = self.bind("one", fill(implementation.build, **inputs))
             for earlier in call.before:
-                self.add("_", adapter, binding, earlier, dist if earlier.inputs == call.inputs else "")
+                self.add("_", implementation, earlier, dist if earlier.inputs == call.inputs else "")
         other = {k: self.value(f"other_{k}", v, k == call.observe) for k, v in arguments(call.other).items()}
         rest = {"size": str(call.size), "dims": str(dims(call, call.size))}
-        uses = binding.methods.get(call.method, "") + binding.after.get(call.method, "")
+        uses = implementation.templates.get(call.method, "") + implementation.after.get(call.method, "")
         looped = call.each and call.x is not None and call.method != "grad"
         if dist:
             rest["dist"] = dist
-        elif binding.build and not call.wrt and (looped or call.seeds or uses.count("{dist}") > 1):
-            rest["dist"] = self.bind("dist", built(binding, call, inputs))
+        elif implementation.build and not call.wrt and (looped or call.seeds or uses.count("{dist}") > 1):
+            rest["dist"] = self.bind("dist", built(implementation, call, inputs))
         if call.x is not None:
             rest["x"] = points = self.value("x", call.x, call.observe == "x" or uses.count("{x}") > 1)
         if call.method == "grad":
             rest["at"] = self.value("at", point_of_slope(call))
         if call.method == "sample":
             rest["rng"] = self.spare("rng")
-            self._draws(name, adapter, call, Phrase(binding, call, inputs, other, **rest).finished(adapter))
+            self._draws(
+                name,
+                implementation.runtime,
+                call,
+                Phrase(implementation, call, inputs, other, **rest).finished(),
+            )
         elif looped:
-            one = Phrase(binding, call, inputs, other, **rest | {"x": "point"}).finished(adapter)
+            one = Phrase(implementation, call, inputs, other, **rest | {"x": "point"}).finished()
             if call.vectors:
                 self.lines.append(f"{name} = np.array([{one} for point in {points}])")
             elif np.asarray(call.x).ndim == 1:
@@ -122,38 +127,38 @@ class _Script:
                 flat = f"[{one} for point in {points}.ravel().tolist()]"
                 self.lines.append(f"{name} = np.reshape({flat}, {np.asarray(call.x).shape})")
         else:
-            self.lines.append(f"{name} = {Phrase(binding, call, inputs, other, **rest).finished(adapter)}")
+            self.lines.append(f"{name} = {Phrase(implementation, call, inputs, other, **rest).finished()}")
         if call.observe:
             left = points if call.observe == "x" else (inputs | other)[call.observe]
             self.lines.append(f"{name} = np.array({left})  # the argument, as the call left it")
 
-    def add_function(self, name: str, adapter: Adapter, binding: Binding, call: Call) -> None:
-        """The log density, as a function of rows of points."""
+    def add_function(self, name: str, implementation: Implementation, call: Call) -> None:
+        """Define `name` as the log density, a function of rows of points."""
         inputs = {k: self.value(k, v) for k, v in arguments(call.inputs).items()}
-        dist = self.bind("law", fill(binding.build, **inputs))
-        value = Phrase(binding, call, inputs, {}, dist=dist, x="point" if call.each else "x").finished(
-            adapter
-        )
+        dist = self.bind("law", fill(implementation.build, **inputs))
+        value = Phrase(
+            implementation, call, inputs, {}, dist=dist, x="point" if call.each else "x"
+        ).finished()
         value = f"np.ravel([{value} for point in x])" if call.each else f"np.ravel({value})"
         self.lines.append(f"{name} = lambda x: {value if METHODS[call.method].log else f'np.log({value})'}")
 
-    def add_compiled(self, name: str, adapter: Adapter, binding: Binding, call: Call) -> None:
-        """The same compiled function as the audit used, since compiling can change the rounding."""
-        values = compiled.cast(binding, call, adapter.dtypes[0])
+    def add_compiled(self, name: str, implementation: Implementation, call: Call) -> None:
+        """Call the same compiled function as the audit did, since compiling can change the rounding."""
+        runtime, values = implementation.runtime, compiled.cast(implementation, call, implementation.dtype)
         texts = {key: self.value(key, value, named=True) for key, value in values.items()}
-        finish = compiled.phrase(binding, call, texts).finished
-        function = compiled.function_source(binding, call)
+        finish = compiled.phrase(implementation, call, texts).finished
+        function = compiled.function_source(implementation, call)
         args = [text + "[0]" * (key == "x" and call.each) for key, text in texts.items()]
         if call.method == "sample":
-            args.insert(0, fill(adapter.seed, seed="0", block="0"))
+            args.insert(0, fill(runtime.seed, seed="0", block="0"))
         f = self.bind(
-            "f", fill(adapter.compiler, function=function, args=f"({''.join(a + ', ' for a in args)})")
+            "f", fill(runtime.compiler, function=function, args=f"({''.join(a + ', ' for a in args)})")
         )
         if call.method == "sample":
-            kept, blocks, total = compiled.blocks(binding, call)
+            kept, blocks, total = compiled.blocks(implementation, call)
             seed = str(call.seeds[0]) if len(call.seeds) == 1 else "seed"
-            block = f"{f}({', '.join([fill(adapter.seed, seed=seed, block='i'), *args[1:]])})"
-            block += f"[:{kept}]" * (kept < compiled.block_size(binding))
+            block = f"{f}({', '.join([fill(runtime.seed, seed=seed, block='i'), *args[1:]])})"
+            block += f"[:{kept}]" * (kept < compiled.block_size(implementation))
             value = f"np.concatenate([{block} for i in range({blocks})])" + f"[:{total}]" * (
                 kept * blocks > total
             )
@@ -164,15 +169,15 @@ class _Script:
             value = f"[{f}({each}) for point in {texts['x']}]"
         else:
             value = f"{f}({', '.join(args)})"
-        self.lines.append(f"{name} = {finish(adapter, value)}")
+        self.lines.append(f"{name} = {finish(value)}")
         if call.observe:
             self.lines.append(f"{name} = {texts[call.observe]}  # the argument, as the call left it")
 
-    def _draws(self, name: str, adapter: Adapter, call: Call, draw: str) -> None:
+    def _draws(self, name: str, runtime: Runtime, call: Call, draw: str) -> None:
         rng, seed = self.spare("rng"), self.spare("seed")
         repeated = f"[{draw} for _ in range({call.repeats})]" if call.repeats > 1 else f"[{draw}]"
         if len(call.seeds) == 1:
-            self.bind("rng", fill(adapter.seed, seed=str(call.seeds[0])))
+            self.bind("rng", fill(runtime.seed, seed=str(call.seeds[0])))
             self.lines.append(
                 f"{name} = np.concatenate({repeated})" if call.repeats > 1 else f"{name} = {draw}"
             )
@@ -181,7 +186,7 @@ class _Script:
         self.lines += [
             f"{name} = []",
             f"for {seed} in {seeds}.tolist():",
-            f"    {rng} = {fill(adapter.seed, seed=seed)}",
+            f"    {rng} = {fill(runtime.seed, seed=seed)}",
             f"    {name} += {repeated}",
             f"{name} = np.concatenate({name})",
         ]
@@ -203,20 +208,22 @@ def _verdict(claim: Claim) -> Iterator[str]:
     yield "raise SystemExit(0 if low <= observed <= high else 1)"
 
 
-def reproducer(entries: Mapping[str, tuple[Adapter, Binding]], claim: Claim, comment: str) -> str:
+def reproducer(implementations: Mapping[str, Implementation], claim: Claim, comment: str) -> str:
     script, setups, slow = _Script(claim), ["import numpy as np"], False
+    importable = True
     for name, call in (*claim.calls.items(), *claim.functions.items()):
-        adapter, binding = entries[call.implementation]
-        binding = paired(adapter, binding, call)
-        needed = (adapter.setup, binding.helpers, adapter.gradient if call.wrt else "")
+        implementation = serving(implementations, call)
+        runtime = implementation.runtime
+        importable &= runtime.importable
+        needed = (runtime.setup, implementation.helpers, runtime.gradient if call.wrt else "")
         setups += [paragraph for part in needed if part for paragraph in part.strip().split("\n\n")]
-        slow |= bool(adapter.compiler)
-        add = script.add_compiled if adapter.compiler else script.add
-        (script.add_function if name in claim.functions else add)(name, adapter, binding, call)
+        slow |= bool(runtime.compiler)
+        add = script.add_compiled if runtime.compiler else script.add
+        (script.add_function if name in claim.functions else add)(name, implementation, call)
         if call.method == "sample" and claim.measure:  # NumPy would round a bound to the draws' own type
             script.lines.append(f"{name} = np.asarray({name}, dtype=float)")
     setup, calls = "\n\n".join(dict.fromkeys(setups)), "\n".join(script.lines)
-    if claim.seconds is not None and UNREACHABLE not in setup:
+    if claim.seconds is not None and importable:  # Only a child process can be timed, and survive a crash.
         seconds = f"{claim.seconds + slow * COMPILE_SECONDS:g}"
         child = "\n\n".join([setup, fill(GUARDS, seconds=seconds), calls, SURVIVED])
         quoted = child.replace("\\", "\\\\").replace('"""', '\\"\\"\\"')

@@ -1,4 +1,4 @@
-"""Makes calls by evaluating an adapter's templates, in the process where the library lives."""
+"""Makes calls by evaluating an implementation's templates, in the process where the library lives."""
 
 from __future__ import annotations
 
@@ -10,12 +10,13 @@ from typing import Any
 
 import numpy as np
 
-from distcheck.adapters.table import Adapter, Binding
 from distcheck.errors import described
+from distcheck.libraries.templates import fill
 from distcheck.model.calls import Call, CallFailed, OutOfMemory, Raised, Unsupported
+from distcheck.model.implementation import Implementation, Runtime
 from distcheck.model.methods import METHODS
 from distcheck.targets.python.clock import Clock
-from distcheck.targets.source import Phrase, arguments, built, dims, fill, point_of_slope
+from distcheck.targets.source import Phrase, arguments, built, dims, point_of_slope
 
 # How NumPy, torch, XLA and C++ word it when they do not raise MemoryError.
 ALLOCATION_FAILURES = (
@@ -73,25 +74,31 @@ def numeric(answer: Any) -> Any:
 
 
 class Runner:
-    def __init__(self, adapter: Adapter, namespace: dict[str, Any], dtype: str, clock: Clock) -> None:
-        self.adapter, self.namespace, self.dtype, self.clock = adapter, namespace, dtype, clock
+    def __init__(self, runtime: Runtime, namespace: dict[str, Any], dtype: str, clock: Clock) -> None:
+        self.runtime, self.namespace, self.dtype, self.clock = runtime, namespace, dtype, clock
         self._functions: dict[tuple[str, ...], Callable[..., Any]] = {}
         self._built: dict[str, tuple[bytes, Any]] = {}
-        seeding = fill(adapter.seed, seed="seed", block="block")
+        seeding = fill(runtime.seed, seed="seed", block="block")
         self._seed = eval(f"lambda seed, block=0: {seeding}", namespace)
 
-    def run(self, binding: Binding, call: Call) -> Any:
+    def doubled(self) -> Runner:
+        """A runner of the same code in float64. Call it within the `doubled()` of its namespace."""
+        namespace = dict(self.namespace)
+        exec(self.runtime.double, namespace)
+        return type(self)(self.runtime, namespace, "float64", self.clock)
+
+    def run(self, implementation: Implementation, call: Call) -> Any:
         inputs = arguments(call.inputs)
-        dist = self._build(binding, call, inputs) if binding.build and not call.wrt else None
+        dist = self._build(implementation, call, inputs) if implementation.build and not call.wrt else None
         for earlier in call.before:
             if earlier.inputs == call.inputs:
-                self._apply(binding, earlier, inputs, dist)
+                self._apply(implementation, earlier, inputs, dist)
             else:
-                self.run(binding, earlier)
-        return self._apply(binding, call, inputs, dist)
+                self.run(implementation, earlier)
+        return self._apply(implementation, call, inputs, dist)
 
-    def _apply(self, binding: Binding, call: Call, inputs: dict[str, Any], dist: Any) -> Any:
-        function, other = self._function(binding, call), arguments(call.other)
+    def _apply(self, implementation: Implementation, call: Call, inputs: dict[str, Any], dist: Any) -> Any:
+        function, other = self._function(implementation, call), arguments(call.other)
         x: Any = None if call.x is None else np.array(call.x)
         if call.method == "sample":
             shape = dims(call, call.size)
@@ -116,28 +123,28 @@ class Runner:
         """Drop the built objects, which an interrupted call may have left in any state."""
         self._built.clear()
 
-    def _function(self, binding: Binding, call: Call) -> Callable[..., Any]:
+    def _function(self, implementation: Implementation, call: Call) -> Callable[..., Any]:
         expansion = str(call.expanded and (call.expanded, call.batch))
-        key = binding.name, call.method, call.of, call.wrt, call.against, expansion
+        key = implementation.name, call.method, call.of, call.wrt, call.against, expansion
         if key not in self._functions:
             rest = {name: name for name in ("x", "size", "dims", "rng", "at")}
             if not call.wrt:
                 rest["dist"] = "_dist"
             inputs = {name: f"_inputs[{name!r}]" for name in call.inputs}
             other = {name: f"_other[{name!r}]" for name in call.other}
-            body = Phrase(binding, call, inputs, other, **rest).finished(self.adapter)
+            body = Phrase(implementation, call, inputs, other, **rest).finished()
             head = "_inputs, _other, _dist, x=None, size=0, dims=(), rng=None, at=None"
             self._functions[key] = eval(f"lambda {head}: {body}", self.namespace)
         return self._functions[key]
 
-    def _build(self, binding: Binding, call: Call, inputs: dict[str, Any]) -> Any:
-        key = binding.name, "", str("dist" in call.expanded and call.batch)
+    def _build(self, implementation: Implementation, call: Call, inputs: dict[str, Any]) -> Any:
+        key = implementation.name, "", str("dist" in call.expanded and call.batch)
         if key not in self._functions:
-            body = built(binding, call, {name: f"_inputs[{name!r}]" for name in inputs})
+            body = built(implementation, call, {name: f"_inputs[{name!r}]" for name in inputs})
             self._functions[key] = eval(f"lambda _inputs: {body}", self.namespace)
-        if call.observe or call.before or not self.adapter.reuse:
+        if call.observe or call.before or not self.runtime.reuse:
             return self._functions[key](inputs)
         exact = pickle.dumps((key, call.inputs))  # equality would take 1 for 1.0, and 0.0 for -0.0
-        if self._built.get(binding.name, (None,))[0] != exact:
-            self._built[binding.name] = exact, self._functions[key](inputs)
-        return self._built[binding.name][1]
+        if self._built.get(implementation.name, (None,))[0] != exact:
+            self._built[implementation.name] = exact, self._functions[key](inputs)
+        return self._built[implementation.name][1]

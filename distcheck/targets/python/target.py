@@ -7,14 +7,13 @@ import warnings
 from abc import abstractmethod
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from distcheck.adapters.table import PLACED, Adapter, Binding
 from distcheck.declare import loading
-from distcheck.declare.decorators import Terms
 from distcheck.domains import Params, Support
 from distcheck.errors import UsageError
 from distcheck.model.calls import (
@@ -32,9 +31,10 @@ from distcheck.targets import source
 from distcheck.targets.process import MEMORY_GROWTH, POLL_SECONDS, Process
 from distcheck.targets.python import wire
 from distcheck.targets.python.clock import Clock
-from distcheck.targets.python.host import Host, Offer
+from distcheck.targets.python.host import Host
+from distcheck.targets.python.opening import Opened
 from distcheck.targets.python.reproducer import reproducer
-from distcheck.targets.target import TIME_SHARE, Implementation, Target, TargetSpec
+from distcheck.targets.target import Target, TargetSpec
 
 SETUP_SECONDS = 180.0
 SETUP_MEMORY = 4 * 2**30
@@ -65,56 +65,45 @@ ONE_THREAD = dict.fromkeys(
 
 
 class PythonTarget(Target):
-    def __init__(self, spec: TargetSpec, library: bool) -> None:
+    def __init__(self, spec: TargetSpec, is_library: bool) -> None:
         self._spec = spec
-        self._opening: list[tuple[Any, ...]] = []
-        """The requests that bring a new process to where this one is."""
+        self._opening: tuple[Any, ...] = ()
+        """The request that brings a new process to where this one is, once the target is open."""
         self._supports: dict[tuple[str, str], Support] = {}
         self.name = Path(spec.source).name if loading.is_path(spec.source) else spec.source
         self.device = spec.device or "cpu"
-        offer, terms = self._open_library() if library else self._open_declarations()
-        self._entries = {b.name: (adapter, b) for adapter in offer.adapters for b in adapter.bindings}
-        self.implementations = {
-            name: _implementation(adapter, binding, terms.get(name))
-            for name, (adapter, binding) in self._entries.items()
-        }
-        self.dtype = Counter(adapter.dtypes[0] for adapter in offer.adapters).most_common(1)[0][0]
-        self.versions, self.left_out = offer.versions, offer.left_out
-        self.notes = tuple(dict.fromkeys(note for adapter in offer.adapters for note in adapter.notes))
-
-    @abstractmethod
-    def _ask(self, request: tuple[Any, ...], limit: float | None = None) -> Any:
-        """Call a method of the Host. Only calls into the target have a limit of their own."""
-
-    def _open(self, *request: Any) -> Any:
         try:
-            answer = self._ask(request)
+            opened = self._open(self._ask(("read",))) if is_library else self._open_declarations()
         except BaseException as error:
             self.close()
             if isinstance(error, CallFailed):
                 raise UsageError(f"{self.name} did not start: {' '.join(str(error).split())}") from None
             raise
-        self._opening.append(request)
-        return answer
+        self.implementations, self.notes = opened.implementations, opened.notes
+        self.versions, self.left_out = opened.versions, opened.left_out
+        self.dtype = Counter(each.dtype for each in self.implementations.values()).most_common(1)[0][0]
 
-    def _open_library(self) -> tuple[Offer, dict[str, Terms]]:
-        rest = self._open("survey_library")
-        self._opening.pop()
-        return self._open("open_library", rest), {}
+    @abstractmethod
+    def _ask(self, request: tuple[Any, ...], limit: float | None = None) -> Any:
+        """Call a method of the Host. Only calls into the target have a limit of their own."""
 
-    def _open_declarations(self) -> tuple[Offer, dict[str, Terms]]:
-        declared, extends = self._open("read_declarations")
-        from distcheck.declare.validation import validated  # the catalog loads slowly
+    def _open(self, prepared: Any) -> Opened:
+        opened: Opened = self._ask(("open", prepared))
+        self._opening = "open", prepared
+        return opened
 
-        try:
-            if extends and self.isolated:
-                loading.load(self._spec.source)
-            checked = [validated(terms, self._spec.dtype) for terms in declared]
-        except BaseException:
-            self.close()
-            raise
-        offer = self._open("open_declarations", {terms.name: example for terms, example in checked})
-        return offer, {terms.name: terms for terms, _ in checked}
+    def _open_declarations(self) -> Opened:
+        declared, extends = self._ask(("read",))
+        from distcheck.declare.validation import validated  # The catalog is slow to load.
+
+        if extends and self.isolated:
+            loading.load(self._spec.source)
+        checked = {each.name: validated(each, self._spec.dtype) for each in declared}
+        opened = self._open({name: example for name, (_, example) in checked.items()})
+        narrowed = {
+            name: replace(each, domains=checked[name][0]) for name, each in opened.implementations.items()
+        }
+        return replace(opened, implementations=narrowed)
 
     def call(self, call: Call, limit: float) -> Any:
         if self.device == "cpu":
@@ -154,62 +143,25 @@ class PythonTarget(Target):
         return self._ask(("unreached", implementation)) if declared else None
 
     def show(self, call: Call) -> str:
-        return source.show(*self._entries[call.implementation], call)
+        return source.show(source.serving(self.implementations, call), call)
 
     def reproducer(self, claim: Claim, comment: str) -> tuple[str, str]:
-        return "python", reproducer(self._entries, claim, comment)
-
-
-def _implementation(adapter: Adapter, binding: Binding, terms: Terms | None) -> Implementation:
-    return Implementation(
-        name=binding.name,
-        methods=(
-            *(method for method in binding.methods if method not in binding.given),
-            *(["grad"] if binding.differentiable else []),
-            *(["rsample"] if binding.reparameterized else []),
-        ),
-        dtype=adapter.dtypes[0],
-        family=binding.family,
-        title=binding.title,
-        given=binding.given,
-        placed=tuple(method for method in binding.methods if PLACED + method in binding.variants),
-        time_share=TIME_SHARE if binding.title else 1,
-        pair=terms.pair if terms else None,
-        posterior=bool(terms and terms.posterior),
-        domains=terms.domains if terms else binding.domains,
-        conversion=binding.conversion,
-        limits=tuple(limit for limit in binding.limits if limit.dtype in (None, adapter.dtypes[0])),
-        declared=terms is not None,
-        origin=terms.origin if terms else "",
-        unknown=binding.unknown,
-        left_out=binding.left_out,
-        has_objects=bool(binding.build) and not (adapter.compiler or binding.given),
-        batched=binding.batched,
-        expands=binding.expands,
-        compiles=bool(adapter.compiler) and not terms,
-        reparameterized=binding.reparameterized,
-        runs_in_double=bool(adapter.double) and adapter.dtypes[0] == "float32",
-        memoryless=bool(terms and terms.memoryless),
-        accuracy=terms.accuracy if terms else binding.accuracy,
-        quantiles=terms.quantiles if terms else "up",
-        inferred=bool(terms and terms.inferred),
-        takes_generator=binding.takes_generator,
-        subnormals=adapter.subnormals,
-        effort=binding.effort,
-        recompiles=bool(binding.static),
-    )
+        return "python", reproducer(self.implementations, claim, comment)
 
 
 class IsolatedTarget(PythonTarget):
-    def __init__(self, spec: TargetSpec, library: bool) -> None:
+    def __init__(self, spec: TargetSpec, is_library: bool) -> None:
         self._process: Process | None = None
         self._memory = 0
         # A user's module may import what only this process's path leads to, as under pytest.
-        self._path = [] if library or spec.python else [os.path.abspath(entry) for entry in sys.path]
+        self._path = [] if is_library or spec.python else [os.path.abspath(entry) for entry in sys.path]
+        self._is_library = is_library
         self._forks = False
-        super().__init__(spec, library)
+        super().__init__(spec, is_library)
         # On macOS, system libraries do not survive a fork.
-        self._forks = sys.platform == "linux" and all(adapter.forks for adapter, _ in self._entries.values())
+        self._forks = sys.platform == "linux" and all(
+            each.runtime.forks for each in self.implementations.values()
+        )
 
     def close(self) -> None:
         if self._process:
@@ -234,7 +186,7 @@ class IsolatedTarget(PythonTarget):
         last = answer[-1][0] if request[0] == "call_each" and isinstance(answer, list) else answer
         if isinstance(last, Killed | DeviceFull):  # only a new process gets a sound and empty device
             self.close()
-        if isinstance(last, Stalled) and any(adapter.compiler for adapter, _ in self._entries.values()):
+        if isinstance(last, Stalled) and any(each.runtime.compiler for each in self.implementations.values()):
             self.close()  # the interrupted computation may go on in another thread
         if isinstance(answer, Exception):
             raise answer
@@ -254,14 +206,14 @@ class IsolatedTarget(PythonTarget):
             with process.watched(SETUP_SECONDS, SETUP_MEMORY):
                 if wire.GREETING not in process.stdout:  # start-up scripts may print before it
                     raise EOFError
-                wire.send(process.stdin, (self._spec, self._path))
+                wire.send(process.stdin, (self._spec, self._is_library, self._path))
         except Killed:
             raise
         except CallFailed as error:
             cause = process.stderr.splitlines()[-1] if process.stderr else error
             raise UsageError(f"{python} cannot run a target, which takes Python and NumPy: {cause}") from None
-        for request in self._opening:
-            answer, _ = self._exchange(process, request, None)
+        if self._opening:
+            answer, _ = self._exchange(process, self._opening, None)
             if isinstance(answer, Exception):
                 raise Crashed(f"the target did not start again: {answer}")
         return process
@@ -287,7 +239,7 @@ class IsolatedTarget(PythonTarget):
             raise watch.verdict or Killed("the process was ended from outside")
         if compiled and limit is not None and process.memory > self._memory + HOARD_BYTES:
             self.close()
-        elif limit is None and request[0].startswith("open"):
+        elif request[0] == "open":
             self._memory = process.memory
         return reply
 
@@ -297,10 +249,10 @@ class InProcessTarget(PythonTarget):
 
     isolated = False
 
-    def __init__(self, spec: TargetSpec, library: bool, timed: bool) -> None:
+    def __init__(self, spec: TargetSpec, is_library: bool, timed: bool) -> None:
         self._clock, self._timed = Clock(), timed
-        self._host = Host(spec, self._clock, traced=timed)
-        super().__init__(spec, library)
+        self._host = Host(spec, is_library, self._clock, traced=timed)
+        super().__init__(spec, is_library)
 
     def close(self) -> None:
         pass

@@ -24,13 +24,13 @@ def main() -> None:
     requests, replies = _take_channel()
     replies.write(b"\n" + wire.GREETING)
     replies.flush()
-    spec, path = wire.receive(requests)
+    spec, is_library, path = wire.receive(requests)
     _settle()
     for folder in reversed(path):
         loading.add_to_path(folder)
     clock = Clock(lambda message: wire.send(replies, message))
     _pause_for_imports(clock)
-    host = Host(spec, clock)
+    host = Host(spec, is_library, clock)
     with clock.interrupting(), contextlib.suppress(EOFError):
         while True:
             action, *args = wire.receive(requests)

@@ -1,7 +1,7 @@
-# The protocol's loop. The adapter's `seed`, `members` and `functions` go in the middle of the greeting.
+# The protocol's loop. The library's `seed`, `members` and `functions` go in the middle of the greeting.
 options(warn = -1)
 writeLines(c("distcheck 2 r float64", paste("version r", getRversion())))
-{adapter}
+{definitions}
 writeLines(c(sprintf("has %s", members()), "ready"))
 flush(stdout())
 

@@ -1,4 +1,4 @@
-# The protocol's loop. The adapter's `seed`, `members` and `functions` go in the middle of the greeting.
+# The protocol's loop. The library's `seed`, `members` and `functions` go in the middle of the greeting.
 println("distcheck 2 julia float64")
 println("version julia ", VERSION)
 for name in {packages}
@@ -6,7 +6,7 @@ for name in {packages}
     @eval using $(Symbol(name))
     println("version $name ", @eval pkgversion($(Symbol(name))))
 end
-{adapter}
+{definitions}
 foreach(name -> println("has ", name), members())
 println("ready")
 flush(stdout)

@@ -1,4 +1,4 @@
-// The protocol's loop. The adapter's `seed`, `members` and `functions` go in the middle of the greeting.
+// The protocol's loop. The library's `seed`, `members` and `functions` go in the middle of the greeting.
 console.log("distcheck 2 javascript float64");
 for (const name of {packages}) {
   try {
@@ -10,7 +10,7 @@ for (const name of {packages}) {
   }
 }
 console.log("version node", process.versions.node);
-{adapter}
+{definitions}
 members().forEach((name) => console.log("has", name));
 console.log("ready");
 

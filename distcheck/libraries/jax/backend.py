@@ -1,0 +1,46 @@
+"""How a user's own code runs if it computes with JAX."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+from distcheck.libraries.adapter import Backend
+from distcheck.libraries.jax.runtime import DOUBLE, GRADIENT, PATHWISE, RUNTIME
+from distcheck.model.implementation import Implementation
+
+EAGER = replace(RUNTIME, compiler="{function}", dry_run="", gradient=GRADIENT + PATHWISE, double=DOUBLE)
+"""A user's code is not put under jit, because it may branch on its parameters."""
+
+
+class JaxBackend(Backend):
+    key_names = ("key", "rng_key")
+    key = "jnp.asarray({rng})"
+    key_from_seed = "jax.random.PRNGKey(seed)"
+    setup = "import jax"
+
+    def is_array(self, value: Any) -> bool:
+        return isinstance(value, sys.modules["jax"].Array)
+
+    def default_dtype(self) -> str:
+        return "float64" if sys.modules["jax"].config.jax_enable_x64 else "float32"
+
+    def adapt(self, implementation: Implementation, discrete: bool) -> Implementation:
+        return replace(
+            implementation,
+            runtime=EAGER,
+            dtype=implementation.dtype or self.default_dtype(),
+            integers=(*implementation.integers, *(["x"] if discrete else [])),
+            differentiable=True,
+        )
+
+    def watch_compiler(self, begins: Callable[[], None], ends: Callable[[], None]) -> None:
+        def on_compile(action: Callable[[], None]) -> Callable[..., None]:
+            return lambda event, *args, **more: action() if event.startswith("/jax/core/compile/") else None
+
+        monitoring: Any = sys.modules.get("jax.monitoring")
+        if hasattr(monitoring, "register_scalar_listener"):  # Older releases announce only the end.
+            monitoring.register_scalar_listener(on_compile(begins))
+            monitoring.register_event_duration_secs_listener(on_compile(ends))

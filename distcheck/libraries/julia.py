@@ -1,0 +1,329 @@
+"""The samplers of Julia's standard library, and Distributions.jl. Templates are Julia."""
+
+import re
+from typing import Any
+
+from distcheck.domains import Domain, count, positive, real
+from distcheck.libraries.conventions import FINITE_LOGIT, LOGIT, SCALE, WIDTH, from_zero
+from distcheck.libraries.library import Library
+from distcheck.libraries.ranges import LOCATION, SHAPE, SHARE, SPREAD
+from distcheck.libraries.templates import only, spelled
+from distcheck.model.implementation import Conversion, Exclusion, Implementation, Runtime
+from distcheck.model.methods import QUANTILES
+from distcheck.model.spaces import covariance, sphere, vector
+
+METHODS = {
+    **spelled(
+        "@({dist}, {x})", "logpdf pdf cdf logcdf", sf="ccdf", logsf="logccdf", ppf="quantile", isf="cquantile"
+    ),
+    **spelled("@({dist})", "mean median mode skewness kurtosis entropy", variance="var", covariance="cov"),
+    "sample": "rand({dist}, {size})",
+}
+UNIVARIATE = " ".join(method for method in METHODS if method != "covariance")
+FUNCTIONS = "logpdf pdf cdf logcdf sf logsf ppf isf sample"
+VECTOR = "logpdf pdf mean variance covariance sample"
+
+CLOSED_KL = (
+    "Binomial Poisson Geometric NegativeBinomial Normal Exponential Beta Gamma Chisq LogNormal Laplace "
+    "InverseGamma MvNormal Chi Lindley LogUniform LogitNormal NormalCanon"
+)
+RANGES: dict[str, Domain] = {"mu": LOCATION, "sigma": SPREAD, "p": SHARE, "n": count(1, 30)}
+LINE, HALF_LINE, UNIT = "interval(-inf, inf)", "interval(0, inf)", "interval(0, 1)"
+KERNEL = "interval(mu - sigma, mu + sigma)"
+URN = "integers(max(n - failures, 0), min(successes, n))"
+
+INT64 = Exclusion("(low <= -2.0**63) | (high >= 2.0**63)", "the ends are passed as Int, which has 64 bits")
+OVERFLOW = Exclusion("sigma > 1e306", "scaling a standard draw could overflow, and that is not randn's doing")
+
+
+def sampler(family: str, name: str, draw: str, **more: Any) -> Implementation:
+    return Implementation(f"Random.{name}", family, {"sample": draw}, **more)
+
+
+def law(
+    family: str | None, build: str, methods: dict[str, str] | None = None, name: str = "", **more: Any
+) -> Implementation:
+    name, methods = name or build.partition("(")[0], methods or only(METHODS, UNIVARIATE)
+    if name in CLOSED_KL.split():
+        methods = methods | {"kl": "kldivergence({dist}, {other})"}
+    return Implementation(f"Distributions.{name}", family, methods, build, requires="Distributions", **more)
+
+
+def other(
+    build: str,
+    support: str,
+    methods: dict[str, str] | None = None,
+    name: str = "",
+    limits: tuple[Exclusion, ...] = (),
+    accuracy: dict[str, float] | None = None,
+    **ranges: Domain,
+) -> Implementation:
+    """A family outside the catalog. A parameter with no range has the usual one for its name."""
+    domains = {each: (RANGES | ranges).get(each, SHAPE) for each in re.findall(r"\{(\w+)\}", build)}
+    title = (name or build).partition("(")[0]
+    more = {"title": title, "domains": domains, "support": support, "accuracy": accuracy or {}}
+    return law(None, build, methods, name, limits=limits, **more)
+
+
+def refuses(when: str, message: str, *methods: str) -> Exclusion:
+    return Exclusion(when, f"Distributions.jl refuses it on purpose: {message}", methods)
+
+
+def having(statistics: str) -> dict[str, str]:
+    return only(METHODS, f"{FUNCTIONS} {statistics}")
+
+
+def without(names: str) -> dict[str, str]:
+    return {method: METHODS[method] for method in UNIVARIATE.split() if method not in names.split()}
+
+
+STANDARD = (
+    sampler("Uniform", "rand", "{low} .+ {width} .* rand({size})", conversion=WIDTH),
+    sampler("DiscreteUniform", "rand(range)", "rand({low}:{high}, {size})", limits=(INT64,)),
+    sampler("Normal", "randn", "{mu} .+ {sigma} .* randn({size})", limits=(OVERFLOW,)),
+    sampler("Exponential", "randexp", "randexp({size}) ./ {rate}"),
+    sampler("Bernoulli", "randsubseq", "(v -> (v[randsubseq(eachindex(v), {p})] .= 1; v))(zeros({size}))"),
+)
+
+DISTRIBUTIONS = (
+    law("Bernoulli", "Bernoulli({p})"),
+    law("Binomial", "Binomial({n}, {p})"),
+    law("Poisson", "Poisson({rate})"),
+    law(
+        "Geometric",
+        "Geometric({p})",
+        from_zero(only(METHODS, UNIVARIATE)) | {"sample": "rand({dist}, {size}) .+ 1"},
+    ),
+    law("NegativeBinomial", "NegativeBinomial({r}, {p})", without("entropy")),
+    law(
+        "Hypergeometric",
+        "Hypergeometric({K}, Int({others}), {n})",
+        conversion=Conversion({"others": "N - K"}, {"N": "K + others"}),
+    ),
+    law("BetaBinomial", "BetaBinomial({n}, {alpha}, {beta})"),
+    law("DiscreteUniform", "DiscreteUniform({low}, {high})", limits=(INT64,)),
+    law("Categorical", "DiscreteNonParametric(0:length({probs})-1, {probs})"),
+    law("Normal", "Normal({mu}, {sigma})"),
+    law("Exponential", "Exponential({scale})", conversion=SCALE),
+    law("Uniform", "Uniform({low}, {high})"),
+    law(
+        "Beta",
+        "Beta({alpha}, {beta})",
+        limits=(
+            refuses("(alpha <= 1) | (beta <= 1)", "mode is defined only when both shapes exceed 1", "mode"),
+        ),
+    ),
+    law("Gamma", "Gamma({shape}, {scale})", conversion=SCALE),
+    law("StudentT", "TDist({df})"),
+    law("ChiSquared", "Chisq({df})"),
+    law("F", "FDist({d1}, {d2})"),
+    law("LogNormal", "LogNormal({mu}, {sigma})"),
+    law("Laplace", "Laplace({loc}, {scale})"),
+    law("Cauchy", "Cauchy({loc}, {scale})"),
+    law("Logistic", "Logistic({loc}, {scale})"),
+    law("Gumbel", "Gumbel({loc}, {scale})"),
+    law("Weibull", "Weibull({shape}, {scale})"),
+    law("Pareto", "Pareto({alpha}, {xm})"),
+    law("InverseGamma", "InverseGamma({shape}, {scale})"),
+    law("InverseGaussian", "InverseGaussian({mu}, {lam})", without("entropy")),
+    law(
+        "TruncatedNormal",
+        "truncated(Normal({mu}, {sigma}), {low}, {high})",
+        without("skewness kurtosis"),
+        "Truncated(Normal)",
+    ),
+    law("Triangular", "TriangularDist({low}, {high}, {peak})"),
+    # Its var is the circular variance, which is not the catalog's.
+    law(
+        "VonMises",
+        "VonMises({mu}, {kappa})",
+        only(METHODS, "logpdf pdf cdf mean median mode entropy sample"),
+        limits=(refuses("kappa == 0", "its constructor requires a concentration above 0"),),
+    ),
+    law("Multinomial", "Multinomial({n}, {probs})", only(METHODS, f"{VECTOR} entropy")),
+    law("MultivariateNormal", "MvNormal({mu}, {cov})", only(METHODS, f"{VECTOR} entropy mode")),
+    law(
+        "Dirichlet",
+        "Dirichlet({alpha})",
+        only(METHODS, f"{VECTOR} entropy mode"),
+        limits=(refuses("np.min(alpha) <= 1", "it has a mode only when alpha[i] > 1 for all i", "mode"),),
+    ),
+    law(
+        "DirichletMultinomial",
+        "DirichletMultinomial({n}, {alpha})",
+        only(METHODS, VECTOR),
+        limits=(refuses("n == 0", "n must be a positive integer"),),
+    ),
+    law(
+        "Wishart",
+        "Wishart({df}, {scale})",
+        only(METHODS, "mean variance entropy mode")
+        | spelled("@({dist}, Matrix(reshape({x}, size({scale}))))", "logpdf pdf")
+        | {"sample": "stack(rand({dist}, {size}))"},
+        limits=(refuses("df <= len(scale) + 1", "mode is only defined when df > p + 1", "mode"),),
+    ),
+    law("Bernoulli", "BernoulliLogit({logit})", conversion=LOGIT, limits=(FINITE_LOGIT,)),
+)
+
+NONCENTRAL = positive(0.1, 20)
+OTHERS = (
+    other("Arcsine({mu}, {mu} + {sigma})", "interval(mu, mu + sigma)"),
+    other("BetaPrime({alpha}, {beta})", HALF_LINE, having("mean variance median mode skewness")),
+    other("Biweight({mu}, {sigma})", KERNEL, without("entropy")),
+    other("Chi({df})", HALF_LINE),
+    other("Cosine({mu}, {sigma})", KERNEL, without("entropy")),
+    other("Epanechnikov({mu}, {sigma})", KERNEL, without("entropy")),
+    other("Erlang({n}, {sigma})", HALF_LINE),
+    other("Frechet({alpha}, {sigma})", HALF_LINE),
+    other(
+        "GeneralizedExtremeValue({mu}, {sigma}, {xi})",
+        "interval(mu - sigma / xi, inf)",
+        name="GeneralizedExtremeValue(xi>0)",
+        xi=positive(0.01, 1),
+    ),
+    other(
+        "GeneralizedExtremeValue({mu}, {sigma}, -{xi})",
+        "interval(-inf, mu + sigma / xi)",
+        name="GeneralizedExtremeValue(xi<0)",
+        xi=positive(0.01, 0.9),
+    ),
+    other(
+        "GeneralizedPareto({mu}, {sigma}, {xi})",
+        "interval(mu, mu + sigma / max(-xi, 0))",
+        without("mode entropy"),
+        xi=real(-0.9, 1),
+    ),
+    other(
+        "JohnsonSU({mu}, {sigma}, {gamma}, {delta})",
+        LINE,
+        having("mean variance median"),
+        gamma=LOCATION,
+        delta=positive(0.7, 5),
+    ),
+    other("Kolmogorov()", HALF_LINE, having("mean variance median mode")),
+    other("Kumaraswamy({a}, {b})", UNIT),
+    other("Levy({mu}, {sigma})", "interval(mu, inf)"),
+    other("Lindley({theta})", HALF_LINE),
+    other("LogitNormal({mu}, {sigma})", UNIT, having("median")),
+    other("LogLogistic({sigma}, {beta})", HALF_LINE, without("skewness kurtosis")),
+    other(
+        "LogUniform({sigma}, {sigma} + {width})",
+        "interval(sigma, sigma + width)",
+        without("skewness kurtosis"),
+    ),
+    other("NoncentralBeta({alpha}, {beta}, {ncp})", UNIT, having("median"), ncp=NONCENTRAL),
+    other("NoncentralChisq({df}, {ncp})", HALF_LINE, without("mode entropy"), ncp=NONCENTRAL),
+    other("NoncentralF({d1}, {d2}, {ncp})", HALF_LINE, having("mean variance"), ncp=NONCENTRAL),
+    other("NoncentralT({df}, {ncp})", LINE, having("mean variance"), ncp=LOCATION),
+    other("NormalCanon({mu}, {precision})", LINE),
+    other(
+        "NormalInverseGaussian({mu}, abs({beta}) + {excess}, {beta}, {sigma})",
+        LINE,
+        only(METHODS, "logpdf pdf mean variance skewness kurtosis sample"),
+        beta=LOCATION,
+    ),
+    other("PGeneralizedGaussian({mu}, {sigma}, {power})", LINE, power=positive(0.5, 8)),
+    other("Rayleigh({sigma})", HALF_LINE),
+    other("Rician({nu}, {sigma})", HALF_LINE, having("mean variance mode"), nu=SPREAD),
+    other("Semicircle({sigma})", "interval(-sigma, sigma)", without("kurtosis")),
+    other(
+        "SkewedExponentialPower({mu}, {sigma}, {power}, {p})",
+        LINE,
+        without("entropy"),
+        power=positive(0.5, 8),
+    ),
+    other(
+        "SkewNormal({mu}, {sigma}, {alpha})",
+        LINE,
+        only(METHODS, "logpdf pdf mean variance skewness kurtosis sample"),
+        alpha=real(-10, 10),
+    ),
+    other("SymTriangularDist({mu}, {sigma})", KERNEL),
+    other("Triweight({mu}, {sigma})", KERNEL, without("entropy")),
+    other(
+        "Skellam({first}, {second})",
+        "integers(-inf, inf)",
+        only(METHODS, "logpdf pdf cdf mean variance skewness kurtosis sample"),
+    ),
+    other("PoissonBinomial({probs})", "integers(0, 5)", probs=vector(SHARE, 5)),
+    *(
+        other(
+            f"{name}NoncentralHypergeometric({{successes}}, {{failures}}, {{n}}, {{odds}})",
+            URN,
+            {
+                method: template if method in QUANTILES else template.replace("{x}", "Int({x})")
+                for method, template in having("mean variance mode").items()
+            },
+            successes=count(5, 30),
+            failures=count(6, 30),
+            n=count(1, 10),
+            odds=SPREAD,
+        )
+        for name in ("Fisher", "Wallenius")
+    ),
+    other(
+        "MvLogNormal({mu}, {cov} / 9)",
+        "vector(interval(0, inf), 2)",
+        only(METHODS, f"{VECTOR} entropy mode"),
+        mu=vector(LOCATION, 2),
+        cov=covariance(2),
+    ),
+    other(
+        "MvNormalCanon({h}, {precision})",
+        f"vector({LINE}, 2)",
+        only(METHODS, f"{VECTOR} entropy"),
+        h=vector(LOCATION, 2),
+        precision=covariance(2),
+    ),
+    other(
+        "MvTDist({df}, {mu}, {cov})",
+        f"vector({LINE}, 2)",
+        only(METHODS, f"{VECTOR} entropy mode"),
+        "GenericMvTDist",
+        df=positive(5, 20),
+        mu=vector(LOCATION, 2),
+        cov=covariance(2),
+    ),
+    other("VonMisesFisher({mu}, {kappa})", "sphere(3)", only(METHODS, "logpdf pdf sample"), mu=sphere(3)),
+)
+
+LEFT_OUT = {
+    "InverseWishart LKJ LKJCholesky MatrixBeta MatrixFDist MatrixNormal MatrixTDist": (
+        "its values are matrices that fill no box, and outside the catalog those are not judged"
+    ),
+    "KSDist KSOneSided": "it has only a cdf, which nothing can be compared with",
+    "Chernoff StudentizedRange": "each value is a nested integral, too slow for a verdict",
+    "EdgeworthMean EdgeworthSum EdgeworthZ": "it is an approximation, and no law",
+    "MvLogitNormal Soliton": "it has no binding yet",
+    "Dirac": "it has one value",
+    "MixtureModel UnivariateGMM Product OrderStatistic JointOrderStatistics": (
+        "it is made of other distributions, and no binding chooses those"
+    ),
+}
+MEMBERS = """begin
+    found = String[]
+    for name in (isdefined(Main, :Distributions) ? names(Distributions) : Symbol[])
+        isdefined(Distributions, name) && !Base.isdeprecated(Distributions, name) || continue
+        T = Base.unwrap_unionall(getfield(Distributions, name))
+        is_law = T isa DataType && T.name.wrapper <: Distribution && !isabstracttype(T)
+        is_law && nameof(T) == name && push!(found, "Distributions.$name")  # and not an alias
+    end
+    found
+end"""
+
+LIBRARY = Library(
+    Runtime("using Random", language="julia", seed="Random.seed!({seed})"),
+    STANDARD + DISTRIBUTIONS,
+    packages={"Distributions": "Distributions"},
+    notes=(
+        "The standard library's samplers of a standard law are shifted and scaled.",
+        "randsubseq keeps each index with probability p, so the kept ones are Bernoulli successes.",
+        "Not judged: the mode of SkewNormal, which its source calls an approximation.",
+        "The noncentral hypergeometric laws get Int points. At a float, Fisher's overflows the stack.",
+        "kldivergence is judged where it has a formula. Elsewhere it is a quadrature or a mean of draws.",
+    ),
+    prefix="Distributions.",
+    members=MEMBERS,
+    left_out=LEFT_OUT,
+    others=OTHERS,
+)

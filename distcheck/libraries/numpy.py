@@ -1,0 +1,242 @@
+"""The samplers of numpy.random.Generator and RandomState. NumPy has no densities."""
+
+import math
+from dataclasses import replace
+from typing import Any
+
+from distcheck.domains import Positive, positive, probability
+from distcheck.libraries.conventions import ANGLES, AROUND, RAYLEIGH, SCALE, WIDTH, with_law
+from distcheck.libraries.library import Library
+from distcheck.libraries.ranges import POSITIVE
+from distcheck.model.implementation import Conversion, Exclusion, Implementation, Runtime
+from distcheck.model.spaces import integers
+
+POISSON_RANGE = Exclusion(
+    "rate > 9.2233720e18", "NumPy's poisson documents a ValueError within 10 sigma of 2**63", ("sample",)
+)
+NEGATIVE_BINOMIAL_RANGE = Exclusion(
+    "(1 - p) * (r + 10 * np.sqrt(r)) > 9.2233720e18 * p",
+    "NumPy's negative_binomial documents a ValueError where its Poisson rate could come near 2**63",
+    ("sample",),
+)
+URN_RANGE = Exclusion(
+    "(K >= 10**9) | (N - K >= 10**9)", "NumPy's hypergeometric documents counts below 10**9", ("sample",)
+)
+
+
+def sampler(
+    family: str, name: str, args: str, form: str = "@", batched: bool = True, **more: Any
+) -> Implementation:
+    """`form` places the draw, `@`, where NumPy has only the standard law."""
+    draw = form.replace("@", f"{{rng}}.{name}({args}, size={{dims}})")
+    more.setdefault("dtype", "float64")
+    return Implementation(f"numpy.random.Generator.{name}", family, {"sample": draw}, batched=batched, **more)
+
+
+def single(family: str, name: str, args: str, form: str, **more: Any) -> Implementation:
+    """One of the few samplers that have separate code for float32."""
+    return sampler(family, name, args + "dtype=np.float32", form, False, dtype="float32", **more)
+
+
+BINDINGS = (
+    sampler("Binomial", "binomial", "{n}, {p}"),
+    sampler("Poisson", "poisson", "{rate}", limits=(POISSON_RANGE,)),
+    sampler("Geometric", "geometric", "{p}"),
+    sampler("NegativeBinomial", "negative_binomial", "{r}, {p}", limits=(NEGATIVE_BINOMIAL_RANGE,)),
+    sampler("Hypergeometric", "hypergeometric", "{K}, {N} - {K}, {n}", limits=(URN_RANGE,)),
+    sampler(
+        "DiscreteUniform",
+        "integers",
+        "{low}, {high}, endpoint=True",
+        limits=(Exclusion("(low < -(2**63)) | (high >= 2**63)", "integers documents its draws as int64"),),
+    ),
+    sampler("Zipf", "zipf", "{s}"),
+    sampler("Categorical", "choice", "len({probs}), p={probs}", batched=False),
+    sampler(
+        "Multinomial",
+        "multinomial",
+        "{n}, {probs}",
+        limits=(
+            Exclusion(
+                "n * abs(1 - np.sum(probs[:-1]) - probs[-1]) > 1e-9",
+                "multinomial documents that it replaces the last probability with what the others leave",
+            ),
+        ),
+    ),
+    sampler("Normal", "normal", "{mu}, {sigma}"),
+    sampler("Exponential", "exponential", "{scale}", conversion=SCALE),
+    sampler("Uniform", "uniform", "{low}, {high}"),
+    sampler("Beta", "beta", "{alpha}, {beta}"),
+    sampler("Gamma", "gamma", "{shape}, {scale}", conversion=SCALE),
+    sampler("StudentT", "standard_t", "{df}"),
+    sampler("ChiSquared", "chisquare", "{df}"),
+    sampler("F", "f", "{d1}, {d2}"),
+    sampler("LogNormal", "lognormal", "{mu}, {sigma}"),
+    sampler("Laplace", "laplace", "{loc}, {scale}"),
+    Implementation(
+        "numpy.random.Generator.standard_cauchy",
+        "Cauchy",
+        {"sample": "{loc} + {scale} * {rng}.standard_cauchy({dims})"},
+        dtype="float64",
+    ),
+    sampler("Logistic", "logistic", "{loc}, {scale}"),
+    sampler("Gumbel", "gumbel", "{loc}, {scale}"),
+    sampler("Weibull", "weibull", "{shape}", "{scale} * @"),
+    sampler("Pareto", "pareto", "{alpha}", "{xm} * (@ + 1)"),
+    sampler("InverseGaussian", "wald", "{mu}, {lam}"),
+    sampler("Triangular", "triangular", "{low}, {peak}, {high}"),
+    sampler(
+        "VonMises", "vonmises", "{mu}, {kappa}", after={"sample": "around({value}, {mu})"}, helpers=AROUND
+    ),
+    sampler("MultivariateNormal", "multivariate_normal", "{mu}, {cov}", batched=False),
+    sampler("Dirichlet", "dirichlet", "{alpha}", batched=False),
+    single("Normal", "standard_normal", "", "{mu} + {sigma} * @"),
+    single("Exponential", "standard_exponential", "", "@ / {rate}"),
+    single("Uniform", "random", "", "{low} + {width} * @", conversion=WIDTH),
+    single("Gamma", "standard_gamma", "{shape}, ", "@ / {rate}"),
+)
+
+# The rest is audited only with the whole library.
+
+# Each is a Poisson mixture of the central law, as NumPy's documentation gives it.
+NONCENTRAL = """
+import math
+
+lgamma, j = np.vectorize(math.lgamma, "d"), np.arange(200)
+
+
+def mixed(logs, nonc):
+    weights = np.where(j, j * np.log(nonc / 2), 0) - nonc / 2 - lgamma(j + 1)
+    top = np.max(logs + weights, axis=-1)
+    return top + np.log(np.sum(np.exp(logs + weights - top[..., None]), axis=-1))
+
+
+def chisquare(x, df, nonc):
+    a, x = df / 2 + j, np.expand_dims(x, -1)
+    return mixed((a - 1) * np.log(x / 2) - x / 2 - np.log(2) - lgamma(a), nonc)
+
+
+def f(x, dfnum, dfden, nonc):
+    a, b, x = dfnum / 2 + j, dfden / 2, np.expand_dims(x, -1)
+    odds, beta = dfnum * x / dfden, lgamma(a) + lgamma(b) - lgamma(a + b)
+    return mixed(a * np.log(odds) - (a + b) * np.log1p(odds) - np.log(x) - beta, nonc)
+"""
+DEGREES = positive(0.1, 100)
+NONCENTRALITY = Positive(0.01, 100, 4, (0,), None)
+"""At 100, the terms beyond the 200 of NONCENTRAL weigh less than 1e-50."""
+
+
+def uncatalogued(name: str, law: str, **more: Any) -> Implementation:
+    args = ", ".join(f"{{{parameter}}}" for parameter in more["domains"])
+    return with_law(sampler("", name, args, **more), law)
+
+
+def colour(method: str) -> Implementation:
+    """The middle colour of three, whose count is hypergeometric."""
+    urn = "[({N} - {K}) // 2, {K}, ({N} - {K} + 1) // 2]"
+    limit = Exclusion(
+        "N >= 10**9" if method == "marginals" else "N > 10**7",
+        "multivariate_hypergeometric documents a total below 10**9, and for count an array of that length",
+    )
+    args = f"{urn}, {{n}}, method={method!r}"
+    effort = 1 if method == "marginals" else 0.05
+    binding = sampler(
+        "Hypergeometric",
+        "multivariate_hypergeometric",
+        args,
+        "@[:, 1]",
+        False,
+        limits=(limit,),
+        effort=effort,
+    )
+    return replace(binding, name=f"{binding.name}({method})")
+
+
+def standard(family: str, name: str, args: str, form: str, remark: str = "", **more: Any) -> Implementation:
+    binding = sampler(family, name, args + "dtype=np.float64", form, False, **more)
+    return replace(binding, name=binding.name + remark)
+
+
+GENERATOR = (
+    sampler("Beta", "power", "{a}", conversion=Conversion({"a": "alpha"}, {"alpha": "a", "beta": "1"})),
+    sampler("Weibull", "rayleigh", "{sigma}", conversion=RAYLEIGH),
+    uncatalogued(
+        "logseries",
+        "{x} * np.log({p}) - np.log(-np.log1p(-{p}) * {x})",
+        domains={"p": probability(0.001, 0.999)},
+        support=integers(1, math.inf),
+    ),
+    uncatalogued(
+        "noncentral_chisquare",
+        "chisquare({x}, {df}, {nonc})",
+        domains={"df": DEGREES, "nonc": NONCENTRALITY},
+        support=POSITIVE,
+        helpers=NONCENTRAL,
+    ),
+    uncatalogued(
+        "noncentral_f",
+        "f({x}, {dfnum}, {dfden}, {nonc})",
+        domains={"dfnum": DEGREES, "dfden": positive(1, 100), "nonc": NONCENTRALITY},
+        support=POSITIVE,
+        helpers=NONCENTRAL,
+    ),
+)
+ONLY_GENERATOR = (
+    colour("marginals"),
+    colour("count"),
+    standard("Normal", "standard_normal", "", "{mu} + {sigma} * @"),
+    standard("Exponential", "standard_exponential", "", "@ / {rate}"),
+    standard("Exponential", "standard_exponential", "method='inv', ", "@ / {rate}", "(inv)"),
+    standard("Uniform", "random", "", "{low} + {width} * @", conversion=WIDTH),
+    standard("Gamma", "standard_gamma", "{shape}, ", "@ / {rate}"),
+)
+
+
+LEGACY_LIMITS = {"hypergeometric": (Exclusion("n == 0", "RandomState documents nsample as at least 1"),)}
+UNBATCHED = ("multinomial",)
+"""RandomState documents one count and one vector for these."""
+
+
+def legacy(binding: Implementation) -> Implementation:
+    """RandomState keeps algorithms of its own. On our bit generator, no two seeds give it one stream."""
+    draw = binding.templates["sample"].replace("{rng}", "np.random.RandomState({rng}.bit_generator)")
+    draw = draw.replace(".integers(", ".randint(").replace(", endpoint=True", " + 1")
+    name = binding.name.replace("Generator", "RandomState").replace(".integers", ".randint")
+    member = name.rpartition(".")[2]
+    return replace(
+        binding,
+        name=name,
+        templates={**binding.templates, "sample": draw},
+        limits=(*binding.limits, *LEGACY_LIMITS.get(member, ())),
+        batched=binding.batched and member not in UNBATCHED,
+    )
+
+
+LIBRARY = Library(
+    Runtime(forks=True),
+    BINDINGS,
+    dtypes=("float64", "float32"),
+    notes=(
+        "Samplers of a standard law are shifted and scaled, as NumPy's documentation shows.",
+        "pareto draws from the Lomax law, so 1 is added before scaling, as its documentation says.",
+        "Not judged: shuffle, permutation, bytes and the bit generators themselves.",
+        ANGLES,
+    ),
+    prefix="numpy.random.",
+    members="[f'numpy.random.{kind}.{name}' for kind in ('Generator', 'RandomState') "
+    "for name in dir(getattr(np.random, kind)) if name[0] != '_']",
+    ignored="bit_generator bytes get_state permutation permuted seed set_state shuffle spawn",
+    left_out={
+        "RandomState.rand RandomState.randn RandomState.random RandomState.random_sample "
+        "RandomState.random_integers RandomState.tomaxint RandomState.standard_normal "
+        "RandomState.standard_exponential RandomState.standard_gamma": (
+            "it is another form of a sampler that is audited"
+        )
+    },
+    others=(
+        *GENERATOR,
+        *ONLY_GENERATOR,
+        *(legacy(each) for each in (*BINDINGS, *GENERATOR) if each.dtype == "float64"),
+    ),
+    other_notes=("power and rayleigh are judged as a Beta and a Weibull with one shape fixed.",),
+)

@@ -1,0 +1,48 @@
+"""numpyro.distributions, under jit and with its default validation on."""
+
+from dataclasses import replace
+
+from distcheck.libraries.conventions import ANGLES
+from distcheck.libraries.jax.runtime import DTYPES, RUNTIME, UNDER_JIT
+from distcheck.libraries.library import Library
+from distcheck.libraries.numpyro.adapter import SETUP, NumpyroAdapter
+from distcheck.libraries.numpyro.catalog import BINDINGS, CDF_OF_SAMPLES
+from distcheck.libraries.numpyro.recipes import HELPERS, RECIPES
+
+LIBRARY = Library(
+    replace(RUNTIME, setup=SETUP),
+    BINDINGS,
+    packages={"numpyro": "numpyro", "jax": "jax"},
+    dtypes=DTYPES,
+    notes=(
+        UNDER_JIT,
+        "Geometric counts failures, as documented, so its values are moved up by 1.",
+        "NegativeBinomial counts successes, as documented, so it is given 1 - p.",
+        "Quantiles that NumPyro takes from TensorFlow Probability are not judged.",
+        "The moments of Categorical are NaN by design, and VonMises's are circular: neither is judged.",
+        ANGLES,
+    ),
+    adapter=NumpyroAdapter(),
+    prefix="numpyro.distributions.",
+    alias="D",
+    ignored="BernoulliLogits BernoulliProbs BinomialLogits BinomialProbs CategoricalLogits CategoricalProbs "
+    "GeometricLogits GeometricProbs MultinomialLogits MultinomialProbs NegativeBinomialLogits "
+    "NegativeBinomialProbs",
+    left_out={
+        "GaussianCopulaBeta": "its sampler needs TensorFlow Probability",
+        "Delta": "it has all its mass at one point",
+        "ImproperUniform Unit MaskedDistribution": "its log_prob is a factor of a model, and no density",
+        "LeftCensoredDistribution RightCensoredDistribution IntervalCensoredDistribution": (
+            "its log_prob is the likelihood of a censored observation, and no density"
+        ),
+        "ExpandedDistribution": "it is audited as what `expand` gives",
+        "TruncatedPolyaGamma": "its source calls both its density and its sampler approximations",
+    },
+    recipes=RECIPES,
+    recipe_limits=(CDF_OF_SAMPLES,),
+    recipe_helpers=HELPERS,
+    other_notes=(
+        "Not judged, as they mean something else: the moments of OrderedLogistic, the mean of "
+        "ProjectedNormal and the covariance_matrix of MultivariateStudentT.",
+    ),
+)

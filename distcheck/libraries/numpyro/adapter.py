@@ -1,0 +1,49 @@
+"""How the objects of numpyro.distributions are read and called."""
+
+from __future__ import annotations
+
+import sys
+from dataclasses import replace
+from typing import Any
+
+from distcheck.domains import Count
+from distcheck.libraries.adapter import Dialect, Specimen
+from distcheck.libraries.jax import runtime as jax
+from distcheck.libraries.jax.backend import JaxBackend
+from distcheck.libraries.numpyro.catalog import METHODS
+from distcheck.libraries.tensors import TensorAdapter
+from distcheck.model.implementation import Implementation
+
+SETUP = f"import numpyro.distributions as D\n{jax.SETUP}"
+
+
+class NumpyroAdapter(TensorAdapter):
+    library = "numpyro"
+    templates = METHODS
+
+    def adapt(self, implementation: Implementation, specimen: Specimen) -> Implementation:
+        implementation = JaxBackend().adapt(implementation, specimen.discrete)
+        implementation = self.with_methods(implementation, specimen, {})
+        implementation = replace(implementation, runtime=replace(implementation.runtime, setup=SETUP))
+        if not self.is_subclass(specimen.subject):
+            return replace(implementation, differentiable=False)
+        batched = self.takes_batches(specimen)
+        pathwise = [name for name in specimen.params if name in specimen.built.reparametrized_params]
+        return replace(
+            implementation,
+            batched=batched,
+            expands=batched,
+            reparameterized=() if specimen.discrete else tuple(pathwise),
+            variants={"rsample": "{dist}.sample({rng})"},
+        )
+
+    def adapt_member(self, implementation: Implementation, specimen: Specimen) -> Implementation:
+        counts = [name for name, domain in implementation.domains.items() if isinstance(domain, Count)]
+        implementation = replace(implementation, integers=(*counts, *(["x"] if specimen.discrete else [])))
+        names = {"jax": sys.modules["jax"], "D": sys.modules["numpyro.distributions"]}
+        # Tracing a method tells whether it is implemented, and compiles nothing.
+        return self.with_member_methods(implementation, specimen, names, "jax.eval_shape(lambda: @)")
+
+    def dialect(self, built: Any) -> Dialect:
+        draws = f"dist.sample({JaxBackend.key_from_seed}, (size,))"
+        return Dialect(draws, "np.array(dist.log_prob(point))", setup=JaxBackend.setup, single=True)

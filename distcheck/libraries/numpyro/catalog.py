@@ -1,0 +1,146 @@
+"""The catalog's families in numpyro.distributions."""
+
+from dataclasses import replace
+from typing import Any
+
+from distcheck.libraries.conventions import (
+    AROUND,
+    COMPLEMENT,
+    FINITE_LOGIT,
+    LOGITS,
+    both_forms,
+    from_zero,
+)
+from distcheck.libraries.jax.runtime import GEOMETRIC_RANGE, POISSON_RANGE, REJECTION, whole_numbers
+from distcheck.libraries.templates import only, spelled
+from distcheck.model.implementation import Exclusion, Implementation
+
+PRINCIPAL = '''
+def principal(angle):
+    """The same angle in [-pi, pi], which is the documented support."""
+    return jnp.where(abs(angle) > np.pi, (angle + np.pi) % (2 * np.pi) - np.pi, angle)
+'''
+
+METHODS = {
+    **spelled("{dist}.@({x})", "cdf", logpdf="log_prob", logcdf="log_cdf", ppf="icdf"),
+    **spelled("{dist}.@", "mean variance mode"),
+    "entropy": "{dist}.entropy()",
+    "kl": "D.kl_divergence({dist}, {other})",
+    "sample": "{dist}.sample({rng}, ({size},))",
+}
+MOMENTS = "mean variance"
+USUAL = f"{MOMENTS} entropy"
+EVERY = f"{USUAL} cdf ppf"
+
+CDF_OF_SAMPLES = Exclusion(
+    "outside",
+    "NumPyro documents the argument of cdf as samples from the distribution",
+    ("cdf", "logcdf"),
+    warns=True,
+)
+CDF_EVERYWHERE = ("Uniform", "DiscreteUniform", "TruncatedNormal")
+"""The classes whose own cdf provides for points outside the support."""
+FINITE = "NumPyro constrains logits to be finite"
+"""Under jit, its validation cannot refuse the others."""
+
+EXPANDED = ("Bernoulli", "Categorical", "Normal", "Uniform", "MultivariateNormal")
+"""One class serves `expand` for all, and each try compiles anew. These cover its kinds of values."""
+VECTOR: dict[str, Any] = {"differentiable": False}
+TRIALS: dict[str, Any] = {"integers": ("n",), "limits": whole_numbers("n", ())}
+# These samplers make one categorical draw for each trial, and so must know the count when they compile.
+TALLIES = TRIALS | VECTOR | {"static": ("n",), "batched": False, "effort": 0.01}
+
+
+def bind(family: str, call: str, methods: str, **more: Any) -> Implementation:
+    """Every class has log_prob and sample beside `methods`."""
+    name = call.partition("(")[0]
+    chosen = only(METHODS, f"logpdf sample {methods}")
+    chosen = from_zero(chosen) if family == "Geometric" else chosen
+    more = {
+        "batched": True,
+        "expands": name in EXPANDED,
+        "differentiable": True,
+        "requires": f"D.{name}",
+        **more,
+    }
+    if "cdf" in chosen and name not in CDF_EVERYWHERE:
+        more["limits"] = (*more.get("limits", ()), CDF_OF_SAMPLES)
+    return Implementation(f"numpyro.distributions.{name}", family, chosen, f"D.{call}", **more)
+
+
+def by_probability(
+    family: str, call: str, methods: str, **more: Any
+) -> tuple[Implementation, Implementation]:
+    plain, by_logits = both_forms(bind(family, call, methods, **more), "probs=@", "logits=@")
+    infinite = "min(probs) == 0" if by_logits.conversion is LOGITS else FINITE_LOGIT.when
+    return plain, replace(by_logits, limits=(*plain.limits, Exclusion(infinite, FINITE)))
+
+
+_CATEGORICAL = by_probability("Categorical", "Categorical(@)", "entropy", integers=("x",))
+_NEGATIVE_BINOMIAL = by_probability(
+    "NegativeBinomial",
+    "NegativeBinomial({r}, @)",
+    f"{MOMENTS} cdf",
+    conversion=COMPLEMENT,
+    limits=whole_numbers("(r + 10 * np.sqrt(r) + 40) / p"),
+    effort=REJECTION,
+)
+_VON_MISES = bind(
+    "VonMises",
+    "VonMises({mu}, {kappa})",
+    "",
+    after={"sample": "around({value}, {mu})"},
+    helpers=AROUND + "\n" + PRINCIPAL,
+    limits=(Exclusion("kappa == 0", "VonMises constrains its concentration to be positive"),),
+    effort=REJECTION,
+)
+
+BINDINGS = (
+    *by_probability("Bernoulli", "Bernoulli(@)", USUAL),
+    *by_probability("Binomial", "Binomial({n}, @)", MOMENTS, effort=REJECTION, **TRIALS),
+    *by_probability("Geometric", "Geometric(@)", USUAL, limits=GEOMETRIC_RANGE),
+    *by_probability("Multinomial", "Multinomial({n}, @)", MOMENTS, **TALLIES),
+    *_NEGATIVE_BINOMIAL,
+    replace(_CATEGORICAL[0], templates=only(METHODS, "logpdf sample entropy kl")),
+    _CATEGORICAL[1],
+    bind("Poisson", "Poisson({rate})", f"{MOMENTS} cdf", limits=POISSON_RANGE, effort=REJECTION),
+    bind("BetaBinomial", "BetaBinomial({alpha}, {beta}, {n})", MOMENTS, effort=REJECTION, **TRIALS),
+    bind(
+        "DiscreteUniform",
+        "DiscreteUniform({low}, {high})",
+        EVERY,
+        integers=("low", "high"),
+        limits=(
+            *whole_numbers("max(abs(low), abs(high) + 1, high - low + 1)", ()),
+            Exclusion(
+                "x < 1",
+                "icdf documents the formula a + u (b - a + 1) - 1, with no rounding",
+                ("ppf",),
+                warns=True,
+            ),
+        ),
+        differentiable=False,
+    ),
+    bind("DirichletMultinomial", "DirichletMultinomial({alpha}, {n})", MOMENTS, **TALLIES),
+    bind("Normal", "Normal({mu}, {sigma})", f"{EVERY} logcdf kl"),
+    bind("Exponential", "Exponential({rate})", EVERY),
+    bind("Uniform", "Uniform({low}, {high})", EVERY),
+    bind("Beta", "Beta({alpha}, {beta})", f"{USUAL} cdf kl", effort=REJECTION),
+    bind("Gamma", "Gamma({shape}, {rate})", f"{USUAL} cdf kl", effort=REJECTION),
+    bind("StudentT", "StudentT({df})", f"{USUAL} cdf", effort=REJECTION),
+    bind("ChiSquared", "Chi2({df})", f"{USUAL} cdf kl", effort=REJECTION),
+    bind("LogNormal", "LogNormal({mu}, {sigma})", EVERY),
+    bind("Laplace", "Laplace({loc}, {scale})", EVERY),
+    bind("Cauchy", "Cauchy({loc}, {scale})", EVERY),
+    bind("Logistic", "Logistic({loc}, {scale})", EVERY),
+    bind("Gumbel", "Gumbel({loc}, {scale})", f"{MOMENTS} cdf ppf"),
+    bind("Weibull", "Weibull({scale}, {shape})", f"{USUAL} cdf"),
+    bind("Pareto", "Pareto({xm}, {alpha})", EVERY),
+    bind("InverseGamma", "InverseGamma({shape}, {scale})", f"{USUAL} cdf", effort=REJECTION),
+    bind("HalfNormal", "HalfNormal({sigma})", f"{MOMENTS} cdf ppf"),
+    bind("TruncatedNormal", "TruncatedNormal({mu}, {sigma}, low={low}, high={high})", f"{MOMENTS} cdf ppf"),
+    replace(_VON_MISES, templates={**_VON_MISES.templates, "logpdf": "{dist}.log_prob(principal({x}))"}),
+    bind("MultivariateNormal", "MultivariateNormal({mu}, {cov})", f"{USUAL} kl"),
+    bind("Dirichlet", "Dirichlet({alpha})", f"{USUAL} kl", effort=REJECTION / 4),
+    bind("Wishart", "Wishart({df}, {scale})", USUAL, effort=REJECTION / 4, **VECTOR),
+)

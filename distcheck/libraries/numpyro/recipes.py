@@ -1,0 +1,209 @@
+"""The rest of numpyro.distributions. A class that is not named here takes its ranges from its constraints."""
+
+import math
+
+from distcheck.domains import Domain, Real, Support, positive, real
+from distcheck.libraries.jax.runtime import REJECTION
+from distcheck.libraries.library import Recipe
+from distcheck.libraries.numpyro.catalog import METHODS
+from distcheck.libraries.ranges import (
+    ANGLE,
+    BELOW,
+    CHOLESKY,
+    CORRELATIONS,
+    LINE,
+    LOCATION,
+    LOCATIONS,
+    LOGITS,
+    POSITIVE,
+    SHAPE,
+    SHARE,
+    SPREAD,
+    SPREADS,
+    TRIANGLE,
+    WINDOW,
+)
+from distcheck.model.implementation import Exclusion
+from distcheck.model.spaces import covariance, interval, ordered, vector
+
+NORMAL, GAMMA = "D.Normal({mu}, {sigma})", "D.Gamma({shape}, {rate})"
+OF_NORMAL = {"mu": real(-1, 1), "sigma": positive(1, 3)}
+OF_GAMMA = {"shape": positive(0.5, 5), "rate": positive(0.3, 2)}
+CUT = {"low": positive(0.1, 2), "width": positive(0.5, 10)}
+BETWEEN = "low={low}, high={low} + {width}"
+MEAN = {"mean": positive(0.5, 100), "concentration": SHAPE}
+HURDLE = interval(0, math.inf, atoms=[0])
+WISHART = {"df": positive(2, 20), "scale": covariance(2)}
+HELPERS = '''
+def correlation_factor(x):
+    """The Cholesky factor of a 3 by 3 correlation matrix, from its entries below the diagonal."""
+    a, b, c = jnp.moveaxis(x, -1, 0)
+    rows = [[1 + 0 * a, 0 * a, 0 * a], [a, jnp.sqrt(1 - a * a), 0 * a], [b, c, jnp.sqrt(1 - b * b - c * c)]]
+    return jnp.moveaxis(jnp.array(rows), (0, 1), (-2, -1))
+
+
+def lower(x):
+    """A lower triangular 2 by 2 matrix, from its three entries."""
+    return jnp.insert(x, 1, 0, axis=-1).reshape(*x.shape[:-1], 2, 2)
+'''
+
+
+def charted(args: str, ranges: dict[str, Domain], support: Support, logpdf: str, draws: str) -> Recipe:
+    """A law that is judged by way of its free coordinates. In `draws`, `@` stands for its own."""
+    methods = {"logpdf": logpdf, "sample": draws.replace("@", METHODS["sample"])}
+    return Recipe(args, ranges, support=support, templates=methods, effort=REJECTION)
+
+
+def factors(args: str) -> Recipe:
+    return charted(args, WISHART, CHOLESKY, "{dist}.log_prob(lower({x}))", f"@{TRIANGLE}")
+
+
+def matrix(args: str, ranges: dict[str, Domain]) -> Recipe:
+    logpdf = "{dist}.log_prob({x}.reshape(*{x}.shape[:-1], 2, 2))"
+    return charted(args, ranges, vector(LINE, 4), logpdf, "@.reshape(-1, 4)")
+
+
+def correlation_factors(method: str) -> Recipe:
+    logpdf = (
+        "jnp.where(jnp.sum({x}[..., 1:] ** 2, -1) < 1, {dist}.log_prob(correlation_factor({x})), -np.inf)"
+    )
+    ranges: dict[str, Domain] = {"concentration": positive(1, 10)}
+    return charted(f"3, {{concentration}}, {method!r}", ranges, CORRELATIONS, logpdf, f"@{BELOW}")
+
+
+def transformed(transform: str, **ranges: Domain) -> Recipe:
+    return Recipe(
+        f"{NORMAL}, D.transforms.{transform}", {"mu": real(-2, 2), "sigma": positive(0.3, 1.5), **ranges}
+    )
+
+
+MIXTURE = Recipe(
+    f"D.Categorical(logits={{logits}}), {NORMAL}", {"logits": LOGITS, "mu": LOCATIONS, "sigma": SPREADS}
+)
+
+RECIPES = {
+    # Parameters that bound each other, or that state no constraint.
+    "LogUniform": Recipe(
+        "{low}, {low} * {ratio}", {"low": positive(0.01, 100), "ratio": positive(1.5, 1000)}
+    ),
+    "DoublyTruncatedPowerLaw": Recipe(
+        f"{{alpha}}, {BETWEEN}", {"alpha": Real(-4, 4, 1.5, (-1,), None), **CUT}
+    ),
+    "LowerTruncatedPowerLaw": Recipe(domains={"alpha": real(-10, -1.5)}),
+    "OrderedLogistic": Recipe(domains={"cutpoints": ordered(LOCATION, 3)}),
+    "BetaNegativeBinomial": Recipe(
+        domains={"concentration1": positive(2, 20), "concentration0": positive(2, 20)}
+    ),
+    "RelaxedBernoulliLogits": Recipe(domains={"temperature": positive(2, 5)}),
+    "Kumaraswamy": Recipe(
+        limits=(Exclusion("True", "its KL to a Beta is a Taylor series of 10 terms", ("kl",), warns=True),)
+    ),
+    # Truncated laws.
+    "LeftTruncatedDistribution": Recipe(f"{NORMAL}, {{low}}", {**OF_NORMAL, "low": WINDOW["low"]}),
+    "RightTruncatedDistribution": Recipe(f"{NORMAL}, {{high}}", {**OF_NORMAL, "high": WINDOW["low"]}),
+    "TwoSidedTruncatedDistribution": Recipe(f"D.Logistic({{mu}}, {{sigma}}), {BETWEEN}", OF_NORMAL | WINDOW),
+    "TruncatedCauchy": Recipe(
+        f"{{mu}}, {{sigma}}, {BETWEEN}",
+        OF_NORMAL | WINDOW,
+        unjudged={"mean variance": "its source gives NaN for any truncated Cauchy"},
+    ),
+    "LeftTruncatedGamma": Recipe(f"{GAMMA}, {{low}}", {**OF_GAMMA, "low": CUT["low"]}),
+    "RightTruncatedGamma": Recipe(f"{GAMMA}, {{high}}", {**OF_GAMMA, "high": positive(1, 10)}),
+    "TwoSidedTruncatedGamma": Recipe(f"{GAMMA}, {BETWEEN}", OF_GAMMA | CUT),
+    # Extra zeros.
+    "ZeroInflatedProbs": Recipe("D.Geometric({p}), {gate}", {"p": SHARE, "gate": SHARE}),
+    "ZeroInflatedLogits": Recipe(
+        "D.Poisson({rate}), {logit}", {"rate": positive(0.5, 100), "logit": LOCATION}
+    ),
+    "ZeroInflatedNegativeBinomial2": Recipe("{mean}, {concentration}, gate={gate}", {**MEAN, "gate": SHARE}),
+    "HurdleProbs": Recipe("D.Geometric({p}), {gate}", {"p": SHARE, "gate": SHARE}),
+    "HurdleLogits": Recipe("D.Poisson({rate}), {logit}", {"rate": positive(0.5, 100), "logit": LOCATION}),
+    "HurdleNegativeBinomial2": Recipe("{gate}, {mean}, {concentration}", {"gate": SHARE, **MEAN}),
+    "HurdleGamma": Recipe(support=HURDLE),
+    "HurdleLogNormal": Recipe(support=HURDLE),
+    # Laws that are made of others.
+    "FoldedDistribution": Recipe(NORMAL, {"mu": LOCATION, "sigma": SPREAD}, support=POSITIVE),
+    "Independent": Recipe(f"{NORMAL}, 1", {"mu": LOCATIONS, "sigma": SPREADS}),
+    "MixtureSameFamily": MIXTURE,
+    "MixtureGeneral": Recipe(
+        f"D.Categorical(jnp.array([{{p}}, 1 - {{p}}])), [{NORMAL}, D.Laplace(-1.0, {{scale}})]",
+        {"p": SHARE, "mu": LOCATION, "sigma": SPREAD, "scale": SPREAD},
+    ),
+    "TransformedDistribution(affine)": transformed(
+        "AffineTransform({shift}, -{stretch})", shift=LOCATION, stretch=SPREAD
+    ),
+    "TransformedDistribution(sigmoid)": transformed("SigmoidTransform()"),
+    "TransformedDistribution(softplus)": transformed("SoftplusTransform()"),
+    "GaussianCopula": Recipe(
+        f"{NORMAL}, jnp.array([[1, {{rho}}], [{{rho}}, 1]])", {**OF_NORMAL, "rho": real(-0.9, 0.9)}
+    ),
+    # Angles.
+    "SineBivariateVonMises": Recipe(
+        "{phi}, {psi}, {first}, {second}, weighted_correlation={rho}",
+        {"phi": ANGLE, "psi": ANGLE, "first": SHAPE, "second": SHAPE, "rho": real(-0.9, 0.9)},
+        unjudged={"mean": "it is the circular mean"},
+        effort=REJECTION / 4,
+    ),
+    "SineSkewed": Recipe(
+        "D.VonMises({mu}, {kappa}).expand([1]).to_event(1), jnp.array([{skewness}])",
+        {"mu": ANGLE, "kappa": SHAPE, "skewness": real(-0.9, 0.9)},
+        unjudged={"mean": "it is documented as that of the base distribution"},
+    ),
+    # Vectors.
+    "MultivariateStudentT": Recipe(
+        "{df}, {loc}, jnp.linalg.cholesky({shape})",
+        {"df": positive(1, 50), "loc": LOCATIONS, "shape": covariance(3)},
+    ),
+    "LowRankMultivariateNormal": Recipe(domains={"cov_factor": vector(vector(real(-2, 2), 2), 3)}),
+    "CirculantNormal": Recipe(
+        "jnp.arange(4.0), covariance_rfft=jnp.asarray({spectrum})", {"spectrum": SPREADS}
+    ),
+    "GaussianRandomWalk": Recipe("{scale}, 4", {"scale": SPREAD}),
+    "CAR": Recipe(
+        "{loc}, {correlation}, {precision}, jnp.array([[0.0, 1, 0], [1, 0, 1], [0, 1, 0]])",
+        {"loc": LOCATIONS, "correlation": real(-0.9, 0.9), "precision": SPREAD},
+    ),
+    "EulerMaruyama": Recipe(
+        "jnp.array([0, 0.5, 1.5]), lambda state, time: (-{pull} * state, {sigma}), D.Normal()",
+        {"pull": positive(0.1, 1), "sigma": SPREAD},
+    ),
+    # A density on the plane of sum 0 is sqrt(3) times as high by the first two entries.
+    "ZeroSumNormal": Recipe(
+        "{scale}, (3,)",
+        {"scale": SPREAD},
+        support=vector(LINE, 2),
+        templates={
+            "logpdf": "{dist}.log_prob(jnp.append({x}, -{x}.sum(-1, keepdims=True), -1)) + np.log(3) / 2",
+            "sample": f"{METHODS['sample']}[:, :2]",
+            "mean": "{dist}.mean[:2]",
+            "variance": "{dist}.variance[:2]",
+        },
+    ),
+    # Matrices.
+    "MatrixNormal": matrix(
+        "{loc}, jnp.linalg.cholesky({rows}), jnp.linalg.cholesky({columns})",
+        {"loc": vector(vector(LOCATION, 2), 2), "rows": covariance(2), "columns": covariance(2)},
+    ),
+    "GaussianStateSpace": matrix(
+        "2, {transition}, {noise}", {"transition": vector(vector(real(-1, 1), 2), 2), "noise": covariance(2)}
+    ),
+    "LKJ": charted(
+        "2, {concentration}",
+        {"concentration": positive(1, 10)},
+        interval(-1, 1),
+        "{dist}.log_prob(jnp.where(np.eye(2), 1, jnp.expand_dims({x}, (-2, -1))))",
+        "@[:, 1, 0]",
+    ),
+    "LKJCholesky": correlation_factors("onion"),
+    "LKJCholesky(cvine)": correlation_factors("cvine"),
+    "WishartCholesky": factors("{df}, {scale}"),
+    "InverseWishartCholesky": factors("{df}, {scale}"),
+    # By its Cholesky factor L, whose Jacobian is 4 L[0, 0]^2 L[1, 1].
+    "InverseWishart": charted(
+        "{df}, {scale}",
+        {**WISHART, "df": positive(5, 20)},  # with fewer, some draws are too near singular to factor
+        CHOLESKY,
+        "{dist}.log_prob(lower({x}) @ lower({x}).mT) + jnp.log(4 * {x}[..., 0] ** 2 * {x}[..., 2])",
+        f"jnp.linalg.cholesky(@){TRIANGLE}",
+    ),
+}

@@ -1,0 +1,174 @@
+"""PyMC's distributions, compiled by PyTensor with symbolic parameters, as they are in a model."""
+
+from dataclasses import replace
+from typing import Any
+
+from distcheck.domains import Count
+from distcheck.libraries.conventions import ANGLES, AROUND, AT_POINTS, both_forms
+from distcheck.libraries.library import Library
+from distcheck.libraries.numpy import NEGATIVE_BINOMIAL_RANGE, POISSON_RANGE, URN_RANGE
+from distcheck.libraries.templates import only, spelled
+from distcheck.model.implementation import Exclusion, Implementation, Runtime
+
+SETUP = """\
+import pymc as pm
+import pytensor
+import pytensor.tensor as pt
+
+pytensor.config.floatX = "{dtype}"
+
+
+def compiled(function, args):
+    shapes = [[1 if length == 1 else None for length in arg.shape] for arg in args]
+    inputs = [pt.tensor(dtype=arg.dtype.name, shape=shape) for arg, shape in zip(args, shapes)]
+    f = pm.compile(inputs, function(*inputs), on_unused_input="ignore")
+    rngs = [entry.variable for entry in f.maker.inputs if entry.update is not None]
+
+    def sample(seed, *args):
+        pm.pytensorf.reseed_rngs(rngs, seed.tolist())
+        return f(seed, *args)
+
+    return sample if rngs else f
+"""
+
+GRADIENT = """
+def gradient(function, at, *more):
+    return pt.grad(function(at, *more).sum(), at, disconnected_inputs="ignore")
+"""
+
+PRINCIPAL = '''
+def principal(angle):
+    """The same angle in [-pi, pi], which is the documented support."""
+    return pt.where(abs(angle) > np.pi, (angle + np.pi) % (2 * np.pi) - np.pi, angle)
+'''
+
+EACH_MATRIX = '''
+def each_matrix(function, x):
+    """The density of a Wishart takes one matrix."""
+    return function(x) if x.ndim == 2 else pytensor.map(lambda x: each_matrix(function, x), x)[0]
+'''
+
+METHODS = spelled("pm.@({dist}, {x})", "logcdf", logpdf="logp", logsf="logccdf", ppf="icdf")
+EVERY = "logcdf logsf ppf"
+VECTOR: dict[str, Any] = {"differentiable": False}
+OPEN_INTERVAL = (Exclusion("(p == 0) | (p == 1)", "PyMC documents 0 < p < 1"),)
+SOME_TRIALS = (Exclusion("n == 0", "PyMC documents n > 0"),)
+WHOLE_VALUES = Exclusion(
+    "x != np.floor(x)",
+    "PyMC casts a discrete variable's values to integers, unless they are tensors already",
+    AT_POINTS,
+    warns=True,
+)
+
+
+def bind(family: str, name: str, args: str, methods: str = "", **more: Any) -> Implementation:
+    """Every distribution has logp and draws beside `methods`."""
+    chosen = only(METHODS, f"logpdf {methods}") | {"sample": f"pm.{name}.dist({args}, size={{dims}})"}
+    more = {"batched": True, "differentiable": True} | more
+    return Implementation(f"pymc.{name}", family, chosen, f"pm.{name}.dist({args})", **more)
+
+
+def counts(family: str, name: str, args: str, methods: str = "logcdf", **more: Any) -> Implementation:
+    more["limits"] = (*more.get("limits", ()), WHOLE_VALUES)
+    return bind(family, name, args, methods, integers=("x", "n", "N", "K", "low", "high"), **more)
+
+
+_VON_MISES = bind(
+    "VonMises",
+    "VonMises",
+    "{mu}, {kappa}",
+    after={"sample": "around({value}, {mu})"},
+    helpers=AROUND + "\n" + PRINCIPAL,
+    limits=(Exclusion("kappa == 0", "VonMises checks that kappa > 0"),),
+)
+_WISHART = bind("Wishart", "Wishart", "{df}, {scale}", batched=False, effort=0.02, **VECTOR)
+
+BINDINGS = (
+    *both_forms(counts("Bernoulli", "Bernoulli", "@", limits=OPEN_INTERVAL), "p=@", "logit_p=@"),
+    *both_forms(counts("Binomial", "Binomial", "{n}, @", limits=OPEN_INTERVAL), "p=@", "logit_p=@"),
+    *both_forms(counts("Categorical", "Categorical", "@", **VECTOR), "p=@", "logit_p=@"),
+    counts("Poisson", "Poisson", "{rate}", limits=(POISSON_RANGE,)),
+    counts("Geometric", "Geometric", "{p}", "logcdf ppf"),
+    counts(
+        "NegativeBinomial",
+        "NegativeBinomial",
+        "n={r}, p={p}",
+        limits=(*OPEN_INTERVAL, NEGATIVE_BINOMIAL_RANGE),
+    ),
+    counts(
+        "Hypergeometric",
+        "HyperGeometric",
+        "{N}, {K}, {n}",
+        "",
+        limits=(URN_RANGE,),
+        batched=False,
+        differentiable=False,
+    ),
+    counts("BetaBinomial", "BetaBinomial", "{alpha}, {beta}, {n}", ""),
+    counts("DiscreteUniform", "DiscreteUniform", "{low}, {high}", "logcdf ppf", differentiable=False),
+    counts("Multinomial", "Multinomial", "{n}, {probs}", "", limits=SOME_TRIALS, effort=0.02, **VECTOR),
+    counts(
+        "DirichletMultinomial",
+        "DirichletMultinomial",
+        "{n}, {alpha}",
+        "",
+        limits=SOME_TRIALS,
+        effort=0.02,
+        **VECTOR,
+    ),
+    bind("Normal", "Normal", "{mu}, {sigma}", EVERY),
+    bind("Exponential", "Exponential", "{rate}", EVERY),
+    bind("Uniform", "Uniform", "{low}, {high}", EVERY),
+    bind("Beta", "Beta", "{alpha}, {beta}", EVERY),
+    bind("Gamma", "Gamma", "{shape}, {rate}", EVERY),
+    bind("StudentT", "StudentT", "{df}", EVERY),
+    bind("ChiSquared", "ChiSquared", "{df}", EVERY),
+    bind("LogNormal", "LogNormal", "{mu}, {sigma}", EVERY),
+    bind("Laplace", "Laplace", "{loc}, {scale}", EVERY),
+    bind("Cauchy", "Cauchy", "{loc}, {scale}", EVERY),
+    bind("Logistic", "Logistic", "{loc}, {scale}", EVERY),
+    bind("Gumbel", "Gumbel", "{loc}, {scale}", EVERY),
+    bind("Weibull", "Weibull", "{shape}, {scale}", EVERY),
+    bind("Pareto", "Pareto", "{alpha}, {xm}", EVERY),
+    bind("InverseGamma", "InverseGamma", "{shape}, {scale}", EVERY),
+    bind("InverseGaussian", "Wald", "{mu}, {lam}", "logcdf logsf"),
+    bind("HalfNormal", "HalfNormal", "{sigma}", EVERY),
+    bind(
+        "TruncatedNormal",
+        "TruncatedNormal",
+        "{mu}, {sigma}, lower={low}, upper={high}",
+        "logcdf logsf",
+        effort=0.25,
+    ),
+    bind("Triangular", "Triangular", "{low}, {high}, {peak}", EVERY),
+    replace(_VON_MISES, templates={**_VON_MISES.templates, "logpdf": "pm.logp({dist}, principal({x}))"}),
+    bind("MultivariateNormal", "MvNormal", "{mu}, {cov}", **VECTOR),
+    bind("Dirichlet", "Dirichlet", "{alpha}", effort=0.02, **VECTOR),
+    replace(
+        _WISHART,
+        templates={
+            **_WISHART.templates,
+            "logpdf": "each_matrix(lambda x: pm.logp({dist}, x), {x})",
+        },
+        helpers=EACH_MATRIX,
+        integers=("df",),
+        domains={"df": Count(example=4)},  # it documents them as an integer
+    ),
+)
+
+LIBRARY = Library(
+    Runtime(
+        SETUP, seed="np.uint32([{block}, {seed}])", gradient=GRADIENT, compiler="compiled({function}, {args})"
+    ),
+    BINDINGS,
+    packages={"pymc": "pymc", "pytensor": "pytensor"},
+    dtypes=("float64", "float32"),
+    notes=(
+        "Parameters are symbolic and of the full dtype, since PyTensor narrows constant Python floats.",
+        "The logcdf of HyperGeometric and BetaBinomial takes only one point by design, and is not judged.",
+        ANGLES,
+    ),
+    prefix="pymc.",
+    members="[f'pymc.{name}' for name in pm.distributions.__all__ if hasattr(getattr(pm, name), 'dist')]",
+    ignored="Continuous Discrete Distribution CustomDist DensityDist Lognormal Simulator",
+)

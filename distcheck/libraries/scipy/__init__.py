@@ -1,0 +1,33 @@
+"""scipy.stats: the classic distributions, the multivariate ones and the random variable classes."""
+
+from distcheck.libraries.conventions import ANGLES
+from distcheck.libraries.library import Library
+from distcheck.libraries.scipy.adapter import ScipyAdapter
+from distcheck.libraries.scipy.catalog import BINDINGS
+from distcheck.libraries.scipy.recipes import HELPERS, RANDOM_TABLE, RECIPES
+from distcheck.model.implementation import Runtime
+
+LIBRARY = Library(
+    Runtime("from scipy import stats", forks=True),
+    BINDINGS,
+    packages={"scipy": "scipy"},
+    notes=(
+        "The multivariate distributions squeeze out axes of length 1 by design; they are put back.",
+        "The cdf of multivariate_normal is not judged, because it is a randomised estimate.",
+        "Not judged: fit, expect, interval and nnlf.",
+        "Not judged in the catalog's families: moment, and loc where the family has no location.",
+        ANGLES,
+    ),
+    adapter=ScipyAdapter(),
+    prefix="scipy.stats.",
+    alias="stats",
+    left_out={"random_correlation": "it only draws, and documents no law for its draws"},
+    others=(RANDOM_TABLE,),
+    recipes=RECIPES,
+    recipe_helpers=HELPERS,
+    other_notes=(
+        "Outside the catalog, a family answers for the formulas that it has of its own, and for sf. What it "
+        "inherits of SciPy's numerical integration and root finding is not judged.",
+        "Of uniform_direction, random_table and the three groups, one entry of each draw is judged.",
+    ),
+)

@@ -1,0 +1,137 @@
+"""How SciPy's objects are read and called: frozen distributions, multivariate ones and random variables."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from distcheck.domains import Domain, Support
+from distcheck.errors import UsageError
+from distcheck.libraries import constraints
+from distcheck.libraries.adapter import GENERATOR, Adapter, Authorship, Dialect, Specimen, users_classes
+from distcheck.libraries.scipy import classic, members
+from distcheck.libraries.scipy.catalog import MULTIVARIATE, RVS, classic_methods, densities, variable_methods
+from distcheck.model.implementation import Implementation
+
+VECTORS = {
+    "multivariate_normal": constraints.LINE,
+    "multivariate_t": constraints.LINE,
+    "multinomial": constraints.COUNTS,
+    "multivariate_hypergeom": constraints.COUNTS,
+    "dirichlet": "Simplex",
+    "vonmises_fisher": "Sphere",
+}
+"""SciPy's laws of vectors state no support. This has that of each entry, or the name of the surface."""
+
+
+def _kind(built: Any) -> str:
+    return type(built).__name__.removesuffix("_frozen")
+
+
+def _is_variable(built: Any) -> bool:
+    """Whether it belongs to the random variable classes, such as stats.Normal."""
+    return hasattr(built, "icdf")
+
+
+def _vector_methods(built: Any, discrete: bool) -> dict[str, str]:
+    statistics = {"mean": "mean", "variance": "var", "covariance": "cov", "entropy": "entropy"}
+    return {
+        **{m: f"{{dist}}.{name}({{x}})" for m, name in densities(discrete).items() if hasattr(built, name)},
+        **{m: f"{{dist}}.{name}()" for m, name in statistics.items() if callable(getattr(built, name, None))},
+        **RVS,
+    }
+
+
+def _methods(name: str, built: Any, discrete: bool) -> tuple[dict[str, str], dict[str, str]]:
+    """The templates for an object, and what restores the axes that SciPy squeezes out of their answers."""
+    kind = _kind(built)
+    if kind in MULTIVARIATE:
+        return MULTIVARIATE[kind]
+    if kind in VECTORS:
+        return _vector_methods(built, discrete), {"sample": "{value}.reshape({size}, -1)"}
+    if _is_variable(built):
+        # The kurtosis of a Mixture takes no `convention`.
+        return variable_methods(discrete) | {"kurtosis": "{dist}.kurtosis() - 3"}, {}
+    if not hasattr(built, "ppf") or (hasattr(built, "freeze") and built.numargs):
+        raise UsageError(f"{name} gives a {kind}: return a frozen one, such as stats.gamma(shape)")
+    if discrete != classic.is_discrete(built):
+        said, given = ("discrete", "continuous") if discrete else ("continuous", "discrete")
+        raise UsageError(f"{name} is declared as {said}, but gives a {given} distribution")
+    return classic_methods("{dist}", "", discrete), {}
+
+
+class ScipyAdapter(Adapter):
+    """A classic family is an instance such as stats.gamma, and its class stands for it too."""
+
+    library = "scipy"
+    bases = (*Adapter.bases, "rv_continuous", "rv_discrete")
+
+    def parameters(self, name: str, subject: Any) -> dict[str, Domain]:
+        family, _ = self.maker(subject)
+        return classic.shapes(family) if classic.is_family(family) else {}
+
+    def support(self, built: Any) -> Support | None:
+        """The ends are NaN at parameters that the family refuses."""
+        if _kind(built) in VECTORS:
+            return constraints.vectors(VECTORS[_kind(built)], np.size(built.rvs(random_state=0)))
+        if not hasattr(built, "support"):
+            return None
+        low, high = map(float, built.support())
+        return Support(low, high, classic.is_discrete(built))
+
+    def adapt(self, implementation: Implementation, specimen: Specimen) -> Implementation:
+        templates, after = _methods(implementation.name, specimen.built, specimen.discrete)
+        return replace(implementation, templates=templates, after=after)
+
+    def dialect(self, built: Any) -> Dialect:
+        logpdf = f"dist.{densities(classic.is_discrete(built))['logpdf']}(point)"
+        if _is_variable(built):
+            return Dialect(f"dist.sample(size, rng={GENERATOR})", logpdf)
+        one = np.shape(built.rvs(random_state=0))
+        if classic.is_frozen(built):  # Its `size` must include the shape of its parameters.
+            return Dialect(f"dist.rvs((size, *{one}), {GENERATOR})", logpdf)
+        shape = one[1:] if one[:1] == (1,) else one
+        return Dialect(f"dist.rvs(size, {GENERATOR}).reshape(size, *{shape})", logpdf)
+
+    def member_parameters(self, name: str, member: Any, given: Mapping[str, Domain]) -> dict[str, Domain]:
+        if not classic.is_family(member):
+            raise UsageError("it is no classic family, and distcheck has no recipe for its parameters")
+        return members.shapes(member) | dict(given)
+
+    def member_arguments(self, member: Any, domains: Mapping[str, Domain]) -> str:
+        return ", ".join(f"{{{name}}}" for name in domains)
+
+    def adapt_member(self, implementation: Implementation, specimen: Specimen) -> Implementation:
+        if classic.is_family(specimen.subject):
+            return members.unfrozen(implementation, specimen.built, specimen.discrete)
+        return self.adapt(implementation, specimen)
+
+    def is_distribution(self, value: Any) -> bool:
+        return classic.is_family_class(value) if isinstance(value, type) else super().is_distribution(value)
+
+    def is_family(self, value: Any) -> bool:
+        return isinstance(value, type) or classic.is_family(value)
+
+    def is_discrete(self, built: Any) -> bool:
+        return classic.is_discrete(built)
+
+    def name(self, subject: Any) -> str:
+        if classic.is_family(subject):
+            return str(subject.name)
+        return classic.written(subject) if classic.is_frozen(subject) else super().name(subject)
+
+    def maker(self, subject: Any) -> tuple[Any, str]:
+        return (subject(), "@()") if classic.is_family_class(subject) else (subject, "@")
+
+    def rebuilt(self, built: Any, variable: str) -> str | None:
+        source = classic.stock_source(built) if classic.is_frozen(built) else None
+        return source and f"from scipy import stats\n{variable} = stats.{source}"
+
+    def authorship(self, built: Any, templates: Mapping[str, str]) -> Authorship:
+        if not classic.is_frozen(built):
+            return super().authorship(built, templates)
+        own, formulas = (classic.defined(built, stock) for stock in (False, True))
+        return Authorship(own, formulas, bool(users_classes(type(built.dist))), only_renames=False)

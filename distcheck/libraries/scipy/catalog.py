@@ -1,0 +1,248 @@
+"""The catalog's families in scipy.stats: classic, multivariate, and as random variable classes."""
+
+from dataclasses import replace
+from typing import Any
+
+from distcheck.libraries.conventions import (
+    AROUND,
+    MEDIAN,
+    RATIO,
+    SCALE,
+    STANDARD_BOUNDS,
+    WIDTH,
+)
+from distcheck.libraries.numpy import NEGATIVE_BINOMIAL_RANGE, POISSON_RANGE, URN_RANGE
+from distcheck.libraries.templates import only, spelled
+from distcheck.model.implementation import Conversion, Exclusion, Implementation
+
+TAILS = "cdf sf logcdf logsf ppf isf"
+
+
+def densities(discrete: bool) -> dict[str, str]:
+    """SciPy's names for our two densities."""
+    return {"logpdf": "logpmf", "pdf": "pmf"} if discrete else {"logpdf": "logpdf", "pdf": "pdf"}
+
+
+def classic_methods(subject: str, args: str, discrete: bool) -> dict[str, str]:
+    """`args` is empty for a frozen distribution."""
+    first, last = (f"{args}, ", f", {args}") if args else ("", "")
+    return {
+        **spelled(f"{subject}.@({{x}}{last})", TAILS, **densities(discrete)),
+        **spelled(f"{subject}.@({args})", "mean std median entropy", variance="var"),
+        **spelled(f"{subject}.stats({first}moments='@')", skewness="s", kurtosis="k"),
+        "sample": f"{subject}.rvs({first}size={{dims}}, random_state={{rng}})",
+    }
+
+
+def variable_methods(discrete: bool) -> dict[str, str]:
+    tails = {"sf": "ccdf", "logsf": "logccdf", "ppf": "icdf", "isf": "iccdf"}
+    return {
+        **spelled("{dist}.@({x})", "cdf logcdf", **densities(discrete), **tails),
+        **spelled("{dist}.@()", "mean variance median mode entropy skewness", std="standard_deviation"),
+        "kurtosis": "{dist}.kurtosis(convention='excess')",
+        "sample": "{dist}.sample({size}, rng={rng})",
+    }
+
+
+# Unfrozen, because freezing costs several times as much as a call.
+def continuous(family: str, name: str, args: str, **more: Any) -> Implementation:
+    methods = classic_methods(f"stats.{name}", args, discrete=False)
+    return Implementation(f"scipy.stats.{name}", family, methods, batched=True, **more)
+
+
+def discrete(family: str, name: str, args: str, **more: Any) -> Implementation:
+    methods = classic_methods(f"stats.{name}", args, discrete=True)
+    return Implementation(f"scipy.stats.{name}", family, methods, batched=True, **more)
+
+
+def variable(name: str, args: str, discrete: bool = False, **more: Any) -> Implementation:
+    build, methods = f"stats.{name}({args})", variable_methods(discrete)
+    return Implementation(f"scipy.stats.{name}", name, methods, build, requires=f"stats.{name}", **more)
+
+
+def multivariate(family: str, name: str, args: str, **more: Any) -> Implementation:
+    methods, after = MULTIVARIATE[name]
+    build = f"stats.{name}({args})"
+    return Implementation(
+        f"scipy.stats.{name}", family, methods, build, after=after, requires=f"stats.{name}", **more
+    )
+
+
+RVS = {"sample": "{dist}.rvs(size={size}, random_state={rng})"}
+MASS = spelled("{dist}.@({x})", logpdf="logpmf", pdf="pmf")
+PER_VECTOR = dict.fromkeys(("logpdf", "pdf"), "{value}.reshape(np.shape({x})[:-1])")
+PER_MATRIX = dict.fromkeys(("logpdf", "pdf"), "{value}.reshape(np.shape({x})[:-2])")
+
+# By SciPy's name: the methods, and what restores the axes of length 1 that SciPy squeezes out.
+MULTIVARIATE: dict[str, tuple[dict[str, str], dict[str, str]]] = {
+    "multinomial": (MASS | spelled("{dist}.@()", "mean entropy", covariance="cov") | RVS, {}),
+    "dirichlet_multinomial": (MASS | spelled("{dist}.@()", "mean", variance="var", covariance="cov"), {}),
+    "multivariate_normal": (
+        spelled("{dist}.@({x})", "logpdf pdf")
+        | spelled("{dist}.@", "mean", covariance="cov")
+        | {"entropy": "{dist}.entropy()"}
+        | RVS,
+        PER_VECTOR | {"sample": "{value}.reshape({size}, -1)"},
+    ),
+    "dirichlet": (
+        spelled("{dist}.@(np.moveaxis({x}, -1, 0))", "logpdf pdf")
+        | spelled("{dist}.@()", "mean entropy", variance="var")
+        | RVS,
+        PER_VECTOR,
+    ),
+    "normal_inverse_gamma": (
+        spelled("{dist}.@(*np.moveaxis({x}, -1, 0))", "logpdf pdf")
+        | spelled("np.array({dist}.@())", "mean", variance="var")
+        | {"sample": f"np.column_stack({RVS['sample']})"},
+        {},
+    ),
+    "wishart": (
+        spelled("{dist}.@(np.reshape({x}, (-1, {dist}.dim, {dist}.dim)).transpose(1, 2, 0))", "logpdf pdf")
+        | spelled("{dist}.@()", "mean mode entropy", variance="var")
+        | RVS,
+        PER_MATRIX
+        | dict.fromkeys(("mean", "mode", "variance"), "np.atleast_2d({value})")
+        | {"sample": "{value}.reshape({size}, {dist}.dim, {dist}.dim)"},
+    ),
+}
+
+_VON_MISES = continuous("VonMises", "vonmises", "{kappa}, loc={mu}")
+
+BINDINGS = (
+    discrete("Bernoulli", "bernoulli", "{p}"),
+    discrete("Binomial", "binom", "{n}, {p}"),
+    discrete("Poisson", "poisson", "{rate}", limits=(POISSON_RANGE,)),
+    discrete("Geometric", "geom", "{p}"),
+    discrete("NegativeBinomial", "nbinom", "{r}, {p}", limits=(NEGATIVE_BINOMIAL_RANGE,)),
+    discrete("Hypergeometric", "hypergeom", "{N}, {K}, {n}", limits=(URN_RANGE,)),
+    discrete("BetaBinomial", "betabinom", "{n}, {alpha}, {beta}"),
+    discrete("DiscreteUniform", "randint", "{low}, {high} + 1"),
+    discrete("Zipf", "zipf", "{s}"),
+    Implementation(
+        "scipy.stats.rv_discrete",
+        "Categorical",
+        classic_methods("{dist}", "", discrete=True),
+        "stats.rv_discrete(values=(range(len({probs})), {probs}))",
+    ),
+    continuous("Normal", "norm", "{mu}, {sigma}"),
+    continuous("Exponential", "expon", "scale={scale}", conversion=SCALE),
+    continuous("Uniform", "uniform", "{low}, {width}", conversion=WIDTH),
+    continuous("Beta", "beta", "{alpha}, {beta}"),
+    continuous("Gamma", "gamma", "{shape}, scale={scale}", conversion=SCALE),
+    continuous("StudentT", "t", "{df}"),
+    continuous("ChiSquared", "chi2", "{df}"),
+    continuous("F", "f", "{d1}, {d2}"),
+    continuous("LogNormal", "lognorm", "{sigma}, scale={median}", conversion=MEDIAN),
+    continuous("Laplace", "laplace", "{loc}, {scale}"),
+    continuous("Cauchy", "cauchy", "{loc}, {scale}"),
+    continuous("Logistic", "logistic", "{loc}, {scale}"),
+    continuous("Gumbel", "gumbel_r", "{loc}, {scale}"),
+    continuous("Weibull", "weibull_min", "{shape}, scale={scale}"),
+    continuous("Pareto", "pareto", "{alpha}, scale={xm}"),
+    continuous("InverseGamma", "invgamma", "{shape}, scale={scale}"),
+    continuous("InverseGaussian", "invgauss", "{ratio}, scale={lam}", conversion=RATIO),
+    continuous("HalfNormal", "halfnorm", "scale={sigma}"),
+    continuous(
+        "TruncatedNormal", "truncnorm", "{a}, {b}, {mu}, {sigma}", conversion=STANDARD_BOUNDS, effort=0.25
+    ),
+    continuous(
+        "Triangular",
+        "triang",
+        "{c}, {low}, {width}",
+        conversion=Conversion(
+            {"c": "(peak - low) / (high - low)", "width": "high - low"},
+            {"peak": "low + c * width", "high": "low + width"},
+        ),
+    ),
+    replace(
+        _VON_MISES,
+        templates=only(_VON_MISES.templates, f"logpdf pdf {TAILS} median entropy sample"),
+        # Releases differ on whether draws lie around 0 or around loc.
+        after={"sample": "around({value}, {mu}, -np.inf, np.inf)"},
+        helpers=AROUND,
+        limits=(
+            Exclusion(
+                "(x == 0) | (x == 1)",
+                "vonmises is documented as circular: its support is the whole line, which has no ends",
+                ("ppf", "isf"),
+            ),
+        ),
+    ),
+    multivariate(
+        "Multinomial",
+        "multinomial",
+        "{n}, {probs}",
+        limits=(
+            Exclusion(
+                "abs(1 - np.sum(probs[:-1]) - probs[-1]) > 1e-10 * probs[-1]",
+                "multinomial documents that it replaces the last probability with what the others leave",
+            ),
+        ),
+    ),
+    multivariate(
+        "NormalInverseGamma",
+        "normal_inverse_gamma",
+        "{mu}, {count}, {shape}, {scale}",
+        limits=(
+            Exclusion("shape <= 1", "normal_inverse_gamma documents its mean only for a above 1", ("mean",)),
+            Exclusion("shape <= 2", "normal_inverse_gamma documents var only for a above 2", ("variance",)),
+        ),
+    ),
+    multivariate("DirichletMultinomial", "dirichlet_multinomial", "{alpha}, {n}"),
+    multivariate(
+        "MultivariateNormal",
+        "multivariate_normal",
+        "{mu}, {cov}",
+        limits=(
+            Exclusion(
+                "np.linalg.cond(cov) > 4e9",
+                "multivariate_normal's source takes eigenvalues below 2.2e-10 of the largest for zero",
+                warns=True,
+            ),
+        ),
+    ),
+    multivariate(
+        "Dirichlet",
+        "dirichlet",
+        "{alpha}",
+        limits=(
+            Exclusion(
+                "np.any((x == 0) & (np.asarray(alpha) < 1), axis=-1)",
+                "dirichlet documents components above 0, and checks those whose alpha is below 1",
+                ("logpdf", "pdf"),
+            ),
+        ),
+    ),
+    multivariate(
+        "Wishart",
+        "wishart",
+        "{df}, {scale}",
+        effort=0.02,
+        limits=(
+            Exclusion("df < len(scale)", "wishart documents df as at least the dimension"),
+            Exclusion("df < len(scale) + 1", "wishart gives None for a mode below df = dim + 1", ("mode",)),
+        ),
+    ),
+    variable("Normal", "mu={mu}, sigma={sigma}", batched=True),
+    variable("Uniform", "a={low}, b={high}", batched=True),
+    variable(
+        "Binomial",
+        "n={n}, p={p}",
+        discrete=True,
+        batched=True,
+        effort=0.05,
+        limits=(
+            Exclusion("(p == 0) | (p == 1)", "Binomial documents 0 < p < 1"),
+            Exclusion(
+                "n == 0", "Binomial's source declares n as above 0, though its docstring lists 0", warns=True
+            ),
+        ),
+    ),
+    Implementation(
+        "scipy.stats.Logistic",
+        "Logistic",
+        variable_methods(discrete=False),
+        "(stats.Logistic() * {scale} + {loc})",
+        requires="stats.Logistic",
+    ),
+)

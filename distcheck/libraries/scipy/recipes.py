@@ -1,0 +1,168 @@
+"""The rest of scipy.stats. A family that is not named here takes its ranges from its own metadata."""
+
+import math
+
+from distcheck.domains import Domain, Positive, count, positive, probability, real
+from distcheck.libraries.library import Recipe
+from distcheck.libraries.ranges import (
+    CHOLESKY,
+    LINE,
+    LOCATION,
+    LOCATIONS,
+    SHAPE,
+    SHARE,
+    SPREAD,
+    TRIANGLE,
+    UNIFORM_ENTRY,
+    WINDOW,
+)
+from distcheck.libraries.scipy.catalog import RVS
+from distcheck.libraries.templates import spelled
+from distcheck.model.implementation import Exclusion, Implementation
+from distcheck.model.spaces import covariance, interval, sphere, vector
+
+HELPERS = '''
+import functools
+
+made = functools.cache(lambda family: stats.make_distribution(family))
+
+
+def by_factor(dist, x):
+    """The log density of the Cholesky factor of a 2 by 2 matrix, at its three entries."""
+    a, b, c = np.reshape(x, (-1, 3)).T
+    logs = dist.logpdf(np.array([[a * a, a * b], [a * b, b * b + c * c]])) + np.log(4 * a * a * c)
+    return logs.reshape(np.shape(x)[:-1])
+'''
+TILT = real(-0.95, 0.95)
+URN = {"M": count(40, 100), "n": count(1, 40), "N": count(1, 40)}
+RATIO = {"a": positive(0.01, 100), "ratio": positive(1.1, 1000)}
+NORMAL, OF_NORMAL = "stats.Normal(mu={mu}, sigma={sigma})", {"mu": LOCATION, "sigma": SPREAD}
+
+
+def matrix(args: str, **ranges: Domain) -> Recipe:
+    """A law of 2 by 2 matrices, judged as that of their four entries."""
+    methods = spelled("np.reshape({dist}.@(np.reshape({x}, (-1, 2, 2))), np.shape({x})[:-1])", "logpdf pdf")
+    methods["sample"] = f"{RVS['sample']}.reshape({{size}}, 4)"
+    shapes = {"mean": vector(vector(LOCATION, 2), 2), "rows": covariance(2), "columns": covariance(2)}
+    return Recipe(args, shapes | ranges, support=vector(LINE, 4), templates=methods)
+
+
+def one_entry(name: str, entry: str) -> Recipe:
+    """Random directions in three dimensions, or matrices whose rows are. `@` stands for the draws."""
+    draws = f"stats.{name}.rvs(3, size={{size}}, random_state={{rng}}).reshape({{size}}, -1)"
+    methods = {"logpdf": UNIFORM_ENTRY, "sample": entry.replace("@", draws)}
+    return Recipe("3", support=interval(-1, 1), templates=methods, given=("logpdf",), effort=0.05)
+
+
+def raw_moments(name: str, args: str, **ranges: Domain) -> Recipe:
+    """The raw moments of a catalog family that has its own formula for them. Its binding leaves them out."""
+    methods = spelled(f"stats.{name}.@({{x}}, {args})", "logpdf moment")
+    return Recipe(args, ranges, templates=methods, given=("logpdf",))
+
+
+def multivariate_t() -> Recipe:
+    """Unfrozen, because freezing it at infinite degrees gives another class."""
+    args = "{loc}, {shape}, {df}"
+    methods = {
+        **spelled(f"np.reshape(stats.multivariate_t.@({{x}}, {args}), np.shape({{x}})[:-1])", "logpdf pdf"),
+        "sample": f"stats.multivariate_t.rvs({args}, size={{size}}, random_state={{rng}}).reshape(-1, 3)",
+        "entropy": f"stats.multivariate_t.entropy({args})",
+    }
+    ranges = {"df": Positive(0.5, 100, 6, (math.inf,), None), "loc": LOCATIONS, "shape": covariance(3)}
+    return Recipe(args, ranges, support=vector(LINE, 3), templates=methods)
+
+
+RECIPES = {
+    # Shapes that bound each other.
+    "genhyperbolic": Recipe("{p}, {a}, {a} * {tilt}", {"p": real(-10, 10), "a": SHAPE, "tilt": TILT}),
+    "norminvgauss": Recipe("{a}, {a} * {tilt}", {"a": SHAPE, "tilt": TILT}),
+    "loguniform": Recipe("{a}, {a} * {ratio}", RATIO),
+    "reciprocal": Recipe("{a}, {a} * {ratio}", RATIO),
+    "trapezoid": Recipe(
+        "{c}, {c} + (1 - {c}) * {share}", {"c": probability(0, 0.99), "share": probability()}
+    ),
+    "truncweibull_min": Recipe(
+        "{c}, {a}, {a} + {width}", {"c": positive(0.3, 5), "a": real(0, 2), "width": positive(0.1, 10)}
+    ),
+    "nchypergeom_fisher": Recipe(domains=URN),
+    "nchypergeom_wallenius": Recipe(domains=URN),
+    "nhypergeom": Recipe(domains={"M": count(40, 100), "n": count(1, 20), "r": count(1, 20)}),
+    # Near c = 0 the law spreads far beyond the floats.
+    "gengamma": Recipe(domains={"c": positive(0.1, 10)}),
+    "gengamma(negative c)": Recipe(domains={"c": real(-10, -0.1)}),
+    # A slope, and no exponent: the law settles as it grows.
+    "skewnorm": Recipe(domains={"a": real(-1000, 1000)}),
+    "levy_stable": Recipe(
+        limits=(
+            Exclusion(
+                "(abs(alpha - 1) < 0.005) & (beta != 0)",
+                "levy_stable documents that it takes such an alpha for 1, where loc and scale act otherwise",
+            ),
+        )
+    ),
+    "pearson3": Recipe(
+        limits=(
+            Exclusion(
+                "(skew != 0) & (abs(skew) < 1.6e-5)",
+                "pearson3 goes over to the normal density there on purpose",
+                warns=True,
+            ),
+        )
+    ),
+    "betanbinom": Recipe(
+        limits=(Exclusion("a < 1", "its draws can pass 2**63, where NumPy documents a refusal", ("sample",)),)
+    ),
+    "norm(moment)": raw_moments("norm", "{loc}, {scale}", loc=LOCATION, scale=SPREAD),
+    "gamma(moment)": raw_moments("gamma", "{a}", a=SHAPE),
+    "weibull_min(moment)": raw_moments("weibull_min", "{c}", c=SHAPE),
+    "truncnorm(moment)": raw_moments("truncnorm", "{low}, {low} + {width}", **WINDOW),
+    # Vectors and matrices.
+    "poisson_binom": Recipe("{p}", {"p": vector(probability(0.01, 0.99), 5)}),
+    "multivariate_t": multivariate_t(),
+    "multivariate_hypergeom": Recipe("{m}, {n}", {"m": vector(count(5, 30), 3), "n": count(1, 15)}),
+    "vonmises_fisher": Recipe("{mu}, {kappa}", {"mu": sphere(3), "kappa": positive(0.1, 100)}),
+    "matrix_normal": matrix("{mean}, {rows}, {columns}"),
+    "matrix_t": matrix("{mean}, {rows}, {columns}, {df}", df=positive(1, 100)),
+    "invwishart": Recipe(
+        "{df}, {scale}",
+        {"df": positive(3, 100), "scale": covariance(2)},
+        support=CHOLESKY,
+        templates={
+            "logpdf": "by_factor({dist}, {x})",
+            "sample": f"np.linalg.cholesky({RVS['sample']}.reshape(-1, 2, 2)){TRIANGLE}",
+        },
+    ),
+    "uniform_direction": one_entry("uniform_direction", "@[:, 1]"),
+    "ortho_group": one_entry("ortho_group", "@[:, 0]"),
+    "special_ortho_group": one_entry("special_ortho_group", "@[:, 8]"),
+    # The squared modulus of an entry is Beta(1, 2), whose survival function makes it uniform.
+    "unitary_group": one_entry("unitary_group", "2 * (1 - abs(@[:, 0]) ** 2) ** 2 - 1"),
+    # What makes one law of others.
+    "truncate": Recipe(f"{NORMAL}, {{low}}, {{low}} + {{width}}", OF_NORMAL | WINDOW),
+    "Mixture": Recipe(
+        f"[stats.Normal(mu=-1, sigma=1), {NORMAL}], weights=[{{p}}, 1 - {{p}}]",
+        {**OF_NORMAL, "p": SHARE},
+        unjudged={"mode": "it documents that it may return a local maximum"},
+    ),
+    "order_statistic": Recipe(
+        "stats.Normal(), r={r}, n={r} + {above}", {"r": count(1, 20), "above": count(0, 20)}
+    ),
+    "exp": Recipe("stats.Uniform(a={a}, b={a} + {width})", {"a": LOCATION, "width": SPREAD}),
+    "log": Recipe("stats.Uniform(a={a}, b={a} + {width})", {"a": SPREAD, "width": SPREAD}),
+    "abs": Recipe(NORMAL, OF_NORMAL),
+    "make_distribution": Recipe(build="made(stats.weibull_min)(c={c})", domains={"c": SHAPE}),
+    "rv_histogram": Recipe(
+        "({heights}, [0, 1, 2, 3, 4]), density=False", {"heights": vector(count(1, 20), 4)}
+    ),
+}
+
+# The first cell of a table of two rows and two columns.
+RANDOM_TABLE = Implementation(
+    "scipy.stats.random_table",
+    "Hypergeometric",
+    {"mean": "{dist}.mean()[0, 0]", "sample": f"{RVS['sample']}[:, 0, 0]"},
+    "stats.random_table([{K}, {N} - {K}], [{n}, {N} - {n}])",
+    limits=(Exclusion("N > 10**6", "its samplers hold an array of the table's total, so it is kept small"),),
+    requires="stats.random_table",
+    effort=0.05,
+)

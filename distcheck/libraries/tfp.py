@@ -1,0 +1,237 @@
+"""TensorFlow Probability on its JAX substrate, under jit. It validates nothing by default."""
+
+from dataclasses import replace
+from typing import Any
+
+from distcheck.libraries.conventions import (
+    ANGLES,
+    AROUND,
+    AT_POINTS,
+    COMPLEMENT,
+    both_forms,
+    from_zero,
+)
+from distcheck.libraries.jax.runtime import DTYPES, REJECTION, RUNTIME, UNDER_JIT
+from distcheck.libraries.library import Library
+from distcheck.libraries.templates import only, spelled
+from distcheck.model.implementation import Exclusion, Implementation
+
+METHODS = {
+    **spelled("{dist}.@({x})", "cdf", logpdf="log_prob", pdf="prob", logcdf="log_cdf", ppf="quantile"),
+    **spelled("{dist}.@({x})", sf="survival_function", logsf="log_survival_function"),
+    **spelled("{dist}.@()", "mean variance covariance mode entropy"),
+    "kl": "tfd.kl_divergence({dist}, {other})",
+    "sample": "{dist}.sample({size}, seed={rng})",
+}
+MOMENTS = "mean variance"
+TAILS = f"{MOMENTS} cdf logcdf sf logsf"
+EVERY = f"{TAILS} ppf entropy mode"
+VECTOR: dict[str, Any] = {"differentiable": False}
+
+NOT_A_COUNT = "(x < 0) | (x != np.floor(x))"
+NOT_A_TALLY = f"np.any({NOT_A_COUNT}, axis=-1) | (np.sum(x, axis=-1) != n)"
+ABOVE_ZERO = Exclusion("x == 0", "TFP documents this support as above 0", AT_POINTS)
+
+
+def bind(
+    family: str, call: str, methods: str, outside: str = "", *limits: Exclusion, **more: Any
+) -> Implementation:
+    """Every class has log_prob, prob and sample beside `methods`. `outside` is where its support is not."""
+    name = call.partition("(")[0]
+    chosen = only(METHODS, f"logpdf pdf sample {methods}")
+    chosen = from_zero(chosen) if family == "Geometric" else chosen
+    if outside:
+        reason = "without validate_args, TFP documents that invalid inputs may silently give wrong outputs"
+        limits = (*limits, Exclusion(outside, reason, AT_POINTS))
+    more = {"batched": True, "differentiable": True, "requires": f"tfd.{name}", **more}
+    return Implementation(f"tfp.distributions.{name}", family, chosen, f"tfd.{call}", limits=limits, **more)
+
+
+def by_probability(*args: Any, infinite: bool = False, **more: Any) -> tuple[Implementation, Implementation]:
+    """With `infinite`, the documented range of the logit includes the one infinity that the family allows."""
+    plain, by_logits = both_forms(bind(*args, **more), "probs=@", "logits=@")
+    return plain, replace(by_logits, limits=plain.limits) if infinite else by_logits
+
+
+def nan_when(when: str, *methods: str) -> Exclusion:
+    return Exclusion(when, "TFP documents the statistic as NaN there", methods)
+
+
+BINDINGS = (
+    *by_probability("Bernoulli", "Bernoulli(@)", f"{TAILS} entropy mode kl", "(x != 0) & (x != 1)"),
+    *by_probability(
+        "Binomial", "Binomial({n}, @)", f"{TAILS} mode", f"{NOT_A_COUNT} | (x > n)", effort=REJECTION
+    ),
+    *by_probability(
+        "Geometric", "Geometric(@)", f"{TAILS} entropy mode", f"{NOT_A_COUNT} | (x < 1)", infinite=True
+    ),
+    *by_probability(
+        "NegativeBinomial",
+        "NegativeBinomial({r}, @, require_integer_total_count=False)",
+        f"{TAILS} mode",
+        NOT_A_COUNT,
+        conversion=COMPLEMENT,
+        infinite=True,
+        effort=REJECTION,
+    ),
+    *by_probability(
+        "Categorical",
+        "Categorical(@)",
+        "entropy mode kl",
+        f"{NOT_A_COUNT} | (x >= len(probs))",
+        integers=("x",),
+        **VECTOR,
+    ),
+    *by_probability(
+        "Multinomial",
+        "Multinomial({n}, @)",
+        f"{MOMENTS} covariance",
+        NOT_A_TALLY,
+        effort=REJECTION / 4,
+        **VECTOR,
+    ),
+    bind(
+        "Poisson",
+        "Poisson({rate})",
+        f"{TAILS} mode",
+        NOT_A_COUNT,
+        Exclusion("rate == 0", "Poisson documents its rate as positive"),
+        effort=REJECTION,
+    ),
+    bind(
+        "BetaBinomial",
+        "BetaBinomial({n}, {alpha}, {beta})",
+        MOMENTS,
+        f"{NOT_A_COUNT} | (x > n)",
+        effort=REJECTION,
+    ),
+    bind(
+        "Zipf",
+        "Zipf({s})",
+        f"{TAILS} mode",
+        f"{NOT_A_COUNT} | (x < 1)",
+        Exclusion("s < 2", "Zipf documents its draws as int32, which such a tail passes", ("sample",)),
+        effort=REJECTION,
+    ),
+    bind(
+        "DirichletMultinomial",
+        "DirichletMultinomial({n}, {alpha})",
+        f"{MOMENTS} covariance",
+        NOT_A_TALLY,
+        effort=REJECTION / 4,
+        **VECTOR,
+    ),
+    bind("Normal", "Normal({mu}, {sigma})", f"{EVERY} kl"),
+    bind("Exponential", "Exponential({rate})", f"{TAILS} ppf entropy kl", "x < 0"),
+    bind("Uniform", "Uniform({low}, {high})", f"{TAILS} ppf entropy kl"),
+    bind(
+        "Beta",
+        "Beta({alpha}, {beta})",
+        f"{EVERY} kl",
+        "(x < 0) | (x > 1)",
+        nan_when("(alpha <= 1) | (beta <= 1)", "mode"),
+        effort=REJECTION,
+    ),
+    bind(
+        "Gamma",
+        "Gamma({shape}, {rate})",
+        f"{EVERY} kl",
+        "x < 0",
+        nan_when("shape <= 1", "mode"),
+        effort=REJECTION,
+    ),
+    bind(
+        "StudentT",
+        "StudentT({df}, 0.0, 1.0)",
+        EVERY,
+        "",
+        Exclusion(
+            "(x == 0) | (x == 1)", "its quantile gives NaN on purpose unless 0 < p < 1", ("ppf",), warns=True
+        ),
+        effort=REJECTION,
+    ),
+    bind("ChiSquared", "Chi2({df})", f"{EVERY} kl", "x < 0", nan_when("df <= 2", "mode"), effort=REJECTION),
+    bind("LogNormal", "LogNormal({mu}, {sigma})", f"{EVERY} kl", "x < 0"),
+    bind("Laplace", "Laplace({loc}, {scale})", f"{EVERY} kl"),
+    bind("Cauchy", "Cauchy({loc}, {scale})", f"{EVERY} kl"),
+    bind("Logistic", "Logistic({loc}, {scale})", EVERY),
+    bind("Gumbel", "Gumbel({loc}, {scale})", f"{EVERY} kl"),
+    bind("Weibull", "Weibull({shape}, {scale})", f"{EVERY} kl", "x < 0"),
+    bind("Pareto", "Pareto({alpha}, {xm})", f"{TAILS} mode kl", "x < xm"),
+    bind(
+        "InverseGamma",
+        "InverseGamma({shape}, {scale})",
+        EVERY,
+        "x < 0",
+        ABOVE_ZERO,
+        nan_when("shape <= 1", "mean"),
+        nan_when("shape <= 2", "variance"),
+        effort=REJECTION,
+    ),
+    bind("InverseGaussian", "InverseGaussian({mu}, {lam})", TAILS, "x < 0", ABOVE_ZERO),
+    bind("HalfNormal", "HalfNormal({sigma})", f"{EVERY} kl", "x < 0"),
+    bind(
+        "TruncatedNormal",
+        "TruncatedNormal({mu}, {sigma}, {low}, {high})",
+        EVERY,
+        "",
+        Exclusion(
+            "np.isinf(low) | np.isinf(high)", "with validate_args, TFP requires finite bounds", warns=True
+        ),
+    ),
+    bind("Triangular", "Triangular({low}, {high}, {peak})", f"{TAILS} entropy"),
+    bind(
+        "VonMises",
+        "VonMises({mu}, {kappa})",
+        "entropy mode kl",
+        after={"sample": "around({value}, {mu})"},
+        helpers=AROUND,
+        effort=REJECTION,
+    ),
+    bind(
+        "MultivariateNormal",
+        "MultivariateNormalTriL({mu}, jnp.linalg.cholesky({cov}))",
+        f"{MOMENTS} covariance entropy mode kl",
+        **VECTOR,
+    ),
+    bind(
+        "Dirichlet",
+        "Dirichlet({alpha})",
+        f"{MOMENTS} covariance entropy mode kl",
+        "np.any(x < 0, axis=-1) | (abs(np.sum(x, axis=-1) - 1) > 1e-5)",
+        nan_when("min(alpha) <= 1", "mode"),
+        effort=REJECTION / 4,
+        **VECTOR,
+    ),
+    bind(
+        "Wishart",
+        "WishartTriL({df}, jnp.linalg.cholesky({scale}))",
+        f"{MOMENTS} entropy mode",
+        "np.linalg.eigvalsh(x)[..., 0] <= 0",
+        Exclusion("df < len(scale)", "WishartTriL documents df as at least the dimension"),
+        effort=REJECTION / 4,
+        **VECTOR,
+    ),
+)
+
+LIBRARY = Library(
+    replace(
+        RUNTIME,
+        setup=f"{RUNTIME.setup}from tensorflow_probability.substrates.jax import distributions as tfd",
+    ),
+    BINDINGS,
+    packages={"tfp": "tensorflow_probability", "jax": "jax"},
+    dtypes=DTYPES,
+    notes=(
+        UNDER_JIT,
+        "Geometric counts failures, as documented, so its values are moved up by 1.",
+        "NegativeBinomial counts successes, as documented, so it is given 1 - p.",
+        "Not judged: the mode of Exponential, documented as NaN, and Categorical's cdf, which jit refuses.",
+        "VonMises has a circular variance, and a cdf that always starts at -pi: neither is judged.",
+        ANGLES,
+    ),
+    prefix="tfp.distributions.",
+    members="[f'tfp.distributions.{name}' for name, each in vars(tfd).items() "
+    "if tfd.Distribution in getattr(each, '__mro__', ())]",
+    ignored="AutoCompositeTensorDistribution Distribution JointDistribution",
+)

@@ -1,0 +1,28 @@
+"""torch.distributions, with its default validation on."""
+
+from distcheck.libraries.conventions import ANGLES
+from distcheck.libraries.library import Library
+from distcheck.libraries.torch.adapter import TorchAdapter
+from distcheck.libraries.torch.catalog import BINDINGS
+from distcheck.libraries.torch.recipes import HELPERS, OTHERS, RECIPES
+from distcheck.libraries.torch.runtime import DTYPES, RUNTIME
+
+LIBRARY = Library(
+    RUNTIME,
+    BINDINGS,
+    packages={"torch": "torch"},
+    dtypes=DTYPES,
+    notes=(
+        "Geometric counts failures, as documented, so its values are moved up by 1.",
+        "NegativeBinomial counts successes, as documented, so it is given 1 - p.",
+        "Not judged: the moments of Categorical, NaN by design, and the circular variance of VonMises.",
+        "Not judged in the catalog's families: stddev, perplexity, rsample and enumerate_support.",
+        ANGLES,
+    ),
+    adapter=TorchAdapter(),
+    prefix="torch.distributions.",
+    alias="D",
+    others=OTHERS,
+    recipes=RECIPES,
+    recipe_helpers=HELPERS,
+)

@@ -1,0 +1,135 @@
+"""The catalog's families in torch.distributions."""
+
+from dataclasses import replace
+from typing import Any
+
+from distcheck.libraries.conventions import AROUND, COMPLEMENT, both_forms, from_zero, zero_is_outside
+from distcheck.libraries.templates import only, spelled, wrapped
+from distcheck.libraries.torch.runtime import DTYPES
+from distcheck.model.implementation import Exclusion, Implementation
+
+METHODS = {
+    **spelled("{dist}.@(T({x}))", "cdf", logpdf="log_prob", ppf="icdf"),
+    **spelled("{dist}.@", "mean variance mode", std="stddev"),
+    "entropy": "{dist}.entropy()",
+    "kl": "D.kl_divergence({dist}, {other})",
+    "sample": "{dist}.sample(({size},))",
+}
+USUAL = "mean variance mode entropy kl"
+WITH_CDF = f"{USUAL} cdf"
+EVERY = f"{USUAL} cdf ppf"
+POSITIVE = (zero_is_outside("torch"),)
+
+
+def clamped(least: str, *methods: str) -> tuple[Exclusion, ...]:
+    """For a class that takes logits from its probabilities, of which `least` is the nearest to 0 or 1."""
+    reason = "torch's clamp_probs documents that it keeps probabilities between eps and 1 - eps"
+    return tuple(
+        Exclusion(f"{least} < np.finfo('{dtype}').eps", reason, methods, dtype, warns=True)
+        for dtype in DTYPES
+    )
+
+
+def floored(shape: str) -> tuple[Exclusion, ...]:
+    """For a sampler that rests on Gamma draws. About tiny ** shape of those lie below tiny."""
+    reason = "torch raises Gamma draws to the smallest normal number on purpose"
+    return tuple(
+        Exclusion(f"np.finfo('{dtype}').tiny ** ({shape}) > 1e-4", reason, ("sample",), dtype, warns=True)
+        for dtype in DTYPES
+    )
+
+
+CLAMPED_P = clamped("min(p, 1 - p)", "logpdf", "entropy", "grad")
+CLAMPED_PROBS = clamped("min(probs)", "logpdf", "kl")
+
+
+def bind(family: str, call: str, methods: str, **more: Any) -> Implementation:
+    """Each input of `call` becomes a tensor. Every class has log_prob and sample beside `methods`."""
+    name = f"torch.distributions.{call.partition('(')[0]}"
+    build = "D." + wrapped(call, "T(@)")
+    chosen = only(METHODS, f"logpdf sample {methods}")
+    chosen = from_zero(chosen) if family == "Geometric" else chosen
+    return Implementation(
+        name, family, chosen, build, batched=True, expands=True, differentiable=True, **more
+    )
+
+
+def in_both_forms(
+    binding: Implementation, clamps: tuple[Exclusion, ...]
+) -> tuple[Implementation, Implementation]:
+    """`clamps` hold only where it is given probabilities."""
+    plain, by_logits = both_forms(binding, "probs=T(@)", "logits=T(@)")
+    return replace(plain, limits=(*plain.limits, *clamps)), by_logits
+
+
+def by_probability(
+    family: str, call: str, methods: str, clamps: tuple[Exclusion, ...] = (), **more: Any
+) -> tuple[Implementation, Implementation]:
+    return in_both_forms(bind(family, call, methods, **more), clamps)
+
+
+# Its count is one Python int, and its time and memory grow with that count.
+MULTINOMIAL = Implementation(
+    "torch.distributions.Multinomial",
+    "Multinomial",
+    only(METHODS, "logpdf sample mean variance entropy"),
+    "D.Multinomial({n}, @)",
+    limits=(
+        Exclusion("x.sum(-1) != n", "log_prob documents that each point may have its own total", ("logpdf",)),
+    ),
+    expands=True,
+    effort=0.02,
+)
+
+BINDINGS = (
+    *by_probability("Bernoulli", "Bernoulli(@)", USUAL, CLAMPED_P),
+    *by_probability("Binomial", "Binomial({n}, @)", USUAL, CLAMPED_P),
+    *by_probability("Geometric", "Geometric(@)", USUAL, clamped("min(p, 1 - p)", "entropy")),
+    *by_probability(
+        "NegativeBinomial",
+        "NegativeBinomial({r}, @)",
+        "mean variance mode",
+        clamped("min(p, 1 - p)", "logpdf", "mean", "variance", "mode", "sample", "grad"),
+        conversion=COMPLEMENT,
+    ),
+    *by_probability("Categorical", "Categorical(@)", "mode entropy kl", CLAMPED_PROBS),
+    *in_both_forms(MULTINOMIAL, CLAMPED_PROBS),
+    bind("Poisson", "Poisson({rate})", "mean variance mode kl"),
+    bind("Normal", "Normal({mu}, {sigma})", EVERY),
+    bind("Exponential", "Exponential({rate})", EVERY),
+    bind("Uniform", "Uniform({low}, {high})", EVERY),
+    bind("Beta", "Beta({alpha}, {beta})", USUAL),
+    bind("Gamma", "Gamma({shape}, {rate})", WITH_CDF, limits=floored("shape")),
+    bind("StudentT", "StudentT({df})", "mean variance mode entropy"),
+    bind("ChiSquared", "Chi2({df})", WITH_CDF, limits=floored("df / 2")),
+    bind(
+        "F",
+        "FisherSnedecor({d1}, {d2})",
+        "mean variance mode",
+        limits=(
+            *POSITIVE,
+            Exclusion("d2 <= 2", "FisherSnedecor gives NaN for it on purpose", ("mean",), warns=True),
+            Exclusion("d2 <= 4", "FisherSnedecor gives NaN for it on purpose", ("variance",), warns=True),
+        ),
+    ),
+    bind("LogNormal", "LogNormal({mu}, {sigma})", EVERY, limits=POSITIVE),
+    bind("Laplace", "Laplace({loc}, {scale})", EVERY),
+    bind("Cauchy", "Cauchy({loc}, {scale})", EVERY),
+    bind("Gumbel", "Gumbel({loc}, {scale})", EVERY),
+    bind("Weibull", "Weibull({scale}, {shape})", "mean variance mode entropy cdf ppf", limits=POSITIVE),
+    bind("Pareto", "Pareto({xm}, {alpha})", EVERY),
+    bind("InverseGamma", "InverseGamma({shape}, {scale})", WITH_CDF, limits=(*POSITIVE, *floored("shape"))),
+    bind("HalfNormal", "HalfNormal({sigma})", EVERY),
+    bind(
+        "VonMises",
+        "VonMises({mu}, {kappa})",
+        "mean mode",
+        after={"sample": "around({value}, {mu})"},
+        helpers=AROUND,
+        limits=(Exclusion("kappa == 0", "VonMises constrains its concentration to be positive"),),
+        effort=0.25,
+    ),
+    bind("MultivariateNormal", "MultivariateNormal({mu}, {cov})", USUAL),
+    bind("Dirichlet", "Dirichlet({alpha})", USUAL),
+    bind("Wishart", "Wishart({df}, {scale})", USUAL, effort=0.05),
+)

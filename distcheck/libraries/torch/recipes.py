@@ -1,0 +1,98 @@
+"""The rest of torch.distributions. A class that is not named here takes its ranges from its constraints."""
+
+from distcheck.domains import Domain, positive, real
+from distcheck.libraries.library import Recipe
+from distcheck.libraries.ranges import (
+    BELOW,
+    CORRELATIONS,
+    LOCATION,
+    LOCATIONS,
+    LOGITS,
+    SHARE,
+    SPREAD,
+    SPREADS,
+)
+from distcheck.libraries.torch.catalog import CLAMPED_PROBS, METHODS
+from distcheck.model.implementation import Implementation
+from distcheck.model.spaces import simplex, vector
+
+HELPERS = '''
+def by_entries(dist, x):
+    """The log density of the Cholesky factor of a correlation matrix, at its entries below the diagonal."""
+    inside = (x[..., 0] ** 2 < 1) & (x[..., 1] ** 2 + x[..., 2] ** 2 < 1)
+    factor = x.new_zeros(*x.shape[:-1], 3, 3)
+    factor[..., [1, 2, 2], [0, 0, 1]] = x * inside[..., None]
+    factor += torch.diag_embed((1 - (factor**2).sum(-1)).clamp(1e-30).sqrt())
+    return dist.log_prob(factor).where(inside, -np.inf)
+'''
+NORMAL = "D.Normal({mu}, {sigma})"
+TEMPERATURE = positive(2, 5)
+"""At a lower one, a share of the draws is nearer to 1 than float32 can tell."""
+
+
+def transformed(transform: str, base: str = NORMAL, **ranges: Domain) -> Recipe:
+    own = {"mu": real(-2, 2), "sigma": positive(0.3, 1.5)} if base == NORMAL else {}
+    return Recipe(f"{base}, D.{transform}", own | ranges)
+
+
+def one_hot(name: str) -> Implementation:
+    """A Categorical, with each category as the vector that stands for it."""
+    methods = {
+        "logpdf": "{dist}.log_prob(T(np.equal.outer({x}, np.arange(len({probs})))))",
+        "sample": f"{METHODS['sample']} @ T(np.arange(len({{probs}})))",
+        "entropy": METHODS["entropy"],
+    }
+    build = f"D.{name}(probs=T({{probs}}))"
+    return Implementation(
+        f"torch.distributions.{name}",
+        "Categorical",
+        methods,
+        build,
+        limits=CLAMPED_PROBS,
+        requires=f"D.{name}",
+    )
+
+
+RECIPES = {
+    "GeneralizedPareto": Recipe(domains={"concentration": real(-1, 1)}),
+    "ContinuousBernoulli": Recipe(),
+    "ContinuousBernoulli(logits)": Recipe("logits={logits}", {"logits": real(-10, 10)}),
+    "RelaxedBernoulli": Recipe("{temperature}, {probs}", {"temperature": TEMPERATURE, "probs": SHARE}),
+    "RelaxedOneHotCategorical": Recipe(
+        "{temperature}, {probs}", {"temperature": TEMPERATURE, "probs": simplex(3)}
+    ),
+    "LogisticNormal": Recipe(
+        "{loc}, {scale}", {"loc": vector(real(-1, 1), 2), "scale": vector(positive(0.3, 1.5), 2)}
+    ),
+    "LowRankMultivariateNormal": Recipe(domains={"cov_factor": vector(vector(real(-2, 2), 2), 3)}),
+    "LKJCholesky": Recipe(
+        "3, {concentration}",
+        {"concentration": positive(1, 10)},
+        support=CORRELATIONS,
+        templates={"logpdf": "by_entries({dist}, T({x}))", "sample": METHODS["sample"] + BELOW},
+    ),
+    "Independent": Recipe(f"{NORMAL}, 1", {"mu": LOCATIONS, "sigma": SPREADS}),
+    "MixtureSameFamily": Recipe(
+        f"D.Categorical(logits={{logits}}), {NORMAL}", {"logits": LOGITS, "mu": LOCATIONS, "sigma": SPREADS}
+    ),
+    "MixtureSameFamily(counts)": Recipe(
+        "D.Categorical({probs}), D.Poisson({rates})",
+        {"probs": simplex(3), "rates": vector(positive(0.5, 30), 3)},
+    ),
+    "TransformedDistribution(affine)": transformed(
+        "AffineTransform({shift}, -{stretch})", shift=LOCATION, stretch=SPREAD
+    ),
+    "TransformedDistribution(exp)": transformed("ExpTransform()"),
+    "TransformedDistribution(sigmoid)": transformed("SigmoidTransform()"),
+    "TransformedDistribution(softplus)": transformed("SoftplusTransform()"),
+    "TransformedDistribution(tanh)": transformed("TanhTransform()", mu=real(-1, 1), sigma=positive(0.2, 0.8)),
+    "TransformedDistribution(power)": transformed(
+        "PowerTransform({power})",
+        "D.Gamma({shape}, {rate})",
+        shape=positive(1, 10),
+        rate=SPREAD,
+        power=SPREAD,
+    ),
+}
+
+OTHERS = (one_hot("OneHotCategorical"), one_hot("OneHotCategoricalStraightThrough"))

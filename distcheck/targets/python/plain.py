@@ -1,0 +1,89 @@
+"""The adapter for a user's class that derives from no library, and whose methods are known by their names."""
+
+from __future__ import annotations
+
+import contextlib
+from collections.abc import Collection, Mapping
+from dataclasses import replace
+from typing import Any
+
+from distcheck.declare import inspection
+from distcheck.domains import Domain
+from distcheck.libraries import adapter_for, backends_in_use
+from distcheck.libraries.adapter import GENERATOR, Adapter, Backend, Dialect, Specimen
+from distcheck.libraries.templates import fill
+from distcheck.model.implementation import Implementation
+from distcheck.model.methods import DENSITIES, METHODS
+
+
+class Plain(Adapter):
+    """A plain class states neither its parameters nor its support, so its declaration has to."""
+
+    def __init__(self, taken: Collection[str] = (), strict: bool = False) -> None:
+        """No name in `taken` is read as a method. With `strict`, a misspelt method is refused."""
+        self._taken, self._strict = taken, strict
+
+    def is_distribution(self, value: Any) -> bool:
+        return False
+
+    def parameters(self, name: str, subject: Any) -> dict[str, Domain]:
+        return {}
+
+    def support(self, built: Any) -> None:
+        return None
+
+    def templates(self, name: str, built: Any, discrete: bool) -> dict[str, str]:
+        return inspection.method_templates(name, built, discrete, self._taken, self._strict)
+
+    def adapt(self, implementation: Implementation, specimen: Specimen) -> Implementation:
+        templates = self.templates(implementation.name, specimen.built, specimen.discrete)
+        after = {"sample": "1 * {value}"} if specimen.discrete else {}  # True and False count as 1 and 0.
+        return replace(implementation, templates=templates, after=after)
+
+    def dialect(self, built: Any) -> Dialect:
+        found = self.templates("", built, self.is_discrete(built))
+        draws, density = found.get("sample"), next((method for method in DENSITIES if method in found), None)
+        backend = _keyed(draws or "")
+        if draws and backend:
+            draws = draws.replace(backend.key, backend.key_from_seed)
+        return Dialect(
+            draws and fill(draws, dist="dist", size="size", rng=GENERATOR),
+            density and fill(found[density], dist="dist", x="point"),
+            setup=backend.setup if backend else "",
+            single=bool(backend),
+            log=not density or METHODS[density].log,
+        )
+
+
+def adapter_of(value: Any) -> Adapter:
+    """The adapter for any class, function or object."""
+    return adapter_for(value) or Plain()
+
+
+def _keyed(sampler: str) -> Backend | None:
+    """The backend whose key the template of a sampler passes, if any."""
+    return next((backend for backend in backends_in_use() if backend.key in sampler), None)
+
+
+def backend_of(specimen: Specimen, templates: Mapping[str, str], point: Any) -> Backend | None:
+    """The backend with which a plain object computes, as its sampler's key or its density's value shows."""
+    sampler = templates.get("sample", "{rng}")
+    if not backends_in_use() or "{rng}" not in sampler:
+        return None
+    if backend := _keyed(sampler):
+        return backend
+    for template in (templates[method] for method in DENSITIES if method in templates):
+        with contextlib.suppress(Exception):
+            value = specimen.evaluate(
+                fill(template, dist="dist", x="x"), {"dist": specimen.built, "x": point}
+            )
+            return next((backend for backend in backends_in_use() if backend.is_array(value)), None)
+    return None
+
+
+def on_backend(backend: Backend, implementation: Implementation, discrete: bool) -> Implementation:
+    """A backend seeds a sampler with a key. A sampler that wants a NumPy generator gets one made of that."""
+    templates = dict(implementation.templates)
+    if backend.key not in templates.get("sample", backend.key):
+        templates["sample"] = fill(templates["sample"], rng="np.random.default_rng({rng})")
+    return backend.adapt(replace(implementation, templates=templates), discrete)
