@@ -165,6 +165,13 @@ class Implementation:
     # What it can do beyond one call at one set of parameters.
     batched: bool = False
     """Whether the library promises to take arrays of parameters, so that the checks of batches apply."""
+    broadcasts: bool = False
+    """Whether one call can serve many sets of parameters, which saves time and is not itself checked.
+
+    Every input and the points are then 1-d arrays of one length, and a density, a tail, a quantile or a
+    statistic is computed element by element. A library may still fail in such a call where it would answer
+    each alone, so a failure or a suspect value has to be confirmed by a plain call.
+    """
     expands: bool = False
     """Whether `{dist}.expand(shape)` gives a batch of independent copies, on which the templates work too."""
     differentiable: bool = False

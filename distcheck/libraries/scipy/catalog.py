@@ -44,20 +44,22 @@ def variable_methods(discrete: bool) -> dict[str, str]:
     }
 
 
-# Unfrozen, because freezing costs several times as much as a call.
+# The classic families are called unfrozen, because freezing costs several times as much as a call.
 def continuous(family: str, name: str, args: str, **more: Any) -> Implementation:
     methods = classic_methods(f"stats.{name}", args, discrete=False)
-    return Implementation(f"scipy.stats.{name}", family, methods, batched=True, **more)
+    return Implementation(f"scipy.stats.{name}", family, methods, batched=True, broadcasts=True, **more)
 
 
 def discrete(family: str, name: str, args: str, **more: Any) -> Implementation:
     methods = classic_methods(f"stats.{name}", args, discrete=True)
-    return Implementation(f"scipy.stats.{name}", family, methods, batched=True, **more)
+    return Implementation(f"scipy.stats.{name}", family, methods, batched=True, broadcasts=True, **more)
 
 
 def variable(name: str, args: str, discrete: bool = False, **more: Any) -> Implementation:
     build, methods = f"stats.{name}({args})", variable_methods(discrete)
-    return Implementation(f"scipy.stats.{name}", name, methods, build, requires=f"stats.{name}", **more)
+    return Implementation(
+        f"scipy.stats.{name}", name, methods, build, requires=f"stats.{name}", broadcasts=True, **more
+    )
 
 
 def multivariate(family: str, name: str, args: str, **more: Any) -> Implementation:
@@ -73,7 +75,7 @@ MASS = spelled("{dist}.@({x})", logpdf="logpmf", pdf="pmf")
 PER_VECTOR = dict.fromkeys(("logpdf", "pdf"), "{value}.reshape(np.shape({x})[:-1])")
 PER_MATRIX = dict.fromkeys(("logpdf", "pdf"), "{value}.reshape(np.shape({x})[:-2])")
 
-# By SciPy's name: the methods, and what restores the axes of length 1 that SciPy squeezes out.
+# For each of SciPy's names, the templates and what restores the axes of length 1 that SciPy squeezes out.
 MULTIVARIATE: dict[str, tuple[dict[str, str], dict[str, str]]] = {
     "multinomial": (MASS | spelled("{dist}.@()", "mean entropy", covariance="cov") | RVS, {}),
     "dirichlet_multinomial": (MASS | spelled("{dist}.@()", "mean", variance="var", covariance="cov"), {}),
@@ -244,5 +246,6 @@ BINDINGS = (
         variable_methods(discrete=False),
         "(stats.Logistic() * {scale} + {loc})",
         requires="stats.Logistic",
+        broadcasts=True,
     ),
 )

@@ -1,6 +1,7 @@
 """The rest of scipy.stats. A family that is not named here takes its ranges from its own metadata."""
 
 import math
+from typing import Any
 
 from distcheck.domains import Domain, Positive, count, positive, probability, real
 from distcheck.libraries.library import Recipe
@@ -39,6 +40,11 @@ RATIO = {"a": positive(0.01, 100), "ratio": positive(1.1, 1000)}
 NORMAL, OF_NORMAL = "stats.Normal(mu={mu}, sigma={sigma})", {"mu": LOCATION, "sigma": SPREAD}
 
 
+def elementwise(args: str, domains: dict[str, Domain], **fields: Any) -> Recipe:
+    """A recipe whose arguments can be worked out from arrays of parameters just as from numbers."""
+    return Recipe(args, domains, broadcasts=True, **fields)
+
+
 def matrix(args: str, **ranges: Domain) -> Recipe:
     """A law of 2 by 2 matrices, judged as that of their four entries."""
     methods = spelled("np.reshape({dist}.@(np.reshape({x}, (-1, 2, 2))), np.shape({x})[:-1])", "logpdf pdf")
@@ -61,7 +67,7 @@ def raw_moments(name: str, args: str, **ranges: Domain) -> Recipe:
 
 
 def multivariate_t() -> Recipe:
-    """Unfrozen, because freezing it at infinite degrees gives another class."""
+    """It is called unfrozen, because freezing it at infinite degrees of freedom gives another class."""
     args = "{loc}, {shape}, {df}"
     methods = {
         **spelled(f"np.reshape(stats.multivariate_t.@({{x}}, {args}), np.shape({{x}})[:-1])", "logpdf pdf"),
@@ -74,14 +80,14 @@ def multivariate_t() -> Recipe:
 
 RECIPES = {
     # Shapes that bound each other.
-    "genhyperbolic": Recipe("{p}, {a}, {a} * {tilt}", {"p": real(-10, 10), "a": SHAPE, "tilt": TILT}),
-    "norminvgauss": Recipe("{a}, {a} * {tilt}", {"a": SHAPE, "tilt": TILT}),
-    "loguniform": Recipe("{a}, {a} * {ratio}", RATIO),
-    "reciprocal": Recipe("{a}, {a} * {ratio}", RATIO),
-    "trapezoid": Recipe(
+    "genhyperbolic": elementwise("{p}, {a}, {a} * {tilt}", {"p": real(-10, 10), "a": SHAPE, "tilt": TILT}),
+    "norminvgauss": elementwise("{a}, {a} * {tilt}", {"a": SHAPE, "tilt": TILT}),
+    "loguniform": elementwise("{a}, {a} * {ratio}", RATIO),
+    "reciprocal": elementwise("{a}, {a} * {ratio}", RATIO),
+    "trapezoid": elementwise(
         "{c}, {c} + (1 - {c}) * {share}", {"c": probability(0, 0.99), "share": probability()}
     ),
-    "truncweibull_min": Recipe(
+    "truncweibull_min": elementwise(
         "{c}, {a}, {a} + {width}", {"c": positive(0.3, 5), "a": real(0, 2), "width": positive(0.1, 10)}
     ),
     "nchypergeom_fisher": Recipe(domains=URN),
@@ -90,7 +96,7 @@ RECIPES = {
     # Near c = 0 the law spreads far beyond the floats.
     "gengamma": Recipe(domains={"c": positive(0.1, 10)}),
     "gengamma(negative c)": Recipe(domains={"c": real(-10, -0.1)}),
-    # A slope, and no exponent: the law settles as it grows.
+    # This shape is a slope and not an exponent, so it stays ordinary over a wide range.
     "skewnorm": Recipe(domains={"a": real(-1000, 1000)}),
     "levy_stable": Recipe(
         limits=(
@@ -137,20 +143,23 @@ RECIPES = {
     "special_ortho_group": one_entry("special_ortho_group", "@[:, 8]"),
     # The squared modulus of an entry is Beta(1, 2), whose survival function makes it uniform.
     "unitary_group": one_entry("unitary_group", "2 * (1 - abs(@[:, 0]) ** 2) ** 2 - 1"),
-    # What makes one law of others.
-    "truncate": Recipe(f"{NORMAL}, {{low}}, {{low}} + {{width}}", OF_NORMAL | WINDOW),
+    # Functions that make one law of others.
+    "truncate": elementwise(f"{NORMAL}, {{low}}, {{low}} + {{width}}", OF_NORMAL | WINDOW),
     "Mixture": Recipe(
         f"[stats.Normal(mu=-1, sigma=1), {NORMAL}], weights=[{{p}}, 1 - {{p}}]",
         {**OF_NORMAL, "p": SHARE},
         unjudged={"mode": "it documents that it may return a local maximum"},
     ),
+    # Its mode raises an IndexError for arrays of parameters.
     "order_statistic": Recipe(
         "stats.Normal(), r={r}, n={r} + {above}", {"r": count(1, 20), "above": count(0, 20)}
     ),
-    "exp": Recipe("stats.Uniform(a={a}, b={a} + {width})", {"a": LOCATION, "width": SPREAD}),
-    "log": Recipe("stats.Uniform(a={a}, b={a} + {width})", {"a": SPREAD, "width": SPREAD}),
-    "abs": Recipe(NORMAL, OF_NORMAL),
-    "make_distribution": Recipe(build="made(stats.weibull_min)(c={c})", domains={"c": SHAPE}),
+    "exp": elementwise("stats.Uniform(a={a}, b={a} + {width})", {"a": LOCATION, "width": SPREAD}),
+    "log": elementwise("stats.Uniform(a={a}, b={a} + {width})", {"a": SPREAD, "width": SPREAD}),
+    "abs": elementwise(NORMAL, OF_NORMAL),
+    "make_distribution": Recipe(
+        build="made(stats.weibull_min)(c={c})", domains={"c": SHAPE}, broadcasts=True
+    ),
     "rv_histogram": Recipe(
         "({heights}, [0, 1, 2, 3, 4]), density=False", {"heights": vector(count(1, 20), 4)}
     ),

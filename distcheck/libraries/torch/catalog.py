@@ -18,6 +18,8 @@ METHODS = {
 USUAL = "mean variance mode entropy kl"
 WITH_CDF = f"{USUAL} cdf"
 EVERY = f"{USUAL} cdf ppf"
+OF_VECTORS = ("Categorical", "MultivariateNormal", "Dirichlet", "Wishart")
+"""The families that have a vector or a matrix among their parameters."""
 POSITIVE = (zero_is_outside("torch"),)
 
 
@@ -50,7 +52,15 @@ def bind(family: str, call: str, methods: str, **more: Any) -> Implementation:
     chosen = only(METHODS, f"logpdf sample {methods}")
     chosen = from_zero(chosen) if family == "Geometric" else chosen
     return Implementation(
-        name, family, chosen, build, batched=True, expands=True, differentiable=True, **more
+        name,
+        family,
+        chosen,
+        build,
+        batched=True,
+        broadcasts=family not in OF_VECTORS,
+        expands=True,
+        differentiable=True,
+        **more,
     )
 
 

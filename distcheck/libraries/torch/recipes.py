@@ -32,7 +32,7 @@ TEMPERATURE = positive(2, 5)
 
 def transformed(transform: str, base: str = NORMAL, **ranges: Domain) -> Recipe:
     own = {"mu": real(-2, 2), "sigma": positive(0.3, 1.5)} if base == NORMAL else {}
-    return Recipe(f"{base}, D.{transform}", own | ranges)
+    return Recipe(f"{base}, D.{transform}", own | ranges, broadcasts=True)
 
 
 def one_hot(name: str) -> Implementation:
@@ -56,8 +56,10 @@ def one_hot(name: str) -> Implementation:
 RECIPES = {
     "GeneralizedPareto": Recipe(domains={"concentration": real(-1, 1)}),
     "ContinuousBernoulli": Recipe(),
-    "ContinuousBernoulli(logits)": Recipe("logits={logits}", {"logits": real(-10, 10)}),
-    "RelaxedBernoulli": Recipe("{temperature}, {probs}", {"temperature": TEMPERATURE, "probs": SHARE}),
+    "ContinuousBernoulli(logits)": Recipe("logits={logits}", {"logits": real(-10, 10)}, broadcasts=True),
+    "RelaxedBernoulli": Recipe(
+        "{temperature}, {probs}", {"temperature": TEMPERATURE, "probs": SHARE}, broadcasts=True
+    ),
     "RelaxedOneHotCategorical": Recipe(
         "{temperature}, {probs}", {"temperature": TEMPERATURE, "probs": simplex(3)}
     ),

@@ -156,10 +156,12 @@ class LibraryOpener(Opener):
         )
         params = {parameter: _example(domain) for parameter, domain in domains.items()}
         built = evaluated(build, params, self._namespace)
-        discrete = self._support(implementation, params).discrete
+        support = self._support(implementation, params)
+        if implementation.batched and not (support.event or library.runtime.compiler):
+            implementation = replace(implementation, broadcasts=True)
         if stated.templates:
             return implementation
-        specimen = Specimen(member, params, built, discrete, self.clock.evaluate)
+        specimen = Specimen(member, params, built, support.discrete, self.clock.evaluate)
         implementation = adapter.adapt_member(implementation, specimen)
         found, unjudged = implementation.templates, each_of(recipe.unjudged)
         return replace(
