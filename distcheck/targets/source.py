@@ -14,6 +14,7 @@ from distcheck.model.calls import Call
 from distcheck.model.implementation import Implementation
 
 SHOWN_ENTRIES = 8
+_SEQUENCES = (list, tuple, np.ndarray)
 
 
 def literal(value: Any) -> str:
@@ -52,10 +53,11 @@ def abridged(value: Any) -> str:
 
 def arguments(params: Mapping[str, Any]) -> dict[str, Any]:
     """Parameters as a target receives them: numbers as they are, and vectors as new arrays."""
-    return {
-        name: np.array(value) if isinstance(value, list | tuple | np.ndarray) else value
-        for name, value in params.items()
-    }
+    copied = dict(params)
+    for name, value in params.items():
+        if isinstance(value, _SEQUENCES):
+            copied[name] = np.array(value)
+    return copied
 
 
 def dims(call: Call, size: int) -> tuple[int, ...]:

@@ -12,6 +12,7 @@ import psutil
 import pytest
 
 from distcheck.errors import UsageError
+from distcheck.libraries import LIBRARIES
 from distcheck.model.calls import Call, Crashed, OutOfMemory, Raised, Stalled, Unsupported
 from distcheck.targets.connect import close_all, connect, specs
 
@@ -138,6 +139,14 @@ def test_a_failure_is_named_and_the_next_call_is_answered(target, way, failure, 
     assert (ask(target, PID) == before) == survives
 
 
+def test_each_call_of_a_request_has_its_own_limit_and_a_stall_is_the_last_answer(target):
+    calls = [Call("Trouble", "mean", {"rate": way}) for way in [SHAPED] * 40 + [LACKING, SPIN, SHAPED]]
+    *answered, (refusal, _), (stall, seconds) = target.call_each(calls, 0.1)
+    assert [answer.shape for answer, _ in answered] == [(2, 1)] * 40
+    assert isinstance(refusal, Unsupported) and isinstance(stall, Stalled) and seconds >= 0.1
+    assert ask(target, SHAPED).shape == (2, 1)
+
+
 @pytest.mark.parametrize("status", [psutil.STATUS_RUNNING, psutil.STATUS_SLEEPING])
 def test_a_deadlock_is_seen_whatever_status_the_system_reports(target, monkeypatch, status):
     monkeypatch.setattr(psutil.Process, "status", lambda process: status)
@@ -205,10 +214,25 @@ def test_the_worker_needs_nothing_but_numpy():
 import sys, numpy, numpy.typing
 before = set(sys.modules)
 import distcheck.targets.python.worker
+from distcheck.libraries import LIBRARIES, library_named
+list(map(library_named, LIBRARIES))
 print(*{name.partition(".")[0] for name in set(sys.modules) - before} - set(sys.stdlib_module_names))
 """
     run = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True)
     assert {name for name in run.stdout.split() if not name.startswith("_")} <= {"distcheck", "numpy"}
+
+
+def test_a_plain_class_loads_no_table_of_a_library(path):
+    script = f"""
+import sys
+from distcheck.declare.decorators import Example
+from distcheck.targets.python.worker import Clock, Host
+from distcheck.targets.target import TargetSpec
+Host(TargetSpec({path!r}), False, Clock()).open(dict(Trouble=Example(dict(rate=0), discrete=True)))
+print(*sys.modules)
+"""
+    run = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True)
+    assert not {f"distcheck.libraries.{name}" for name in LIBRARIES} & {*run.stdout.split()}
 
 
 def test_an_interpreter_that_cannot_serve_is_named(tmp_path):

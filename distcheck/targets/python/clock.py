@@ -15,15 +15,19 @@ from distcheck.libraries.adapter import Backend
 from distcheck.targets.python.wire import PAUSE, RESUME
 
 TICK = 0.01
-"""Some kernels count CPU time in steps this long, within which only the wall clock tells."""
+"""Some kernels count CPU time in steps this long, so a shorter call is timed by the wall clock."""
+SHARED = 0.001
+"""Reading the CPU time and setting the timer cost more than a tiny call does. So calls that begin within
+this many seconds share one reading and one timer, which is set late by as much."""
 MOMENT = 0.05
-PROBE_SECONDS = 2.0
+"""The CPU time after which a call counts as slow."""
 ASLEEP = 10
-"""A call that lasts this many times its CPU time was waiting, and is slow all the same."""
+"""If a call lasts this many times its CPU time, then it was waiting, and its whole duration counts."""
+PROBE_SECONDS = 2.0
 
 
 class Overdue(BaseException):
-    """Raised into a call that has passed its limit. Not an Exception, which the target might swallow."""
+    """Raised into a call that has passed its limit. It is no Exception, which the target might swallow."""
 
 
 class Clock:
@@ -31,10 +35,14 @@ class Clock:
 
     def __init__(self, announce: Callable[[str], None] = lambda message: None) -> None:
         self.seconds = 0.0
+        """What the last call took."""
         self._announce = announce
         self._interrupts = False
         self._limit: float | None = None
-        self._since = 0.0, 0.0
+        """It is None between calls, when a signal from the timer means nothing."""
+        self._since = self._cpu = self._shared_until = 0.0
+        self._timer: float | None = None
+        """The wait that the timer was last set to, if it is still running."""
         self._pauses = 0
         self._thread = 0
         self._on_slow: Callable[[], None] | None = None
@@ -51,6 +59,7 @@ class Clock:
         try:
             yield
         finally:
+            self.stop_timer()
             self._interrupts = False
             signal.signal(signal.SIGPROF, previous or signal.SIG_DFL)
 
@@ -65,9 +74,10 @@ class Clock:
         if len(sys.modules) != self._modules:
             self._watch_compilers()
         self._on_slow = on_slow
-        self.seconds, self._limit, self._pauses, self._thread = 0.0, limit, 0, threading.get_ident()
+        self.seconds, self._pauses, self._thread = 0.0, 0, threading.get_ident()
         self._start(limit)
         try:
+            self._limit = limit
             return function(*args)
         finally:
             self._limit = None
@@ -80,11 +90,18 @@ class Clock:
         except Overdue:
             raise TimeoutError from None
 
+    def stop_timer(self) -> None:
+        """The timer is left running for the next call, so this must follow the last call of a request."""
+        if self._interrupts and self._timer is not None:
+            signal.setitimer(signal.ITIMER_PROF, 0)
+        self._timer = None
+
     def pause(self) -> None:
         if self._limit is not None and threading.get_ident() == self._thread:
             self._pauses += 1
             if self._pauses == 1:
                 self._stop()
+                self.stop_timer()
                 self._announce(PAUSE)
 
     def resume(self) -> None:
@@ -96,7 +113,7 @@ class Clock:
 
     @contextlib.contextmanager
     def paused(self) -> Iterator[None]:
-        """For imports and compilation, which are not the cost of a call."""
+        """Stop the clock for an import or a compilation, which is not part of the cost of a call."""
         self.pause()
         try:
             yield
@@ -111,18 +128,22 @@ class Clock:
         self._modules = len(sys.modules)
 
     def _start(self, left: float) -> None:
-        self._since = time.process_time(), time.perf_counter()
-        if self._interrupts:
-            signal.setitimer(signal.ITIMER_PROF, min(max(left, 1e-3), MOMENT if self._on_slow else 1e6))
+        wait = MOMENT if self._on_slow and left > MOMENT else left
+        self._since = time.perf_counter()
+        if wait != self._timer or self._since > self._shared_until:
+            self._cpu, self._timer, self._shared_until = time.process_time(), wait, self._since + SHARED
+            if self._interrupts:
+                signal.setitimer(signal.ITIMER_PROF, min(max(wait, 0), 1e6) + SHARED)
 
     def _stop(self) -> None:
-        if self._interrupts:
-            signal.setitimer(signal.ITIMER_PROF, 0)
-        cpu, wall = self._since
-        cpu, wall = time.process_time() - cpu + TICK, time.perf_counter() - wall
-        self.seconds += wall if wall > ASLEEP * cpu else min(cpu, wall)
+        spent = time.perf_counter() - self._since
+        if spent > TICK:
+            cpu = time.process_time() - self._cpu + TICK
+            spent = spent if spent > ASLEEP * cpu else min(cpu, spent)
+        self.seconds += spent
 
     def _interrupt(self, number: int, frame: object) -> None:
+        self._timer = None
         if self._limit is None or self._pauses:
             return
         if not self._on_slow:

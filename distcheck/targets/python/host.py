@@ -94,19 +94,16 @@ class Host:
 
     def _run(self, runner: Runner, implementation: Implementation, call: Call, limit: float) -> Any:
         """Tracing triples the time of pure Python, so it ends once a call proves slow."""
-        tracer, key = self._tracer, (implementation.name, call.method)
+        function, tracer = runner.prepared(implementation, call), self._tracer
+        key = implementation.name, call.method
         if not tracer or (key in self._slow and call.count > ALWAYS_TRACED):
-            return self._clock.run(limit, runner.run, implementation, call)
+            return self._clock.run(limit, function)
 
         def too_slow() -> None:
             self._slow.add(key)
-            tracer.stop()
+            tracer.give_up()
 
-        tracer.start()
-        try:
-            return self._clock.run(limit, runner.run, implementation, call, on_slow=too_slow)
-        finally:
-            tracer.stop()
+        return self._clock.run(limit, tracer.run, function, on_slow=too_slow)
 
     def warning(self, call: Call, limit: float) -> str | None:
         """The first warning that a user would see on making the call."""

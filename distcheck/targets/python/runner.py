@@ -6,6 +6,7 @@ import numbers
 import pickle
 from collections.abc import Callable
 from decimal import Decimal
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -18,7 +19,7 @@ from distcheck.model.methods import METHODS
 from distcheck.targets.python.clock import Clock
 from distcheck.targets.source import Phrase, arguments, built, dims, point_of_slope
 
-# How NumPy, torch, XLA and C++ word it when they do not raise MemoryError.
+# Libraries often raise a general error for these two causes, so only their wording tells the cause.
 ALLOCATION_FAILURES = (
     "array is too big",
     "maximum allowed size exceeded",
@@ -50,10 +51,11 @@ def _lacks(error: BaseException, method: str) -> bool:
 
 
 def failure(error: BaseException, call: Call) -> CallFailed:
+    """The kind of failure that an exception from the target stands for."""
     text = described(error)
     if call.wrt and any(words in text.lower() for words in MISSING_DERIVATIVES):
         return Unsupported(text)
-    if call.expanded and _lacks(error, call.method):  # `expand` may give an object of another class
+    if call.expanded and _lacks(error, call.method):  # `expand` may give an object of another class.
         return Unsupported(text)
     if is_allocation_failure(error):
         return OutOfMemory(text)
@@ -61,6 +63,7 @@ def failure(error: BaseException, call: Call) -> CallFailed:
 
 
 def numeric(answer: Any) -> Any:
+    """The answer as an array of real numbers, or as a dict of such arrays. Raises TypeError otherwise."""
     if isinstance(answer, dict):
         return {str(name): numeric(value) for name, value in answer.items()}
     answer = np.asarray(answer)
@@ -76,7 +79,7 @@ def numeric(answer: Any) -> Any:
 class Runner:
     def __init__(self, runtime: Runtime, namespace: dict[str, Any], dtype: str, clock: Clock) -> None:
         self.runtime, self.namespace, self.dtype, self.clock = runtime, namespace, dtype, clock
-        self._functions: dict[tuple[str, ...], Callable[..., Any]] = {}
+        self._functions: dict[tuple[Any, ...], Callable[..., Any]] = {}
         self._built: dict[str, tuple[bytes, Any]] = {}
         seeding = fill(runtime.seed, seed="seed", block="block")
         self._seed = eval(f"lambda seed, block=0: {seeding}", namespace)
@@ -86,6 +89,18 @@ class Runner:
         namespace = dict(self.namespace)
         exec(self.runtime.double, namespace)
         return type(self)(self.runtime, namespace, "float64", self.clock)
+
+    def prepared(self, implementation: Implementation, call: Call) -> Callable[[], Any]:
+        """A function that makes the call.
+
+        A user's code is traced, and under a tracer each function of ours costs more than a tiny call does.
+        So a simple call on a new object is one expression, for which everything is looked up beforehand.
+        """
+        is_simple = call.method != "sample" and not (call.wrt or call.each or call.before or call.observe)
+        if self.runtime.reuse or self.runtime.compiler or not is_simple:
+            return partial(self.run, implementation, call)
+        function, x = self._function(implementation, call, True), None if call.x is None else np.array(call.x)
+        return partial(function, arguments(call.inputs), call.other and arguments(call.other), None, x)
 
     def run(self, implementation: Implementation, call: Call) -> Any:
         inputs = arguments(call.inputs)
@@ -123,28 +138,34 @@ class Runner:
         """Drop the built objects, which an interrupted call may have left in any state."""
         self._built.clear()
 
-    def _function(self, implementation: Implementation, call: Call) -> Callable[..., Any]:
-        expansion = str(call.expanded and (call.expanded, call.batch))
-        key = implementation.name, call.method, call.of, call.wrt, call.against, expansion
-        if key not in self._functions:
+    def _function(
+        self, implementation: Implementation, call: Call, builds: bool = False
+    ) -> Callable[..., Any]:
+        """The template as a function. With `builds`, it makes its own object and ignores the one passed."""
+        expansion = call.expanded and (call.expanded, call.batch)
+        key = implementation.name, call.method, call.of, call.wrt, call.against, expansion, builds
+        function = self._functions.get(key)
+        if function is None:
             rest = {name: name for name in ("x", "size", "dims", "rng", "at")}
             if not call.wrt:
                 rest["dist"] = "_dist"
             inputs = {name: f"_inputs[{name!r}]" for name in call.inputs}
             other = {name: f"_other[{name!r}]" for name in call.other}
             body = Phrase(implementation, call, inputs, other, **rest).finished()
+            if builds and implementation.build:
+                body = f"(_dist := {built(implementation, call, inputs)}, {body})[1]"
             head = "_inputs, _other, _dist, x=None, size=0, dims=(), rng=None, at=None"
-            self._functions[key] = eval(f"lambda {head}: {body}", self.namespace)
-        return self._functions[key]
+            function = self._functions[key] = eval(f"lambda {head}: {body}", self.namespace)
+        return function
 
     def _build(self, implementation: Implementation, call: Call, inputs: dict[str, Any]) -> Any:
-        key = implementation.name, "", str("dist" in call.expanded and call.batch)
+        key = implementation.name, "dist" in call.expanded and call.batch
         if key not in self._functions:
             body = built(implementation, call, {name: f"_inputs[{name!r}]" for name in inputs})
             self._functions[key] = eval(f"lambda _inputs: {body}", self.namespace)
         if call.observe or call.before or not self.runtime.reuse:
             return self._functions[key](inputs)
-        exact = pickle.dumps((key, call.inputs))  # equality would take 1 for 1.0, and 0.0 for -0.0
+        exact = pickle.dumps((key, call.inputs))  # Equality would take 1 for 1.0, and 0.0 for -0.0.
         if self._built.get(implementation.name, (None,))[0] != exact:
             self._built[implementation.name] = exact, self._functions[key](inputs)
         return self._built[implementation.name][1]

@@ -6,7 +6,7 @@ import dis
 import linecache
 import os
 import sys
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from types import CodeType, FrameType
 from typing import Any
 
@@ -28,25 +28,34 @@ class Tracer:
             for name, codes in functions.items()
         }
         # A code object is slow to hash, and the hook runs at every call of any function.
-        self._waiting = {id(code): _lines_of(code) for codes in self._codes.values() for code in codes}
+        lines = {id(code): _lines_of(code) for codes in self._codes.values() for code in codes}
+        self._waiting = {key: waiting for key, waiting in lines.items() if waiting}
+        """The lines that have yet to run, for each function that has any."""
         self._displaced: Any = None
-        self._running = False
 
-    def start(self) -> None:
-        self._displaced, self._running = sys.gettrace(), True
+    def run(self, function: Callable[[], Any]) -> Any:
+        if not self._waiting:
+            return function()
+        self._displaced = sys.gettrace()
         sys.settrace(self._on_call)
+        try:
+            return function()
+        finally:
+            sys.settrace(self._displaced)
 
-    def stop(self) -> None:
-        if self._running:
-            self._running = False
+    def give_up(self) -> None:
+        """Let the function that is running go on untraced."""
+        if sys.gettrace() == self._on_call:
             sys.settrace(self._displaced)
 
     def _on_call(self, frame: FrameType, event: str, argument: object) -> Any:
-        return self._on_line if self._waiting.get(id(frame.f_code)) else None
+        return self._on_line if id(frame.f_code) in self._waiting else None
 
     def _on_line(self, frame: FrameType, event: str, argument: object) -> Any:
-        if event == "line":
-            self._waiting[id(frame.f_code)].discard(frame.f_lineno)
+        if event == "line" and (waiting := self._waiting.get(id(frame.f_code))):
+            waiting.discard(frame.f_lineno)
+            if not waiting:
+                del self._waiting[id(frame.f_code)]
         return self._on_line
 
     def unreached(self, name: str) -> list[tuple[str, int, str]] | None:
@@ -55,7 +64,7 @@ class Tracer:
         reached: set[tuple[str, int]] = set()
         for code in self._codes[name]:
             for line in _lines_of(code):
-                (missed if line in self._waiting[id(code)] else reached).add((code.co_filename, line))
+                (missed if line in self._waiting.get(id(code), ()) else reached).add((code.co_filename, line))
         if not (missed or reached):
             return None
         return [

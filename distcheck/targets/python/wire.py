@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import dataclasses
+import functools
 import operator
 import pickle
 from typing import IO, Any
@@ -19,14 +20,15 @@ REPLACED = "replaced"
 _CALL_FIELDS = operator.attrgetter(*(field.name for field in dataclasses.fields(Call)))
 
 
-def _array(dtype: str, shape: tuple[int, ...], data: bytearray) -> Any:
-    return np.ndarray(shape, dtype, data)
+@functools.cache
+def _name(dtype: np.dtype[Any]) -> str:
+    return dtype.str
 
 
 class _Pickler(pickle.Pickler):
     def reducer_override(self, value: Any) -> Any:
         if isinstance(value, np.ndarray):
-            return _array, (value.dtype.str, value.shape, bytearray(value.data))
+            return np.ndarray, (value.shape, _name(value.dtype), bytearray(value.data))
         if isinstance(value, Call):  # Sending its fields by position takes half the time.
             return Call, _CALL_FIELDS(value)
         if isinstance(value, np.generic):

@@ -42,10 +42,11 @@ def main() -> None:
                 answer = getattr(host, action)(*args)
             except (CallFailed, UsageError) as error:
                 answer = error
-            if not action.startswith("call"):
-                warnings.simplefilter("ignore")  # libraries add filters as they are imported
+            clock.stop_timer()
+            if action not in ("call", "call_each"):
+                warnings.simplefilter("ignore")  # Libraries add their own filters when they are imported.
             wire.send(replies, (answer, clock.seconds))
-    os._exit(0)  # the target's threads and exit handlers could keep the process alive
+    os._exit(0)  # The target's threads and exit handlers could keep the process alive.
 
 
 def _serve_by_copies(replies: IO[bytes]) -> None:
