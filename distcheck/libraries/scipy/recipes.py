@@ -1,6 +1,7 @@
 """The rest of scipy.stats. A family that is not named here takes its ranges from its own metadata."""
 
 import math
+from collections.abc import Mapping
 from typing import Any
 
 from distcheck.domains import Domain, Positive, count, positive, probability, real
@@ -40,7 +41,7 @@ RATIO = {"a": positive(0.01, 100), "ratio": positive(1.1, 1000)}
 NORMAL, OF_NORMAL = "stats.Normal(mu={mu}, sigma={sigma})", {"mu": LOCATION, "sigma": SPREAD}
 
 
-def elementwise(args: str, domains: dict[str, Domain], **fields: Any) -> Recipe:
+def elementwise(args: str, domains: Mapping[str, Domain], **fields: Any) -> Recipe:
     """A recipe whose arguments can be worked out from arrays of parameters just as from numbers."""
     return Recipe(args, domains, broadcasts=True, **fields)
 
