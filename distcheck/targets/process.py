@@ -24,10 +24,10 @@ IDLE_SHARE = 0.1
 """A call is asleep if it uses less than this share of the CPU time that a busy thread gets."""
 POLL_SECONDS = 0.025
 SAFE_PATH = {"PYTHONSAFEPATH": "distcheck"}
-"""Set for the pool's own processes. The value tells it from a user's setting, so that no target gets it."""
+"""The pool sets this for its own processes. Its value marks it as ours, to be kept from targets."""
 STDERR_CHUNKS = 4
 PIPE_BYTES = 2**18
-"""A larger pipe than usual carries a sample with fewer switches between the two processes."""
+"""A large pipe and buffer carry a sample with few system calls and switches between the two processes."""
 SENT_FROM_OUTSIDE = (1, 2, 9, 15)
 """SIGHUP, SIGINT, SIGKILL and SIGTERM."""
 
@@ -40,7 +40,10 @@ class Watch:
 
 
 def _share_on_offer() -> float:
-    """How much of a core a busy thread gets just now. Only on Linux would a process's status tell."""
+    """The share of a core that a busy thread gets just now.
+
+    It tells a sleeping process from one that a loaded machine starves. A status would do that only on Linux.
+    """
     cpu, wall = time.thread_time(), time.perf_counter()
     while time.thread_time() < cpu + 4 * POLL_SECONDS:
         pass
@@ -59,6 +62,7 @@ class Process:
             stderr=pipe,
             env=env,
             start_new_session=True,
+            bufsize=PIPE_BYTES,
             pipesize=PIPE_BYTES,
         )
         guardian.watch(self._popen.pid)
@@ -88,27 +92,32 @@ class Process:
         """The end of what the process wrote there."""
         return b"".join(self._stderr).decode(errors="replace")[-1000:].strip()
 
+    def with_stderr(self, message: str) -> str:
+        """The message, followed by the last words of a process that has been ended."""
+        self._drain.join(timeout=1)
+        return f"{message}; its stderr ends: {self.stderr}" if self.stderr else message
+
     @contextlib.contextmanager
     def watched(self, cpu_limit: float, memory_limit: int = MEMORY_GROWTH) -> Iterator[Watch]:
-        """Guard one blocking exchange. An EOFError or a broken pipe inside it becomes the reason for it."""
+        """Guard one blocking exchange. If a pipe closes during it, raise the reason why the process ended."""
         self._watch = watch = Watch(cpu_limit, memory_limit)
         try:
             yield watch
         except (EOFError, OSError):
             raise watch.verdict or self._death() from None
         except BaseException:
-            self.kill()  # half an exchange leaves the channel out of step
+            self.kill()  # After half an exchange, the next answer would belong to this request.
             raise
         finally:
             self._watch = None
 
     def kill(self) -> None:
-        if self._ended:  # by now the number of its group may be a stranger's
+        if self._ended:  # By now its group's number may belong to another process.
             return
         with contextlib.suppress(psutil.Error):
             for member in reversed(self._family()):
                 member.kill()
-        if hasattr(os, "killpg"):  # children whose parent has already died
+        if hasattr(os, "killpg"):  # This reaches children whose parent has already died.
             with contextlib.suppress(OSError):
                 os.killpg(self._popen.pid, signal.SIGKILL)
         self._popen.wait()
@@ -126,7 +135,6 @@ class Process:
             self._popen.wait(timeout=1)
         status = self._popen.returncode
         self.kill()
-        self._drain.join(timeout=1)
         if status is None:
             how = "closed its output"
         elif status < 0:
@@ -134,7 +142,7 @@ class Process:
         else:
             how = f"exited with status {status}"
         kind = Killed if status is not None and -status in SENT_FROM_OUTSIDE else Crashed
-        return kind(f"the process {how}" + (f"; its stderr ends: {self.stderr}" if self.stderr else ""))
+        return kind(self.with_stderr(f"the process {how}"))
 
     def _family(self) -> list[psutil.Process]:
         return [self._root, *self._root.children(recursive=True)]
@@ -153,9 +161,10 @@ class Process:
                     watch.verdict = self._follow(watch)
                 if watch.verdict and not (self.forks and self._gives_way(watch)):
                     self.kill()
-        self.kill()  # a child that outlives the process would hold its pipes open
+        self.kill()  # A child that outlives the process would hold its pipes open.
 
     def _gives_way(self, watch: Watch) -> bool:
+        """End only the forked copy that does the work. False if the exchange does not end after that."""
         with contextlib.suppress(psutil.Error):
             for child in self._root.children():
                 child.send_signal(signal.SIGUSR2)
@@ -176,7 +185,7 @@ class Process:
         patience, start_cpu, waited = max(IDLE_SECONDS, watch.cpu_limit), first_cpu, 0.0
         while watch is self._watch:
             cpu, memory = usage()
-            waited += POLL_SECONDS  # and not by the clock, which runs on while the machine is suspended
+            waited += POLL_SECONDS  # A clock would run on while the machine is suspended.
             if memory - first_memory > watch.memory_limit:
                 return OutOfMemory(f"the call took over {watch.memory_limit >> 20} MB of memory")
             if cpu - first_cpu > watch.cpu_limit:

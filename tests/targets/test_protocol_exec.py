@@ -51,6 +51,9 @@ for line in sys.stdin:
     if fault == 11:
         subprocess.Popen([sys.executable, "-c", "import time; time.sleep(1000)"])
         os._exit(3)
+    start = time.process_time()
+    while fault == 13 and time.process_time() < start + 0.2: pass
+    if fault == 14: time.sleep(0.3)
     print(number, *(["error", "ValueError: no"] if fault == 12 else ["ok", rest[0]]), flush=True)
 """
 MIRROR = "it's{rate}"
@@ -122,8 +125,31 @@ def test_vectors(mirror):
 def test_a_fault_is_named_and_the_next_call_works(mirror, fault, kind, message):
     with pytest.raises(kind, match=message) as caught:
         mirror.call(cdf(fault), 0.5)
-    assert "last words" in str(caught.value)
+    assert "last words" in str(caught.value) and str(caught.value).count("its stderr ends") == 1
     assert mirror.call(cdf(1), 10).tolist() == [1.5]
+
+
+def test_many_tiny_calls_share_few_readings_of_the_cpu_time(mirror, monkeypatch):
+    readings, read = [], psutil.Process.cpu_times
+    monkeypatch.setattr(psutil.Process, "cpu_times", lambda process: readings.append(1) or read(process))
+    waiting, answers = [cdf(1, [point]) for point in range(200)], []
+    while len(answers) < len(waiting):
+        answers += mirror.call_each(waiting[len(answers) :], 10)
+    assert [answer.item() for answer, _ in answers] == list(range(200))
+    assert len(readings) < 200  # There are about two, unless the machine is so busy that no call is short.
+
+
+def test_many_calls_go_on_after_a_refusal_and_end_at_a_stall(mirror):
+    mirror.call(cdf(1), 10)
+    (refusal, _), (stall, seconds) = mirror.call_each([cdf(12), cdf(3), cdf(1)], 0.2)
+    assert isinstance(refusal, Raised) and isinstance(stall, Stalled) and seconds == 0.2
+
+
+def test_a_long_call_is_timed_by_the_cpu_and_not_by_its_sleep(mirror):
+    mirror.call(cdf(13), 10)
+    assert 0.15 < mirror.seconds < 0.3
+    mirror.call(cdf(14), 10)
+    assert mirror.seconds < 0.1
 
 
 def test_an_error_answer_keeps_the_program(mirror):

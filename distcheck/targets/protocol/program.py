@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import itertools
+import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 import numpy as np
@@ -11,11 +12,16 @@ import psutil
 from numpy.typing import NDArray
 
 from distcheck.model.calls import CallFailed, Crashed
-from distcheck.targets.process import Process
+from distcheck.targets.process import MEMORY_GROWTH, Process
 from distcheck.targets.protocol.greeting import Greeting, read_greeting
 from distcheck.targets.protocol.lines import Nonsense, Request, read_answer
 
 START_MEMORY = 4 * 2**30
+SHORT = 0.001
+"""An exchange shorter than this is timed by the wall clock, since reading the CPU time costs as much
+as several round trips."""
+TICK = 0.01
+"""The step in which the system counts another process's CPU time."""
 
 
 class Program(Process):
@@ -23,45 +29,68 @@ class Program(Process):
         super().__init__(command, env)
         self._numbers = itertools.count(1)
         self._members: list[psutil.Process] = []
+        self.seconds = 0.0
+        """The CPU time of the last exchange."""
+        self._cpu = 0.0
+        """The program's CPU time at the last reading."""
+        self._unread = 0.0
+        """The time of the short exchanges since that reading."""
 
     def greet(self, limit: float) -> Greeting:
-        with self._heard(), self.watched(limit, START_MEMORY):
+        with self._exchange(limit, START_MEMORY):
             greeting = read_greeting(self.stdout)
         # Listing a launcher's children is slow, so it is done once.
         with contextlib.suppress(psutil.Error):
             self._members = self._family()
+        self._read_cpu()
         return greeting
 
     def ask(self, requests: Iterable[Request], limit: float) -> NDArray[np.float64]:
-        """The numbers of all the answers, end to end."""
-        answers, answer = [np.empty(0)], None
-        with self._heard(), self.watched(limit):
+        """The numbers of all the answers, end to end.
+
+        Each request waits for the answer to the one before, since a program may read only a line at a time.
+        """
+        answers, answer, start = [], None, time.perf_counter()
+        with self._exchange(limit, MEMORY_GROWTH):
             for request in requests:
                 number = next(self._numbers)
                 self.stdin.write(request.line(number))
                 self.stdin.flush()
                 answer = read_answer(self.stdout, number, request.count)
                 if isinstance(answer, CallFailed):
-                    break  # raised under watch, it would cost a restart
-                answers.append(answer)
+                    break  # Raising it here would end the program, which can go on after a refusal.
+                if request.count:
+                    answers.append(answer)
+        self._time(time.perf_counter() - start)
         if isinstance(answer, CallFailed):
             raise answer
-        return np.concatenate(answers)
+        return answers[0] if len(answers) == 1 else np.concatenate([np.empty(0), *answers])
 
-    def cpu_seconds(self) -> float:
-        """So far, to the system's tick. It is 0 once the program has died."""
+    def _time(self, wall: float) -> None:
+        if wall > SHORT:
+            self.seconds = self._read_cpu()
+            return
+        self.seconds = wall
+        self._unread += wall
+        if self._unread > TICK:  # This keeps the error in the time of the next long exchange within a tick.
+            self._read_cpu()
+
+    def _read_cpu(self) -> float:
+        """The CPU time since the last reading, without what the short exchanges have accounted for."""
+        before, self._unread = self._cpu + self._unread, 0.0
         with contextlib.suppress(psutil.Error):
-            return sum(sum(member.cpu_times()[:4]) for member in self._members)
-        return 0.0
+            self._cpu = sum(sum(member.cpu_times()[:4]) for member in self._members)
+        return max(self._cpu - before, 0.0)
 
     @contextlib.contextmanager
-    def _heard(self) -> Iterator[None]:
-        """Adds to a failure what the program said on stderr."""
+    def _exchange(self, limit: float, memory: int) -> Iterator[None]:
+        """Watch an exchange. A failure then ends with what the program said on stderr."""
         try:
-            yield
-        except (Nonsense, CallFailed) as error:
-            self._drain.join(timeout=1)
-            said = "" if self.stderr in str(error) else f"; its stderr ends: {self.stderr}"
-            if isinstance(error, Nonsense):
-                raise Crashed(f"the program {error}{said}") from None
-            raise type(error)(f"{error}{said}") from None
+            with self.watched(limit, memory) as watch:
+                yield
+        except Nonsense as error:
+            raise Crashed(self.with_stderr(f"the program {error}")) from None
+        except CallFailed as error:
+            if error is not watch.verdict:  # The report of a death has the stderr already.
+                raise
+            raise type(error)(self.with_stderr(str(error))) from None

@@ -32,7 +32,7 @@ LANGUAGES = {language.name: language for language in (R, JAVASCRIPT, JULIA)}
 START_SECONDS = 20.0
 """How long a user's program has for its greeting."""
 LIBRARY_START_SECONDS = 600.0
-"""A package may be compiled when it is first loaded."""
+"""How long a library's server has. It is long because a package may be compiled when it is first loaded."""
 UNBOUND = "distcheck has no binding for it"
 
 
@@ -58,6 +58,8 @@ def open_target(spec: TargetSpec) -> Target:
 
 
 class ProtocolTarget(Target):
+    """The protocol has one round trip for each call, so `call_each` simply makes one call after another."""
+
     _layouts: Mapping[str, Layout]
 
     def __init__(self, source: str, command: Sequence[str], env: Mapping[str, str] | None, limit: float):
@@ -105,7 +107,7 @@ class ProtocolTarget(Target):
     def call(self, call: Call, limit: float) -> Any:
         try:
             return self._call_once(call, limit)
-        except Killed:  # as when the machine ran out of memory: only a second death is the target's
+        except Killed:  # The machine may have run out of memory, so only a second death counts.
             return self._call_once(call, limit)
 
     def _call_once(self, call: Call, limit: float) -> Any:
@@ -119,15 +121,13 @@ class ProtocolTarget(Target):
         function, layout = (call.implementation, call.method), self._layouts[call.implementation]
         compiling = 0.0 if function in self._used else self._compile_seconds
         self._used.add(function)
-        before = program.cpu_seconds()
         try:
             numbers = program.ask(layout.requests(call, *self._wording(call)), limit + compiling)
         except (Crashed, Stalled):
             self._stop()
             raise
         finally:
-            spent = program.cpu_seconds() - before - compiling if self._program else limit
-            self.seconds = max(spent, 0.0)
+            self.seconds = max(program.seconds - compiling, 0.0) if self._program else limit
         return numbers.reshape(layout.answer_shape(call))
 
     def _python_script(self, launcher: str, claim: Claim, comment: str) -> tuple[str, str]:

@@ -38,11 +38,15 @@ class Writer:
         self.language, self.library, self.runtime = language, library, library.runtime
         self.bindings = {binding.name: binding for binding in (*library.bindings, *library.others)}
         self.layouts = {name: Layout.of(binding) for name, binding in self.bindings.items()}
+        self._inputs: dict[tuple[str, str], list[str]] = {}
 
     def inputs(self, implementation: str, method: str) -> list[str]:
         """The inputs that a request carries, in order."""
-        names = re.findall(r"\{(\w+)\}", self._template(implementation, method))
-        return [name for name in dict.fromkeys(names) if name not in ("x", "size")]
+        key = implementation, method
+        if key not in self._inputs:
+            names = re.findall(r"\{(\w+)\}", self._template(implementation, method))
+            self._inputs[key] = [name for name in dict.fromkeys(names) if name not in ("x", "size")]
+        return self._inputs[key]
 
     def server(self, only: Collection[tuple[str, str]] = ()) -> str:
         """A program that speaks the protocol. It serves `only` these pairs of name and method, or all."""
