@@ -67,7 +67,7 @@ ROUNDINGS = {
 }
 LOOSEST = 0.1
 DATA_SETS = {"dataset": Count(1, 1000, 1, single=None)}
-"""The parameter of a posterior, which seeds the simulation of its data."""
+"""To the checks, a posterior is a family with this one parameter, which seeds the simulation of its data."""
 SUPPORTS = "distcheck.interval(low, high), distcheck.integers(low, high), or a vector, a simplex or a sphere"
 
 

@@ -135,7 +135,7 @@ def mapped_templates(
 
 
 def _argument(method: str) -> tuple[str, ...]:
-    """The placeholder and the words for what a method takes, if it takes anything."""
+    """The placeholder for a method's argument and its description, or nothing if it takes no argument."""
     return () if method in STATISTICS else ARGUMENTS.get(METHODS[method].role, ("{x}", "the points"))
 
 
@@ -150,7 +150,7 @@ def _sampler(member: Any, first: list[None], call: str) -> str | None:
             return f"{call}({size}, {backend.key})" if keys[0] else f"{call}({backend.key}, {size})"
     if taken and taken[0].name in GENERATORS:
         return None
-    # A second parameter such as antithetic=False is no generator.
+    # A second parameter with a default, such as antithetic=False, is an option and not a generator.
     is_option = (
         len(taken) > 1 and taken[1].default not in (None, taken[1].empty) and taken[1].name not in GENERATORS
     )

@@ -63,7 +63,7 @@ def narrowed(name: str, parameters: Mapping[str, Domain], given: Domain) -> Doma
         raise UsageError(
             f"the range of {name} holds values that it cannot take: use distcheck.{kind}(low, high)"
         )
-    # The family decides what is valid, and the user only what is ordinary.
+    # The catalog decides which values are valid. The user decides only which of them are ordinary.
     boundary = tuple(value for value in given.boundary if entry.admits(value))
     single = given.single
     entry = replace(

@@ -27,7 +27,7 @@ URN_RANGE = Exclusion(
 def sampler(
     family: str, name: str, args: str, form: str = "@", batched: bool = True, **more: Any
 ) -> Implementation:
-    """`form` places the draw, `@`, where NumPy has only the standard law."""
+    """Where NumPy has only the standard law, `form` shifts and scales its draw, which is `@`."""
     draw = form.replace("@", f"{{rng}}.{name}({args}, size={{dims}})")
     more.setdefault("dtype", "float64")
     return Implementation(f"numpy.random.Generator.{name}", family, {"sample": draw}, batched=batched, **more)
@@ -98,7 +98,7 @@ BINDINGS = (
 
 # The rest is audited only with the whole library.
 
-# Each is a Poisson mixture of the central law, as NumPy's documentation gives it.
+# Each noncentral density is a Poisson mixture of central ones, as NumPy's documentation gives it.
 NONCENTRAL = """
 import math
 
@@ -123,7 +123,7 @@ def f(x, dfnum, dfden, nonc):
 """
 DEGREES = positive(0.1, 100)
 NONCENTRALITY = Positive(0.01, 100, 4, (0,), None)
-"""At 100, the terms beyond the 200 of NONCENTRAL weigh less than 1e-50."""
+"""NONCENTRAL sums 200 terms. Up to a noncentrality of 100, the remaining terms weigh less than 1e-50."""
 
 
 def uncatalogued(name: str, law: str, **more: Any) -> Implementation:
@@ -132,7 +132,7 @@ def uncatalogued(name: str, law: str, **more: Any) -> Implementation:
 
 
 def colour(method: str) -> Implementation:
-    """The middle colour of three, whose count is hypergeometric."""
+    """Judge multivariate_hypergeometric by the count of one colour among three, which is hypergeometric."""
     urn = "[({N} - {K}) // 2, {K}, ({N} - {K} + 1) // 2]"
     limit = Exclusion(
         "N >= 10**9" if method == "marginals" else "N > 10**7",
@@ -194,11 +194,14 @@ ONLY_GENERATOR = (
 
 LEGACY_LIMITS = {"hypergeometric": (Exclusion("n == 0", "RandomState documents nsample as at least 1"),)}
 UNBATCHED = ("multinomial",)
-"""RandomState documents one count and one vector for these."""
+"""RandomState documents these samplers for a single count and a single vector, and not for batches."""
 
 
 def legacy(binding: Implementation) -> Implementation:
-    """RandomState keeps algorithms of its own. On our bit generator, no two seeds give it one stream."""
+    """The same sampler in RandomState, which keeps older algorithms.
+
+    It draws from our bit generator, so that different seeds give it different streams.
+    """
     draw = binding.templates["sample"].replace("{rng}", "np.random.RandomState({rng}.bit_generator)")
     draw = draw.replace(".integers(", ".randint(").replace(", endpoint=True", " + 1")
     name = binding.name.replace("Generator", "RandomState").replace(".integers", ".randint")

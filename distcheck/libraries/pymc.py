@@ -152,7 +152,7 @@ BINDINGS = (
         },
         helpers=EACH_MATRIX,
         integers=("df",),
-        domains={"df": Count(example=4)},  # it documents them as an integer
+        domains={"df": Count(example=4)},  # PyMC documents the degrees of freedom as an integer.
     ),
 )
 

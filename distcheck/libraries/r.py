@@ -42,9 +42,9 @@ def other(
 
 
 NCP = positive(0.1, 20)
-"""R documents that its code is meant for moderate values."""
+"""R documents that its noncentral code is meant for moderate values of `ncp`."""
 TUKEY = {"ppf": 1e-3, "isf": 1e-3}
-"""qtukey documents 4 decimal places, of quantiles that are seldom below 0.1."""
+"""qtukey documents 4 decimal places. Its quantiles are seldom below 0.1, so that is this relative error."""
 OTHERS = (
     other("signrank", "{n}", "integers(0, n * (n + 1) / 2)", {"n": count(1, 60)}),
     other("wilcox", "{m}, {n}", "integers(0, m * n)", {"m": count(1, 30), "n": count(1, 30)}),

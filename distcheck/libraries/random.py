@@ -8,7 +8,7 @@ from distcheck.libraries.templates import spelled
 from distcheck.model.implementation import Exclusion, Implementation, Runtime
 
 EFFORT = 0.1
-"""Each draw is a Python call."""
+"""We take fewer draws than usual, because each one is a Python call."""
 
 
 def sampler(family: str, name: str, args: str, factor: str = "", **more: Any) -> Implementation:

@@ -36,7 +36,7 @@ ABOVE_ZERO = Exclusion("x == 0", "TFP documents this support as above 0", AT_POI
 def bind(
     family: str, call: str, methods: str, outside: str = "", *limits: Exclusion, **more: Any
 ) -> Implementation:
-    """Every class has log_prob, prob and sample beside `methods`. `outside` is where its support is not."""
+    """Every class has log_prob, prob and sample beside `methods`. `outside` is true off its support."""
     name = call.partition("(")[0]
     chosen = only(METHODS, f"logpdf pdf sample {methods}")
     chosen = from_zero(chosen) if family == "Geometric" else chosen
@@ -48,7 +48,7 @@ def bind(
 
 
 def by_probability(*args: Any, infinite: bool = False, **more: Any) -> tuple[Implementation, Implementation]:
-    """With `infinite`, the documented range of the logit includes the one infinity that the family allows."""
+    """Both forms of a class. With `infinite`, TFP documents that its logit may be infinite."""
     plain, by_logits = both_forms(bind(*args, **more), "probs=@", "logits=@")
     return plain, replace(by_logits, limits=plain.limits) if infinite else by_logits
 

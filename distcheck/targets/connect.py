@@ -44,7 +44,7 @@ def specs(
         raise unknown("dtype", str(dtype), DTYPES)
     found: dict[tuple[str, bool], TargetSpec] = {}
     for target in targets:
-        target = getattr(target, "__file__", target)  # a module stands for its file
+        target = getattr(target, "__file__", target)  # A module stands for its file.
         if isinstance(target, str | os.PathLike):
             source = _source(target, python)
             found[source, True] = TargetSpec(source, dtype, device, python)
@@ -90,7 +90,7 @@ def _source(target: "str | os.PathLike[str]", python: str | None) -> str:
     if top in LIBRARIES and library_named(top).runtime.language == "python":
         raise UsageError(f"unknown target {name!r}: did you mean {top!r}?")
     if all(part.isidentifier() for part in name.split(".")):
-        # Under another interpreter, only that one can tell which modules it has.
+        # With --python we cannot tell which modules exist, so we refuse only a likely typo for a library.
         elsewhere = python and not difflib.get_close_matches(name.lower(), LIBRARIES, cutoff=0.75)
         if elsewhere or top in sys.modules or find_spec(top) or PathFinder.find_spec(top, [os.getcwd()]):
             return name
@@ -134,6 +134,6 @@ def close_all() -> None:
 
 
 atexit.register(close_all)
-if hasattr(os, "register_at_fork"):  # a forked child must not talk to its parent's workers
+if hasattr(os, "register_at_fork"):  # A forked child must not talk to its parent's workers.
     os.register_at_fork(after_in_child=_open.clear)
     os.register_at_fork(after_in_child=guardian.disown)

@@ -13,7 +13,7 @@ import sys
 import uuid
 
 SWEEPS = 20
-"""A process may start another while it is being ended."""
+"""How often we look for processes to end, since one may start another while it is being ended."""
 
 _running: tuple[subprocess.Popen[bytes], str] | None = None
 
@@ -23,7 +23,7 @@ def mark() -> dict[str, str]:
     global _running
     if _running is None:
         name, nowhere = f"DISTCHECK_GUARD_{uuid.uuid4().hex.upper()}", subprocess.DEVNULL
-        # In a session of its own, it is spared the signals that end its parent.
+        # A session of its own spares the guardian the signals that end its parent.
         guardian = subprocess.Popen(
             [sys.executable, "-P", __file__, name],
             stdin=subprocess.PIPE,
@@ -48,14 +48,14 @@ def watch(group: int) -> None:
 
 
 def forget(group: int) -> None:
-    """The group has ended, and its number may be given to a stranger."""
+    """Stop guarding a group that has ended, since the system may give its number to another process."""
     _tell(f"-{group}")
 
 
 def dismiss() -> None:
     """End whatever is left now."""
     if _running:
-        _tell("")  # a forked child may still hold the pipe open
+        _tell("")  # Closing the pipe would not do, because a forked child may still hold it open.
         _running[0].communicate()
     disown()
 

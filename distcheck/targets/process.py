@@ -54,7 +54,7 @@ class Process:
     def __init__(self, command: Sequence[str], env: Mapping[str, str] | None = None) -> None:
         given = (os.environ if env is None else env).items() - SAFE_PATH.items()
         pipe, env = subprocess.PIPE, dict(given) | guardian.mark()
-        # In a session of its own it is deaf to the terminal's Ctrl-C, which would look like a crash.
+        # A session of its own keeps the terminal's Ctrl-C from the child, where it would look like a crash.
         self._popen = subprocess.Popen(
             command,
             stdin=pipe,
@@ -89,7 +89,7 @@ class Process:
 
     @property
     def stderr(self) -> str:
-        """The end of what the process wrote there."""
+        """The end of what the process wrote to stderr."""
         return b"".join(self._stderr).decode(errors="replace")[-1000:].strip()
 
     def with_stderr(self, message: str) -> str:

@@ -65,7 +65,7 @@ def dims(call: Call, size: int) -> tuple[int, ...]:
 
 
 def point_of_slope(call: Call) -> Any:
-    """Where `grad` differentiates. With a copy of the input for each point, one pass gives every slope."""
+    """The value at which `grad` differentiates. It is copied for each point, so one pass gives all slopes."""
     value = call.x if call.wrt == "x" else [(call.inputs | of_other(call.other))[call.wrt]] * call.count
     return np.array(value, dtype=float)
 

@@ -46,7 +46,7 @@ class Target(ABC):
     """The CPU time of the last call, without compilation or a restart."""
 
     restarts: int = 0
-    """How many processes it has ended, by which a caller can tell that one-time set-up will be repeated."""
+    """How many processes it has ended. When this rises, the target will repeat any work of a first call."""
 
     @abstractmethod
     def call(self, call: Call, limit: float) -> Any:
@@ -79,7 +79,7 @@ class Target(ABC):
         return []
 
     def numbers(self, implementation: str, params: Params) -> list[float]:
-        """The numbers that an implementation's Python source holds, and its object at these parameters."""
+        """The numbers in an implementation's Python source, and in its object at these parameters."""
         return []
 
     def warning(self, call: Call, limit: float) -> str | None:

@@ -25,7 +25,7 @@ def mass(family: str, name: str, args: str, methods: str = "", **more: Any) -> I
 
 
 def sampler(family: str, name: str, args: str = "", form: str = "@", **more: Any) -> Implementation:
-    """`form` places the draw, `@`, where JAX has only the standard law."""
+    """Where JAX has only the standard law, `form` shifts and scales its draw, which is `@`."""
     draw = f"jax.random.{name}({{rng}}, {args and args + ', '}shape={{dims}})"
     more.setdefault("batched", True)
     more.setdefault("requires", f"jax.random.{name}")
@@ -57,7 +57,7 @@ DENSITIES = (
         "{n}, {probs}",
         integers=("n", "x"),
         limits=whole_numbers("n", ()),
-        padded=False,  # it sums over every axis
+        padded=False,  # It sums over every axis, so one point affects another.
         **ONE_AT_A_TIME,
     ),
     stats("Normal", "norm", "{mu}, {sigma}", f"{TAILS} ppf isf"),

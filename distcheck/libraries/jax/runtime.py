@@ -48,7 +48,7 @@ REJECTION = 0.25
 
 
 def whole_numbers(largest: str, methods: tuple[str, ...] = ("sample",)) -> tuple[Exclusion, Exclusion]:
-    """`largest` bounds the integers that a call has to hold."""
+    """Limits for JAX's integer types. `largest` is source for the largest integer that a call must hold."""
     return (
         Exclusion(
             f"{largest} >= 2**31", "JAX documents its integers as int32 without x64", methods, "float32"

@@ -39,12 +39,13 @@ CDF_OF_SAMPLES = Exclusion(
     warns=True,
 )
 CDF_EVERYWHERE = ("Uniform", "DiscreteUniform", "TruncatedNormal")
-"""The classes whose own cdf provides for points outside the support."""
+"""The classes whose cdf is written to handle points outside the support too."""
 FINITE = "NumPyro constrains logits to be finite"
-"""Under jit, its validation cannot refuse the others."""
+"""Under jit, NumPyro's validation cannot refuse an infinite logit, so a limit has to leave it out."""
 
 EXPANDED = ("Bernoulli", "Categorical", "Normal", "Uniform", "MultivariateNormal")
-"""One class serves `expand` for all, and each try compiles anew. These cover its kinds of values."""
+"""One class implements `expand` for every family, and each family that we try costs a compilation. So we
+try only these, which have every kind of value between them."""
 VECTOR: dict[str, Any] = {"differentiable": False}
 TRIALS: dict[str, Any] = {"integers": ("n",), "limits": whole_numbers("n", ())}
 # These samplers make one categorical draw for each trial, and so must know the count when they compile.

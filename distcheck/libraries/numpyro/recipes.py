@@ -49,7 +49,7 @@ def lower(x):
 
 
 def charted(args: str, ranges: dict[str, Domain], support: Support, logpdf: str, draws: str) -> Recipe:
-    """A law that is judged by way of its free coordinates. In `draws`, `@` stands for its own."""
+    """A law of matrices, judged as the law of their free entries. `draws` picks those from its draws, `@`."""
     methods = {"logpdf": logpdf, "sample": draws.replace("@", METHODS["sample"])}
     return Recipe(args, ranges, support=support, templates=methods, effort=REJECTION)
 
@@ -167,7 +167,7 @@ RECIPES = {
         "jnp.array([0, 0.5, 1.5]), lambda state, time: (-{pull} * state, {sigma}), D.Normal()",
         {"pull": positive(0.1, 1), "sigma": SPREAD},
     ),
-    # A density on the plane of sum 0 is sqrt(3) times as high by the first two entries.
+    # We judge the first two of three entries. Their density is sqrt(3) times that on the plane of sum 0.
     "ZeroSumNormal": Recipe(
         "{scale}, (3,)",
         {"scale": SPREAD},
@@ -198,10 +198,10 @@ RECIPES = {
     "LKJCholesky(cvine)": correlation_factors("cvine"),
     "WishartCholesky": factors("{df}, {scale}"),
     "InverseWishartCholesky": factors("{df}, {scale}"),
-    # By its Cholesky factor L, whose Jacobian is 4 L[0, 0]^2 L[1, 1].
+    # We judge its Cholesky factor L. The Jacobian of that change of variable is 4 L[0, 0]^2 L[1, 1].
     "InverseWishart": charted(
         "{df}, {scale}",
-        {**WISHART, "df": positive(5, 20)},  # with fewer, some draws are too near singular to factor
+        {**WISHART, "df": positive(5, 20)},  # With fewer, some draws are too singular to factor.
         CHOLESKY,
         "{dist}.log_prob(lower({x}) @ lower({x}).mT) + jnp.log(4 * {x}[..., 0] ** 2 * {x}[..., 2])",
         f"jnp.linalg.cholesky(@){TRIANGLE}",

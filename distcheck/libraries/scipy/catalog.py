@@ -24,7 +24,7 @@ def densities(discrete: bool) -> dict[str, str]:
 
 
 def classic_methods(subject: str, args: str, discrete: bool) -> dict[str, str]:
-    """`args` is empty for a frozen distribution."""
+    """The templates of a classic family, or of a frozen distribution if `args` is empty."""
     first, last = (f"{args}, ", f", {args}") if args else ("", "")
     return {
         **spelled(f"{subject}.@({{x}}{last})", TAILS, **densities(discrete)),

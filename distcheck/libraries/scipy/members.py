@@ -48,7 +48,7 @@ def _methods(family: str, args: str, discrete: bool) -> dict[str, str]:
 
 
 def _moved_back(method: str, call: str, scale: int) -> str:
-    """The value of the standard law, from a `call` of the one at LOC and `scale`."""
+    """Source for a method of the standard law, in terms of a `call` of the law at LOC and `scale`."""
     row = METHODS[method]
     if row.role == "moment":
         raw = f"[{fill(call, x='order')} for order in range({{x}}, -1, -1)]"

@@ -55,7 +55,7 @@ def matrix(args: str, **ranges: Domain) -> Recipe:
 
 
 def one_entry(name: str, entry: str) -> Recipe:
-    """Random directions in three dimensions, or matrices whose rows are. `@` stands for the draws."""
+    """Judge random directions in three dimensions, or matrices of them, by one entry of the draws `@`."""
     draws = f"stats.{name}.rvs(3, size={{size}}, random_state={{rng}}).reshape({{size}}, -1)"
     methods = {"logpdf": UNIFORM_ENTRY, "sample": entry.replace("@", draws)}
     return Recipe("3", support=interval(-1, 1), templates=methods, given=("logpdf",), effort=0.05)
@@ -166,7 +166,7 @@ RECIPES = {
     ),
 }
 
-# The first cell of a table of two rows and two columns.
+# In a random table of two rows and two columns, the first cell is hypergeometric.
 RANDOM_TABLE = Implementation(
     "scipy.stats.random_table",
     "Hypergeometric",

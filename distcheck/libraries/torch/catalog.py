@@ -24,7 +24,7 @@ POSITIVE = (zero_is_outside("torch"),)
 
 
 def clamped(least: str, *methods: str) -> tuple[Exclusion, ...]:
-    """For a class that takes logits from its probabilities, of which `least` is the nearest to 0 or 1."""
+    """Limits for a class that clamps its probabilities. `least` is source for their distance from 0 or 1."""
     reason = "torch's clamp_probs documents that it keeps probabilities between eps and 1 - eps"
     return tuple(
         Exclusion(f"{least} < np.finfo('{dtype}').eps", reason, methods, dtype, warns=True)
@@ -33,7 +33,7 @@ def clamped(least: str, *methods: str) -> tuple[Exclusion, ...]:
 
 
 def floored(shape: str) -> tuple[Exclusion, ...]:
-    """For a sampler that rests on Gamma draws. About tiny ** shape of those lie below tiny."""
+    """Limits for a sampler that uses Gamma draws, of which a share of about tiny ** shape lie below tiny."""
     reason = "torch raises Gamma draws to the smallest normal number on purpose"
     return tuple(
         Exclusion(f"np.finfo('{dtype}').tiny ** ({shape}) > 1e-4", reason, ("sample",), dtype, warns=True)
@@ -67,7 +67,7 @@ def bind(family: str, call: str, methods: str, **more: Any) -> Implementation:
 def in_both_forms(
     binding: Implementation, clamps: tuple[Exclusion, ...]
 ) -> tuple[Implementation, Implementation]:
-    """`clamps` hold only where it is given probabilities."""
+    """The binding by probabilities, for which the limits in `clamps` hold too, and the one by logits."""
     plain, by_logits = both_forms(binding, "probs=T(@)", "logits=T(@)")
     return replace(plain, limits=(*plain.limits, *clamps)), by_logits
 
@@ -78,7 +78,7 @@ def by_probability(
     return in_both_forms(bind(family, call, methods, **more), clamps)
 
 
-# Its count is one Python int, and its time and memory grow with that count.
+# Multinomial takes its count as one Python int, and its time and memory grow with that count.
 MULTINOMIAL = Implementation(
     "torch.distributions.Multinomial",
     "Multinomial",

@@ -27,7 +27,7 @@ def by_entries(dist, x):
 '''
 NORMAL = "D.Normal({mu}, {sigma})"
 TEMPERATURE = positive(2, 5)
-"""At a lower one, a share of the draws is nearer to 1 than float32 can tell."""
+"""At a lower temperature, some of the draws lie so near to 1 that float32 rounds them to it."""
 
 
 def transformed(transform: str, base: str = NORMAL, **ranges: Domain) -> Recipe:

@@ -76,7 +76,7 @@ class Layout:
         return event * (METHODS[call.method].event_axes or 0)
 
     def requests(self, call: Call, method: str, inputs: Sequence[str]) -> Iterator[Request]:
-        """`method` is the program's word for the call's, and `inputs` are the names of those it takes."""
+        """`method` is the program's word for the method, and `inputs` names the inputs that it takes."""
         name, values = call.implementation, tuple(map(values_of(call).__getitem__, inputs))
         count, entries = math.prod(self.answer_shape(call)), math.prod(self.event_shape(call))
         if not count:

@@ -20,7 +20,7 @@ Sort = Literal["number", "condition", "vector"]
 Makers = Mapping[str, Callable[..., Any]]
 
 LONGEST = 300
-"""Characters in an expression, which bounds how deeply it nests."""
+"""The most characters in an expression. This also bounds how deeply it can nest."""
 CONSTANTS = {"inf": "np.inf", "pi": "np.pi"}
 FUNCTIONS: dict[str, dict[tuple[Sort, ...], str]] = {
     **{name: {("number",): f"np.{name}({{}})"} for name in ("abs", "exp", "log", "sqrt", "floor", "ceil")},
@@ -29,7 +29,7 @@ FUNCTIONS: dict[str, dict[tuple[Sort, ...], str]] = {
     "sum": {("vector",): "np.sum({})"},
     "len": {("vector",): "np.float64(len({}))"},
 }
-"""The source for each function, by what it is given."""
+"""The NumPy source for each function, by the sorts of its arguments."""
 ARITHMETIC = {ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.Div: "/", ast.Mod: "%", ast.Pow: "**"}
 COMPARISONS = {ast.Lt: "<", ast.LtE: "<=", ast.Gt: ">", ast.GtE: ">=", ast.Eq: "==", ast.NotEq: "!="}
 CONNECTIVES = {ast.And: "&", ast.Or: "|", ast.BitAnd: "&", ast.BitOr: "|"}
@@ -86,7 +86,7 @@ def _parsed(text: str) -> ast.expr:
 
 def _made(node: ast.expr, makers: Makers, scope: Params) -> Any:
     match node:
-        case ast.Constant(value=str() | int() as value):  # an option, or a size
+        case ast.Constant(value=str() | int() as value):  # This is an option or a size.
             return value
         case ast.List(elts=entries):
             return [_made(entry, makers, scope) for entry in entries]
@@ -115,7 +115,7 @@ def _operand(node: ast.expr, wanted: Sort, names: Mapping[str, Sort]) -> str:
 def _translated(node: ast.expr, names: Mapping[str, Sort]) -> tuple[str, Sort]:
     """Source that cannot raise or take long, whatever values the names have."""
     match node:
-        case ast.Constant(value=int() | float() as value):  # as a float, since integers grow without bound
+        case ast.Constant(value=int() | float() as value):  # Python's integers could grow without bound.
             return repr(float(value)) if math.isfinite(value) else "np.inf", "number"
         case ast.Name(id=name):
             if name not in names and name not in CONSTANTS:
@@ -154,7 +154,7 @@ def _applied(name: str, arguments: list[tuple[str, Sort]]) -> str:
 
 
 def _checked(source: str, node: ast.expr, names: Mapping[str, Sort]) -> str:
-    """Arithmetic on constants is Python's, which raises where NumPy's gives an infinity or NaN."""
+    """Refuse arithmetic on constants that would raise. Python does it, so it gives no infinity or NaN."""
     if any(isinstance(part, ast.Name) and part.id in names for part in ast.walk(node)):
         return source
     try:

@@ -79,7 +79,7 @@ def entry(start: str, layout: Layout, call: Call, method: str, inputs: Sequence[
         template = ask(method, (call.size, *shape[1:]), [*inputs, "size"])
     elif call.x is None:
         template = ask(method, shape, inputs)
-    elif call.vectors and not call.each:  # a step may call a density at any number of points
+    elif call.vectors and not call.each:  # A step may call a density at any number of points.
         template = ask(method, "len({x})", [*inputs, "x"])
     else:
         template = ask(method, () if call.each else shape, [*inputs, "x"])
@@ -88,7 +88,10 @@ def entry(start: str, layout: Layout, call: Call, method: str, inputs: Sequence[
 
 
 def script(entries: Mapping[str, Implementation], claim: Claim, comment: str) -> str:
-    """`entries` go by the names of the claim's calls. The launcher keeps time, to end the program too."""
+    """`entries` has a record for each of the claim's calls, under that call's name.
+
+    The launcher enforces the claim's time limit, because it has to end the program too.
+    """
     calls, functions = (
         {
             name: replace(call, implementation=name, inputs=values_of(call), other={})
@@ -96,6 +99,6 @@ def script(entries: Mapping[str, Implementation], claim: Claim, comment: str) ->
         }
         for each in (claim.calls, claim.functions)
     )
-    # A function is written as a call on an object, of which a program has none.
+    # The reproducer builds an object for each function. A program has no objects, so it builds None.
     entries = {**entries, **{f: replace(entries[f], build="None") for f in functions}}
     return reproducer(entries, replace(claim, calls=calls, functions=functions, seconds=None), comment)

@@ -70,7 +70,7 @@ class Clock:
         *args: Any,
         on_slow: Callable[[], None] | None = None,
     ) -> Any:
-        """`on_slow` is called if the function is still running after a moment."""
+        """Raises Overdue at the limit. `on_slow` is called if the function is still running after MOMENT."""
         if len(sys.modules) != self._modules:
             self._watch_compilers()
         self._on_slow = on_slow

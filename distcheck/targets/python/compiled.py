@@ -29,7 +29,7 @@ def block_size(implementation: Implementation) -> int:
 
 
 def blocks(implementation: Implementation, call: Call) -> tuple[int, int, int]:
-    """For each seed: the draws kept of a block, the number of blocks, and the draws wanted."""
+    """How many draws are kept of each block, how many blocks one seed takes, and how many draws it gives."""
     kept, total = min(call.size, block_size(implementation)), call.size * call.repeats
     return kept, -(-total // kept), total
 
@@ -100,7 +100,7 @@ class CompiledRunner(Runner):
             function = self._compile(implementation, call, rows[0])
             answer = np.array([function(*row) for row in rows])
         elif np.ndim(values.get("x", 0)) and implementation.padded and len(values["x"]) > bool(call.batch):
-            # One point may broadcast against a batch, which more of them would not.
+            # A single point is not padded, because it may broadcast against a batch where many would not.
             answer = self._in_pieces(implementation, call, values)
         else:
             answer = self._compile(implementation, call, tuple(values.values()))(*values.values())

@@ -93,7 +93,7 @@ class Host:
             raise self._on_device(runner, error) or failure(error, call) from None
 
     def _run(self, runner: Runner, implementation: Implementation, call: Call, limit: float) -> Any:
-        """Tracing triples the time of pure Python, so it ends once a call proves slow."""
+        """Make the call under the clock. Tracing triples the time of pure Python, so a slow call ends it."""
         function, tracer = runner.prepared(implementation, call), self._tracer
         key = implementation.name, call.method
         if not tracer or (key in self._slow and call.count > ALWAYS_TRACED):
@@ -120,7 +120,7 @@ class Host:
         return None
 
     def _on_device(self, runner: Runner, error: BaseException) -> CallFailed | None:
-        """A failure that says more about the device than about this call."""
+        """The failure to report if the device is full or broken, which this call may not have caused."""
         if self._spec.device in (None, "cpu"):
             return None
         if is_allocation_failure(error) and not isinstance(error, MemoryError):

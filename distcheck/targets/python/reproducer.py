@@ -220,7 +220,7 @@ def reproducer(implementations: Mapping[str, Implementation], claim: Claim, comm
         slow |= bool(runtime.compiler)
         add = script.add_compiled if runtime.compiler else script.add
         (script.add_function if name in claim.functions else add)(name, implementation, call)
-        if call.method == "sample" and claim.measure:  # NumPy would round a bound to the draws' own type
+        if call.method == "sample" and claim.measure:  # NumPy would otherwise round a bound to their type.
             script.lines.append(f"{name} = np.asarray({name}, dtype=float)")
     setup, calls = "\n\n".join(dict.fromkeys(setups)), "\n".join(script.lines)
     if claim.seconds is not None and importable:  # Only a child process can be timed, and survive a crash.

@@ -42,11 +42,13 @@ SETUP_MEMORY = 4 * 2**30
 HOARD_BYTES = 2**30
 """A worker that has grown by this much is replaced, since compilers keep what they have made."""
 KERNEL_SECONDS, KERNEL_NOTICED = 20.0, 0.05
-"""A device loads or compiles a kernel at its first use, which may be in any call."""
+"""A device loads or compiles a kernel at its first use, which may be in any call. So each call gets this
+much extra time, and one that takes longer than the second figure is repeated."""
 GRACE_SECONDS = 0.25
 """How long the worker has to interrupt a call itself before it is killed."""
 
-# Only this package is loaded by its path: the packages beside it may not suit the worker's interpreter.
+# The worker loads distcheck by its path. It must not see the packages beside it, which may have been built
+# for another interpreter.
 BOOTSTRAP = """\
 import sys
 sys.path[:] = [entry for entry in sys.path if entry]
@@ -110,7 +112,7 @@ class PythonTarget(Target):
             return self._ask(("call", call, limit), limit)
         limit += KERNEL_SECONDS
         answer = self._ask(("call", call, limit), limit)
-        if self.seconds > KERNEL_NOTICED:  # only a second call shows what the call itself costs
+        if self.seconds > KERNEL_NOTICED:  # Only a second call shows what the call itself costs.
             answer = self._ask(("call", call, limit), limit)
         return answer
 
@@ -120,7 +122,7 @@ class PythonTarget(Target):
         return list(self._ask(("call_each", calls, limit), limit + DEADLINE))
 
     def support(self, implementation: str, params: Params) -> Support:
-        """Kept, since every check asks again, and an answer may take building an object."""
+        """Supports are cached, since every check asks for them and the worker may have to build an object."""
         key = implementation, repr(params)
         if key not in self._supports:
             self._supports[key] = self._ask(("support", implementation, params))
@@ -172,7 +174,7 @@ class IsolatedTarget(PythonTarget):
     def _ask(self, request: tuple[Any, ...], limit: float | None = None) -> Any:
         try:
             return self._ask_once(request, limit)
-        except Killed:  # as when the machine ran out of memory: only a second death is the target's
+        except Killed:  # The machine may have run out of memory, so only a second death counts.
             return self._ask_once(request, limit)
 
     def _ask_once(self, request: tuple[Any, ...], limit: float | None) -> Any:
@@ -184,10 +186,10 @@ class IsolatedTarget(PythonTarget):
             raise
         # Of several calls, one that stalls or breaks the device is the last to be answered.
         last = answer[-1][0] if request[0] == "call_each" and isinstance(answer, list) else answer
-        if isinstance(last, Killed | DeviceFull):  # only a new process gets a sound and empty device
+        if isinstance(last, Killed | DeviceFull):  # Only a new process gets a sound and empty device.
             self.close()
         if isinstance(last, Stalled) and any(each.runtime.compiler for each in self.implementations.values()):
-            self.close()  # the interrupted computation may go on in another thread
+            self.close()  # The interrupted computation may go on in another thread.
         if isinstance(answer, Exception):
             raise answer
         return answer
@@ -204,7 +206,7 @@ class IsolatedTarget(PythonTarget):
         self._process = process
         try:
             with process.watched(SETUP_SECONDS, SETUP_MEMORY):
-                if wire.GREETING not in process.stdout:  # start-up scripts may print before it
+                if wire.GREETING not in process.stdout:  # Start-up scripts may print before the greeting.
                     raise EOFError
                 wire.send(process.stdin, (self._spec, self._is_library, self._path))
         except Killed:
@@ -220,8 +222,8 @@ class IsolatedTarget(PythonTarget):
 
     def _exchange(self, process: Process, request: tuple[Any, ...], limit: float | None) -> Any:
         unhurried = SETUP_SECONDS, SETUP_MEMORY
-        growth = MEMORY_GROWTH if self.device == "cpu" else SETUP_MEMORY  # kernels take the host's memory too
-        grace = POLL_SECONDS if self._forks else GRACE_SECONDS  # a copy costs little to replace
+        growth = MEMORY_GROWTH if self.device == "cpu" else SETUP_MEMORY  # Kernels take host memory too.
+        grace = POLL_SECONDS if self._forks else GRACE_SECONDS  # A forked copy costs little to replace.
         timed = unhurried if limit is None else (limit + grace, growth)
         if self._forks and limit is not None and not process.forks:
             self._exchange(process, ("fork",), None)
@@ -235,7 +237,7 @@ class IsolatedTarget(PythonTarget):
                 reply = wire.receive(process.stdout)
         if reply == wire.REPLACED and watch.verdict:
             return watch.verdict, limit
-        if watch.verdict or reply == wire.REPLACED:  # the answer and the signal crossed
+        if watch.verdict or reply == wire.REPLACED:  # The answer arrived just as we ended the process.
             raise watch.verdict or Killed("the process was ended from outside")
         if compiled and limit is not None and process.memory > self._memory + HOARD_BYTES:
             self.close()

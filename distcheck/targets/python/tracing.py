@@ -22,12 +22,12 @@ class Tracer:
     """Follows a function only while some of its lines have yet to run, so that tracing soon costs little."""
 
     def __init__(self, functions: Mapping[str, Iterable[CodeType]]) -> None:
-        """`functions` has the code of each implementation. Only what has a source file can be followed."""
+        """`functions` has the code of each implementation. We follow only code that has a source file."""
         self._codes = {
             name: [code for code in codes if os.path.isfile(code.co_filename)]
             for name, codes in functions.items()
         }
-        # A code object is slow to hash, and the hook runs at every call of any function.
+        # The keys are ids, because a code object is slow to hash and the hook runs at every function call.
         lines = {id(code): _lines_of(code) for codes in self._codes.values() for code in codes}
         self._waiting = {key: waiting for key, waiting in lines.items() if waiting}
         """The lines that have yet to run, for each function that has any."""

@@ -50,9 +50,10 @@ def main() -> None:
 
 
 def _serve_by_copies(replies: IO[bytes]) -> None:
-    """Returns in a copy of this process, and again in a new one each time that a copy is told to give way.
+    """Fork a copy of this process to serve the requests, and a new one whenever a copy gets SIGUSR2.
 
-    That spares importing the library again after a hang. If a copy dies otherwise, so does this process.
+    Only the copies return from here. They spare us importing the library again after a hang. If a copy dies
+    in another way, so does this process.
     """
     while copy := os.fork():
         status = os.waitstatus_to_exitcode(os.waitpid(copy, 0)[1])

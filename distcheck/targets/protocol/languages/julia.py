@@ -21,7 +21,7 @@ JULIA = Language(
     matrix="reshape({0}, isqrt(length({0})), :)",
     function="({0}) -> {1}",
     table="Dict{{String,Any}}([{0}])",
-    table_entry="{0} => :({1})",  # quoted, because defining them all would take seconds
+    table_entry="{0} => :({1})",  # A function is quoted until it is used, as defining all takes seconds.
     argument="a[{0}]",
     each_point="map(point -> {body}, {points})",
     each_event="map(point -> {body}, eachcol(reshape({points}, {k}, :)))",

@@ -21,7 +21,7 @@ from distcheck.targets.python.reproducer import WIDTH
 class Language:
     name: str
     command: tuple[str, ...]
-    """Runs the file that follows it."""
+    """The command that runs a file, whose name is appended."""
     install: str
     """How to get the program that `command` starts."""
     server: str
@@ -29,7 +29,7 @@ class Language:
     compile_seconds: float = 0.0
     """The CPU time that a first use of a function, or of a package, may take on top of its work."""
     load: str = ""
-    """Loads the package that a binding `requires`, which the server does for itself."""
+    """How a reproducer loads the package that a binding `requires`. The server loads packages itself."""
     keywords: str
 
     comment: str
@@ -42,7 +42,7 @@ class Language:
     """A float as the integer that a library wants for a count."""
     vector: str
     matrix: str
-    """From a flat symmetric matrix."""
+    """Makes a symmetric matrix of its flat entries."""
     function: str
     table: str
     table_entry: str
@@ -63,9 +63,10 @@ class Language:
 
     entry: str = "{0}"
     gather: str = "{0}"
-    """Where operators take only scalars: an array's entry `i`, and an array of {n} from a formula in `i`."""
+    """If operators take only scalars, `entry` is an array's entry `i`, and `gather` makes an array of {n}
+    entries from a formula in `i`."""
     operations: Mapping[str, str]
-    """By the name of a node of Python's ast or of a NumPy function. See `translate` for those on arrays."""
+    """The source for each node of Python's ast and each NumPy function. `translate` describes the rest."""
     helpers: Mapping[str, str]
     """Definitions by name, which a script has only if it uses them."""
     verdict: str

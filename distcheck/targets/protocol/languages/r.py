@@ -11,7 +11,7 @@ def _finite(value: float) -> str:
     """R does not round decimals correctly, so those that it might misread are written in hex."""
     text = shortest(value)
     _, digits, exponent = Decimal(text).as_tuple()
-    # Then R does one operation on exact operands, but it may round twice.
+    # With exact operands R needs one operation. It may round that twice, so we avoid values near a tie.
     exact_operands = len(digits) <= 15 and abs(int(exponent)) <= 22
     if exact_operands and abs(Fraction(text) - Fraction(value)) <= Fraction(math.ulp(value)) * 49 / 100:
         return text

@@ -36,7 +36,7 @@ class Untranslatable(Exception):
 @dataclass(frozen=True)
 class Value:
     source: str
-    """For an array in a language without vector operators, its entry `i`."""
+    """If the language has no vector operators, the source of an array is that of its entry `i`."""
     shape: Shape = ()
     compound: bool = False
     """Whether it needs brackets to be an operand."""
@@ -160,7 +160,7 @@ class Translator:
     def _elementwise(self, operation: str, operands: list[Value]) -> Value:
         shape = np.broadcast_shapes(*(operand.shape for operand in operands))
         if operation == "where" and operands[0].size < math.prod(shape):
-            raise Untranslatable("where")  # R's result has the condition's length
+            raise Untranslatable("where")  # R would give a result of the condition's length.
         spread = [
             self._take(operand, np.broadcast_to(operand.positions, shape)) if operand.shape else operand
             for operand in operands
