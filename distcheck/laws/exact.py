@@ -11,13 +11,13 @@ from typing import Any
 import numpy as np
 
 from distcheck import catalog
-from distcheck.adapters.table import Conversion
 from distcheck.catalog.family import Family, Undefined, Univariate
 from distcheck.catalog.reference import Reference
 from distcheck.domains import Params, Support
 from distcheck.laws.bulk import Bulk
 from distcheck.laws.grid import FOR_VALUES, Spacing, for_draws, grid
 from distcheck.laws.law import Bounds, Divergent, Points, WholeLaw, as_probabilities, split_by_depth
+from distcheck.model.implementation import Conversion
 from distcheck.model.ledger import NoVerdict
 from distcheck.model.methods import DENSITIES, METHODS, Method
 from distcheck.model.numbers import VACUOUS, swing

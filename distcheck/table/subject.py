@@ -9,9 +9,9 @@ from typing import Any
 
 import numpy as np
 
-from distcheck.adapters.table import OF_POINTS, Exclusion
 from distcheck.catalog import FAMILIES, PAIRS, Family, Multivariate
 from distcheck.domains import Params, Support
+from distcheck.model.implementation import OF_POINTS, Exclusion, Implementation
 from distcheck.model.methods import DENSITIES, METHODS
 from distcheck.model.precision import Array, Precision
 from distcheck.model.source import as_lists, compiled, evaluate
@@ -19,7 +19,7 @@ from distcheck.search.space import Point, Space
 from distcheck.table.conversion import to_inputs
 from distcheck.table.pace import Pace
 from distcheck.table.rows import Rows
-from distcheck.targets.target import Implementation, Target
+from distcheck.targets.target import Target
 
 
 class Subject:

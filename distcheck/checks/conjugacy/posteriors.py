@@ -7,7 +7,6 @@ from dataclasses import replace
 
 import numpy as np
 
-from distcheck.adapters.model import statistics
 from distcheck.checks.registry import check
 from distcheck.diagnose import plots
 from distcheck.model.calls import Call, Claim
@@ -21,6 +20,7 @@ from distcheck.table.pace import FIRST_LIMIT, PATIENT_LIMIT
 from distcheck.table.sampler import power_of_two
 from distcheck.table.statistic import DRAWS, Statistic
 from distcheck.table.subject import Subject
+from distcheck.targets.python.simulations import statistics
 from distcheck.verdicts.case import Case
 from distcheck.verdicts.mismatch import MARGIN
 

@@ -6,8 +6,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from distcheck.adapters.table import PLACED
 from distcheck.checks.registry import check
+from distcheck.model.implementation import PLACED
 from distcheck.model.ledger import Evidence, Judged
 from distcheck.model.methods import METHODS, ORDERS, POINTWISE, QUANTILES, STATISTICS
 from distcheck.table.instance import Reading

@@ -1,4 +1,4 @@
-"""Makes calls by evaluating an adapter's templates, in the process where the library lives."""
+"""Makes calls by evaluating an implementation's templates, in the process where the library lives."""
 
 from __future__ import annotations
 
@@ -6,18 +6,20 @@ import numbers
 import pickle
 from collections.abc import Callable
 from decimal import Decimal
+from functools import partial
 from typing import Any
 
 import numpy as np
 
-from distcheck.adapters.table import Adapter, Binding
 from distcheck.errors import described
+from distcheck.libraries.templates import fill
 from distcheck.model.calls import Call, CallFailed, OutOfMemory, Raised, Unsupported
+from distcheck.model.implementation import Implementation, Runtime
 from distcheck.model.methods import METHODS
 from distcheck.targets.python.clock import Clock
-from distcheck.targets.source import Phrase, arguments, built, dims, fill, point_of_slope
+from distcheck.targets.source import Phrase, arguments, built, dims, point_of_slope
 
-# How NumPy, torch, XLA and C++ word it when they do not raise MemoryError.
+# Libraries often raise a general error for these two causes, so only their wording tells the cause.
 ALLOCATION_FAILURES = (
     "array is too big",
     "maximum allowed size exceeded",
@@ -49,10 +51,11 @@ def _lacks(error: BaseException, method: str) -> bool:
 
 
 def failure(error: BaseException, call: Call) -> CallFailed:
+    """The kind of failure that an exception from the target stands for."""
     text = described(error)
     if call.wrt and any(words in text.lower() for words in MISSING_DERIVATIVES):
         return Unsupported(text)
-    if call.expanded and _lacks(error, call.method):  # `expand` may give an object of another class
+    if call.expanded and _lacks(error, call.method):  # `expand` may give an object of another class.
         return Unsupported(text)
     if is_allocation_failure(error):
         return OutOfMemory(text)
@@ -60,6 +63,7 @@ def failure(error: BaseException, call: Call) -> CallFailed:
 
 
 def numeric(answer: Any) -> Any:
+    """The answer as an array of real numbers, or as a dict of such arrays. Raises TypeError otherwise."""
     if isinstance(answer, dict):
         return {str(name): numeric(value) for name, value in answer.items()}
     answer = np.asarray(answer)
@@ -73,25 +77,43 @@ def numeric(answer: Any) -> Any:
 
 
 class Runner:
-    def __init__(self, adapter: Adapter, namespace: dict[str, Any], dtype: str, clock: Clock) -> None:
-        self.adapter, self.namespace, self.dtype, self.clock = adapter, namespace, dtype, clock
-        self._functions: dict[tuple[str, ...], Callable[..., Any]] = {}
+    def __init__(self, runtime: Runtime, namespace: dict[str, Any], dtype: str, clock: Clock) -> None:
+        self.runtime, self.namespace, self.dtype, self.clock = runtime, namespace, dtype, clock
+        self._functions: dict[tuple[Any, ...], Callable[..., Any]] = {}
         self._built: dict[str, tuple[bytes, Any]] = {}
-        seeding = fill(adapter.seed, seed="seed", block="block")
+        seeding = fill(runtime.seed, seed="seed", block="block")
         self._seed = eval(f"lambda seed, block=0: {seeding}", namespace)
 
-    def run(self, binding: Binding, call: Call) -> Any:
+    def doubled(self) -> Runner:
+        """A runner of the same code in float64. Call it within the `doubled()` of its namespace."""
+        namespace = dict(self.namespace)
+        exec(self.runtime.double, namespace)
+        return type(self)(self.runtime, namespace, "float64", self.clock)
+
+    def prepared(self, implementation: Implementation, call: Call) -> Callable[[], Any]:
+        """A function that makes the call.
+
+        A user's code is traced, and under a tracer each function of ours costs more than a tiny call does.
+        So a simple call on a new object is one expression, for which everything is looked up beforehand.
+        """
+        is_simple = call.method != "sample" and not (call.wrt or call.each or call.before or call.observe)
+        if self.runtime.reuse or self.runtime.compiler or not is_simple:
+            return partial(self.run, implementation, call)
+        function, x = self._function(implementation, call, True), None if call.x is None else np.array(call.x)
+        return partial(function, arguments(call.inputs), call.other and arguments(call.other), None, x)
+
+    def run(self, implementation: Implementation, call: Call) -> Any:
         inputs = arguments(call.inputs)
-        dist = self._build(binding, call, inputs) if binding.build and not call.wrt else None
+        dist = self._build(implementation, call, inputs) if implementation.build and not call.wrt else None
         for earlier in call.before:
             if earlier.inputs == call.inputs:
-                self._apply(binding, earlier, inputs, dist)
+                self._apply(implementation, earlier, inputs, dist)
             else:
-                self.run(binding, earlier)
-        return self._apply(binding, call, inputs, dist)
+                self.run(implementation, earlier)
+        return self._apply(implementation, call, inputs, dist)
 
-    def _apply(self, binding: Binding, call: Call, inputs: dict[str, Any], dist: Any) -> Any:
-        function, other = self._function(binding, call), arguments(call.other)
+    def _apply(self, implementation: Implementation, call: Call, inputs: dict[str, Any], dist: Any) -> Any:
+        function, other = self._function(implementation, call), arguments(call.other)
         x: Any = None if call.x is None else np.array(call.x)
         if call.method == "sample":
             shape = dims(call, call.size)
@@ -116,28 +138,34 @@ class Runner:
         """Drop the built objects, which an interrupted call may have left in any state."""
         self._built.clear()
 
-    def _function(self, binding: Binding, call: Call) -> Callable[..., Any]:
-        expansion = str(call.expanded and (call.expanded, call.batch))
-        key = binding.name, call.method, call.of, call.wrt, call.against, expansion
-        if key not in self._functions:
+    def _function(
+        self, implementation: Implementation, call: Call, builds: bool = False
+    ) -> Callable[..., Any]:
+        """The template as a function. With `builds`, it makes its own object and ignores the one passed."""
+        expansion = call.expanded and (call.expanded, call.batch)
+        key = implementation.name, call.method, call.of, call.wrt, call.against, expansion, builds
+        function = self._functions.get(key)
+        if function is None:
             rest = {name: name for name in ("x", "size", "dims", "rng", "at")}
             if not call.wrt:
                 rest["dist"] = "_dist"
             inputs = {name: f"_inputs[{name!r}]" for name in call.inputs}
             other = {name: f"_other[{name!r}]" for name in call.other}
-            body = Phrase(binding, call, inputs, other, **rest).finished(self.adapter)
+            body = Phrase(implementation, call, inputs, other, **rest).finished()
+            if builds and implementation.build:
+                body = f"(_dist := {built(implementation, call, inputs)}, {body})[1]"
             head = "_inputs, _other, _dist, x=None, size=0, dims=(), rng=None, at=None"
-            self._functions[key] = eval(f"lambda {head}: {body}", self.namespace)
-        return self._functions[key]
+            function = self._functions[key] = eval(f"lambda {head}: {body}", self.namespace)
+        return function
 
-    def _build(self, binding: Binding, call: Call, inputs: dict[str, Any]) -> Any:
-        key = binding.name, "", str("dist" in call.expanded and call.batch)
+    def _build(self, implementation: Implementation, call: Call, inputs: dict[str, Any]) -> Any:
+        key = implementation.name, "dist" in call.expanded and call.batch
         if key not in self._functions:
-            body = built(binding, call, {name: f"_inputs[{name!r}]" for name in inputs})
+            body = built(implementation, call, {name: f"_inputs[{name!r}]" for name in inputs})
             self._functions[key] = eval(f"lambda _inputs: {body}", self.namespace)
-        if call.observe or call.before or not self.adapter.reuse:
+        if call.observe or call.before or not self.runtime.reuse:
             return self._functions[key](inputs)
-        exact = pickle.dumps((key, call.inputs))  # equality would take 1 for 1.0, and 0.0 for -0.0
-        if self._built.get(binding.name, (None,))[0] != exact:
-            self._built[binding.name] = exact, self._functions[key](inputs)
-        return self._built[binding.name][1]
+        exact = pickle.dumps((key, call.inputs))  # Equality would take 1 for 1.0, and 0.0 for -0.0.
+        if self._built.get(implementation.name, (None,))[0] != exact:
+            self._built[implementation.name] = exact, self._functions[key](inputs)
+        return self._built[implementation.name][1]

@@ -24,13 +24,13 @@ def main() -> None:
     requests, replies = _take_channel()
     replies.write(b"\n" + wire.GREETING)
     replies.flush()
-    spec, path = wire.receive(requests)
+    spec, is_library, path = wire.receive(requests)
     _settle()
     for folder in reversed(path):
         loading.add_to_path(folder)
     clock = Clock(lambda message: wire.send(replies, message))
     _pause_for_imports(clock)
-    host = Host(spec, clock)
+    host = Host(spec, is_library, clock)
     with clock.interrupting(), contextlib.suppress(EOFError):
         while True:
             action, *args = wire.receive(requests)
@@ -42,16 +42,18 @@ def main() -> None:
                 answer = getattr(host, action)(*args)
             except (CallFailed, UsageError) as error:
                 answer = error
-            if not action.startswith("call"):
-                warnings.simplefilter("ignore")  # libraries add filters as they are imported
+            clock.stop_timer()
+            if action not in ("call", "call_each"):
+                warnings.simplefilter("ignore")  # Libraries add their own filters when they are imported.
             wire.send(replies, (answer, clock.seconds))
-    os._exit(0)  # the target's threads and exit handlers could keep the process alive
+    os._exit(0)  # The target's threads and exit handlers could keep the process alive.
 
 
 def _serve_by_copies(replies: IO[bytes]) -> None:
-    """Returns in a copy of this process, and again in a new one each time that a copy is told to give way.
+    """Fork a copy of this process to serve the requests, and a new one whenever a copy gets SIGUSR2.
 
-    That spares importing the library again after a hang. If a copy dies otherwise, so does this process.
+    Only the copies return from here. They spare us importing the library again after a hang. If a copy dies
+    in another way, so does this process.
     """
     while copy := os.fork():
         status = os.waitstatus_to_exitcode(os.waitpid(copy, 0)[1])
