@@ -35,6 +35,10 @@ KNOWN = {
 }
 
 
+# With this scope, pytest runs one library's tests together, while its worker is still alive.
+each_library = pytest.mark.parametrize("library", MODULES, scope="module")
+
+
 def opened(library, dtype=None):
     python = os.environ.get(f"DISTCHECK_TEST_PYTHON_{library.upper()}")
     if not python and not importlib.util.find_spec(MODULES[library]):
@@ -155,7 +159,7 @@ class Example:
 
 
 @pytest.mark.parametrize("dtype", ["float64", "float32"])
-@pytest.mark.parametrize("library", MODULES)
+@each_library
 def test_bindings_agree_with_the_reference(library, dtype):
     few = library in COMPILED and not EVERYTHING
     if dtype == "float32" and (library in ("scipy", "random") or few):
@@ -175,7 +179,7 @@ def test_bindings_agree_with_the_reference(library, dtype):
     assert not [print(key, fault) or key for key, fault in faults.items() if key not in KNOWN]
 
 
-@pytest.mark.parametrize("library", MODULES)
+@each_library
 def test_reproducers_replay_the_very_same_answers(library):
     target, python = opened(library, "float64")
     family = "VonMises" if library in ("numpy", "random") else "Normal"

@@ -122,7 +122,9 @@ def test_vectors(mirror):
         (11, (Crashed, Stalled), "status 3|asleep"),
     ],
 )
-def test_a_fault_is_named_and_the_next_call_works(mirror, fault, kind, message):
+def test_a_fault_is_named_and_the_next_call_works(mirror, monkeypatch, fault, kind, message):
+    if message == "asleep":
+        monkeypatch.setattr("distcheck.targets.process.IDLE_SECONDS", 0.5)
     with pytest.raises(kind, match=message) as caught:
         mirror.call(cdf(fault), 0.5)
     assert "last words" in str(caught.value) and str(caught.value).count("its stderr ends") == 1
@@ -188,6 +190,7 @@ def test_a_program_that_cannot_be_audited_is_explained_and_ended(source, options
 
 def test_a_silent_program_is_given_up(monkeypatch):
     monkeypatch.setattr(protocol, "START_SECONDS", 0.5)
+    monkeypatch.setattr("distcheck.targets.process.IDLE_SECONDS", 0.5)
     with pytest.raises(UsageError, match="no answer after"):
         open_target(TargetSpec(python("input()")))
 

@@ -1,18 +1,12 @@
-"""The distributions of a library beyond the catalog: that all are met, and what is found in them."""
-
-import contextlib
+"""The distributions of a library beyond the catalog: how they are selected, and what is found."""
 
 import pytest
 from checks.auditing import Slip, audit, errors, faults, judged_by_any_check, run_reproducer, statuses
 
-from distcheck import libraries
 from distcheck.engine.options import Options
 from distcheck.engine.plan import make_plan
 from distcheck.errors import UsageError
-from distcheck.targets.python.target import IsolatedTarget
-from distcheck.targets.target import TargetSpec
 
-FEWEST = {"scipy": 160, "numpy": 70, "torch": 50, "jax": 65, "numpyro": 90}
 SLIPS = {"vonmises_line": Slip("consistency.placement", "sample", "biased", ("", ""))}
 """SciPy wraps these draws around the circle after it has moved them."""
 
@@ -20,14 +14,6 @@ SLIPS = {"vonmises_line": Slip("consistency.placement", "sample", "biased", ("",
 @pytest.fixture(scope="module", autouse=True)
 def recent_scipy():
     pytest.importorskip("scipy", "1.17")
-
-
-@pytest.mark.parametrize("library", FEWEST)
-def test_every_distribution_is_bound_or_has_a_stated_reason(library):
-    pytest.importorskip(library)
-    with contextlib.closing(IsolatedTarget(TargetSpec(library, whole=True), is_library=True)) as target:
-        assert len(target.implementations) >= FEWEST[library]
-        assert target.left_out == libraries.library_named(library).reasons
 
 
 def test_a_family_is_selected_by_its_name_and_the_catalog_by_a_word():

@@ -150,6 +150,7 @@ def test_each_call_of_a_request_has_its_own_limit_and_a_stall_is_the_last_answer
 @pytest.mark.parametrize("status", [psutil.STATUS_RUNNING, psutil.STATUS_SLEEPING])
 def test_a_deadlock_is_seen_whatever_status_the_system_reports(target, monkeypatch, status):
     monkeypatch.setattr(psutil.Process, "status", lambda process: status)
+    monkeypatch.setattr("distcheck.targets.process.IDLE_SECONDS", 0.5)
     with pytest.raises(Stalled, match="asleep"):
         ask(target, DEADLOCK, 0.1)
 

@@ -1,4 +1,4 @@
-"""An implementation that `broadcasts` answers for many sets of parameters in one call."""
+"""Every member of a library is accounted for, and those that are said to broadcast do."""
 
 import contextlib
 
@@ -12,6 +12,8 @@ from distcheck.model.methods import POINTWISE, QUANTILES, STATISTICS
 from distcheck.targets.connect import connect
 from distcheck.targets.target import TargetSpec
 
+FEWEST = {"scipy": 160, "numpy": 70, "torch": 50, "jax": 65, "numpyro": 90}
+FEWEST_BROADCASTING = {"scipy": 110, "torch": 35}
 # These raise for arrays of parameters, through no fault of our templates.
 REFUSED = {
     *(("scipy.stats.levy_stable", method) for method in ("mean", "variance", "skewness", "kurtosis")),
@@ -19,6 +21,18 @@ REFUSED = {
     ("torch.distributions.Binomial(logits)", "entropy"),
 }
 SLOW = ("scipy.stats.studentized_range",)
+
+
+@pytest.fixture(scope="module", params=FEWEST)
+def target(request):
+    pytest.importorskip("scipy", "1.17")
+    pytest.importorskip(request.param)
+    return connect(TargetSpec(request.param, whole=True))
+
+
+def test_every_distribution_is_bound_or_has_a_stated_reason(target):
+    assert len(target.implementations) >= FEWEST[target.name]
+    assert target.left_out == library_named(target.name).reasons
 
 
 def sets_of_inputs(subject):
@@ -33,12 +47,11 @@ def points(subject, method):
     return np.array([1, 3]) if subject.discrete and method not in QUANTILES else np.array([0.25, 0.75])
 
 
-@pytest.mark.parametrize(("library", "fewest"), [("scipy", 110), ("torch", 35)])
-def test_one_call_gives_what_a_call_for_each_set_of_parameters_gives(library, fewest):
-    pytest.importorskip(library)
-    target = connect(TargetSpec(library, whole=True))
+def test_one_call_gives_what_a_call_for_each_set_of_parameters_gives(target):
     chosen = [each for each in target.implementations.values() if each.broadcasts and each.name not in SLOW]
-    assert len(chosen) >= fewest
+    assert (
+        len(chosen) >= FEWEST_BROADCASTING[target.name] if target.name in FEWEST_BROADCASTING else not chosen
+    )
     for each in chosen:
         subject, name = Subject(target, each), each.name
         rows = sets_of_inputs(subject)
@@ -57,8 +70,7 @@ def test_one_call_gives_what_a_call_for_each_set_of_parameters_gives(library, fe
                 np.testing.assert_allclose(together, np.ravel(alone), 1e-4, 1e-7, err_msg=f"{name} {method}")
 
 
-@pytest.mark.parametrize("name", [name for name in LIBRARIES if name not in ("scipy", "torch")])
-def test_no_other_library_broadcasts(name):
+@pytest.mark.parametrize("name", [name for name in LIBRARIES if name not in FEWEST])
+def test_the_table_of_any_other_library_loads_and_does_not_broadcast(name):
     library = library_named(name)
-    stated = [*library.bindings, *library.others, *(recipe.stated for recipe in library.recipes.values())]
-    assert not any(each.broadcasts for each in stated)
+    assert library.bindings and not any(each.broadcasts for each in (*library.bindings, *library.others))
