@@ -127,27 +127,33 @@ class Reference:
 
         return self.resolve(formula, 2)
 
-    def _tails_at(self, x: float) -> Sequence[float]:
-        if math.isinf(x):
-            return BELOW if x < 0 else ABOVE
+    def _tails_at(self, x: float, count: int) -> Sequence[float]:
+        if not math.isfinite(x):
+            return BELOW if x < 0 else ABOVE if x > 0 else [math.nan] * 4
+        point = arb(math.floor(x) if self.family.discrete else x)
 
         def formula(spec: Any) -> Sequence[arb]:
-            point, (low, high) = arb(math.floor(x) if spec.discrete else x), spec.support()
-            if point >= high:
-                return [arb(value) for value in ABOVE]
-            if point < low or (point == low and not spec.discrete):
-                return [arb(value) for value in BELOW]
-            return [arb.nan()] * 4 if _unplaced(point, low, high) else with_logs(*spec.tails(point))
+            low, high = spec.support()
+            if point < high and (point > low or (point == low and spec.discrete)):
+                return with_logs(*spec.tails(point)) if count > 2 else list(spec.tails(point))
+            if point >= high or point <= low:
+                return [arb(value) for value in (ABOVE if point >= high else BELOW)]
+            return [arb.nan()] * 4  # An end of the support is too blurred to tell where the point lies.
 
         return self.resolve(formula, 4)
 
+    def _rows_of_tails(self, x: Array | Sequence[float], count: int) -> list[Sequence[float]]:
+        """The first `count` of cdf, sf, logcdf and logsf at each point. The logs cost a third of the time."""
+        rows = []
+        for point in x.tolist() if isinstance(x, np.ndarray) else map(float, x):
+            if len(row := self._tails.get(point, ())) < count:
+                row = self._tails[point] = self._tails_at(point, count)
+            rows.append(row)
+        return rows
+
     def tails(self, x: Array | Sequence[float]) -> Array:
         """cdf, sf, logcdf and logsf, as four rows."""
-        points = np.asarray(x, dtype=float).tolist()
-        for point in points:
-            if point not in self._tails:
-                self._tails[point] = self._tails_at(point) if point == point else [math.nan] * 4
-        return np.array([self._tails[point] for point in points]).reshape(-1, 4).T
+        return np.array(self._rows_of_tails(x, 4)).reshape(-1, 4).T
 
     def densities(self, x: Array | Sequence[float]) -> Array:
         """logpdf and pdf, as two rows. Rows of a vector family must lie in its support."""
@@ -173,7 +179,8 @@ class Reference:
         """One of DENSITIES or TAILS at each point."""
         if method in DENSITIES:
             return np.asarray(self.densities(x)[DENSITIES.index(method)])
-        return np.asarray(self.tails(x)[TAILS.index(method)])
+        place = TAILS.index(method)
+        return np.array([row[place] for row in self._rows_of_tails(x, place + 1)])
 
     def statistic(self, method: str, *order: int) -> Array | None:
         """A statistic or a raw moment, or None where the family has none. Raises `Undefined`."""

@@ -4,11 +4,8 @@ from __future__ import annotations
 
 import atexit
 import contextlib
-import gc
-import os
 import queue
 import signal
-import tempfile
 import threading
 import traceback
 import warnings
@@ -19,6 +16,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from distcheck.engine.options import Options
+from distcheck.engine.process_settings import default_environment, own_environment
 from distcheck.errors import UsageError
 
 if TYPE_CHECKING:
@@ -32,9 +30,6 @@ FEW_IMPLEMENTATIONS = 4
 BATCHES_PER_JOB = 3
 """With fewer batches than this for each job, one long batch would leave the others idle."""
 MOST_IN_A_BATCH = 4
-GC_THRESHOLD = 10_000
-"""An audit makes millions of small objects and few cycles, so that frequent collections are wasted."""
-
 _current_target: str | None = None
 
 
@@ -44,27 +39,6 @@ class InternalError:
 
     message: str
     traceback: str = ""
-
-
-@contextlib.contextmanager
-def _default_environment(values: Mapping[str, str]) -> Iterator[None]:
-    added = {name: value for name, value in values.items() if name not in os.environ}
-    os.environ.update(added)
-    try:
-        yield
-    finally:
-        for name in added:
-            os.environ.pop(name, None)
-
-
-@contextlib.contextmanager
-def own_environment() -> Iterator[None]:
-    """For processes of ours: no idle BLAS threads, and no .hypothesis folder in the user's directory."""
-    with (
-        tempfile.TemporaryDirectory(prefix="distcheck-", ignore_cleanup_errors=True) as scratch,
-        _default_environment({"OPENBLAS_NUM_THREADS": "1", "HYPOTHESIS_STORAGE_DIRECTORY": scratch}),
-    ):
-        yield
 
 
 def _by_implementation(units: Mapping[int, Unit]) -> list[dict[int, Unit]]:
@@ -176,7 +150,7 @@ def _run_in_pool(
                 return
 
     # loky's processes would otherwise take a random.py in the working directory for the standard one.
-    with own_environment(), _default_environment(SAFE_PATH), warnings.catch_warnings():
+    with own_environment(), default_environment(SAFE_PATH), warnings.catch_warnings():
         warnings.filterwarnings("ignore", module="loky")  # it says so when it renews a process that has grown
         pool = loky.ProcessPoolExecutor(jobs - 1, initializer=_start_worker, env=guardian.mark())
         starting = [pool.submit(_warm_up, next(iter(units.values())), options) for _ in range(jobs - 1)]
@@ -224,7 +198,6 @@ def _start_worker() -> None:
     # Ctrl-C is the parent's to handle. Unlike SIG_IGN, a handler is not inherited by the target.
     signal.signal(signal.SIGINT, lambda *_: None)
     atexit.register(release_targets)
-    gc.set_threshold(GC_THRESHOLD)
 
 
 def _warm_up(unit: Unit, options: Options) -> None:

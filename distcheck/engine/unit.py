@@ -11,6 +11,7 @@ from distcheck.declare.loading import load
 from distcheck.engine.findings import Findings, brief
 from distcheck.engine.options import Options
 from distcheck.engine.plan import Unit, checks_of
+from distcheck.engine.process_settings import seldom_collecting
 from distcheck.engine.trials import Trials
 from distcheck.model import files
 from distcheck.model.known import is_from
@@ -92,7 +93,8 @@ def run_unit(unit: Unit, options: Options, known: Sequence[Known] = ()) -> Resul
         return result
     trials = Trials(subject, unit.check, check, variant, PROFILES[options.profile], options.seed)
     restarts = target.restarts
-    with np.errstate(all="ignore"), warnings.catch_warnings():  # NaN and overflow are what checks look for
+    # NaN and overflow are what checks look for, so NumPy is not to warn of them.
+    with seldom_collecting(), np.errstate(all="ignore"), warnings.catch_warnings():
         warnings.simplefilter("ignore", RuntimeWarning)
         Findings(trials, faults).record_in(result)
         _conclude(result, trials)

@@ -11,9 +11,10 @@ from distcheck.laws.by_nodes import ByNodes
 from distcheck.laws.law import Bounds, Derivation
 from distcheck.laws.layout import Layout
 from distcheck.laws.meshing import Meshing
-from distcheck.laws.quadrature import Estimate, Mesh, split_at, thinning, with_atoms
+from distcheck.laws.nodes import split_at
+from distcheck.laws.quadrature import Estimate, Mesh, thinning, with_atoms
 from distcheck.model.ledger import NoVerdict
-from distcheck.model.methods import METHODS, Method
+from distcheck.model.methods import METHODS
 from distcheck.model.precision import INPUT_ULPS, Array
 from distcheck.model.source import evaluate
 from distcheck.results import Region
@@ -27,6 +28,7 @@ class ByDensity(ByIntegrals):
     def __init__(self, layout: Layout, method: str) -> None:
         super().__init__(layout.instance, method)
         self.layout, self.meshing, self.support = layout, Meshing(layout, method), layout.support
+        self._tails: dict[tuple[bytes, bool], tuple[Array, Array]] = {}
 
     @shared
     def mesh(self) -> Mesh:
@@ -99,31 +101,32 @@ class ByDensity(ByIntegrals):
 
     def tail_bounds(self, x: Array, upper: bool = False, mesh: Mesh | None = None) -> tuple[Array, Array]:
         """Bounds on a tail: tight where the integral is cut, and from the neighbouring cuts elsewhere."""
-        mesh = mesh or self.meshing.cells
-        below, above, below_error, above_error = mesh.tails
-        mass, error = (above, above_error) if upper else (below, below_error)
-        error = np.where(mesh.gaps | np.append(mesh.gaps[1:], False), math.inf, error)
+        low, high = (mesh or self.meshing.cells).tail_bounds(x, upper)
+        if not len(self.layout.atoms):
+            return low, high
         atoms, passed = self.meshing.masses.sum(), self.meshing.mass_of_atoms_up_to(x)
-        first, last = (1 - atoms, 0) if upper else (0, 1 - atoms)
-        low, high = (np.concatenate([[first], mass + sign * error, [last]]) for sign in (-1, 1))
-        cuts, jumps = mesh.x[:, -1], atoms - passed if upper else passed
-        before, after = np.searchsorted(cuts, x, side="right"), np.searchsorted(cuts, x, side="left") + 1
-        return np.minimum(low[before], low[after]) + jumps, np.maximum(high[before], high[after]) + jumps
+        jumps = atoms - passed if upper else passed
+        return np.minimum(low, 1 - atoms) + jumps, np.minimum(high, 1 - atoms) + jumps
 
-    def _cut_at(self, mesh: Mesh, x: Array, upper: bool) -> Mesh:
-        """With a cut at each point where the tail is large enough to be worth integrating."""
+    def _cut_at(self, mesh: Mesh, x: Array) -> Mesh:
+        """With a cut at each point where the smaller tail is large enough to be worth integrating."""
         if self.support.discrete:
             return mesh
-        low, high = self.tail_bounds(x, upper, mesh)
-        wanted = x[(high > self.meshing.least_tail) & (low < 1 - self.precision.imprecise)]
-        return split_at(mesh, wanted, self.meshing.continuous_part, self.layout.bulk)
+        smaller = np.minimum(mesh.tail_bounds(x, False)[1], mesh.tail_bounds(x, True)[1])
+        return split_at(
+            mesh, x[smaller > self.meshing.least_tail], self.meshing.continuous_part, self.layout.bulk
+        )
 
     def at(self, method: str, x: Array, region: Region = "ordinary") -> Bounds:
         if not self.is_normalized:
             raise NoVerdict("inconclusive", NOT_NORMALIZED)
         row, x = METHODS[method], self.precision.snapped(x)
-        mesh = self._cut_at(self.meshing.cells, x, row.upper)
-        low, high = self._widened(row, *self.tail_bounds(x, row.upper, mesh))
+        key = self.method, "cut", x.tobytes(), self.instance.trial.brief
+        mesh = self.instance.remembered(key, lambda: self._cut_at(self.meshing.cells, x))
+        if (x.tobytes(), row.upper) not in self._tails:
+            self._tails[x.tobytes(), row.upper] = self._widened(*self.tail_bounds(x, row.upper, mesh))
+        low, high = self._tails[x.tobytes(), row.upper]
+        low, high = (np.log(low), np.log(high)) if row.log else (low, high)
 
         def second_look(index: int, got: float) -> tuple[float, float]:
             # A peak and a gap that no node has met could cancel in the total, and still move a tail.
@@ -131,9 +134,10 @@ class ByDensity(ByIntegrals):
             searched = abs(plain[0] - plain[1]) > self.precision.imprecise and not self.layout.guide
             step = 2 * INPUT_ULPS * self.precision.ulp(x[index]) * (not self.support.discrete)
             around = self.precision.snapped(x[index] + step * np.array([-1, 1]))
-            cells = self._cut_at(self.meshing.searched if searched else mesh, around, row.upper)
-            least, most = self._widened(row, *self.tail_bounds(around, row.upper, cells))
-            return float(least.min()), float(most.max())
+            cells = self._cut_at(self.meshing.searched if searched else mesh, around)
+            ends = np.array(self._widened(*self.tail_bounds(around, row.upper, cells)))
+            ends = np.log(ends) if row.log else ends
+            return float(ends.min()), float(ends.max())
 
         def derivation(index: int, error: float) -> Derivation:
             least, most = (float(ends[0]) for ends in self.tail_bounds(x[[index]], row.upper, mesh))
@@ -145,11 +149,10 @@ class ByDensity(ByIntegrals):
         source = f"the {'sum' if self.support.discrete else 'integral'} of its {self.instance.label(self.method)} gives"
         return Bounds(low, high, float(row.log), source, (self.method,), second_look, derivation)
 
-    def _widened(self, row: Method, low: Array, high: Array) -> tuple[Array, Array]:
-        """Bounds in the form of a method, given that the density may be off by what is not yet wrong."""
-        error = self.precision.wrong * np.clip(np.minimum(high, 1 - low), 0, 1) + self.meshing.least_tail
+    def _widened(self, low: Array, high: Array) -> tuple[Array, Array]:
+        """Bounds on a tail, given that the density may be off by what is not yet wrong."""
+        error = self.precision.wrong * np.minimum(np.abs(high), np.abs(1 - low)) + self.meshing.least_tail
         error = error + np.where(high > 0.5, self.excess + self.precision.imprecise, 0)
         # Mass that was not found could lie in any tail, unless a cdf has guided the search for it.
         lost = self.shortfall * (self.mesh.total.value < 1 and not self.layout.tail)
-        low, high = np.maximum(low - error, 0), high + error + lost
-        return (np.log(low), np.log(high)) if row.log else (low, high)
+        return np.maximum(low - error, 0), high + error + lost

@@ -10,7 +10,8 @@ from distcheck.catalog.reference import Reference
 from distcheck.domains import Support
 from distcheck.laws.exact import Exact
 from distcheck.laws.grid import FOR_VALUES
-from distcheck.laws.quadrature import UNKNOWN, Estimate, Mesh, integrated, summed
+from distcheck.laws.nodes import integrated, summed
+from distcheck.laws.quadrature import UNKNOWN, Estimate, Mesh
 from distcheck.model.precision import Precision
 
 MOST_TERMS = 1024

@@ -282,7 +282,7 @@ class Exact(WholeLaw):
         return self.reference.at("logpdf", x)
 
     def cdf(self, x: Array) -> Array:
-        return np.asarray(self.reference.tails(x)[0])
+        return self.reference.at("cdf", x)
 
     def cuts(self, count: int) -> Array:
         cuts = self.grid(for_draws(count))
@@ -291,7 +291,7 @@ class Exact(WholeLaw):
         return cuts
 
     def draw_bounds(self, x: Array, sensitivity: float = 0.0) -> tuple[Array, Array]:
-        reach, moved = self.draw_reach(x, sensitivity), self.swing(lambda reference: reference.tails(x)[0])
+        reach, moved = self.draw_reach(x, sensitivity), self.swing(lambda reference: reference.at("cdf", x))
         return as_probabilities(self.cdf(x - reach) - moved, self.cdf(x + reach) + moved)
 
     @cached_property

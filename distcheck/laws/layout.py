@@ -80,13 +80,19 @@ class Layout:
         """A method may sum up to a count, so one that hangs at a far count is at fault only in the tail."""
         assert method
         if not self.support.discrete or method in QUANTILES or region == "tail":
-            return self.instance.values(method, x, region, refusable=True, thin=thin).got
+            return self._values(method, x, region, thin)
         far = self._is_far(x)
         got = np.full(len(x), math.nan)
-        got[~far] = self.instance.values(method, x[~far], region, refusable=True, thin=thin).got
+        got[~far] = self._values(method, x[~far], region, thin)
         if far.any():
-            got[far] = self.instance.values(method, x[far], "tail", refusable=True, thin=thin).got
+            got[far] = self._values(method, x[far], "tail", thin)
         return got
+
+    def _values(self, method: str, x: Array, region: Region, thin: bool) -> Array:
+        reading = self.instance.values(method, x, region, refusable=True, thin=thin)
+        if reading.why and reading.why.reason == "time":  # Any further call would be turned away too.
+            raise NoVerdict("time", reading.why.detail)
+        return reading.got
 
     def _is_far(self, counts: Array) -> Array:
         """With no reference, only the parameters hint at the size of ordinary counts."""
@@ -227,7 +233,7 @@ class Layout:
             )
 
         def log_tails(x: list[float]) -> list[list[float]]:
-            return [np.log(np.clip(tail, 0, 1)).tolist() for tail in self._continuous_tails(np.array(x))]
+            return list(np.log(np.minimum(np.maximum(self._continuous_tails(np.array(x)), 0), 1)).tolist())
 
         start = self._bulk_of(self._landmarks)
         slow = self.instance.subject.pace.expected_seconds(self.tail, 1) > SLOW_POINT
@@ -241,8 +247,10 @@ class Layout:
     def _bulk_of(self, quantiles: Array) -> Bulk:
         """A centre among some quantiles, clear of the ends, where floats are coarse."""
         low, high, precision = self.support.low, self.support.high, self.precision
-        first, centre, third = np.nan_to_num(
-            np.quantile(quantiles, [0.25, 0.5, 0.75]) if len(quantiles) else (0, 0, 1)
+        ordered = np.clip(np.sort(quantiles), -precision.largest / 4, precision.largest / 4)
+        places = np.array([0.25, 0.5, 0.75]) * (len(ordered) - 1)
+        first, centre, third = (
+            np.interp(places, np.arange(len(ordered)), ordered).tolist() if len(ordered) else (0, 0, 1)
         )
         # The cube of a width enters the skewness, and must not underflow.
         least = 1.0 if self.support.discrete else precision.tiny**0.3
@@ -251,7 +259,7 @@ class Layout:
             wanted = max(abs(end) * 1e3 * precision.imprecise, least) if len(quantiles) else 1
             return 0 if self.support.discrete or math.isinf(end) else min(wanted, (high - low) / 4)
 
-        centre = float(np.clip(centre, low + clearance(low), high - clearance(high)))
+        centre = float(min(max(centre, low + clearance(low)), high - clearance(high)))
         width = max(float(third - first), abs(centre) * precision.imprecise, least)
         return Bulk(self.support, centre, width, precision)
 

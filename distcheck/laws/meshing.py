@@ -6,7 +6,8 @@ from functools import partial
 import numpy as np
 
 from distcheck.laws.layout import Layout
-from distcheck.laws.quadrature import Mesh, extended, integrated, summed
+from distcheck.laws.nodes import extended, integrated, summed
+from distcheck.laws.quadrature import Mesh
 from distcheck.model.methods import METHODS
 from distcheck.model.precision import Array
 from distcheck.results import Region

@@ -2,7 +2,7 @@
 
 import functools
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -16,7 +16,7 @@ DRAW_ULPS = 64
 """A sampler takes many steps, so a draw may be this far from where exact arithmetic would put it."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Precision:
     dtype: str
     eps: float
@@ -39,29 +39,34 @@ class Precision:
             dtype, float(info.eps), float(info.tiny), float(info.max), uniform, 2.0 ** (info.bits - 1)
         )
 
-    @property
+    @functools.cached_property
     def imprecise(self) -> float:
         """The relative error at which half the digits are gone."""
         return math.sqrt(self.eps)
 
-    @property
+    @functools.cached_property
     def wrong(self) -> float:
         """The relative error at which two thirds of the digits are gone."""
         return math.cbrt(self.eps) + self.stated
 
-    @property
+    @functools.cached_property
     def tolerated(self) -> float:
         """The relative error up to which nothing is reported."""
         return self.imprecise + self.stated
 
-    @property
+    @functools.cached_property
     def gross(self) -> float:
         """The absolute error of a probability that no distance into a tail makes slight."""
         return max(1e-3, self.wrong)
 
-    @property
+    @functools.cached_property
     def digits(self) -> int:
         return round(-math.log10(self.eps))
+
+    @functools.cache  # noqa: B019 - There are only a few precisions, and they last as long as the process.
+    def stating(self, error: float) -> "Precision":
+        """With a further error that the code states."""
+        return replace(self, stated=self.stated + error)
 
     def snap(self, value: float) -> float:
         """The nearest number of this type."""
@@ -70,7 +75,7 @@ class Precision:
         return value if self.dtype == "float64" else float(np.float32(value))
 
     def snapped(self, values: Any) -> Array:
-        return np.asarray(values, dtype=self.dtype).astype(float)
+        return np.asarray(values, dtype=self.dtype).astype(float, copy=False)
 
     def ulp(self, value: Any) -> Any:
         """At least the spacing of this type's numbers at `value`."""

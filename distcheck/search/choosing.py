@@ -7,24 +7,27 @@ Hypothesis also climbs from the case that came nearest to a fault.
 import functools
 import itertools
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Literal, NamedTuple
 
 from hypothesis import strategies as st
 
 from distcheck.domains import Count
 from distcheck.search.cube import Position, along, point_at, sides
-from distcheck.search.running import bits, positions, run
+from distcheck.search.running import positions, run
 from distcheck.search.space import Number, Point, Space, number
 from distcheck.search.sweep import ordinary_sweep
 
 SPECIAL = (0, 1, 0.5, 2, -1, 3, 4, -0.5)
 """The values at which an exponent vanishes, a closed form applies or a moment begins to exist."""
-BATCH = 64
-"""Examples in one run of Hypothesis. Runs are kept, and serve all spaces with as many sides."""
+BATCH = 32
+"""Examples in one run of Hypothesis. Runs are kept, and serve all implementations."""
+CHOICES = 6
+"""An example has this many choices. They make one case of a large space, or several of a small one."""
 ROOM = 64
 """A climb has this many positions to choose from for each of its steps, since Hypothesis repeats none."""
-PLACE_BITS = 10
+PLACE_BITS, AWAY_BITS = 10, 6
+FLIP = st.booleans()
 
 
 class Choice(NamedTuple):
@@ -37,28 +40,29 @@ class Choice(NamedTuple):
     """If it is only near the anchor: on which side, and how far."""
 
 
-_AWAY = bits(6)
-_ANYWHERE = st.builds(Choice, st.just("anywhere"), bits(PLACE_BITS))
-_KINDS = (
-    st.builds(Choice, st.just("end"), bits(1)),
-    st.builds(Choice, st.just("end"), bits(1)),
-    st.builds(Choice, st.just("special"), bits(3)),
-    st.builds(Choice, st.just("special"), bits(3), _AWAY),
-    st.builds(Choice, st.just("special"), bits(3), _AWAY),
-    st.builds(
-        Choice, st.just("tie"), st.just(0), st.booleans().flatmap(lambda near: _AWAY if near else st.none())
-    ),
-    _ANYWHERE,
-    _ANYWHERE,
-)
-_CHOICE = bits(3).flatmap(_KINDS.__getitem__)
+@st.composite
+def _example(draw: st.DrawFn) -> list[Choice]:
+    def number(bits: int) -> int:
+        return sum(draw(FLIP) << place for place in reversed(range(bits)))
+
+    def choice() -> Choice:
+        match number(2):
+            case 0:
+                return Choice("special", number(3), number(AWAY_BITS) if number(2) else None)
+            case 1:
+                return Choice("end", number(1))
+            case 2:
+                return Choice("tie", 0, number(AWAY_BITS) if number(1) else None)
+        return Choice("anywhere", number(PLACE_BITS))
+
+    return [choice() for _ in range(CHOICES)]
 
 
 @functools.lru_cache(maxsize=256)
-def _batch(sides: int, seed: int, number: int) -> list[tuple[Choice, ...]]:
-    chosen: list[tuple[Choice, ...]] = []
-    run(st.tuples(*[_CHOICE] * sides), BATCH, seed * 2**16 + number, chosen.append)
-    return chosen
+def _batch(seed: int, number: int) -> list[Choice]:
+    choices: list[Choice] = []
+    run(_example(), BATCH, seed * 2**16 + number, choices.extend)
+    return choices
 
 
 def _part(choice: Choice) -> float:
@@ -92,7 +96,7 @@ def _value(space: Space, name: str, choice: Choice, previous: Number | None) -> 
     return number(min(max(round(value) if isinstance(axis, Count) else value, low), high))
 
 
-def _point(space: Space, choices: tuple[Choice, ...]) -> Point:
+def _point(space: Space, choices: Sequence[Choice]) -> Point:
     point, previous = dict(point_at(space, tuple(map(_part, choices)))) if space.dimensions else {}, None
     for name, choice in zip(space.axes, choices, strict=False):
         point[name] = previous = _value(space, name, choice, previous)
@@ -107,7 +111,9 @@ def chosen(space: Space, count: int, seed: int) -> list[Point]:
         if len(points) >= count or not space.axes:
             break
         before = len(points)
-        for point in (_point(space, choices) for choices in _batch(sides(space), seed, batch)):
+        choices, size = _batch(seed, batch), sides(space)
+        for start in range(0, len(choices) - size + 1, size):
+            point = _point(space, choices[start : start + size])
             if repr(point) not in seen:
                 seen.add(repr(point))
                 points.append(point)

@@ -21,13 +21,6 @@ Score = Callable[[T], float | None]
 """Takes an example. Hypothesis steers toward the examples for which it gives higher numbers."""
 
 
-def bits(count: int) -> st.SearchStrategy[int]:
-    """A whole number below 2**count."""
-    return st.tuples(*[st.booleans()] * count).map(
-        lambda flips: sum(flip << n for n, flip in enumerate(flips[::-1]))
-    )
-
-
 def positions(sides: int, bits: int) -> st.SearchStrategy[Position]:
     """Places in the unit cube. Each flip chooses between the halves of what is left of a side."""
 

@@ -81,10 +81,10 @@ class Caller:
         """The region of a point that is in `region` for ordinary parameters."""
         return region if self.region == "ordinary" else max(self.region, region, key=REGIONS.index)
 
-    def log(self, *entries: Logged) -> None:
+    def log(self, entry: Logged) -> None:
         """The troubles of an implementation that only stands in for its family belong to its own audit."""
         if self.subject.audited:
-            self.trial.log(*entries)
+            self.trial.log(entry)
 
     def is_off_support(self, call: Call) -> bool:
         """Whether some point of the call is not inside the support, where code often takes another branch."""
@@ -145,7 +145,7 @@ class Caller:
         subject, region, limit = self.subject, self.within(region), LIMIT
         self._admit(call, region)
         answer: Answer | None = None
-        if given_limit is None and self._is_warm(call.method) and subject.pace.can_share(call, region):
+        if given_limit is None and self._is_warm(call) and subject.pace.can_share(call, region):
             answer = wait_for(Request(subject, call, region, self.trial.broadcasts and region != "extreme"))
         try:
             if answer is None:
@@ -185,17 +185,17 @@ class Caller:
         self.log(Fault(Signature(call.method, kind, self.within(region)), self.params, 1.0, lambda: details))
         return NoVerdict("failed", FAILED, call.method)
 
-    def _is_warm(self, method: str) -> bool:
-        """Only a user's code needs warming up, since a library says itself when it compiles."""
-        subject = self.subject
-        return (
-            not subject.implementation.declared or subject.pace.warmed.get(method) == subject.target.restarts
-        )
+    def _is_warm(self, call: Call) -> bool:
+        """Whether the method has done its one-time set-up. A library says itself when it compiles."""
+        subject, warmed = self.subject, self.subject.pace.warmed
+        if not subject.implementation.declared or warmed.get((call.method, False)) == subject.target.restarts:
+            return True
+        return warmed.get((call.method, True)) == subject.target.restarts and self.is_off_support(call)
 
     def _warm_up(self, call: Call, region: Region) -> None:
         """Let a method do its one-time set-up on a small call, which has a long limit and is not timed."""
         method, pace, target = call.method, self.subject.pace, self.subject.target
-        if self._is_warm(method) or (method not in pace.first_calls and region != "ordinary"):
+        if self._is_warm(call) or (method not in pace.first_calls and region != "ordinary"):
             return
         place = self.place(call, region)
         first = pace.first_calls.get(method) or (_parts(call)[0] or [call])[0]
@@ -211,8 +211,9 @@ class Caller:
             if limit == FIRST_LIMIT and method not in pace.first_calls:
                 raise self._fatal(first, failure, place, limit) from None
             return
-        if not place.outside:  # At a point off the support, the code may return before its set-up.
-            pace.first_calls[method], pace.warmed[method] = first, target.restarts
+        pace.warmed[method, place.outside] = target.restarts
+        if not place.outside:
+            pace.first_calls[method] = first
 
     def _look_again(self, call: Call, place: Place, failure: CallFailed, limit: float, certain: bool) -> Any:
         """The answer to a call that stalled or crashed, if it was only slow. Otherwise raises NoVerdict."""

@@ -11,13 +11,14 @@ import numpy as np
 
 from distcheck.domains import Params, Support
 from distcheck.model.calls import Call, CallFailed, Raised
-from distcheck.model.ledger import Details, Fault, Logged, NoVerdict, Signature, Unjudged, Waived
+from distcheck.model.ledger import Details, Fault, NoVerdict, Signature, Unjudged, Waived
 from distcheck.model.methods import METHODS, POINTWISE, QUANTILES
 from distcheck.model.precision import DRAW_ULPS, Array
 from distcheck.model.spaces import contains
 from distcheck.results import Kind, Region
 from distcheck.table.caller import Caller, Misshapen
 from distcheck.table.pace import LIMIT, TOO_SLOW
+from distcheck.table.rows import Cell
 from distcheck.table.subject import Subject
 from distcheck.table.trial import Trial
 
@@ -73,26 +74,22 @@ class Instance(Caller):
         What was logged on the way is logged again for each later check. So a check has the same evidence
         whichever others ran before it.
         """
-        trial, kept = self.trial, self._row.get(key)
-        if kept:
-            trial.log(*kept[1])
-        else:
-            outer, logged = trial.recording, list[Logged]()
-            trial.recording = logged
+        trial, cell = self.trial, self._row.get(key)
+        if cell is None or (cell.cut_short and id(cell) not in trial.logged):
+            outer, trial.filling = trial.filling, (cell := Cell())
             try:
-                kept = work_out(), logged
+                cell.value = work_out()
             except NoVerdict as why:
-                kept = why, logged
+                cell.value, cell.cut_short = why, cell.cut_short or why.reason == "time"
             finally:
-                trial.recording = outer
-                if outer is not None:
-                    outer += logged
-            # Each check has its own time, so what one of them ran out of time for is asked again.
-            if keep and not any(getattr(each, "reason", "") == "time" for each in (kept[0], *logged)):
-                self._row[key] = kept
-        if isinstance(kept[0], NoVerdict):
-            raise kept[0].with_traceback(None)
-        value: T = kept[0]
+                trial.filling = outer
+            if keep:
+                self._row[key] = cell
+        if cell.logged or cell.cut_short:
+            trial.log(cell)
+        if isinstance(cell.value, NoVerdict):
+            raise cell.value.with_traceback(None)
+        value: T = cell.value
         return value
 
     @property
@@ -102,15 +99,14 @@ class Instance(Caller):
         typed = [n for n in space.axes if isinstance(self.inputs.get(n), int) and not space.is_whole(n)]
         return super().where + (f" (with {' and '.join(typed)} passed as int)" if typed else "")
 
-    @property
+    @cached_property
     def support(self) -> Support:
-        if "support" not in self._row:
-            self._row["support"] = (
-                self.subject.target.support(self.subject.implementation.name, self.params),
-                [],
-            )
-        support: Support = self._row["support"][0]
-        return support
+        implementation = self.subject.implementation
+        if isinstance(implementation.support, Support):
+            return implementation.support
+        return self.remembered(
+            "support", partial(self.subject.target.support, implementation.name, self.params)
+        )
 
     @cached_property
     def event(self) -> tuple[int, ...]:

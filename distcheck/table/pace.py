@@ -65,8 +65,11 @@ class Pace:
 
     def __init__(self) -> None:
         self.first_calls: dict[str, Call] = {}
-        self.warmed: dict[str, int] = {}
-        """The target's count of restarts when each method last did its one-time set-up."""
+        self.warmed: dict[tuple[str, bool], int] = {}
+        """The target's count of restarts when each method last did its one-time set-up.
+
+        The flag is true for a call off the support, where code may return before its set-up.
+        """
         self.per_draw: float | None = None
         """The most seconds that a draw has taken at ordinary parameters. None until that is known."""
         self.troubled: set[str] = set()

@@ -1,6 +1,9 @@
 """One row for each case of an implementation, with everything that any check has asked of it there."""
 
+from __future__ import annotations
+
 from collections.abc import Hashable
+from dataclasses import dataclass, field
 from typing import Any
 
 from distcheck.model.ledger import Logged
@@ -9,8 +12,20 @@ MOST_ROWS = 20_000
 MOST_SAMPLE_BYTES = 48 * 2**20
 """Samples beyond this are drawn again by each check that reads them. Their seeds make them the same."""
 
-Row = dict[Hashable, tuple[Any, list[Logged]]]
-"""By what was asked: the answer or the NoVerdict, and what was logged on the way to it."""
+
+@dataclass(slots=True, eq=False)
+class Cell:
+    """One entry of the table: a value, or the NoVerdict that came instead."""
+
+    value: Any = None
+    logged: list[Logged | Cell] = field(default_factory=list)
+    """What was logged while it was worked out, and the other cells that logged anything on the way."""
+    cut_short: bool = False
+    """Whether the check that asked for it ran out of time. Another check has its own, and asks again."""
+
+
+Row = dict[Hashable, Cell]
+"""The cells of one case, by what was asked."""
 
 
 class Rows:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
@@ -92,7 +91,7 @@ class Subject:
         """What a comparison of these methods is held to, given the errors that they state."""
         accuracy = self.implementation.accuracy
         stated = accuracy and sum(accuracy.get(method, 0) for method in methods)
-        return replace(self.precision, stated=self.precision.stated + stated) if stated else self.precision
+        return self.precision.stating(stated) if stated else self.precision
 
     def label(self, method: str) -> str:
         return METHODS[method].label(self.discrete)

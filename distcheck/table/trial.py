@@ -11,6 +11,7 @@ import numpy as np
 
 from distcheck.model.ledger import Evidence, Logged, Signature, Spent, Waived
 from distcheck.model.profiles import Profile
+from distcheck.table.rows import Cell
 from distcheck.table.subject import Subject
 
 Effort = Literal["brief", "full", "thorough"]
@@ -62,10 +63,10 @@ class Trial:
     """Whether calls are made even beyond a limit that only warns."""
     broadcasts: bool = False
     """Whether its calls may be joined with those of other cases, into one call on arrays of parameters."""
-    logged: dict[int, Logged] = field(default_factory=dict)
-    """What its calls left behind. An entry that it reads twice from the table is here once."""
-    recording: list[Logged] | None = None
-    """While an entry of the table is being worked out, what is logged on the way."""
+    logged: dict[int, Logged | Cell] = field(default_factory=dict)
+    """What its calls left behind, by identity. A cell that it reads twice thus counts once."""
+    filling: Cell | None = None
+    """The cell that is being worked out."""
 
     @property
     def brief(self) -> bool:
@@ -75,18 +76,27 @@ class Trial:
     def thorough(self) -> bool:
         return self.effort == "thorough"
 
-    def log(self, *entries: Logged) -> None:
-        if self.recording is not None:
-            self.recording += entries
-        for each in entries:
-            if isinstance(each, Spent) and id(each) not in self.logged:
-                self.budget.seconds[each.method] += each.seconds
-            self.logged[id(each)] = each
+    def log(self, entry: Logged | Cell) -> None:
+        if self.filling:
+            self.filling.logged.append(entry)
+            late = entry.cut_short if isinstance(entry, Cell) else getattr(entry, "reason", "") == "time"
+            self.filling.cut_short |= late
+        self._count(entry)
+
+    def _count(self, entry: Logged | Cell) -> None:
+        if id(entry) in self.logged:
+            return
+        self.logged[id(entry)] = entry
+        if isinstance(entry, Spent):
+            self.budget.seconds[entry.method] += entry.seconds
+        elif isinstance(entry, Cell):
+            for each in entry.logged:
+                self._count(each)
 
     @property
     def evidence(self) -> list[Evidence]:
         """That of calls which gave no answer. It counts whichever check made them."""
-        return [each for each in self.logged.values() if not isinstance(each, Spent | Waived)]
+        return [each for each in self.logged.values() if not isinstance(each, Spent | Waived | Cell)]
 
     @cached_property
     def _own_seed(self) -> int:

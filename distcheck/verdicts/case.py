@@ -79,7 +79,7 @@ class Case(Instance):
         """The exact law if there is one, and otherwise the stated one."""
         return self.reference or self.stated
 
-    @property
+    @cached_property
     def support(self) -> Support:
         return self.reference.support if self.reference else super().support
 

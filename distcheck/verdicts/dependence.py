@@ -78,7 +78,7 @@ def likeliest_lag(values: Array) -> int:
     """The distance at which values are most alike or unlike."""
     signs = np.sign(values - np.median(values))
     signs = np.nan_to_num(signs - np.nanmean(signs))
-    echo = np.fft.irfft(np.abs(np.fft.rfft(signs, 2 * len(signs))) ** 2)
+    echo = np.fft.irfft(np.abs(np.fft.rfft(signs.astype(np.float32), 2 * len(signs))) ** 2)
     return int(np.argmax(np.abs(echo[1 : len(signs) // 2 + 1]))) + 1
 
 

@@ -2,8 +2,9 @@
 
 import math
 from collections.abc import Sequence
+from functools import cache
 
-from flint import arb
+from flint import arb, ctx
 
 from distcheck.catalog.family import INF
 from distcheck.catalog.special.accuracy import NAN, guarded
@@ -43,8 +44,13 @@ def log_choose(n: arb, k: arb) -> arb:
     return (n + 1).lgamma() - (k + 1).lgamma() - (n - k + 1).lgamma()
 
 
-def log_sqrt_2pi() -> arb:
+@cache
+def _log_sqrt_2pi(precision: int) -> arb:
     return (2 * arb.pi()).log() / 2
+
+
+def log_sqrt_2pi() -> arb:
+    return _log_sqrt_2pi(ctx.prec)
 
 
 def symmetric_tails(z: arb, beyond: arb) -> tuple[arb, arb]:

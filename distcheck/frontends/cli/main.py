@@ -1,7 +1,6 @@
 """The entry point. Nothing heavy is imported until the arguments are parsed, so that --help is instant."""
 
 import contextlib
-import gc
 import io
 import signal
 import sys
@@ -42,19 +41,16 @@ def main(argv: Sequence[str] | None = None) -> int:
 @contextlib.contextmanager
 def _own_process() -> Iterator[None]:
     """Set this process up before NumPy and Hypothesis load, and put it back for a caller of `main`."""
-    from distcheck.engine.pool import GC_THRESHOLD, own_environment
+    from distcheck.engine.process_settings import own_environment, seldom_collecting
 
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     heeded = [number for number in STOP_SIGNALS if signal.getsignal(number) != signal.SIG_IGN]  # as by nohup
     handlers = {number: signal.signal(number, _stop) for number in heeded}
-    thresholds = gc.get_threshold()
-    gc.set_threshold(GC_THRESHOLD)
     try:
-        with own_environment():
+        with own_environment(), seldom_collecting():
             yield
     finally:
-        gc.set_threshold(*thresholds)
         for number, handler in handlers.items():
             signal.signal(number, handler)
 
