@@ -339,6 +339,8 @@ class TargetInfo(Struct, kw_only=True):
     """False if the target ran inside distcheck's own process, where a hang or a crash cannot be caught."""
     notes: list[str] = []
     """Documented limits and conventions that were honoured, each with its reason."""
+    not_judged: list[str] = []
+    """Those of the notes that say what was not judged at all."""
     ranges: dict[str, str] = {}
     """For each implementation, its ordinary parameters in words."""
     left_out: dict[str, str] = {}

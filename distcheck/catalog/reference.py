@@ -68,7 +68,7 @@ class Reference:
     """Exact values as floats, with NaN wherever the reference cannot answer.
 
     `inputs` are the numbers that the target received. `convert` turns them, as balls, into the family's own
-    parameters, so that no rounding of an adapter comes between the two.
+    parameters, so that no rounding of ours comes between the two.
     """
 
     def __init__(self, family: type[Family], inputs: Params, convert: Convert = dict) -> None:

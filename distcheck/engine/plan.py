@@ -15,7 +15,7 @@ from distcheck.libraries import LIBRARIES
 from distcheck.model import files
 from distcheck.model.implementation import Implementation
 from distcheck.model.profiles import PROFILES
-from distcheck.model.words import short
+from distcheck.model.words import NotJudged, short
 from distcheck.results import TargetInfo
 from distcheck.stats.bounds import LEVEL
 from distcheck.table.subject import Subject
@@ -25,7 +25,7 @@ from distcheck.targets.target import Target, TargetSpec
 
 MOST_FALSE_ALARM = 1e-6
 CATALOG = "catalog"
-"""As the name of a family, it selects the catalog's, and of a library only what its adapter binds."""
+"""As the name of a family, it selects only the implementations that have a reference in the catalog."""
 
 
 @dataclass(frozen=True)
@@ -114,10 +114,9 @@ def _ranges(subject: Subject) -> str:
 
 def _info(target: Target, implementations: list[Implementation], selected: Sequence[str]) -> TargetInfo:
     """`selected` has the names of the families that were asked for, if not all were."""
-    others = (
-        [f"Not judged: any family but those selected, which are {', '.join(selected)}."] if selected else []
-    )
-    conventions = [
+    others = NotJudged(f"Not judged: any family but those selected, which are {', '.join(selected)}.")
+    notes = [others, *target.notes] if selected else [*target.notes]
+    notes += [
         f"{each.name} {convention}"
         for each in implementations
         for convention in _conventions(Subject(target, each))
@@ -129,7 +128,8 @@ def _info(target: Target, implementations: list[Implementation], selected: Seque
         versions=target.versions,
         device=target.device,
         isolated=target.isolated,
-        notes=[*others, *target.notes, *conventions],
+        notes=[*map(str, notes)],
+        not_judged=[str(note) for note in notes if isinstance(note, NotJudged)],
         ranges={each.name: _ranges(Subject(target, each)) for each in implementations},
         left_out={} if selected else dict(target.left_out),
     )

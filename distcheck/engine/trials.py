@@ -133,7 +133,7 @@ class Trials:
         return "thorough" if self._is_thorough(at, profile) else "full"
 
     def scan(self, cases: Sequence[Params], source: Source, brief: bool) -> list[Entry | None]:
-        """Brief looks may be broadcast. All others make plain calls, which may take other paths in the code."""
+        """Only brief looks are broadcast, since plain calls may take other paths through the code."""
         profile, broadcasts = self.profile, brief and self.subject.implementation.broadcasts
         efforts: list[Effort] = ["brief" if brief else self._full_effort(at, profile) for at in cases]
         return self._run(

@@ -146,7 +146,8 @@ class ByDensity(ByIntegrals):
             derived = self._derive(mesh, cells, "1", error, least / 2 + most / 2)
             return replace(derived, slack=(most - least) / 2)
 
-        source = f"the {'sum' if self.support.discrete else 'integral'} of its {self.instance.label(self.method)} gives"
+        total = "sum" if self.support.discrete else "integral"
+        source = f"the {total} of its {self.instance.label(self.method)} gives"
         return Bounds(low, high, float(row.log), source, (self.method,), second_look, derivation)
 
     def _widened(self, low: Array, high: Array) -> tuple[Array, Array]:

@@ -1,4 +1,4 @@
-"""Places the nodes on which an implementation's density is integrated, and searches for mass that they miss."""
+"""Places the nodes on which a density is integrated, and searches for any mass that they miss."""
 
 import math
 from functools import partial

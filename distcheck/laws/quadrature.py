@@ -205,8 +205,8 @@ class Mesh:
         doubt = cells * (self.weights[:, 0] > 1) if self.x.shape[1] == 1 else np.zeros(len(cells))
         doubt[self.gaps | np.append(self.gaps[1:], False)] = math.inf
         both = np.array([cells, errors])
-        below = both.cumsum(axis=1) + [[low.value], [low.uncertainty]]
-        above = np.zeros_like(both) + [[high.value], [high.uncertainty]]
+        below = both.cumsum(axis=1) + np.array([[low.value], [low.uncertainty]])
+        above = np.zeros_like(both) + np.array([[high.value], [high.uncertainty]])
         above[:, :-1] += both[:, :0:-1].cumsum(axis=1)[:, ::-1]
 
         def bounds(mass: Array, error: Array, first: float) -> Array:

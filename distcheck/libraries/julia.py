@@ -11,6 +11,7 @@ from distcheck.libraries.templates import only, spelled
 from distcheck.model.implementation import Conversion, Exclusion, Implementation, Runtime
 from distcheck.model.methods import QUANTILES
 from distcheck.model.spaces import covariance, sphere, vector
+from distcheck.model.words import NotJudged
 
 METHODS = {
     **spelled(
@@ -318,7 +319,7 @@ LIBRARY = Library(
     notes=(
         "The standard library's samplers of a standard law are shifted and scaled.",
         "randsubseq keeps each index with probability p, so the kept ones are Bernoulli successes.",
-        "Not judged: the mode of SkewNormal, which its source calls an approximation.",
+        NotJudged("Not judged: the mode of SkewNormal, which its source calls an approximation."),
         "The noncentral hypergeometric laws get Int points. At a float, Fisher's overflows the stack.",
         "kldivergence is judged where it has a formula. Elsewhere it is a quadrature or a mean of draws.",
     ),

@@ -10,6 +10,7 @@ from distcheck.libraries.library import Library
 from distcheck.libraries.ranges import POSITIVE
 from distcheck.model.implementation import Conversion, Exclusion, Implementation, Runtime
 from distcheck.model.spaces import integers
+from distcheck.model.words import NotJudged
 
 POISSON_RANGE = Exclusion(
     "rate > 9.2233720e18", "NumPy's poisson documents a ValueError within 10 sigma of 2**63", ("sample",)
@@ -222,7 +223,7 @@ LIBRARY = Library(
     notes=(
         "Samplers of a standard law are shifted and scaled, as NumPy's documentation shows.",
         "pareto draws from the Lomax law, so 1 is added before scaling, as its documentation says.",
-        "Not judged: shuffle, permutation, bytes and the bit generators themselves.",
+        NotJudged("Not judged: shuffle, permutation, bytes and the bit generators themselves."),
         ANGLES,
     ),
     prefix="numpy.random.",

@@ -15,6 +15,7 @@ from distcheck.libraries.jax.runtime import DTYPES, REJECTION, RUNTIME, UNDER_JI
 from distcheck.libraries.library import Library
 from distcheck.libraries.templates import only, spelled
 from distcheck.model.implementation import Exclusion, Implementation
+from distcheck.model.words import NotJudged
 
 METHODS = {
     **spelled("{dist}.@({x})", "cdf", logpdf="log_prob", pdf="prob", logcdf="log_cdf", ppf="quantile"),
@@ -226,7 +227,10 @@ LIBRARY = Library(
         UNDER_JIT,
         "Geometric counts failures, as documented, so its values are moved up by 1.",
         "NegativeBinomial counts successes, as documented, so it is given 1 - p.",
-        "Not judged: the mode of Exponential, documented as NaN, and Categorical's cdf, which jit refuses.",
+        NotJudged(
+            "Not judged: the mode of Exponential, documented as NaN, and Categorical's cdf, which "
+            "jit refuses."
+        ),
         "VonMises has a circular variance, and a cdf that always starts at -pi: neither is judged.",
         ANGLES,
     ),

@@ -49,3 +49,7 @@ def range_covered(cases: int) -> str:
 def entry(index: tuple[int, ...]) -> str:
     """A subscript, or nothing for a scalar."""
     return f"[{', '.join(map(str, index))}]" if index else ""
+
+
+class NotJudged(str):
+    """A note on something that no check looks at. A report repeats such notes beside its verdict."""

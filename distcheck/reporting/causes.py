@@ -28,7 +28,7 @@ def _directness(check: str) -> int:
 
 def _is_same_slip(cause: Finding, finding: Finding) -> bool:
     if cause.kind == finding.kind == "exception":
-        return cause.message.split(": ", 1)[-1] == finding.message.split(": ", 1)[-1]
+        return cause.failure == finding.failure
     return bool(cause.mix_up) and cause.mix_up == finding.mix_up
 
 

@@ -57,10 +57,6 @@ def is_remote(finding: Finding) -> bool:
     )
 
 
-def is_abort(finding: Finding) -> bool:
-    return finding.kind == "crash" and "the process " in finding.message
-
-
 def _is_impossible(finding: Finding) -> bool:
     low, high = method_of(finding.method).possible
     margin = 1e-6  # a probability that rounds just past 1 harms no one
@@ -78,7 +74,7 @@ def _error(finding: Finding) -> float:
 
 
 def _wrongness(finding: Finding) -> float:
-    if is_abort(finding):
+    if finding.aborted:
         return ABORT
     if finding.kind in NOTICED:
         return NOTICED[finding.kind]

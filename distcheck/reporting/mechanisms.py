@@ -7,7 +7,7 @@ from collections.abc import Callable
 import numpy as np
 
 from distcheck.model.methods import kin_of, method_of
-from distcheck.reporting.harm import REMOTE, is_abort, is_at_infinity, is_remote, numbers
+from distcheck.reporting.harm import REMOTE, is_at_infinity, is_remote, numbers
 from distcheck.reporting.text import one_line
 from distcheck.results import Finding, Result
 
@@ -83,7 +83,7 @@ def _kink(_: Result, finding: Finding) -> str | None:
 
 
 def _costly(_: Result, finding: Finding) -> str | None:
-    if finding.kind in ("hang", "crash") and finding.severity == "warning" and not is_abort(finding):
+    if finding.kind in ("hang", "crash") and finding.severity == "warning" and not finding.aborted:
         return "Calls that take too much time or memory, far in a tail or at extreme parameters"
     return None
 
@@ -126,7 +126,7 @@ def symptom(result: Result, finding: Finding) -> str | None:
 def _own_words(finding: Finding) -> str | None:
     """One warning or exception comes from one piece of code, unless it is NumPy's on any arithmetic."""
     if finding.kind == "exception":
-        return "Raises " + one_line(re.sub(r"\b\d[\d.e+-]*", "N", finding.message.split(": ", 1)[-1]), 120)
+        return "Raises " + one_line(re.sub(r"\b\d[\d.e+-]*", "N", finding.failure or ""), 120)
     if finding.warned and "encountered in" not in finding.warned:
         return f"{_subject(finding)} is wrong, with {one_line(finding.warned, 120)}"
     return None

@@ -16,6 +16,7 @@ from distcheck.errors import UsageError
 from distcheck.model import files
 from distcheck.model.record import Record
 from distcheck.reporting import junit
+from distcheck.reporting.earlier import upgrade
 from distcheck.reporting.summary import summarize, verdict
 from distcheck.results import Result
 
@@ -87,9 +88,11 @@ class Report(Record, kw_only=True):
         if isinstance(data, dict) and data.get("schema", 1) != 1:
             raise UsageError(f"{file} has schema {data['schema']!r}, not 1: upgrade distcheck to read it")
         try:
-            return files.from_plain(data, Report)
+            report = files.from_plain(data, Report)
         except ValidationError as error:
             raise UsageError(f"{file} is not a distcheck report: {error}") from None
+        upgrade(report)
+        return report
 
     def __repr__(self) -> str:
         return f"<Report: {verdict(self)}>"

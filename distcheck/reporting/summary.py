@@ -167,28 +167,30 @@ def _by_implementation(methods: Iterable[tuple[str, str]]) -> str:
     return some([f"{name} {', '.join(names)}" for name, names in grouped.items()], NAMED, "; ")
 
 
+def _by_reason(accounts: Iterable[Account]) -> dict[str, list[tuple[str, str]]]:
+    reasons: dict[str, list[tuple[str, str]]] = {}
+    for account in accounts:
+        reasons.setdefault(explained(account), []).append((account.implementation, account.method))
+    return reasons
+
+
 def _unjudged(report: Record) -> list[Text]:
     """Every method that has no verdict, or that lacks one at some ordinary parameters."""
     lines = [_line("Gap: ", describe_gap(gap), "bold red") for gap in report.gaps]
     if lines:
         lines.append(Text(f"  {GAP_ADVICE}"))
-    reasons: dict[tuple[str, str], list[tuple[str, str]]] = {}
-    for account in report.methods:
-        if is_short(account) and (account.known or not account.gap):
-            label = (
-                "Known gap: " if account.known else "Judged in part: " if account.judged else "Not judged: "
-            )
-            reasons.setdefault((label, explained(account)), []).append(
-                (account.implementation, account.method)
-            )
-    partly = [key for key in reasons if key[0] == "Judged in part: "]
-    if len(partly) > SHOWN:  # as in a whole library, whose report has the reasons
-        names = [name for key in partly for name in reasons.pop(key)]
-        reasons["Judged in part: ", "the report says where"] = names
-    lines += [
-        _line(label, f"{_by_implementation(names)}: {why}.", "yellow")
-        for (label, why), names in sorted(reasons.items())
-    ]
+    short = [account for account in report.methods if is_short(account)]
+    no_gaps = [account for account in short if not account.gap]
+    in_part = _by_reason(account for account in no_gaps if account.judged)
+    if len(in_part) > SHOWN:  # A whole library has too many reasons to list here.
+        in_part = {"the report says where": [name for names in in_part.values() for name in names]}
+    for label, reasons in (
+        ("Judged in part: ", in_part),
+        ("Known gap: ", _by_reason(account for account in short if account.known)),
+        ("Not judged: ", _by_reason(account for account in no_gaps if not account.judged)),
+    ):
+        for why, names in sorted(reasons.items()):
+            lines.append(_line(label, f"{_by_implementation(names)}: {why}.", "yellow"))
     if unknown := [
         (result.implementation, name) for result in report.results for name in result.unknown_methods
     ]:

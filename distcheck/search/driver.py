@@ -34,12 +34,12 @@ class Outcome:
 Judge = Callable[[Point, Hashable | None], Outcome | None]
 """Runs the check at a point, perhaps for just one kind of fault. None if the point was not judged."""
 Scanner = Callable[[Sequence[Point], Source, bool], Sequence[Outcome | None]]
-"""Runs the check at many points of one source, which is quicker than one by one. The flag asks for brief looks."""
+"""Runs the check at many points of one source at once. The flag asks for brief looks."""
 
 
 @dataclass(frozen=True)
 class Quota:
-    """How many cases of each source a check takes. Each source has one list, of which it takes the beginning."""
+    """How many cases a check takes from each source. All checks take theirs from the start of one list."""
 
     ordinary: int = 0
     boundaries: bool = False

@@ -1,4 +1,4 @@
-"""Draws from an implementation: the one sample that all checks of a case read, and fresh draws for verdicts."""
+"""An implementation's draws: one sample that all checks of a case read, and fresh draws for verdicts."""
 
 import math
 from collections.abc import Iterator

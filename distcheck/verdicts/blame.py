@@ -29,7 +29,7 @@ PLAINLY_LIKELIER = 4.0
 TOTAL = "total"
 """Stands among the voters for the total of a density, which speaks against it if it is not 1."""
 NODES = np.arange(1, 48) / 48
-"""A density may be off between the usual points, so the reference also checks it at these shares of its mass."""
+"""A density may be off between the usual points, so it is also checked at these shares of its mass."""
 
 
 def blamed(case: Case, mismatch: Mismatch) -> Fault:

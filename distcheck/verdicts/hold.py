@@ -81,7 +81,7 @@ def same_answers(
     bounds = Bounds(expected, expected.copy(), floor, source, (row.name,), derivation=derivation)
     found = compare(case, reading, bounds, region=region, wording=wording)
     evidence = [each for each in found if not isinstance(each, Mismatch)]
-    # NaN beside a number is a disagreement like any other, since the simpler call shows that there is a value.
+    # NaN beside a number is a disagreement like any other, since the simpler call shows that a value exists.
     for first in [each for each in found if isinstance(each, Mismatch)][:1]:
         evidence.append(replace(first, kind="inconsistent", size=min(first.size, 1), values=1).fault())
     return evidence

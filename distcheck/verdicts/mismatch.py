@@ -21,7 +21,7 @@ from distcheck.table.instance import Instance, Reading
 from distcheck.table.pace import LIMIT
 
 MARGIN = 0.75
-"""A reproducer allows this share of the tolerance, since it works out the expected value a little less well."""
+"""A reproducer allows this share of the tolerance, since its own expected value is a little less exact."""
 DERIVATION_ERROR = 0.1
 """The share of the tolerance that a reproducer's own sum may be off by."""
 
@@ -132,7 +132,8 @@ class Mismatch:
             value, floor = row.plain(value), 0.0
         steps = {**derived.steps, "stated": value, "implied": derived.expression}
         gap = f"np.maximum(np.abs(stated - implied) - {float(derived.slack)!r}, 0)"
-        measure = f"np.where(stated == implied, 0, {gap} / np.maximum(np.abs(implied), {floor or precision.tiny!r}))"
+        scale = f"np.maximum(np.abs(implied), {floor or precision.tiny!r})"
+        measure = f"np.where(stated == implied, 0, {gap} / {scale})"
         return Claim(
             {"got": call, **derived.calls}, measure, 0, MARGIN * precision.wrong, derived.constants, steps
         )

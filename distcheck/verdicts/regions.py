@@ -1,4 +1,4 @@
-"""Whether a wrong value is an error or only a matter of the tail. That depends on where and how it is wrong."""
+"""Whether a wrong value is an error, or only a matter of the tail, by where and how it is wrong."""
 
 import math
 

@@ -35,7 +35,7 @@ def _is_array_library(subject: Subject) -> bool:
 
 
 def _sees_types(subject: Subject) -> bool:
-    """A compiled call gets its arguments in the types that its adapter names."""
+    """A compiled call gets its arguments in the types that its templates name."""
     return _is_array_library(subject) and subject.in_catalog and not subject.implementation.compiles
 
 

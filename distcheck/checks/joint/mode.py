@@ -17,7 +17,7 @@ from distcheck.verdicts.case import Case
 @check("consistency.peak", needs=["mode", DENSITIES], when=joint, cases=20, decisive=True)
 def mode_is_a_peak(case: Case) -> Iterator[Evidence]:
     """No point around the mode has a higher density."""
-    # The rivals lie on the way from the mode to other points. Where that way leads to an edge, they stay near.
+    # The rivals lie between the mode and other points. On the way to an edge, they stay near the mode.
     joint, reading = case.joint, case.statistic("mode", refusable=True)
     mode, others = reading.got, case.points[0].x
     if not (joint.is_clear(mode[None])[0] and len(others)):

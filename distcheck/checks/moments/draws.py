@@ -45,7 +45,7 @@ def _known_moments(law: Law) -> dict[str, Estimate]:
 
 
 def _law_of_moments(case: Case) -> Law:
-    """Mass that an integral of the density has missed could lie far out, so a table of the cdf is safer then."""
+    """Mass that an integral of the density missed could lie far out. A table of the cdf is then safer."""
     if case.reference:
         return case.reference
     law = next(case.stated.integrators())

@@ -1,8 +1,8 @@
 """Formulas against draws alone, for numbers and for vectors, where no integral can judge them.
 
-Draws can prove a mean wrong and a variance too small. A covariance is proved wrong by the variance of a sum or
-a difference. They cannot prove a moment too large, since a rare and far value could make it so. A formula that
-they plainly do not bear out is therefore left unjudged.
+Draws can prove a mean wrong and a variance too small. A covariance is proved wrong by the variance of a sum
+or a difference. They cannot prove a moment too large, since a rare and far value could make it so. A formula
+that they plainly do not bear out is therefore left unjudged.
 """
 
 import math
@@ -59,7 +59,7 @@ def _terms(reading: Reading, index: Index, x: Array, weights: Array, logs: Array
 
 
 def _agrees(case: Case, reading: Reading, index: Index, cloud: Cloud, logs: Array) -> bool | None:
-    """Whether one entry is within the estimate's own standard error. None if the tails are too heavy to tell."""
+    """Whether one entry is within the estimate's standard error. None if the tails are too heavy to tell."""
     row, got, arrays = METHODS[reading.call.method], float(reading.got[index]), (cloud.x, cloud.weights, logs)
     (values,), (estimate,) = _terms(reading, index, *(each[None] for each in arrays))
     squares = (cloud.weights * (values - estimate)) ** 2
@@ -78,7 +78,7 @@ def _agrees(case: Case, reading: Reading, index: Index, cloud: Cloud, logs: Arra
 def borne_out(
     case: Case, cloud: Cloud, formulas: list[Reading], logs: Array | None = None
 ) -> Iterator[Evidence]:
-    """Agreement with an estimate is evidence, and disagreement proves nothing. An entropy needs the `logs`."""
+    """Agreement with an estimate is evidence, but disagreement proves nothing. Entropy needs the `logs`."""
     has_density = bool(case.subject.offered(*DENSITIES))
     for reading in formulas:
         method, heights = reading.call.method, np.zeros(len(cloud.x)) if logs is None else logs
@@ -208,7 +208,7 @@ class _Provable:
 
 
 def disproved(case: Case, sampler: Sampler, x: Array, formulas: list[Reading]) -> Iterator[Evidence]:
-    """Screen each provable moment on the draws x, and test the first that they speak against on fresh ones."""
+    """Screen each provable moment on the draws x, and test the first suspect one on fresh draws."""
     by_method = {reading.call.method: reading for reading in formulas}
     for moment, formula in _Provable(case, by_method, np.median(x, axis=0)):
         screen = moment.screen(len(x))

@@ -99,7 +99,8 @@ def _details(case: Case, moment: Moment, confirmed: Confirmed, formula: Reading 
     stated = f"stated{entry(moment.index)}{' ** 2' if formula and formula.call.method == 'std' else ''}"
     centre = f"{moment.stated or stated} - {expected - test.mean!r}" if formula else repr(test.mean)
     statistic = confirmed.statistic.then(z=f"(y - ({centre})) * {test.step / test.sd!r}")
-    measure = f"np.sum(np.log1p(z * z / 2 {'+' if test.upward > test.downward else '-'} z))"  # This is Catoni's sum.
+    sign = "+" if test.upward > test.downward else "-"
+    measure = f"np.sum(np.log1p(z * z / 2 {sign} z))"  # This is the sum in Catoni's bound.
     claim = statistic.claim(
         confirmed.call, measure, -math.inf, test.total * test.drift + needed(REPRODUCER_LEVEL)
     )

@@ -8,6 +8,7 @@ from distcheck.libraries.library import Library
 from distcheck.libraries.numpyro.adapter import SETUP, NumpyroAdapter
 from distcheck.libraries.numpyro.catalog import BINDINGS, CDF_OF_SAMPLES
 from distcheck.libraries.numpyro.recipes import HELPERS, RECIPES
+from distcheck.model.words import NotJudged
 
 LIBRARY = Library(
     replace(RUNTIME, setup=SETUP),
@@ -42,7 +43,9 @@ LIBRARY = Library(
     recipe_limits=(CDF_OF_SAMPLES,),
     recipe_helpers=HELPERS,
     other_notes=(
-        "Not judged, as they mean something else: the moments of OrderedLogistic, the mean of "
-        "ProjectedNormal and the covariance_matrix of MultivariateStudentT.",
+        NotJudged(
+            "Not judged, as they mean something else: the moments of OrderedLogistic, the mean of "
+            "ProjectedNormal and the covariance_matrix of MultivariateStudentT."
+        ),
     ),
 )

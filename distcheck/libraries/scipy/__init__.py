@@ -6,6 +6,7 @@ from distcheck.libraries.scipy.adapter import ScipyAdapter
 from distcheck.libraries.scipy.catalog import BINDINGS
 from distcheck.libraries.scipy.recipes import HELPERS, RANDOM_TABLE, RECIPES
 from distcheck.model.implementation import Runtime
+from distcheck.model.words import NotJudged
 
 LIBRARY = Library(
     Runtime("from scipy import stats", forks=True),
@@ -14,8 +15,8 @@ LIBRARY = Library(
     notes=(
         "The multivariate distributions squeeze out axes of length 1 by design; they are put back.",
         "The cdf of multivariate_normal is not judged, because it is a randomised estimate.",
-        "Not judged: fit, expect, interval and nnlf.",
-        "Not judged in the catalog's families: moment, and loc where the family has no location.",
+        NotJudged("Not judged: fit, expect, interval and nnlf."),
+        NotJudged("Not judged in the catalog's families: moment, and loc where the family has no location."),
         ANGLES,
     ),
     adapter=ScipyAdapter(),

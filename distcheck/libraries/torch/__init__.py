@@ -6,6 +6,7 @@ from distcheck.libraries.torch.adapter import TorchAdapter
 from distcheck.libraries.torch.catalog import BINDINGS
 from distcheck.libraries.torch.recipes import HELPERS, OTHERS, RECIPES
 from distcheck.libraries.torch.runtime import DTYPES, RUNTIME
+from distcheck.model.words import NotJudged
 
 LIBRARY = Library(
     RUNTIME,
@@ -15,8 +16,10 @@ LIBRARY = Library(
     notes=(
         "Geometric counts failures, as documented, so its values are moved up by 1.",
         "NegativeBinomial counts successes, as documented, so it is given 1 - p.",
-        "Not judged: the moments of Categorical, NaN by design, and the circular variance of VonMises.",
-        "Not judged in the catalog's families: stddev, perplexity, rsample and enumerate_support.",
+        NotJudged(
+            "Not judged: the moments of Categorical, NaN by design, and the circular variance of VonMises."
+        ),
+        NotJudged("Not judged in the catalog's families: stddev, perplexity, rsample and enumerate_support."),
         ANGLES,
     ),
     adapter=TorchAdapter(),

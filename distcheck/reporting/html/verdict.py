@@ -81,11 +81,6 @@ def searched(audit: Audit) -> str:
     return words and f"{words[0].upper()}{words[1:]}"
 
 
-def unchecked(audit: Audit) -> list[str]:
-    """What the target's adapter, or the selection, says was not judged at all."""
-    return [note for note in audit.target.notes if note.startswith("Not judged")]
-
-
 def tally(audit: Audit) -> Counter[str]:
     """Results by status, and causes by severity."""
     counts = Counter[str](result.status for result in audit.results)
