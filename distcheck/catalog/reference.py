@@ -27,8 +27,8 @@ def to_balls(value: Any) -> Any:
         return arb(value)
     if not isinstance(value, list | tuple | np.ndarray):
         return arb(value.item() if isinstance(value, np.generic) else value)
-    rows = [list(row) if np.ndim(row) else row for row in np.asarray(value, dtype=float).tolist()]
-    return arb_mat(rows) if np.ndim(value) == 2 else [arb(entry) for entry in rows]
+    array = np.asarray(value, dtype=float)
+    return arb_mat(array.tolist()) if array.ndim == 2 else [arb(entry) for entry in array.tolist()]
 
 
 def _certain(value: arb) -> float:
@@ -157,11 +157,11 @@ class Reference:
 
     def densities(self, x: Array | Sequence[float]) -> Array:
         """logpdf and pdf, as two rows. Rows of a vector family must lie in its support."""
-        rows = []
-        for point in np.asarray(x, dtype=float).tolist():
-            key = repr(point) if isinstance(point, list) else point
+        points, rows = np.asarray(x, dtype=float), []
+        keys = points.tolist() if points.ndim == 1 else [point.tobytes() for point in points]
+        for index, key in enumerate(keys):
             if key not in self._densities:
-                self._densities[key] = self._density_at(point)
+                self._densities[key] = self._density_at(points[index].tolist())
             rows.append(self._densities[key])
         return np.array(rows).reshape(-1, 2).T
 

@@ -11,6 +11,7 @@ from flint import arb, arb_mat, ctx
 from distcheck.catalog.cubature import MOST_NODES, Rule
 from distcheck.catalog.family import FAMILIES, Array, Law, Multivariate, View
 from distcheck.domains import Scalar
+from distcheck.model.spaces import in_every_entry, row_totals
 
 BULK_ROWS = 12
 RARITY = 60
@@ -99,8 +100,8 @@ def usable(views: Iterable[View]) -> Iterator[View]:
 
 def distinct(rows: Array) -> Array:
     """The finite rows, each once, in their order."""
-    rows = rows[np.isfinite(rows).all(axis=tuple(range(1, rows.ndim)))]
-    return rows[np.sort(np.unique(rows, axis=0, return_index=True)[1])]
+    rows = rows[np.isfinite(rows).all(axis=tuple(range(1, rows.ndim)))] + 0.0  # This turns -0.0 into 0.0.
+    return np.array([*{row.tobytes(): row for row in rows}.values()]).reshape(-1, *rows.shape[1:])
 
 
 def subsets(size: int, rng: np.random.Generator) -> list[list[int]]:
@@ -164,9 +165,11 @@ class Counts(Multivariate):
         """Vectors of counts that total n."""
         x, n = np.asarray(x, dtype=float), float(self.n)
         slack = x.shape[-1] * eps * n if eps * n >= 1 else 0  # smaller counts are not rounded at all
-        entries = (x >= 0) & (x == np.floor(x)) & (self._occupied() | (x == 0))
+        entries = (x >= 0) & (x == np.floor(x))
+        if not (occupied := self._occupied()).all():
+            entries &= occupied | (x == 0)
         with np.errstate(invalid="ignore", over="ignore"):
-            return np.asarray(entries.all(-1) & (np.abs(x.sum(-1) - n) <= slack))
+            return np.asarray(in_every_entry(entries) & (np.abs(row_totals(x) - n) <= slack))
 
     def points(self, rng: np.random.Generator) -> tuple[Array, Array]:
         n, occupied = self.trials, self._occupied()

@@ -127,7 +127,8 @@ class ByIntegrals(Law):
     def _interval(self, row: Method, expectation: Expectation) -> tuple[float, float, float]:
         """The bounds on one entry of a statistic, and its floor."""
         integral, floor = expectation.integral, expectation.floor
-        if not integral.is_known:
+        # An error estimate that is larger than the value only says that the integral has failed.
+        if not integral.is_known or integral.uncertainty > expectation.scale:
             return math.nan, math.nan, floor
         reach = integral.uncertainty + SAFETY * self.excess * expectation.scale
         if not row.root:

@@ -213,11 +213,10 @@ class Layout:
     @shared
     def _landmarks(self) -> Array:
         """Rough quantiles, less the atoms: the stated ones, else those of pilot draws or of a scan."""
-        if (
-            self.quantile
-            and np.isfinite(stated := self.without_atoms(self.quantiles(LEVELS))).sum() > len(LEVELS) / 2
-        ):
-            return np.asarray(stated[np.isfinite(stated)])
+        if self.quantile and not (self.tail and self.instance.subject.pace.is_costly(self.quantile)):
+            stated = self.without_atoms(self.quantiles(LEVELS))
+            if np.isfinite(stated).sum() > len(LEVELS) / 2:
+                return np.asarray(stated[np.isfinite(stated)])
         if len(draws := self.without_atoms(self.pilot(FIRST_PILOT))):
             return np.asarray(draws[(LEVELS * len(draws)).astype(int)])
         return self._scan() if self.density and not self.tail else np.zeros(0)

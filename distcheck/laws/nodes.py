@@ -13,7 +13,13 @@ from distcheck.laws.quadrature import DISCREPANCY, FAR, NODES, WEIGHTS, Mesh
 from distcheck.model.precision import Array, Precision
 
 MOST_CELLS = 640
-MOST_ROUNDS = 60
+MOST_ROUNDS = 32
+HALVINGS = 2
+"""A cell that is still too coarse after so many rounds has a jump or a pole, and is then split in four."""
+FEW_CELLS = 8
+"""More cells than this that stay too coarse are a sign of noise, which no splitting mends."""
+QUARTERS = [0, 8, 12, 16, 24]
+"""The nodes of a cell that lie at its ends and at its quarters."""
 END_RATIO = 4.0
 NODES_PER_BLOCK = 256
 """Of a sum, where it no longer takes every term."""
@@ -213,13 +219,14 @@ def integrated(
     low, high = (_approach(points, end, bulk) for end in (bulk.support.low, bulk.support.high))
     cuts = np.unique([*low, *high])
     cells = _Cells.between(cuts[:-1], cuts[1:], log_density, bulk, cdf)
-    for _ in range(MOST_ROUNDS - 1):
+    for done in range(MOST_ROUNDS - 1):
         split = cells.to_split(bulk.precision, least_tail)
-        if not split.any() or len(split) + split.sum() > MOST_CELLS:
+        count = np.count_nonzero(split)
+        if not count or len(split) + count > MOST_CELLS:
             break
-        starts, middles, ends = cells.x[split][:, [0, len(NODES) // 2, -1]].T
-        halves = _Cells.between(np.append(starts, middles), np.append(middles, ends), log_density, bulk, cdf)
-        cells = cells.replaced(split, halves)
+        edges = cells.x[split][:, QUARTERS if done >= HALVINGS and count <= FEW_CELLS else QUARTERS[::2]]
+        parts = _Cells.between(edges[:, :-1].ravel(), edges[:, 1:].ravel(), log_density, bulk, cdf)
+        cells = cells.replaced(split, parts)
     spans = ([(min(pair), max(pair)) for pair in itertools.pairwise(side[-4:])] for side in (low, high))
     x, logs, jacobian, last = cells.x, cells.logs, cells.jacobian, _last_stretch(cells.x, cells.logs, bulk)
     weights, errors = jacobian * WEIGHTS, jacobian * DISCREPANCY

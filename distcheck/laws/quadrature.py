@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -46,8 +47,7 @@ def thinning(order: int) -> Array:
     return factors
 
 
-@dataclass(frozen=True)
-class Estimate:
+class Estimate(NamedTuple):
     value: float
     """Infinite if the integral diverges, and NaN if it does so both ways."""
     uncertainty: float
@@ -148,13 +148,14 @@ class Mesh:
         return cells, SAFETY * np.abs(errors) + self.rounding * np.abs(values).max(axis=1) + unknown
 
     @cached_property
-    def _blocks(self) -> list[list[Array]]:
-        """For each end, the cells of each of its last blocks."""
+    def _blocks(self) -> list[list[list[int]]]:
+        """For each end, where each of its last blocks starts and stops among the cells."""
         middle = self.x[:, self.x.shape[1] // 2]
-        return [[np.flatnonzero((a <= middle) & (middle < b)) for a, b in end] for end in self.ends]
+        in_order = np.maximum.accumulate(middle)  # The rows of atoms come last, and belong to no block.
+        return [in_order.searchsorted(end).tolist() for end in self.ends]
 
     def _remainders(self, cells: Array) -> list[Estimate]:
-        blocks = ([float(cells[block].sum()) for block in end] for end in self._blocks)
+        blocks = ([sum(cells[start:stop].tolist()) for start, stop in end] for end in self._blocks)
         remainders = [_remainder(last or [0, 0, 0]) for last in blocks]
         if not self.stops_early:
             return remainders

@@ -5,6 +5,7 @@ import math
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
+from typing import TypeVar
 
 from distcheck.results import Source
 from distcheck.search import switches
@@ -13,7 +14,10 @@ from distcheck.search.cube import Position, cover, point_at, sides
 from distcheck.search.space import Number, Point, Space, decades, number
 from distcheck.search.sweep import extreme_sweep, on_boundaries, ordinary_sweep
 
+T = TypeVar("T")
 EXTREME_SWITCHES = 12
+TURNS = (0, 0.1, 0.4, 1)
+"""The shares of its cases that each source has had after each of its turns."""
 WORTH_CLIMBING = 0.5
 """A lower score is that of rounding, or of chance."""
 SHRINK_STEPS = 12
@@ -96,10 +100,9 @@ class Search:
             in_code += switches.combined(space, numbers, quota.screened) if combine else []
             self._look_briefly(in_code, "code")
             screened = positions[: quota.screened]
-            outcomes = self._look_briefly([point_at(space, position) for position in screened], "cover")
             # Half as many as all the others together make a third of the whole.
             others = len(swept) + quota.covered + len(far) + len(in_code) + len(screened)
-            self._look_briefly(chosen(space, math.ceil(others / 2), seed), "hypothesis")
+            outcomes = self._screen(screened, chosen(space, math.ceil(others / 2), seed))
             self._climb(screened, outcomes, quota.climb, seed)
         # From the inside out, so that backing off from a hang leaves out only what lies beyond it.
         far.sort(key=lambda each: self._distance(each[0]))
@@ -139,6 +142,15 @@ class Search:
             elif outcome:
                 self._look_in_full([point], source)
                 found.update(full.sizes if (full := self.outcome(point)) else ())
+        return outcomes
+
+    def _screen(self, positions: Sequence[Position], choices: Sequence[Point]) -> list[Outcome | None]:
+        """The cover and Hypothesis take turns, so that each has its share even if the time runs out."""
+        outcomes: list[Outcome | None] = []
+        for start, end in itertools.pairwise(TURNS):
+            covered = [point_at(self.space, position) for position in _part(positions, start, end)]
+            outcomes += self._look_briefly(covered, "cover")
+            self._look_briefly(_part(choices, start, end), "hypothesis")
         return outcomes
 
     def _climb(
@@ -197,6 +209,10 @@ class Search:
             if name in self.space.axes and _digits(point[name]) > 1:
                 yield point | {name: _round(point[name], 1)}
                 yield point | {name: _round(point[name], 2)}
+
+
+def _part(items: Sequence[T], start: float, end: float) -> Sequence[T]:
+    return items[math.ceil(start * len(items)) : math.ceil(end * len(items))]
 
 
 def _round(value: Number, digits: int) -> Number:

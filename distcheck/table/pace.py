@@ -119,6 +119,10 @@ class Pace:
     def is_quick(self, method: str) -> bool:
         return not self._per_value.get(method) and kin_of(method) not in self.troubled
 
+    def is_costly(self, method: str) -> bool:
+        """Whether even its smallest call takes a noticeable time, as a search for a root does."""
+        return self._smallest.get(method, (0, 0.0))[1] > NOTICEABLE
+
     def is_timed(self, method: str) -> bool:
         return method in self._per_value
 

@@ -14,11 +14,11 @@ import numpy as np
 
 from distcheck.laws.law import Points
 from distcheck.model.ledger import Details, Fault, NoVerdict, Signature
-from distcheck.model.methods import DENSITIES, METHODS, POINTWISE, TAILS, kin_of, tail_method
+from distcheck.model.methods import DENSITIES, METHODS, POINTWISE, QUANTILES, TAILS, kin_of, tail_method
 from distcheck.results import REGIONS
 from distcheck.stats.bounds import chernoff
 from distcheck.verdicts.against import against
-from distcheck.verdicts.arguments import arguments
+from distcheck.verdicts.arguments import arguments, in_the_body
 from distcheck.verdicts.case import Case
 from distcheck.verdicts.mismatch import Mismatch
 from distcheck.verdicts.quantile_mismatch import QuantileMismatch
@@ -143,9 +143,28 @@ def _dispute(case: Case, mismatch: Mismatch, witness: str) -> Dispute:
     return Dispute(tail, point, says(mismatch.method), says(witness))
 
 
+def _is_contradicted(case: Case, witness: str) -> bool:
+    """Whether another method disagrees with the witness in the body of the law.
+
+    If none does, all of them imply the same statistics, and their costly votes on a formula can be spared.
+    """
+
+    def disagrees(method: str) -> bool:
+        law = case.stated.without(method) if method in QUANTILES else case.stated.by(witness)
+        with contextlib.suppress(NoVerdict):
+            found = (
+                each for points in in_the_body(case, method) for each in against(case, method, law, points)
+            )
+            return any(isinstance(each, Mismatch) for each in found)
+        return False
+
+    others = [method for method in case.subject.offered(*TAILS, *QUANTILES) if method != witness]
+    return case.remembered(("contradicted", witness, case.trial.effort), lambda: any(map(disagrees, others)))
+
+
 def _votes(case: Case, mismatch: Mismatch, witness: str) -> tuple[list[str], list[str]]:
     """The methods that side with the one that was judged, and those that side with the witness."""
-    if case.event:
+    if case.event or (mismatch.method not in POINTWISE and not _is_contradicted(case, witness)):
         return [], []
     try:
         dispute = _dispute(case, mismatch, witness)

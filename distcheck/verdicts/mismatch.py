@@ -100,6 +100,9 @@ class Mismatch:
         """The value as it reads, and the words that follow "but"."""
         if self.expected is None:
             return short(self.got), self.bounds.rule
+        if math.isnan(self.got) and not self.bounds.narrow[self.index]:
+            low, high = (short(ends[self.index], 2) for ends in (self.bounds.low, self.bounds.high))
+            return short(self.got), f"{self.bounds.source} a value between {low} and {high}"
         # The last digits of an integral are noise.
         seen, right = apart(self.got, float(f"{self.expected:.12g}") if self.bounds.basis else self.expected)
         return seen, f"{self.bounds.source} {right}"

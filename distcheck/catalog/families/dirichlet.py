@@ -10,6 +10,7 @@ from distcheck.catalog.cubature import MOST_NODES, SHAPES, Rule, beta_rule, prod
 from distcheck.catalog.family import Array, Multivariate, View
 from distcheck.catalog.special import xlogy
 from distcheck.domains import Positive, Vector
+from distcheck.model.spaces import in_every_entry, row_totals
 
 GRID = 2**24
 """Multiples of 1 / GRID add up exactly, in float32 too."""
@@ -37,7 +38,8 @@ class Dirichlet(Multivariate):
         return sum(a.lgamma() for a in self.alpha) - self._total.lgamma()
 
     def _mean_logs(self) -> list[arb]:
-        return [a.digamma() - self._total.digamma() for a in self.alpha]
+        of_total = self._total.digamma()
+        return [a.digamma() - of_total for a in self.alpha]
 
     def logpdf(self, x: list[arb]) -> arb:
         return sum(xlogy(a - 1, share) for a, share in zip(self.alpha, x, strict=True)) - self._log_beta
@@ -69,7 +71,7 @@ class Dirichlet(Multivariate):
         """Non-negative vectors that total 1."""
         x = np.asarray(x, dtype=float)
         with np.errstate(invalid="ignore", over="ignore"):
-            return np.asarray((x >= 0).all(-1) & (np.abs(x.sum(-1) - 1) <= 2 * x.shape[-1] * eps))
+            return np.asarray(in_every_entry(x >= 0) & (np.abs(row_totals(x) - 1) <= 2 * x.shape[-1] * eps))
 
     def points(self, rng: np.random.Generator) -> tuple[Array, Array]:
         alpha = vectors.floats(self.alpha).clip(1e-300, 1e300)

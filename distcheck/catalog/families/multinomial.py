@@ -1,3 +1,4 @@
+import functools
 from fractions import Fraction
 
 import numpy as np
@@ -11,6 +12,11 @@ WIDEST = 1e6
 """The largest variance of a count for which the entropy is summed."""
 
 
+@functools.lru_cache(maxsize=2**15)
+def _log(count: int, precision: int) -> arb:
+    return arb(count).log()
+
+
 def _mean_log_factorial(n: int, p: arb, q: arb) -> arb:
     """E log X! for a Binomial X, summed outwards from the mean until the terms no longer count."""
     if n * p * q > WIDEST:
@@ -20,12 +26,13 @@ def _mean_log_factorial(n: int, p: arb, q: arb) -> arb:
     first = (whole - first_log - arb(n - start + 1).lgamma() + start * p.log() + (n - start) * q.log()).exp()
     mass, total, odds, negligible = first, first * first_log, p / q, arb(2) ** -ctx.prec
     for step, end in ((1, n), (-1, 0)):
-        k, term = start, first
+        k, term, log_factorial = start, first, first_log
         while k != end and term > negligible:
             term *= odds * (n - k) / (k + 1) if step > 0 else k / (odds * (n - k + 1))
+            log_factorial += step * _log(max(k, k + step), ctx.prec)
             k += step
             mass += term
-            total += term * arb(k + 1).lgamma()
+            total += term * log_factorial
     return total + arb(0).union((1 - mass) * whole)  # the mass left out has log X! between 0 and log n!
 
 

@@ -10,6 +10,7 @@ from distcheck.catalog import vectors
 from distcheck.catalog.cubature import MOST_NODES, Rule, normal_rule, product
 from distcheck.catalog.family import Array, Multivariate, View
 from distcheck.domains import Covariance, Real, Vector
+from distcheck.model.spaces import in_every_entry
 
 FAR = (8, 30, 100, 1000)
 """Mahalanobis distances."""
@@ -66,7 +67,7 @@ class MultivariateNormal(Multivariate):
 
     def contains(self, x: Array, eps: float) -> Array:
         """All vectors."""
-        return np.asarray(np.isfinite(x).all(-1))
+        return in_every_entry(np.isfinite(x))
 
     def points(self, rng: np.random.Generator) -> tuple[Array, Array]:
         bulk, far = (rng.standard_normal((rows, len(self.mu))) for rows in (vectors.BULK_ROWS, len(FAR)))
