@@ -1,6 +1,8 @@
 """The entry point. Nothing heavy is imported until the arguments are parsed, so that --help is instant."""
 
+import atexit
 import contextlib
+import gc
 import io
 import signal
 import sys
@@ -43,6 +45,7 @@ def _own_process() -> Iterator[None]:
     """Set this process up before NumPy and Hypothesis load, and put it back for a caller of `main`."""
     from distcheck.engine.process_settings import own_environment, seldom_collecting
 
+    atexit.register(gc.freeze)  # A last collection of everything that the audit made would only take time.
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     heeded = [number for number in STOP_SIGNALS if signal.getsignal(number) != signal.SIG_IGN]  # as by nohup
