@@ -17,10 +17,11 @@ import numpy as np
 import psutil
 from time_scipy_suites import run_in_child
 
-from distcheck.calling.sampler import CHUNK, DRAWS
 from distcheck.catalog import FAMILIES, Law
-from distcheck.compare.histogram import Histogram, Null
-from distcheck.expected.exact import Exact
+from distcheck.laws.exact import Exact
+from distcheck.stats.histogram import Histogram, Null
+from distcheck.table.sampler import CHUNK
+from distcheck.table.statistic import DRAWS
 
 HERE = Path(__file__).parent
 RUNS = 3
@@ -41,7 +42,7 @@ class OneInTenMillion:
 STREAM = """
 import dataclasses, sys, distcheck
 from distcheck.model.profiles import PROFILES
-one_case = {"sweep": 0.001, "examples": 0, "close": 0, "thorough": int(sys.argv[2])}
+one_case = {"sweep": 0.001, "cover": 0, "close": 0, "thorough": int(sys.argv[2])}
 PROFILES["one case"] = dataclasses.replace(PROFILES["deep"], **one_case)
 report = distcheck.audit(sys.argv[1], checks="sampling", profile="one case", jobs=1)
 report.write(sys.argv[3])

@@ -8,8 +8,8 @@ import pytest
 from checks.auditing import Slip, audit, run_reproducer
 
 from distcheck.catalog import FAMILIES, Law
-from distcheck.expected.divergence import AtLeast, expected_log_ratio
-from distcheck.expected.exact import Exact
+from distcheck.laws.divergence import AtLeast, expected_log_ratio
+from distcheck.laws.exact import Exact
 from distcheck.libraries import LIBRARIES
 from distcheck.libraries.library import Library
 from distcheck.libraries.templates import spelled

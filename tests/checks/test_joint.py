@@ -8,10 +8,11 @@ from checks.auditing import Slip, accounts, assert_caught_until_mended, audit, e
 from scipy import special, stats
 
 import distcheck
-from distcheck.compare import joint_total, metropolis, verdicts
-from distcheck.evidence.bounds import needed
+from distcheck.checks.joint import metropolis, total
 from distcheck.search.cube import point_at
 from distcheck.search.space import Space
+from distcheck.stats import confirm
+from distcheck.stats.bounds import needed
 
 LINE = distcheck.interval(-math.inf, math.inf)
 NORMAL = """
@@ -179,10 +180,10 @@ def test_a_frozen_scipy_law_of_vectors_needs_no_declaration():
 def test_verdicts_keep_a_loose_level(check, monkeypatch):
     """Every case goes to a verdict here, with the statistic that its screen liked best."""
     strengths = []
-    monkeypatch.setattr(verdicts, "confirm", lambda look, *_: strengths.append(look(512).strength))
-    for module in (metropolis, joint_total):
+    monkeypatch.setattr(confirm, "confirm", lambda look, *_: strengths.append(look(512).strength))
+    for module in (metropolis, total):
         monkeypatch.setattr(module, "SUSPICIOUS", -1)
-    monkeypatch.setattr(joint_total, "STANDARD_ERRORS", -1e9)
+    monkeypatch.setattr(total, "STANDARD_ERRORS", -1e9)
     monkeypatch.setattr(
         metropolis, "screened", metropolis.screened if check == "sampling.joint" else lambda *_: [-9]
     )

@@ -8,8 +8,8 @@ from checks.auditing import Slip, accounts, assert_caught_until_mended, audit, e
 from scipy import stats
 
 import distcheck
-from distcheck.evidence.bounds import BettingTest, needed
 from distcheck.model.calls import Call
+from distcheck.stats.bounds import BettingTest, needed
 from distcheck.targets.connect import connect, specs
 
 MODEL = """

@@ -8,10 +8,10 @@ from checks.auditing import audit, faults, having
 from checks.planted import ROWS
 
 import distcheck
-from distcheck.calling.sampler import Sampler
 from distcheck.checks import CHECKS
-from distcheck.compare import verdicts
 from distcheck.engine import trials
+from distcheck.stats import confirm as verdicts
+from distcheck.table.sampler import Sampler
 
 STATISTICAL = [row for row in ROWS if CHECKS[".".join(row.check.split(".")[:2])].draws]
 OF_SAMPLERS = [row for row in STATISTICAL if row.method != "update"]

@@ -9,7 +9,7 @@ import pytest
 from checks.auditing import accounts, audit, faults, having
 
 import distcheck
-from distcheck.calling import caller, sampler
+from distcheck.table import caller, sampler
 
 HEAD = """
 import os, pathlib, signal, time

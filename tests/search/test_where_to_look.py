@@ -9,12 +9,11 @@ from scipy import stats
 
 from distcheck import interval, positive
 from distcheck.catalog import FAMILIES
-from distcheck.evidence.bulk import Bulk
-from distcheck.evidence.precision import Precision
-from distcheck.search.cube import point_at, sides
-from distcheck.search.grid import FOR_VALUES, for_draws, grid
+from distcheck.laws.bulk import Bulk
+from distcheck.laws.grid import FOR_VALUES, for_draws, grid
+from distcheck.model.precision import Precision
+from distcheck.search.cube import cover, point_at, sides
 from distcheck.search.space import Space
-from distcheck.search.strategies import spread
 from distcheck.search.sweep import extreme_sweep, ordinary_sweep
 
 
@@ -27,7 +26,7 @@ def parameters(space, points):
 
 
 def drawn(space, examples, seed=0):
-    return parameters(space, [point_at(space, position) for position in spread(sides(space), examples, seed)])
+    return parameters(space, [point_at(space, position) for position in cover(sides(space), examples, seed)])
 
 
 def test_draws_spread_over_the_decades_and_are_mostly_distinct():
@@ -48,7 +47,7 @@ def test_large_draws_are_not_all_whole_and_narrow_ranges_get_digits():
 def test_a_box_of_one_percent_is_met_at_least_19_times_in_20():
     rng, missed = np.random.default_rng(0), 0
     for seed in range(4):
-        positions = np.array(spread(2, 300, seed))
+        positions = np.array(cover(2, 300, seed))
         for split in rng.uniform(0, 1, 250):
             size = 0.01 ** np.array([split, 1 - split])
             low = rng.uniform(0, 1 - size)

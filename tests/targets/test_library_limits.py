@@ -6,11 +6,11 @@ import numpy as np
 import pytest
 from test_adapters import opened
 
-from distcheck.calling.subject import Subject
 from distcheck.checks.registry import CHECKS
 from distcheck.engine.trials import Trials
 from distcheck.model.calls import Call, Raised
 from distcheck.model.profiles import PROFILES
+from distcheck.table.subject import Subject
 
 OUTSIDE, POINTS, STATISTICS = "support.outside", "accuracy.points", "accuracy.statistics"
 QUANTILES, FIT = "accuracy.quantiles", "sampling.fit"

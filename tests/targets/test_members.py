@@ -5,10 +5,10 @@ import contextlib
 import numpy as np
 import pytest
 
-from distcheck.calling.subject import Subject
 from distcheck.libraries import LIBRARIES, library_named
 from distcheck.model.calls import Call, CallFailed
 from distcheck.model.methods import POINTWISE, QUANTILES, STATISTICS
+from distcheck.table.subject import Subject
 from distcheck.targets.connect import connect
 from distcheck.targets.target import TargetSpec
 

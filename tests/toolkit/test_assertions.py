@@ -12,7 +12,7 @@ from scipy import special, stats
 
 import distcheck
 from distcheck import UsageError, exact, testing
-from distcheck.evidence import bounds
+from distcheck.stats import bounds
 from distcheck.strategies import parameters
 
 quickly = settings(max_examples=25, derandomize=True, database=None, deadline=None)
@@ -149,7 +149,7 @@ def test_samplers_of_different_laws_do_not(sampler, other):
 
 def test_two_samples_are_accused_no_more_often_than_the_level_says(monkeypatch):
     monkeypatch.setattr(bounds.confirm, "__defaults__", (0.05,))
-    monkeypatch.setattr("distcheck.compare.two_samples.SUSPICIOUS", 0)
+    monkeypatch.setattr("distcheck.toolkit.two_samples.SUSPICIOUS", 0)
     accused = 0
     for seed in range(200):
         try:

@@ -8,7 +8,8 @@ import pytest
 from scipy import special, stats
 
 from distcheck.catalog import PAIRS
-from distcheck.evidence.bounds import (
+from distcheck.model.precision import DRAW_ULPS, Precision
+from distcheck.stats.bounds import (
     LEVEL,
     MeanTest,
     ShareTest,
@@ -18,7 +19,6 @@ from distcheck.evidence.bounds import (
     needed,
     worst_run,
 )
-from distcheck.evidence.precision import DRAW_ULPS, Precision
 
 ALPHA = 0.01
 """A level loose enough for false alarms to be counted."""

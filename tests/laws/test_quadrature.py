@@ -7,9 +7,9 @@ import pytest
 from scipy import stats
 
 from distcheck import integers, interval
-from distcheck.evidence.bulk import Bulk
-from distcheck.evidence.precision import Precision
-from distcheck.evidence.quadrature import integrated, summed
+from distcheck.laws.bulk import Bulk
+from distcheck.laws.nodes import integrated, summed
+from distcheck.model.precision import Precision
 
 DOUBLE = Precision.of("float64")
 LAWS = {
@@ -49,9 +49,10 @@ def test_total_and_mean_are_within_their_small_uncertainties(name):
 def test_partial_integrals_are_the_tails(name):
     law = LAWS[name]
     mesh = mesh_of(law)
-    below, above, below_error, above_error = mesh.tails()
-    assert np.all(np.abs(below - law.cdf(mesh.x[:, -1])) <= below_error + 1e-9)
-    assert np.all(np.abs(above - law.sf(mesh.x[:, -1])) <= above_error + 1e-9)
+    cuts = mesh.x[:, -1]
+    for upper, exact in ((False, law.cdf(cuts)), (True, law.sf(cuts))):
+        low, high = mesh.tail_bounds(cuts, upper)
+        assert np.all((low - 1e-9 <= exact) & (exact <= high + 1e-9)) and np.max(high - low) < DOUBLE.wrong
 
 
 def test_a_moment_that_diverges_is_not_finite():

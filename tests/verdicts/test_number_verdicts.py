@@ -5,8 +5,8 @@ import math
 import numpy as np
 import pytest
 
-from distcheck.evidence.numbers import error, swing, verdict
-from distcheck.evidence.precision import Precision
+from distcheck.model.numbers import error, swing, verdict
+from distcheck.model.precision import Precision
 
 DOUBLE, SINGLE = Precision.of("float64"), Precision.of("float32")
 
