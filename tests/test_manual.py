@@ -77,7 +77,7 @@ def test_the_checks_page_names_every_check_and_the_profiles_sizes():
     for name, profile in PROFILES.items():
         sizes = " | ".join(
             f"{size:,}"
-            for size in (profile.examples, profile.glance, profile.screen, profile.thorough, profile.confirm)
+            for size in (profile.cover, profile.brief, profile.screen, profile.thorough, profile.confirm)
         )
         assert re.search(rf"`{name}` .* {re.escape(sizes)}", page), name
 

@@ -22,6 +22,8 @@ from distcheck.table.shared import shared
 
 NOT_NORMALIZED = "no integral of the density came close enough to 1 to rely on"
 LOST_MASS = "a little mass was not found, and it could lie far out"
+ORDERS = (2, 6, 12, 24)
+"""Those of the rules that a reproducer may use. The last takes every node of a cell."""
 
 
 class ByDensity(ByIntegrals):
@@ -33,7 +35,10 @@ class ByDensity(ByIntegrals):
     @shared
     def mesh(self) -> Mesh:
         """For integrals over the whole law."""
-        mesh, layout = self.meshing.cells, self.layout
+        return self._with_atoms(self.meshing.cells)
+
+    def _with_atoms(self, mesh: Mesh) -> Mesh:
+        layout = self.layout
         if not len(layout.atoms):
             return mesh
         return with_atoms(replace(mesh, x=layout.beside_atoms(mesh.x)), layout.atoms, self.meshing.masses)
@@ -87,17 +92,27 @@ class ByDensity(ByIntegrals):
         return integral() if functions else self.instance.remembered(key, integral)
 
     def derive(self, g: str, error: float) -> Derivation:
-        return self._derive(self.mesh, ..., g, error, (self.total if g == "1" else self.integral(g)).value)
+        value = (self.total if g == "1" else self.integral(g)).value
+        meshes = self._with_atoms(self.meshing.sparse()), self.mesh
+        return self._derive([(mesh, ...) for mesh in meshes], g, error, value)
 
-    def _derive(self, mesh: Mesh, cells: Any, g: str, error: float, value: float) -> Derivation:
-        """By the rule of the lowest order that is accurate enough, to keep a reproducer short."""
-        t, weights, f = (values[cells].ravel() for values in (mesh.x, mesh.weights, mesh.log_density))
-        full = ByNodes(self.instance, self.method, t, weights, f)
-        for order in () if self.support.discrete else (2, 6, 12):
-            thin = ByNodes(self.instance, self.method, t, weights * np.resize(thinning(order), len(t)), f)
-            if abs(thin.terms(g).sum() - full.terms(g).sum()) < error:
-                return thin.derive(g, error, value)
-        return full.derive(g, error, value)
+    def _derive(self, parts: list[tuple[Mesh, Any]], g: str, error: float, value: float) -> Derivation:
+        """By the fewest nodes that are accurate enough, to keep a reproducer short.
+
+        Each part is a mesh and a choice of its cells. The last part is the most accurate one.
+        """
+
+        def rule(mesh: Mesh, cells: Any, order: int) -> ByNodes:
+            t, weights, f = (values[cells] for values in (mesh.x, mesh.weights, mesh.log_density))
+            weights = weights if self.support.discrete else weights * thinning(order)
+            return ByNodes(self.instance, self.method, t.ravel(), weights.ravel(), f.ravel())
+
+        rules = [rule(*part, order) for part in parts for order in ORDERS]
+        sums = [each.terms(g).sum() for each in rules]
+        close = (each for each, total in zip(rules, sums, strict=True) if abs(total - sums[-1]) < error)
+        return min(close, key=lambda each: np.count_nonzero(each.weights), default=rules[-1]).derive(
+            g, error, value
+        )
 
     def tail_bounds(self, x: Array, upper: bool = False, mesh: Mesh | None = None) -> tuple[Array, Array]:
         """Bounds on a tail: tight where the integral is cut, and from the neighbouring cuts elsewhere."""
@@ -141,9 +156,10 @@ class ByDensity(ByIntegrals):
 
         def derivation(index: int, error: float) -> Derivation:
             least, most = (float(ends[0]) for ends in self.tail_bounds(x[[index]], row.upper, mesh))
-            cells = (mesh.x[:, -1] > x[index]) == row.upper
+            meshes = self._cut_at(self.meshing.sparse(), x[[index]]), mesh
+            parts = [(each, (each.x[:, -1] > x[index]) == row.upper) for each in meshes]
             error *= most if row.log else 1
-            derived = self._derive(mesh, cells, "1", error, least / 2 + most / 2)
+            derived = self._derive(parts, "1", error, least / 2 + most / 2)
             return replace(derived, slack=(most - least) / 2)
 
         total = "sum" if self.support.discrete else "integral"

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
@@ -17,7 +17,6 @@ from distcheck.model.precision import Precision
 MOST_TERMS = 1024
 
 
-@dataclass(frozen=True)
 class AtLeast(Estimate):
     """The true value may be any amount larger."""
 

@@ -13,8 +13,10 @@ from distcheck.model.precision import Array
 from distcheck.results import Region
 from distcheck.table.shared import shared
 
-MOST_TERMS = 2**14
-"""Of a sum. A law that is wider than this gets up to 16 times as many."""
+USUAL_TERMS, MOST_TERMS = 2**14, 2**18
+"""A sum takes more than the usual terms if the law is wide, or if mass is missing."""
+SPARSE = 8
+"""A reproducer's mesh starts from one in so many of the cuts."""
 WIDTHS_SUMMED = 256
 FARTHEST_TERM = 2.0**32
 """Further out, a mass function that goes through log-gammas has too few digits left."""
@@ -78,41 +80,56 @@ class Meshing:
         return self.searched if self._misses_mass(mesh) or not mesh.total.is_known else mesh
 
     @shared
-    def searched(self) -> Mesh:
-        """The same, after following the cdf and dense scans to narrow peaks and gaps."""
+    def _search(self) -> tuple[Mesh, bool]:
+        """Follows the cdf and dense scans to narrow peaks and gaps. The flag says that none is left."""
         cuts = self._cuts
-        mesh = self._integrate(cuts, by_cdf=True)
-        for _ in range(SEARCHES):
+        for _ in range(SEARCHES + 1):
+            mesh = self._integrate(cuts, searching=True)
             if not self._misses_mass(mesh) or not len(strays := self._strays(mesh, self._suspects(mesh))):
-                break
-            cuts = np.union1d(
-                cuts, self.layout.inside(np.concatenate([self._cuts_around(x) for x in strays]))
-            )
-            mesh = self._integrate(cuts, by_cdf=True)
-        return mesh
+                return mesh, True
+            around = np.concatenate([self._cuts_around(x) for x in strays])
+            cuts = np.union1d(cuts, self.layout.inside(around))
+        return mesh, False
+
+    @property
+    def searched(self) -> Mesh:
+        return self._search[0]
+
+    def sparse(self) -> Mesh:
+        """A mesh with as few cells as the density's shape asks for, for a reproducer."""
+        if self.support.discrete:
+            return self.cells
+        cuts = np.union1d(self._cuts[::SPARSE], self.layout.inside(self.layout.around_atoms))
+        return integrated(self.continuous_part, cuts, self.layout.bulk)
 
     @property
     def is_complete(self) -> bool:
         """Whether the search for missing mass ended with nothing left to follow up."""
-        return not len(self._strays(self.cells, self._suspects(self.cells)))
+        return self._search[1]
 
-    def _integrate(self, cuts: Array, by_cdf: bool = False) -> Mesh:
+    def _integrate(self, cuts: Array, searching: bool = False) -> Mesh:
         layout = self.layout
         if self.support.discrete:
-            return self.instance.remembered((self.method, "sum", cuts.tobytes()), partial(self._sum, cuts))
-        guided = by_cdf and layout.tail and not layout.guide
+            terms = (
+                MOST_TERMS
+                if searching
+                else min(max(WIDTHS_SUMMED * layout.bulk.width, USUAL_TERMS), MOST_TERMS)
+            )
+            return self._sum(cuts, USUAL_TERMS if layout.guide else self._affordable(int(terms), 256))
+        guided = searching and layout.tail and not layout.guide
         cdf = (lambda x: layout.cdf(x) - self.mass_of_atoms_up_to(x)) if guided else None
         least_tail = self.least_tail if self.least_tail < LEAST_BRIEF_TAIL else 1.0
         return integrated(self.continuous_part, cuts, layout.bulk, cdf, least_tail)
 
-    def _sum(self, cuts: Array) -> Mesh:
+    def _sum(self, cuts: Array, most: int) -> Mesh:
+        span = int(min(4 * np.ptp([*cuts, self.layout.bulk.centre]) + 256, most))
+        return self.instance.remembered((self.method, "sum", span), partial(self._sum_over, span))
+
+    def _sum_over(self, span: int) -> Mesh:
         support, bulk, guide = self.support, self.layout.bulk, self.layout.guide
-        wanted = int(min(max(WIDTHS_SUMMED * bulk.width, MOST_TERMS), 16 * MOST_TERMS))
-        most = MOST_TERMS if guide else self._affordable(wanted, 256)
-        span = int(min(4 * np.ptp([*cuts, bulk.centre]) + 256, most))
         first = max(support.low, min(math.floor(bulk.centre - span // 2), support.high - span + 1))
         mesh = summed(self.log_density, first, min(support.high, first + span - 1), support)
-        if guide or self._affordable(MOST_TERMS // 2, 0) < MOST_TERMS // 2:
+        if guide or self._affordable(USUAL_TERMS // 2, 0) < USUAL_TERMS // 2:
             return mesh
         squares = ((mesh.x - bulk.centre) / bulk.width) ** 2
         if mesh.integral(squares * squares + 1).uncertainty < self.precision.imprecise:

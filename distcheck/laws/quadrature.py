@@ -115,6 +115,8 @@ class Mesh:
     """Whether the nodes end so near the bulk that the law may well end anywhere beyond them."""
     last_stretch: Array | bool = False
     """The cells before a place far out where the density drops to 0, as it does when a term overflows."""
+    atoms: int = 0
+    """How many rows at the end stand for atoms."""
 
     @cached_property
     def _density(self) -> Array:
@@ -150,9 +152,8 @@ class Mesh:
     @cached_property
     def _blocks(self) -> list[list[list[int]]]:
         """For each end, where each of its last blocks starts and stops among the cells."""
-        middle = self.x[:, self.x.shape[1] // 2]
-        in_order = np.maximum.accumulate(middle)  # The rows of atoms come last, and belong to no block.
-        return [in_order.searchsorted(end).tolist() for end in self.ends]
+        middles = self.x[: len(self.x) - self.atoms, self.x.shape[1] // 2]
+        return [middles.searchsorted(end).tolist() for end in self.ends]
 
     def _remainders(self, cells: Array) -> list[Estimate]:
         blocks = ([sum(cells[start:stop].tolist()) for start, stop in end] for end in self._blocks)
@@ -235,4 +236,5 @@ def with_atoms(mesh: Mesh, atoms: Array, masses: Array) -> Mesh:
         np.append(mesh.rounding, 0 * atoms),
         mesh.ends,
         last_stretch=np.append(np.broadcast_to(mesh.last_stretch, len(mesh.x)), [False] * len(atoms)),
+        atoms=len(atoms),
     )

@@ -140,9 +140,11 @@ class Stated(WholeLaw):
             grid = self.layout.grid
             return np.where((x >= grid.min(initial=math.inf)) & (x <= grid.max(initial=-math.inf)), 0.5, 0)
         cdf = self.cdf(x)
-        # Where there is no value, the tail is no larger than at the points further in.
-        bound = np.fmin(np.fmin.accumulate(cdf[::-1])[::-1], np.fmin.accumulate(1 - cdf))
-        tail = np.abs(np.where(np.isnan(cdf), bound, np.minimum(cdf, 1 - cdf)))
+        tail = np.abs(np.minimum(cdf, 1 - cdf))
+        if np.isnan(cdf).any():  # There the tail is no larger than at the points of the grid further in.
+            grid, known = self.layout.grid, self.cdf(self.layout.grid)
+            beyond = np.where(grid >= x[:, None], known, 1 - known)
+            tail = np.where(np.isnan(cdf), np.abs(np.fmin.reduce(beyond, axis=1, initial=0.5)), tail)
         return np.where(np.isnan(tail) | (x[:, None] == self.layout.atoms).any(axis=1), 0.5, tail)
 
     def log_density(self, x: Array) -> Array:

@@ -145,8 +145,7 @@ def die_or_wait(case):
         time.sleep(0.05)
     return []
 
-for name in ("deadly.first", "deadly.second"):
-    distcheck.check(name, needs="sample")(die_or_wait)
+distcheck.check("deadly")(die_or_wait)
 """
 
 

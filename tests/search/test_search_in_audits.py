@@ -7,6 +7,7 @@ from scipy import special
 
 import distcheck
 from distcheck.declare.constants import numbers_in_library
+from distcheck.model.profiles import PROFILES
 from distcheck.model.words import range_covered
 
 
@@ -79,7 +80,7 @@ def test_a_pass_says_how_much_of_the_range_it_covered(profile, share):
     report = audit(gamma(mean=lambda self: self.shape / self.rate), "accuracy.statistics", profile=profile)
     words = f"a fault in {share}% of the range would have been met 19 times in 20"
     assert words in report.results[0].rules_out and words in str(report)
-    assert report.methods[0].drawn > report.results[0].cases / 2 or profile == "quick"
+    assert report.methods[0].drawn == PROFILES[profile].cover
 
 
 def test_the_share_is_rounded_against_us():

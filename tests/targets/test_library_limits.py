@@ -43,7 +43,7 @@ def test_a_documented_refusal_is_left_out(name, params):
     subject = subject_of(name)
     with pytest.raises(Raised, match="ValueError"):
         subject.target.call(Call(name, "sample", params, size=1, seeds=(1,)), 20)
-    assert subject.beyond_limits("sample", params)[0]
+    assert list(subject.limits_met("sample", params))
 
 
 # fmt: off
