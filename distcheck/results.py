@@ -214,6 +214,8 @@ class Known(Struct, kw_only=True, frozen=True):
     extents: dict[str, Extent] = {}
     """By the check that saw the fault."""
     witnesses: list[dict[str, Value]] = []
+    earlier: bool = False
+    """Whether it comes from a baseline of format 1 or 2, and has not been measured again since."""
 
 
 class Omission(Struct):

@@ -13,10 +13,11 @@ from distcheck.domains import Params
 from distcheck.engine.ledger import Entry
 from distcheck.engine.trials import Trials
 from distcheck.engine.witnesses import Witnesses, fault_in, is_clean, is_same, signature_of
+from distcheck.model import earlier_entries
 from distcheck.model.calls import Claim
 from distcheck.model.ledger import Signature
 from distcheck.model.profiles import PROFILES
-from distcheck.results import Finding, Known, Result, Source
+from distcheck.results import Extent, Finding, Known, Result, Source
 from distcheck.search import reach
 from distcheck.search.driver import Outcome, Search
 from distcheck.search.space import Point
@@ -114,11 +115,22 @@ class Findings:
         if any(each.method == signature.method and each.reason == "limit" for each in entry.unjudged):
             return False  # the point at fault may be among those that it leaves out
         # What is left of an error may be a loss of digits, or a wrong value far in a tail.
+        if any(earlier_entries.concerns(known, fault) for fault in entry.faults.values()):
+            return False
         others = (other for other in entry.faults if other.method == signature.method)
         return all(
             self._entries_for(other)
             or (signature.is_error and not other.is_error and other.kind in ("wrong", "imprecise"))
             for other in others
+        )
+
+    def _was_accepted_earlier(self, signature: Signature, extent: Extent) -> bool:
+        faults = [fault for entry in self._trials.ledger.entries if (fault := fault_in(entry, signature))]
+        size = max(filter(None, extent.sizes), default=faults[0].size if faults else 0)
+        return any(
+            earlier_entries.accepts(known, fault, size, self._trials.subject.in_catalog)
+            for fault in faults[:1]
+            for known in self._known
         )
 
     def _finding(self, signature: Signature, replays: list[tuple[Known, Entry | None]]) -> Finding | None:
@@ -130,6 +142,8 @@ class Findings:
         extent = self._witnesses.extent(signature)
         change = self._witnesses.change(known, fault_in(replay, signature)) if known else None
         accepted, how_far = known is not None and not change, None
+        if not accepted and self._was_accepted_earlier(signature, extent):
+            accepted, change = True, None
         if replay and accepted:
             entry: Entry | None = replay
         elif any(signature in outcome.sizes for _, outcome in search.seen):

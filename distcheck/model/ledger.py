@@ -14,6 +14,8 @@ from distcheck.results import Exhibit, Kind, Plot, Reason, Region
 
 REPRODUCER_LEVEL = 1e-9
 """The chance that a statistical reproducer fails on mended code."""
+LARGEST_SIZE = 1e99
+"""The size of a fault is cut off here, so that it stays a finite number in a report."""
 
 
 @dataclass(slots=True)
@@ -129,6 +131,8 @@ class Fault:
     """How many values at this case are at fault."""
     floor: float = 0.0
     """Below this size, the check may miss the same fault at another case."""
+    parties: tuple[str, ...] = ()
+    """If it is a disagreement between methods, those that took part."""
 
     def with_also(self, other: Fault) -> Fault:
         """This fault and another of the same signature at the same case. The first is the simpler to tell."""

@@ -11,7 +11,7 @@ import numpy as np
 
 from distcheck.domains import Params, Support
 from distcheck.model.calls import Call, CallFailed, Raised
-from distcheck.model.ledger import Details, Fault, NoVerdict, Signature, Unjudged, Waived
+from distcheck.model.ledger import LARGEST_SIZE, Details, Fault, NoVerdict, Signature, Unjudged, Waived
 from distcheck.model.methods import METHODS, POINTWISE, QUANTILES
 from distcheck.model.precision import DRAW_ULPS, Array
 from distcheck.model.spaces import contains
@@ -297,7 +297,7 @@ class Instance(Caller):
     ) -> Fault:
         """`details` may be a function, which is called only for the counterexample that is reported."""
         signature = Signature(method, kind, self.within(region))
-        size = 1.0 if math.isnan(size) else min(max(float(size), self.precision.eps), 1e99)
+        size = 1.0 if math.isnan(size) else min(max(float(size), self.precision.eps), LARGEST_SIZE)
         floor = {"imprecise": self.precision.imprecise}.get(kind, self.precision.wrong)
         make = details if callable(details) else lambda: details
         return Fault(signature, self.params, size, make, values, floor)

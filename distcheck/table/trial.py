@@ -100,7 +100,7 @@ class Trial:
 
     @cached_property
     def _own_seed(self) -> int:
-        return derived_seed(self.seed, *self.identity, self.brief)
+        return derived_seed(self.seed, *self.identity, *["brief"] * self.brief)
 
     @cached_property
     def rng(self) -> np.random.Generator:

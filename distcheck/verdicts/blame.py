@@ -81,7 +81,8 @@ def by_reference(case: Case, methods: Sequence[str], fault: Fault, at: Any = Non
         if proof := min(proofs, key=lambda each: each.region != "ordinary", default=None):
             region = max(fault.signature.region, case.within(proof.region), key=REGIONS.index)
             signature = Signature(method, fault.signature.kind, region)
-            return replace(fault, signature=signature, details=partial(_proved, fault, proof))
+            details = partial(_proved, fault, proof)
+            return replace(fault, signature=signature, details=details, parties=tuple(methods))
     raise NoVerdict("inconclusive", EXCUSED)
 
 

@@ -53,6 +53,8 @@ class Mismatch:
     kind: Kind
     region: Region = "ordinary"
     size: float = 1.0
+    gap: float | None = None
+    """If the values stand for probabilities, the most that one of them is off by."""
     values: int = 1
     """How many values of the call are off in the same way."""
     allowed: tuple[float, float] = (math.nan, math.nan)
@@ -183,8 +185,12 @@ class Mismatch:
 
     def fault(self, method: str = "", details: Callable[[], Details] | None = None) -> Fault:
         """A fault of the method that gave the value, or of another `method` that is to blame."""
-        told = details or self.details
-        return self.case.fault(method or self.method, self.kind, told, self.size, self.region, self.values)
+        method, basis, size = method or self.method, self.bounds.basis, self.size
+        # Unlike a ratio, the gap grows as a disagreement spreads from a tail toward the centre.
+        if basis and self.gap and self.region == "ordinary" and method not in QUANTILES:
+            size = self.gap
+        fault = self.case.fault(method, self.kind, details or self.details, size, self.region, self.values)
+        return replace(fault, parties=(self.method, *basis)) if basis else fault
 
 
 @dataclass(kw_only=True)

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -19,15 +20,27 @@ from distcheck.verdicts.regions import region_of_quantile
 from distcheck.verdicts.values import NO_REFERENCE, rules_out
 
 
+class FirstLook(NamedTuple):
+    """Bounds on the tail probability at a quantile."""
+
+    low: float
+    high: float
+    narrow: bool
+    """Whether they are close enough together for agreement to count as evidence."""
+
+
+AT_NAN = FirstLook(math.inf, math.inf, True)
+
+
 def compare_quantiles(case: Instance, reading: Reading, law: WholeLaw, levels: Points) -> Comparison:
     """A quantile is right if either it or its tail probability is within the tolerance."""
     comparison = _Quantiles(case, reading, law, levels)
     answered = np.flatnonzero(reading.answered).tolist()
     got, asked, method = reading.got.ravel().tolist(), levels.x.tolist(), reading.call.method
     quantiles = {index: Quantile(case, method, got[index], asked[index]) for index in answered}
-    for upper in (False, True):
-        if side := {index: each for index, each in quantiles.items() if each.upper == upper}:
-            comparison.judge_side(tail_method(upper), side)
+    looks = comparison.first_looks(quantiles, upper=False) | comparison.first_looks(quantiles, upper=True)
+    for index, quantile in quantiles.items():
+        comparison.judge(index, quantile, looks.get(index, AT_NAN))
     return comparison.conclusion()
 
 
@@ -41,51 +54,43 @@ class _Quantiles:
         self.basis: tuple[str, ...] = ()
         self.mismatches: dict[tuple[Kind, Region], QuantileMismatch] = {}
 
-    def judge_side(self, tail: str, quantiles: dict[int, Quantile]) -> None:
-        """A first look takes the tail at each quantile itself, or for counts at both ends of its bracket."""
-        numbers = {index: each for index, each in quantiles.items() if not math.isnan(each.x)}
-        ends = [each.bracket(0) if self.case.discrete else [each.x] for each in numbers.values()]
-        first_looks: dict[int, tuple[float, float, bool]] = {}
-        if numbers:
-            bounds = self.law.at(tail, np.ravel(ends), self.levels.region)
-            self.basis += tuple(method for method in bounds.basis if method not in self.basis)
-            narrow = bounds.narrow.reshape(len(ends), -1).all(axis=1) if bounds.basis else [True] * len(ends)
-            low = bounds.low.reshape(len(ends), -1).min(axis=1).tolist()
-            high = bounds.high.reshape(len(ends), -1).max(axis=1).tolist()
-            first_looks = dict(
-                zip(numbers, zip(low, high, np.atleast_1d(narrow).tolist(), strict=True), strict=True)
-            )
-        for index, quantile in quantiles.items():
-            self._judge(index, tail, quantile, *first_looks.get(index, (math.inf, math.inf, True)))
+    def first_looks(self, quantiles: dict[int, Quantile], upper: bool) -> dict[int, FirstLook]:
+        """For the quantiles on one side: the tail at each, or for counts at both ends of its bracket."""
+        side = {i: each for i, each in quantiles.items() if each.upper == upper and not math.isnan(each.x)}
+        if not side:
+            return {}
+        ends = [each.bracket(0) if self.case.discrete else [each.x] for each in side.values()]
+        bounds = self.law.at(tail_method(upper), np.ravel(ends), self.levels.region)
+        self.basis += tuple(method for method in bounds.basis if method not in self.basis)
+        low, high = (ends.reshape(len(side), -1) for ends in (bounds.low, bounds.high))
+        narrow = bounds.narrow.reshape(len(side), -1).all(axis=1) if bounds.basis else [True] * len(side)
+        looks = map(FirstLook, low.min(axis=1).tolist(), high.max(axis=1).tolist(), map(bool, narrow))
+        return dict(zip(side, looks, strict=True))
 
-    def _judge(
-        self, index: int, tail: str, quantile: Quantile, low: float, high: float, narrow: bool
-    ) -> None:
+    def judge(self, index: int, quantile: Quantile, look: FirstLook) -> None:
+        tail, (low, high, narrow) = tail_method(quantile.upper), look
         if math.isnan(low) or math.isnan(high):
             self.unknown += 1
             return
         miss = max(low - quantile.small, quantile.small - high, 0) / quantile.small
-        is_count = (
-            not self.case.discrete or self.method == "median" or math.isinf(quantile.x) or quantile.x % 1 == 0
-        )
-        mismatch = (
-            None
-            if miss <= self.precision.imprecise and is_count
-            else self._look_at(index, tail, quantile, is_count)
-        )
+        must_be_whole = self.case.discrete and self.method != "median" and not math.isinf(quantile.x)
+        is_count = not must_be_whole or quantile.x % 1 == 0
+        is_plainly_right = miss <= self.precision.imprecise and is_count
+        mismatch = None if is_plainly_right else self._look_at(index, tail, quantile, is_count)
         self.judged += bool(narrow or mismatch)
         if not mismatch:
             self.errors[index] = 0 if self.case.discrete or self.basis else self._digits_error(quantile, miss)
             return
         # For counts, the size of a fault is the miss of the tail at the count itself.
-        at = (
-            self.law.at(tail, np.array([quantile.x]), self.levels.region).middle[0]
-            if math.isfinite(miss)
-            else miss
-        )
-        self.errors[index] = mismatch.size = abs(at - quantile.small) / quantile.small
-        mismatch.values = 0
-        self.mismatches.setdefault((mismatch.kind, mismatch.region), mismatch).values += 1
+        x = np.array([quantile.x])
+        at = self.law.at(tail, x, self.levels.region).middle[0] if math.isfinite(miss) else miss
+        gap = abs(at - quantile.small)
+        self.errors[index] = gap / quantile.small
+        # Beside a stated law, the size of a fault should not depend on how small a level that law can check.
+        least = self.precision.wrong * (bool(self.basis) and mismatch.region == "ordinary")
+        mismatch.size, mismatch.values = gap / max(quantile.small, least), 0
+        first = self.mismatches.setdefault((mismatch.kind, mismatch.region), mismatch)
+        first.values, first.gap = first.values + 1, max(first.gap or 0, gap)
 
     def _tails(self, tail: str, quantile: Quantile, tolerance: float) -> tuple[Array, Bounds]:
         ends = np.array(quantile.bracket(tolerance))

@@ -2,6 +2,7 @@
 
 import functools
 import math
+from collections import defaultdict
 from dataclasses import replace
 
 import numpy as np
@@ -128,15 +129,17 @@ class _CloserLook:
         if not suspects:
             return int(np.count_nonzero(judged))
         regions = self._regions()
-        groups = {
-            index: (regions[index], self._kind(index, self.errors[index]) or "imprecise")
-            for index in suspects
-        }
+        groups = defaultdict[tuple[Region, Kind], list[int]](list)
         for index in sorted(suspects, key=lambda index: -min(float(self.errors[index]), GROSS)):
-            if (
-                groups[index] not in self.mismatches
-            ):  # A second look is costly, and one of each group will do.
-                judged[index] = self._look_at(index, regions[index], [*groups.values()].count(groups[index]))
+            groups[regions[index], self._kind(index, self.errors[index]) or "imprecise"].append(index)
+        for (region, kind), alike in groups.items():
+            for index in alike:
+                if (
+                    region,
+                    kind,
+                ) in self.mismatches:  # A second look is costly, so one of each group will do.
+                    break
+                judged[index] = self._look_at(index, region, alike)
         return int(np.count_nonzero(judged))
 
     def _regions(self) -> list[Region]:
@@ -167,7 +170,7 @@ class _CloserLook:
         ) <= bounds.cancellation
         return "imprecise" if bounds.cancellation and within else "inconsistent"
 
-    def _look_at(self, index: int, region: Region, alike: int) -> bool:
+    def _look_at(self, index: int, region: Region, alike: list[int]) -> bool:
         """Whether the value has a verdict, good or bad."""
         bounds, precision, got = self.bounds, self.precision, float(self.got[index])
         first = float(bounds.low[index]), float(bounds.high[index])
@@ -187,7 +190,10 @@ class _CloserLook:
         reach = scale * (precision.tolerated if kind == "imprecise" and not bounds.basis else precision.wrong)
         lowest, highest = (min(max(end, -precision.largest), precision.largest) for end in (low, high))
         mismatch = Mismatch(case=self.case, reading=self.reading, index=index, bounds=bounds, kind=kind)
-        mismatch.region, mismatch.size, mismatch.values = region, size, alike
+        mismatch.region, mismatch.size, mismatch.values = region, size, len(alike)
+        if (row := METHODS[self.reading.call.method]).role == "tail":
+            pair = np.array([self.got[alike], self.nearest[alike]])
+            mismatch.gap = float(np.abs(np.diff(np.exp(pair) if row.log else pair, axis=0)).max())
         mismatch.allowed = (
             first if bounds.rule else _with_overflow(lowest - reach, highest + reach, precision)
         )

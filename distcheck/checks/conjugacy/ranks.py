@@ -3,6 +3,7 @@
 import math
 from collections import deque
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -13,7 +14,7 @@ from distcheck.checks.conjugacy.updates import Update, is_update
 from distcheck.checks.registry import check
 from distcheck.laws.exact import Exact
 from distcheck.model.calls import Call
-from distcheck.model.ledger import Evidence, Judged, Signature
+from distcheck.model.ledger import LARGEST_SIZE, Evidence, Fault, Judged, Signature
 from distcheck.model.precision import Array
 from distcheck.model.source import as_arrays
 from distcheck.stats.bounds import SUSPICIOUS, ShareTest, worst_run
@@ -84,5 +85,7 @@ def true_parameter_has_a_uniform_rank(case: Case) -> Iterator[Evidence]:
     # The ranks show that something is wrong. The counterexample comes from the updates that caused it.
     if confirmed := put_to_test(simulation, suspicion):
         share = f"{100 * confirmed.test.count / confirmed.test.total:.0f}% lie in ({low}, {high}]"
-        for update in simulation.latest:
-            yield from update.faults(f"The true parameter's posterior ranks must be uniform, but {share}")
+        law = f"The true parameter's posterior ranks must be uniform, but {share}"
+        for each in (each for update in simulation.latest for each in update.faults(law)):
+            # So few ranks can miss a fault of any size at another case.
+            yield replace(each, floor=LARGEST_SIZE) if isinstance(each, Fault) else each

@@ -13,7 +13,7 @@ from distcheck.domains import Params, Real
 from distcheck.laws.exact import Exact
 from distcheck.laws.law import Bounds
 from distcheck.model.calls import Call, Claim
-from distcheck.model.ledger import Details, Evidence, Invalid, Judged, NoVerdict, Shown
+from distcheck.model.ledger import Details, Evidence, Fault, Invalid, Judged, NoVerdict, Shown
 from distcheck.model.precision import INPUT_ULPS
 from distcheck.model.source import as_lists
 from distcheck.model.words import entry
@@ -108,7 +108,8 @@ class Update:
             plot=self.picture,
         )
         bounds = Bounds(flat, flat, floor, "Bayes' rule gives", second_look=with_rounding)
-        yield from judge(case, Reading.of(self.call, got), bounds, wording=wording)
+        for each in judge(case, Reading.of(self.call, got), bounds, wording=wording):
+            yield replace(each, values=1) if isinstance(each, Fault) else each  # A parameter counts once.
 
 
 def is_update(subject: Subject) -> bool:

@@ -32,12 +32,14 @@ def _for_fault(key: Key, sightings: list[Sighting], old: Known | None) -> Known:
     )
     witnesses = next((each.witnesses for each, found in sightings if found.extent), [])
     extents = {each.check: replace(found.extent, always=0) for each, found in sightings if found.extent}
-    if old and old.size is not None and all(found.known for _, found in sightings):
+    if old and old.size is not None and not old.earlier and all(found.known for _, found in sightings):
         # What was accepted stays the measure, or a fault could creep up by a little at every write.
         if old.extents and old.witnesses != witnesses:
             return replace(old, target=key.target)
         return replace(old, target=key.target, extents=extents | old.extents, witnesses=witnesses)
-    if old and old.extents and witnesses in ([], old.witnesses):  # checks that did not run keep their say
+    if (
+        old and old.extents and not old.earlier and witnesses in ([], old.witnesses)
+    ):  # checks that did not run keep their say
         witnesses, extents = old.witnesses, old.extents | extents
     return Known(
         target=key.target,

@@ -17,7 +17,7 @@ from distcheck.model.known import entry_key
 from distcheck.model.methods import BY_LABEL
 from distcheck.results import Known
 
-FORMAT = 2
+FORMAT = 3
 SIZE_LIMIT = 32 * files.MB
 LOCK_SECONDS = 60
 UNJUDGED = "-"
@@ -25,7 +25,7 @@ UNJUDGED = "-"
 
 
 def load(path: Path) -> list[Known]:
-    """Format 1 is format 2 without targets, sizes and witnesses, so one reader serves for both."""
+    """Each format only adds fields to the one before, so one reader serves for all."""
     if not path.exists():
         raise UsageError(f"the baseline {path} does not exist: create it with `distcheck baseline write`")
     data = files.read_json(path, "baseline", SIZE_LIMIT)
@@ -78,6 +78,8 @@ def _written(entry: Known, tables: dict[str, Any]) -> dict[str, Any]:
     """The entries of an implementation share their witnesses, which are put in `tables` under a name."""
     fields: dict[str, Any] = files.to_plain(entry)
     extents, witnesses = fields.pop("extents"), fields.pop("witnesses")
+    if not entry.earlier:
+        del fields["earlier"]
     if entry.kind == "unjudged":
         del fields["at"], fields["seed"], fields["profile"]
     if extents:
@@ -107,6 +109,8 @@ def _parse(data: object) -> list[Known]:
             entry = _entry(item, data.get("witnesses", {}))
         except (UsageError, ValidationError) as error:
             raise UsageError(f"entry {number}: {error}") from None
+        if data["format"] < FORMAT and entry.kind != "unjudged":
+            entry = replace(entry, earlier=True)
         key = entry_key(entry)._replace(kind=entry.kind)  # a hang and a crash may each have a note
         if entries.setdefault(key, entry) != entry:
             raise UsageError(f"entry {number} repeats ({', '.join(filter(None, key))}): keep one of the two")

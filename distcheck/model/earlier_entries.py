@@ -1,0 +1,39 @@
+"""What an entry from a baseline of format 1 or 2 accepts.
+
+The releases that wrote those compared an implementation's methods at fewer points, and could blame another
+method for a disagreement. So unchanged code may now show its known fault in another check, on another method
+or nearer the centre. Such a disagreement stays known unless it is plainly larger than the entry says.
+"""
+
+from distcheck.model.known import GROWTH
+from distcheck.model.ledger import Fault
+from distcheck.model.methods import BY_LABEL
+from distcheck.model.precision import Precision
+from distcheck.results import Known
+
+
+def concerns(entry: Known, fault: Fault) -> bool:
+    """Whether the entry is an earlier one, about a method that took part in the disagreement."""
+    return entry.earlier and BY_LABEL[entry.method].name in fault.parties
+
+
+def accepts(entry: Known, fault: Fault, size: float, has_reference: bool) -> bool:
+    """`size` is that of the fault at its worst witness."""
+    method, kind, region = fault.signature
+    is_error = entry.region == "ordinary" and entry.kind in ("wrong", "inconsistent")
+    # A wider search finds cases at which a known error is only slight.
+    if entry.earlier and is_error and BY_LABEL[entry.method].name == method and kind == "imprecise":
+        return True
+    if not concerns(entry, fault):
+        return False
+    # Where there is a reference, the accuracy checks measure the same fault as they always did.
+    if region != "ordinary" or (is_error and has_reference and entry.kind == "wrong"):
+        return True
+    # Those releases took any probability below this size for a matter of the tail.
+    least = 2 * Precision.of(entry.dtype).wrong
+    if not is_error:
+        return size <= least
+    if entry.size is None:  # Format 1 has no sizes.
+        return True
+    sizes = (size or 0 for extent in entry.extents.values() for size in extent.sizes)
+    return size <= max(GROWTH * max([entry.size, *sizes]), least)
