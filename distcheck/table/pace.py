@@ -44,6 +44,11 @@ class Place(NamedTuple):
         return all(abs(decades) <= NEAR for decades in self.position)
 
 
+def _alike(method: str) -> tuple[str, str]:
+    """Methods stall together if they share code and arguments. So a median may answer where ppf cannot."""
+    return kin_of(method), METHODS[method].role
+
+
 def _leads(place: Place, marks: list[Place]) -> list[float]:
     """By how many decades a place lies beyond each mark that bears on it, on that mark's farthest axis."""
     leads = []
@@ -81,15 +86,15 @@ class Pace:
         """The count and the seconds of each method's smallest call, which show what any call costs."""
         self._hangs: defaultdict[str, list[Place]] = defaultdict(list)
         """By method, where it hung or crashed at ordinary parameters. Each of these is a finding."""
-        self._stalls: defaultdict[str, list[Place]] = defaultdict(list)
-        """By kin, the other places at which a call passed its limit."""
+        self._stalls: defaultdict[tuple[str, str], list[Place]] = defaultdict(list)
+        """The other places at which a call passed its limit."""
         self._slow: defaultdict[str, list[Place]] = defaultdict(list)
         self._separate: set[tuple[str, Region]] = set()
         self._unbroadcast: set[str] = set(METHODS) - {*POINTWISE, *STATISTICS}
 
     def admit(self, method: str, place: Place) -> None:
         """Raises NoVerdict for a call that is not worth the wait."""
-        stalls, slow = self._stalls[kin_of(method)], _leads(place, self._slow[kin_of(method)])
+        stalls, slow = self._stalls[_alike(method)], _leads(place, self._slow[kin_of(method)])
         if _would_stall(place, self._hangs[method]):
             raise NoVerdict("failed", HUNG, method)
         # Far beyond a slow call lies a hang, which is worth finding once.
@@ -136,7 +141,7 @@ class Pace:
         return seconds * max(call.count / count, 1) < LIMIT / SLOWDOWN
 
     def has_stalled(self, method: str, region: Region) -> bool:
-        return any(mark.region == region for mark in self._stalls[kin_of(method)])
+        return any(mark.region == region for mark in self._stalls[_alike(method)])
 
     def has_hung(self, method: str) -> bool:
         return bool(self._hangs[method])
@@ -180,7 +185,7 @@ class Pace:
         self._mark(self._slow[kin_of(method)], method, place)
 
     def stalled(self, method: str, place: Place) -> None:
-        self._mark(self._stalls[kin_of(method)], method, place)
+        self._mark(self._stalls[_alike(method)], method, place)
 
     def hung(self, method: str, place: Place) -> None:
         self._mark(self._hangs[method], method, place)

@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -63,7 +63,7 @@ class _Quantiles:
         bounds = self.law.at(tail_method(upper), np.ravel(ends), self.levels.region)
         self.basis += tuple(method for method in bounds.basis if method not in self.basis)
         low, high = (ends.reshape(len(side), -1) for ends in (bounds.low, bounds.high))
-        narrow = bounds.narrow.reshape(len(side), -1).all(axis=1) if bounds.basis else [True] * len(side)
+        narrow: Any = bounds.narrow.reshape(len(side), -1).all(axis=1) if bounds.basis else [True] * len(side)
         looks = map(FirstLook, low.min(axis=1).tolist(), high.max(axis=1).tolist(), map(bool, narrow))
         return dict(zip(side, looks, strict=True))
 

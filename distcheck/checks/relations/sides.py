@@ -43,7 +43,8 @@ class Term:
         """Hold this side to blame. The message of `details` says how the `law` is broken."""
         assert self.case and self.call
         details = replace(details, message=f"{law} But {self.case.where}, {details.message}", call=self.call)
-        return self.case.fault(self.call.method, "inconsistent", details, size)
+        fault = self.case.fault(self.call.method, "inconsistent", details, size)
+        return replace(fault, parties=(self.call.method,))
 
 
 def judged_terms(terms: Iterable[Term], values: int = 1) -> Iterator[Judged]:
