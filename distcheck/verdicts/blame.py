@@ -12,7 +12,8 @@ from typing import Any
 
 import numpy as np
 
-from distcheck.laws.law import Points
+from distcheck.laws.by_form import ByForm
+from distcheck.laws.law import Law, Points
 from distcheck.model.ledger import Details, Fault, NoVerdict, Signature
 from distcheck.model.methods import DENSITIES, METHODS, POINTWISE, QUANTILES, TAILS, kin_of, tail_method
 from distcheck.results import REGIONS
@@ -44,12 +45,27 @@ def blamed(case: Case, mismatch: Mismatch) -> Fault:
     if not witnesses:
         return mismatch.fault()
     witness = witnesses[0]
-    for_method, for_witness = _votes(case, mismatch, witness) if witness in POINTWISE else ([], [])
+    polls = (_votes(case, each, witness) for each in _alike(case, mismatch) if witness in POINTWISE)
+    for_method, for_witness = next((poll for poll in polls if len(poll[0]) != len(poll[1])), ([], []))
     if len(for_method) > len(for_witness):
         return mismatch.fault(witness, partial(_settled, case, mismatch, witness, for_method))
     if len(for_method) < len(for_witness) or method not in POINTWISE:
         return mismatch.fault()
     return mismatch.fault(details=partial(_unsettled, case, mismatch, witness))
+
+
+def _alike(case: Case, mismatch: Mismatch) -> Iterator[Mismatch]:
+    """The mismatch, and then others of the same two methods in the body, where a vote may be less close."""
+    yield mismatch
+    if mismatch.law and mismatch.method in POINTWISE and mismatch.region == "ordinary":
+        for points in in_the_body(case, mismatch.method):
+            for found in against(case, mismatch.method, mismatch.law, points):
+                if (
+                    isinstance(found, Mismatch)
+                    and found.kind != "nan"
+                    and found.reading is not mismatch.reading
+                ):
+                    yield found
 
 
 def _settled(case: Case, mismatch: Mismatch, witness: str, voters: list[str]) -> Details:
@@ -136,19 +152,19 @@ def _dispute(case: Case, mismatch: Mismatch, witness: str) -> Dispute:
     tail = tail_method(bool(case.stated.cdf(point.x)[0] > 0.5))
 
     def says(method: str) -> Range | None:
+        law: Law = case.stated.by(method)
+        if method == mismatch.method and method in TAILS:  # A second call need not give the same value.
+            law = ByForm(case, method, lambda *_: np.array([mismatch.got]), strict=True)
         with contextlib.suppress(NoVerdict):
-            found = case.stated.by(method).at(tail, point.x, point.region)
+            found = law.at(tail, point.x, point.region)
             return float(found.low[0]), float(found.high[0])
         return None
 
     return Dispute(tail, point, says(mismatch.method), says(witness))
 
 
-def _is_contradicted(case: Case, witness: str) -> bool:
-    """Whether another method disagrees with the witness in the body of the law.
-
-    If none does, all of them imply the same statistics, and their costly votes on a formula can be spared.
-    """
+def is_contradicted(case: Case, witness: str) -> bool:
+    """Whether another method disagrees with this one in the body of the law."""
 
     def disagrees(method: str) -> bool:
         law = case.stated.without(method) if method in QUANTILES else case.stated.by(witness)
@@ -165,7 +181,8 @@ def _is_contradicted(case: Case, witness: str) -> bool:
 
 def _votes(case: Case, mismatch: Mismatch, witness: str) -> tuple[list[str], list[str]]:
     """The methods that side with the one that was judged, and those that side with the witness."""
-    if case.event or (mismatch.method not in POINTWISE and not _is_contradicted(case, witness)):
+    # Methods that agree imply the same statistics, so their costly votes on a formula can be spared.
+    if case.event or (mismatch.method not in POINTWISE and not is_contradicted(case, witness)):
         return [], []
     try:
         dispute = _dispute(case, mismatch, witness)

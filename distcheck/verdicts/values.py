@@ -4,6 +4,7 @@ import functools
 import math
 from collections import defaultdict
 from dataclasses import replace
+from functools import cached_property
 
 import numpy as np
 
@@ -129,8 +130,9 @@ class _CloserLook:
         if not suspects:
             return int(np.count_nonzero(judged))
         regions = self._regions()
+        plainness = self._plainness(regions)
         groups = defaultdict[tuple[Region, Kind], list[int]](list)
-        for index in sorted(suspects, key=lambda index: -min(float(self.errors[index]), GROSS)):
+        for index in sorted(suspects, key=lambda index: -plainness[index]):
             groups[regions[index], self._kind(index, self.errors[index]) or "imprecise"].append(index)
         for (region, kind), alike in groups.items():
             for index in alike:
@@ -141,6 +143,20 @@ class _CloserLook:
                     break
                 judged[index] = self._look_at(index, region, alike)
         return int(np.count_nonzero(judged))
+
+    @cached_property
+    def _gaps(self) -> Array | None:
+        """For a tail, by how much probability each value is off."""
+        row = METHODS[self.reading.call.method]
+        got, nearest = (np.exp(self.got), np.exp(self.nearest)) if row.log else (self.got, self.nearest)
+        return np.abs(got - nearest) if row.role == "tail" else None
+
+    def _plainness(self, regions: list[Region]) -> list[float]:
+        """Which values make the best counterexamples. Between methods, a large gap lets draws take a side."""
+        plainness = np.minimum(self.errors, GROSS)
+        if self.bounds.basis and self._gaps is not None:
+            plainness *= np.where(np.equal(regions, "ordinary"), np.fmin(self._gaps, GROSS), 1)
+        return list(plainness.tolist())
 
     def _regions(self) -> list[Region]:
         method, bounds = self.reading.call.method, self.bounds
@@ -191,9 +207,7 @@ class _CloserLook:
         lowest, highest = (min(max(end, -precision.largest), precision.largest) for end in (low, high))
         mismatch = Mismatch(case=self.case, reading=self.reading, index=index, bounds=bounds, kind=kind)
         mismatch.region, mismatch.size, mismatch.values = region, size, len(alike)
-        if (row := METHODS[self.reading.call.method]).role == "tail":
-            pair = np.array([self.got[alike], self.nearest[alike]])
-            mismatch.gap = float(np.abs(np.diff(np.exp(pair) if row.log else pair, axis=0)).max())
+        mismatch.gap = None if self._gaps is None else float(self._gaps[alike].max())
         mismatch.allowed = (
             first if bounds.rule else _with_overflow(lowest - reach, highest + reach, precision)
         )

@@ -5,10 +5,22 @@ import sys
 from typing import NamedTuple
 
 import distcheck
+from distcheck.model.profiles import PROFILES
+from distcheck.table.subject import Subject
+from distcheck.table.trial import Budget, Trial
+from distcheck.targets.connect import connect, specs
+from distcheck.verdicts.case import Case
 
 
 def audit(target, checks=(), **options):
     return distcheck.audit(target, checks=checks, **{"profile": "quick", "jobs": 1} | options)
+
+
+def case_of(target, **inputs):
+    """One case of a declared class, as a check receives it."""
+    opened = connect(specs([target])[0])
+    subject = Subject(opened, *opened.implementations.values())
+    return Case(Trial(subject, Budget(verdicts=0), PROFILES["quick"], seed=0), subject, inputs)
 
 
 def errors(report):
@@ -50,14 +62,18 @@ def assert_caught_until_mended(folder, source, slip, plotted=True):
     path = folder / "subject.py"
     assert source.count(slip.change[0]) == 1
     path.write_text(source.replace(*slip.change))
-    found = [f for f in errors(audit(path, slip.check)) if (f.method, f.kind) == (slip.method, slip.kind)]
+    found = [
+        f
+        for f in errors(audit(path, slip.check, profile="small"))
+        if (f.method, f.kind) == (slip.method, slip.kind)
+    ]
     assert found and (found[0].plot or not plotted)
     failing = run_reproducer(found[0])
     assert failing.returncode == 1 and "observed" in failing.stdout, failing.stderr
     path.write_text(source)
     mended = run_reproducer(found[0])
     assert mended.returncode == 0, mended.stdout + mended.stderr
-    report = audit(path, slip.check)
+    report = audit(path, slip.check, profile="small")
     assert not errors(report) and slip.method in judged_by_any_check(report)
 
 

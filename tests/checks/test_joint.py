@@ -184,9 +184,7 @@ def test_verdicts_keep_a_loose_level(check, monkeypatch):
     for module in (metropolis, total):
         monkeypatch.setattr(module, "SUSPICIOUS", -1)
     monkeypatch.setattr(total, "STANDARD_ERRORS", -1e9)
-    monkeypatch.setattr(
-        metropolis, "screened", metropolis.screened if check == "sampling.joint" else lambda *_: [-9]
-    )
+    monkeypatch.setattr(total, "screened", lambda *_: [-9])
     for name in ("heavy tails", "simplex", "sphere", "lattice"):
         for seed in range(6 if check.endswith("weights") else 2):
             audit(declared(name, "sample" if check.endswith("weights") else None), check, seed=seed)

@@ -55,9 +55,7 @@ def test_a_gross_and_silent_fault_in_everyday_use_comes_first(lesser):
     assert order(found("lesser", **lesser), found("plain")) == [["plain"], ["lesser"]]
 
 
-@pytest.mark.parametrize(
-    "graver", [{"got": -0.5}, {"kind": "crash", "aborted": True}]
-)
+@pytest.mark.parametrize("graver", [{"got": -0.5}, {"kind": "crash", "aborted": True}])
 def test_impossible_values_and_aborts_rise(graver):
     assert order(found("plain"), found("graver", **graver))[0] == ["graver"]
 

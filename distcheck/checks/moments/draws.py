@@ -24,6 +24,7 @@ from distcheck.stats.bounds import SUSPICIOUS
 from distcheck.table.instance import Reading
 from distcheck.table.sampler import Sampler
 from distcheck.verdicts.against import against
+from distcheck.verdicts.blame import is_contradicted
 from distcheck.verdicts.case import Case
 from distcheck.verdicts.mismatch import Mismatch
 
@@ -132,6 +133,10 @@ def _against_the_law(case: Case, sampler: Sampler) -> Iterator[Evidence]:
     ]
     yield Shown(lambda: Table(f"Moments {case.where}", columns, rows))
     for moment, formula in suspects[:1]:
+        if not case.reference and is_contradicted(case, next(case.stated.integrators()).method):
+            raise NoVerdict(
+                "failed", "its other methods disagree, and draws may follow any of them", voids=True
+            )
         yield from confirmed_on_fresh_draws(case, sampler, moment, count, formula)
 
 
