@@ -147,7 +147,8 @@ class ByDensity(ByIntegrals):
             # A peak and a gap that no node has met could cancel in the total, and still move a tail.
             plain = np.exp([got, low[index]]) if row.log else (got, low[index])
             searched = abs(plain[0] - plain[1]) > self.precision.imprecise and not self.layout.guide
-            step = 2 * INPUT_ULPS * self.precision.ulp(x[index]) * (not self.support.discrete)
+            has_mass = self.support.discrete or x[index] in self.layout.atoms
+            step = 0 if has_mass else 2 * INPUT_ULPS * self.precision.ulp(x[index])
             around = self.precision.snapped(x[index] + step * np.array([-1, 1]))
             cells = self._cut_at(self.meshing.searched if searched else mesh, around)
             ends = np.array(self._widened(*self.tail_bounds(around, row.upper, cells)))

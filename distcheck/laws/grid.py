@@ -65,7 +65,8 @@ def grid(bulk: Bulk, log_tails: LogTails, spacing: Spacing) -> Array:
             break
         for x, logcdf, logsf in zip(points, *log_tails(points), strict=True):
             known = logcdf == logcdf and logsf == logsf
-            heights[x] = spacing.height(logcdf, logsf) if known else math.copysign(top, x - middle)
+            # NaN lies a step beyond the deepest point, so that the search closes in on where it begins.
+            heights[x] = spacing.height(logcdf, logsf) if known else math.copysign(top + 1, x - middle)
         fresh = set()
         for a, b in itertools.pairwise(sorted(heights)):
             if heights[b] - heights[a] > 1:

@@ -62,7 +62,7 @@ def test_the_first_format_always_loads_whole(tmp_path):
     assert [type(value) for value in entries[0].at.values()] == [float, int, float]
     baseline.save(tmp_path / "again.json", reversed(entries))
     again = json.loads((tmp_path / "again.json").read_text(encoding="utf-8"))
-    assert again["format"] == 2 and baseline.load(tmp_path / "again.json") == entries
+    assert again["format"] == 3 and baseline.load(tmp_path / "again.json") == entries
     for old, new in zip(json.loads(FROZEN)["known"], again["known"], strict=True):
         assert old.items() <= new.items()
 
@@ -85,7 +85,7 @@ DAMAGED = {
     "entry 1: Invalid enum value 'wrng'": FROZEN.replace('"wrong"', '"wrng"').encode(),
     "entry 2: unknown method 'Sampel'": FROZEN.replace('"sample"', '"Sampel"').encode(),
     "entry 2 repeats": twice().encode(),
-    "format 3, not 2: upgrade": b'{"format": 3}',
+    "format 4, not 3: upgrade": b'{"format": 4}',
     "entry 1: its witnesses None": FROZEN.replace('"note"', '"extents": {}, "note"').encode(),
     'keys "format" and "known"': b"[]",
 }
