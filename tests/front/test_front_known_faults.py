@@ -195,3 +195,20 @@ def test_a_baseline_of_the_first_format_keeps_working_and_a_write_measures_it(cl
         Path("waits.py").read_text().replace("self.rate  # the fault", "1e3 * self.rate")
     )
     assert cli("audit", "waits.py", *KNOWN).status == 1
+
+
+@pytest.mark.parametrize(
+    "worse", [("1.001 / self.rate", "1.1 / self.rate"), ("-1.001 * self", "-1.1 * self")]
+)
+def test_a_baseline_of_the_second_format_holds_until_a_fault_grows(cli, project, worse):
+    """The fixture was written by commit 5ac4164, for `faulty_waits.py` under the name `waits.py`."""
+    source = (FIXTURES / "faulty_waits.py").read_text()
+    shutil.copy(FIXTURES / "baseline-2.json", "known.json")
+    Path("waits.py").write_text(source.replace(*worse))
+    assert cli("audit", "waits.py", *KNOWN).status == 1
+    Path("waits.py").write_text(source)
+    assert cli("audit", "waits.py", *KNOWN).status == 0
+
+    cli("baseline", "write", "waits.py", *KNOWN)
+    assert not any(entry.get("earlier") for entry in entries())
+    assert cli("audit", "waits.py", *KNOWN).status == 0

@@ -28,6 +28,11 @@ def test_the_first_schema_always_loads(report):
     assert {(finding.method, finding.kind) for finding in report.failures} >= {("mean", "wrong")}
 
 
+def test_a_report_of_the_last_release_gains_the_fields_that_it_lacks():
+    findings = Report.load(FIXTURES / "report-1-with-an-exception.json").findings
+    assert {finding.failure for finding in findings if finding.method == "std"} == {"OverflowError: too wide"}
+
+
 def test_a_report_round_trips_through_strict_json(report, tmp_path):
     finding = report.findings[0]
     finding.got, finding.expected, finding.x = math.nan, [-math.inf, 1.0], math.inf
