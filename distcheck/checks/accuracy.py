@@ -6,7 +6,7 @@ from distcheck.checks.registry import check, in_catalog, univariate_in_catalog
 from distcheck.model.ledger import Evidence
 from distcheck.model.methods import DENSITIES, QUANTILES, STATISTICS, TAILS
 from distcheck.verdicts.case import Case
-from distcheck.verdicts.hold import hold
+from distcheck.verdicts.judging import judge_by_law
 
 
 @check(
@@ -22,7 +22,7 @@ from distcheck.verdicts.hold import hold
 def densities_and_tails_are_exact(case: Case) -> Iterator[Evidence]:
     """The density, both tails and their logs match the exact values, from the centre to the far tails."""
     for method in case.offered(*DENSITIES, *TAILS):
-        yield from hold(case, method, case.exact)
+        yield from judge_by_law(case, method, case.exact)
 
 
 @check(
@@ -38,7 +38,7 @@ def densities_and_tails_are_exact(case: Case) -> Iterator[Evidence]:
 def quantiles_invert_the_exact_cdf(case: Case) -> Iterator[Evidence]:
     """The exact tail probability at a quantile is the one that was asked for."""
     for method in case.offered(*QUANTILES):
-        yield from hold(case, method, case.exact)
+        yield from judge_by_law(case, method, case.exact)
 
 
 @check(
@@ -53,4 +53,4 @@ def quantiles_invert_the_exact_cdf(case: Case) -> Iterator[Evidence]:
 def statistics_are_exact(case: Case) -> Iterator[Evidence]:
     """Moments, entropy, median and mode match the exact values, and no moment that diverges is finite."""
     for method in case.offered(*STATISTICS, "moment"):
-        yield from hold(case, method, case.exact)
+        yield from judge_by_law(case, method, case.exact)

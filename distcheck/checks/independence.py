@@ -81,7 +81,7 @@ def same_seed_gives_same_draws(case: Case) -> Iterator[Evidence]:
     sampler = Sampler(case)
     call = case.call("sample", size=64, seeds=(next(case.trial.seeds),))
     first, second = sampler.take(call), sampler.take(call)
-    same = np.allclose(first, second, rtol=case.precision.imprecise, atol=0)
+    same = np.allclose(first, second, rtol=case.precision.sqrt_eps, atol=0)
     if not same and not case.subject.implementation.takes_generator:
         raise NoVerdict("unopposed", "it has a generator of its own, so its findings may not recur")
     yield Judged("sample")

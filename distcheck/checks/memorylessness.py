@@ -21,7 +21,7 @@ from distcheck.table.sampler import Sampler
 from distcheck.table.statistic import Statistic
 from distcheck.table.subject import Subject
 from distcheck.verdicts.case import Case
-from distcheck.verdicts.hold import judge
+from distcheck.verdicts.judging import judge
 from distcheck.verdicts.mismatch import Wording
 
 WAITS = 8
@@ -62,8 +62,8 @@ def waiting_changes_nothing(case: Case) -> Iterator[Evidence]:
         return Derivation(f"({survival['first']} * {survival['second']})[0]", calls, float(slack[index]))
 
     # Each factor may be off by as much as is not yet wrong.
-    product, floor = before * fresh, case.precision.wrong**0.5
-    slack = 2 * case.subject.precision_of(method.name).wrong * np.maximum(np.abs(product), floor)
+    product, floor = before * fresh, case.precision.error_tolerance**0.5
+    slack = 2 * case.subject.precision_of(method.name).error_tolerance * np.maximum(np.abs(product), floor)
     bounds = Bounds(
         product - slack, product + slack, floor, "P(X > s) P(X > t) is", (method.name,), None, derivation
     )
@@ -94,7 +94,7 @@ def survivors_start_afresh(case: Case) -> Iterator[Evidence]:
     wait = max(float(np.quantile(x, 0.5, method="lower")) - origin, float(case.discrete))
     steps = {"rest": f"x[0::2] - {wait!r}", "fresh": "x[1::2]"}
     statistic = Statistic(steps | {"longer": f"(rest > fresh)[(rest > {origin!r}) & (rest != fresh)]"})
-    slack = case.precision.imprecise + 1e3 * case.precision.uniform  # Rounded draws may tie, or miss a tie.
+    slack = case.precision.sqrt_eps + 1e3 * case.precision.uniform  # Rounded draws may tie, or miss a tie.
     signature = Signature("sample", "biased", case.region)
     suspicion = Suspicion(signature, statistic, lambda _: ShareTest(0.5 - slack, 0.5 + slack), len(x))
     if suspicion.screened_on(x).total < len(x) / 100:

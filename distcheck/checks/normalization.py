@@ -36,7 +36,7 @@ def _likely_cause(case: Case, density: ByDensity) -> tuple[str, Region]:
         raise NoVerdict("inconclusive", detail)
     if total < 1 and not (layout.tail or layout.quantile or len(layout.pilot())):
         return f" {UNFOUND}", "ordinary"
-    if total > 1 and abs(density.total_above_noise - 1) < case.precision.wrong:
+    if total > 1 and abs(density.total_above_noise - 1) < case.precision.error_tolerance:
         return " The excess lies far out, where the density stops falling.", "tail"
     if not case.discrete and (atom := _undeclared_atom(layout.without_atoms(layout.pilot()))) is not None:
         return (
@@ -47,7 +47,7 @@ def _likely_cause(case: Case, density: ByDensity) -> tuple[str, Region]:
 
 
 def totals_one(case: Case, density: ByDensity | ByNodes) -> Iterator[Evidence]:
-    total, wrong = density.total, case.precision.wrong
+    total, wrong = density.total, case.precision.error_tolerance
     gap, tolerance = abs(total.value - 1), wrong + total.uncertainty
     if not gap > tolerance:
         if not tolerance < VACUOUS / 2 or math.isnan(gap):

@@ -56,20 +56,22 @@ def _median_details(case: Case, reading: Reading, side: str, confirmed: Confirme
 )
 def half_of_the_draws_lie_on_each_side(case: Case) -> Iterator[Evidence]:
     """At most half of the draws lie below the median, and at most half above it."""
-    if case.stated.fixes_the_law:  # That law judges both more sharply, and can tell which one is wrong.
+    if case.stated.determines_the_law:  # That law judges both more sharply, and can tell which one is wrong.
         raise NoVerdict("unopposed", "its other methods judge the median")
     sampler, reading = Sampler(case), case.statistic("median")
     median, precision = float(reading.got), case.subject.precision_of("median")
     if not math.isfinite(median):
         return
-    x, reach = sampler.first_chunk, precision.wrong * abs(median) + precision.tiny
-    yield Judged("median", basis=("sample",))
+    x, reach = sampler.first_chunk, precision.error_tolerance * abs(median) + precision.tiny
+    yield Judged("median", stated_by=("sample",))
     signature = Signature("median", "inconsistent", case.region)
     for side, source in (
         ("below", f"x < ({median!r}) - {reach!r}"),
         ("above", f"x > ({median!r}) + {reach!r}"),
     ):
         statistic = Statistic({"beyond": source})
-        suspicion = Suspicion(signature, statistic, lambda _: ShareTest(0, 0.5 + precision.wrong), len(x))
+        suspicion = Suspicion(
+            signature, statistic, lambda _: ShareTest(0, 0.5 + precision.error_tolerance), len(x)
+        )
         if confirmed := screen_and_confirm(sampler, suspicion, x):
             yield confirmed.fault(partial(_median_details, case, reading, side, confirmed))

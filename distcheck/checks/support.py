@@ -16,7 +16,7 @@ from distcheck.results import Region
 from distcheck.table.sampler import Sampler
 from distcheck.table.subject import Subject
 from distcheck.verdicts.case import Case
-from distcheck.verdicts.hold import hold, judge
+from distcheck.verdicts.judging import judge, judge_by_law
 from distcheck.verdicts.mismatch import Mismatch
 from distcheck.verdicts.possible import possible_range
 
@@ -73,14 +73,14 @@ def _between_counts(case: Case) -> Array:
     centre = math.floor(case.exact.bulk.centre if case.reference else np.clip(1, low, high))
     x = case.precision.snapped([centre + 0.5, centre + 1.25, low + 0.5, low - 0.5])
     # A point that is very near a whole number may pass for a rounded count.
-    return np.asarray(x[np.abs(x - np.round(x)) > case.precision.wrong * np.abs(x)])
+    return np.asarray(x[np.abs(x - np.round(x)) > case.precision.error_tolerance * np.abs(x)])
 
 
 def _is_flat(case: Case, method: str, x: Array) -> Iterable[Evidence]:
     """That a tail between two counts is what it is at the lower one."""
     points = Points(x, "ordinary", np.zeros(len(x)), refusable=True)
     if case.reference:
-        return hold(case, method, case.exact, [points])
+        return judge_by_law(case, method, case.exact, [points])
     below = case.values(method, np.floor(x), refusable=True)
 
     def derivation(index: int, _: float) -> Derivation:
@@ -113,7 +113,7 @@ def _values_for_an_end(case: Case, top: bool) -> tuple[float, float]:
         return precision.snap(end), precision.snap(end)
     reach = 2 * INPUT_ULPS * float(precision.ulp(end))
     if not case.discrete:
-        reach += precision.wrong * case.width
+        reach += precision.error_tolerance * case.width
         return end - reach, end + reach
     # Libraries give the least count or the one below, and take no notice of outcomes that lack mass.
     return (end - math.floor(reach), math.inf) if top else (-math.inf, end + math.floor(reach))
@@ -128,7 +128,7 @@ def _quantiles_reach_the_ends(case: Case, method: str) -> Iterator[Evidence]:
         if not low <= got <= high:
             # A value is only slightly off if it lies inside the support with next to no mass beyond it.
             beyond = case.exact.reference.tails([got])[int(top), 0]
-            slight = support.low <= got <= support.high and not beyond > case.precision.imprecise
+            slight = support.low <= got <= support.high and not beyond > case.precision.sqrt_eps
             ends = np.array([support.low, support.high])[:: -1 if METHODS[method].upper else 1]
             yield Mismatch(
                 case=case,
@@ -149,7 +149,7 @@ def edges_are_handled(case: Case) -> Iterator[Evidence]:
     for method in case.offered(*DENSITIES, *TAILS) if len(x) else ():
         if case.reference:
             depth = -case.exact.log_density(x) if case.discrete else np.zeros(len(x))
-            yield from hold(case, method, case.exact, [Points(x, "ordinary", depth, refusable)])
+            yield from judge_by_law(case, method, case.exact, [Points(x, "ordinary", depth, refusable)])
         else:
             reading = case.values(method, x, refusable=refusable)
             yield from case.expect(reading, -math.inf, math.inf, "an edge of the support has a value too")

@@ -51,7 +51,7 @@ def misread_parameters(exact: Exact, explains: Callable[[Exact], bool]) -> str |
 
 
 def _same(exact: Exact, got: Array, other: Array | None) -> bool:
-    return other is not None and bool(np.allclose(got, other, rtol=exact.precision.imprecise, atol=0))
+    return other is not None and bool(np.allclose(got, other, rtol=exact.precision.sqrt_eps, atol=0))
 
 
 def of_statistic(exact: Exact, reading: Reading, right: Array) -> str | None:
@@ -74,7 +74,7 @@ def of_statistic(exact: Exact, reading: Reading, right: Array) -> str | None:
 
 def _of_quantiles(exact: Exact, upper: bool, levels: Array, got: Array) -> str | None:
     def are_quantiles(law: Exact, upper: bool, x: Array) -> bool:
-        reach = law.precision.imprecise * np.abs(x)
+        reach = law.precision.sqrt_eps * np.abs(x)
         ends = (x - 1, x) if law.support.discrete else (x - reach, x + reach)
         tails = [law.reference.tails(end)[int(upper)] for end in ends]
         return bool(np.all((np.min(tails, axis=0) <= levels) & (levels <= np.max(tails, axis=0))))

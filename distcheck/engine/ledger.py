@@ -66,7 +66,7 @@ class Entry:
 
     @cached_property
     def methods(self) -> list[str]:
-        named = [method for each in self.judged for method in (each.method, *each.basis)]
+        named = [method for each in self.judged for method in (each.method, *each.stated_by)]
         named += [each.method for each in self.unjudged] + [each.method for each in self.faults]
         return list(dict.fromkeys(named))
 
@@ -80,7 +80,9 @@ class Entry:
         return max((each.score for each in self.judged), default=0.0)
 
     def values(self, method: str, regions: Sequence[Region] = ("ordinary", "tail", "extreme")) -> int:
-        return sum(e.values for e in self.judged if method in (e.method, *e.basis) and e.region in regions)
+        return sum(
+            e.values for e in self.judged if method in (e.method, *e.stated_by) and e.region in regions
+        )
 
     def omission(self, method: str) -> Unjudged | None:
         """Why the method has no verdict at the ordinary points of this case, if it has none."""

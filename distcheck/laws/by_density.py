@@ -45,12 +45,12 @@ class ByDensity(ByIntegrals):
 
     @shared
     def total(self) -> Estimate:
-        mesh, guide = self.mesh, self.layout.guide
-        if not guide:
+        mesh, exact = self.mesh, self.layout.exact
+        if not exact:
             return mesh.total
         # The reference knows the mass beyond the nodes.
         ends, inside = [mesh.x[0, 0] - self.support.discrete, mesh.x[-1, -1]], mesh.inside()
-        return Estimate(inside.value + guide.reference.tails(ends)[:2].trace(), inside.uncertainty)
+        return Estimate(inside.value + exact.reference.tails(ends)[:2].trace(), inside.uncertainty)
 
     @property
     def total_above_noise(self) -> float:
@@ -61,7 +61,7 @@ class ByDensity(ByIntegrals):
     @property
     def is_normalized(self) -> bool:
         """Whether the density is known to total 1, closely enough to judge other methods by it."""
-        total, wrong = self.mesh.total, self.precision.wrong
+        total, wrong = self.mesh.total, self.precision.error_tolerance
         return total.uncertainty < 100 * wrong and abs(total.value - 1) <= total.uncertainty + wrong
 
     @property
@@ -75,12 +75,12 @@ class ByDensity(ByIntegrals):
         return abs(self.total.value - 1)
 
     def require_all_mass(self) -> None:
-        if self.shortfall and not self.layout.guide:
+        if self.shortfall and not self.layout.exact:
             raise NoVerdict("inconclusive", LOST_MASS)
 
     def proves_finite(self, order: int) -> bool:
         bounded = math.isfinite(self.support.high - self.support.low)
-        return bool(not order or bounded or self.layout.guide or self.mesh.dies_away(order, self.layout.bulk))
+        return bool(not order or bounded or self.layout.exact or self.mesh.dies_away(order, self.layout.bulk))
 
     def integrate(self, g: str, **functions: Any) -> Estimate:
         mesh = self.mesh
@@ -146,7 +146,7 @@ class ByDensity(ByIntegrals):
         def second_look(index: int, got: float) -> tuple[float, float]:
             # A peak and a gap that no node has met could cancel in the total, and still move a tail.
             plain = np.exp([got, low[index]]) if row.log else (got, low[index])
-            searched = abs(plain[0] - plain[1]) > self.precision.imprecise and not self.layout.guide
+            searched = abs(plain[0] - plain[1]) > self.precision.sqrt_eps and not self.layout.exact
             has_mass = self.support.discrete or x[index] in self.layout.atoms
             step = 0 if has_mass else 2 * INPUT_ULPS * self.precision.ulp(x[index])
             around = self.precision.snapped(x[index] + step * np.array([-1, 1]))
@@ -169,8 +169,11 @@ class ByDensity(ByIntegrals):
 
     def _widened(self, low: Array, high: Array) -> tuple[Array, Array]:
         """Bounds on a tail, given that the density may be off by what is not yet wrong."""
-        error = self.precision.wrong * np.minimum(np.abs(high), np.abs(1 - low)) + self.meshing.least_tail
-        error = error + np.where(high > 0.5, self.excess + self.precision.imprecise, 0)
+        error = (
+            self.precision.error_tolerance * np.minimum(np.abs(high), np.abs(1 - low))
+            + self.meshing.least_tail
+        )
+        error = error + np.where(high > 0.5, self.excess + self.precision.sqrt_eps, 0)
         # Mass that was not found could lie in any tail, unless a cdf has guided the search for it.
         lost = self.shortfall * (self.mesh.total.value < 1 and not self.layout.tail)
         return np.maximum(low - error, 0), high + error + lost

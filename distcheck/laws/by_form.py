@@ -25,7 +25,7 @@ class ByForm(Law):
         by as much as is not yet imprecise.
         """
         self.instance, self.method, self.precision = instance, method, instance.subject.precision_of(method)
-        self._near_one = self.precision.tolerated if strict else self.precision.wrong
+        self._near_one = self.precision.warning_tolerance if strict else self.precision.error_tolerance
         self._read = read or (lambda x, region: instance.values(method, x, region, True, thin=True).got)
 
     def at(self, method: str, x: Array, region: Region = "ordinary") -> Bounds:
@@ -52,9 +52,11 @@ class ByForm(Law):
     def _error(self, stated: Array, in_logs: bool) -> Array:
         """What the stating method may be off by: in its log, or else in its plain value."""
         own, precision = METHODS[self.method], self.precision
-        relative: Any = precision.wrong
+        relative: Any = precision.error_tolerance
         if own.log:
-            relative = precision.wrong * np.where(np.isfinite(stated), np.maximum(np.abs(stated), 1), 0)
+            relative = precision.error_tolerance * np.where(
+                np.isfinite(stated), np.maximum(np.abs(stated), 1), 0
+            )
         if in_logs:
             return np.asarray(relative)
         value = np.abs(np.exp(stated) if own.log else stated)

@@ -35,19 +35,21 @@ class ByFormulas(Law):
         }
         known = {name: float(reading.got) for name, reading in readings.items() if math.isfinite(reading.got)}
         for source in IDENTITIES[method, order]:
-            basis = tuple(name for name in TERMS if name in compiled(source).co_names)
-            if all(name in known for name in basis):
-                return self._bounds(method, source, {name: readings[name] for name in basis}, known)
+            stated_by = tuple(name for name in TERMS if name in compiled(source).co_names)
+            if all(name in known for name in stated_by):
+                return self._bounds(method, source, {name: readings[name] for name in stated_by}, known)
         raise NoVerdict("unopposed", "its other formulas give no finite value")
 
     def _bounds(self, method: str, source: str, terms: dict[str, Reading], known: dict[str, float]) -> Bounds:
         value = np.atleast_1d(evaluate(source, **{name: np.float64(known[name]) for name in terms}))
         # The textbook's E[x**2] - E[x]**2 loses digits in proportion to the squared mean.
         mean = known.get("mean", 0.0)
-        floor = self.precision.imprecise * (1 if source == "mean" else 1 + mean * mean)
+        floor = self.precision.sqrt_eps * (1 if source == "mean" else 1 + mean * mean)
         floor = math.sqrt(floor) if METHODS[method].root else floor
         # Each term may be off by as much as is not yet wrong, and may be squared.
-        error = 3 * self.instance.subject.precision_of(*terms).wrong * np.maximum(np.abs(value), floor)
+        error = (
+            3 * self.instance.subject.precision_of(*terms).error_tolerance * np.maximum(np.abs(value), floor)
+        )
         derived = Derivation(source, {name: reading.call for name, reading in terms.items()}, float(error[0]))
         words = f"its {' and '.join(terms)} {'gives' if len(terms) == 1 else 'give'}"
         bounds = Bounds(value - error, value + error, floor, words, tuple(terms), None, lambda *_: derived)

@@ -74,7 +74,11 @@ class ByIntegrals(Law):
         bounds = self.enclose(method, points)
         if isinstance(bounds, Divergent):
             return not math.isfinite(low)
-        reach = 0 if method in TAILS else self.precision.wrong * max(abs(bounds.middle[0]), bounds.floor[0])
+        reach = (
+            0
+            if method in TAILS
+            else self.precision.error_tolerance * max(abs(bounds.middle[0]), bounds.floor[0])
+        )
         return not (high < bounds.low[0] - reach or low > bounds.high[0] + reach)
 
     def integral(self, g: str) -> Estimate:
@@ -83,7 +87,7 @@ class ByIntegrals(Law):
         return self._integrals[g]
 
     def statistic(self, method: str, order: int = 0) -> Bounds | Divergent:
-        row, basis = METHODS[method], (self.method,)
+        row, stated_by = METHODS[method], (self.method,)
         if not row.integrand:
             return super().statistic(method, order)
         shape = self.instance.event * (row.event_axes or 0)
@@ -95,7 +99,7 @@ class ByIntegrals(Law):
         if first.integral.diverges and not shape:
             # Libraries differ on inf and NaN, but a mean that diverges on one side only has that sign.
             signed = row.order == 1 and math.isinf(first.integral.value)
-            return Divergent(first.integral.value if signed else None, basis, first.integral.at_least)
+            return Divergent(first.integral.value if signed else None, stated_by, first.integral.at_least)
         low, high, floor = np.full((3, math.prod(shape)), math.nan)
         for place, expectation in entries.items():
             low[place], high[place], floor[place] = self._interval(row, expectation)
@@ -113,7 +117,7 @@ class ByIntegrals(Law):
             return replace(derived, expression=expression, slack=(high[place] - low[place]) / 2)
 
         source = f"its {self.instance.label(self.method)} gives"
-        bounds = Bounds(low, high, floor, source, basis, second_look, derivation)
+        bounds = Bounds(low, high, floor, source, stated_by, second_look, derivation)
         bounds.cancellation, bounds.must_answer = first.cancellation, self._is_settled(first)
         return bounds
 
@@ -133,7 +137,7 @@ class ByIntegrals(Law):
         reach = integral.uncertainty + SAFETY * self.excess * expectation.scale
         if not row.root:
             return integral.value - reach, integral.value + reach, floor
-        reach += 2 * self.precision.wrong * floor
+        reach += 2 * self.precision.error_tolerance * floor
         return (
             math.sqrt(max(integral.value - reach, 0)),
             math.sqrt(max(integral.value + reach, 0)),
@@ -157,7 +161,7 @@ class ByIntegrals(Law):
             return Expectation(g, integral, size if math.isfinite(size) else 0)
         # With no standard deviation to go by, the mean deviation tells how large an error of the mean is.
         spread = self._deviation(t) or self.integral(f"np.abs({self._centred(t)})").value
-        return Expectation(g, integral, max(spread, self.precision.imprecise * self.instance.discrete))
+        return Expectation(g, integral, max(spread, self.precision.sqrt_eps * self.instance.discrete))
 
     def _centred(self, t: str) -> str:
         return f"({t} - {self.integral(t).value!r})"
@@ -189,7 +193,7 @@ class ByIntegrals(Law):
             return Expectation(g, self.integral(g), max(sd * self._deviation(other), precision.eps))
         if not row.unitless:
             # The textbook's E[x**2] - E[x]**2 loses digits in proportion to the squared mean.
-            floor = (mean.value * mean.value + self.instance.discrete) * precision.imprecise
+            floor = (mean.value * mean.value + self.instance.discrete) * precision.sqrt_eps
             return Expectation(g, variance, floor)
         drift = (variance.uncertainty / sd + mean.uncertainty) / sd if sd else math.inf
         if not drift < 1:
@@ -197,5 +201,5 @@ class ByIntegrals(Law):
         moment = self.integral(g)
         if math.isfinite(moment.value):
             moment = moment.widened(row.order * drift * (abs(moment.value) + 3) * (1 + drift) ** row.order)
-        lost = precision.wrong * precision.imprecise * np.float64(abs(mean.value) / sd) ** row.order
+        lost = precision.error_tolerance * precision.sqrt_eps * np.float64(abs(mean.value) / sd) ** row.order
         return Expectation(g, moment, 1, float(lost))

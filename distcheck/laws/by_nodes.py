@@ -51,7 +51,7 @@ class ByNodes(ByIntegrals):
 
     @property
     def is_normalized(self) -> bool:
-        total, wrong = self.total, self.precision.wrong
+        total, wrong = self.total, self.precision.error_tolerance
         return abs(total.value - 1) <= wrong + total.uncertainty < 100 * wrong
 
     @property
@@ -93,7 +93,10 @@ def on_cubature(instance: Instance, exact: Exact) -> ByNodes:
         if not instance.discrete:
             # Rounding moves a node off its place in the rule, by as much as the density can tell.
             moved = np.abs(t - nodes).max(axis=0) + precision.ulp(t).max(axis=0)
-            if not np.all(moved < precision.wrong / 10 * t.std(axis=0)) or not np.isfinite(weights).all():
+            if (
+                not np.all(moved < precision.error_tolerance / 10 * t.std(axis=0))
+                or not np.isfinite(weights).all()
+            ):
                 raise NoVerdict("inconclusive", "the dtype is too coarse for an integral there")
         return _on(instance, t, weights, coarser)
 

@@ -43,7 +43,7 @@ class ByStretches(Law):
         inner = self.layout.values(method, nodes[:, 0], region)
         inner = np.exp(inner) if row.log else inner
         error = np.where(error < SMOOTH * np.abs(change), error, math.nan) + LEAST_BRIEF_TAIL
-        error += precision.wrong * (np.abs(inner) + np.abs(change))
+        error += precision.error_tolerance * (np.abs(inner) + np.abs(change))
         low, high = np.maximum(inner + change - error, 0), inner + change + error
 
         def derivation(index: int, _: float) -> Derivation:

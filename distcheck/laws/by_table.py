@@ -106,7 +106,7 @@ class ByTail(ByTable):
 class ByQuantile(ByTable):
     def at(self, method: str, x: Array, region: Region = "ordinary") -> Bounds:
         low, high = self.table.cdf_bounds(x)
-        low, high = np.maximum(low - self.precision.imprecise, 0), high + self.precision.imprecise
+        low, high = np.maximum(low - self.precision.sqrt_eps, 0), high + self.precision.sqrt_eps
         low, high = (1 - high, 1 - low) if METHODS[method].upper else (low, high)
         return Bounds(low, high, 0.0, f"its {self.method} gives", (self.method,))
 
@@ -115,7 +115,7 @@ class ByQuantile(ByTable):
         if points is None or method not in TAILS:
             return super().admits(method, points, low, high)
         precision, x = self.precision, float(points.x[0])
-        levels = np.array([low, high]) * (1 + precision.wrong * np.array([-1, 1]))
+        levels = np.array([low, high]) * (1 + precision.error_tolerance * np.array([-1, 1]))
         if METHODS[method].upper != METHODS[self.method].upper:
             levels = 1 - levels + precision.eps * np.array([1, -1])
         usable = (levels > precision.tiny) & (levels < 1)
@@ -123,5 +123,5 @@ class ByQuantile(ByTable):
         ends[usable] = self.layout.values(self.method, precision.snapped(levels[usable]), points.region)
         if self.instance.discrete:
             return not (x < ends.min() or x >= ends.max())
-        reach = precision.wrong * abs(x)
+        reach = precision.error_tolerance * abs(x)
         return not (x + reach < ends.min() or x - reach > ends.max())

@@ -61,7 +61,7 @@ def _box(support: Support, precision: Precision) -> Chart:
 
     far = precision.largest**0.25
     ends = np.clip(np.transpose(support.sides), -far, far)
-    margin = MARGIN * precision.imprecise * np.abs(ends) + 1 / far
+    margin = MARGIN * precision.sqrt_eps * np.abs(ends) + 1 / far
     constants = {"least": ends[0] + margin[0], "most": ends[1] - margin[1]}
     clear = "np.all((x > least) & (x < most), axis=1)"
     return Chart(
@@ -71,7 +71,9 @@ def _box(support: Support, precision: Precision) -> Chart:
 
 def _lattice(support: Support, precision: Precision) -> Chart:
     """A point stands for the unit cube above it, over which its mass is spread evenly."""
-    least, most = np.clip(np.transpose(support.sides), -1 / precision.wrong, 1 / precision.wrong)
+    least, most = np.clip(
+        np.transpose(support.sides), -1 / precision.error_tolerance, 1 / precision.error_tolerance
+    )
     inside = "np.all((x >= least) & (x <= most), axis=1)"
     return Chart(len(least), "x", "np.floor(z)", "0", inside, {"least": least, "most": most})
 
@@ -85,14 +87,14 @@ def _simplex(support: Support, precision: Precision) -> Chart:
         "np.log(x[:, :-1] / x[:, -1:])",
         f"np.exp({log_shares})",
         f"np.sum({log_shares}, axis=1)",
-        f"np.all(x > {precision.imprecise:.3g}, axis=1)",
+        f"np.all(x > {precision.sqrt_eps:.3g}, axis=1)",
     )
 
 
 def _sphere(pole: Array) -> Chart:
     """The stereographic projection that has the pole at 0."""
-    basis = np.linalg.qr(np.column_stack([pole, np.eye(len(pole))]))[0]
-    basis[:, 0] *= np.sign(basis[:, 0] @ pole) or 1
+    stated_by = np.linalg.qr(np.column_stack([pole, np.eye(len(pole))]))[0]
+    stated_by[:, 0] *= np.sign(stated_by[:, 0] @ pole) or 1
     squares = "np.sum(z * z, axis=1)"
     return Chart(
         len(pole) - 1,
@@ -100,7 +102,7 @@ def _sphere(pole: Array) -> Chart:
         f"np.column_stack([1 - {squares}, 2 * z]) @ basis.T / (1 + {squares})[:, None]",
         f"{len(pole) - 1} * np.log(2 / (1 + {squares}))",
         "x @ basis[:, 0] > -0.999",
-        {"basis": basis},
+        {"basis": stated_by},
     )
 
 

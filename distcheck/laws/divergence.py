@@ -30,7 +30,7 @@ def mesh_of(law: Reference, near: Exact, cuts: Sequence[float], precision: Preci
     else:
         bulk = replace(near.bulk, support=support, precision=precision)
         mesh = integrated(law.log_densities, np.union1d(near.grid(FOR_VALUES), cuts), bulk)
-    return mesh if abs(mesh.inside().value - 1) < near.precision.imprecise else None
+    return mesh if abs(mesh.inside().value - 1) < near.precision.sqrt_eps else None
 
 
 def expected_log_ratio(p: Reference, q: Reference, near_p: Exact, near_q: Exact) -> Estimate:

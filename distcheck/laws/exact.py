@@ -90,7 +90,7 @@ class Exact(WholeLaw):
         return Exact.given(law.family, as_lists(law.params), Conversion(), dtype)
 
     @property
-    def basis(self) -> tuple[str, ...]:
+    def stated_by(self) -> tuple[str, ...]:
         return ()
 
     @cached_property
@@ -276,7 +276,7 @@ class Exact(WholeLaw):
             return False
         # Two counts can be equally likely, and rounding may favour either.
         at_got, at_exact = self.log_density(np.array([got, exact]))
-        return bool(at_got > at_exact - self.precision.imprecise)
+        return bool(at_got > at_exact - self.precision.sqrt_eps)
 
     def log_density(self, x: Array) -> Array:
         return self.reference.at("logpdf", x)

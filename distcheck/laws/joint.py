@@ -135,7 +135,7 @@ class Joint:
         moved = DRAW_ULPS * precision.eps * np.linalg.norm(size @ np.abs(proposal.whitener))
         if moved > MOST_BLUR and not self.support.discrete:
             raise NoVerdict("inconclusive", TOO_COARSE)
-        return precision.wrong + (0 if self.support.discrete else float(moved))
+        return precision.error_tolerance + (0 if self.support.discrete else float(moved))
 
     @cached_property
     def ratios(self) -> Statistic:
@@ -194,7 +194,7 @@ class Joint:
     def _adapted(self) -> Proposal:
         """From the density alone: refit to tempered importance weights, until they need no tempering."""
         proposals, settled, rng = self._starts, 0, np.random.default_rng(0)
-        least = 0.25 if self.support.discrete else self.precision.imprecise
+        least = 0.25 if self.support.discrete else self.precision.sqrt_eps
         for _ in range(MOST_ROUNDS):
             z, logs = self._weighted(proposals, 2 * PILOT, rng)
             z, logs = z[logs > -np.inf], logs[logs > -np.inf]

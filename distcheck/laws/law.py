@@ -40,7 +40,7 @@ def split_by_depth(x: Array, depth: Array, bulk: Bulk) -> tuple[Points, Points]:
     """Points of the support as those in the body and those in the tails, each from the centre out."""
     precision, order = bulk.precision, np.argsort(depth, kind="stable")
     x, depth = x[order], depth[order]
-    body = (depth < -math.log(precision.imprecise)) & ~precision.is_remote(x)
+    body = (depth < -math.log(precision.sqrt_eps)) & ~precision.cannot_be_squared(x)
     if bulk.support.discrete:
         body &= np.abs(x - bulk.centre) < FARTHEST_COUNT * bulk.width
     return Points(x[body], "ordinary", depth[body]), Points(x[~body], "tail", depth[~body])
@@ -71,7 +71,7 @@ class Bounds:
     """An error is measured against the expected value, or against this if it is larger."""
     source: str = "the exact value is"
     """Words that lead up to the expected value in a message."""
-    basis: tuple[str, ...] = ()
+    stated_by: tuple[str, ...] = ()
     """The implementation's own methods that gave the bounds, and that may be the ones at fault."""
     second_look: Callable[[int, float], tuple[float, float] | None] | None = None
     """Costlier bounds for one value that seems off, given its index and the value itself.
@@ -80,7 +80,7 @@ class Bounds:
     """
     derivation: Callable[[int, float], Derivation] | None = None
     """For a reproducer, given the index of a value and the absolute error that the derivation may add."""
-    rule: str = ""
+    hard_limit: str = ""
     """Set for hard limits, such as that a spread is never negative, which get no tolerance."""
     relative: bool = False
     """Whether a value that is off only relative to its own size, and not to the floor, has lost digits."""
@@ -112,7 +112,7 @@ class Divergent:
 
     value: float | None
     """The infinity that it goes to, NaN if it has none, or None if the law does not tell which."""
-    basis: tuple[str, ...] = ()
+    stated_by: tuple[str, ...] = ()
     at_least: float = math.inf
     """An integral on the brink of diverging only shows that the moment is at least this large."""
 
@@ -142,7 +142,7 @@ class WholeLaw(Law):
 
     @property
     @abstractmethod
-    def basis(self) -> tuple[str, ...]:
+    def stated_by(self) -> tuple[str, ...]:
         """The implementation's methods that state its cdf. None do for the exact reference."""
 
     @property

@@ -34,8 +34,8 @@ class Layout:
     whose region they know.
     """
 
-    def __init__(self, instance: Instance, guide: Exact | None) -> None:
-        self.instance, self.guide = instance, guide
+    def __init__(self, instance: Instance, exact: Exact | None) -> None:
+        self.instance, self.exact = instance, exact
         self.precision, self.support = instance.precision, instance.support
         self.atoms = self.precision.snapped(self.support.atoms)
         self.stating = self._stating
@@ -96,8 +96,8 @@ class Layout:
 
     def _is_far(self, counts: Array) -> Array:
         """With no reference, only the parameters hint at the size of ordinary counts."""
-        if self.guide:
-            return np.abs(counts - self.guide.bulk.centre) > FARTHEST_COUNT * self.guide.bulk.width
+        if self.exact:
+            return np.abs(counts - self.exact.bulk.centre) > FARTHEST_COUNT * self.exact.bulk.width
         return np.asarray(np.abs(counts) > FARTHEST_COUNT * np.abs(self.parameters).max(initial=1))
 
     def log_density(self, x: Array, region: Region = "ordinary") -> Array:
@@ -184,7 +184,7 @@ class Layout:
 
     @shared
     def _jumps(self) -> Array:
-        step = INPUT_ULPS * self.precision.ulp(np.where(self.atoms, self.atoms, self.precision.imprecise))
+        step = INPUT_ULPS * self.precision.ulp(np.where(self.atoms, self.atoms, self.precision.sqrt_eps))
         after = np.where(self.atoms < self.support.high, self.atoms + step, self.atoms)
         return np.asarray(np.nan_to_num(self.cdf(after) - self.cdf(self.atoms - step)))
 
@@ -224,8 +224,8 @@ class Layout:
     @shared
     def grid(self) -> Array:
         """Points from one tail to the other."""
-        if self.guide:
-            return self.guide.grid(FOR_VALUES)
+        if self.exact:
+            return self.exact.grid(FOR_VALUES)
         if not self.tail:
             return self.inside(
                 np.concatenate([self._landmarks, self.pilot(FIRST_PILOT)[:: FIRST_PILOT // 128], self.atoms])
@@ -255,17 +255,17 @@ class Layout:
         least = 1.0 if self.support.discrete else precision.tiny**0.3
 
         def clearance(end: float) -> float:
-            wanted = max(abs(end) * 1e3 * precision.imprecise, least) if len(quantiles) else 1
+            wanted = max(abs(end) * 1e3 * precision.sqrt_eps, least) if len(quantiles) else 1
             return 0 if self.support.discrete or math.isinf(end) else min(wanted, (high - low) / 4)
 
         centre = float(min(max(centre, low + clearance(low)), high - clearance(high)))
-        width = max(float(third - first), abs(centre) * precision.imprecise, least)
+        width = max(float(third - first), abs(centre) * precision.sqrt_eps, least)
         return Bulk(self.support, centre, width, precision)
 
     @shared
     def bulk(self) -> Bulk:
-        if self.guide:
-            return self._bulk_of(self.guide.bulk.centre + self.guide.bulk.width * np.array([-1, 0, 1]))
+        if self.exact:
+            return self._bulk_of(self.exact.bulk.centre + self.exact.bulk.width * np.array([-1, 0, 1]))
         if self.tail and len(x := self.without_atoms(self.grid)):
             cdf = np.maximum.accumulate(np.nan_to_num(self._continuous_tails(x)[0]))
             return self._bulk_of(x[np.minimum(np.searchsorted(cdf, [0.1, 0.5, 0.9]), len(cdf) - 1)])

@@ -57,21 +57,21 @@ class Meshing:
     @property
     def least_tail(self) -> float:
         """Below this, the density may have underflowed over a wide stretch that still has mass."""
-        if self.instance.trial.brief or self.layout.guide:
+        if self.instance.trial.brief or self.layout.exact:
             return LEAST_BRIEF_TAIL
         return math.sqrt(self.precision.tiny)
 
     @property
     def _cuts(self) -> Array:
         layout, cuts = self.layout, self.layout.grid
-        if layout.guide:
-            depth = -layout.guide.reference.tails(cuts)[2:].min(axis=0)
+        if layout.exact:
+            depth = -layout.exact.reference.tails(cuts)[2:].min(axis=0)
             cuts = cuts[depth < (DEEPEST_SUMMED if self.support.discrete else DEEPEST_CUT)]
         return np.union1d(cuts, layout.inside(layout.around_atoms)) if len(layout.atoms) else cuts
 
     def _misses_mass(self, mesh: Mesh) -> bool:
         gap = abs(mesh.total.value + self.masses.sum() - 1)
-        return not self.layout.guide and gap > mesh.total.uncertainty + 1e3 * self.precision.eps
+        return not self.layout.exact and gap > mesh.total.uncertainty + 1e3 * self.precision.eps
 
     @shared
     def cells(self) -> Mesh:
@@ -115,8 +115,8 @@ class Meshing:
                 if searching
                 else min(max(WIDTHS_SUMMED * layout.bulk.width, USUAL_TERMS), MOST_TERMS)
             )
-            return self._sum(cuts, USUAL_TERMS if layout.guide else self._affordable(int(terms), 256))
-        guided = searching and layout.tail and not layout.guide
+            return self._sum(cuts, USUAL_TERMS if layout.exact else self._affordable(int(terms), 256))
+        guided = searching and layout.tail and not layout.exact
         cdf = (lambda x: layout.cdf(x) - self.mass_of_atoms_up_to(x)) if guided else None
         least_tail = self.least_tail if self.least_tail < LEAST_BRIEF_TAIL else 1.0
         return integrated(self.continuous_part, cuts, layout.bulk, cdf, least_tail)
@@ -126,13 +126,13 @@ class Meshing:
         return self.instance.remembered((self.method, "sum", span), partial(self._sum_over, span))
 
     def _sum_over(self, span: int) -> Mesh:
-        support, bulk, guide = self.support, self.layout.bulk, self.layout.guide
+        support, bulk, exact = self.support, self.layout.bulk, self.layout.exact
         first = max(support.low, min(math.floor(bulk.centre - span // 2), support.high - span + 1))
         mesh = summed(self.log_density, first, min(support.high, first + span - 1), support)
-        if guide or self._affordable(USUAL_TERMS // 2, 0) < USUAL_TERMS // 2:
+        if exact or self._affordable(USUAL_TERMS // 2, 0) < USUAL_TERMS // 2:
             return mesh
         squares = ((mesh.x - bulk.centre) / bulk.width) ** 2
-        if mesh.integral(squares * squares + 1).uncertainty < self.precision.imprecise:
+        if mesh.integral(squares * squares + 1).uncertainty < self.precision.sqrt_eps:
             return mesh
         farthest = min(FARTHEST_TERM, 0.25 / self.precision.eps)
         longer = extended(mesh, lambda x: self.log_density(x, "tail"), support, farthest)

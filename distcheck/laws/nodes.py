@@ -78,7 +78,7 @@ def _approach(points: Array, end: float, bulk: Bulk) -> list[float]:
         blocks = [stop / END_RATIO**k for k in (3, 2, 1, 0)]
     else:
         # Nearer a nonzero end than this, floats are too coarse for a singular density.
-        stop = abs(end) * precision.imprecise if end else abs(centre) * precision.tiny**0.6
+        stop = abs(end) * precision.sqrt_eps if end else abs(centre) * precision.tiny**0.6
         stop = max(min(stop, abs(end - centre) / END_RATIO**4), precision.tiny)
         anchor, way, blocks = end, -sign, [stop * END_RATIO**k for k in (3, 2, 1, 0)]
     limit = anchor + way * blocks[0]
@@ -165,12 +165,12 @@ class _Cells(NamedTuple):
     def to_split(self, precision: Precision, least_tail: float) -> Array:
         mass, error = np.fmax(self.mass, 0), self.error
         tail = np.minimum(mass.cumsum(), mass[::-1].cumsum()[::-1])
-        split = (error > precision.imprecise / 30 * np.maximum(mass, tail / 100)) & self.refinable
+        split = (error > precision.sqrt_eps / 30 * np.maximum(mass, tail / 100)) & self.refinable
         split |= (error > ROUGH * tail) & (tail > least_tail)
         split &= error > self.rounding
         if self.missing.any():  # Following every difference would never end if the cdf is simply wrong.
             worst = np.argsort(self.missing)[-4:]
-            split[worst] |= self.missing[worst] > precision.imprecise / 10
+            split[worst] |= self.missing[worst] > precision.sqrt_eps / 10
         return np.asarray(split & self.divisible)
 
     def replaced(self, gone: Array, others: "_Cells") -> "_Cells":

@@ -33,14 +33,14 @@ LEAST_CUT_TAIL = 1e-12
 
 
 class Stated(WholeLaw):
-    def __init__(self, instance: Instance, guide: Exact | None = None, without: str = "") -> None:
-        """A `guide` only says where the mass lies. The method that it is `without` gives no bounds."""
+    def __init__(self, instance: Instance, exact: Exact | None = None, without: str = "") -> None:
+        """A `exact` only says where the mass lies. The method that it is `without` gives no bounds."""
         self.instance, self.precision, self._without = instance, instance.precision, without
-        self.layout = Layout(instance, guide)
+        self.layout = Layout(instance, exact)
         self._witnesses: dict[str, ByIntegrals] = {}
 
     def without(self, method: str) -> "Stated":
-        return Stated(self.instance, self.layout.guide, method)
+        return Stated(self.instance, self.layout.exact, method)
 
     def by(self, method: str) -> ByIntegrals:
         """The law that one method states alone."""
@@ -61,7 +61,7 @@ class Stated(WholeLaw):
         return self.layout.bulk
 
     @property
-    def fixes_the_law(self) -> bool:
+    def determines_the_law(self) -> bool:
         return bool(self.layout.stating)
 
     @cached_property
@@ -83,7 +83,7 @@ class Stated(WholeLaw):
         return self.density if self.density and not self.is_slow and self.density.is_normalized else None
 
     @property
-    def basis(self) -> tuple[str, ...]:
+    def stated_by(self) -> tuple[str, ...]:
         if self.layout.tail:
             return (self.layout.tail,)
         return (self.sound_density.method if self.sound_density else self.table.method,)
@@ -104,9 +104,9 @@ class Stated(WholeLaw):
         """The ways to take an expectation, the most accurate first. There is at least one."""
         if density := self.sound_density:
             yield density
-            if self.layout.guide or not (self.layout.tail or self.layout.quantile):
+            if self.layout.exact or not (self.layout.tail or self.layout.quantile):
                 return
-        elif self.layout.guide and self.density:
+        elif self.layout.exact and self.density:
             raise self._no_law()
         yield self.table
 
@@ -125,7 +125,7 @@ class Stated(WholeLaw):
     def points(self) -> tuple[Points, Points]:
         """Those in the body and those in the tails, which reach far beyond the last mass."""
         x, tail = self.layout.grid, self._smaller_tail(self.layout.grid)
-        far, inner = self.layout.without_atoms(self.layout.far_points), x[tail > self.precision.imprecise]
+        far, inner = self.layout.without_atoms(self.layout.far_points), x[tail > self.precision.sqrt_eps]
         far = np.setdiff1d(far[(far < inner[0]) | (far > inner[-1])] if len(inner) else far, x)
         depth = np.append(-np.log(tail), np.full(len(far), math.inf))
         return split_by_depth(np.append(x, far), depth, self.bulk)
@@ -172,7 +172,7 @@ class Stated(WholeLaw):
         if not (layout.tail and layout.quantile) or self.support.discrete or self.support.atoms:
             return -math.inf, math.inf
         x = layout.quantiles(LEVELS)
-        slack = np.minimum(LEVELS, 1 - LEVELS) / 10 + self.precision.imprecise
+        slack = np.minimum(LEVELS, 1 - LEVELS) / 10 + self.precision.sqrt_eps
         disputed = np.abs(layout.cdf(np.nan_to_num(x)) - LEVELS) > slack
         if disputed[len(LEVELS) // 2]:  # one of them is wrong throughout
             return -math.inf, math.inf
@@ -190,7 +190,7 @@ class Stated(WholeLaw):
         density = np.exp(layout.log_density(x, "tail"))
         # The lesser end of each step bounds a monotone density from below.
         least = np.nansum(np.diff(x) * np.minimum(density[:-1], density[1:]))
-        return bool(len(x) and least > 2 * np.ptp(layout.cdf(x[[0, -1]])) + self.precision.imprecise)
+        return bool(len(x) and least > 2 * np.ptp(layout.cdf(x[[0, -1]])) + self.precision.sqrt_eps)
 
     def cuts(self, count: int) -> Array:
         layout, x = self.layout, self.layout.grid
@@ -200,7 +200,7 @@ class Stated(WholeLaw):
         usable = (cdf > LEAST_CUT_TAIL) & (cdf < 1 - LEAST_CUT_TAIL)
         if not self.support.discrete:
             for end in filter(math.isfinite, (self.support.low, self.support.high)):
-                usable &= np.abs(x - end) > abs(end) * 100 * self.precision.imprecise
+                usable &= np.abs(x - end) > abs(end) * 100 * self.precision.sqrt_eps
         # No rounding moves a draw off an atom at 0, so the line can be cut exactly there.
         return np.union1d(x[usable], np.append(layout.around_atoms, layout.atoms[layout.atoms == 0]))
 
@@ -218,7 +218,7 @@ class Stated(WholeLaw):
             low, high = low - moved, high + moved
         else:
             if not layout.tail and not self.support.discrete:  # a quantile may have lost half its digits
-                reach = reach + precision.imprecise * np.abs(x)
+                reach = reach + precision.sqrt_eps * np.abs(x)
             low, high = self._cdf_bounds(x - reach)[0], self._cdf_bounds(x + reach)[1]
             if density:
                 least, most = self._integrated(x)
@@ -230,4 +230,4 @@ class Stated(WholeLaw):
         first, last = self._undisputed()
         disputed = (x < first) | (x > last)
         low, high = np.where(disputed, 0, low), np.where(disputed, 1, high)
-        return as_probabilities(low - precision.tolerated, high + precision.tolerated)
+        return as_probabilities(low - precision.warning_tolerance, high + precision.warning_tolerance)

@@ -63,7 +63,7 @@ class CdfTable:
 
     @property
     def is_monotone(self) -> bool:
-        slack = self.bulk.precision.wrong
+        slack = self.bulk.precision.error_tolerance
         backwards = np.diff(self.x) < -slack * (self.bulk.width + np.abs(self.x[1:]))
         return not (backwards.any() or np.any(np.diff(self.below) < -slack))
 

@@ -91,6 +91,6 @@ def tabulated(layout: Layout, method: str) -> CdfTable:
     label = layout.instance.label(method)
     if len(table.x) < 2:
         raise NoVerdict("inconclusive", f"{label} gave too few values to judge it by")
-    if not table.is_monotone or min(table.below[0], table.above[-1]) < -layout.precision.wrong:
+    if not table.is_monotone or min(table.below[0], table.above[-1]) < -layout.precision.error_tolerance:
         raise NoVerdict("inconclusive", f"{label} describes no law to judge it by")
     return table

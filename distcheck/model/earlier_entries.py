@@ -30,7 +30,7 @@ def accepts(entry: Known, fault: Fault, size: float, has_reference: bool) -> boo
     if region != "ordinary" or (is_error and has_reference and entry.kind == "wrong"):
         return True
     # Those releases took any probability below this size for a matter of the tail.
-    least = 2 * Precision.of(entry.dtype).wrong
+    least = 2 * Precision.of(entry.dtype).error_tolerance
     if not is_error:
         return size <= least
     if entry.size is None:  # Format 1 has no sizes.

@@ -36,7 +36,7 @@ class Judged:
 
     method: str
     values: int = 1
-    basis: tuple[str, ...] = ()
+    stated_by: tuple[str, ...] = ()
     """The implementation's other methods that they were compared with, which are thereby judged too."""
     region: Region = "ordinary"
     """That of the points, at ordinary parameters."""

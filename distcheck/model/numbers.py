@@ -27,14 +27,16 @@ def error(got: Any, exact: Any, precision: Precision, floor: Any = 0.0, excuse: 
 def verdict(relative_error: float, precision: Precision) -> Verdict | None:
     if relative_error != relative_error:
         return "nan"
-    if relative_error > precision.wrong:
+    if relative_error > precision.error_tolerance:
         return "wrong"
-    return "imprecise" if relative_error > precision.tolerated else None
+    return "imprecise" if relative_error > precision.warning_tolerance else None
 
 
 def nearness(relative_error: float, precision: Precision) -> float:
     """From 0 for an error of an ulp to 1 for one that is wrong, by the digits lost."""
-    lost = math.log(max(relative_error / precision.eps, 1)) / math.log(precision.wrong / precision.eps)
+    lost = math.log(max(relative_error / precision.eps, 1)) / math.log(
+        precision.error_tolerance / precision.eps
+    )
     return min(lost, 1.0)
 
 

@@ -40,24 +40,24 @@ class Precision:
         )
 
     @functools.cached_property
-    def imprecise(self) -> float:
+    def sqrt_eps(self) -> float:
         """The relative error at which half the digits are gone."""
         return math.sqrt(self.eps)
 
     @functools.cached_property
-    def wrong(self) -> float:
+    def error_tolerance(self) -> float:
         """The relative error at which two thirds of the digits are gone."""
         return math.cbrt(self.eps) + self.stated
 
     @functools.cached_property
-    def tolerated(self) -> float:
+    def warning_tolerance(self) -> float:
         """The relative error up to which nothing is reported."""
-        return self.imprecise + self.stated
+        return self.sqrt_eps + self.stated
 
     @functools.cached_property
-    def gross(self) -> float:
+    def gross_error(self) -> float:
         """The absolute error of a probability that no distance into a tail makes slight."""
-        return max(1e-3, self.wrong)
+        return max(1e-3, self.error_tolerance)
 
     @functools.cached_property
     def digits(self) -> int:
@@ -81,7 +81,7 @@ class Precision:
         """At least the spacing of this type's numbers at `value`."""
         return self.eps * np.maximum(np.abs(value), self.tiny)
 
-    def is_marginal(self, x: Any) -> Any:
+    def is_near_float_limits(self, x: Any) -> Any:
         """Whether scaling x by an ordinary parameter could take it out of the type's range."""
         size = np.abs(x)
         return (
@@ -90,6 +90,6 @@ class Precision:
             & ((size < self.tiny / self.eps) | (size > self.largest * self.eps))
         )
 
-    def is_remote(self, x: Any) -> Any:
+    def cannot_be_squared(self, x: Any) -> Any:
         """Whether the square of x leaves the type's range, which puts x in the tail region."""
         return (x != 0) & ((np.abs(x) < math.sqrt(self.tiny)) | (np.abs(x) > math.sqrt(self.largest)))

@@ -49,7 +49,7 @@ def is_at_infinity(finding: Finding) -> bool:
     return method_of(finding.method).role != "sampler" and any(map(math.isinf, numbers(finding.x)))
 
 
-def is_remote(finding: Finding) -> bool:
+def cannot_be_squared(finding: Finding) -> bool:
     most = REMOTE.get(finding.dtype, math.inf)
     sizes = numbers(*finding.params.values(), *finding.other.values(), finding.x, finding.expected)
     return finding.severity == "warning" and any(
@@ -111,7 +111,7 @@ def harm(result: Result, finding: Finding) -> float:
         (finding.region != "ordinary", NOT_ORDINARY),
         (result.uncatalogued, UNCATALOGUED),  # the catalog holds the families that are used most
         (finding.degenerate, DEGENERATE),
-        (is_at_infinity(finding) or is_remote(finding), OUT_OF_REACH),
+        (is_at_infinity(finding) or cannot_be_squared(finding), OUT_OF_REACH),
     )
     rarity = math.prod(weight for holds, weight in rarities if holds) * PLACES.get(result.check, 1)
     silence = EXCUSED if finding.excuse else WARNED if finding.warned else 1

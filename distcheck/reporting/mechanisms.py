@@ -7,7 +7,7 @@ from collections.abc import Callable
 import numpy as np
 
 from distcheck.model.methods import kin_of, method_of
-from distcheck.reporting.harm import REMOTE, is_at_infinity, is_remote, numbers
+from distcheck.reporting.harm import REMOTE, cannot_be_squared, is_at_infinity, numbers
 from distcheck.reporting.text import one_line
 from distcheck.results import Finding, Result
 
@@ -27,7 +27,7 @@ def _excused(_: Result, finding: Finding) -> str | None:
 
 
 def _remote(_: Result, finding: Finding) -> str | None:
-    if not is_remote(finding):
+    if not cannot_be_squared(finding):
         return None
     power = round(math.log10(REMOTE[finding.dtype]))
     return f"Faults that take numbers beyond 1e{power}, or below 1e-{power}"

@@ -89,7 +89,7 @@ class Histogram:
 
     def worst(self, low: Array, high: Array, region: Region = "tail") -> Run:
         """The least likely run, given bounds on the cdf at the cuts. An ordinary run has no remote end."""
-        remote = self.precision.is_remote(self.cuts) | ((self.cuts == 0) & (not self.discrete))
+        remote = self.precision.cannot_be_squared(self.cuts) | ((self.cuts == 0) & (not self.discrete))
         keep = np.concatenate([[True], ~remote | (region == "tail"), [True]])
         edges = np.concatenate([[-np.inf], self.cuts, [np.inf]])[keep].tolist()
         low, high = (np.concatenate([[0], cdf, [1]])[keep] for cdf in (low, high))

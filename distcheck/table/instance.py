@@ -298,7 +298,7 @@ class Instance(Caller):
         """`details` may be a function, which is called only for the counterexample that is reported."""
         signature = Signature(method, kind, self.within(region))
         size = 1.0 if math.isnan(size) else min(max(float(size), self.precision.eps), LARGEST_SIZE)
-        floor = {"imprecise": self.precision.imprecise}.get(kind, self.precision.wrong)
+        floor = {"imprecise": self.precision.sqrt_eps}.get(kind, self.precision.error_tolerance)
         make = details if callable(details) else lambda: details
         return Fault(signature, self.params, size, make, values, floor)
 

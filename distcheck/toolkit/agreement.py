@@ -36,7 +36,7 @@ def _first_gap(
         give_up("there are no numbers to compare")
     errors = np.where(alike, 0, np.nan_to_num(error(got, expected, precision, floor, excuse), nan=np.inf))
     index = tuple(map(int, np.unravel_index(np.argmax(errors), errors.shape)))
-    return index if errors[index] > SIDES * precision.wrong else None
+    return index if errors[index] > SIDES * precision.error_tolerance else None
 
 
 def _numbers(got: Any, expected: Any) -> tuple[Array, Array]:
@@ -57,7 +57,7 @@ def close(got: Any, expected: Any, floor: float, dtype: Any) -> None:
 
 
 def at_most(distance: Any, bound: float, dtype: Any) -> None:
-    if not np.all(distance <= bound + SIDES * Precision.of(dtype_of(distance, given=dtype)).wrong):
+    if not np.all(distance <= bound + SIDES * Precision.of(dtype_of(distance, given=dtype)).error_tolerance):
         raise AssertionError(f"The distance is {short(distance)}, but the bound is {short(bound)}.")
 
 
@@ -66,7 +66,7 @@ def _points(at: Any, method: Method | None) -> Array:
         return np.asarray(at)
     law = exact_of(at)
     if method and method.role == "quantile":
-        return np.array([q for q in LEVELS if min(q, 1 - q) > law.precision.wrong])
+        return np.array([q for q in LEVELS if min(q, 1 - q) > law.precision.error_tolerance])
     return law.points(0)[0].x.astype(int if law.family.discrete else float)
 
 
@@ -78,7 +78,7 @@ def same_values(functions: Sequence[Function], at: Any, method: Method | None, d
         floor = float(bool(method and (method.log or method.unitless)))
         # As in an audit, being off by next to nothing is a matter of the tail.
         largest = np.abs(expected[np.isfinite(expected)]).max(initial=0)
-        excuse = precision.imprecise * (1 if method and method.role == "tail" else min(largest, 1))
+        excuse = precision.sqrt_eps * (1 if method and method.role == "tail" else min(largest, 1))
         index = _first_gap(got, expected, precision, floor, excuse)
         if index is not None and x.dtype.kind == "f" and x.shape == got.shape:
             step = (

@@ -70,11 +70,11 @@ def _views(x: Array, precision: Precision) -> Iterator[_View]:
     rows = x.reshape(-1, len(indices))
     centres = np.median(rows, axis=0)
     widths = np.maximum(
-        np.quantile(np.abs(rows - centres), 0.9, axis=0), precision.imprecise * np.abs(centres)
+        np.quantile(np.abs(rows - centres), 0.9, axis=0), precision.sqrt_eps * np.abs(centres)
     )
     usable = [i for i in range(len(indices)) if 0 < widths[i] < math.inf]
     scores = {i: f"(({sources[i]} - {centres[i].item()!r}) / {widths[i].item()!r})" for i in usable}
-    blur = precision.imprecise + 4 * rounding * float(np.sum(np.abs(centres[usable]) / widths[usable]))
+    blur = precision.sqrt_eps + 4 * rounding * float(np.sum(np.abs(centres[usable]) / widths[usable]))
     for i, j in itertools.combinations(usable[:MOST_COMPONENTS], 2):
         names = f"of x{entry(indices[i])} and x{entry(indices[j])}, once standardized,"
         yield _View(f"products {names}", f"{scores[i]} * {scores[j]}", blur, blur)

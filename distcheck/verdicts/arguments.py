@@ -98,7 +98,7 @@ def levels(case: Case) -> list[Points]:
     q = case.precision.snapped(wanted)
     q = q[(q > case.precision.tiny) & (q < 1)]
     depth = -np.log(np.minimum(q, 1 - q))
-    body = depth < -math.log(case.precision.imprecise)
+    body = depth < -math.log(case.precision.sqrt_eps)
     return [Points(q[body], "ordinary", depth[body]), Points(q[~body], "tail", depth[~body])]
 
 

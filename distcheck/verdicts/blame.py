@@ -36,8 +36,8 @@ NODES = np.arange(1, 48) / 48
 def blamed(case: Case, mismatch: Mismatch) -> Fault:
     """Raises NoVerdict if there is a reference, and it finds none of the methods wrong."""
     method = mismatch.method
-    witnesses = [other for other in mismatch.bounds.basis if other != method]
-    if not mismatch.bounds.basis or mismatch.kind == "nan":
+    witnesses = [other for other in mismatch.bounds.stated_by if other != method]
+    if not mismatch.bounds.stated_by or mismatch.kind == "nan":
         return mismatch.fault()
     if case.reference:
         at = mismatch.ends if isinstance(mismatch, QuantileMismatch) else mismatch.x

@@ -146,7 +146,9 @@ class Case(Instance):
         limits = (
             np.broadcast_to(np.asarray(end, dtype=float), reading.got.shape).ravel() for end in (low, high)
         )
-        for found in compare(self, reading, Bounds(next(limits), next(limits), rule=law), region=region):
+        for found in compare(
+            self, reading, Bounds(next(limits), next(limits), hard_limit=law), region=region
+        ):
             yield found.fault() if isinstance(found, Mismatch) else found
 
 

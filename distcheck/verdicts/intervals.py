@@ -90,9 +90,9 @@ def _details(case: Case, histogram: Histogram, run: Run, confirmed: Confirmed) -
         f"values of {histogram.null.name}" if histogram.null.name else "draws",
     )
     seen, right = apart(100 * share, 100 * expected)
-    where, basis = _interval(run, histogram.discrete), histogram.null.law.basis
+    where, stated_by = _interval(run, histogram.discrete), histogram.null.law.stated_by
     at = f"in the batch {assignments(confirmed.call.inputs)}" if confirmed.call.batch else case.where
-    truth = f"its {case.label(basis[0])} gives that" if basis else "the probability of that is"
+    truth = f"its {case.label(stated_by[0])} gives that" if stated_by else "the probability of that is"
     message = f"{seen}% of {test.total:,} {what} {at} {where}, but {truth} {right}%."
     for atom, weight in histogram.atoms.items():
         if weight > abs(share - expected) / 4 and "exactly" not in where:
@@ -121,12 +121,12 @@ def interval_test(case: Case, sampler: Sampler, nulls: Sequence[Null], count: in
         for histogram in histograms:
             histogram.add(x)
     first, law = histograms[0], nulls[0].law
-    if not len(first.cuts) and law.basis and law.support.low < law.support.high and not case.discrete:
-        raise NoVerdict("inconclusive", f"{case.label(law.basis[0])} gave too few values to judge it by")
+    if not len(first.cuts) and law.stated_by and law.support.low < law.support.high and not case.discrete:
+        raise NoVerdict("inconclusive", f"{case.label(law.stated_by[0])} gave too few values to judge it by")
     suspects = [(run, histogram) for histogram in histograms if (run := histogram.suspect())]
     score = min(max(histogram.strength for histogram in histograms) / (2 * SUSPICIOUS), 1)
     rules_out = None if case.brief else _rules_out(case, count)
-    yield Judged("sample", int(case.law.is_resolved), law.basis, rules_out=rules_out, score=score)
+    yield Judged("sample", int(case.law.is_resolved), law.stated_by, rules_out=rules_out, score=score)
     if len(first.cuts) and first.total:
         yield Shown(lambda: first.density_plot(f"Draws {case.where}"))
     if not suspects:

@@ -72,7 +72,7 @@ class Mismatch:
 
     @property
     def expected(self) -> float | None:
-        return None if self.bounds.rule else float(self.bounds.middle[self.index])
+        return None if self.bounds.hard_limit else float(self.bounds.middle[self.index])
 
     @property
     def points(self) -> Array | None:
@@ -101,12 +101,14 @@ class Mismatch:
     def truth(self) -> tuple[str, str]:
         """The value as it reads, and the words that follow "but"."""
         if self.expected is None:
-            return short(self.got), self.bounds.rule
+            return short(self.got), self.bounds.hard_limit
         if math.isnan(self.got) and not self.bounds.narrow[self.index]:
             low, high = (short(ends[self.index], 2) for ends in (self.bounds.low, self.bounds.high))
             return short(self.got), f"{self.bounds.source} a value between {low} and {high}"
         # The last digits of an integral are noise.
-        seen, right = apart(self.got, float(f"{self.expected:.12g}") if self.bounds.basis else self.expected)
+        seen, right = apart(
+            self.got, float(f"{self.expected:.12g}") if self.bounds.stated_by else self.expected
+        )
         return seen, f"{self.bounds.source} {right}"
 
     def narrowed(self, low: float, high: float) -> tuple[Call, str]:
@@ -132,7 +134,7 @@ class Mismatch:
         precision, row = self.case.subject.precision_of(self.method), METHODS[self.method]
         floor = float(np.broadcast_to(self.bounds.floor, self.bounds.low.shape)[self.index])
         size = max(abs(np.nan_to_num(self.expected or 0, posinf=0, neginf=0)), floor)
-        derived = self.bounds.derivation(self.index, DERIVATION_ERROR * precision.wrong * size)
+        derived = self.bounds.derivation(self.index, DERIVATION_ERROR * precision.error_tolerance * size)
         if derived.plain and row.log:
             value, floor = row.plain(value), 0.0
         steps = {**derived.steps, "stated": value, "implied": derived.expression}
@@ -140,12 +142,17 @@ class Mismatch:
         scale = f"np.maximum(np.abs(implied), {floor or precision.tiny!r})"
         measure = f"np.where(stated == implied, 0, {gap} / {scale})"
         return Claim(
-            {"got": call, **derived.calls}, measure, 0, MARGIN * precision.wrong, derived.constants, steps
+            {"got": call, **derived.calls},
+            measure,
+            0,
+            MARGIN * precision.error_tolerance,
+            derived.constants,
+            steps,
         )
 
     def curves(self) -> dict[str, Array]:
         return {
-            "expected" if self.bounds.basis else "exact": self.bounds.middle,
+            "expected" if self.bounds.stated_by else "exact": self.bounds.middle,
             "observed": self.reading.got.ravel(),
         }
 
@@ -153,7 +160,7 @@ class Mismatch:
         got, points, label = self.reading.got.ravel(), self.points, self.case.label(self.method)
         if self.wording.plot:
             return self.wording.plot()
-        if self.bounds.rule or (points is None and len(got) == 1):
+        if self.bounds.hard_limit or (points is None and len(got) == 1):
             return None
         if points is not None and points.ndim == 1:
             axis, x = "probability" if self.method in QUANTILES else "x", points
@@ -185,12 +192,12 @@ class Mismatch:
 
     def fault(self, method: str = "", details: Callable[[], Details] | None = None) -> Fault:
         """A fault of the method that gave the value, or of another `method` that is to blame."""
-        method, basis, size = method or self.method, self.bounds.basis, self.size
+        method, stated_by, size = method or self.method, self.bounds.stated_by, self.size
         # Unlike a ratio, the gap grows as a disagreement spreads from a tail toward the centre.
-        if basis and self.gap and self.region == "ordinary" and method not in QUANTILES:
+        if stated_by and self.gap and self.region == "ordinary" and method not in QUANTILES:
             size = self.gap
         fault = self.case.fault(method, self.kind, details or self.details, size, self.region, self.values)
-        return replace(fault, parties=(self.method, *basis)) if basis else fault
+        return replace(fault, parties=(self.method, *stated_by)) if stated_by else fault
 
 
 @dataclass(kw_only=True)

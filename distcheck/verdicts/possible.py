@@ -12,13 +12,13 @@ def possible_range(case: Case, method: str) -> tuple[float, float, str]:
     """The values that a method can take whatever the law, give or take rounding; and why."""
     row, precision, support = METHODS[method], case.subject.precision_of(method), case.support
     ends = (abs(end) for end in (support.low, support.high) if math.isfinite(end))
-    slack = precision.wrong * max(ends, default=case.discrete) + precision.tiny
+    slack = precision.error_tolerance * max(ends, default=case.discrete) + precision.tiny
     if row.located:
-        slack += precision.imprecise * case.law.bulk.width if method in QUANTILES else 0
+        slack += precision.sqrt_eps * case.law.bulk.width if method in QUANTILES else 0
         return support.low - slack, support.high + slack, "that is outside the support"
     if row.order:
         return -slack * slack - precision.tiny, math.inf, "a spread is never negative"
     low, high = (
         METHODS["logcdf" if row.log else "cdf"] if case.discrete and method in DENSITIES else row
     ).possible
-    return low - precision.tolerated, high + precision.tolerated, NOT_POSSIBLE
+    return low - precision.warning_tolerance, high + precision.warning_tolerance, NOT_POSSIBLE

@@ -95,10 +95,10 @@ class QuantileMismatch(Mismatch):
 
     @property
     def expected(self) -> float | None:
-        return None if self.bounds.basis else self._expected
+        return None if self.bounds.stated_by else self._expected
 
     def truth(self) -> tuple[str, str]:
-        if not self.bounds.basis:
+        if not self.bounds.stated_by:
             seen, right = apart(self.got, self._expected)
             return seen, f"{self.bounds.source} {right}"
         seen, right = apart(self.bounds.middle[self.end], self.quantile.small)
@@ -116,9 +116,9 @@ class QuantileMismatch(Mismatch):
             return (precision.largest, math.inf) if right > 0 else (-math.inf, -precision.largest)
         tail = self.whole.at(tail_method(quantile.upper), np.array([right]), "tail")
         low, high = (tail.second_look and tail.second_look(0, quantile.small)) or (tail.low[0], tail.high[0])
-        slack = 2 * quantile.slack(precision.wrong) + np.nan_to_num(high - low, nan=1)
+        slack = 2 * quantile.slack(precision.error_tolerance) + np.nan_to_num(high - low, nan=1)
         ends = [self._right(quantile, min(max(quantile.small + way * slack, 0), 1)) for way in (-1, 1)]
-        reach = 2 * precision.wrong * abs(right) * (not self.case.discrete) + precision.tiny
+        reach = 2 * precision.error_tolerance * abs(right) * (not self.case.discrete) + precision.tiny
         half = abs(self.got / 2 - right / 2) if math.isfinite(self.got) else max(abs(right), self.case.width)
         low, high = max(min(ends) - reach, right - half), min(max(ends) + reach, right + half)
         return max(low, -precision.largest), min(high, precision.largest)
@@ -126,10 +126,10 @@ class QuantileMismatch(Mismatch):
     def claim(self) -> Claim:
         low, high = self._allowed()
         call, value = self.narrowed(low, high)
-        if not (self.bounds.basis and self.bounds.derivation and math.isfinite(self.ends[self.end])):
+        if not (self.bounds.stated_by and self.bounds.derivation and math.isfinite(self.ends[self.end])):
             return Claim({"got": call}, value, low, high)
         # Either method may be the one to mend: the quantile comes to the right place, or the tail agrees.
-        quantile, wrong = self.quantile, self.case.precision.wrong
+        quantile, wrong = self.quantile, self.case.precision.error_tolerance
         tail = self.bounds.derivation(self.end, DERIVATION_ERROR * wrong * quantile.small)
         slack = quantile.slack(MARGIN * wrong) + tail.slack
         agrees = f"<= {quantile.small + slack!r}" if self.overshoots else f">= {quantile.small - slack!r}"
@@ -143,11 +143,11 @@ class QuantileMismatch(Mismatch):
         got = self.reading.got.ravel()
         quantiles = (Quantile(self.case, self.method, *pair) for pair in zip(got, self.levels, strict=True))
         right = np.array([self._right(quantile) for quantile in quantiles])
-        return {"expected" if self.bounds.basis else "exact": right, "observed": got}
+        return {"expected" if self.bounds.stated_by else "exact": right, "observed": got}
 
     def plot(self) -> Plot | None:
         """Inverting a stated law at every level would take thousands of calls."""
-        return None if self.whole.basis else super().plot()
+        return None if self.whole.stated_by else super().plot()
 
     def mix_up(self) -> str | None:
         return super().mix_up() if self.x is not None and self.levels[0] == 0.5 else None

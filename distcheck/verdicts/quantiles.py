@@ -51,7 +51,7 @@ class _Quantiles:
         self.precision = case.subject.precision_of(self.method)
         self.errors = np.full(len(levels.x), math.nan)
         self.judged, self.unknown = 0, 0
-        self.basis: tuple[str, ...] = ()
+        self.stated_by: tuple[str, ...] = ()
         self.mismatches: dict[tuple[Kind, Region], QuantileMismatch] = {}
 
     def first_looks(self, quantiles: dict[int, Quantile], upper: bool) -> dict[int, FirstLook]:
@@ -61,9 +61,11 @@ class _Quantiles:
             return {}
         ends = [each.bracket(0) if self.case.discrete else [each.x] for each in side.values()]
         bounds = self.law.at(tail_method(upper), np.ravel(ends), self.levels.region)
-        self.basis += tuple(method for method in bounds.basis if method not in self.basis)
+        self.stated_by += tuple(method for method in bounds.stated_by if method not in self.stated_by)
         low, high = (ends.reshape(len(side), -1) for ends in (bounds.low, bounds.high))
-        narrow: Any = bounds.narrow.reshape(len(side), -1).all(axis=1) if bounds.basis else [True] * len(side)
+        narrow: Any = (
+            bounds.narrow.reshape(len(side), -1).all(axis=1) if bounds.stated_by else [True] * len(side)
+        )
         looks = map(FirstLook, low.min(axis=1).tolist(), high.max(axis=1).tolist(), map(bool, narrow))
         return dict(zip(side, looks, strict=True))
 
@@ -75,11 +77,13 @@ class _Quantiles:
         miss = max(low - quantile.small, quantile.small - high, 0) / quantile.small
         must_be_whole = self.case.discrete and self.method != "median" and not math.isinf(quantile.x)
         is_count = not must_be_whole or quantile.x % 1 == 0
-        is_plainly_right = miss <= self.precision.imprecise and is_count
+        is_plainly_right = miss <= self.precision.sqrt_eps and is_count
         mismatch = None if is_plainly_right else self._look_at(index, tail, quantile, is_count)
         self.judged += bool(narrow or mismatch)
         if not mismatch:
-            self.errors[index] = 0 if self.case.discrete or self.basis else self._digits_error(quantile, miss)
+            self.errors[index] = (
+                0 if self.case.discrete or self.stated_by else self._digits_error(quantile, miss)
+            )
             return
         # For counts, the size of a fault is the miss of the tail at the count itself.
         x = np.array([quantile.x])
@@ -87,7 +91,7 @@ class _Quantiles:
         gap = abs(at - quantile.small)
         self.errors[index] = gap / quantile.small
         # Beside a stated law, the size of a fault should not depend on how small a level that law can check.
-        least = self.precision.wrong * (bool(self.basis) and mismatch.region == "ordinary")
+        least = self.precision.error_tolerance * (bool(self.stated_by) and mismatch.region == "ordinary")
         mismatch.size, mismatch.values = gap / max(quantile.small, least), 0
         first = self.mismatches.setdefault((mismatch.kind, mismatch.region), mismatch)
         first.values, first.gap = first.values + 1, max(first.gap or 0, gap)
@@ -110,9 +114,9 @@ class _Quantiles:
         if not kind:
             return None
         located = replace(quantile, x=self.law.bulk.centre) if kind == "nan" else quantile
-        ends, bounds = self._tails(tail, located, precision.wrong * (kind == "inconsistent"))
+        ends, bounds = self._tails(tail, located, precision.error_tolerance * (kind == "inconsistent"))
         if kind == "nan" or not is_count:  # No other method can be to blame for such a value.
-            bounds = replace(bounds, basis=())
+            bounds = replace(bounds, stated_by=())
         tails = float(bounds.low.min()), float(bounds.high.max())
         return QuantileMismatch(
             case=self.case,
@@ -131,22 +135,22 @@ class _Quantiles:
     def _kind(self, tail: str, quantile: Quantile, is_count: bool) -> Kind | None:
         if math.isnan(quantile.x) or not is_count:
             return "nan" if math.isnan(quantile.x) else "wrong"
-        if self.basis:
-            return None if self._is_right(tail, quantile, self.precision.wrong) else "inconsistent"
-        if self._is_right(tail, quantile, self.precision.tolerated):
+        if self.stated_by:
+            return None if self._is_right(tail, quantile, self.precision.error_tolerance) else "inconsistent"
+        if self._is_right(tail, quantile, self.precision.warning_tolerance):
             return None
-        return "imprecise" if self._is_right(tail, quantile, self.precision.wrong) else "wrong"
+        return "imprecise" if self._is_right(tail, quantile, self.precision.error_tolerance) else "wrong"
 
     def _digits_error(self, quantile: Quantile, miss: float) -> float:
         """The relative error of a right quantile: in its probability or in itself, whichever is less."""
         if miss > 100 * self.precision.eps:
             slope = abs(quantile.x * np.exp(self.law.log_density(np.array([quantile.x]))[0]))
             miss = min(miss, miss * quantile.small / slope)
-        return miss if miss <= self.precision.imprecise else math.nan
+        return miss if miss <= self.precision.sqrt_eps else math.nan
 
     def conclusion(self) -> Comparison:
         region, found = self.levels.region, list[Evidence | Mismatch](self.mismatches.values())
-        judged = Judged(self.method, self.judged * self.law.is_resolved, self.basis, region)
+        judged = Judged(self.method, self.judged * self.law.is_resolved, self.stated_by, region)
         if isinstance(self.law, Exact):
             judged.rules_out, judged.accuracy = (
                 rules_out(self.precision),

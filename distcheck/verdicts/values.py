@@ -27,7 +27,7 @@ NO_REFERENCE = "the reference could not answer"
 
 @functools.cache
 def rules_out(precision: Precision) -> str:
-    return f"any relative error above {short(precision.wrong, 1)} at the ordinary values tried"
+    return f"any relative error above {short(precision.error_tolerance, 1)} at the ordinary values tried"
 
 
 @functools.cache
@@ -58,7 +58,7 @@ def compare(
     worst, found = float(strictest.max()), list[Evidence | Mismatch]()
     # Nearly always every value is there and is right, which takes a fraction of the work to see.
     if worst <= _tolerance(bounds, precision):
-        count = len(got) if low is high or bounds.rule else int(np.count_nonzero(bounds.narrow))
+        count = len(got) if low is high or bounds.hard_limit else int(np.count_nonzero(bounds.narrow))
     else:
         closer = _CloserLook(case, reading, bounds, precision, points, region)
         errors, count, found = closer.errors, closer.judge(), closer.found
@@ -68,7 +68,7 @@ def compare(
             found.append(mismatch)
     # A joint density may be left in doubt by its total, and agreeing with another method must not hide that.
     judged = Judged(
-        call.method, count * bounds.resolved, () if case.subject.is_joint else bounds.basis, region
+        call.method, count * bounds.resolved, () if case.subject.is_joint else bounds.stated_by, region
     )
     if isinstance(law, Exact):
         pair = (bounds.low.reshape(reading.got.shape), reading.got) if call.x is None else None
@@ -79,7 +79,13 @@ def compare(
 
 def _tolerance(bounds: Bounds, precision: Precision) -> float:
     """Lost digits can be told only against a law that has more of them than the method."""
-    return 0.0 if bounds.rule else precision.wrong if bounds.basis else precision.tolerated
+    return (
+        0.0
+        if bounds.hard_limit
+        else precision.error_tolerance
+        if bounds.stated_by
+        else precision.warning_tolerance
+    )
 
 
 def _with_overflow(low: float, high: float, precision: Precision) -> tuple[float, float]:
@@ -106,7 +112,7 @@ class _CloserLook:
         self.points, self.region, self.got = points, region, reading.got.ravel()
         self.nearest = np.minimum(np.maximum(self.got, bounds.low), bounds.high)
         self.known = reading.answered.ravel() & ~np.isnan(bounds.low) & ~np.isnan(bounds.high)
-        if bounds.rule:
+        if bounds.hard_limit:
             errors = np.where(self.got == self.nearest, 0.0, 1.0)
         else:
             errors = error(self.got, self.nearest, precision, bounds.floor)
@@ -126,7 +132,7 @@ class _CloserLook:
             )
         strictest = error(self.got, self.nearest, self.precision) if bounds.relative else self.errors
         suspects = np.flatnonzero(self.known & ~(strictest <= _tolerance(bounds, self.precision))).tolist()
-        judged = self.known & (bool(bounds.rule) or bounds.low is bounds.high or bounds.narrow)
+        judged = self.known & (bool(bounds.hard_limit) or bounds.low is bounds.high or bounds.narrow)
         if not suspects:
             return int(np.count_nonzero(judged))
         regions = self._regions()
@@ -154,7 +160,7 @@ class _CloserLook:
     def _plainness(self, regions: list[Region]) -> list[float]:
         """Which values make the best counterexamples. Between methods, a large gap lets draws take a side."""
         plainness = np.minimum(self.errors, GROSS)
-        if self.bounds.basis and self._gaps is not None:
+        if self.bounds.stated_by and self._gaps is not None:
             plainness *= np.where(np.equal(regions, "ordinary"), np.fmin(self._gaps, GROSS), 1)
         return list(plainness.tolist())
 
@@ -179,9 +185,9 @@ class _CloserLook:
             return "nan"
         if not size > _tolerance(bounds, self.precision):
             return None
-        if bounds.rule or not bounds.basis:
-            return "wrong" if bounds.rule else verdict(size, self.precision)
-        within = (size - self.precision.wrong) * self._scale(
+        if bounds.hard_limit or not bounds.stated_by:
+            return "wrong" if bounds.hard_limit else verdict(size, self.precision)
+        within = (size - self.precision.error_tolerance) * self._scale(
             index, self.nearest[index]
         ) <= bounds.cancellation
         return "imprecise" if bounds.cancellation and within else "inconsistent"
@@ -196,20 +202,24 @@ class _CloserLook:
             return second is None
         (low, high), floor = second, self._floor(index)
         nearest = min(max(got, low), high) if got == got else float(bounds.middle[index])
-        size = 1.0 if bounds.rule else float(error(got, nearest, precision, floor))
+        size = 1.0 if bounds.hard_limit else float(error(got, nearest, precision, floor))
         kind, scale = self._kind(index, size), self._scale(index, nearest)
-        if not kind and bounds.relative and error(got, nearest, precision) > precision.tolerated:
+        if not kind and bounds.relative and error(got, nearest, precision) > precision.warning_tolerance:
             kind, scale = "imprecise", abs(nearest)
         if not kind:
             self.errors[index] = math.nan
             return low == high or high - low <= 2 * VACUOUS * self._scale(index, bounds.middle[index])
-        reach = scale * (precision.tolerated if kind == "imprecise" and not bounds.basis else precision.wrong)
+        reach = scale * (
+            precision.warning_tolerance
+            if kind == "imprecise" and not bounds.stated_by
+            else precision.error_tolerance
+        )
         lowest, highest = (min(max(end, -precision.largest), precision.largest) for end in (low, high))
         mismatch = Mismatch(case=self.case, reading=self.reading, index=index, bounds=bounds, kind=kind)
         mismatch.region, mismatch.size, mismatch.values = region, size, len(alike)
         mismatch.gap = None if self._gaps is None else float(self._gaps[alike].max())
         mismatch.allowed = (
-            first if bounds.rule else _with_overflow(lowest - reach, highest + reach, precision)
+            first if bounds.hard_limit else _with_overflow(lowest - reach, highest + reach, precision)
         )
         self.mismatches.setdefault((region, kind), mismatch)
         return True
@@ -220,15 +230,15 @@ def compare_divergent(case: Instance, reading: Reading, divergent: Divergent) ->
     method, got, value = reading.call.method, float(reading.got), divergent.value
     if divergent.at_least <= abs(got) < math.inf:
         raise NoVerdict("unopposed", "the moment is on the brink of not existing, and may be that large")
-    judged = Judged(method, int(bool(reading.answered) or reading.refused), divergent.basis)
+    judged = Judged(method, int(bool(reading.answered) or reading.refused), divergent.stated_by)
     wrong = math.isfinite(got) or -got == value
     # Only the exact law is trusted to tell a moment that is infinite from one that is undefined.
-    other_kind = not (divergent.basis or value is None or got == value or (got != got and value != value))
+    other_kind = not (divergent.stated_by or value is None or got == value or (got != got and value != value))
     if not reading.answered or not (wrong or other_kind):
         return [judged]
-    if divergent.basis and math.isfinite(got):
+    if divergent.stated_by and math.isfinite(got):
         divergent = replace(divergent, value=None)
-    bounds = Bounds(np.array([math.inf]), np.array([math.inf]), basis=divergent.basis)
+    bounds = Bounds(np.array([math.inf]), np.array([math.inf]), stated_by=divergent.stated_by)
     kind: Kind = "wrong" if wrong else "imprecise"
     return [
         judged,

@@ -42,7 +42,7 @@ def test_total_and_mean_are_within_their_small_uncertainties(name):
     mesh = mesh_of(law)
     for estimate, exact in ((mesh.integral(), 1), (mesh.integral(mesh.x), law.mean())):
         assert abs(estimate.value - exact) <= estimate.uncertainty + 1e-10 * abs(exact)
-        assert estimate.uncertainty < DOUBLE.wrong * abs(exact)
+        assert estimate.uncertainty < DOUBLE.error_tolerance * abs(exact)
 
 
 @pytest.mark.parametrize("name", LAWS)
@@ -52,7 +52,10 @@ def test_partial_integrals_are_the_tails(name):
     cuts = mesh.x[:, -1]
     for upper, exact in ((False, law.cdf(cuts)), (True, law.sf(cuts))):
         low, high = mesh.tail_bounds(cuts, upper)
-        assert np.all((low - 1e-9 <= exact) & (exact <= high + 1e-9)) and np.max(high - low) < DOUBLE.wrong
+        assert (
+            np.all((low - 1e-9 <= exact) & (exact <= high + 1e-9))
+            and np.max(high - low) < DOUBLE.error_tolerance
+        )
 
 
 def test_a_moment_that_diverges_is_not_finite():
@@ -69,7 +72,7 @@ def test_a_cdf_points_out_a_peak_between_the_nodes():
         Bulk(interval(-math.inf, math.inf), 0.0, 1.0, DOUBLE),
         cdf=lambda x: (broad.cdf(x) + narrow.cdf(x)) / 2,
     )
-    assert mesh.integral().value == pytest.approx(1, abs=DOUBLE.wrong)
+    assert mesh.integral().value == pytest.approx(1, abs=DOUBLE.error_tolerance)
 
 
 @pytest.mark.parametrize("law", [stats.poisson(30), stats.zipf(2.5)], ids=["light tail", "heavy tail"])
@@ -77,4 +80,4 @@ def test_sums_account_for_what_lies_beyond_the_last_term(law):
     first = law.support()[0]
     total = summed(law.logpmf, first, 4095 + first, integers(first, math.inf)).integral()
     assert abs(total.value - 1) <= total.uncertainty + 1e-12
-    assert total.uncertainty < DOUBLE.wrong
+    assert total.uncertainty < DOUBLE.error_tolerance

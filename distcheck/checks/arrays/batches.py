@@ -31,8 +31,8 @@ from distcheck.verdicts.batches import (
 )
 from distcheck.verdicts.case import Case
 from distcheck.verdicts.dependence import FEATURES, Pairing, judge_pairings
-from distcheck.verdicts.hold import same_answers
 from distcheck.verdicts.intervals import interval_test, nulls_of
+from distcheck.verdicts.judging import same_answers
 from distcheck.verdicts.mismatch import Wording
 
 # Libraries keep a covariance as it was given, and do not broadcast it.
@@ -131,7 +131,7 @@ def _draws(batch: Batch, method: str = "sample") -> Iterator[Evidence]:
     pairs = [Statistic({"a": first, "b": neighbour}, size=count) for neighbour in neighbours]
     pairings = [Pairing("draws of two members of a batch", p, f, 0.0) for p in pairs for f in FEATURES]
     yield from judge_pairings(case, sampler, pairings, next(sampler.chunks(count, pairs[0])))
-    if not case.event and (case.reference or (case.stated.fixes_the_law and not case.stated.is_slow)):
+    if not case.event and (case.reference or (case.stated.determines_the_law and not case.stated.is_slow)):
         nulls = []
         for index, member in members.items():
             own = Statistic({"y": columns[index]}, size=count)

@@ -19,7 +19,7 @@ from distcheck.table.pace import LIMIT
 from distcheck.table.sampler import Sampler
 from distcheck.verdicts.arguments import mixed_points
 from distcheck.verdicts.case import Case
-from distcheck.verdicts.hold import same_answers
+from distcheck.verdicts.judging import same_answers
 from distcheck.verdicts.mismatch import Wording
 
 LONG = 1100

@@ -21,7 +21,7 @@ from distcheck.table.instance import Reading
 from distcheck.table.subject import Subject
 from distcheck.verdicts.arguments import mixed_points
 from distcheck.verdicts.case import Case
-from distcheck.verdicts.hold import same_answers
+from distcheck.verdicts.judging import same_answers
 from distcheck.verdicts.mismatch import Wording
 
 LARGEST = np.iinfo(np.int32).max

@@ -39,7 +39,7 @@ def posterior_is_prior_times_likelihood(scenario: Scenario[Pair]) -> Iterator[Ev
         if not math.isfinite(evidence):
             raise NoVerdict("inconclusive", "a simulated value fell on an edge")
         yield from judged_terms(terms.values())
-        reach = precision.wrong * max(1, abs(evidence))
+        reach = precision.error_tolerance * max(1, abs(evidence))
         wrong = next((side for side in terms.values() if side.off.any()), None)
         if wrong and not abs(got - evidence) <= reach:
             measure = "{prior}[0] + np.sum({data}) - {posterior}[0]"

@@ -45,7 +45,7 @@ def _bayes_details(
     if i == base:
         message = f"For the data {data}, the posterior has no density at the true parameter."
     size = np.nan_to_num(np.abs(terms["logs"][[i, base]]), posinf=0).sum(axis=1).clip(1).sum()
-    reach = float(MARGIN * case.precision.wrong * size)
+    reach = float(MARGIN * case.precision.error_tolerance * size)
     steps = {"evidence": "got['logs'] @ [1, 1, -1]"}
     claim = Claim({"got": call}, f"evidence[{i}] - evidence[{base}]", -reach, reach, steps=steps)
     first = thetas.reshape(len(thetas), -1)[:, 0]
@@ -75,7 +75,7 @@ def posterior_obeys_bayes(case: Case) -> Iterator[Evidence]:
     sizes = np.nan_to_num(np.abs(logs), posinf=0).sum(axis=1).clip(1)
     errors = np.where(telling, np.nan_to_num(np.abs(implied - stated) / (sizes + sizes[base]), nan=1), 0)
     yield Judged("update", len(np.unique(terms["thetas"][telling], axis=0)) - int(errors.max() < 1))
-    if errors.max() > precision.wrong:
+    if errors.max() > precision.error_tolerance:
         i = int(np.argmax(np.minimum(errors, 0.1)))
         details = functools.partial(_bayes_details, case, call, terms, implied, i, base)
         yield case.fault("update", "nan" if math.isnan(stated[i]) else "wrong", details, min(errors.max(), 1))
@@ -144,7 +144,7 @@ def draws_are_like_the_true_parameter(case: Case) -> Iterator[Evidence]:
     yield Shown(lambda: _ranks(simulation.names[0], signs[:, 0]))
     # Data sets are dear, so a weaker suspicion than usual earns more of them.
     if strengths[best] > SUSPICIOUS / 2:
-        stake, slack = float(f"{stakes[best]:.2g}"), case.precision.wrong
+        stake, slack = float(f"{stakes[best]:.2g}"), case.precision.error_tolerance
         signature = Signature("sample", "biased", case.region)
         statistic = Statistic({"signs": f"x[:, {best}]"})
         suspicion = Suspicion(signature, statistic, lambda _: BettingTest(stake, slack), count)

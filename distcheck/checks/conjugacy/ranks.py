@@ -68,7 +68,7 @@ class Simulation:
 @check("conjugacy.ranks", needs="update", when=is_update, cases=1, draws=True)
 def true_parameter_has_a_uniform_rank(case: Case) -> Iterator[Evidence]:
     """When the parameter is drawn from the prior and data from it, its rank in the posterior is uniform."""
-    simulation, slack = Simulation(case), 10 * case.precision.imprecise
+    simulation, slack = Simulation(case), 10 * case.precision.sqrt_eps
     ranks = np.sort(next(simulation.chunks(SIMULATIONS)))
     below = np.append(0, np.searchsorted(ranks, RANKS[1:], side="right"))
     i, j, strength = worst_run(below, SIMULATIONS, RANKS, RANKS, slack)

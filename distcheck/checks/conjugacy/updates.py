@@ -22,7 +22,7 @@ from distcheck.table.caller import FAILED
 from distcheck.table.instance import Reading
 from distcheck.table.subject import Subject
 from distcheck.verdicts.case import Case
-from distcheck.verdicts.hold import judge
+from distcheck.verdicts.judging import judge
 from distcheck.verdicts.mismatch import Wording
 
 SIZES = (1, 2, 7, 60, 1000)
@@ -74,7 +74,7 @@ class Update:
             return False
         thetas = draws_of(posterior, self.case.rng, 4)
         gaps = stated.reference.at("logpdf", thetas) - exact.reference.at("logpdf", thetas)
-        return bool(np.abs(gaps).max() <= precision.imprecise)
+        return bool(np.abs(gaps).max() <= precision.sqrt_eps)
 
     def faults(self, law: str) -> Iterator[Evidence]:
         """The parameters that are off by more than rounding excuses."""
@@ -150,7 +150,8 @@ def sequential_equals_batch(case: Case) -> Iterator[Evidence]:
     second = Update(middle, replace(whole, params=middle.params, data=whole.data[4:]))
     yield Judged("update")
     if not all(
-        np.allclose(v, second.answer[name], case.precision.wrong, 0) for name, v in batch.answer.items()
+        np.allclose(v, second.answer[name], case.precision.error_tolerance, 0)
+        for name, v in batch.answer.items()
     ):
         for update in (batch, first, second):
             yield from update.faults("Updating in two steps must equal updating at once")

@@ -13,7 +13,7 @@ from distcheck.model.methods import DENSITIES, METHODS, POINTWISE, QUANTILES, TA
 from distcheck.table.subject import Subject
 from distcheck.verdicts.arguments import among_methods, arguments, in_the_body
 from distcheck.verdicts.case import Case
-from distcheck.verdicts.hold import hold
+from distcheck.verdicts.judging import judge_by_law
 
 ROUNDED = (*POINTWISE, "mean", "variance", "std", "entropy")
 """The methods whose float32 values are compared with their own float64 values."""
@@ -39,7 +39,7 @@ def forms_agree(case: Case) -> Iterator[Evidence]:
     """Each log form is the log of its plain form, and the two tails total 1."""
     for method in case.subject.offered(*DENSITIES, *TAILS):
         if partner := _partner(case, method):
-            yield from hold(case, method, ByForm(case, partner), among_methods(case, method))
+            yield from judge_by_law(case, method, ByForm(case, partner), among_methods(case, method))
 
 
 @check(
@@ -60,9 +60,11 @@ def tails_integrate_the_density(case: Case) -> Iterator[Evidence]:
     for method in case.subject.offered(*TAILS):
         if stated.is_slow:
             stretches = ByStretches(stated.layout)
-            yield from hold(case, method, stretches, [points for points in stretches.points if len(points.x)])
+            yield from judge_by_law(
+                case, method, stretches, [points for points in stretches.points if len(points.x)]
+            )
         else:
-            yield from hold(case, method, stated.density, among_methods(case, method))
+            yield from judge_by_law(case, method, stated.density, among_methods(case, method))
 
 
 @check(
@@ -78,7 +80,7 @@ def tails_integrate_the_density(case: Case) -> Iterator[Evidence]:
 def quantiles_invert_the_cdf(case: Case) -> Iterator[Evidence]:
     """The implementation's own probability of being at most a quantile is that quantile's level."""
     for method in case.subject.offered(*QUANTILES, "median"):
-        yield from hold(case, method, case.stated.without(method), among_methods(case, method))
+        yield from judge_by_law(case, method, case.stated.without(method), among_methods(case, method))
 
 
 @check(
@@ -91,7 +93,7 @@ def quantiles_invert_the_cdf(case: Case) -> Iterator[Evidence]:
 def formulas_agree(case: Case) -> Iterator[Evidence]:
     """The standard deviation is the root of the variance, and raw moments follow from it and the mean."""
     for method in case.subject.offered("std", "moment"):
-        yield from hold(case, method, ByFormulas(case), arguments(case, method)[:2])
+        yield from judge_by_law(case, method, ByFormulas(case), arguments(case, method)[:2])
 
 
 def _has_two_dtypes(subject: Subject) -> bool:
@@ -103,4 +105,4 @@ def _has_two_dtypes(subject: Subject) -> bool:
 def float32_agrees_with_float64(case: Case) -> Iterator[Evidence]:
     """In float32 it gives what it gives in float64, up to what rounding the inputs excuses."""
     for method in case.offered(*ROUNDED):
-        yield from hold(case, method, Twin(case), in_the_body(case, method))
+        yield from judge_by_law(case, method, Twin(case), in_the_body(case, method))

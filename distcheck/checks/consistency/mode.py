@@ -63,7 +63,10 @@ def _shape(case: Case) -> Shape:
     if known.sum() < (1 if case.discrete else 3):
         raise NoVerdict("inconclusive", "its other methods gave too few values to judge it by")
     return Shape(
-        x[known], logs[known], case.precision.wrong if layout.density else HISTOGRAM_ERROR, case.discrete
+        x[known],
+        logs[known],
+        case.precision.error_tolerance if layout.density else HISTOGRAM_ERROR,
+        case.discrete,
     )
 
 
@@ -71,7 +74,7 @@ def _higher(case: Case, shape: Shape, mode: float) -> tuple[float, float] | None
     """A point whose log density is higher than that at the mode, and by how much."""
     stated, layout, width = case.stated, case.stated.layout, case.stated.bulk.width
     # A density may be given as 0 at a jump, and a table has only the mean of each cell.
-    nudge = 0 if case.discrete else width * (case.precision.imprecise if layout.density else HISTOGRAM_ERROR)
+    nudge = 0 if case.discrete else width * (case.precision.sqrt_eps if layout.density else HISTOGRAM_ERROR)
     nudge += case.subject.implementation.accuracy.get("mode", 0) * max(abs(mode), width)
     at_mode = np.fmax.reduce(
         stated.log_density(layout.inside(mode + np.array([-nudge, 0, nudge]))), initial=-np.inf
@@ -124,8 +127,8 @@ def mode_has_the_highest_density(case: Case) -> Iterator[Evidence]:
         raise NoVerdict("unopposed", "a mass and a density cannot be compared, so it has no one right value")
     shape = _shape(case)
     reading = case.statistic("mode", refusable=not shape.has_one_peak)
-    mode, basis = float(reading.got), case.stated.layout.density or case.stated.table.method
-    yield Judged("mode", int(reading.answered or reading.refused), (basis,))
+    mode, stated_by = float(reading.got), case.stated.layout.density or case.stated.table.method
+    yield Judged("mode", int(reading.answered or reading.refused), (stated_by,))
     if math.isnan(mode):
         if shape.has_one_peak:
             yield from case.expect(

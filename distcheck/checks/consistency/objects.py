@@ -19,7 +19,7 @@ from distcheck.table.sampler import Sampler
 from distcheck.table.subject import Subject
 from distcheck.verdicts.arguments import mixed_points
 from distcheck.verdicts.case import Case
-from distcheck.verdicts.hold import same_answers
+from distcheck.verdicts.judging import same_answers
 from distcheck.verdicts.mismatch import Wording
 
 USED = (*POINTWISE, *STATISTICS, "moment", "sample")
@@ -93,7 +93,9 @@ def _stays_the_same(
     case: Case, call: Call, alone: Array, own: list[Call], beside: list[Call]
 ) -> Iterator[Evidence]:
     """A call after the object's `own` uses, in either order, and after those of a second object."""
-    if not np.allclose(case.answer(call, alone.shape), alone, case.precision.wrong, 0, equal_nan=True):
+    if not np.allclose(
+        case.answer(call, alone.shape), alone, case.precision.error_tolerance, 0, equal_nan=True
+    ):
         raise NoVerdict("inconclusive", "two new objects gave different answers")
     for uses in (own, [_varied(use) for use in reversed(own)], beside):
         # A sampler may keep spare draws for its next call, so its own earlier calls are left to independence.

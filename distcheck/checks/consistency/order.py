@@ -35,7 +35,7 @@ def values_are_possible(case: Case) -> Iterator[Evidence]:
                 yield Judged(method, len(points.x))
                 continue
             # An impossible value is an error however far out. NaN in a tail, as from inf * 0, is a warning.
-            marginal = case.precision.is_marginal(points.x).reshape(len(points.x), -1).any(axis=1)
+            marginal = case.precision.is_near_float_limits(points.x).reshape(len(points.x), -1).any(axis=1)
             lesser = np.isnan(reading.got) | marginal
             yield from case.expect(reading, np.where(lesser, math.nan, low), high, rule)
             yield from case.expect(
@@ -50,7 +50,7 @@ def _reversals(case: Case, method: str, at: Array, got: Array) -> Array:
     if method not in QUANTILES:
         got = np.exp(got) if row.log else got
         return np.asarray(np.triu(np.nan_to_num(rising * (got[:, None] - got)), 1))
-    slack = case.subject.precision_of(method, method).wrong * (
+    slack = case.subject.precision_of(method, method).error_tolerance * (
         case.law.bulk.width + np.minimum(np.abs(got[:, None]), np.abs(got))
     )
     return np.triu(np.where(rising * (got[:, None] - got) > slack, at - at[:, None], 0), 1)
@@ -67,10 +67,10 @@ def _is_monotone(case: Case, method: str) -> Iterator[Evidence]:
     at, got, in_body = at[order], got[order], in_body[order]
     yield Judged(method, max(int(np.count_nonzero(~np.isnan(got))) - 1, 0))
     sizes = _reversals(case, method, at, got)
-    plain = sizes > np.where(in_body[:, None] & in_body, precision.wrong, precision.gross)
-    marginal = precision.is_marginal(at)
+    plain = sizes > np.where(in_body[:, None] & in_body, precision.error_tolerance, precision.gross_error)
+    marginal = precision.is_near_float_limits(at)
     plain &= ~(marginal[:, None] | marginal)
-    found = plain if plain.any() else sizes > (0 if method in QUANTILES else precision.wrong)
+    found = plain if plain.any() else sizes > (0 if method in QUANTILES else precision.error_tolerance)
     if not found.any():
         return
     i, j = np.unravel_index(np.argmax(np.where(found, sizes, 0)), sizes.shape)
@@ -78,7 +78,9 @@ def _is_monotone(case: Case, method: str) -> Iterator[Evidence]:
     call = case.call(method, at[[i, j]] if method in QUANTILES else case.typed(at[[i, j]]))
     rise = "got[0] - got[1]" if METHODS[method].upper else "got[1] - got[0]"
     scale = abs(np.nan_to_num(got[i], posinf=0, neginf=0)) + (case.width if method in QUANTILES else 1)
-    claim = Claim({"got": call}, rise, -min(abs(got[j] - got[i]) / 2, 2 * precision.wrong * scale), math.inf)
+    claim = Claim(
+        {"got": call}, rise, -min(abs(got[j] - got[i]) / 2, 2 * precision.error_tolerance * scale), math.inf
+    )
     details = Details(f"{first} but {second}, {case.where}: it goes the wrong way.", claim, x=at[j])
     region: Region = "ordinary" if plain.any() else "tail"
     fault = case.fault(method, "inconsistent", details, sizes[i, j], region)

@@ -14,8 +14,8 @@ from distcheck.table.instance import Reading
 from distcheck.table.sampler import Sampler
 from distcheck.table.subject import Subject
 from distcheck.verdicts.case import Case
-from distcheck.verdicts.hold import same_answers
 from distcheck.verdicts.intervals import interval_test, nulls_of
+from distcheck.verdicts.judging import same_answers
 from distcheck.verdicts.mismatch import Wording
 
 LEVELS = (0.1, 0.5, 0.75)

@@ -13,7 +13,7 @@ from distcheck.table.caller import Misshapen
 from distcheck.table.instance import Reading
 from distcheck.verdicts.batches import COLUMN, GRID, ROW, Batch, boundary_cases, real_inputs, single, stacked
 from distcheck.verdicts.case import Case
-from distcheck.verdicts.hold import same_answers
+from distcheck.verdicts.judging import same_answers
 from distcheck.verdicts.mismatch import Wording
 
 

@@ -71,7 +71,7 @@ def _stated_integral(first: Case, second: Case) -> Estimate:
     if law.support.low < other.support.low or law.support.high > other.support.high:
         ends = np.array([other.support.low - first.discrete, other.support.high])
         within = np.diff(law.cdf(ends))[0]
-        return Estimate(math.inf, 0.0) if within < 1 - precision.gross else UNKNOWN
+        return Estimate(math.inf, 0.0) if within < 1 - precision.gross_error else UNKNOWN
     least = -math.inf if second.reference else math.log(precision.tiny)
 
     @functools.lru_cache(maxsize=1)
@@ -99,9 +99,9 @@ def _stated_bounds(first: Case, second: Case) -> Bounds:
     if not _is_settled(right):
         raise NoVerdict("inconclusive", UNSETTLED)
     # An integral of a stated density cannot tell lost digits, so only a wrong value is to be found.
-    reach = right.uncertainty + first.precision.wrong * bool(first.reference)
-    value, basis = np.array([right.value]), () if first.reference else ("kl",)
-    return Bounds(value - reach, value + reach, 1.0, "its other methods give", basis)
+    reach = right.uncertainty + first.precision.error_tolerance * bool(first.reference)
+    value, stated_by = np.array([right.value]), () if first.reference else ("kl",)
+    return Bounds(value - reach, value + reach, 1.0, "its other methods give", stated_by)
 
 
 def _judge(first: Case, second: Case) -> Iterator[Evidence]:
@@ -112,19 +112,23 @@ def _judge(first: Case, second: Case) -> Iterator[Evidence]:
     reading = Reading.of(call, first.answer(call))
     if is_exact:
         bounds = _exact_bounds(first, second, by_formula)
-    elif first is second or (not first.event and (first.reference or first.stated.fixes_the_law)):
+    elif first is second or (not first.event and (first.reference or first.stated.determines_the_law)):
         bounds = _stated_bounds(first, second)
     else:
-        bounds = Bounds(np.array([-first.precision.wrong]), np.array([math.inf]), rule="KL is never negative")
+        bounds = Bounds(
+            np.array([-first.precision.error_tolerance]),
+            np.array([math.inf]),
+            hard_limit="KL is never negative",
+        )
     between = f"from ({assignments(first.params)}) to {call.against} ({assignments(second.params)})"
     wording = Wording(" ".join(between.split()), name=lambda _: "KL")
     overflows = first.precision.largest < bounds.low[0] < math.inf
     for found in compare(first, reading, bounds, wording=wording):
         if isinstance(found, Mismatch):
             yield replace(found, region=second.within("tail" if overflows else "ordinary")).fault()
-        elif not isinstance(found, Judged) or by_formula or (first is not second and not bounds.rule):
+        elif not isinstance(found, Judged) or by_formula or (first is not second and not bounds.hard_limit):
             yield found
-        elif first.event or bounds.rule:  # That KL is not negative, or is 0 on itself, shows little.
+        elif first.event or bounds.hard_limit:  # That KL is not negative, or is 0 on itself, shows little.
             yield Unjudged("kl", "unopposed", NO_INTEGRAL)
 
 

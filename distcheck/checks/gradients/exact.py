@@ -39,7 +39,7 @@ def _differentiates(method: str, known: Callable[[Subject], bool]) -> Callable[[
 def _far_points(case: Case, method: str) -> Array:
     """Spread over the rest of the law, with the outermost, and the edges that it counts as its own."""
     rest = np.sort(np.append(case.points[0].x[NEAR:], case.points[1].x))
-    x: Array = rest[~case.precision.is_marginal(rest)]  # There any product may overflow.
+    x: Array = rest[~case.precision.is_near_float_limits(rest)]  # There any product may overflow.
     x = x[np.unique(np.linspace(0, len(x) - 1, min(FAR, len(x))).astype(int))]
     if method != "logpdf" or case.discrete:
         return np.asarray(x)
@@ -79,7 +79,7 @@ def quantiles_have_exact_gradients(case: Case) -> Iterator[Evidence]:
     precision = case.precision
     start = functools.cache(functools.partial(case.exact.quantile, upper=False))
     quantity = Quantity("ppf", lambda law, by, level: derivatives.of_quantile(law, by, level, start(level)))
-    far = precision.eps, precision.tiny**0.5, 1 - precision.imprecise / 2
+    far = precision.eps, precision.tiny**0.5, 1 - precision.sqrt_eps / 2
     yield from by_each_input(
         case, quantity, {"ordinary": precision.snapped(LEVELS), "tail": precision.snapped(far)}
     )

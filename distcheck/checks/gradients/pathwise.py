@@ -71,8 +71,8 @@ def _add_up(case: Case, wrt: str) -> Iterator[Evidence]:
         change, summed = scope["t2"] - scope["t0"], evaluate(SIMPSON, **scope)
         bend = SAFETY * abs(np.mean(summed - (scope["s0"] + scope["s2"]) / 2))
         gap, error = abs(np.mean(change - summed)), np.std(change - summed) / math.sqrt(size)
-        yield Judged("rsample", int(bend < np.mean(np.abs(change)) + case.precision.wrong))
-        if not gap > STANDARD_ERRORS * error + bend + case.precision.wrong:
+        yield Judged("rsample", int(bend < np.mean(np.abs(change)) + case.precision.error_tolerance))
+        if not gap > STANDARD_ERRORS * error + bend + case.precision.error_tolerance:
             continue
         kink = np.abs(scope["t0"] - 2 * scope["t1"] + scope["t2"])
         smooth = np.mean(kink <= np.abs(change) / 2 + np.mean(np.abs(change)) / 4) >= SMOOTH

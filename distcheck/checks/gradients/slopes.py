@@ -104,7 +104,7 @@ def _add_up(case: Case, wrt: str, share: float) -> Iterator[Evidence]:
         SAFETY * np.abs(summed - (slopes[:-1:2] + slopes[2::2]) / 2).max(axis=0)
         + np.ptp(slopes, axis=0) / SAFETY
     )
-    tolerance = bend + case.precision.wrong * (
+    tolerance = bend + case.precision.error_tolerance * (
         2 * np.abs(values).max(axis=0).clip(1) + np.abs(summed).max(axis=0)
     )
     changes = values[2::2] - values[:-1:2]

@@ -35,7 +35,7 @@ def mode_is_a_peak(case: Case) -> Iterator[Evidence]:
     logs = joint.log_density(x)
     yield Judged("mode", int(not np.isnan(logs[0])))
     best = int(np.argmax(np.nan_to_num(logs, nan=-np.inf)))
-    slack = 2 * case.subject.precision_of("mode").wrong * max(abs(logs[best]), 1)
+    slack = 2 * case.subject.precision_of("mode").error_tolerance * max(abs(logs[best]), 1)
     if logs[best] - logs[0] > slack:
         message = f"mode is {short(mode)} {case.where}, but the density is higher at {short(x[best])}."
         density = case.call(str(joint.density), case.typed(x[:0]))

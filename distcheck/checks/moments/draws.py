@@ -144,7 +144,7 @@ def _against_the_law(case: Case, sampler: Sampler) -> Iterator[Evidence]:
 def draws_have_the_right_moments(case: Case) -> Iterator[Evidence]:
     """The mean, variance and covariance of the draws match the expected values and the formulas."""
     sampler = Sampler(case)
-    if case.reference or case.stated.fixes_the_law:
+    if case.reference or case.stated.determines_the_law:
         yield from _against_the_law(case, sampler)
     elif formulas := formulas_of(
         case, [method for method in case.subject.offered(*MOMENTS) if method != "covariance"]

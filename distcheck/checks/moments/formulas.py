@@ -69,10 +69,12 @@ def _agrees(case: Case, reading: Reading, index: Index, cloud: Cloud, logs: Arra
     parts = (each[:whole].reshape(-1, BATCHES, *each.shape[1:]).swapaxes(0, 1) for each in arrays)
     error = _terms(reading, index, *parts)[1].std(ddof=1) / math.sqrt(BATCHES)
     # The textbook's E[x**2] - E[x]**2 loses digits in proportion to the squared mean.
-    floor = 1 if row.unitless else case.precision.imprecise * np.max(np.square(cloud.x.mean(axis=0)))
+    floor = 1 if row.unitless else case.precision.sqrt_eps * np.max(np.square(cloud.x.mean(axis=0)))
     size = np.average(np.abs(values), weights=cloud.weights) + floor
     gap = abs((got * abs(got) if row.root else got) - estimate)
-    return bool(gap <= STANDARD_ERRORS * error + 4 * case.subject.precision_of(row.name).wrong * size)
+    return bool(
+        gap <= STANDARD_ERRORS * error + 4 * case.subject.precision_of(row.name).error_tolerance * size
+    )
 
 
 def borne_out(
@@ -154,7 +156,7 @@ class _Provable:
     def _slack(self, size: float, errors: int) -> Callable[[float], float]:
         """For a variance that has so many errors of a formula, of a variable that is about `size` from 0."""
         return lambda variance: (
-            errors * variance * self.precision.wrong + size * size * self.precision.imprecise
+            errors * variance * self.precision.error_tolerance + size * size * self.precision.sqrt_eps
         )
 
     def _spreads(self, index: Index) -> Iterator[tuple[Moment, Reading]]:
@@ -171,7 +173,9 @@ class _Provable:
         k = float(f"{math.sqrt(ratio):.2g}")
         # Where the sum is constant, as on a simplex, its stated variance is only rounding.
         size = abs(self.centre[i]) + k * abs(self.centre[j])
-        size += math.sqrt(abs(reading.got[i, i]) * 8 * self.precision.wrong / self.precision.imprecise)
+        size += math.sqrt(
+            abs(reading.got[i, i]) * 8 * self.precision.error_tolerance / self.precision.sqrt_eps
+        )
         for sign in "+-":
             stated = f"(stated[{i}, {i}] + {k * k!r} * stated[{j}, {j}] {sign} {2 * k!r} * stated[{i}, {j}])"
             words, variable = f"variance of x[{i}] {sign} {k:g} x[{j}]", f"x[:, {i}] {sign} {k!r} * x[:, {j}]"
@@ -181,7 +185,7 @@ class _Provable:
 
     def _means(self, index: Index) -> Iterator[tuple[Moment, Reading]]:
         formula, (low, high) = self.formulas["mean"], self.ends[index]
-        mean, wrong = float(formula.got[index]), self.precision.wrong
+        mean, wrong = float(formula.got[index]), self.precision.error_tolerance
         if not math.isfinite(mean):
             return
         if 0 < (room := mean - low) < math.inf:

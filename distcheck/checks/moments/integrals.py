@@ -14,7 +14,7 @@ from distcheck.model.methods import MOMENTS, POINTWISE
 from distcheck.verdicts.against import against
 from distcheck.verdicts.arguments import arguments
 from distcheck.verdicts.case import Case
-from distcheck.verdicts.hold import settled
+from distcheck.verdicts.judging import settled
 
 INTEGRALS = (*MOMENTS, "entropy")
 NEITHER = "it gives no finite value, and the integral does not converge either"

@@ -34,7 +34,7 @@ def constructions_give_their_laws(scenario: Scenario[Construction]) -> Iterator[
     parts = f"x.reshape({', '.join(map(str, (-1, row, *case.event)))})[:, 0:{count}]"
     base = Statistic({"x": parts, "y": relation.combine}, scenario.constants)
     result = Exact.of(law_of(relation.result, scenario.params), case.precision.dtype)
-    slack = 10 * case.precision.imprecise  # The combination may magnify the rounding of its parts.
+    slack = 10 * case.precision.sqrt_eps  # The combination may magnify the rounding of its parts.
     nulls = nulls_of(result, case.rng, base, relation.combine, slack)
     for evidence in interval_test(case, sampler, nulls, max(sampler.screen, row)):
         if isinstance(evidence, Fault):

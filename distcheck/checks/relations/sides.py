@@ -69,10 +69,10 @@ def _read(case: Case, quantity: str, method: str, x: Array) -> Term:
     got = evaluate(form.format("got"), got=reading.got)
     if method in DENSITIES and not METHODS[method].log:  # The density may have underflowed.
         got = np.where(exact < np.log(precision.tiny) / 2, exact, got)
-    off = ~(error(got, exact, precision, 1.0) <= precision.wrong) & ~np.isnan(exact)
+    off = ~(error(got, exact, precision, 1.0) <= precision.error_tolerance) & ~np.isnan(exact)
     for i in np.flatnonzero(off):
         excuse = case.exact.excuse(quantity, x[i].tolist())
-        off[i] = not error(got[i], exact[i], precision, 1.0, excuse) <= precision.wrong
+        off[i] = not error(got[i], exact[i], precision, 1.0, excuse) <= precision.error_tolerance
     return Term(got, exact, off, case, reading.call, form)
 
 

@@ -19,7 +19,7 @@ from distcheck.model.source import evaluate
 from distcheck.model.words import apart, assignments, short
 from distcheck.results import Plot
 from distcheck.verdicts.case import Case, Scenario
-from distcheck.verdicts.hold import hold
+from distcheck.verdicts.judging import judge_by_law
 
 BULK = Spacing(cells=10, halving=0, ratio=2.3, deepest=7)
 DISTANCES = {
@@ -47,15 +47,15 @@ def _agree(
     implied = sign * right.got + shift
     # The exact sides differ by what rounding the parameters and the points did.
     rounding = np.nan_to_num(np.abs(left.exact - (sign * right.exact + shift)))
-    sound = rounding < 100 * precision.wrong
+    sound = rounding < 100 * precision.error_tolerance
     if not sound.any():
         raise NoVerdict("inconclusive", "the relation does not hold in the reference there")
     yield from judged_terms([left, right], int(sound.sum()))
     errors = np.nan_to_num(error(left.got, implied, precision, 1.0, rounding), nan=1)
     errors[~(sound & (left.off | right.off))] = 0
-    if errors.max() > 2 * precision.wrong:
+    if errors.max() > 2 * precision.error_tolerance:
         i = int(np.argmax(errors))
-        reach = rounding[i] + precision.wrong * max(1, abs(np.nan_to_num(left.exact[i], neginf=0)))
+        reach = rounding[i] + precision.error_tolerance * max(1, abs(np.nan_to_num(left.exact[i], neginf=0)))
         measure = f"{{left}}[{i}] - {sign} * {{right}}[{i}]"
         claim = claim_of({"left": left, "right": right}, measure, shift[i] - reach, shift[i] + reach)
         seen, other = apart(left.got[i], implied[i])
@@ -117,7 +117,7 @@ def limits_stay_within_their_bounds(scenario: Scenario[Limit]) -> Iterator[Evide
         distance = evaluate(measure.format(near="near", far="far"), **{k: t.got for k, t in terms.items()})
         steps.append((n, distance, bound := relation.bound(**params)))
         yield from judged_terms(terms.values())
-        most = bound + 2 * subject.precision.wrong  # Some bounds are tight, so rounding needs room.
+        most = bound + 2 * subject.precision.error_tolerance  # Some bounds are tight, so rounding needs room.
         wrong = next((side for side in terms.values() if side.off.any()), None)
         if wrong and not distance <= most:
             message = (
@@ -144,4 +144,4 @@ def limits_stay_within_their_bounds(scenario: Scenario[Limit]) -> Iterator[Evide
 def quantiles_of_uniforms_follow_the_law(case: Case) -> Iterator[Evidence]:
     """The quantiles of evenly spread uniforms follow the family."""
     q = case.precision.snapped((np.arange(UNIFORMS) + 0.4) / UNIFORMS)
-    yield from hold(case, "ppf", case.exact, [Points(q, "ordinary", np.zeros(UNIFORMS))])
+    yield from judge_by_law(case, "ppf", case.exact, [Points(q, "ordinary", np.zeros(UNIFORMS))])

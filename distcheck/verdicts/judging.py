@@ -20,7 +20,7 @@ from distcheck.verdicts.mismatch import USUAL, Comparison, Mismatch, Wording
 from distcheck.verdicts.values import compare
 
 
-def hold(
+def judge_by_law(
     case: Case, method: str, law: Law, groups: Sequence[Points | None] | None = None
 ) -> Iterator[Evidence]:
     """The evidence on a method at some groups of points, or else at its usual ones."""
@@ -70,7 +70,7 @@ def same_answers(
     """
     row, expected = METHODS[reading.call.method], np.ravel(alone).astype(float)
     if floor is None and row.located:  # These pass through 0.
-        floor = float(np.abs(expected[np.isfinite(expected)]).max(initial=0)) * case.precision.imprecise**0.5
+        floor = float(np.abs(expected[np.isfinite(expected)]).max(initial=0)) * case.precision.sqrt_eps**0.5
     elif floor is None:
         floor = float(row.log or row.unitless or row.role == "tail")
 
