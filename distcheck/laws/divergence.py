@@ -15,14 +15,18 @@ from distcheck.laws.quadrature import UNKNOWN, Estimate, Mesh
 from distcheck.model.precision import Precision
 
 MOST_TERMS = 1024
+"""A sum over a discrete law takes about this many counts around its centre."""
 
 
 class AtLeast(Estimate):
-    """The true value may be any amount larger."""
+    """An estimate that is only a lower bound: the true value may be any amount larger."""
 
 
 def mesh_of(law: Reference, near: Exact, cuts: Sequence[float], precision: Precision) -> Mesh | None:
-    """For a law that differs from `near` by rounding at most. None if the mesh misses some of its mass."""
+    """A mesh of the exact density of `law`, or None if the mesh misses some of its mass.
+
+    `near` differs from `law` by rounding at most, and says where to cut. `cuts` are further places to cut.
+    """
     support = Support(*law.support, discrete=law.family.discrete)
     if support.discrete:
         start = max(support.low, math.floor(near.bulk.centre) - MOST_TERMS // 2)
@@ -34,7 +38,7 @@ def mesh_of(law: Reference, near: Exact, cuts: Sequence[float], precision: Preci
 
 
 def expected_log_ratio(p: Reference, q: Reference, near_p: Exact, near_q: Exact) -> Estimate:
-    """KL from p to q. The other two are the same laws up to rounding, and say where the mass lies."""
+    """KL(p || q). `near_p` and `near_q` are the same laws up to rounding, and say where the mass lies."""
     if p.support[0] < q.support[0] or p.support[1] > q.support[1]:
         return Estimate(math.inf, 0.0)
     # A density's kink is at its mode, and a cell's error estimate holds only where the integrand is smooth.

@@ -1,9 +1,14 @@
-"""The reference at one set of inputs, with where its mass lies and what rounding excuses."""
+"""The exact law of a catalog family at one set of inputs, as bounds that an implementation must meet.
+
+The `Reference` works out true values in ball arithmetic. `Exact` adds the points at which to compare, and the
+error that is excused because a target rounds its inputs. "Inputs" are the arguments that a library takes, and
+a `Conversion` maps them to the parameters of the catalog.
+"""
 
 import functools
 import math
 import random
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property, partial
 from typing import Any
@@ -15,8 +20,10 @@ from distcheck.catalog.family import Family, Undefined, Univariate
 from distcheck.catalog.reference import Reference
 from distcheck.domains import Params, Support
 from distcheck.laws.bulk import Bulk
+from distcheck.laws.conventions import density_on_edge, is_also_a_mode
 from distcheck.laws.grid import FOR_VALUES, Spacing, for_draws, grid
-from distcheck.laws.law import Bounds, Divergent, Points, WholeLaw, as_probabilities, split_by_depth
+from distcheck.laws.law import Bounds, Divergent, Points, WholeLaw, as_probabilities, floor_of, split_by_depth
+from distcheck.laws.rounding import around, nudged
 from distcheck.model.implementation import Conversion
 from distcheck.model.ledger import NoVerdict
 from distcheck.model.methods import DENSITIES, METHODS, Method
@@ -28,7 +35,9 @@ from distcheck.search.space import Space
 from distcheck.table.conversion import to_exact, to_params
 
 STEPS = ((-0.7, 0.7), (-3, -0.7), (0.7, 3.5))
-"""The few points of a brief look lie at random within these widths of the centre."""
+"""Most cases are brief, with one random point in each of these ranges, in widths from the centre."""
+VECTOR_TAIL_DEPTH = 20.0
+"""A vector has no tail probability, so its far points are all given this depth."""
 INPUTS_KEPT = 2500
 """Implementations of one family are tried at the same parameters, so they share the reference's values."""
 
@@ -45,28 +54,18 @@ class _Key:
 
 
 @functools.lru_cache(maxsize=INPUTS_KEPT)
-def _shared(key: _Key) -> "Exact":
+def _cached(key: _Key) -> "Exact":
     return Exact(key.family, key.inputs, key.conversion, key.dtype)
 
 
-def _nudged(value: Any, precision: Precision) -> Iterator[list[Any]]:
-    """For each entry of a number, vector or symmetric matrix: the value with that entry moved each way."""
-    array = np.array(value, dtype=float)
-    for index in np.ndindex(array.shape):
-        if math.isfinite(array[index]) and array[index] and list(index) == sorted(index):
-            versions, step = [], INPUT_ULPS * precision.ulp(array[index])
-            for sign in (-1, 1):
-                moved = array.copy()
-                moved[index] = moved[index[::-1]] = array[index] + sign * step
-                versions += [moved.tolist()] if abs(moved[index]) <= precision.largest else []
-            yield versions
-
-
-def _around(value: float, reach: float) -> tuple[float, float]:
-    return (-math.inf, math.inf) if math.isinf(reach) else (value - reach, value + reach)
+def _arguments(order: int) -> list[int]:
+    """A raw moment takes its order. Any other statistic has order 0 here, and takes nothing."""
+    return [order] if order else []
 
 
 class Exact(WholeLaw):
+    """A family at one set of inputs. `given` and `of` share one object among all who ask for the same."""
+
     def __init__(self, family: type[Family], inputs: Params, conversion: Conversion, dtype: str) -> None:
         self.family, self.inputs, self.conversion = family, inputs, conversion
         self.precision, self.univariate = Precision.of(dtype), issubclass(family, Univariate)
@@ -80,7 +79,7 @@ class Exact(WholeLaw):
     @staticmethod
     def given(family: type[Family], inputs: Params, conversion: Conversion, dtype: str) -> "Exact":
         """The law that a library should have at these inputs of its own."""
-        return _shared(
+        return _cached(
             _Key(family, dtype, repr((inputs, conversion.inputs, conversion.params)), inputs, conversion)
         )
 
@@ -114,11 +113,11 @@ class Exact(WholeLaw):
         except Undefined:
             centre = width = math.nan
         support, largest = self.support, self.precision.largest
-        centre = min(max(0.0 if math.isnan(centre) else centre, support.low, -largest), support.high, largest)
+        centre = 0.0 if math.isnan(centre) else centre
+        width = 1.0 if math.isnan(width) else width
+        centre = min(max(centre, support.low, -largest), support.high, largest)
         least = 1.0 if support.discrete else self.precision.tiny
-        width = min(
-            max(1.0 if math.isnan(width) else width, least, float(self.precision.ulp(centre))), largest
-        )
+        width = min(max(width, least, float(self.precision.ulp(centre))), largest)
         return Bulk(support, centre, width, self.precision)
 
     @cached_property
@@ -129,17 +128,22 @@ class Exact(WholeLaw):
 
     def grid(self, spacing: Spacing) -> Array:
         if spacing not in self._grids:
-            self._grids[spacing] = grid(self.bulk, lambda x: self.reference.tails(x)[2:].tolist(), spacing)
+            self._grids[spacing] = grid(self.bulk, lambda x: self._log_tails(x).tolist(), spacing)
         return self._grids[spacing]
 
+    def _log_tails(self, x: Array | list[float]) -> Array:
+        """logcdf and logsf, as two rows."""
+        return self.reference.tails(x)[2:]
+
     def points(self, seed: int) -> tuple[Points, Points]:
-        """Those in the body and those in the tails. Only those of vectors depend on the seed."""
+        """The points in the body and the points in the tails. The seed matters only for vectors."""
         if self.univariate:
             return self._points_on_the_line
         spec = self.reference.spec()
         groups = [self.precision.snapped(rows) for rows in spec.points(np.random.default_rng(seed))]
         body, far = (rows[spec.contains(rows, 0)] if len(rows) else rows for rows in groups)
-        return Points(body, "ordinary", np.zeros(len(body))), Points(far, "tail", np.full(len(far), 20.0))
+        far_depth = np.full(len(far), VECTOR_TAIL_DEPTH)
+        return Points(body, "ordinary", np.zeros(len(body))), Points(far, "tail", far_depth)
 
     @cached_property
     def _points_on_the_line(self) -> tuple[Points, Points]:
@@ -157,14 +161,14 @@ class Exact(WholeLaw):
 
     @cached_property
     def few_points(self) -> tuple[Points, Points]:
-        """For a brief look: those of `points` that take no search to find."""
+        """For a brief case: the few of `points` that take no search to find, and none in the tails."""
         body = self.sorted_by_depth(self._near_the_centre)[0]
         if not len(body.x):
             body = self.sorted_by_depth(self.grid(FOR_VALUES))[0]
         return body, Points(np.zeros(0), "tail", np.zeros(0))
 
     def sorted_by_depth(self, x: Array) -> tuple[Points, Points]:
-        depth = -self.reference.tails(x)[2:].min(axis=0)
+        depth = -self._log_tails(x).min(axis=0)
         if self.support.discrete and len(x) and x[-1] == self.support.high:
             depth[-1] = -self.log_density(x[-1:])[0]  # The greatest count has no tail above it.
         return split_by_depth(x, depth, self.bulk)
@@ -174,7 +178,7 @@ class Exact(WholeLaw):
         return Bounds(
             exact,
             exact,
-            float(row.log),
+            floor=floor_of(row),
             second_look=partial(self._with_rounding, method, x, exact),
             relative=row.log and row.role == "tail",
             resolved=self.is_resolved,
@@ -183,13 +187,14 @@ class Exact(WholeLaw):
     def _with_rounding(
         self, method: str, x: Array, exact: Array, index: int, got: float
     ) -> tuple[float, float] | None:
+        """Bounds on the value at one point, widened by what rounding the inputs and the point excuses."""
         point, value = x[index].tolist(), float(exact[index])
         if method in DENSITIES and self._is_edge(point):
-            value = self._on_edge(method, point, got, value)
+            value = density_on_edge(self.reference, self.precision, method, point, got=got, exact=value)
             # On an exact edge, moving a shape off 1 takes the limit to 0 or infinity, which excuses anything.
             if point == 0 or not self.conversion.params:
                 return value, value
-        return _around(value, 0.0 if math.isnan(got) else self.excuse(method, point))
+        return around(value, 0.0 if math.isnan(got) else self.excuse(method, point))
 
     def _is_edge(self, x: Any) -> bool:
         """Whether a point is on an edge of a continuous law of numbers."""
@@ -197,21 +202,9 @@ class Exact(WholeLaw):
             return False
         return x in (self.precision.snap(self.support.low), self.precision.snap(self.support.high))
 
-    def _on_edge(self, method: str, x: float, got: float, exact: float) -> float:
-        """What to hold a density to on an edge, where it may be its limit or 0."""
-        nothing = -math.inf if METHODS[method].log else 0.0
-        if got == nothing:
-            return nothing
-        if exact != nothing or x == 0:
-            return exact
-        # An edge that is a sum of inputs lies between floats, and this point may be just outside it.
-        reach = INPUT_ULPS * self.precision.ulp(x)
-        inner = float(self.reference.at(method, [x - reach, x + reach]).max())
-        return got if nothing < got <= inner else inner if math.isfinite(got) else exact
-
     def value_of(self, method: str, order: int = 0) -> Array | None:
         """A statistic or a raw moment, or None where the catalog has none. Raises `Undefined`."""
-        return self.reference.statistic(method, *[order] * bool(order))
+        return self.reference.statistic(method, *_arguments(order))
 
     def statistic(self, method: str, order: int = 0) -> Bounds | Divergent:
         if (method, order) not in self._statistics:
@@ -233,7 +226,7 @@ class Exact(WholeLaw):
         return Bounds(
             flat,
             flat,
-            self._floor(row, exact, order),
+            floor=self._floor(row, exact, order),
             second_look=partial(self._statistic_with_rounding, method, order, flat),
             # The entropy of counts is a sum of positive terms, so it can keep its digits near 0.
             relative=method == "entropy" and self.family.discrete and bool(exact),
@@ -241,42 +234,31 @@ class Exact(WholeLaw):
 
     def _is_truly_infinite(self, method: str, order: int) -> bool:
         """False for a finite value that only overflows the floats."""
-        return bool(getattr(self.reference.spec(), method)(*[order] * bool(order)).is_exact())
+        return bool(getattr(self.reference.spec(), method)(*_arguments(order)).is_exact())
 
     def _floor(self, row: Method, exact: Array, order: int) -> Any:
+        """What an error of a statistic is measured against where the statistic itself is near 0."""
         if row.unitless:
             return 1.0
-        if row.event_axes == 2:
+        if row.event_axes == 2:  # A covariance of 0 goes by the product of the two standard deviations.
             return np.where(exact == 0, np.sqrt(np.outer(np.diag(exact), np.diag(exact))), 0).ravel()
         if self.univariate and (row.located or order % 2) and self.support.low < 0 < self.support.high:
             return float(np.float64(self.bulk.width) ** max(order, 1))  # Such a value passes through 0.
-        return (
-            0.0
-            if np.count_nonzero(exact) == exact.size
-            else (exact.ravel() == 0) * float(self.family.discrete)
-        )
+        if np.count_nonzero(exact) == exact.size:
+            return 0.0
+        floor_at_zero = 1.0 if self.family.discrete else 0.0
+        return np.where(exact.ravel() == 0, floor_at_zero, 0.0)
 
     def _statistic_with_rounding(
         self, method: str, order: int, exact: Array, index: int, got: float
     ) -> tuple[float, float] | None:
-        if method == "mode" and self.univariate and self._is_a_mode(got, float(exact[0])):
+        """Bounds on one entry, widened by what rounding the inputs excuses. None accepts another mode."""
+        if method == "mode" and self.univariate and is_also_a_mode(self, got=got, exact=float(exact[0])):
             return None
         if (method, order) not in self._swings:
-            self._swings[method, order] = self.swing(
-                lambda moved: moved.statistic(method, *[order] * bool(order))
-            )
-        return _around(
-            float(exact[index]), 0.0 if math.isnan(got) else self._swings[method, order].flat[index]
-        )
-
-    def _is_a_mode(self, got: float, exact: float) -> bool:
-        if not self.family.discrete:  # Many texts define no mode where the density peaks on an edge.
-            return math.isnan(got) and exact in (self.support.low, self.support.high)
-        if not math.isfinite(got):
-            return False
-        # Two counts can be equally likely, and rounding may favour either.
-        at_got, at_exact = self.log_density(np.array([got, exact]))
-        return bool(at_got > at_exact - self.precision.sqrt_eps)
+            self._swings[method, order] = self.swing(lambda law: law.statistic(method, *_arguments(order)))
+        reach = 0.0 if math.isnan(got) else self._swings[method, order].flat[index]
+        return around(float(exact[index]), reach)
 
     def log_density(self, x: Array) -> Array:
         return self.reference.at("logpdf", x)
@@ -286,7 +268,7 @@ class Exact(WholeLaw):
 
     def cuts(self, count: int) -> Array:
         cuts = self.grid(for_draws(count))
-        if self.support.discrete and len(cuts):  # cells of one count, which show gaps and parity
+        if self.support.discrete and len(cuts):  # Cells of one count show gaps and parity.
             return np.union1d(cuts, cuts[len(cuts) // 2] + np.arange(1, 3))
         return cuts
 
@@ -302,7 +284,7 @@ class Exact(WholeLaw):
             whole, axis = self.space.is_whole(name), self.space.axes.get(name)
             if (whole and abs(value) < 1 / self.precision.eps) or (axis and value in axis.boundary):
                 continue
-            for versions in _nudged(value, self.precision):
+            for versions in nudged(value, self.precision):
                 moved = (self._with(name, round(version) if whole else version) for version in versions)
                 groups.append([exact.reference for exact in moved if exact.valid])
         return groups
@@ -325,13 +307,13 @@ class Exact(WholeLaw):
 
     def excuse(self, method: str, x: Any) -> float:
         """How far rounding the parameters and the point can move a pointwise method at one point."""
-        if method == "pdf":  # a peak may lie between two points at which the density underflows
+        if method == "pdf":  # A peak may lie between two points at which the density underflows.
             log, spread = self.reference.at("logpdf", [x])[0], self.excuse("logpdf", x)
             return float(np.nan_to_num(np.exp(log + spread) * -np.expm1(-spread), nan=np.inf))
-        moves = list(_nudged(x, self.precision))
+        moves = list(nudged(x, self.precision))
         if self.family.discrete:
-            moves = moves if np.max(np.abs(x)) > 1 / self.precision.eps else []
-            moves = [np.round(versions).tolist() for versions in moves]
+            is_rounded = np.max(np.abs(x)) > 1 / self.precision.eps  # The dtype holds smaller counts exactly.
+            moves = [np.round(versions).tolist() for versions in moves] if is_rounded else []
         exact = self.reference.at(method, [x])
         moved = [[self.reference.at(method, [version]) for version in versions] for versions in moves]
         return float((self.swing(lambda r: r.at(method, [x])) + swing(exact, moved, self.precision))[0])

@@ -1,4 +1,8 @@
-"""The one interface of every law: bounds on the value that a method should have."""
+"""The one interface of every law: bounds on the value that a method should have.
+
+A law is whatever can say what a method should return: the exact reference, or the implementation's other
+methods. Checks compare what it returned with the law's `Bounds`. A "tail" is a cdf, an sf or the log of one.
+"""
 
 import math
 import struct
@@ -13,7 +17,7 @@ from distcheck.domains import Support
 from distcheck.laws.bulk import Bulk
 from distcheck.model.calls import Call
 from distcheck.model.ledger import NoVerdict
-from distcheck.model.methods import tail_method
+from distcheck.model.methods import Method, tail_method
 from distcheck.model.numbers import VACUOUS
 from distcheck.model.precision import DRAW_ULPS, Array, Precision
 from distcheck.results import Region
@@ -31,13 +35,13 @@ class Points:
     x: Array
     region: Region
     depth: Array
-    """Minus the log of the tail probability at each."""
+    """Minus the log of the tail probability at each point."""
     refusable: bool = False
     """Whether a method may raise there."""
 
 
 def split_by_depth(x: Array, depth: Array, bulk: Bulk) -> tuple[Points, Points]:
-    """Points of the support as those in the body and those in the tails, each from the centre out."""
+    """Split points of the support into those in the body and those in the tails, each from the centre out."""
     precision, order = bulk.precision, np.argsort(depth, kind="stable")
     x, depth = x[order], depth[order]
     body = (depth < -math.log(precision.sqrt_eps)) & ~precision.cannot_be_squared(x)
@@ -57,6 +61,7 @@ class Derivation:
     """How far the true value may lie from that of the expression."""
     constants: Mapping[str, Any] = field(default_factory=dict)
     steps: Mapping[str, str] = field(default_factory=dict)
+    """Source for named values that are worked out, in order, before the expression."""
     plain: bool = False
     """Whether it gives the probability or the density itself, even for a method that gives the log."""
 
@@ -79,9 +84,9 @@ class Bounds:
     They allow for rounding the inputs, or come from a harder search. None accepts the value as right.
     """
     derivation: Callable[[int, float], Derivation] | None = None
-    """For a reproducer, given the index of a value and the absolute error that the derivation may add."""
+    """How a reproducer gets a value, given its index and the absolute error that the derivation may add."""
     hard_limit: str = ""
-    """Set for hard limits, such as that a spread is never negative, which get no tolerance."""
+    """The words for a limit that gets no tolerance, such as that a spread is never negative."""
     relative: bool = False
     """Whether a value that is off only relative to its own size, and not to the floor, has lost digits."""
     cancellation: float = 0.0
@@ -102,7 +107,13 @@ class Bounds:
         return np.asarray((self.low == self.high) | (self.high - self.low <= 2 * VACUOUS * size))
 
 
+def floor_of(method: Method) -> float:
+    """The `Bounds.floor` of a density or a tail. A log passes through 0, so its floor is 1."""
+    return 1.0 if method.log else 0.0
+
+
 def _middle(low: Array, high: Array) -> Array:
+    """Halfway between two bounds, or the finite one if the other is infinite."""
     return np.where(np.isinf(low), high, np.where(np.isinf(high), low, low / 2 + high / 2))
 
 
@@ -118,7 +129,7 @@ class Divergent:
 
 
 class Law(ABC):
-    """Whatever a law cannot tell at all raises NoVerdict."""
+    """A source of expected values. Where it can tell nothing at all about a method, it raises NoVerdict."""
 
     precision: Precision
 
@@ -155,7 +166,7 @@ class WholeLaw(Law):
 
     @abstractmethod
     def sorted_by_depth(self, x: Array) -> tuple[Points, Points]:
-        """Some points of the support, as those in the body and those in the tails."""
+        """Split points of the support into those in the body and those in the tails."""
 
     @abstractmethod
     def log_density(self, x: Array) -> Array: ...
@@ -165,7 +176,7 @@ class WholeLaw(Law):
 
     @abstractmethod
     def cuts(self, count: int) -> Array:
-        """Where to cut the line for this many draws."""
+        """The edges of the cells in which this many draws are counted."""
 
     @abstractmethod
     def draw_bounds(self, x: Array, sensitivity: float = 0.0) -> tuple[Array, Array]:
@@ -176,6 +187,7 @@ class WholeLaw(Law):
 
     @property
     def is_resolved(self) -> bool:
+        """False if the whole law lies within a few ulps, so that floats cannot show its shape."""
         return True
 
     def draw_reach(self, x: Array, sensitivity: float = 0.0) -> Array:
@@ -189,7 +201,8 @@ class WholeLaw(Law):
         The search starts from `near`, and is quick if that is close.
         """
         if level in (0, 1):
-            return self.support.high if bool(level) != upper else self.support.low
+            level_at_top = 0 if upper else 1
+            return self.support.high if level == level_at_top else self.support.low
 
         def is_reached(ordinal: int) -> bool:
             x = _float_at(ordinal)
@@ -211,6 +224,7 @@ def _float_at(ordinal: int) -> float:
 
 
 def _ordinal_of(x: float) -> int:
+    """The place of x among all floats, counted from 0, so that a bisection ends within 64 steps."""
     return int(struct.unpack("q", struct.pack("d", abs(x)))[0]) * (-1 if x < 0 else 1)
 
 
@@ -225,5 +239,5 @@ def _bracket(is_reached: Callable[[int], bool], start: int) -> tuple[int, int]:
 
 
 def as_probabilities(low: Array, high: Array) -> tuple[Array, Array]:
-    """Bounds on a probability, which say nothing where they are NaN."""
+    """Clip bounds on a probability to [0, 1]. A bound that is NaN becomes the widest one."""
     return np.clip(np.nan_to_num(low, nan=0), 0, 1), np.clip(np.nan_to_num(high, nan=1), 0, 1)

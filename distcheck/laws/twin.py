@@ -17,6 +17,8 @@ from distcheck.table.pace import PATIENT_LIMIT
 
 
 class Twin(Law):
+    """Expected values from the same calls run in float64."""
+
     def __init__(self, instance: Instance) -> None:
         self.instance, self.precision = instance, instance.precision
 
@@ -27,7 +29,7 @@ class Twin(Law):
         return self._bounds(self.instance.call(method))
 
     def _in_double(self, call: Call) -> Array:
-        """NaN if it does not run there, which it never promised."""
+        """The answer in float64, or NaN if the code fails in that type, which it need not support."""
         try:
             answer = self.instance.subject.target.call(replace(call, double=True), PATIENT_LIMIT)
             return np.reshape(answer, call.count).astype(float)
@@ -41,7 +43,8 @@ class Twin(Law):
             raise NoVerdict("unopposed", "it gives no value in float64")
 
         @functools.cache
-        def swings() -> Array:
+        def rounding_effects() -> Array:
+            """How far rounding the real inputs and the points to the audited dtype can move each value."""
             step, space = 1 + INPUT_ULPS * self.precision.eps, self.instance.subject.space
             reals = [name for name in call.inputs if not space.is_whole(name)]
             moved = [replace(call, inputs=call.inputs | {name: call.inputs[name] * step}) for name in reals]
@@ -51,8 +54,14 @@ class Twin(Law):
             return np.asarray(np.nan_to_num(sum(changes, np.zeros(call.count)), nan=math.inf))
 
         def second_look(index: int, got: float) -> tuple[float, float]:
-            return right[index] - swings()[index], right[index] + swings()[index]
+            return right[index] - rounding_effects()[index], right[index] + rounding_effects()[index]
 
-        # A value of the variable passes through 0, so its error is measured against the law's width.
-        floor = self.instance.width if row.located else float(row.log or row.unitless)
-        return Bounds(right, right, floor, "in float64 it is", second_look=second_look, must_answer=False)
+        if row.located:  # A value of the variable passes through 0, so the law's width measures its error.
+            floor = self.instance.width
+        elif row.log or row.unitless:
+            floor = 1.0
+        else:
+            floor = 0.0
+        return Bounds(
+            right, right, floor=floor, source="in float64 it is", second_look=second_look, must_answer=False
+        )

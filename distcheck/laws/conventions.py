@@ -1,0 +1,41 @@
+"""Two values for which more than one answer is right: a density on an edge of the support, and a mode.
+
+`Exact` asks these functions before it holds such a value to the reference's own answer.
+"""
+
+import math
+
+import numpy as np
+
+from distcheck.catalog.reference import Reference
+from distcheck.laws.law import WholeLaw
+from distcheck.model.methods import METHODS
+from distcheck.model.precision import INPUT_ULPS, Precision
+
+
+def density_on_edge(
+    reference: Reference, precision: Precision, method: str, x: float, *, got: float, exact: float
+) -> float:
+    """The value to expect of a density on an edge, where it may be either its limit from inside or 0."""
+    zero = -math.inf if METHODS[method].log else 0.0
+    if got == zero:
+        return zero
+    if exact != zero or x == 0:
+        return exact
+    # An edge that is a sum of inputs lies between floats, and this point may be just outside it.
+    reach = INPUT_ULPS * precision.ulp(x)
+    inside = float(reference.at(method, [x - reach, x + reach]).max())
+    if zero < got <= inside:
+        return got
+    return inside if math.isfinite(got) else exact
+
+
+def is_also_a_mode(law: WholeLaw, *, got: float, exact: float) -> bool:
+    """Whether `got` is acceptable as the mode of a univariate law, although the reference gives `exact`."""
+    if not law.support.discrete:  # Many texts define no mode where the density peaks on an edge.
+        return math.isnan(got) and exact in (law.support.low, law.support.high)
+    if not math.isfinite(got):
+        return False
+    # Two counts can be equally likely, and rounding may favour either.
+    at_got, at_exact = law.log_density(np.array([got, exact]))
+    return bool(at_got > at_exact - law.precision.sqrt_eps)
