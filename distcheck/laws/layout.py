@@ -1,4 +1,9 @@
-"""Where the mass lies, according to an implementation's own methods. Stated laws are tabulated there."""
+"""Finds where the mass of a univariate implementation lies, by asking its own methods.
+
+A method "states the law" if it determines the distribution: a density, a tail (cdf, sf or their logs) or a
+quantile function. The laws that are built on such methods, in the `by_*.py` modules, share one `Layout`. It
+makes their calls, and gives them the centre and width of the law (`bulk`) and points across it (`grid`).
+"""
 
 import math
 from functools import cached_property
@@ -7,7 +12,7 @@ import numpy as np
 
 from distcheck.laws.bulk import Bulk
 from distcheck.laws.exact import Exact
-from distcheck.laws.grid import FOR_VALUES, Spacing, grid
+from distcheck.laws.grid import DEPTH_RATIO, FOR_VALUES, Spacing, grid
 from distcheck.laws.law import FARTHEST_COUNT
 from distcheck.model.ledger import NoVerdict
 from distcheck.model.methods import DENSITIES, METHODS, POINTWISE, QUANTILES, TAILS
@@ -18,20 +23,31 @@ from distcheck.table.sampler import Sampler
 from distcheck.table.shared import shared
 
 PILOT = 2**12
-"""Draws that show where to look for mass, and whose side they take when two methods disagree."""
+"""How many pilot draws are taken. They show where to look for mass, and vote when two methods disagree."""
 FIRST_PILOT = 2**10
-"""Fewer are enough to show where the bulk lies."""
+"""Fewer draws are enough to show where the bulk lies."""
+DRAWS_IN_GRID = 128
+"""With no tail method to place points by, the grid takes this many of the pilot draws."""
 LEVELS = np.array([1e-7, 1e-5, 1e-3, 0.01, *np.arange(1, 20) / 20, 0.99, 0.999, 1 - 1e-5, 1 - 1e-7])
+"""The probabilities at which rough quantiles are taken."""
 SLOW_POINT = 0.01
 """Seconds for one value, above which a method gets the coarser grid."""
-ZOOMS = 8
+ZOOMS, POINTS_PER_ZOOM = 8, 12
+"""How often a scan closes in on the highest density that it has seen, and with how many points."""
+FAR_WIDTHS = np.concatenate([4 * 1.5 ** np.arange(14), 10.0 ** np.arange(4, 13, 2)])
+"""Far points lie these many widths from the centre: closely from 4 to about 800, then thinly up to 1e12."""
+NEAR_AN_END = 0.01 ** np.array([2, 3, 4, 5, 6, 7, 11, 16])
+"""Other far points lie these shares of the way from an end of the support to the centre: 1e-4 to 1e-32."""
 
 
 class Layout:
-    """For a univariate instance. A reference, where there is one, only says where to cut.
+    """Where one implementation has its mass at one set of parameters.
 
-    Methods are called far from the bulk here, so a refusal reads as NaN. Checks report refusals at points
-    whose region they know.
+    `exact` is the reference, if the family has one. It only says where to put points, and supplies no values.
+    `density`, `tail` and `quantile` each name the first method of that kind that states the law, or are None.
+
+    Methods are called far from the bulk here, so an exception reads as NaN. Checks report exceptions at
+    points whose region they know.
     """
 
     def __init__(self, instance: Instance, exact: Exact | None) -> None:
@@ -56,9 +72,11 @@ class Layout:
     def _can_state(self, method: str) -> bool:
         """False for a method that is approximate or only a stub, or that a limit leaves out here."""
         instance, implementation = self.instance, self.instance.subject.implementation
-        # What a tail or a quantile is off by has no bound in a moment, or far out.
-        rounded = method in QUANTILES and implementation.quantiles != "up"
-        if rounded or (method in implementation.accuracy and method not in DENSITIES):
+        rounds_otherwise = method in QUANTILES and implementation.quantiles != "up"
+        # A density's stated error carries over to its integrals. That of a tail or a quantile gives no
+        # bound on the error of a moment, or of a probability far out.
+        is_approximate = method in implementation.accuracy and method not in DENSITIES
+        if rounds_otherwise or is_approximate:
             return False
         try:
             instance.require(method)
@@ -77,7 +95,11 @@ class Layout:
         return bool(why and why.reason == "absent")
 
     def values(self, method: str | None, x: Array, region: Region = "ordinary", thin: bool = False) -> Array:
-        """A method may sum up to a count, so one that hangs at a far count is at fault only in the tail."""
+        """A method at some points, or with `thin` at fewer of them if it is slow.
+
+        A discrete method may add up one term for each count up to x, and so hang at a huge count. Such counts
+        are asked for in a call of their own, whose failure counts only as a fault in the tail.
+        """
         assert method
         if not self.support.discrete or method in QUANTILES or region == "tail":
             return self._values(method, x, region, thin)
@@ -111,7 +133,8 @@ class Layout:
         inside = (x >= self.support.low) & (x < self.support.high)
         if inside.all():
             return self.values(method, x, region, thin)
-        values = np.where(np.isnan(x), math.nan, (x >= self.support.high) != row.upper)
+        is_certain = (x >= self.support.high) != row.upper  # A cdf is 1 above the support, an sf below it.
+        values = np.where(np.isnan(x), math.nan, is_certain)
         values = np.log(values) if row.log else values
         values[inside] = self.values(method, x[inside], region, thin)
         return values
@@ -127,18 +150,19 @@ class Layout:
         return self.tails(x)[0]
 
     def quantiles(self, below: Array) -> Array:
+        """The points that have these probabilities below them, as the first quantile method states them."""
         levels = 1 - below if METHODS[str(self.quantile)].upper else below
         return self.values(self.quantile, self.precision.snapped(levels))
 
     def numbers(self) -> Array:
-        """The parameters, and the numbers in the implementation's code and in its object."""
+        """The parameters and the numbers in the implementation's code and object, each with both signs."""
         instance = self.instance
         found = instance.subject.target.numbers(instance.subject.implementation.name, instance.params)
         numbers = np.append(self.parameters, found)
         return np.unique(np.concatenate([numbers, -numbers]))
 
     def pilot(self, count: int = PILOT) -> Array:
-        """Sorted draws, which no statistical verdict uses."""
+        """Sorted draws, which no statistical verdict uses. Empty if the sampler is absent or fails."""
         if "sample" not in self.instance.subject.methods:
             return np.zeros(0)
         try:
@@ -170,7 +194,8 @@ class Layout:
         """The points, with any that is an atom moved to where the density is that of the continuous part."""
         if not len(self.atoms):
             return x
-        step = np.where(x < self.support.high, 1, -1) * INPUT_ULPS * self.precision.ulp(np.where(x, x, 1))
+        inward = np.where(x < self.support.high, 1, -1)
+        step = inward * INPUT_ULPS * self.precision.ulp(np.where(x, x, 1))
         return np.where(np.isin(x, self.atoms), self.precision.snapped(x + step), x)
 
     def _continuous_tails(self, x: Array) -> tuple[Array, Array]:
@@ -184,14 +209,16 @@ class Layout:
 
     @shared
     def _jumps(self) -> Array:
+        """The probability of each atom, as the jump of the cdf across it."""
         step = INPUT_ULPS * self.precision.ulp(np.where(self.atoms, self.atoms, self.precision.sqrt_eps))
         after = np.where(self.atoms < self.support.high, self.atoms + step, self.atoms)
         return np.asarray(np.nan_to_num(self.cdf(after) - self.cdf(self.atoms - step)))
 
     def _scan(self) -> Array:
         """Rough quantiles from the density: points over every magnitude, then ever closer to its peak."""
-        low, high, steps = self.support.low, self.support.high, np.logspace(-12, 12, 97)
-        even = low + (high - low) * np.arange(65) / 64
+        low, high = self.support.low, self.support.high
+        steps = np.logspace(-12, 12, 97)  # Four points to a decade, measured from 0 and from each end.
+        even = low + (high - low) * np.arange(65) / 64  # Unless both ends are finite, `inside` drops these.
         x = np.concatenate([[0], self.parameters, -steps, steps, low + steps, high - steps, even])
         x = self.without_atoms(self.inside(x))
         if len(x) < 2:
@@ -203,7 +230,7 @@ class Layout:
         logs = logs_at(x)
         for _ in range(ZOOMS):
             best = int(np.argmax(logs))
-            around = np.linspace(x[max(best - 1, 0)], x[min(best + 1, len(x) - 1)], 12)
+            around = np.linspace(x[max(best - 1, 0)], x[min(best + 1, len(x) - 1)], POINTS_PER_ZOOM)
             fresh = np.setdiff1d(self.without_atoms(self.inside(around)), x)
             order = np.argsort(np.append(x, fresh))
             x, logs = np.append(x, fresh)[order], np.append(logs, logs_at(fresh))[order]
@@ -217,7 +244,8 @@ class Layout:
             stated = self.without_atoms(self.quantiles(LEVELS))
             if np.isfinite(stated).sum() > len(LEVELS) / 2:
                 return np.asarray(stated[np.isfinite(stated)])
-        if len(draws := self.without_atoms(self.pilot(FIRST_PILOT))):
+        draws = self.without_atoms(self.pilot(FIRST_PILOT))
+        if len(draws):
             return np.asarray(draws[(LEVELS * len(draws)).astype(int)])
         return self._scan() if self.density and not self.tail else np.zeros(0)
 
@@ -227,9 +255,8 @@ class Layout:
         if self.exact:
             return self.exact.grid(FOR_VALUES)
         if not self.tail:
-            return self.inside(
-                np.concatenate([self._landmarks, self.pilot(FIRST_PILOT)[:: FIRST_PILOT // 128], self.atoms])
-            )
+            landmarks, draws = self._landmarks, self.pilot(FIRST_PILOT)[:: FIRST_PILOT // DRAWS_IN_GRID]
+            return self.inside(np.concatenate([landmarks, draws, self.atoms]))
 
         def log_tails(x: list[float]) -> list[list[float]]:
             return list(np.log(np.minimum(np.maximum(self._continuous_tails(np.array(x)), 0), 1)).tolist())
@@ -237,14 +264,18 @@ class Layout:
         start = self._bulk_of(self._landmarks)
         slow = self.instance.subject.pace.expected_seconds(self.tail, 1) > SLOW_POINT
         deepest = -math.log(10 * self.precision.eps)  # Further out, 1 - cdf has no digits left.
-        coarse = slow or self.instance.trial.brief
-        placed = grid(
-            start, log_tails, Spacing(6, 0, 2.3, deepest) if coarse else Spacing(24, 10, 2.3, deepest)
-        )
+        if slow or self.instance.trial.brief:
+            spacing = Spacing(cells=6, halving=0, ratio=DEPTH_RATIO, deepest=deepest)
+        else:
+            spacing = Spacing(cells=24, halving=10, ratio=DEPTH_RATIO, deepest=deepest)
+        placed = grid(start, log_tails, spacing)
         return self.inside(np.concatenate([self._landmarks, placed, self.atoms]))
 
     def _bulk_of(self, quantiles: Array) -> Bulk:
-        """A centre among some quantiles, clear of the ends, where floats are coarse."""
+        """The median and the interquartile range of some points, as a centre and a width.
+
+        The centre is kept clear of the ends of the support, where floats are coarse.
+        """
         low, high, precision = self.support.low, self.support.high, self.precision
         ordered = np.clip(np.sort(quantiles), -precision.largest / 4, precision.largest / 4)
         places = np.array([0.25, 0.5, 0.75]) * (len(ordered) - 1)
@@ -255,8 +286,10 @@ class Layout:
         least = 1.0 if self.support.discrete else precision.tiny**0.3
 
         def clearance(end: float) -> float:
+            if self.support.discrete or math.isinf(end):
+                return 0
             wanted = max(abs(end) * 1e3 * precision.sqrt_eps, least) if len(quantiles) else 1
-            return 0 if self.support.discrete or math.isinf(end) else min(wanted, (high - low) / 4)
+            return min(wanted, (high - low) / 4)
 
         centre = float(min(max(centre, low + clearance(low)), high - clearance(high)))
         width = max(float(third - first), abs(centre) * precision.sqrt_eps, least)
@@ -266,7 +299,8 @@ class Layout:
     def bulk(self) -> Bulk:
         if self.exact:
             return self._bulk_of(self.exact.bulk.centre + self.exact.bulk.width * np.array([-1, 0, 1]))
-        if self.tail and len(x := self.without_atoms(self.grid)):
+        x = self.without_atoms(self.grid) if self.tail else np.zeros(0)
+        if len(x):
             cdf = np.maximum.accumulate(np.nan_to_num(self._continuous_tails(x)[0]))
             return self._bulk_of(x[np.minimum(np.searchsorted(cdf, [0.1, 0.5, 0.9]), len(cdf) - 1)])
         return self._bulk_of(self._landmarks)
@@ -275,8 +309,8 @@ class Layout:
     def far_points(self) -> Array:
         """Points far beyond the bulk, and very near to the ends of the support. They take no search."""
         bulk, ends = self.bulk, np.array([[self.support.low], [self.support.high]])
-        steps = bulk.width * np.concatenate([4 * 1.5 ** np.arange(14), 10.0 ** np.arange(4, 13, 2)])
+        steps = bulk.width * FAR_WIDTHS
         if self.support.discrete:  # A cdf may be a sum of that many terms.
             steps = steps[steps <= FARTHEST_COUNT * bulk.width]
-        near_ends = ends + (bulk.centre - ends) * 0.01 ** np.array([2, 3, 4, 5, 6, 7, 11, 16])
+        near_ends = ends + (bulk.centre - ends) * NEAR_AN_END
         return self.inside(np.concatenate([bulk.centre - steps, bulk.centre + steps, near_ends.ravel()]))

@@ -1,4 +1,10 @@
-"""A density on a mesh of nodes, and its integrals, each with an estimate of its error."""
+"""A density on a mesh of nodes, and its integrals, each with an estimate of its error.
+
+`nodes.py` builds a `Mesh`. Each of its cells has a Clenshaw-Curtis rule, or is one term of a sum. The nodes
+stop short of an open end of the support, and the remainder is extrapolated from the last three "blocks": runs
+of cells that each lie a fixed factor further out. Under a power law, their integrals form a geometric series,
+whose ratio also shows whether the whole integral diverges.
+"""
 
 import math
 from collections.abc import Sequence
@@ -14,15 +20,16 @@ from distcheck.model.precision import Array
 SAFETY = 10
 """Error estimates are multiplied by this."""
 NEGLIGIBLE = 1e-17
+"""Nothing lies beyond a block that is this small beside the one before it."""
 UNBOUNDED = 1e9
-"""A factor that leaves a remainder harmless only if it is mere rounding."""
+"""Stands for an unknown factor in an error. It leaves a remainder harmless only if that is mere rounding."""
 BLOCKS_LEFT = 1000
-"""More than lie between the last node and the end of the floats."""
+"""Fewer blocks than this lie between the last node and the end of the floats."""
 
 FAR = 1000
-"""Widths from the centre. A density that ends nearer than this has a light tail, or an edge."""
-PLAIN_FALL = 3
-"""In a log density, more than the noise of one that is about to lose its last digit."""
+"""A density that ends within this many widths of the centre has a light tail, or an edge."""
+CLEAR_FALL = 3
+"""A log density that falls by this much has really fallen, even if it is about to lose its last digit."""
 
 BRINK = 1e-6
 """Blocks whose ratio is this near to 1 cannot show whether their sum converges."""
@@ -37,6 +44,7 @@ def _clenshaw_curtis(order: int) -> tuple[Array, Array]:
 
 NODES, WEIGHTS = _clenshaw_curtis(24)
 DISCREPANCY = WEIGHTS.copy()
+"""Weights for the difference from the rule on every second node, which estimates the error."""
 DISCREPANCY[::2] -= _clenshaw_curtis(12)[1]
 
 
@@ -48,6 +56,8 @@ def thinning(order: int) -> Array:
 
 
 class Estimate(NamedTuple):
+    """The value of an integral, and how far the true value may lie from it."""
+
     value: float
     """Infinite if the integral diverges, and NaN if it does so both ways."""
     uncertainty: float
@@ -76,7 +86,7 @@ def sum_of(parts: Sequence[Estimate]) -> Estimate:
 
 
 def extrapolated(value: float, growth: float) -> Estimate:
-    """A remainder by a power law, which would be 1 / (1 - growth) times as large if the power drifts on."""
+    """A remainder that assumes a power law. If the power drifts on, it grows by 1 / (1 - growth)."""
     return Estimate(value, abs(value) * (SAFETY * abs(growth) if growth < 0.5 else UNBOUNDED))
 
 
@@ -87,7 +97,8 @@ def _remainder(blocks: list[float]) -> Estimate:
         return Estimate(0.0, 0.0)
     before, ratio = (b / a if a else math.inf for a, b in ((first, second), (second, last)))
     drift = abs(ratio - before)
-    if (least_ratio := ratio - BLOCKS_LEFT * drift) > 1 - BRINK:
+    least_ratio = ratio - BLOCKS_LEFT * drift
+    if least_ratio > 1 - BRINK:  # The blocks will never shrink, so their sum diverges.
         at_least = math.inf if least_ratio > 1 + BRINK else abs(last) / (SAFETY * BRINK)
         return Estimate(math.copysign(math.inf, last), 0.0, at_least)
     if not (0 <= ratio < 1 and 0 <= before < 1):
@@ -120,7 +131,7 @@ class Mesh:
 
     @cached_property
     def _density(self) -> Array:
-        """It is 0 where the density has no value."""
+        """The density at each node, with 0 where it is NaN."""
         return np.asarray(np.fmax(np.exp(self.log_density), 0))
 
     @cached_property
@@ -139,8 +150,12 @@ class Mesh:
 
     @cached_property
     def _doubt(self) -> Array:
-        """Where the density has no value, the cells next door are all that hints at what is missing."""
-        return SAFETY**3 * (np.convolve(self.gaps, [1, 1, 1])[1:-1] > 0)
+        """For each cell, the factor by which its integral is uncertain because of NaN in or beside it.
+
+        Where the density has no value, the neighbouring cells are all that hints at what is missing.
+        """
+        is_near_gap = np.convolve(self.gaps, [1, 1, 1])[1:-1] > 0
+        return np.where(is_near_gap, SAFETY**3, 0)
 
     def _cells(self, g: Array | float) -> tuple[Array, Array]:
         """The integral of g times the density over each cell, and its uncertainty."""
@@ -156,10 +171,12 @@ class Mesh:
         return [middles.searchsorted(end).tolist() for end in self.ends]
 
     def _remainders(self, cells: Array) -> list[Estimate]:
+        """What lies beyond the lower and the upper end, given the integral over each cell."""
         blocks = ([sum(cells[start:stop].tolist()) for start, stop in end] for end in self._blocks)
         remainders = [_remainder(last or [0, 0, 0]) for last in blocks]
         if not self.stops_early:
             return remainders
+        # The law may end anywhere out there, so the truth lies between 0 and the extrapolation.
         return [
             Estimate(np.nan_to_num(r.value, posinf=0) / 2, abs(r.value) / 2 + r.uncertainty)
             for r in remainders
@@ -171,6 +188,7 @@ class Mesh:
         return Estimate(float(cells.sum()), float(uncertainties.sum()))
 
     def integral(self, g: Array | float = 1.0) -> Estimate:
+        """The integral of g times the density over the whole support. `g` holds a value for each node."""
         cells, uncertainties = self._cells(g)
         lost = UNBOUNDED * float(np.abs(cells[self.last_stretch]).sum())
         parts = [Estimate(float(cells.sum()), float(uncertainties.sum()) + lost), *self._remainders(cells)]
@@ -186,7 +204,10 @@ class Mesh:
         return np.asarray(np.interp(shares * mass[-1], mass, self.x.ravel()))
 
     def dies_away(self, order: int, bulk: Bulk) -> bool:
-        """Whether what a moment gets from each decade falls toward each infinite end, in the log density."""
+        """Whether the moment of this order gets less and less from each decade toward an infinite end.
+
+        This is read from the log density, which still has values where the density itself underflows.
+        """
         x, logs = self.x.ravel(), self.log_density.ravel()
         for end in filter(math.isinf, (bulk.support.low, bulk.support.high)):
             distances = (x - bulk.centre) * math.copysign(1, end) / bulk.width
@@ -194,47 +215,55 @@ class Mesh:
             if known.any() and distances[known].max() > FAR:
                 steps, rising = np.log(distances[known]), np.argsort(distances[known])
                 terms = (logs[known] + (order + 1) * steps)[rising]
-                if terms[-1] > np.interp(steps.max() / 2, steps[rising], terms) - PLAIN_FALL:
+                halfway_out = np.interp(steps.max() / 2, steps[rising], terms)
+                if terms[-1] > halfway_out - CLEAR_FALL:
                     return False
         return True
 
     @cached_property
     def _tails(self) -> tuple[Array, Array]:
-        """For the lower and the upper tail, two rows of bounds: before the cuts, at each, and beyond them."""
+        """Bounds on the lower tail and on the upper tail, each as a row of lows and a row of highs.
+
+        There is a column for the top of each cell, between one for minus infinity and one for infinity.
+        """
         cells, errors = self._cells(1.0)
         low, high = self._remainders(cells)
-        # A term that stands for its neighbours too has some of them on either side.
+        # A term of a sum that also stands for skipped terms has some of that mass on either side of it.
         doubt = cells * (self.weights[:, 0] > 1) if self.x.shape[1] == 1 else np.zeros(len(cells))
         doubt[self.gaps | np.append(self.gaps[1:], False)] = math.inf
         both = np.array([cells, errors])
         below = both.cumsum(axis=1) + np.array([[low.value], [low.uncertainty]])
         above = np.zeros_like(both) + np.array([[high.value], [high.uncertainty]])
-        above[:, :-1] += both[:, :0:-1].cumsum(axis=1)[:, ::-1]
+        above[:, :-1] += both[:, :0:-1].cumsum(axis=1)[:, ::-1]  # Each cell gets the sum of those after it.
 
         def bounds(mass: Array, error: Array, first: float) -> Array:
             rows = np.full((2, len(mass) + 2), first)
             rows[:, 1:-1], rows[:, -1] = (mass - error - doubt, mass + error + doubt), 1 - first
             return rows
 
-        return bounds(below[0], below[1], 0.0), bounds(above[0], above[1], 1.0)
+        return bounds(below[0], below[1], first=0.0), bounds(above[0], above[1], first=1.0)
 
     def tail_bounds(self, x: Array, upper: bool) -> tuple[Array, Array]:
-        """They are tight at the top of each cell, and come from the neighbouring ones elsewhere."""
-        (low, high), cuts = self._tails[upper], self.x[:, -1]
+        """Bounds on a tail. They are tight at the top of a cell, and span the whole cell elsewhere."""
+        (below, above), cuts = self._tails, self.x[:, -1]
+        low, high = above if upper else below
         before, after = cuts.searchsorted(x, side="right"), cuts.searchsorted(x, side="left") + 1
         return np.minimum(low[before], low[after]), np.maximum(high[before], high[after])
 
 
 def with_atoms(mesh: Mesh, atoms: Array, masses: Array) -> Mesh:
-    """A row more for each atom, with every node on it. It serves for integrals, and no longer for tails."""
+    """The mesh with a further row for each point mass, all of whose nodes lie on that point.
+
+    The rows are then out of order, so the result gives integrals but not tails.
+    """
     across = np.ones((len(atoms), len(NODES)))
     return Mesh(
-        np.vstack([mesh.x, atoms[:, None] * across]),
-        np.vstack([mesh.log_density, np.log(masses)[:, None] * across]),
-        np.vstack([mesh.weights, WEIGHTS * across]),
-        np.vstack([mesh.errors, 0 * across]),
-        np.append(mesh.rounding, 0 * atoms),
-        mesh.ends,
+        x=np.vstack([mesh.x, atoms[:, None] * across]),
+        log_density=np.vstack([mesh.log_density, np.log(masses)[:, None] * across]),
+        weights=np.vstack([mesh.weights, WEIGHTS * across]),
+        errors=np.vstack([mesh.errors, 0 * across]),
+        rounding=np.append(mesh.rounding, 0 * atoms),
+        ends=mesh.ends,
         last_stretch=np.append(np.broadcast_to(mesh.last_stretch, len(mesh.x)), [False] * len(atoms)),
         atoms=len(atoms),
     )
