@@ -1,4 +1,8 @@
-"""The law that an implementation's density states: its tails and its moments are integrals of that."""
+"""The law that an implementation's density states: its tails and its moments are integrals of that.
+
+`meshing.py` places the nodes. An integrand `g` is NumPy source in the variable `t` and the log density `f`,
+such as "t * t" or "-f", so that a reproducer can print the same expression that was integrated here.
+"""
 
 import math
 from dataclasses import replace
@@ -8,7 +12,7 @@ import numpy as np
 
 from distcheck.laws.by_integrals import ByIntegrals
 from distcheck.laws.by_nodes import ByNodes
-from distcheck.laws.law import Bounds, Derivation
+from distcheck.laws.law import Bounds, Derivation, floor_of
 from distcheck.laws.layout import Layout
 from distcheck.laws.meshing import Meshing
 from distcheck.laws.nodes import split_at
@@ -23,10 +27,17 @@ from distcheck.table.shared import shared
 NOT_NORMALIZED = "no integral of the density came close enough to 1 to rely on"
 LOST_MASS = "a little mass was not found, and it could lie far out"
 ORDERS = (2, 6, 12, 24)
-"""Those of the rules that a reproducer may use. The last takes every node of a cell."""
+"""The orders of the quadrature rules that a reproducer may use. The last takes every node of a cell."""
+ALL_CELLS = slice(None)
+LOOSEST_TOTAL = 100
+"""A total is of no use if its uncertainty is this many times the error tolerance."""
+ROUNDING_OF_TOTAL = 1e4
+"""A total may be this many eps from 1 before any mass counts as unaccounted for."""
 
 
 class ByDensity(ByIntegrals):
+    """Bounds on tails and moments, from integrals of one density `method` of a univariate implementation."""
+
     def __init__(self, layout: Layout, method: str) -> None:
         super().__init__(layout.instance, method)
         self.layout, self.meshing, self.support = layout, Meshing(layout, method), layout.support
@@ -34,7 +45,7 @@ class ByDensity(ByIntegrals):
 
     @shared
     def mesh(self) -> Mesh:
-        """For integrals over the whole law."""
+        """The mesh for integrals over the whole law, with its atoms."""
         return self._with_atoms(self.meshing.cells)
 
     def _with_atoms(self, mesh: Mesh) -> Mesh:
@@ -45,33 +56,39 @@ class ByDensity(ByIntegrals):
 
     @shared
     def total(self) -> Estimate:
+        """The integral of the density. A reference, if there is one, supplies the mass beyond the nodes."""
         mesh, exact = self.mesh, self.layout.exact
         if not exact:
             return mesh.total
-        # The reference knows the mass beyond the nodes.
-        ends, inside = [mesh.x[0, 0] - self.support.discrete, mesh.x[-1, -1]], mesh.inside()
-        return Estimate(inside.value + exact.reference.tails(ends)[:2].trace(), inside.uncertainty)
+        first, last, inside = mesh.x[0, 0], mesh.x[-1, -1], mesh.inside()
+        before_first = first - 1 if self.support.discrete else first
+        cdf, sf, _, _ = exact.reference.tails([before_first, last])
+        return Estimate(inside.value + (cdf[0] + sf[1]), inside.uncertainty)
 
     @property
     def total_above_noise(self) -> float:
-        """Without the values that are within rounding of 0, beside those in the bulk."""
+        """The total without the values that are mere rounding noise beside those in the bulk."""
         least = math.log(self.precision.eps / self.layout.bulk.width)
         return self.mesh.inside(self.mesh.log_density > least).value
 
     @property
     def is_normalized(self) -> bool:
         """Whether the density is known to total 1, closely enough to judge other methods by it."""
-        total, wrong = self.mesh.total, self.precision.error_tolerance
-        return total.uncertainty < 100 * wrong and abs(total.value - 1) <= total.uncertainty + wrong
+        total, tolerance = self.mesh.total, self.precision.error_tolerance
+        is_precise = total.uncertainty < LOOSEST_TOTAL * tolerance
+        return is_precise and abs(total.value - 1) <= total.uncertainty + tolerance
 
     @property
     def shortfall(self) -> float:
-        """The mass that is unaccounted for, beyond rounding. It might lie anywhere."""
+        """How much further the total is from 1 than quadrature and rounding explain, usually 0.
+
+        That much mass is unaccounted for, and it might lie anywhere.
+        """
         total = self.mesh.total
-        return max(abs(total.value - 1) - total.uncertainty - 1e4 * self.precision.eps, 0)
+        return max(abs(total.value - 1) - total.uncertainty - ROUNDING_OF_TOTAL * self.precision.eps, 0)
 
     @property
-    def excess(self) -> float:
+    def total_error(self) -> float:
         return abs(self.total.value - 1)
 
     def require_all_mass(self) -> None:
@@ -80,7 +97,9 @@ class ByDensity(ByIntegrals):
 
     def proves_finite(self, order: int) -> bool:
         bounded = math.isfinite(self.support.high - self.support.low)
-        return bool(not order or bounded or self.layout.exact or self.mesh.dies_away(order, self.layout.bulk))
+        if order == 0 or bounded or self.layout.exact:
+            return True
+        return self.mesh.dies_away(order, self.layout.bulk)
 
     def integrate(self, g: str, **functions: Any) -> Estimate:
         mesh = self.mesh
@@ -94,12 +113,12 @@ class ByDensity(ByIntegrals):
     def derive(self, g: str, error: float) -> Derivation:
         value = (self.total if g == "1" else self.integral(g)).value
         meshes = self._with_atoms(self.meshing.sparse()), self.mesh
-        return self._derive([(mesh, ...) for mesh in meshes], g, error, value)
+        return self._derive([(mesh, ALL_CELLS) for mesh in meshes], g, error, value)
 
     def _derive(self, parts: list[tuple[Mesh, Any]], g: str, error: float, value: float) -> Derivation:
-        """By the fewest nodes that are accurate enough, to keep a reproducer short.
+        """A sum for a reproducer, over the fewest nodes that come within `error`, to keep it short.
 
-        Each part is a mesh and a choice of its cells. The last part is the most accurate one.
+        Each part is a mesh and an index that chooses among its cells. The last part is the most accurate one.
         """
 
         def rule(mesh: Mesh, cells: Any, order: int) -> ByNodes:
@@ -110,9 +129,8 @@ class ByDensity(ByIntegrals):
         rules = [rule(*part, order) for part in parts for order in ORDERS]
         sums = [each.terms(g).sum() for each in rules]
         close = (each for each, total in zip(rules, sums, strict=True) if abs(total - sums[-1]) < error)
-        return min(close, key=lambda each: np.count_nonzero(each.weights), default=rules[-1]).derive(
-            g, error, value
-        )
+        shortest = min(close, key=lambda each: np.count_nonzero(each.weights), default=rules[-1])
+        return shortest.derive(g, error, value)
 
     def tail_bounds(self, x: Array, upper: bool = False, mesh: Mesh | None = None) -> tuple[Array, Array]:
         """Bounds on a tail: tight where the integral is cut, and from the neighbouring cuts elsewhere."""
@@ -124,15 +142,16 @@ class ByDensity(ByIntegrals):
         return np.minimum(low, 1 - atoms) + jumps, np.minimum(high, 1 - atoms) + jumps
 
     def _cut_at(self, mesh: Mesh, x: Array) -> Mesh:
-        """With a cut at each point where the smaller tail is large enough to be worth integrating."""
+        """The mesh with a cut at each point whose smaller tail is large enough to be worth integrating."""
         if self.support.discrete:
             return mesh
-        smaller = np.minimum(mesh.tail_bounds(x, False)[1], mesh.tail_bounds(x, True)[1])
+        smaller = np.minimum(mesh.tail_bounds(x, upper=False)[1], mesh.tail_bounds(x, upper=True)[1])
         return split_at(
             mesh, x[smaller > self.meshing.least_tail], self.meshing.continuous_part, self.layout.bulk
         )
 
     def at(self, method: str, x: Array, region: Region = "ordinary") -> Bounds:
+        """Bounds on a tail method, from the integral of the density up to each point or beyond it."""
         if not self.is_normalized:
             raise NoVerdict("inconclusive", NOT_NORMALIZED)
         row, x = METHODS[method], self.precision.snapped(x)
@@ -144,13 +163,14 @@ class ByDensity(ByIntegrals):
         low, high = (np.log(low), np.log(high)) if row.log else (low, high)
 
         def second_look(index: int, got: float) -> tuple[float, float]:
+            """Bounds that allow for rounding the point, after a search for mass if `got` is far off."""
+            observed, expected = np.exp([got, low[index]]) if row.log else (got, low[index])
             # A peak and a gap that no node has met could cancel in the total, and still move a tail.
-            plain = np.exp([got, low[index]]) if row.log else (got, low[index])
-            searched = abs(plain[0] - plain[1]) > self.precision.sqrt_eps and not self.layout.exact
+            needs_search = abs(observed - expected) > self.precision.sqrt_eps and not self.layout.exact
             has_mass = self.support.discrete or x[index] in self.layout.atoms
             step = 0 if has_mass else 2 * INPUT_ULPS * self.precision.ulp(x[index])
             around = self.precision.snapped(x[index] + step * np.array([-1, 1]))
-            cells = self._cut_at(self.meshing.searched if searched else mesh, around)
+            cells = self._cut_at(self.meshing.searched if needs_search else mesh, around)
             ends = np.array(self._widened(*self.tail_bounds(around, row.upper, cells)))
             ends = np.log(ends) if row.log else ends
             return float(ends.min()), float(ends.max())
@@ -158,22 +178,31 @@ class ByDensity(ByIntegrals):
         def derivation(index: int, error: float) -> Derivation:
             least, most = (float(ends[0]) for ends in self.tail_bounds(x[[index]], row.upper, mesh))
             meshes = self._cut_at(self.meshing.sparse(), x[[index]]), mesh
+            # The upper tail takes the cells that end above the point, and the lower tail takes the rest.
             parts = [(each, (each.x[:, -1] > x[index]) == row.upper) for each in meshes]
-            error *= most if row.log else 1
+            if row.log:  # An absolute error of the log is a relative error of the probability.
+                error *= most
             derived = self._derive(parts, "1", error, least / 2 + most / 2)
             return replace(derived, slack=(most - least) / 2)
 
         total = "sum" if self.support.discrete else "integral"
         source = f"the {total} of its {self.instance.label(self.method)} gives"
-        return Bounds(low, high, float(row.log), source, (self.method,), second_look, derivation)
+        return Bounds(
+            low,
+            high,
+            floor=floor_of(row),
+            source=source,
+            stated_by=(self.method,),
+            second_look=second_look,
+            derivation=derivation,
+        )
 
     def _widened(self, low: Array, high: Array) -> tuple[Array, Array]:
-        """Bounds on a tail, given that the density may be off by what is not yet wrong."""
-        error = (
-            self.precision.error_tolerance * np.minimum(np.abs(high), np.abs(1 - low))
-            + self.meshing.least_tail
-        )
-        error = error + np.where(high > 0.5, self.excess + self.precision.sqrt_eps, 0)
+        """Bounds on a tail, widened because a density that passes may still be off by the error tolerance."""
+        smaller_tail = np.minimum(np.abs(high), np.abs(1 - low))
+        error = self.precision.error_tolerance * smaller_tail + self.meshing.least_tail
+        error = error + np.where(high > 0.5, self.total_error + self.precision.sqrt_eps, 0)
         # Mass that was not found could lie in any tail, unless a cdf has guided the search for it.
-        lost = self.shortfall * (self.mesh.total.value < 1 and not self.layout.tail)
+        may_lack_mass = self.mesh.total.value < 1 and not self.layout.tail
+        lost = self.shortfall if may_lack_mass else 0.0
         return np.maximum(low - error, 0), high + error + lost

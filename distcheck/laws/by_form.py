@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from distcheck.laws.law import Bounds, Derivation, Law
+from distcheck.laws.law import Bounds, Derivation, Law, floor_of
 from distcheck.model.methods import METHODS
 from distcheck.model.precision import INPUT_ULPS, Array
 from distcheck.results import Region
@@ -16,51 +16,65 @@ Read = Callable[[Array, Region], Array]
 
 
 class ByForm(Law):
+    """Bounds on one form, such as `logsf`, from the values of another `method`, such as `cdf`.
+
+    That method may itself be off by the error tolerance and still pass, so the bounds allow for as much. For
+    a probability near 1, this hides most of the opposite tail. With `strict`, only the smaller warning
+    tolerance is allowed there. `read` replaces the direct call of the method.
+    """
+
     def __init__(
         self, instance: Instance, method: str, read: Read | None = None, strict: bool = False
     ) -> None:
-        """The stating `method` may itself be off by as much as is not yet wrong.
-
-        For a probability near 1 that hides most of the opposite tail. If `strict`, it may there be off only
-        by as much as is not yet imprecise.
-        """
         self.instance, self.method, self.precision = instance, method, instance.subject.precision_of(method)
         self._near_one = self.precision.warning_tolerance if strict else self.precision.error_tolerance
-        self._read = read or (lambda x, region: instance.values(method, x, region, True, thin=True).got)
+        self._read = read or (
+            lambda x, region: instance.values(method, x, region, refusable=True, thin=True).got
+        )
 
     def at(self, method: str, x: Array, region: Region = "ordinary") -> Bounds:
-        row, own, stated = METHODS[method], METHODS[self.method], self._read(x, region)
-        in_logs = row.log and own.log and row.upper == own.upper
+        wanted, given, stated = METHODS[method], METHODS[self.method], self._read(x, region)
+        same_side = wanted.upper == given.upper
+        in_logs = wanted.log and given.log and same_side  # Then the logs are compared as they are.
         error = self._error(stated, in_logs)
-        value = stated if in_logs or not own.log else np.exp(stated)
-        value = value if row.upper == own.upper else 1 - value
+        value = np.exp(stated) if given.log and not in_logs else stated
+        if not same_side:
+            value = 1 - value
         low, high = value - error, value + error
-        if row.log and not in_logs:
+        if wanted.log and not in_logs:
             low, high = np.log(np.maximum(low, 0)), np.log(high)
 
         def derivation(index: int, _: float) -> Derivation:
             call = self.instance.call(self.method, self.instance.typed(x[[index]]))
-            expression = "other[0]" if in_logs else own.tail("other[0]", row.upper)
+            expression = "other[0]" if in_logs else given.tail("other[0]", wanted.upper)
             # A relative error of the stating method is within the tolerance of the reproducer anyway.
-            slack = 0.0 if row.upper == own.upper else float(error[index])
+            slack = 0.0 if same_side else float(error[index])
             return Derivation(expression, {"other": call}, slack, plain=not in_logs)
 
         source = f"its {self.instance.label(self.method)} gives"
         second_look = partial(around_point, self, self.instance, method, x, region)
-        return Bounds(low, high, float(row.log), source, (self.method,), second_look, derivation)
+        return Bounds(
+            low,
+            high,
+            floor=floor_of(wanted),
+            source=source,
+            stated_by=(self.method,),
+            second_look=second_look,
+            derivation=derivation,
+        )
 
     def _error(self, stated: Array, in_logs: bool) -> Array:
-        """What the stating method may be off by: in its log, or else in its plain value."""
-        own, precision = METHODS[self.method], self.precision
+        """How far the given method may be off: in its log if `in_logs`, or else without the log."""
+        given, precision = METHODS[self.method], self.precision
         relative: Any = precision.error_tolerance
-        if own.log:
+        if given.log:
             relative = precision.error_tolerance * np.where(
                 np.isfinite(stated), np.maximum(np.abs(stated), 1), 0
             )
         if in_logs:
             return np.asarray(relative)
-        value = np.abs(np.exp(stated) if own.log else stated)
-        if own.role == "density":
+        value = np.abs(np.exp(stated) if given.log else stated)
+        if given.role == "density":
             return np.asarray(relative * np.minimum(value, precision.largest) + precision.tiny)
         smaller = np.minimum(value, np.abs(1 - value))
         return np.asarray(relative * smaller + np.where(value > 0.5, self._near_one, precision.tiny))

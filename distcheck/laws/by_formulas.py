@@ -17,11 +17,13 @@ IDENTITIES = {
     ("moment", 1): ("mean",),
     ("moment", 2): ("variance + mean ** 2", "std ** 2 + mean ** 2"),
 }
-"""By method and order, the ways to its value. The first whose terms are finite is taken."""
+"""For a method and the order of a moment, formulas for its value. The first with finite terms is taken."""
 TERMS = ("mean", "variance", "std")
 
 
 class ByFormulas(Law):
+    """Bounds on `std` and on the first two raw moments, from the implementation's own `TERMS`."""
+
     def __init__(self, instance: Instance) -> None:
         self.instance, self.precision = instance, instance.precision
 
@@ -41,21 +43,30 @@ class ByFormulas(Law):
         raise NoVerdict("unopposed", "its other formulas give no finite value")
 
     def _bounds(self, method: str, source: str, terms: dict[str, Reading], known: dict[str, float]) -> Bounds:
+        """Bounds around the formula `source`, which uses `terms`. `known` has every term that is finite."""
         value = np.atleast_1d(evaluate(source, **{name: np.float64(known[name]) for name in terms}))
         # The textbook's E[x**2] - E[x]**2 loses digits in proportion to the squared mean.
         mean = known.get("mean", 0.0)
         floor = self.precision.sqrt_eps * (1 if source == "mean" else 1 + mean * mean)
         floor = math.sqrt(floor) if METHODS[method].root else floor
-        # Each term may be off by as much as is not yet wrong, and may be squared.
-        error = (
-            3 * self.instance.subject.precision_of(*terms).error_tolerance * np.maximum(np.abs(value), floor)
-        )
+        # Each term may be off by the error tolerance and still pass, and squaring it doubles that.
+        tolerance = self.instance.subject.precision_of(*terms).error_tolerance
+        error = 3 * tolerance * np.maximum(np.abs(value), floor)
         derived = Derivation(source, {name: reading.call for name, reading in terms.items()}, float(error[0]))
         words = f"its {' and '.join(terms)} {'gives' if len(terms) == 1 else 'give'}"
-        bounds = Bounds(value - error, value + error, floor, words, tuple(terms), None, lambda *_: derived)
-        # A formula that is NaN or infinite beside a finite one is left to the integrals, which can tell why.
-        bounds.second_look = lambda _, got: (
-            (bounds.low[0], bounds.high[0]) if math.isfinite(got) else (math.nan, math.nan)
+        low, high = value - error, value + error
+
+        def second_look(index: int, got: float) -> tuple[float, float]:
+            # A value that is NaN or infinite beside finite ones is left to the integrals, which can tell why.
+            return (low[0], high[0]) if math.isfinite(got) else (math.nan, math.nan)
+
+        return Bounds(
+            low,
+            high,
+            floor=floor,
+            source=words,
+            stated_by=tuple(terms),
+            second_look=second_look,
+            derivation=lambda *_: derived,
+            must_answer=False,
         )
-        bounds.must_answer = False
-        return bounds

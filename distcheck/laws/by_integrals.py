@@ -1,4 +1,9 @@
-"""Moments and entropy as integrals under a stated law, for numbers and for vectors."""
+"""Moments and entropy as integrals under the law that one method states, for numbers and for vectors.
+
+A subclass says how to integrate. This module chooses the integrand of each statistic, and turns the integral
+into bounds. An integrand `g` is NumPy source in the variable `t` and the log density `f`, such as "t * t" or
+"-f", so that a reproducer can print the same expression that was integrated here.
+"""
 
 import math
 from abc import abstractmethod
@@ -24,16 +29,20 @@ UNSETTLED = "the integral did not converge"
 
 
 def judged_entries(shape: tuple[int, ...]) -> list[Index]:
+    """The indices of a statistic of this shape that are judged, from the diagonal outward."""
     return sorted(np.ndindex(shape), key=lambda index: max(index or [0]) - min(index or [0]))[:MOST_ENTRIES]
 
 
 @dataclass(frozen=True)
 class Expectation:
+    """The integral behind one entry of a statistic."""
+
     integrand: str
     integral: Estimate
     floor: float = 0.0
     """Errors are measured against the integral, or against this if it is larger."""
     cancellation: float = 0.0
+    """The error that textbook code makes in this statistic by subtracting raw moments."""
 
     @property
     def scale(self) -> float:
@@ -41,22 +50,23 @@ class Expectation:
 
 
 class ByIntegrals(Law):
-    """A law that one method states. An integrand is NumPy source in the variable `t` and log density `f`."""
+    """A law that one `method` of the implementation states, and under which expectations can be taken."""
 
     def __init__(self, instance: Instance, method: str) -> None:
         self.instance, self.method, self.precision = instance, method, instance.precision
         self._integrals: dict[str, Estimate] = {}
 
     @abstractmethod
-    def integrate(self, g: str, **functions: Any) -> Estimate: ...
+    def integrate(self, g: str, **functions: Any) -> Estimate:
+        """The expectation of `g`, which may also call the named `functions`. `integral` caches it."""
 
     @abstractmethod
     def derive(self, g: str, error: float) -> Derivation:
         """A sum for a reproducer that comes within `error` of the integral."""
 
     @property
-    def excess(self) -> float:
-        """By how much the total of the law is off, and with it every integral."""
+    def total_error(self) -> float:
+        """How far the total of the law is from 1. Every integral may be off by the same share."""
         return 0.0
 
     def proves_finite(self, order: int) -> bool:
@@ -74,11 +84,9 @@ class ByIntegrals(Law):
         bounds = self.enclose(method, points)
         if isinstance(bounds, Divergent):
             return not math.isfinite(low)
-        reach = (
-            0
-            if method in TAILS
-            else self.precision.error_tolerance * max(abs(bounds.middle[0]), bounds.floor[0])
-        )
+        reach = 0.0  # The bounds on a tail already include the tolerance.
+        if method not in TAILS:
+            reach = self.precision.error_tolerance * max(abs(bounds.middle[0]), bounds.floor[0])
         return not (high < bounds.low[0] - reach or low > bounds.high[0] + reach)
 
     def integral(self, g: str) -> Estimate:
@@ -90,7 +98,7 @@ class ByIntegrals(Law):
         row, stated_by = METHODS[method], (self.method,)
         if not row.integrand:
             return super().statistic(method, order)
-        shape = self.instance.event * (row.event_axes or 0)
+        shape = self.instance.event * (row.event_axes or 0)  # For vectors, (n,) of a mean and (n, n) of cov.
         entries = {
             int(np.ravel_multi_index(index, shape)) if shape else 0: self.expectation(row, index, order)
             for index in judged_entries(shape)
@@ -117,11 +125,20 @@ class ByIntegrals(Law):
             return replace(derived, expression=expression, slack=(high[place] - low[place]) / 2)
 
         source = f"its {self.instance.label(self.method)} gives"
-        bounds = Bounds(low, high, floor, source, stated_by, second_look, derivation)
-        bounds.cancellation, bounds.must_answer = first.cancellation, self._is_settled(first)
-        return bounds
+        return Bounds(
+            low,
+            high,
+            floor=floor,
+            source=source,
+            stated_by=stated_by,
+            second_look=second_look,
+            derivation=derivation,
+            cancellation=first.cancellation,
+            must_answer=self._is_settled(first),
+        )
 
     def _is_settled(self, expectation: Expectation) -> bool:
+        """Whether the integral has converged, to a value that the dtype can hold."""
         integral = expectation.integral
         return (
             integral.uncertainty < VACUOUS * expectation.scale
@@ -134,7 +151,7 @@ class ByIntegrals(Law):
         # An error estimate that is larger than the value only says that the integral has failed.
         if not integral.is_known or integral.uncertainty > expectation.scale:
             return math.nan, math.nan, floor
-        reach = integral.uncertainty + SAFETY * self.excess * expectation.scale
+        reach = integral.uncertainty + SAFETY * self.total_error * expectation.scale
         if not row.root:
             return integral.value - reach, integral.value + reach, floor
         reach += 2 * self.precision.error_tolerance * floor
@@ -145,7 +162,7 @@ class ByIntegrals(Law):
         )
 
     def expectation(self, row: Method, index: Index, order: int = 0) -> Expectation:
-        """The integral behind one entry of a statistic."""
+        """The integral behind the entry at `index` of a statistic, or of the raw moment of some `order`."""
         axes = len(self.instance.event)
         t = column("t", index[:axes])
         if row.order > 1:
@@ -153,17 +170,19 @@ class ByIntegrals(Law):
         g = row.integrand.format(t=t, power=" * ".join([t] * order))
         integral = self.integral(g)
         if row.unitless:  # No integral is trusted to show that an entropy is infinite.
-            return Expectation(g, integral if integral.is_known else UNKNOWN, 1)
+            return Expectation(g, integral if integral.is_known else UNKNOWN, floor=1)
         if not integral.is_known:
             return Expectation(g, integral)
         if order:
             size = self.integral(f"np.abs({g})").value
-            return Expectation(g, integral, size if math.isfinite(size) else 0)
+            return Expectation(g, integral, floor=size if math.isfinite(size) else 0)
         # With no standard deviation to go by, the mean deviation tells how large an error of the mean is.
         spread = self._deviation(t) or self.integral(f"np.abs({self._centred(t)})").value
-        return Expectation(g, integral, max(spread, self.precision.sqrt_eps * self.instance.discrete))
+        least = self.precision.sqrt_eps if self.instance.discrete else 0.0
+        return Expectation(g, integral, floor=max(spread, least))
 
     def _centred(self, t: str) -> str:
+        """Source for the distance of `t` from its mean."""
         return f"({t} - {self.integral(t).value!r})"
 
     def _variance(self, t: str) -> Estimate:
@@ -178,28 +197,29 @@ class ByIntegrals(Law):
         return math.sqrt(variance.value) if variance.is_known and variance.value >= 0 else 0.0
 
     def _central(self, row: Method, t: str, other: str) -> Expectation:
-        """A moment about the mean. If one of a lower order diverges, so does this one."""
-        precision, mean, variance, sd = (
-            self.precision,
-            self.integral(t),
-            self._variance(t),
-            self._deviation(t),
-        )
+        """A moment about the mean. If one of a lower order diverges, so does this one.
+
+        `t` is source for the variable. `other` is the second entry of a covariance, and otherwise the same.
+        """
+        precision = self.precision
+        mean, variance, sd = self.integral(t), self._variance(t), self._deviation(t)
         if not (variance.is_known and self.integral(other).is_known):
             return Expectation("", variance if variance.diverges else UNKNOWN)
         d = self._centred(t)
         g = row.integrand.format(d=d, e=self._centred(other), z=f"({d} / {sd!r})")
-        if row.event_axes == 2:
-            return Expectation(g, self.integral(g), max(sd * self._deviation(other), precision.eps))
-        if not row.unitless:
+        if row.event_axes == 2:  # A covariance.
+            return Expectation(g, self.integral(g), floor=max(sd * self._deviation(other), precision.eps))
+        if not row.unitless:  # A variance or a standard deviation.
             # The textbook's E[x**2] - E[x]**2 loses digits in proportion to the squared mean.
-            floor = (mean.value * mean.value + self.instance.discrete) * precision.sqrt_eps
-            return Expectation(g, variance, floor)
+            least = 1 if self.instance.discrete else 0
+            return Expectation(g, variance, floor=(mean.value * mean.value + least) * precision.sqrt_eps)
+        # A skewness or a kurtosis is a power of (t - mean) / sd, which is uncertain by this much.
         drift = (variance.uncertainty / sd + mean.uncertainty) / sd if sd else math.inf
         if not drift < 1:
             return Expectation("", UNKNOWN)
         moment = self.integral(g)
         if math.isfinite(moment.value):
-            moment = moment.widened(row.order * drift * (abs(moment.value) + 3) * (1 + drift) ** row.order)
+            size = abs(moment.value) + 3  # An excess kurtosis is 3 less than the mean of the power.
+            moment = moment.widened(row.order * drift * size * (1 + drift) ** row.order)
         lost = precision.error_tolerance * precision.sqrt_eps * np.float64(abs(mean.value) / sd) ** row.order
-        return Expectation(g, moment, 1, float(lost))
+        return Expectation(g, moment, floor=1, cancellation=float(lost))

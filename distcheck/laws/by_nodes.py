@@ -17,11 +17,14 @@ from distcheck.model.source import evaluate
 from distcheck.table.instance import Instance
 
 CUBATURE_ORDERS = (4, 3)
+"""The orders of a family's fine rule of integration, and of the coarse one that estimates its error."""
 MOST_LATTICE_POINTS = 2**15
+LOOSEST_TOTAL = 100
+"""A total is of no use if it is uncertain by this many times the error tolerance."""
 
 
 class ByNodes(ByIntegrals):
-    """Nodes `t`, their weights, and the implementation's log density `f` there."""
+    """A rule of integration: nodes `t`, their weights, and the implementation's log density `f` there."""
 
     def __init__(
         self,
@@ -37,6 +40,7 @@ class ByNodes(ByIntegrals):
         self.t, self.weights, self.f, self.coarser = t, weights, f, coarser
 
     def terms(self, g: str) -> Array:
+        """What each node adds to the integral of `g`, which is NumPy source in `t` and `f`."""
         mass = self.weights * np.exp(self.f)
         return np.asarray(np.where(mass > 0, mass * evaluate(g, t=self.t, f=self.f), 0))
 
@@ -51,18 +55,23 @@ class ByNodes(ByIntegrals):
 
     @property
     def is_normalized(self) -> bool:
-        total, wrong = self.total, self.precision.error_tolerance
-        return abs(total.value - 1) <= wrong + total.uncertainty < 100 * wrong
+        total, tolerance = self.total, self.precision.error_tolerance
+        allowed = tolerance + total.uncertainty
+        return allowed < LOOSEST_TOTAL * tolerance and abs(total.value - 1) <= allowed
 
     @property
-    def excess(self) -> float:
+    def total_error(self) -> float:
         return abs(self.total.value - 1)
 
     def derive(self, g: str, error: float, value: float | None = None) -> Derivation:
-        """The lightest nodes are left out. What they and anything else add to `value` is a constant."""
+        """The sum as source for a reproducer, without the lightest nodes, which add less than `error`.
+
+        A constant makes up the difference from `value`, which by default is the sum over all nodes.
+        """
         terms = self.terms(g)
         rising = np.argsort(np.abs(terms))
-        kept = np.sort(rising[~(np.cumsum(np.abs(terms[rising])) < min(error, np.abs(terms).sum()))])
+        negligible = np.cumsum(np.abs(terms[rising])) < min(error, np.abs(terms).sum())
+        kept = np.sort(rising[~negligible])
         kept = kept[~np.isnan(self.f[kept])]
         rest = float(np.nan_to_num((terms.sum() if value is None else value) - terms[kept].sum(), posinf=0))
         calls = {"density": self.instance.call(self.method, self.instance.typed(self.t[kept]))}
@@ -71,10 +80,11 @@ class ByNodes(ByIntegrals):
         if g != "1":
             total = f"np.sum(np.where(f > -np.inf, w * np.exp(f) * ({g}), 0))"
             constants["nodes"], steps["t"] = self.t[kept].tolist(), "np.array(nodes)"
-        return Derivation(f"{total} + {rest!r}" if rest else total, calls, 0.0, constants, steps, plain=True)
+        expression = f"{total} + {rest!r}" if rest else total
+        return Derivation(expression, calls, constants=constants, steps=steps, plain=True)
 
 
-def _on(instance: Instance, t: Array, weights: Array, coarser: ByNodes | None = None) -> ByNodes:
+def _evaluated_at(instance: Instance, t: Array, weights: Array, coarser: ByNodes | None = None) -> ByNodes:
     method = instance.subject.offered(*DENSITIES)[0]
     instance.require(method)
     got = instance.values(method, t, refusable=True).got
@@ -82,7 +92,7 @@ def _on(instance: Instance, t: Array, weights: Array, coarser: ByNodes | None = 
 
 
 def on_cubature(instance: Instance, exact: Exact) -> ByNodes:
-    """For a catalog family of vectors, on the nodes of the family's own rule."""
+    """The implementation's density on the nodes of the rule that its catalog family of vectors supplies."""
 
     def of_order(order: int, coarser: ByNodes | None) -> ByNodes:
         precision, nodes_and_weights = instance.precision, exact.reference.spec().cubature(order)
@@ -93,12 +103,10 @@ def on_cubature(instance: Instance, exact: Exact) -> ByNodes:
         if not instance.discrete:
             # Rounding moves a node off its place in the rule, by as much as the density can tell.
             moved = np.abs(t - nodes).max(axis=0) + precision.ulp(t).max(axis=0)
-            if (
-                not np.all(moved < precision.error_tolerance / 10 * t.std(axis=0))
-                or not np.isfinite(weights).all()
-            ):
+            barely_moved = np.all(moved < precision.error_tolerance / 10 * t.std(axis=0))
+            if not (barely_moved and np.isfinite(weights).all()):
                 raise NoVerdict("inconclusive", "the dtype is too coarse for an integral there")
-        return _on(instance, t, weights, coarser)
+        return _evaluated_at(instance, t, weights, coarser)
 
     fine, coarse = CUBATURE_ORDERS
     return instance.remembered(
@@ -107,9 +115,9 @@ def on_cubature(instance: Instance, exact: Exact) -> ByNodes:
 
 
 def on_lattice(instance: Instance) -> ByNodes | None:
-    """On every point of a support of whole vectors. None if there are too many, or it is no lattice."""
+    """The density at every point of a support of integer vectors. None for a vast or a continuous support."""
     sides = instance.support.sides
     if not instance.discrete or math.prod(high - low + 1 for low, high in sides) > MOST_LATTICE_POINTS:
         return None
     t = np.array([*itertools.product(*(np.arange(low, high + 1) for low, high in sides))])
-    return _on(instance, t, np.ones(len(t)))
+    return _evaluated_at(instance, t, np.ones(len(t)))

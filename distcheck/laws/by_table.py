@@ -1,4 +1,8 @@
-"""The law that a tail or a quantile function states. Its moments are sums over a table of the cdf."""
+"""The law that a tail or a quantile function states. Its moments are sums over a table of the cdf.
+
+An integrand `g` is NumPy source in the variable `t` and the log density `f`. Only one that needs `f`, as the
+entropy does, takes the density from a histogram of the table. A cell is the gap between two rows.
+"""
 
 import math
 from functools import partial
@@ -22,9 +26,14 @@ from distcheck.table.shared import shared
 HISTOGRAM_ERROR = 0.01
 """What is allowed for taking a density as constant over each cell of a table, in its log."""
 ROWS_OF_A_REPRODUCER = 128
+LARGEST_LOG = 745
+"""The log of no positive float is larger than this in size."""
+QUANTILE_CELLS = 48
 
 
 class ByTable(ByIntegrals):
+    """What `ByTail` and `ByQuantile` share: expectations over a table of one method's values."""
+
     def __init__(self, layout: Layout, method: str) -> None:
         super().__init__(layout.instance, method)
         self.layout = layout
@@ -34,7 +43,11 @@ class ByTable(ByIntegrals):
         return tabulated(self.layout, self.method)
 
     def proves_finite(self, order: int) -> bool:
-        """If there is a density it could not be integrated, and a cdf has fewer digits in a tail."""
+        """False for a moment of an unbounded law that also has a density.
+
+        The table is then in use because that density could not be integrated, and a cdf has even fewer digits
+        in a tail.
+        """
         support = self.layout.support
         return not (order and self.layout.density) or math.isfinite(support.high - support.low)
 
@@ -51,14 +64,14 @@ class ByTable(ByIntegrals):
         return fine.widened(SAFETY * abs(fine.value - coarse.value))
 
     def _over_histogram(self, g: str, step: int, functions: dict[str, Any]) -> Estimate:
+        """The expectation of `g`, with the density taken as constant over every `step` cells."""
         edges, mass = self.table.histogram(step)
         t = edges[1:] if self.instance.discrete else edges[:-1] / 2 + edges[1:] / 2
         terms = evaluate(g, t=t, f=np.log(mass / np.diff(edges)), **functions)
         known = np.isfinite(terms) & (mass > 0) & self.table.is_resolved(edges, mass)
-        if not self.instance.discrete and self.table.leaves_mass_out:  # whose log density has no bound
-            return UNKNOWN
-        # No log of a float passes 745.
-        unknown = 745 * abs(1 - mass[known].sum())
+        if not self.instance.discrete and self.table.leaves_mass_out:
+            return UNKNOWN  # The log density of that mass has no bound.
+        unknown = LARGEST_LOG * abs(1 - mass[known].sum())
         # Both histograms may have a pole inside one cell, so that their difference does not show it.
         if not self.instance.discrete:
             steps = np.abs(np.diff(np.where(known, terms, np.nan)))
@@ -66,14 +79,19 @@ class ByTable(ByIntegrals):
         return Estimate(float(mass[known] @ terms[known]), unknown + HISTOGRAM_ERROR / SAFETY)
 
     def nodes(self) -> Array:
-        return np.unique(self.table.x[np.searchsorted(self.table.below[:-1], np.arange(1, 48) / 48)])
+        """Points of the table that divide the law into cells of about equal probability."""
+        levels = np.arange(1, QUANTILE_CELLS) / QUANTILE_CELLS
+        return np.unique(self.table.x[np.searchsorted(self.table.below[:-1], levels)])
 
     def derive(self, g: str, error: float) -> Derivation:
-        """Only some rows are summed, and what the others add is a constant."""
+        """A midpoint sum for a reproducer, over some rows of the table. A constant makes up the rest.
+
+        In its source, `table` is what the method returns at those rows, and `w` is the mass between them.
+        """
         rows = np.unique(np.linspace(0, len(self.table.x) - 1, ROWS_OF_A_REPRODUCER).astype(int))
         table, method, instance = self.table, METHODS[self.method], self.instance
         x, below = table.x[rows], table.below[rows]
-        if table.inverted:
+        if table.inverted:  # The method is a quantile function.
             call, seen = instance.call(self.method, table.above[rows] if method.upper else below), x
             constants, steps = {"levels": below.tolist()}, {"x": "table", "cdf": "np.array(levels)"}
         else:
@@ -82,10 +100,8 @@ class ByTable(ByIntegrals):
             seen = np.log(seen) if method.log else seen
             constants = {"points": x.tolist()}
             steps = {"x": "np.array(points)", "cdf": method.tail("table", upper=False)}
-        steps |= {
-            "w": "np.diff(cdf)",
-            "t": f"(x[:-1] + x[1:] + {int(instance.discrete and not table.inverted)}) / 2",
-        }
+        skipped = 1 if instance.discrete and not table.inverted else 0  # The counts in (a, b] start at a + 1.
+        steps |= {"w": "np.diff(cdf)", "t": f"(x[:-1] + x[1:] + {skipped}) / 2"}
         steps["f"] = f"np.log(w / np.maximum(np.diff(x), {1 if instance.discrete else 1e-300}))"
         if "f" not in compiled(g).co_names:
             del steps["f"]
@@ -94,7 +110,7 @@ class ByTable(ByIntegrals):
         for name, source in steps.items():
             scope[name] = evaluate(source, **scope)
         rest = self.integral(g).value - float(evaluate(measure, **scope))
-        return Derivation(f"{measure} + {rest!r}", {"table": call}, 0.0, constants, steps)
+        return Derivation(f"{measure} + {rest!r}", {"table": call}, constants=constants, steps=steps)
 
 
 class ByTail(ByTable):
@@ -108,7 +124,7 @@ class ByQuantile(ByTable):
         low, high = self.table.cdf_bounds(x)
         low, high = np.maximum(low - self.precision.sqrt_eps, 0), high + self.precision.sqrt_eps
         low, high = (1 - high, 1 - low) if METHODS[method].upper else (low, high)
-        return Bounds(low, high, 0.0, f"its {self.method} gives", (self.method,))
+        return Bounds(low, high, source=f"its {self.method} gives", stated_by=(self.method,))
 
     def admits(self, method: str, points: Points | None, low: float, high: float) -> bool:
         """A tail probability is checked by the quantiles at its two bounds, which needs no table."""
@@ -119,7 +135,9 @@ class ByQuantile(ByTable):
         if METHODS[method].upper != METHODS[self.method].upper:
             levels = 1 - levels + precision.eps * np.array([1, -1])
         usable = (levels > precision.tiny) & (levels < 1)
-        ends = np.where((levels >= 1) != METHODS[self.method].upper, math.inf, -math.inf)
+        # A level at or beyond 0 or 1 has no quantile to ask for, and leaves its side unbounded.
+        is_at_top = (levels >= 1) != METHODS[self.method].upper
+        ends = np.where(is_at_top, math.inf, -math.inf)
         ends[usable] = self.layout.values(self.method, precision.snapped(levels[usable]), points.region)
         if self.instance.discrete:
             return not (x < ends.min() or x >= ends.max())

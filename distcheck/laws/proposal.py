@@ -1,4 +1,9 @@
-"""A multivariate t in a chart. It totals exactly 1 however badly it fits, so a poor fit costs only power."""
+"""A multivariate t that is fitted to a law of vectors, as the proposal for importance sampling.
+
+It lives in the coordinates `z` of a chart, which maps the support to all of R^n. It totals exactly 1 however
+badly it fits, so a poor fit only makes a test weaker. Its density and its sampler are NumPy source, so that
+reproducers can print them.
+"""
 
 import math
 from dataclasses import dataclass
@@ -11,9 +16,10 @@ from distcheck.model.precision import Array
 from distcheck.model.source import evaluate
 
 DEGREES = (1, 3, 8, 30)
+"""The degrees of freedom that `best_fit` tries."""
 ROUNDS = 6
 RIDGE = 1e-6
-"""Of each variance, so that points on a plane still give a law with a density."""
+"""This share of each variance is added to it, so that points on a plane still give a law with a density."""
 
 
 @dataclass(frozen=True)
@@ -25,6 +31,7 @@ class Proposal:
 
     @cached_property
     def whitener(self) -> Array:
+        """The matrix that takes rows of z - centre to coordinates with an identity scale matrix."""
         return np.asarray(np.linalg.inv(self.root).T)
 
     @property
@@ -33,14 +40,12 @@ class Proposal:
 
     @cached_property
     def steps(self) -> dict[str, str]:
-        """Functions that give its log density in the chart, and draw from it."""
+        """Source for functions that give its log density, and draw from it. They refer to `constants`."""
         size, df = len(self.centre), self.df
         constant = math.lgamma((df + size) / 2) - math.lgamma(df / 2) - size / 2 * math.log(df * math.pi)
         constant -= float(np.linalg.slogdet(self.root)[1])
-        normal, spread = (
-            f"normal_rng.standard_normal((n, {size}))",
-            f"gamma_rng.chisquare({df}, (n, 1)) / {df}",
-        )
+        normal = f"normal_rng.standard_normal((n, {size}))"
+        spread = f"gamma_rng.chisquare({df}, (n, 1)) / {df}"
         kernel = f"{(df + size) / 2} * np.log1p(np.sum(white(z) ** 2, axis=1) / {df})"
         return {
             "white": "lambda z: (z - centre) @ whitener",
@@ -62,13 +67,17 @@ class Proposal:
 
 
 def fitted(z: Array, weights: Array, df: int, least: float) -> Proposal:
-    """By expectation maximization, which far points do not throw. No deviation is below `least`."""
-    own = weights / weights.sum()
-    centre = np.median(z[own > own.max() / 100], axis=0)
-    deviations = np.median(np.abs(z - centre)[own > own.max() / 100], axis=0) + least
+    """A t fitted to weighted points by expectation maximization, which far points do not throw off.
+
+    It starts from the medians of the heavier points. No standard deviation comes out below `least`.
+    """
+    shares = weights / weights.sum()
+    heavy = shares > shares.max() / 100
+    centre = np.median(z[heavy], axis=0)
+    deviations = np.median(np.abs(z - centre)[heavy], axis=0) + least
     whitener = np.diag(1 / deviations)
     for _ in range(ROUNDS):
-        pull = own / (df + np.sum(((z - centre) @ whitener) ** 2, axis=1))
+        pull = shares / (df + np.sum(((z - centre) @ whitener) ** 2, axis=1))
         pull /= pull.sum()
         centre = pull @ z
         scale = (z - centre).T * pull @ (z - centre)
@@ -78,5 +87,6 @@ def fitted(z: Array, weights: Array, df: int, least: float) -> Proposal:
 
 
 def best_fit(z: Array, least: float) -> Proposal:
+    """The fit to unweighted points whose degrees of freedom give the highest likelihood."""
     fits = (fitted(z, np.ones(len(z)), df, least) for df in DEGREES)
     return max(fits, key=lambda fit: float(fit.log_density(z).sum()))

@@ -1,4 +1,8 @@
-"""The law that an implementation's own methods state together. Any one that fixes it can judge the others."""
+"""The law that an implementation's own methods state, for judging it without a reference.
+
+A density, a tail (cdf, sf or their logs) and a quantile function each determine the whole distribution, so
+any one of them can judge the other methods and the draws. `Stated` picks the best one for each question.
+"""
 
 import math
 from collections.abc import Callable, Iterator
@@ -27,26 +31,40 @@ BY_ROLE: dict[str, Callable[[Layout, str], ByIntegrals]] = {
     "tail": ByTail,
     "quantile": ByQuantile,
 }
-USUAL_NODES, FEW_NODES = 4000, 40
+USUAL_NODES = 4000
+"""About how many values of a density one integral takes."""
+FEW_NODES = 40
+"""How many values are asked of a density that is too slow for an integral."""
+CENTRAL = 0.5
+"""The tail probability that is given to a point so that it counts as part of the body."""
+ROUNDING_MARGIN = 4
+"""Rounding moves about the density times the distance across a cut. This many times as much is allowed."""
+TIGHT = 1e-3
+"""Bounds on the cdf from the density are a second opinion only where they are closer together than this."""
 LEAST_CUT_TAIL = 1e-12
 """No sample is large enough to use a cut further out."""
 
 
 class Stated(WholeLaw):
+    """One univariate implementation at one set of parameters, as its own methods describe it.
+
+    `exact` is the reference, if there is one, and only says where the mass lies. `without` names a tail or
+    quantile method that is being judged, and that must therefore not supply its own bounds.
+    """
+
     def __init__(self, instance: Instance, exact: Exact | None = None, without: str = "") -> None:
-        """A `exact` only says where the mass lies. The method that it is `without` gives no bounds."""
         self.instance, self.precision, self._without = instance, instance.precision, without
         self.layout = Layout(instance, exact)
-        self._witnesses: dict[str, ByIntegrals] = {}
+        self._by_method: dict[str, ByIntegrals] = {}
 
     def without(self, method: str) -> "Stated":
         return Stated(self.instance, self.layout.exact, method)
 
     def by(self, method: str) -> ByIntegrals:
         """The law that one method states alone."""
-        if method not in self._witnesses:
-            self._witnesses[method] = BY_ROLE[METHODS[method].role](self.layout, method)
-        return self._witnesses[method]
+        if method not in self._by_method:
+            self._by_method[method] = BY_ROLE[METHODS[method].role](self.layout, method)
+        return self._by_method[method]
 
     @cached_property
     def density(self) -> ByDensity | None:
@@ -66,20 +84,23 @@ class Stated(WholeLaw):
 
     @cached_property
     def is_slow(self) -> bool:
-        """Whether a tail states the law, and one integral of the density would use up a check's time."""
+        """Whether to go by a tail method because one integral of the density would use up a check's time."""
         layout, subject = self.layout, self.instance.subject
         if not (layout.density and layout.tail) or self.support.discrete:
             return False
-        if subject.implementation.time_share == 1:
+        # Only a library's families outside the catalog, which get a small share of the time, are spared.
+        has_the_full_time = subject.implementation.time_share == 1
+        if has_the_full_time:
             return False
         if not subject.pace.is_timed(layout.density):
-            layout.log_density(layout.grid)
+            layout.log_density(layout.grid)  # This call times it.
         return (
             subject.pace.expected_seconds(layout.density, USUAL_NODES) > self.instance.trial.profile.seconds
         )
 
     @property
     def sound_density(self) -> ByDensity | None:
+        """The law of the density, if that is quick enough to integrate and totals 1."""
         return self.density if self.density and not self.is_slow and self.density.is_normalized else None
 
     @property
@@ -93,6 +114,7 @@ class Stated(WholeLaw):
 
     @property
     def table(self) -> ByTable:
+        """The law of the first tail method, or else of the first quantile method."""
         method = self.layout.tail or self.layout.quantile
         if not method or method == self._without:
             raise self._no_law()
@@ -114,7 +136,7 @@ class Stated(WholeLaw):
         return next(self.integrators()).statistic(method, order)
 
     def at(self, method: str, x: Array, region: Region = "ordinary") -> Bounds:
-        """A tail, by a method for the same side if there is one, since the other side has fewer digits."""
+        """Bounds on a tail method, from one for the same side if possible, since 1 - p has fewer digits."""
         tails = [other for other in self.layout.stating if other in TAILS and other != self._without]
         if tails:
             nearest = min(tails, key=lambda other: METHODS[other].upper != METHODS[method].upper)
@@ -123,10 +145,12 @@ class Stated(WholeLaw):
 
     @shared
     def points(self) -> tuple[Points, Points]:
-        """Those in the body and those in the tails, which reach far beyond the last mass."""
+        """The points in the body and the points in the tails, which reach far beyond the last mass."""
         x, tail = self.layout.grid, self._smaller_tail(self.layout.grid)
-        far, inner = self.layout.without_atoms(self.layout.far_points), x[tail > self.precision.sqrt_eps]
-        far = np.setdiff1d(far[(far < inner[0]) | (far > inner[-1])] if len(inner) else far, x)
+        far, body = self.layout.without_atoms(self.layout.far_points), x[tail > self.precision.sqrt_eps]
+        if len(body):
+            far = far[(far < body[0]) | (far > body[-1])]
+        far = np.setdiff1d(far, x)
         depth = np.append(-np.log(tail), np.full(len(far), math.inf))
         return split_by_depth(np.append(x, far), depth, self.bulk)
 
@@ -135,17 +159,26 @@ class Stated(WholeLaw):
         return split_by_depth(x, -np.log(self._smaller_tail(x)), self.bulk)
 
     def _smaller_tail(self, x: Array) -> Array:
-        """At sorted points. An atom counts as central, and with no cdf to go by so does the whole grid."""
+        """min(cdf, 1 - cdf) at sorted points. Atoms count as central, and with no cdf the whole grid does."""
         if not (self.layout.tail or self.sound_density):
             grid = self.layout.grid
-            return np.where((x >= grid.min(initial=math.inf)) & (x <= grid.max(initial=-math.inf)), 0.5, 0)
+            within_grid = (x >= grid.min(initial=math.inf)) & (x <= grid.max(initial=-math.inf))
+            return np.where(within_grid, CENTRAL, 0)
         cdf = self.cdf(x)
         tail = np.abs(np.minimum(cdf, 1 - cdf))
-        if np.isnan(cdf).any():  # There the tail is no larger than at the points of the grid further in.
-            grid, known = self.layout.grid, self.cdf(self.layout.grid)
-            beyond = np.where(grid >= x[:, None], known, 1 - known)
-            tail = np.where(np.isnan(cdf), np.abs(np.fmin.reduce(beyond, axis=1, initial=0.5)), tail)
-        return np.where(np.isnan(tail) | (x[:, None] == self.layout.atoms).any(axis=1), 0.5, tail)
+        if np.isnan(cdf).any():
+            tail = np.where(np.isnan(cdf), self._most_tail_by_grid(x), tail)
+        is_atom = (x[:, None] == self.layout.atoms).any(axis=1)
+        return np.where(np.isnan(tail) | is_atom, CENTRAL, tail)
+
+    def _most_tail_by_grid(self, x: Array) -> Array:
+        """An upper bound on the smaller tail at points where the cdf itself gives NaN.
+
+        The cdf at any grid point above x bounds the lower tail, and 1 - cdf at any below x the upper one.
+        """
+        grid, cdf = self.layout.grid, self.cdf(self.layout.grid)
+        bounds = np.where(grid >= x[:, None], cdf, 1 - cdf)  # One row for each x.
+        return np.asarray(np.abs(np.fmin.reduce(bounds, axis=1, initial=CENTRAL)))
 
     def log_density(self, x: Array) -> Array:
         return self.layout.log_density(x) if self.density else self.table.log_density(x)
@@ -167,20 +200,22 @@ class Stated(WholeLaw):
         return low if low is high else (low + high) / 2
 
     def _undisputed(self) -> tuple[float, float]:
-        """Beyond these, the cdf and the quantiles disagree about a tail, and draws may follow either."""
+        """The range outside which the cdf and the quantile function disagree about a tail."""
         layout = self.layout
         if not (layout.tail and layout.quantile) or self.support.discrete or self.support.atoms:
             return -math.inf, math.inf
         x = layout.quantiles(LEVELS)
         slack = np.minimum(LEVELS, 1 - LEVELS) / 10 + self.precision.sqrt_eps
         disputed = np.abs(layout.cdf(np.nan_to_num(x)) - LEVELS) > slack
-        if disputed[len(LEVELS) // 2]:  # one of them is wrong throughout
+        if disputed[len(LEVELS) // 2]:  # They differ at the median, so it is not a matter of tails.
             return -math.inf, math.inf
         below, above = (np.flatnonzero(disputed & side) for side in (LEVELS <= 0.1, LEVELS >= 0.9))
-        return x[below[-1] + 1] if len(below) else -math.inf, x[above[0] - 1] if len(above) else math.inf
+        first = x[below[-1] + 1] if len(below) else -math.inf
+        last = x[above[0] - 1] if len(above) else math.inf
+        return first, last
 
     def is_disputed(self, low: float, high: float) -> bool:
-        """Whether a density that is too slow to integrate puts far more mass between these than the tail."""
+        """Whether a density too slow to integrate puts over twice the cdf's mass between two points."""
         if not self.is_slow:
             return False
         layout, centre = self.layout, self.bulk.centre
@@ -193,12 +228,14 @@ class Stated(WholeLaw):
         return bool(len(x) and least > 2 * np.ptp(layout.cdf(x[[0, -1]])) + self.precision.sqrt_eps)
 
     def cuts(self, count: int) -> Array:
+        """The edges of the cells in which draws are counted: the grid, less its extremes, and each atom."""
         layout, x = self.layout, self.layout.grid
         if not (layout.tail or self.sound_density):
             x = np.union1d(x, self.table.nodes())
         cdf = self.cdf(x)
         usable = (cdf > LEAST_CUT_TAIL) & (cdf < 1 - LEAST_CUT_TAIL)
         if not self.support.discrete:
+            # Floats are coarse near a nonzero end, so rounding would decide on which side a draw falls.
             for end in filter(math.isfinite, (self.support.low, self.support.high)):
                 usable &= np.abs(x - end) > abs(end) * 100 * self.precision.sqrt_eps
         # No rounding moves a draw off an atom at 0, so the line can be cut exactly there.
@@ -209,24 +246,26 @@ class Stated(WholeLaw):
         return np.where(x == 0, 0, reach) if 0 in self.support.atoms else reach
 
     def draw_bounds(self, x: Array, sensitivity: float = 0.0) -> tuple[Array, Array]:
-        """Where two of its methods disagree, the draws may follow either."""
+        """The least and the most probability that a correct draw, once rounded, is at most x.
+
+        Where two of the implementation's methods disagree, the draws may follow either, so the bounds span
+        both.
+        """
         layout, precision, density = self.layout, self.precision, self.sound_density
         reach = self.draw_reach(x, sensitivity)
         if density and not layout.tail:
-            moved = 4 * np.exp(layout.log_density(precision.snapped(x))) * reach
+            moved = ROUNDING_MARGIN * np.exp(layout.log_density(precision.snapped(x))) * reach
             low, high = self._integrated(x)
             low, high = low - moved, high + moved
         else:
-            if not layout.tail and not self.support.discrete:  # a quantile may have lost half its digits
+            if not layout.tail and not self.support.discrete:  # A quantile may have lost half its digits.
                 reach = reach + precision.sqrt_eps * np.abs(x)
             low, high = self._cdf_bounds(x - reach)[0], self._cdf_bounds(x + reach)[1]
             if density:
                 least, most = self._integrated(x)
-                tight = most - least < 1e-3
-                low, high = (
-                    np.where(tight, np.fmin(low, least), low),
-                    np.where(tight, np.fmax(high, most), high),
-                )
+                tight = most - least < TIGHT
+                low = np.where(tight, np.fmin(low, least), low)
+                high = np.where(tight, np.fmax(high, most), high)
         first, last = self._undisputed()
         disputed = (x < first) | (x > last)
         low, high = np.where(disputed, 0, low), np.where(disputed, 1, high)
