@@ -1,4 +1,8 @@
-"""The usual slips, tried one by one until one explains what an implementation gave."""
+"""Guesses why a value is wrong, such as a rate that was read as a scale, for a hint in the report.
+
+The usual slips are applied to the exact reference one by one, until one reproduces what the implementation
+gave. Each public function returns the words for that slip, or None. No verdict depends on them.
+"""
 
 import itertools
 import math
@@ -18,9 +22,12 @@ from distcheck.table.instance import Reading
 SHIFTED = "the values are shifted by one"
 SWAPPED = "the two tails are swapped"
 COMPLEMENTS = {a: b for a in TAILS for b in TAILS if a != b and METHODS[a].log == METHODS[b].log}
+"""For each tail method, the one for the other side, such as `sf` for `cdf`."""
+QUANTILES_TRIED = 4
 
 
 def _misreadings(exact: Exact) -> Iterator[tuple[str, Params]]:
+    """Each way to misread the parameters: its words, and the values that would take effect instead."""
     params, axes = exact.params, exact.space.axes
     scalars = {name: value for name, value in params.items() if not isinstance(value, list)}
     for name, value in scalars.items():
@@ -38,7 +45,8 @@ def _misreadings(exact: Exact) -> Iterator[tuple[str, Params]]:
 
 
 def misread_parameters(exact: Exact, explains: Callable[[Exact], bool]) -> str | None:
-    if explains(exact):  # then the values at hand cannot tell one law from another
+    """The first misreading of the parameters whose law `explains` what was observed."""
+    if explains(exact):  # Then the values at hand cannot tell one law from another.
         return None
     for words, changes in _misreadings(exact):
         other = Exact.of(catalog.Law(exact.family, exact.params | changes), exact.precision.dtype)
@@ -55,6 +63,7 @@ def _same(exact: Exact, got: Array, other: Array | None) -> bool:
 
 
 def of_statistic(exact: Exact, reading: Reading, right: Array) -> str | None:
+    """The slip behind a wrong statistic, whose true value is `right`."""
     method, got = reading.call.method, reading.got
     order = [] if reading.call.x is None else reading.x.tolist()
     if not np.all(np.isfinite(got) & (got != 0)):
@@ -65,8 +74,10 @@ def of_statistic(exact: Exact, reading: Reading, right: Array) -> str | None:
         "entropy": ("the entropy is in bits, not nats", right / math.log(2)),
         "kurtosis": ("this is the kurtosis, not the excess kurtosis", right + 3),
     }
-    if method in slips and _same(exact, got, slips[method][1]):
-        return slips[method][0]
+    if method in slips:
+        words, slipped = slips[method]
+        if _same(exact, got, slipped):
+            return words
     return misread_parameters(
         exact, lambda other: _same(exact, got, other.reference.statistic(method, *order))
     )
@@ -76,10 +87,11 @@ def _of_quantiles(exact: Exact, upper: bool, levels: Array, got: Array) -> str |
     def are_quantiles(law: Exact, upper: bool, x: Array) -> bool:
         reach = law.precision.sqrt_eps * np.abs(x)
         ends = (x - 1, x) if law.support.discrete else (x - reach, x + reach)
-        tails = [law.reference.tails(end)[int(upper)] for end in ends]
+        side = 1 if upper else 0  # The reference gives the cdf in its first row, and the sf in its second.
+        tails = [law.reference.tails(end)[side] for end in ends]
         return bool(np.all((np.min(tails, axis=0) <= levels) & (levels <= np.max(tails, axis=0))))
 
-    levels, got = levels[:4], got[:4]
+    levels, got = levels[:QUANTILES_TRIED], got[:QUANTILES_TRIED]
     if are_quantiles(exact, upper, got):  # Then the fault is at other levels.
         return None
     if are_quantiles(exact, not upper, got):
@@ -90,6 +102,7 @@ def _of_quantiles(exact: Exact, upper: bool, levels: Array, got: Array) -> str |
 
 
 def of_points(exact: Exact, reading: Reading) -> str | None:
+    """The slip behind wrong values of a density, a tail or a quantile function."""
     method, reference = reading.call.method, exact.reference
     usable = reading.answered & np.isfinite(reading.got) & (reading.got != 0)
     x, got = reading.x[usable], reading.got[usable]

@@ -1,6 +1,8 @@
 """Are these draws right? Tests whose false-alarm bounds hold at every sample size.
 
-Each test has a `strength`: under its hypothesis, P(strength > L) <= 2 exp(-L) for every L > 0.
+Each test has a `strength`: under its hypothesis, P(strength > L) <= 2 exp(-L) for every L > 0. A check first
+runs a test as a "screen", on draws that it already has and where it may pick the worst of many statistics.
+That can only raise a suspicion. A verdict comes from `confirm`, which runs one fixed test on fresh draws.
 """
 
 import functools
@@ -20,9 +22,12 @@ SUSPICIOUS = 7.0
 FADED = 3.0
 """A suspicion that fresh draws leave weaker than this is dropped."""
 GROWTH = 4
+"""Each further attempt to confirm a suspicion takes this many times the draws."""
 
 
 class Test(Protocol):
+    """Gathers evidence against one hypothesis, from values that arrive in chunks."""
+
     def add(self, values: Array) -> None: ...
 
     @property
@@ -30,19 +35,22 @@ class Test(Protocol):
 
     @property
     def suspicion(self) -> float:
-        """About z**2 / 2. It need not be a bound."""
+        """About z**2 / 2 for the z-score so far. It only guides the effort, so it need not be a bound."""
 
 
 T = TypeVar("T", bound=Test)
 
 
 def needed(level: float) -> float:
-    """The strength at which a test rejects."""
+    """The strength at which a test rejects, for this chance of a false alarm."""
     return math.log(2 / level)
 
 
 def chernoff(count: Any, total: Any, low: Any, high: Any) -> Array:
-    """The strength of `count` events in `total` trials against a probability between low and high."""
+    """The strength of `count` events in `total` trials against a probability between low and high.
+
+    It is `total` times the KL divergence from the observed share to the nearest probability in that range.
+    """
     share = np.asarray(count / np.maximum(total, 1))
     p = np.minimum(np.maximum(np.minimum(np.maximum(share, low), high), 0), 1)
     with np.errstate(divide="ignore", invalid="ignore"):
@@ -59,7 +67,8 @@ def _pairs(count: int) -> tuple[Array, ...]:
 def worst_run(below: Array, total: int, low: Array, high: Array, slack: float) -> tuple[int, int, float]:
     """The run of cells (i, j] whose count is least likely, and its strength.
 
-    `below[i]` draws are at most cut i, where the cdf lies between low[i] and high[i].
+    `below[i]` of the `total` draws are at most cut i, where the cdf lies between low[i] and high[i]. The
+    probability of any run may be off by a further `slack`.
     """
     i, j = _pairs(len(below))
     strengths = chernoff(below[j] - below[i], total, low[j] - high[i] - slack, high[j] - low[i] + slack)
@@ -70,7 +79,7 @@ def worst_run(below: Array, total: int, low: Array, high: Array, slack: float) -
 
 @dataclass
 class ShareTest:
-    """Independent events have a probability between low and high. Chernoff's bound."""
+    """Tests that independent events have a probability between low and high, by Chernoff's bound."""
 
     low: float
     high: float
@@ -90,7 +99,7 @@ class ShareTest:
         return self.strength
 
     def allowed(self, level: float) -> tuple[float, float]:
-        """The shares that this many trials would not reject."""
+        """The least and the greatest share that this many trials would not reject, found by bisection."""
 
         def last_accepted(inside: float, outside: float) -> float:
             for _ in range(40):
@@ -104,10 +113,12 @@ class ShareTest:
 
 @dataclass
 class SignTest:
-    """Independent values of -1, 0 and 1 are as likely negative as positive. Hoeffding's bound."""
+    """Tests that independent values of -1, 0 and 1 are as likely negative as positive (Hoeffding's bound)."""
 
     excess: float = 0
+    """How many more values were positive than negative."""
     total: float = 0
+    """How many values were not 0."""
 
     def add(self, values: Array) -> None:
         self.excess += float(np.nansum(values))
@@ -124,10 +135,11 @@ class SignTest:
 
 @dataclass
 class MeanTest:
-    """Independent values have a mean within `slack` of `mean`, and a deviation of at most `sd`.
+    """Tests that independent values have a mean within `slack` of `mean`, given a deviation of at most `sd`.
 
-    Catoni's bound: E[1 + z + z**2 / 2] <= exp(E[z] + E[z**2] / 2), so no tail condition is needed.
-    `planned` and `level` only tune the step, and must be fixed before the values are seen.
+    Catoni's bound: E[1 + z + z**2 / 2] <= exp(E[z] + E[z**2] / 2), so no tail condition is needed. Here z is
+    a standardized value times a small `step`. The `planned` number of values and `level` only tune that step,
+    and must be fixed before the values are seen.
     """
 
     mean: float
@@ -137,8 +149,11 @@ class MeanTest:
     level: float = LEVEL
     total: int = 0
     offset: float = 0.0
+    """The sum of the standardized values."""
     upward: float = 0.0
+    """The sum of log(1 + z + z**2 / 2), which grows if the mean is too high."""
     downward: float = 0.0
+    """The same sum for -z, which grows if the mean is too low."""
     screens: bool = False
     """A screen needs only the suspicion, which spares the logarithms."""
 
@@ -181,17 +196,20 @@ class MeanTest:
 
 @dataclass
 class BettingTest:
-    """Independent values between -1 and 1 have a mean within `slack` of 0.
+    """Tests that independent values between -1 and 1 have a mean within `slack` of 0.
 
-    The product of 1 + stake * value then grows by at most the drift in expectation; then Markov's inequality.
-    The stake lies between -1 and 1, and must be fixed before the values are seen.
+    If they do, each factor of the product of 1 + stake * value has an expectation of at most exp(drift), and
+    Markov's inequality bounds the product. The stake lies between -1 and 1, and must be fixed before the
+    values are seen.
     """
 
     stake: float
     slack: float
     total: int = 0
     gain: float = 0.0
+    """The log of that product."""
     values: float = 0.0
+    """The sum of the values. `squares` is the sum of their squares."""
     squares: float = 0.0
 
     @property
@@ -218,9 +236,10 @@ class BettingTest:
 
 
 def confirm(look: Callable[[int], T], first: int, most: int, level: float = LEVEL) -> T | None:
-    """The test that rejected, if one did. `look(n)` runs the test on n fresh draws.
+    """Test ever larger samples, from `first` draws up to `most`, and return the test that rejects, if any.
 
-    The level is split over all the looks that could be taken, so stopping early cannot raise it.
+    `look(n)` runs the test on n fresh draws. The level is split over all the looks that could be taken, so
+    stopping early cannot raise it.
     """
     sizes = [first]
     while sizes[-1] < most:
@@ -229,6 +248,6 @@ def confirm(look: Callable[[int], T], first: int, most: int, level: float = LEVE
         test = look(size)
         if test.strength > needed(level / len(sizes)):
             return test
-        if index and not test.suspicion > FADED:
+        if index > 0 and not test.suspicion > FADED:
             break
     return None

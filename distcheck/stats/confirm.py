@@ -1,8 +1,11 @@
 """The one path to a statistical verdict. It takes the fresh draws and spends the budget.
 
+A check first "screens" draws that it already has, and describes what looks wrong as a `Suspicion`.
+`put_to_test` then tests that on one or more ever larger samples, each of which is called a look.
+
 The false-alarm bound of a run holds because of three things that happen here and nowhere else: the statistic
-and its test are fixed before any draw is taken, the draws come from seeds that no screen has seen, and a unit
-gets only so many verdicts.
+and its test are fixed before any draw is taken, the draws come from seeds that no screen has seen, and one
+check on one implementation gets only so many verdicts.
 """
 
 from collections.abc import Callable, Iterator
@@ -25,6 +28,7 @@ USED_UP = "the statistical verdicts allowed to this check were used up"
 UNPROVEN = "fresh draws looked wrong too, but there were too few to be sure"
 SHOWN = "the draws looked wrong in a way that other cases have proved"
 CHAIN_DRAWS = 2**13
+"""How many draws of a posterior are examined for signs that they are a Markov chain."""
 CHAIN = (
     "its draws are a dependent chain, which could explain the misfit: thin them until they are independent"
 )
@@ -35,7 +39,7 @@ SURE = 3
 
 
 class Source(Protocol):
-    """Of draws: a sampler, or a simulation."""
+    """Where fresh draws come from: a sampler, or a simulation."""
 
     @property
     def case(self) -> Instance: ...
@@ -56,11 +60,11 @@ class Suspicion:
     signature: Signature
     statistic: Statistic
     test: Callable[[int], Test]
-    """A new test, for that many draws."""
+    """Makes a new test, given the number of draws that it will see."""
     first: int
-    """The draws of the first look."""
+    """How many draws the first look takes."""
     screened: int = 0
-    """Those of the screen, if the first look takes fewer."""
+    """How many draws the screen took, if the first look takes fewer."""
 
     def screened_on(self, x: Array) -> Any:
         """The test, run on draws that decide only whether fresh ones are taken."""
@@ -69,7 +73,10 @@ class Suspicion:
         return test
 
     def as_plain_as(self, strength: float) -> "Suspicion":
-        """A screen of this strength on `first` draws may leave room for a smaller look, and reproducer."""
+        """This suspicion with a smaller first look, if a screen of `first` draws was that strong.
+
+        Strength grows in proportion to the draws, so an obvious fault needs few, and gets a quick reproducer.
+        """
         enough = power_of_two(self.first * 2 * SURE * needed(LEVEL) / max(strength, 1))
         return replace(self, first=min(self.first, max(enough, FEWEST)), screened=self.first)
 
@@ -85,11 +92,13 @@ class Confirmed:
     call: Call
 
     def fault(self, details: Callable[[], Details]) -> Fault:
+        """The fault, with its size and the `floor` below which a screen could have missed it."""
         size = min(SIZE_PER_STRENGTH * self.test.strength / self.call.count, 1)
         floor = SIZE_PER_STRENGTH * SURE * needed(LEVEL) / (self.suspicion.screened or self.suspicion.first)
         return Fault(self.suspicion.signature, self.case.params, float(size), details, floor=floor)
 
     def share_claim(self) -> Claim:
+        """What a reproducer asserts: that the share of the event lies in the range that the test allows."""
         assert isinstance(self.test, ShareTest)
         return self.statistic.claim(
             self.call, f"np.mean({self.statistic.name})", *self.test.allowed(REPRODUCER_LEVEL)
@@ -97,11 +106,15 @@ class Confirmed:
 
 
 def put_to_test(source: Source, suspicion: Suspicion) -> Confirmed | None:
-    """None if fresh draws clear the suspicion. One that is neither cleared nor proven raises NoVerdict."""
+    """Test a suspicion on fresh draws, at the cost of one verdict from the check's budget.
+
+    Returns None if they clear it. A suspicion that is neither cleared nor proven raises NoVerdict.
+    """
     wait_for_turn()  # What this costs depends on what earlier cases have proved.
     trial, statistic = source.case.trial, suspicion.statistic
     known = suspicion.signature in trial.budget.confirmed
-    if known and trial.brief and trial.budget.verdicts < MOST_VERDICTS / 2:  # The rest is for other faults.
+    # Brief cases of a fault that is already proven leave half of the budget for other faults.
+    if known and trial.brief and trial.budget.verdicts < MOST_VERDICTS / 2:
         raise NoVerdict("failed", SHOWN, suspicion.signature.method, voids=True)
     if trial.budget.verdicts < 1:
         raise NoVerdict("inconclusive", USED_UP, suspicion.signature.method, voids=True)
@@ -118,7 +131,7 @@ def put_to_test(source: Source, suspicion: Suspicion) -> Confirmed | None:
         looks.append(test)
         return test
 
-    # Once a fault is known, further cases of it matter only if they are plain.
+    # Once a fault is known, further cases of it matter only if the first look shows them.
     try:
         most = suspicion.first if known else source.affordable(trial.profile.confirm)
         rejected = confirm(look, suspicion.first, most)
@@ -142,7 +155,10 @@ def screen_and_confirm(source: Source, suspicion: Suspicion, x: Array) -> Confir
 
 
 def _is_a_chain(case: Instance) -> bool:
-    """Only ever a reason to withhold a verdict, so it needs no bound."""
+    """Whether successive draws lie close together, as those of a Markov chain do.
+
+    This is only ever a reason to withhold a verdict, so it needs no bound on false alarms.
+    """
     sampler = Sampler(case)
     x = next(sampler.sample(sampler.affordable(CHAIN_DRAWS)))
     for values in x.reshape(len(x), -1).T:

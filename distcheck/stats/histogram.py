@@ -1,4 +1,9 @@
-"""Counts of a statistic of the draws between cuts, and the run of cells that fits its law worst."""
+"""Counts draws in cells, and finds the run of neighbouring cells whose count fits the law worst.
+
+The cells lie between points called cuts. Picking the worst of many runs proves nothing, so the result is only
+a suspect, which `verdicts/intervals.py` tests on fresh draws. A `strength` is about minus the log of a
+p-value.
+"""
 
 import math
 from dataclasses import dataclass
@@ -13,8 +18,13 @@ from distcheck.stats.bounds import SUSPICIOUS, worst_run
 from distcheck.table.statistic import Statistic
 
 SHOWN_TAIL = 1e-3
+"""A plot of the density leaves out the tails beyond this probability."""
 ATOMS = 2
+"""How many of the values that repeat in a continuous sample get a cell of their own."""
+REPEATS = 3
+"""A value counts as repeated if it comes this many times more after its first."""
 LEVELS = np.array([0.003, 0.03, 0.2, 0.5, 0.8, 0.97, 0.997])
+"""The quantiles at which a brief histogram is cut."""
 
 
 @dataclass(frozen=True)
@@ -25,10 +35,12 @@ class Null:
     statistic: Statistic
     law: WholeLaw
     sensitivity: float = 0.0
+    """A bound on how far rounding the draws moves the statistic, in units of eps."""
     slack: float = 0.0
     """The probability that rounding the draws may move across a cut of the statistic."""
 
     def bounds(self, cuts: Array) -> tuple[Array, Array]:
+        """The least and the most probability that the statistic of a correct draw is at most each cut."""
         low, high = self.law.draw_bounds(cuts, self.sensitivity)
         return np.maximum(low - self.slack, 0), np.minimum(high + self.slack, 1)
 
@@ -46,25 +58,30 @@ class Run:
 
 
 class Histogram:
+    """The counts of a statistic, over about `count` draws that arrive in chunks.
+
+    The law chooses the cuts. A `brief` histogram cuts at a few quantiles of its first chunk instead, which
+    spares a search. `seed` is for a statistic that uses random numbers of its own.
+    """
+
     def __init__(self, null: Null, count: int, seed: int, precision: Precision, brief: bool = False) -> None:
-        """A `brief` one cuts at a few quantiles of its first values, which spares a search for cuts."""
         self.null, self.law, self.precision = null, null.law, precision
         self.discrete = null.law.support.discrete
         self._values = null.statistic.seeded(seed).evaluator()
         self._brief = brief
         self.cuts = np.zeros(0) if brief else self.law.cuts(count)
         self.strength = 0.0
-        """Of the worst run, once `suspect` has looked for it."""
+        """The strength of the worst run, once `suspect` has looked for it."""
         self.below = np.zeros(0, dtype=int)
         """How many values are at most each cut, between a first entry of 0 and a last one for all values."""
         self.total = 0
         self.atoms: dict[float, float] = {}
-        """The share of the first values that each of the commonest ones has."""
+        """The most repeated values of the first chunk, each with its share of that chunk."""
 
     def add(self, x: Array) -> None:
         values = np.sort(np.asarray(self._values(x), dtype=float))
         values = values[: np.searchsorted(values, np.inf, side="right")]  # NaN sorts last, and is left out
-        if not len(self.below):
+        if not len(self.below):  # The first chunk settles the cuts.
             if self._brief:
                 self._cut_at_quantiles(values)
             self._cut_around_atoms(values)
@@ -80,22 +97,30 @@ class Histogram:
 
     def _cut_around_atoms(self, values: Array) -> None:
         """Give the commonest values cells of their own: clipping, rounding and fallbacks all leave some."""
-        if self.discrete or not len(repeats := values[3:][values[3:] == values[:-3]]):
+        if self.discrete:
+            return
+        repeats = values[REPEATS:][values[REPEATS:] == values[:-REPEATS]]  # The values are sorted.
+        if not len(repeats):
             return
         distinct, counts = np.unique(repeats, return_counts=True)
-        self.atoms = {distinct[i]: (counts[i] + 3) / len(values) for i in np.argsort(-counts)[:ATOMS]}
+        self.atoms = {distinct[i]: (counts[i] + REPEATS) / len(values) for i in np.argsort(-counts)[:ATOMS]}
         for atom in filter(math.isfinite, self.atoms):
             self.cuts = np.union1d(self.cuts, [np.nextafter(atom, -np.inf), atom])
 
     def worst(self, low: Array, high: Array, region: Region = "tail") -> Run:
-        """The least likely run, given bounds on the cdf at the cuts. An ordinary run has no remote end."""
+        """The least likely run, given bounds on the cdf at the cuts.
+
+        In the "ordinary" region, a run may not end at a remote cut: one so large or so near 0 that overflow
+        or underflow could move draws across it.
+        """
         remote = self.precision.cannot_be_squared(self.cuts) | ((self.cuts == 0) & (not self.discrete))
         keep = np.concatenate([[True], ~remote | (region == "tail"), [True]])
         edges = np.concatenate([[-np.inf], self.cuts, [np.inf]])[keep].tolist()
         low, high = (np.concatenate([[0], cdf, [1]])[keep] for cdf in (low, high))
         slack = 2 * self.precision.uniform
         i, j, strength = worst_run(self.below[keep], self.total, low, high, slack)
-        return Run(edges[i], edges[j], low[j] - high[i] - slack, high[j] - low[i] + slack, strength, region)
+        least, most = low[j] - high[i] - slack, high[j] - low[i] + slack
+        return Run(edges[i], edges[j], least, most, strength, region)
 
     def suspect(self) -> Run | None:
         """The run that deserves fresh draws, if one does once rounding is allowed for."""
@@ -106,10 +131,9 @@ class Histogram:
         low, high = self.null.bounds(self.cuts)
         ordinary, anywhere = self.worst(low, high, "ordinary"), self.worst(low, high)
         self.strength = anywhere.strength
-        if (
-            ordinary.strength >= np.clip(anywhere.strength / 2, SUSPICIOUS, 5 * SUSPICIOUS)
-            and self._fits_integers()
-        ):
+        # A fault in the ordinary region is the graver one, so that run is preferred even if it is weaker.
+        strong_enough = np.clip(anywhere.strength / 2, SUSPICIOUS, 5 * SUSPICIOUS)
+        if ordinary.strength >= strong_enough and self._fits_integers():
             return ordinary
         return anywhere if anywhere.strength >= SUSPICIOUS else None
 
@@ -119,18 +143,24 @@ class Histogram:
         return not self.discrete or not self.law.cdf(largest)[0] < 1 - self.precision.uniform
 
     def probability(self, run: Run) -> float:
-        low, high = (
-            self.law.cdf(np.array([x]))[0] if math.isfinite(x) else x > 0 for x in (run.low, run.high)
-        )
-        return float(np.clip(float(high) - float(low), max(run.least, 0), run.most))
+        """The probability that the law gives to a run."""
+
+        def cdf(x: float) -> float:
+            if math.isfinite(x):
+                return float(self.law.cdf(np.array([x]))[0])
+            return 1.0 if x > 0 else 0.0
+
+        low, high = cdf(run.low), cdf(run.high)
+        return float(np.clip(high - low, max(run.least, 0), run.most))
 
     def density_plot(self, title: str) -> Plot:
         """The exact density over the draws' own, in the cells that hold all but the far tails."""
         cdf, discrete = self.law.cdf(self.cuts), self.discrete
         inner = np.flatnonzero((cdf > SHOWN_TAIL) & (cdf < 1 - SHOWN_TAIL))
         span = slice(max(inner[0] - 1, 0), inner[-1] + 2) if len(inner) else slice(None)
-        edges, below, cdf = self.cuts[span] + discrete / 2, self.below[1:-1][span], cdf[span]
-        if discrete and cdf[0] > SHOWN_TAIL:  # the first count has no cut below it
+        shift = 0.5 if discrete else 0.0  # The bar of a count is centred on it.
+        edges, below, cdf = self.cuts[span] + shift, self.below[1:-1][span], cdf[span]
+        if discrete and cdf[0] > SHOWN_TAIL:  # The first count has no cut below it.
             edges, below, cdf = np.append(edges[0] - 1, edges), np.append(0, below), np.append(0, cdf)
         widths = np.diff(edges)
         middles = edges[:-1] + widths / 2
@@ -141,6 +171,7 @@ class Histogram:
         return Plot(title, self.null.name or "x", "probability" if discrete else "density", drawn)
 
     def counts_plot(self, title: str) -> Plot:
+        """The expected and the observed count of each cell, except for cells that are rightly empty."""
         expected = np.diff(np.concatenate([[0], self.law.cdf(self.cuts), [1]])) * self.total
         observed = np.diff(self.below)
         shown = (expected > 0.05) | (observed > 0)
