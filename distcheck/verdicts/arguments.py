@@ -1,4 +1,10 @@
-"""Where each kind of method is called. All checks take their points from here, and so share the answers."""
+"""Chooses the arguments of each kind of method: points, levels of a quantile, or orders of a moment.
+
+All checks take their arguments from here, and so share the answers. Points in the body of a law and points in
+its tails form separate groups, each for one call. A case that is examined briefly gets only a few points. One
+that is examined thoroughly also gets points around each switch: a number in the implementation's source code,
+at which it may change its algorithm.
+"""
 
 import functools
 import math
@@ -14,6 +20,9 @@ from distcheck.search import switches
 from distcheck.verdicts.case import Case
 
 LEVELS = (0.5, 0.25, 0.9, 0.01, 0.999, 1e-5, 1e-7, 1 - 1e-9, 1e-12, 1e-20, 1e-35, 1e-120, 1e-300)
+"""The probabilities at which a quantile function is called, from the centre outwards."""
+REMOTE_POWERS = (0.4, 0.6)
+"""A dtype's largest number to these powers has a cube that overflows, and a square that does."""
 
 
 def arguments(case: Case, method: str) -> Sequence[Points | None]:
@@ -23,30 +32,33 @@ def arguments(case: Case, method: str) -> Sequence[Points | None]:
         return [None]
     if role == "moment":
         # A library may take the first four from its other statistics, and have a formula only beyond.
-        return _orders(bool(case.subject.implementation.title) and not case.reference)
-    key = role == "quantile", case.trial.effort
-    return case.remembered(key, lambda: _filled(case, levels(case) if key[0] else _points(case)))
+        is_from_a_library = bool(case.subject.implementation.title)
+        return _orders(with_fifth=is_from_a_library and not case.reference)
+    takes_levels = role == "quantile"
+    choose = levels if takes_levels else _points
+    return case.remembered((takes_levels, case.trial.effort), lambda: _as_calls(case, choose(case)))
 
 
 @functools.cache
-def _orders(beyond: bool) -> list[Points]:
-    return [
-        Points(np.array([order]), "ordinary", np.zeros(1)) for order in (*ORDERS, 5)[: len(ORDERS) + beyond]
-    ]
+def _orders(with_fifth: bool) -> list[Points]:
+    orders = (*ORDERS, 5) if with_fifth else ORDERS
+    return [Points(np.array([order]), "ordinary", np.zeros(1)) for order in orders]
 
 
-def _filled(case: Case, groups: Sequence[Points]) -> list[Points]:
-    """At extreme parameters every point is in the same region, so one call does for all."""
+def _as_calls(case: Case, groups: Sequence[Points]) -> list[Points]:
+    """Drop the empty groups. At extreme parameters all points are in one region, so join the groups."""
     filled = [points for points in groups if len(points.x)]
     if case.region != "extreme" or not filled:
         return filled
-    x, depth = (np.concatenate(parts) for parts in zip(*((p.x, p.depth) for p in filled), strict=True))
+    x = np.concatenate([points.x for points in filled])
+    depth = np.concatenate([points.depth for points in filled])
     return [Points(x, "extreme", depth)]
 
 
 def _points(case: Case) -> list[Points]:
-    thorough = case.trial.thorough and not case.event
-    return [*case.points, *([*_points_at_switches(case), _remote(case)] if thorough else [])]
+    if case.trial.thorough and not case.event:
+        return [*case.points, *_points_at_switches(case), _remote(case)]
+    return list(case.points)
 
 
 def _remote(case: Case) -> Points:
@@ -54,7 +66,7 @@ def _remote(case: Case) -> Points:
     precision, support, x = case.precision, case.support, np.zeros(0)
     if not case.discrete:
         ends = math.log10(precision.tiny), math.log10(precision.largest)
-        sizes = [10.0 ** round(end * power) for end in ends for power in (0.4, 0.6)]
+        sizes = [10.0 ** round(end * power) for end in ends for power in REMOTE_POWERS]
         x = precision.snapped([*sizes, *np.negative(sizes)])
         x = x[(x > support.low) & (x < support.high) & ((np.abs(x) > 1) | (support.low == 0))]
     return Points(x, "tail", np.full(len(x), math.inf))
@@ -75,7 +87,10 @@ def _points_at_switches(case: Case) -> tuple[Points, Points]:
 
 
 def _varied_levels(case: Case) -> tuple[float, float]:
-    """A level in each half, from case to case, since approximations change branch between the fixed ones."""
+    """One level in each half of the law, which differs from case to case.
+
+    An approximation may change its branch between the fixed levels.
+    """
     rng = random.Random(case.steady_seed("accuracy.quantiles"))
     low, high = (float(f"{0.5 * 10 ** rng.uniform(-2, 0):.2g}") for _ in range(2))
     return low, 1 - high
@@ -88,13 +103,11 @@ def _levels_at_switches(case: Case) -> list[float]:
 
 
 def levels(case: Case) -> list[Points]:
-    """Those in the body of the law, and those in its tails."""
+    """The levels at which to call a quantile function: those in the body, and those in the tails."""
     varied = _varied_levels(case)
-    wanted = (
-        varied
-        if case.brief
-        else [*LEVELS, *varied, *(_levels_at_switches(case) if case.trial.thorough else ())]
-    )
+    wanted = [*varied] if case.brief else [*LEVELS, *varied]
+    if case.trial.thorough:
+        wanted += _levels_at_switches(case)
     q = case.precision.snapped(wanted)
     q = q[(q > case.precision.tiny) & (q < 1)]
     depth = -np.log(np.minimum(q, 1 - q))
@@ -103,6 +116,7 @@ def levels(case: Case) -> list[Points]:
 
 
 def in_the_body(case: Case, method: str) -> list[Points | None]:
+    """A method's usual arguments, without those in the tails."""
     return [points for points in arguments(case, method) if not points or points.region == "ordinary"]
 
 
@@ -112,7 +126,11 @@ def among_methods(case: Case, method: str) -> Sequence[Points | None]:
 
 
 def mixed_points(case: Case, method: str) -> tuple[Array, Array]:
-    """Up to four interior points, out of order; and points that take other branches, such as the edges."""
+    """Two sets of points for the checks that mix different points in one array.
+
+    The first has up to four interior points, out of order. The second has points at which code usually takes
+    another branch, such as the ends of the support and points beyond them.
+    """
     if method in QUANTILES:
         return case.precision.snapped([0.9, 0.25, 0.5, 0.01]), np.array([1.0, 0.0])
     if case.subject.is_joint:
@@ -120,6 +138,7 @@ def mixed_points(case: Case, method: str) -> tuple[Array, Array]:
     if case.subject.is_vector:
         bulk, outside = case.points[0].x[:4], case.exact.reference.spec().outside()[:2]
         return bulk.reshape(-1, *case.event), case.precision.snapped(outside).reshape(-1, *case.event)
+    # The central points are the first few of the exact law, or the middle third of the stated law's grid.
     x = np.sort(case.points[0].x[:8] if case.reference else np.array_split(case.stated.layout.grid, 3)[1])
     low, high = case.support.low, case.support.high
     others = dict.fromkeys([low - 2, high, low, high + 2, *np.ceil(x[-1:]).clip(low, high)])

@@ -1,14 +1,19 @@
-"""Which method is at fault when two of them disagree: the one that the rest speak against.
+"""Decides which method is at fault when two methods of one implementation disagree.
 
-A reference decides alone. Without one, the other methods vote, and so do the draws. If the vote is even,
-both methods are blamed, except that a method which fixes the law outranks a formula for a statistic.
+One of the two was being judged, and the other, its rival, gave the bounds that it missed. If the family has
+an exact reference, that decides alone. Otherwise the remaining methods vote on the disputed value, and so do
+the draws. If the vote is even, both methods are blamed, except that a density, a tail or a quantile function
+outranks a formula for a statistic.
+
+Methods that usually share their code, such as `cdf` and `logsf`, are of one kin. They share their faults too,
+so a kin has only one vote, and none in favour of its own members.
 """
 
 import contextlib
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -25,67 +30,90 @@ from distcheck.verdicts.mismatch import Mismatch
 from distcheck.verdicts.quantile_mismatch import QuantileMismatch
 
 EXCUSED = "a disagreement was within what rounding excuses"
-PLAINLY_LIKELIER = 4.0
-"""Draws take a side if they are e to this power times as likely under it. That only picks whom to name."""
+DECISIVE_LOG_RATIO = 4.0
+"""The draws vote for a method if the log likelihood ratio in its favour is above this.
+
+The vote only picks which method a finding names, so it cannot cause a false alarm.
+"""
 TOTAL = "total"
-"""Stands among the voters for the total of a density, which speaks against it if it is not 1."""
+"""The name under which the total of a density votes. It votes against a density that does not total 1."""
 NODES = np.arange(1, 48) / 48
 """A density may be off between the usual points, so it is also checked at these shares of its mass."""
 
 
+Range = tuple[float, float]
+
+
+class Votes(NamedTuple):
+    """The names of the voters on each side."""
+
+    for_method: list[str]
+    for_rival: list[str]
+
+
 def blamed(case: Case, mismatch: Mismatch) -> Fault:
-    """Raises NoVerdict if there is a reference, and it finds none of the methods wrong."""
+    """The mismatch as a fault of the method that is to blame for it.
+
+    Raises NoVerdict if there is a reference, and it finds none of the methods wrong.
+    """
     method = mismatch.method
-    witnesses = [other for other in mismatch.bounds.stated_by if other != method]
+    rivals = [other for other in mismatch.bounds.stated_by if other != method]
     if not mismatch.bounds.stated_by or mismatch.kind == "nan":
         return mismatch.fault()
     if case.reference:
         at = mismatch.ends if isinstance(mismatch, QuantileMismatch) else mismatch.x
-        return by_reference(case, [method, *witnesses], mismatch.fault(), at)
-    if not witnesses:
+        return by_reference(case, [method, *rivals], mismatch.fault(), at)
+    if not rivals:
         return mismatch.fault()
-    witness = witnesses[0]
-    polls = (_votes(case, each, witness) for each in _alike(case, mismatch) if witness in POINTWISE)
-    for_method, for_witness = next((poll for poll in polls if len(poll[0]) != len(poll[1])), ([], []))
-    if len(for_method) > len(for_witness):
-        return mismatch.fault(witness, partial(_settled, case, mismatch, witness, for_method))
-    if len(for_method) < len(for_witness) or method not in POINTWISE:
+    rival = rivals[0]
+    for_method, for_rival = _deciding_votes(case, mismatch, rival)
+    if len(for_method) > len(for_rival):
+        return mismatch.fault(rival, partial(_details_against_rival, case, mismatch, rival, for_method))
+    if len(for_method) < len(for_rival) or method not in POINTWISE:
         return mismatch.fault()
-    return mismatch.fault(details=partial(_unsettled, case, mismatch, witness))
+    return mismatch.fault(details=partial(_details_of_a_tie, case, mismatch, rival))
 
 
-def _alike(case: Case, mismatch: Mismatch) -> Iterator[Mismatch]:
-    """The mismatch, and then others of the same two methods in the body, where a vote may be less close."""
+def _deciding_votes(case: Case, mismatch: Mismatch, rival: str) -> Votes:
+    """The votes on the first disputed value that does not end in a tie. There are none if all do."""
+    for disputed in _similar_mismatches(case, mismatch):
+        if rival in POINTWISE:
+            votes = _votes(case, disputed, rival)
+            if len(votes.for_method) != len(votes.for_rival):
+                return votes
+    return Votes([], [])
+
+
+def _similar_mismatches(case: Case, mismatch: Mismatch) -> Iterator[Mismatch]:
+    """The mismatch, and then others between the same two methods in the body of the law."""
     yield mismatch
-    if mismatch.law and mismatch.method in POINTWISE and mismatch.region == "ordinary":
-        for points in in_the_body(case, mismatch.method):
-            for found in against(case, mismatch.method, mismatch.law, points):
-                if (
-                    isinstance(found, Mismatch)
-                    and found.kind != "nan"
-                    and found.reading is not mismatch.reading
-                ):
-                    yield found
+    if not (mismatch.law and mismatch.method in POINTWISE and mismatch.region == "ordinary"):
+        return
+    for points in in_the_body(case, mismatch.method):
+        for found in against(case, mismatch.method, mismatch.law, points):
+            if isinstance(found, Mismatch) and found.kind != "nan" and found.reading is not mismatch.reading:
+                yield found
 
 
-def _settled(case: Case, mismatch: Mismatch, witness: str, voters: list[str]) -> Details:
-    details, name = mismatch.details(), case.label(witness)
-    call = next((call for call in details.claim.calls.values() if call.method == witness), details.call)
+def _details_against_rival(case: Case, mismatch: Mismatch, rival: str, voters: list[str]) -> Details:
+    details, name = mismatch.details(), case.label(rival)
+    call = next((call for call in details.claim.calls.values() if call.method == rival), details.call)
     others = " and ".join(case.label(voter) if voter in METHODS else voter for voter in voters)
     return replace(
         details, message=f"{details.message} By its {others}, it is {name} that is wrong.", call=call
     )
 
 
-def _unsettled(case: Case, mismatch: Mismatch, witness: str) -> Details:
+def _details_of_a_tie(case: Case, mismatch: Mismatch, rival: str) -> Details:
     details = mismatch.details()
-    return replace(details, message=f"{details.message} Either of the two may be wrong.", rival=witness)
+    return replace(details, message=f"{details.message} Either of the two may be wrong.", rival=rival)
 
 
 def by_reference(case: Case, methods: Sequence[str], fault: Fault, at: Any = None) -> Fault:
-    """The fault, as one of the first method that the reference shows to be plainly wrong.
+    """Move a fault to the first of the `methods` that the reference shows to be more than imprecise.
 
-    Its reproducer is then the reference's, which is short and needs no other method.
+    `at` has the points at which the methods disagreed. The reproducer then compares that method with the
+    reference, so it is short and needs no other method. Raises NoVerdict if none of them is wrong.
     """
     for method in methods:
         found = [
@@ -94,47 +122,51 @@ def by_reference(case: Case, methods: Sequence[str], fault: Fault, at: Any = Non
             for each in against(case, method, case.exact, points)
         ]
         proofs = [each for each in found if isinstance(each, Mismatch) and each.kind != "imprecise"]
-        if proof := min(proofs, key=lambda each: each.region != "ordinary", default=None):
+        if proofs:
+            proof = next((each for each in proofs if each.region == "ordinary"), proofs[0])
             region = max(fault.signature.region, case.within(proof.region), key=REGIONS.index)
             signature = Signature(method, fault.signature.kind, region)
-            details = partial(_proved, fault, proof)
+            details = partial(_details_with_proof, fault, proof)
             return replace(fault, signature=signature, details=details, parties=tuple(methods))
     raise NoVerdict("inconclusive", EXCUSED)
 
 
-def _proved(fault: Fault, proof: Mismatch) -> Details:
+def _details_with_proof(fault: Fault, proof: Mismatch) -> Details:
     details, (seen, truth), claim = fault.details(), proof.truth(), proof.claim()
     message = f"{details.message} By the reference, {proof.name} is wrong: it is {seen}, but {truth}."
     return replace(details, message=message, claim=claim, call=claim.calls["got"])
 
 
 def _suspect_points(case: Case, method: str, at: Any) -> Iterator[Points | None]:
+    """Where to compare a method with the reference: at its usual points short of the tails, and at `at`."""
     yield from (points for points in arguments(case, method) if not points or points.region != "tail")
     if method not in (*DENSITIES, *TAILS) or case.event:
         return
     x = np.ravel([] if at is None else at)
     if method in DENSITIES and case.stated.density:
         x = np.append(x, case.stated.density.mesh.shares_of_mass(NODES))
-    if len(x := case.stated.layout.inside(x)):
+    x = case.stated.layout.inside(x)
+    if len(x):
         yield Points(x, "ordinary", np.zeros(len(x)))
-
-
-Range = tuple[float, float]
 
 
 @dataclass(frozen=True)
 class Dispute:
-    """One value on which two methods disagree, and the range that each of them gives it."""
+    """The question that is put to the voters: what is the value of `quantity` at `points`?"""
 
-    method: str
+    quantity: str
+    """The name of a tail or of a statistic."""
     points: Points | None
-    first: Range | None
-    """None for a density that does not total 1, and so states no law at all."""
-    second: Range | None
+    by_method: Range | None
+    """The answer of the judged method. None if it gives none, as a density that does not total 1 does."""
+    by_rival: Range | None
 
 
-def _dispute(case: Case, mismatch: Mismatch, witness: str) -> Dispute:
-    """Methods that take points are all asked for the same thing: the smaller tail at the point."""
+def _dispute(case: Case, mismatch: Mismatch, rival: str) -> Dispute:
+    """Restate a mismatch as a question that any density, tail or quantile function can answer.
+
+    For a statistic that is its value. For a method that takes points it is the smaller tail at the point.
+    """
     bounds, index = mismatch.bounds, mismatch.index
     if isinstance(mismatch, QuantileMismatch):
         quantile, end = mismatch.quantile, mismatch.end
@@ -142,14 +174,11 @@ def _dispute(case: Case, mismatch: Mismatch, witness: str) -> Dispute:
         point = Points(mismatch.ends[[end]], mismatch.region, np.zeros(1))
         return Dispute(tail_method(quantile.upper), point, needed, (bounds.low[end], bounds.high[end]))
     if mismatch.x is None:
-        order = (
-            None if mismatch.reading.call.x is None else Points(mismatch.reading.x, "ordinary", np.zeros(1))
-        )
-        return Dispute(
-            mismatch.method, order, (mismatch.got, mismatch.got), (bounds.low[index], bounds.high[index])
-        )
+        orders, got = mismatch.reading.call.x, mismatch.got
+        order = None if orders is None else Points(orders, "ordinary", np.zeros(1))
+        return Dispute(mismatch.method, order, (got, got), (bounds.low[index], bounds.high[index]))
     point = Points(np.array([mismatch.x], dtype=float), mismatch.region, np.zeros(1))
-    tail = tail_method(bool(case.stated.cdf(point.x)[0] > 0.5))
+    tail = tail_method(upper=bool(case.stated.cdf(point.x)[0] > 0.5))
 
     def says(method: str) -> Range | None:
         law: Law = case.stated.by(method)
@@ -160,14 +189,14 @@ def _dispute(case: Case, mismatch: Mismatch, witness: str) -> Dispute:
             return float(found.low[0]), float(found.high[0])
         return None
 
-    return Dispute(tail, point, says(mismatch.method), says(witness))
+    return Dispute(tail, point, says(mismatch.method), says(rival))
 
 
-def is_contradicted(case: Case, witness: str) -> bool:
-    """Whether another method disagrees with this one in the body of the law."""
+def is_contradicted(case: Case, rival: str) -> bool:
+    """Whether another tail or quantile function disagrees with the method `rival` in the body of the law."""
 
     def disagrees(method: str) -> bool:
-        law = case.stated.without(method) if method in QUANTILES else case.stated.by(witness)
+        law = case.stated.without(method) if method in QUANTILES else case.stated.by(rival)
         with contextlib.suppress(NoVerdict):
             found = (
                 each for points in in_the_body(case, method) for each in against(case, method, law, points)
@@ -175,41 +204,60 @@ def is_contradicted(case: Case, witness: str) -> bool:
             return any(isinstance(each, Mismatch) for each in found)
         return False
 
-    others = [method for method in case.subject.offered(*TAILS, *QUANTILES) if method != witness]
-    return case.remembered(("contradicted", witness, case.trial.effort), lambda: any(map(disagrees, others)))
+    others = [method for method in case.subject.offered(*TAILS, *QUANTILES) if method != rival]
+    return case.remembered(("contradicted", rival, case.trial.effort), lambda: any(map(disagrees, others)))
 
 
-def _votes(case: Case, mismatch: Mismatch, witness: str) -> tuple[list[str], list[str]]:
-    """The methods that side with the one that was judged, and those that side with the witness."""
+def _votes(case: Case, mismatch: Mismatch, rival: str) -> Votes:
+    """Put one disputed value to the other methods that state the law, and to the draws."""
+    method = mismatch.method
     # Methods that agree imply the same statistics, so their costly votes on a formula can be spared.
-    if case.event or (mismatch.method not in POINTWISE and not is_contradicted(case, witness)):
-        return [], []
+    if case.event or (method not in POINTWISE and not is_contradicted(case, rival)):
+        return Votes([], [])
     try:
-        dispute = _dispute(case, mismatch, witness)
+        dispute = _dispute(case, mismatch, rival)
     except NoVerdict:
-        return [], []
-    if not (dispute.first and dispute.second):
-        return [TOTAL] * (not dispute.second), [TOTAL] * (not dispute.first)
-    parties, ranges = (mismatch.method, witness), (dispute.first, dispute.second)
-    votes: tuple[dict[str, str], dict[str, str]] = {}, {}
+        return Votes([], [])
+    if dispute.by_method is None or dispute.by_rival is None:
+        return Votes(
+            for_method=[TOTAL] if dispute.by_rival is None else [],
+            for_rival=[TOTAL] if dispute.by_method is None else [],
+        )
+    answers = {method: dispute.by_method, rival: dispute.by_rival}
+    voters: dict[str, dict[str, str]] = {method: {}, rival: {}}  # For each side, one voter from each kin.
     for voter in case.stated.layout.stating:
         # A slow density would have to be integrated for its vote.
-        if voter in parties or (voter in DENSITIES and case.stated.is_slow):
+        if voter in answers or (voter in DENSITIES and case.stated.is_slow):
             continue
-        with contextlib.suppress(NoVerdict):
-            admits = [case.stated.by(voter).admits(dispute.method, dispute.points, *each) for each in ranges]
-            # Methods of one kin usually share their code, so a kin has one vote and none for its own.
-            if admits[0] != admits[1] and kin_of(voter) != kin_of(parties[admits[1]]):
-                votes[admits[1]].setdefault(kin_of(voter), voter)
-    if (side := _side_of_the_draws(case, dispute, ranges)) is not None:
-        votes[side]["sample"] = "sample"
-    return [*votes[0].values()], [*votes[1].values()]
+        side = _side_of_method(case, voter, dispute, answers)
+        if side and kin_of(voter) != kin_of(side):
+            voters[side].setdefault(kin_of(voter), voter)
+    side = _side_of_draws(case, dispute, answers)
+    if side:
+        voters[side]["sample"] = "sample"
+    return Votes(list(voters[method].values()), list(voters[rival].values()))
 
 
-def _side_of_the_draws(case: Case, dispute: Dispute, ranges: tuple[Range, Range]) -> int | None:
-    draws = case.stated.layout.pilot() if dispute.method in TAILS else np.zeros(0)
+def _side_of_method(case: Case, voter: str, dispute: Dispute, answers: dict[str, Range]) -> str | None:
+    """The side whose answer the voter's own law admits. None if it admits both or neither, or cannot tell."""
+    try:
+        law = case.stated.by(voter)
+        sides = [side for side in answers if law.admits(dispute.quantity, dispute.points, *answers[side])]
+    except NoVerdict:
+        return None
+    return sides[0] if len(sides) == 1 else None
+
+
+def _side_of_draws(case: Case, dispute: Dispute, answers: dict[str, Range]) -> str | None:
+    """The side whose tail probability fits the share of draws in that tail far better, if either does."""
+    draws = case.stated.layout.pilot() if dispute.quantity in TAILS else np.zeros(0)
     if not (dispute.points and len(draws)):
         return None
-    count = np.count_nonzero((draws > dispute.points.x[0]) == METHODS[dispute.method].upper)
-    first, second = (float(chernoff(count, len(draws), *each)) for each in ranges)
-    return int(first > second) if abs(first - second) > PLAINLY_LIKELIER else None
+    above = draws > dispute.points.x[0]
+    count = np.count_nonzero(above if METHODS[dispute.quantity].upper else ~above)
+    # Chernoff's exponent is the log likelihood ratio of the observed share against an answer.
+    misfit = {side: float(chernoff(count, len(draws), *answer)) for side, answer in answers.items()}
+    method, rival = answers
+    if abs(misfit[method] - misfit[rival]) > DECISIVE_LOG_RATIO:
+        return rival if misfit[method] > misfit[rival] else method
+    return None

@@ -1,4 +1,9 @@
-"""What a check receives: one implementation at one set of parameters, beside the law that it is held to."""
+"""What a check receives: one implementation at one set of parameters, and the law that it is held to.
+
+That law is the exact reference if the family is in the catalog. Otherwise it is the stated law, which is
+worked out from the implementation's own density, tails or quantiles. The means to call the implementation
+come from the base class, `Instance`.
+"""
 
 from __future__ import annotations
 
@@ -27,18 +32,22 @@ from distcheck.verdicts.mismatch import Mismatch
 from distcheck.verdicts.values import compare
 
 MOST_RARITY = 32
+"""No case gets more than this many times the usual draws. A higher cap sees more, and takes longer."""
 V = TypeVar("V")
 
 
 class Case(Instance):
-    """Raises Invalid if the inputs are not parameters of the implementation."""
+    """One implementation at one set of parameters, as one run of a check sees it.
+
+    The constructor raises Invalid if the inputs are not parameters of the implementation.
+    """
 
     def __init__(self, trial: Trial, subject: Subject, inputs: Params) -> None:
         implementation = subject.implementation
         if not subject.can_hold(inputs):
             raise Invalid
         self.reference: Exact | None = None
-        """None for a family outside the catalog."""
+        """The exact law, or None for a family outside the catalog."""
         if subject.family:
             self.reference = Exact.given(
                 subject.family, inputs, implementation.conversion, implementation.dtype
@@ -56,7 +65,7 @@ class Case(Instance):
 
     @classmethod
     def of(cls, trial: Trial, subject: Subject, params: Params) -> Case:
-        """The case nearest to the catalog's parameters."""
+        """The case for parameters in the catalog's terms, converted and rounded to what the library takes."""
         return cls(trial, subject, subject.inputs(params))
 
     @property
@@ -71,7 +80,7 @@ class Case(Instance):
 
     @cached_property
     def joint(self) -> Joint:
-        """The same, for vectors."""
+        """For vectors, what the implementation's own density and draws say of the law."""
         return Joint(self)
 
     @property
@@ -89,11 +98,16 @@ class Case(Instance):
 
     @property
     def rarity(self) -> float:
-        """A law that is wider than its mean has that mean in a share (mean / width)^2 of its draws."""
+        """How many times the usual number of draws it takes to see a given error of scale.
+
+        A positive law that is wider than its mean owes that mean to a share (mean / width)^2 of its draws.
+        """
         if not (self.reference and self.reference.univariate and self.support.low == 0):
             return 1.0
         bulk = self.reference.bulk
-        return float(np.clip(bulk.width / bulk.centre, 1, MOST_RARITY**0.5)) ** 2 if bulk.centre else 1.0
+        if not bulk.centre:
+            return 1.0
+        return float(np.clip(bulk.width / bulk.centre, 1, MOST_RARITY**0.5)) ** 2
 
     def contains(self, rows: Array, eps: float) -> Array:
         if not self.reference:
@@ -106,12 +120,12 @@ class Case(Instance):
         return self.trial.brief
 
     def steady_seed(self, purpose: str) -> int:
-        """It follows from the case alone, so a baseline's counterexample has the same points in every run."""
+        """A seed that depends on the case alone, so that a known fault is tried at the same points again."""
         return derived_seed(0, purpose, sorted(self.inputs.items()))
 
     @property
     def points(self) -> tuple[Points, Points]:
-        """Those in the body of the law, and those in its tails."""
+        """The points at which to call a density or a tail: those in the body, and those in the tails."""
         if self.event:
             law = self.reference or self.joint
             return self.remembered("points", lambda: law.points(self.steady_seed("accuracy.points")))
@@ -121,11 +135,14 @@ class Case(Instance):
 
     @property
     def rng(self) -> np.random.Generator:
-        """For a check's own choices. It follows from the run's seed and the case."""
+        """The generator for a check's own random choices. It follows from the run's seed and the case."""
         return self.trial.rng
 
     def offered(self, *methods: str) -> list[str]:
-        """Those of the methods that the implementation has, and that the search is looking at."""
+        """Those of the methods that the implementation has.
+
+        While a fault is being shrunk to a simpler case, all methods but the faulty one are left out.
+        """
         return [method for method in self.subject.offered(*methods) if self.trial.focus in (None, method)]
 
     def each(self, methods: Iterable[str], judge: Callable[[str], Iterable[Evidence]]) -> Iterator[Evidence]:
@@ -139,25 +156,27 @@ class Case(Instance):
     def expect(
         self, reading: Reading, low: Any, high: Any, law: str, region: Region = "ordinary"
     ) -> Iterator[Evidence]:
-        """That every value is between low and high, which are numbers or have one entry for each value.
+        """The evidence on whether every value is between low and high, with no tolerance.
 
-        The message of a fault ends with "but" and the `law`.
+        Each end is a number, or has one entry for each value. The message of a fault ends with "but" and the
+        words in `law`.
         """
-        limits = (
-            np.broadcast_to(np.asarray(end, dtype=float), reading.got.shape).ravel() for end in (low, high)
-        )
-        for found in compare(
-            self, reading, Bounds(next(limits), next(limits), hard_limit=law), region=region
-        ):
+        shape = reading.got.shape
+        low, high = (np.broadcast_to(np.asarray(end, dtype=float), shape).ravel() for end in (low, high))
+        for found in compare(self, reading, Bounds(low, high, hard_limit=law), region=region):
             yield found.fault() if isinstance(found, Mismatch) else found
 
 
 @dataclass
 class Scenario(Generic[V]):
-    """One point of a law that has parameters of its own, such as a relation between two families."""
+    """What a check receives in place of a `Case` if it tests a statement with parameters of its own.
+
+    A relation between two families is such a statement. The check makes a case of each side with `case`.
+    """
 
     trial: Trial
     variant: V
+    """The statement under test, such as one relation of the catalog."""
     params: Params
 
     @property
@@ -170,7 +189,10 @@ class Scenario(Generic[V]):
         return as_arrays(self.params)
 
     def case(self, law: catalog.Law, subject: Subject | None = None) -> Case:
-        """An implementation, by default the one under test, at a law's parameters if they are ordinary."""
+        """An implementation, by default the one under test, at a law's parameters.
+
+        Raises Invalid if those are outside the ordinary range.
+        """
         case = Case.of(self.trial, subject or self.trial.subject, law.params)
         if case.region != "ordinary":
             raise Invalid

@@ -1,4 +1,10 @@
-"""Sign tests on disjoint pairs (a, b) of draws, which are exact for any law if the draws are independent."""
+"""Tests whether draws are independent, by sign tests on disjoint pairs (a, b) of them.
+
+A `Pairing` says which draws are paired, such as each draw with the next, and which `Feature` is looked for.
+The feature gives a sign for every two pairs. If the draws are independent, +1 and -1 are equally likely
+whatever their law, so the test is exact. A first sample only screens the pairings, and the most suspect one
+is then tested on fresh draws. Everything is NumPy source, so that a reproducer can repeat it.
+"""
 
 import functools
 import math
@@ -18,15 +24,20 @@ from distcheck.table.statistic import Statistic
 from distcheck.verdicts.case import Case
 
 FEWEST_SIGNS = 16
+"""The sampler counts as judged only if some pairing gave more signs than this."""
+PLOTTED_PAIRS = 300
 
 
 @dataclass(frozen=True)
 class Feature:
-    """A way for pairs to be alike. Swapping the b of two neighbouring pairs flips the sign of `source`."""
+    """A way in which the two draws of a pair may depend on each other."""
 
     alike: str
+    """What a message says of the draws if there are too many positive signs."""
     unlike: str
+    """What it says if there are too many negative ones."""
     source: str
+    """NumPy source for the signs, from the neighbouring pairs (a1, b1) and (a2, b2) and the `centre`."""
 
 
 def _concordance(value: str) -> str:
@@ -40,6 +51,7 @@ FEATURES = (
     Feature("stray far together", "take turns at straying far", _concordance("np.abs({} - centre)")),
     Feature("are too often equal", "are too seldom equal", "1.0 * (a1 == b1) - 1.0 * (a1 == b2)"),
 )
+"""Swapping b1 and b2 flips each of these signs, and is as likely as not if the draws are independent."""
 DRIFTS = (
     Feature(
         "fall from the one to the other",
@@ -52,12 +64,15 @@ DRIFTS = (
         "np.sign(np.abs(a1 - centre) - np.abs(b1 - centre))",
     ),
 )
-"""Swapping a and b flips these, if both follow one law."""
+"""Swapping a and b flips each of these signs, so they show whether a and b follow different laws."""
 
 
 @dataclass(frozen=True)
 class Pairing:
+    """One test: a way to pair the draws, and the feature to look for in the pairs."""
+
     words: str
+    """What a message calls the paired draws."""
     pairs: Statistic
     """Its steps define `a` and `b`, of an even length."""
     feature: Feature
@@ -75,11 +90,11 @@ def centre_of(case: Case, values: Array) -> float:
 
 
 def likeliest_lag(values: Array) -> int:
-    """The distance at which values are most alike or unlike."""
+    """The distance in the sequence at which the values have the strongest autocorrelation of signs."""
     signs = np.sign(values - np.median(values))
     signs = np.nan_to_num(signs - np.nanmean(signs))
-    echo = np.fft.irfft(np.abs(np.fft.rfft(signs.astype(np.float32), 2 * len(signs))) ** 2)
-    return int(np.argmax(np.abs(echo[1 : len(signs) // 2 + 1]))) + 1
+    autocorrelation = np.fft.irfft(np.abs(np.fft.rfft(signs.astype(np.float32), 2 * len(signs))) ** 2)
+    return int(np.argmax(np.abs(autocorrelation[1 : len(signs) // 2 + 1]))) + 1
 
 
 def one_component(case: Case) -> Statistic:
@@ -89,7 +104,9 @@ def one_component(case: Case) -> Statistic:
 
 
 def by_lag(base: Statistic, row: int, lag: int, start: int = 0) -> Statistic:
-    """Pairs of values `lag` apart, within rows of `row` values."""
+    """Disjoint pairs of values `lag` apart, within rows of `row` values, from the column `start` on."""
+    # A block of 2 * lag values pairs its first half with its second. The number of pairs must be even, so
+    # an odd number loses one pair of each block or, at a lag of 1, the last block.
     blocks = (row - start) // (2 * lag)
     width = lag - (blocks * lag) % 2 if lag > 1 else 1
     blocks -= blocks * width % 2
@@ -101,7 +118,7 @@ def _details(case: Case, pairing: Pairing, confirmed: Confirmed, x: Array) -> De
     test, bound = confirmed.test, math.sqrt(2 * needed(REPRODUCER_LEVEL))
     share = (1 + abs(test.excess) / test.total) / 2
     how = pairing.feature.alike if test.excess > 0 else pairing.feature.unlike
-    a, b = (pairing.pairs.then(shown=name).evaluator()(x)[:300].tolist() for name in "ab")
+    a, b = (pairing.pairs.then(shown=name).evaluator()(x)[:PLOTTED_PAIRS].tolist() for name in "ab")
     advice = " If they come from a Markov chain, thin it." if case.subject.is_posterior else ""
     return Details(
         f"{pairing.words.capitalize()} {how} {case.where}: {100 * share:.1f}% of "
@@ -121,15 +138,16 @@ def judge_pairings(case: Case, sampler: Sampler, pairings: Sequence[Pairing], x:
     for pairing, test in zip(pairings, screens, strict=True):
         test.add(pairing.statistic.evaluator()(x))
     most = max(test.total for test in screens)
-    # A rank correlation r shifts the mean sign by about 2 r / 3.
-    seen = 1.5 * (math.sqrt(2 * SUSPICIOUS) + math.sqrt(2 * math.log(1000))) / math.sqrt(max(most, 1))
+    # This is the rank correlation r that escapes the screen about once in 1,000 times. It shifts the mean
+    # sign by about 2 r / 3.
+    detectable = 1.5 * (math.sqrt(2 * SUSPICIOUS) + math.sqrt(2 * math.log(1000))) / math.sqrt(max(most, 1))
     between = f"between {pairings[0].words}, from {len(x):,} draws"
-    rules_out = f"a rank correlation above about {min(seen, 1):.1g} {between}"
-    yield Judged("sample", int(most > FEWEST_SIGNS), rules_out=rules_out)
+    rules_out = f"a rank correlation above about {min(detectable, 1):.1g} {between}"
+    yield Judged("sample", values=1 if most > FEWEST_SIGNS else 0, rules_out=rules_out)
     test, pairing = max(zip(screens, pairings, strict=True), key=lambda pair: pair[0].suspicion)
     if test.suspicion > SUSPICIOUS:
         signature = Signature("sample", "dependent", case.region)
-        if confirmed := put_to_test(
-            sampler, Suspicion(signature, pairing.statistic, lambda _: SignTest(), len(x))
-        ):
+        suspicion = Suspicion(signature, pairing.statistic, test=lambda _: SignTest(), first=len(x))
+        confirmed = put_to_test(sampler, suspicion)
+        if confirmed:
             yield confirmed.fault(functools.partial(_details, case, pairing, confirmed, x))

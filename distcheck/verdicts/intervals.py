@@ -1,4 +1,10 @@
-"""The interval test: cut the line, count the draws in every run of cells, and bound each count."""
+"""Tests whether draws follow a law, by how many of them fall in intervals.
+
+A `Null` is the hypothesis that some statistic of the draws follows some law. Its `Histogram` cuts the line
+into bins, and a `Run` is an interval of neighbouring bins. A first sample only screens all runs, by how far
+the count in each is from its probability. The most suspect run is then tested on fresh draws, and only that
+test can find a fault.
+"""
 
 import functools
 import math
@@ -24,6 +30,9 @@ from distcheck.verdicts.case import Case
 POWER = math.sqrt(SUSPICIOUS / 2) + math.sqrt(math.log(1000) / 2)
 """A cdf error of POWER / sqrt(n) at a cut escapes a screen of n draws less than once in 1,000 times."""
 FEW_VIEWS = 2
+"""How many views of a vector are tested at a case that is examined briefly."""
+GROSS_STRENGTH = 0.1
+"""Runs with more evidence than this against them, per draw, count as equally suspect."""
 
 
 def nulls_of(
@@ -34,7 +43,11 @@ def nulls_of(
     slack: float = 0.0,
     brief: bool = False,
 ) -> list[Null]:
-    """That `base` follows a law: the one statistic itself, or the views of a vector, all or a few."""
+    """The hypotheses that together say that the values of `base` follow a law.
+
+    A law of numbers needs one. A law of vectors has one for each view, which is a function of the vector
+    whose own law is known, such as one entry. `slack` is the probability that rounding may move across a cut.
+    """
     if not isinstance(law, Exact) or law.univariate:
         return [Null(name, base, law, slack=slack)]
     nulls, views = [], list(law.reference.spec().views(rng))
@@ -42,41 +55,44 @@ def nulls_of(
         views = [views[index] for index in sorted(rng.permutation(len(views))[:FEW_VIEWS])]
     for view in views:
         statistic = base.then(v=re.sub(r"\bx\b", base.name, view.expression))
-        if (of_view := Exact.of(view.law, law.precision.dtype)).valid:
+        of_view = Exact.of(view.law, law.precision.dtype)
+        if of_view.valid:
             nulls.append(Null(view.name, statistic, of_view, view.sensitivity, slack))
     return nulls
 
 
 def _event(statistic: Statistic, run: Run) -> Statistic:
-    """Whether each value that is not NaN lies in the run."""
+    """The statistic that says of each value, other than NaN, whether it lies in the run."""
     if statistic.steps:
         statistic = statistic.then(kept=f"{statistic.name}[~np.isnan({statistic.name})]")
     above, below = f"({statistic.name} > {run.low!r})", f"({statistic.name} <= {run.high!r})"
-    return statistic.then(
-        inside=below if math.isinf(run.low) else above if math.isinf(run.high) else f"{above} & {below}"
-    )
+    if math.isinf(run.low):
+        return statistic.then(inside=below)
+    if math.isinf(run.high):
+        return statistic.then(inside=above)
+    return statistic.then(inside=f"{above} & {below}")
 
 
-def _interval(run: Run, discrete: bool) -> str:
-    if math.isinf(run.low) or math.isinf(run.high):
-        return f"are at most {exactly(run.high)}" if math.isinf(run.low) else f"are above {exactly(run.low)}"
+def _in_words(run: Run, discrete: bool) -> str:
+    if math.isinf(run.low):
+        return f"are at most {exactly(run.high)}"
+    if math.isinf(run.high):
+        return f"are above {exactly(run.low)}"
     if run.low == (run.high - 1 if discrete else np.nextafter(run.high, -np.inf)):
         return f"are exactly {exactly(run.high)}"
     return f"lie in ({exactly(run.low)}, {exactly(run.high)}]"
 
 
 def _mix_up(case: Case, histogram: Histogram) -> str | None:
+    """A usual slip under which the draws would fit, such as a shift by 1 or a rate read as a scale."""
+
     def explains(exact: Exact, shift: int = 0) -> bool:
         cdf: Array = exact.reference.tails(histogram.cuts + shift)[0]
         return not np.isnan(cdf).any() and histogram.worst(cdf, cdf).strength < 2 * SUSPICIOUS
 
-    # A fault that the screen barely shows is explained by anything.
-    if (
-        case.region != "ordinary"
-        or histogram.null.statistic.steps
-        or not case.reference
-        or explains(case.exact)
-    ):
+    if case.region != "ordinary" or histogram.null.statistic.steps or not case.reference:
+        return None
+    if explains(case.exact):  # A fault that the screen barely shows would be explained by anything.
         return None
     if explains(case.exact, 1) or explains(case.exact, -1):
         return mixups.SHIFTED
@@ -85,24 +101,31 @@ def _mix_up(case: Case, histogram: Histogram) -> str | None:
 
 def _details(case: Case, histogram: Histogram, run: Run, confirmed: Confirmed) -> Details:
     test, expected = confirmed.test, histogram.probability(run)
-    share, what = (
-        test.count / test.total,
-        f"values of {histogram.null.name}" if histogram.null.name else "draws",
-    )
+    share = test.count / test.total
+    what = f"values of {histogram.null.name}" if histogram.null.name else "draws"
     seen, right = apart(100 * share, 100 * expected)
-    where, stated_by = _interval(run, histogram.discrete), histogram.null.law.stated_by
+    where, stated_by = _in_words(run, histogram.discrete), histogram.null.law.stated_by
     at = f"in the batch {assignments(confirmed.call.inputs)}" if confirmed.call.batch else case.where
     truth = f"its {case.label(stated_by[0])} gives that" if stated_by else "the probability of that is"
     message = f"{seen}% of {test.total:,} {what} {at} {where}, but {truth} {right}%."
-    for atom, weight in histogram.atoms.items():
+    for atom, weight in histogram.atoms.items():  # A repeated value may account for much of the misfit.
         if weight > abs(share - expected) / 4 and "exactly" not in where:
             message += f" About {short(100 * weight, 3)}% of all are exactly {exactly(atom)}."
     plot = histogram.counts_plot(f"Counts of {what} {case.where}")
     x = None if histogram.null.statistic.steps else [run.low, run.high]
-    return Details(message, confirmed.share_claim(), None, x, share, expected, plot, _mix_up(case, histogram))
+    return Details(
+        message,
+        confirmed.share_claim(),
+        x=x,
+        got=share,
+        expected=expected,
+        plot=plot,
+        mix_up=_mix_up(case, histogram),
+    )
 
 
 def _rules_out(case: Case, count: int) -> str:
+    """The words by which a report says what a pass on this many draws has ruled out."""
     usual = min(count, case.trial.profile.brief * case.subject.implementation.effort)
     return (
         f"any cdf error above {POWER / math.sqrt(count):.1g} at the cuts, from {count:,} draws "
@@ -110,8 +133,13 @@ def _rules_out(case: Case, count: int) -> str:
     )
 
 
+def _priority(run: Run, histogram: Histogram) -> tuple[bool, float]:
+    """Runs in the body come first, and then the strongest. Gross ones tie, so the simplest null is taken."""
+    return run.region == "ordinary", min(run.strength / histogram.total, GROSS_STRENGTH)
+
+
 def interval_test(case: Case, sampler: Sampler, nulls: Sequence[Null], count: int) -> Iterator[Evidence]:
-    """Screen every null on the same draws, and test the most suspect run of cells on fresh ones."""
+    """Screen every null on the same `count` draws, and test the most suspect run on fresh ones."""
     trial = case.trial
     brief = case.brief and case.reference is not None  # A stated cdf may be known only at its own cuts.
     histograms = [Histogram(null, count, next(trial.seeds), case.precision, brief) for null in nulls]
@@ -123,26 +151,27 @@ def interval_test(case: Case, sampler: Sampler, nulls: Sequence[Null], count: in
     first, law = histograms[0], nulls[0].law
     if not len(first.cuts) and law.stated_by and law.support.low < law.support.high and not case.discrete:
         raise NoVerdict("inconclusive", f"{case.label(law.stated_by[0])} gave too few values to judge it by")
-    suspects = [(run, histogram) for histogram in histograms if (run := histogram.suspect())]
+    worst_runs = [(histogram.suspect(), histogram) for histogram in histograms]
+    suspects = [(run, histogram) for run, histogram in worst_runs if run]
     score = min(max(histogram.strength for histogram in histograms) / (2 * SUSPICIOUS), 1)
     rules_out = None if case.brief else _rules_out(case, count)
-    yield Judged("sample", int(case.law.is_resolved), law.stated_by, rules_out=rules_out, score=score)
+    judged = 1 if case.law.is_resolved else 0
+    yield Judged("sample", values=judged, stated_by=law.stated_by, rules_out=rules_out, score=score)
     if len(first.cuts) and first.total:
         yield Shown(lambda: first.density_plot(f"Draws {case.where}"))
     if not suspects:
         return
-    # The earliest null is the simplest, so it is preferred once the fault is gross.
-    run, histogram = max(
-        suspects, key=lambda s: (s[0].region == "ordinary", min(s[0].strength / s[1].total, 0.1))
-    )
-    if isinstance(own := histogram.null.law, Stated) and own.is_disputed(run.low, run.high):
+    run, histogram = max(suspects, key=lambda suspect: _priority(*suspect))
+    suspect_law = histogram.null.law
+    if isinstance(suspect_law, Stated) and suspect_law.is_disputed(run.low, run.high):
         raise NoVerdict("inconclusive", "its tail and its density disagree, and draws may follow either")
     suspicion = Suspicion(
         Signature("sample", "biased", case.within(run.region)),
         _event(histogram.null.statistic, run),
-        lambda _: ShareTest(run.least, run.most),
-        # A rare fault that took many draws to suspect would fade in a first look that is far smaller.
-        min(count, max(8 * trial.profile.screen, trial.profile.thorough // 4)),
+        test=lambda _: ShareTest(run.least, run.most),
+        # A rare fault that took many draws to suspect would fade if the first fresh sample were far smaller.
+        first=min(count, max(8 * trial.profile.screen, trial.profile.thorough // 4)),
     )
-    if confirmed := put_to_test(sampler, suspicion):
+    confirmed = put_to_test(sampler, suspicion)
+    if confirmed:
         yield confirmed.fault(functools.partial(_details, case, histogram, run, confirmed))

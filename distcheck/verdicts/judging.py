@@ -1,4 +1,8 @@
-"""What most checks do: hold a method to a law, and blame the right method for each mismatch."""
+"""What most checks call: compare a method's values with bounds, and blame the right method for a mismatch.
+
+`judge_by_law` takes the bounds from a law, `judge` from the check, and `same_answers` from a simpler call of
+the same method. Each gives the evidence that a check yields.
+"""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
@@ -8,7 +12,7 @@ import numpy as np
 from distcheck.laws.law import Bounds, Derivation, Law, Points
 from distcheck.model.calls import Call
 from distcheck.model.ledger import Evidence, NoVerdict
-from distcheck.model.methods import METHODS
+from distcheck.model.methods import METHODS, Method
 from distcheck.model.precision import Array
 from distcheck.results import Region
 from distcheck.table.instance import Reading
@@ -44,6 +48,7 @@ def judge(
 
 
 def settled(case: Case, comparison: Comparison) -> list[Evidence]:
+    """Turn each mismatch into a fault of the method that is to blame, and keep the other evidence."""
     evidence: list[Evidence] = []
     for found in comparison:
         try:
@@ -64,24 +69,34 @@ def same_answers(
     region: Region = "ordinary",
     floor: float | None = None,
 ) -> list[Evidence]:
-    """That one way of calling a method gives what a simpler way gave.
+    """The evidence on whether a call, such as one on a batch, gave the same values as simpler calls did.
 
-    For the flat index of a value, `single` gives the simpler call and the value's flat index in its answer.
+    `reading` has the values under test, and `alone` those of the simpler calls. For the flat index of a
+    value, `single` gives its simpler call and its flat index in that call's answer. `source` has the words
+    that lead up to the simpler value in a message. An error is relative to that value, or to `floor` if that
+    is larger.
     """
     row, expected = METHODS[reading.call.method], np.ravel(alone).astype(float)
-    if floor is None and row.located:  # These pass through 0.
-        floor = float(np.abs(expected[np.isfinite(expected)]).max(initial=0)) * case.precision.sqrt_eps**0.5
-    elif floor is None:
-        floor = float(row.log or row.unitless or row.role == "tail")
+    if floor is None:
+        floor = _usual_floor(case, row, expected)
 
     def derivation(index: int, _: float) -> Derivation:
         call, place = single(index)
         return Derivation(f"alone.ravel()[{place}]", {"alone": call})
 
-    bounds = Bounds(expected, expected.copy(), floor, source, (row.name,), derivation=derivation)
+    # The copy keeps these from passing for exact values, which are marked by one array as both ends.
+    bounds = Bounds(expected, expected.copy(), floor, source, stated_by=(row.name,), derivation=derivation)
     found = compare(case, reading, bounds, region=region, wording=wording)
     evidence = [each for each in found if not isinstance(each, Mismatch)]
     # NaN beside a number is a disagreement like any other, since the simpler call shows that a value exists.
-    for first in [each for each in found if isinstance(each, Mismatch)][:1]:
+    first = next((each for each in found if isinstance(each, Mismatch)), None)
+    if first:
         evidence.append(replace(first, kind="inconsistent", size=min(first.size, 1), values=1).fault())
     return evidence
+
+
+def _usual_floor(case: Case, row: Method, expected: Array) -> float:
+    if row.located:  # A mean or a quantile may pass through 0, where a relative error means nothing.
+        largest = float(np.abs(expected[np.isfinite(expected)]).max(initial=0))
+        return float(largest * case.precision.sqrt_eps**0.5)
+    return 1.0 if row.log or row.unitless or row.role == "tail" else 0.0

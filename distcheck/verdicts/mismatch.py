@@ -1,4 +1,10 @@
-"""A value that lies outside its bounds. This one place writes the message, the plot and the reproducer."""
+"""A value that lies outside its bounds, and how it is told: the message, the plot and the reproducer.
+
+A comparison makes a `Mismatch`, and `blame.py` then turns it into a `Fault` of one method. The telling is
+costly, so `details` runs only for the one counterexample that is reported. A reproducer is a short program
+that fails until the fault is mended. It is written from a `Claim`, which names some calls and gives a range
+for a NumPy expression in their answers.
+"""
 
 import contextlib
 import math
@@ -10,7 +16,7 @@ import numpy as np
 
 from distcheck.diagnose import mixups, plots
 from distcheck.laws.exact import Exact
-from distcheck.laws.law import Bounds, Divergent, Law
+from distcheck.laws.law import Bounds, Law
 from distcheck.model.calls import Call, CallFailed, Claim
 from distcheck.model.ledger import Details, Evidence, Fault
 from distcheck.model.methods import METHODS, POINTWISE, QUANTILES
@@ -23,20 +29,23 @@ from distcheck.table.pace import LIMIT
 MARGIN = 0.75
 """A reproducer allows this share of the tolerance, since its own expected value is a little less exact."""
 DERIVATION_ERROR = 0.1
-"""The share of the tolerance that a reproducer's own sum may be off by."""
+"""The share of the tolerance by which an expected value that a reproducer works out may be off."""
 
 
 @dataclass(frozen=True)
 class Wording:
-    """How to speak of values that are not simply those of a method at a case. Each part is optional."""
+    """Lets a check describe values that are not simply those of a method at a case. Each part is optional."""
 
     where: str = ""
+    """These words replace those that name the parameters, as in "at shape=2"."""
     name: Callable[[int], str] | None = None
+    """Given the index of a value, this says what to call it in place of "cdf(0.5)"."""
     source: Callable[[int], str] | None = None
-    """NumPy source for one value, from the call's answer `got`."""
+    """Given the index of a value, this writes the NumPy expression for it in the call's answer `got`."""
     x: Array | None = None
     """The point of each value."""
     preface: str = ""
+    """The message begins with these words."""
     plot: Callable[[], Plot | None] | None = None
 
 
@@ -45,6 +54,8 @@ USUAL = Wording()
 
 @dataclass(kw_only=True)
 class Mismatch:
+    """One value of a call that is off. It stands for all values of the call that are off in the same way."""
+
     case: Instance
     reading: Reading
     index: int
@@ -53,14 +64,16 @@ class Mismatch:
     kind: Kind
     region: Region = "ordinary"
     size: float = 1.0
+    """The relative error of the value."""
     gap: float | None = None
     """If the values stand for probabilities, the most that one of them is off by."""
     values: int = 1
     """How many values of the call are off in the same way."""
     allowed: tuple[float, float] = (math.nan, math.nan)
-    """The values that would not be a fault of this kind."""
+    """The range of values that would not be a fault of this kind."""
     wording: Wording = USUAL
     law: Law | None = None
+    """The law that gave the bounds, unless the check worked them out itself."""
 
     @property
     def method(self) -> str:
@@ -76,7 +89,7 @@ class Mismatch:
 
     @property
     def points(self) -> Array | None:
-        """One for each value, if the values are those of a method at points."""
+        """The point of each value, or None if the values are not those of a method at points."""
         call = self.reading.call
         if self.wording.x is not None:
             return self.wording.x
@@ -88,10 +101,12 @@ class Mismatch:
 
     @property
     def _entry(self) -> tuple[int, ...]:
+        """The subscript of the value in an answer that is a vector or a matrix."""
         return tuple(map(int, np.unravel_index(self.index, self.reading.got.shape)))
 
     @property
     def name(self) -> str:
+        """What a message calls the value, such as "cdf(0.5)" or "mean[1]"."""
         if self.wording.name:
             return self.wording.name(self.index)
         if self.method == "moment":
@@ -99,20 +114,23 @@ class Mismatch:
         return self.case.label(self.method, self.x) + (entry(self._entry) if self.x is None else "")
 
     def truth(self) -> tuple[str, str]:
-        """The value as it reads, and the words that follow "but"."""
-        if self.expected is None:
+        """The two halves of "cdf(1) is 0.3, but the exact value is 0.4": the 0.3, and what follows "but"."""
+        expected, lead_in = self.expected, self.bounds.source
+        if expected is None:
             return short(self.got), self.bounds.hard_limit
         if math.isnan(self.got) and not self.bounds.narrow[self.index]:
             low, high = (short(ends[self.index], 2) for ends in (self.bounds.low, self.bounds.high))
-            return short(self.got), f"{self.bounds.source} a value between {low} and {high}"
-        # The last digits of an integral are noise.
-        seen, right = apart(
-            self.got, float(f"{self.expected:.12g}") if self.bounds.stated_by else self.expected
-        )
-        return seen, f"{self.bounds.source} {right}"
+            return short(self.got), f"{lead_in} a value between {low} and {high}"
+        if self.bounds.stated_by:  # The last digits of an integral are noise.
+            expected = float(f"{expected:.12g}")
+        seen, right = apart(self.got, expected)
+        return seen, f"{lead_in} {right}"
 
-    def narrowed(self, low: float, high: float) -> tuple[Call, str]:
-        """The call and source for the value. It is on that point alone, if the value is off there too."""
+    def smallest_call(self, low: float, high: float) -> tuple[Call, str]:
+        """The call that a reproducer makes, and the expression that picks the value out of its answer `got`.
+
+        A call on many points is cut down to the one point, if the value is then still outside low to high.
+        """
         call = self.reading.call
         if self.wording.source:
             return call, self.wording.source(self.index)
@@ -121,21 +139,24 @@ class Mismatch:
             with contextlib.suppress(CallFailed):
                 if not low <= np.ravel(self.case.subject.target.call(alone, LIMIT))[0] <= high:
                     return alone, "got[0]"
-        return call, f"got{entry(self._entry or (0,) * (call.method == 'moment'))}"
+        if call.method == "moment" and not self._entry:  # The target answers with one value for each order.
+            return call, "got[0]"
+        return call, f"got{entry(self._entry)}"
 
     def claim(self) -> Claim:
-        """That the value lies within the tolerance, so that code which is only partly mended still fails.
+        """The claim that the value is within the tolerance, so that partly mended code still fails it.
 
-        Where other calls gave the bounds they are made again, so that mending either side satisfies it.
+        If other methods gave the bounds, the reproducer calls them too, so that mending either side satisfies
+        it.
         """
-        call, value = self.narrowed(*self.allowed)
+        call, value = self.smallest_call(*self.allowed)
         if not self.bounds.derivation:
             return Claim({"got": call}, value, *self.allowed)
         precision, row = self.case.subject.precision_of(self.method), METHODS[self.method]
         floor = float(np.broadcast_to(self.bounds.floor, self.bounds.low.shape)[self.index])
         size = max(abs(np.nan_to_num(self.expected or 0, posinf=0, neginf=0)), floor)
         derived = self.bounds.derivation(self.index, DERIVATION_ERROR * precision.error_tolerance * size)
-        if derived.plain and row.log:
+        if derived.plain and row.log:  # The derivation gives no log, so the method's log is undone.
             value, floor = row.plain(value), 0.0
         steps = {**derived.steps, "stated": value, "implied": derived.expression}
         gap = f"np.maximum(np.abs(stated - implied) - {float(derived.slack)!r}, 0)"
@@ -144,10 +165,10 @@ class Mismatch:
         return Claim(
             {"got": call, **derived.calls},
             measure,
-            0,
-            MARGIN * precision.error_tolerance,
-            derived.constants,
-            steps,
+            low=0,
+            high=MARGIN * precision.error_tolerance,
+            constants=derived.constants,
+            steps=steps,
         )
 
     def curves(self) -> dict[str, Array]:
@@ -164,7 +185,7 @@ class Mismatch:
             return None
         if points is not None and points.ndim == 1:
             axis, x = "probability" if self.method in QUANTILES else "x", points
-        else:
+        else:  # The entries of a statistic, or points that are vectors, are plotted by their number.
             axis, x = "entry" if points is None else "point", np.arange(len(got))
         shown = self.reading.answered.ravel()
         curves = {name: values[shown] for name, values in self.curves().items()}
@@ -173,7 +194,7 @@ class Mismatch:
         )
 
     def mix_up(self) -> str | None:
-        """A usual slip that explains the values, which only the exact law can show."""
+        """A usual slip that explains the values, such as a rate read as a scale. It takes the exact law."""
         law = self.law
         if not isinstance(law, Exact) or self.kind != "wrong" or self.case.within(self.region) != "ordinary":
             return None
@@ -188,41 +209,26 @@ class Mismatch:
         call = claim.calls["got"]
         if self.wording is USUAL and call.method in POINTWISE and call.count > 1:
             message += f" It takes a call on these {call.count} points, and not on the one alone."
-        return Details(message, claim, call, self.x, self.got, self.expected, self.plot(), self.mix_up())
+        return Details(
+            message,
+            claim,
+            call,
+            x=self.x,
+            got=self.got,
+            expected=self.expected,
+            plot=self.plot(),
+            mix_up=self.mix_up(),
+        )
 
     def fault(self, method: str = "", details: Callable[[], Details] | None = None) -> Fault:
         """A fault of the method that gave the value, or of another `method` that is to blame."""
         method, stated_by, size = method or self.method, self.bounds.stated_by, self.size
-        # Unlike a ratio, the gap grows as a disagreement spreads from a tail toward the centre.
+        # A baseline watches the size for growth. Unlike the relative error, the gap in probability grows
+        # as a disagreement spreads from a tail toward the centre.
         if stated_by and self.gap and self.region == "ordinary" and method not in QUANTILES:
             size = self.gap
         fault = self.case.fault(method, self.kind, details or self.details, size, self.region, self.values)
         return replace(fault, parties=(self.method, *stated_by)) if stated_by else fault
-
-
-@dataclass(kw_only=True)
-class SpuriousMoment(Mismatch):
-    """A value for a moment that does not exist, or the wrong one of inf, -inf and NaN."""
-
-    divergent: Divergent
-
-    @property
-    def expected(self) -> float | None:
-        return self.divergent.value
-
-    def truth(self) -> tuple[str, str]:
-        value = self.divergent.value
-        how = "does not exist" if value is None else "is undefined" if math.isnan(value) else f"is {value}"
-        return short(self.got), f"that moment {how.replace('is inf', 'is infinite')}"
-
-    def claim(self) -> Claim:
-        calls, value = {"got": self.reading.call}, self.divergent.value
-        if value is None:
-            return Claim(calls, "np.all(np.isfinite(got))")
-        return Claim(calls, "np.isnan(got)", 1, 1) if math.isnan(value) else Claim(calls, "got", value, value)
-
-    def mix_up(self) -> str | None:
-        return None
 
 
 Comparison = list[Evidence | Mismatch]

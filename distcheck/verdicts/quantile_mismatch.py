@@ -1,4 +1,9 @@
-"""One value of a quantile function, and what is said of it when its tail probability is not its level."""
+"""One value of a quantile function, and how it is told when the probability beyond it is not its level.
+
+Rounding or, for counts, the steps of the cdf keep a right quantile from meeting its level exactly. So it is
+given a bracket: a point on either side of it, between whose tail probabilities the level must lie.
+`quantiles.py` makes that comparison, and this module writes the message and the reproducer if it fails.
+"""
 
 import math
 from dataclasses import dataclass
@@ -18,7 +23,8 @@ from distcheck.verdicts.mismatch import DERIVATION_ERROR, MARGIN, Mismatch
 
 def rounds_down(case: Instance, method: str, level: float) -> bool:
     """Whether the implementation states that it gives the count below the usual one, at this level."""
-    rounding, below = case.subject.implementation.quantiles, 1 - level if METHODS[method].upper else level
+    rounding = case.subject.implementation.quantiles
+    below = 1 - level if METHODS[method].upper else level
     return method in QUANTILES and (rounding == "down" or (rounding == "outward" and below < 0.5))
 
 
@@ -39,7 +45,8 @@ class Quantile:
     @property
     def upper(self) -> bool:
         """Whether the smaller tail is the upper one."""
-        return METHODS[self.method].upper == (self.level <= 0.5)
+        level_is_upper = METHODS[self.method].upper
+        return level_is_upper if self.level <= 0.5 else not level_is_upper
 
     def bracket(self, tolerance: float) -> list[float]:
         """Two points between whose tails the level lies, if x is right to within a relative tolerance."""
@@ -47,14 +54,17 @@ class Quantile:
         x = min(max(self.x, -precision.largest), precision.largest)
         reach = INPUT_ULPS * precision.eps * max(abs(x), precision.tiny) + precision.tiny
         if self.case.discrete:
-            ends = [math.ceil(x) - 1.0 - math.floor(reach), x + math.floor(reach)]
-            if rounds_down(self.case, self.method, self.level):  # There is no count below the least one.
-                ends = [ends[0] + (x != self.case.support.low), ends[1] + 1]
+            low, high = math.ceil(x) - 1.0 - math.floor(reach), x + math.floor(reach)
+            if rounds_down(self.case, self.method, self.level):
+                high += 1
+                if x != self.case.support.low:  # The least count also answers for the levels below it.
+                    low += 1
         else:
-            ends = [x - reach - tolerance * abs(x), x + reach + tolerance * abs(x)]
-        return [end if abs(end) < precision.largest else math.copysign(math.inf, end) for end in ends]
+            low, high = x - reach - tolerance * abs(x), x + reach + tolerance * abs(x)
+        return [end if abs(end) < precision.largest else math.copysign(math.inf, end) for end in (low, high)]
 
     def slack(self, tolerance: float) -> float:
+        """How far the smaller tail may be from its level: the tolerance, and the rounding of the level."""
         return self.small * tolerance + INPUT_ULPS * self.case.precision.eps * self.level
 
     def is_met(self, low: float, high: float, tolerance: float) -> bool:
@@ -64,12 +74,15 @@ class Quantile:
 
 @dataclass(kw_only=True)
 class QuantileMismatch(Mismatch):
-    """Its bounds are those on the smaller tail, at the two ends of the quantile's bracket."""
+    """A quantile that is off. Its `bounds` are on the smaller tail at the two ends of its bracket."""
 
     quantile: Quantile
     whole: WholeLaw
+    """The law that it was compared with, which is inverted to find the right quantile."""
     levels: Array
+    """All levels of the call."""
     ends: Array
+    """The two ends of the bracket."""
 
     @property
     def overshoots(self) -> bool:
@@ -78,11 +91,14 @@ class QuantileMismatch(Mismatch):
 
     @property
     def end(self) -> int:
-        """The end of the bracket that comes nearest to meeting the level."""
+        """The index of the end of the bracket that comes nearest to meeting the level."""
         return int(np.argmin(self.bounds.low) if self.overshoots else np.argmax(self.bounds.high))
 
-    def _right(self, quantile: Quantile, small: float | None = None) -> float:
-        small, law = quantile.small if small is None else small, self.whole
+    def _right_value(self, quantile: Quantile, small: float | None = None) -> float:
+        """The law's own quantile, rounded as the implementation says. `small` replaces the smaller tail."""
+        law = self.whole
+        if small is None:
+            small = quantile.small
         usual = law.quantile(small, quantile.upper, quantile.x)
         if not rounds_down(self.case, self.method, quantile.level):
             return usual
@@ -91,7 +107,7 @@ class QuantileMismatch(Mismatch):
 
     @cached_property
     def _expected(self) -> float:
-        return self._right(self.quantile)
+        return self._right_value(self.quantile)
 
     @property
     def expected(self) -> float | None:
@@ -106,48 +122,52 @@ class QuantileMismatch(Mismatch):
         return short(self.got), f"for the probability {side} there {self.bounds.source} {seen}, not {right}"
 
     def _allowed(self) -> tuple[float, float]:
-        """The quantiles within the tolerance, and in any case nearer than half of the observed miss."""
-        right, quantile, precision = (
-            self._expected,
-            self.quantile,
-            self.case.subject.precision_of(self.method),
-        )
+        """The range of values that a reproducer accepts.
+
+        They are those within the tolerance, but none more than halfway from the right value to the observed
+        one, so that the reproducer is sure to fail on that.
+        """
+        right, quantile = self._expected, self.quantile
+        precision = self.case.subject.precision_of(self.method)
         if math.isinf(right):
             return (precision.largest, math.inf) if right > 0 else (-math.inf, -precision.largest)
         tail = self.whole.at(tail_method(quantile.upper), np.array([right]), "tail")
-        low, high = (tail.second_look and tail.second_look(0, quantile.small)) or (tail.low[0], tail.high[0])
-        slack = 2 * quantile.slack(precision.error_tolerance) + np.nan_to_num(high - low, nan=1)
-        ends = [self._right(quantile, min(max(quantile.small + way * slack, 0), 1)) for way in (-1, 1)]
-        reach = 2 * precision.error_tolerance * abs(right) * (not self.case.discrete) + precision.tiny
+        with_rounding = tail.second_look(0, quantile.small) if tail.second_look else None
+        least, most = with_rounding or (tail.low[0], tail.high[0])
+        slack = 2 * quantile.slack(precision.error_tolerance) + np.nan_to_num(most - least, nan=1)
+        ends = [self._right_value(quantile, min(max(quantile.small + way * slack, 0), 1)) for way in (-1, 1)]
+        reach = precision.tiny
+        if not self.case.discrete:
+            reach += 2 * precision.error_tolerance * abs(right)
         half = abs(self.got / 2 - right / 2) if math.isfinite(self.got) else max(abs(right), self.case.width)
         low, high = max(min(ends) - reach, right - half), min(max(ends) + reach, right + half)
         return max(low, -precision.largest), min(high, precision.largest)
 
     def claim(self) -> Claim:
         low, high = self._allowed()
-        call, value = self.narrowed(low, high)
+        call, value = self.smallest_call(low, high)
         if not (self.bounds.stated_by and self.bounds.derivation and math.isfinite(self.ends[self.end])):
             return Claim({"got": call}, value, low, high)
         # Either method may be the one to mend: the quantile comes to the right place, or the tail agrees.
-        quantile, wrong = self.quantile, self.case.precision.error_tolerance
-        tail = self.bounds.derivation(self.end, DERIVATION_ERROR * wrong * quantile.small)
-        slack = quantile.slack(MARGIN * wrong) + tail.slack
+        quantile, tolerance = self.quantile, self.case.precision.error_tolerance
+        tail = self.bounds.derivation(self.end, DERIVATION_ERROR * tolerance * quantile.small)
+        slack = quantile.slack(MARGIN * tolerance) + tail.slack
         agrees = f"<= {quantile.small + slack!r}" if self.overshoots else f">= {quantile.small - slack!r}"
         measure = f"(({value} >= least) & ({value} <= most)) | (tail {agrees})"
         constants = {**tail.constants, "least": low, "most": high}
-        return Claim(
-            {"got": call, **tail.calls}, measure, 1, 1, constants, {**tail.steps, "tail": tail.expression}
-        )
+        steps = {**tail.steps, "tail": tail.expression}
+        return Claim({"got": call, **tail.calls}, measure, low=1, high=1, constants=constants, steps=steps)
 
     def curves(self) -> dict[str, Array]:
         got = self.reading.got.ravel()
         quantiles = (Quantile(self.case, self.method, *pair) for pair in zip(got, self.levels, strict=True))
-        right = np.array([self._right(quantile) for quantile in quantiles])
+        right = np.array([self._right_value(quantile) for quantile in quantiles])
         return {"expected" if self.bounds.stated_by else "exact": right, "observed": got}
 
     def plot(self) -> Plot | None:
-        """Inverting a stated law at every level would take thousands of calls."""
+        """A stated law gets no plot, since inverting it at every level would take thousands of calls."""
         return None if self.whole.stated_by else super().plot()
 
     def mix_up(self) -> str | None:
+        """A slip is looked for only in a call on the usual levels, which begin with 0.5."""
         return super().mix_up() if self.x is not None and self.levels[0] == 0.5 else None
