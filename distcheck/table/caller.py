@@ -1,4 +1,10 @@
-"""One call to an implementation. A call that gives no answer leaves evidence, whichever check made it."""
+"""Makes one call to an implementation under a time limit, and decides what it means if no answer comes.
+
+A call that passes its limit has stalled. That may be a hang, which is a fault, or only a slow method, which
+goes unjudged there. At ordinary parameters a hang is an error, so the call is tried again point by point and
+with a longer limit. Whatever is learnt goes to the implementation's `Pace`, so that no check waits for it
+again. A fault is logged as evidence, whichever check made the call.
+"""
 
 import contextlib
 import math
@@ -39,13 +45,15 @@ UNCOUNTED = 5e-4
 
 
 class Misshapen(CallFailed):
+    """The answer has the wrong shape."""
+
     def __init__(self, got: tuple[int, ...], expected: tuple[int, ...]) -> None:
         super().__init__(f"has shape {got}, but should have shape {expected}")
         self.expected = expected
 
 
 class Underestimated(Exception):
-    """A large sample passed a limit, at parameters where a few draws had not been tried first."""
+    """A large sample passed its limit, at parameters where a few draws had not been timed first."""
 
 
 def _parts(call: Call) -> tuple[list[Call], bool]:
@@ -67,7 +75,7 @@ class Caller:
         self.trial, self.subject, self.params = trial, subject, params
         _, self.region, self.position = subject.space.locate(params)
         self.seconds = 0.0
-        """What the last answer took."""
+        """The CPU time that the last answer took."""
 
     def label(self, method: str, x: Any = None) -> str:
         name = self.subject.label(method)
@@ -77,12 +85,17 @@ class Caller:
     def where(self) -> str:
         return f"at {assignments(self.params)}" if self.params else "here"
 
+    @property
+    def longest_wait(self) -> float:
+        """A call that is expected to take more seconds than this is not worth making."""
+        return 3 * self.trial.profile.seconds
+
     def within(self, region: Region) -> Region:
-        """The region of a point that is in `region` for ordinary parameters."""
+        """The region of a fault at a point in `region`: that or the parameters' own, whichever is farther."""
         return region if self.region == "ordinary" else max(self.region, region, key=REGIONS.index)
 
     def log(self, entry: Logged) -> None:
-        """The troubles of an implementation that only stands in for its family belong to its own audit."""
+        """Log evidence, unless this implementation only helps to judge another and has its own audit."""
         if self.subject.audited:
             self.trial.log(entry)
 
@@ -100,9 +113,10 @@ class Caller:
         region: Region = "ordinary",
         limit: float | None = None,
     ) -> Any:
-        """The answer, as floats of that shape. Past a given `limit`, the call is known to have hung.
+        """Make the call, and return its answer as floats of that shape, or as it came if `shape` is None.
 
-        Raises Raised and Misshapen, which are faults only in some places, and NoVerdict.
+        A check gives a `limit` in seconds if it knows that a call which takes longer has hung. Raises
+        NoVerdict, and also Raised and Misshapen, since only the check knows whether those are faults.
         """
         method, pace = call.method, self.subject.pace
         if self._is_overtime(method):
@@ -121,32 +135,41 @@ class Caller:
         if shape is None:
             return answer
         if answer.shape != shape:
-            if method == "sample" or not answer.size == 1 == math.prod(shape):
+            is_one_value = answer.size == 1 and math.prod(shape) == 1
+            if method == "sample" or not is_one_value:
                 raise Misshapen(answer.shape, shape)
             answer = answer.reshape(shape)
         return answer.astype(float, copy=False)
 
     def _is_overtime(self, method: str) -> bool:
-        """A case that has begun is finished, unless the implementation has only a share of the time."""
+        """Whether the method has used up its time in this check.
+
+        A case that has begun is finished, unless the implementation gets only a share of the usual time.
+        """
         subject, trial = self.subject, self.trial
         if not subject.audited:
             return False
-        if method in trial.overtime or subject.implementation.time_share == 1:
-            return method in trial.overtime
+        if method in trial.overtime:
+            return True
+        if subject.implementation.time_share == 1:
+            return False
         allowed, one_value = trial.profile.seconds, subject.pace.expected_seconds(method, 1)
         return trial.budget.seconds[method] > 2 * allowed or one_value > allowed / 2
 
     def _admit(self, call: Call, region: Region) -> None:
+        """Raises NoVerdict if earlier calls show that this one is not worth the wait."""
         pace = self.subject.pace
         if pace.troubled and kin_of(call.method) in pace.troubled:
             pace.admit(call.method, self.place(call, region))
 
     def _answer(self, call: Call, region: Region, given_limit: float | None) -> Answer:
+        """Get the answer together with those of other cases if the call is quick, and otherwise alone."""
         subject, region, limit = self.subject, self.within(region), LIMIT
         self._admit(call, region)
         answer: Answer | None = None
         if given_limit is None and self._is_warm(call) and subject.pace.can_share(call, region):
-            answer = wait_for(Request(subject, call, region, self.trial.broadcasts and region != "extreme"))
+            broadcasts = self.trial.broadcasts and region != "extreme"
+            answer = wait_for(Request(subject, call, region, broadcasts))
         try:
             if answer is None:
                 self._admit(call, region)  # Another case may have met a stall while this one waited.
@@ -157,14 +180,17 @@ class Caller:
                 raise answer[0]
             return answer
         except (Stalled, Crashed) as failure:
-            place, certain = self.place(call, region), given_limit is not None
-            return self._look_again(call, place, failure, limit, certain), subject.target.seconds
+            place = self.place(call, region)
+            value = self._after_stall_or_crash(call, place, failure, limit, given_limit is not None)
+            return value, subject.target.seconds
 
     def report(self, call: Call, failure: CallFailed, region: Region, limit: float = 0) -> NoVerdict:
         """Log a failed call as a fault. The result is for the caller to raise, if it cannot go on."""
         points: Any = [] if call.x is None or call.method == "update" else call.x
         x = points[0] if len(points) == 1 else None
-        name = self.label(call.method, x) + " of an array" * (len(points) > 1)
+        name = self.label(call.method, x)
+        if len(points) > 1:
+            name += " of an array"
         claim = Claim({"got": call})
         where = f"in the batch {assignments(call.inputs)}" if call.batch else self.where
         kind: Kind
@@ -176,7 +202,7 @@ class Caller:
             kind, message = "exception", f"{name} raises {where}: {str(failure)[:300]}"
         elif isinstance(failure, Stalled):
             kind, message = "hang", f"{name} hangs {where}: {failure}."
-            claim = replace(claim, seconds=limit * 2 / 3)
+            claim = replace(claim, seconds=limit * 2 / 3)  # The call is known to take longer than this.
         else:
             kind, message = "crash", f"{name} crashes {where}: {failure}."
             claim = replace(claim, seconds=10 * limit)
@@ -187,10 +213,12 @@ class Caller:
 
     def _is_warm(self, call: Call) -> bool:
         """Whether the method has done its one-time set-up. A library says itself when it compiles."""
-        subject, warmed = self.subject, self.subject.pace.warmed
-        if not subject.implementation.declared or warmed.get((call.method, False)) == subject.target.restarts:
+        if not self.subject.implementation.declared:
             return True
-        return warmed.get((call.method, True)) == subject.target.restarts and self.is_off_support(call)
+        pace, restarts = self.subject.pace, self.subject.target.restarts
+        if pace.warmed.get(call.method) == restarts:
+            return True
+        return pace.warmed_off_support.get(call.method) == restarts and self.is_off_support(call)
 
     def _warm_up(self, call: Call, region: Region) -> None:
         """Let a method do its one-time set-up on a small call, which has a long limit and is not timed."""
@@ -198,7 +226,10 @@ class Caller:
         if self._is_warm(call) or (method not in pace.first_calls and region != "ordinary"):
             return
         place = self.place(call, region)
-        first = pace.first_calls.get(method) or (_parts(call)[0] or [call])[0]
+        first = pace.first_calls.get(method)
+        if first is None:
+            parts, _ = _parts(call)
+            first = parts[0] if parts else call
         limit = pace.limit(first, region) if pace.kin_hangs(method, place) else FIRST_LIMIT
         try:
             target.call(first, limit)
@@ -211,33 +242,40 @@ class Caller:
             if limit == FIRST_LIMIT and method not in pace.first_calls:
                 raise self._fatal(first, failure, place, limit) from None
             return
-        pace.warmed[method, place.outside] = target.restarts
-        if not place.outside:
+        if place.outside:
+            pace.warmed_off_support[method] = target.restarts
+        else:
+            pace.warmed[method] = target.restarts
             pace.first_calls[method] = first
 
-    def _look_again(self, call: Call, place: Place, failure: CallFailed, limit: float, certain: bool) -> Any:
+    def _after_stall_or_crash(
+        self, call: Call, place: Place, failure: CallFailed, limit: float, limit_was_given: bool
+    ) -> Any:
         """The answer to a call that stalled or crashed, if it was only slow. Otherwise raises NoVerdict."""
         method, pace = call.method, self.subject.pace
-        stalled, hungry = isinstance(failure, Stalled), isinstance(failure, OutOfMemory)
-        if certain and hungry:
+        stalled, out_of_memory = isinstance(failure, Stalled), isinstance(failure, OutOfMemory)
+        if limit_was_given and out_of_memory:
             # Fewer draws did fit, so at ordinary parameters this says nothing of those further in.
-            (pace.slow if place.region == "ordinary" else pace.stalled)(method, place)
+            if place.region == "ordinary":
+                pace.slow(method, place)
+            else:
+                pace.stalled(method, place)
             raise NoVerdict("slow", "it needs too much memory for many draws", method)
         # Whether a runaway call first meets the limit on time or on memory depends on the machine.
-        runaway = (stalled or hungry) and not certain
+        runaway = (stalled or out_of_memory) and not limit_was_given
         if not self.subject.audited or (runaway and pace.kin_hangs(method, place)):
             if self.subject.audited and pace.has_hung(method) and place.region == "ordinary":
                 pace.hung(method, place)
                 raise NoVerdict("failed", HUNG, method)
             pace.stalled(method, place)
             raise NoVerdict("slow", TOO_SLOW, method)
-        if place.region != "ordinary":
-            again = stalled and not certain and pace.has_stalled(method, place.region)
+        if place.region != "ordinary":  # A hang here is only a warning, so the first stall is taken for one.
+            again = stalled and not limit_was_given and pace.has_stalled(method, place.region)
             pace.stalled(method, place)
             if again:
                 raise NoVerdict("slow", TOO_SLOW, method)
             raise self.report(call, failure, place.region, limit)
-        if certain:
+        if limit_was_given:
             raise self._fatal(call, failure, place, limit)
         if method == "sample" and call.size > MOST_PARTS and pace.per_draw is not None:
             raise Underestimated
@@ -257,9 +295,9 @@ class Caller:
             raise NoVerdict("slow", "it needs too much memory for many values at once", method)
         if not stalled:
             raise self._fatal(call, failure, place, limit)
-        explained = seconds > limit / 2
+        explained = seconds > limit / 2  # The points alone are slow enough to account for the stall.
         slower_here = explained and pace.is_slower_here(method, place, seconds / call.count)
-        too_long = seconds > min(PATIENT_LIMIT, 3 * self.trial.profile.seconds)
+        too_long = seconds > min(PATIENT_LIMIT, self.longest_wait)
         if slower_here or too_long or not (explained or complete):
             self._too_slow(call, place, max(seconds, limit))
             raise NoVerdict("slow", TOO_SLOW, method)
@@ -270,7 +308,7 @@ class Caller:
         self.log(Spent(call.method, seconds))
 
     def _time_parts(self, parts: list[Call], place: Place, limit: float) -> float:
-        """The seconds for one point or draw. It stops once these explain why the whole passed its limit."""
+        """The mean seconds of the parts. Timing stops once they explain why the whole passed its limit."""
         seconds: list[float] = []
         for part in parts:
             with contextlib.suppress(Raised, Unsupported):
@@ -281,6 +319,7 @@ class Caller:
         return sum(seconds) / max(len(seconds), 1)
 
     def _patiently(self, call: Call, place: Place, more: float = 0) -> Any:
+        """Make a call with a limit so long that passing it is a hang. `more` adds seconds to the limit."""
         limit = PATIENT_LIMIT + more + 10 * self.subject.pace.expected_seconds(call.method, call.count)
         try:
             return self.subject.target.call(call, limit)
@@ -288,5 +327,6 @@ class Caller:
             raise self._fatal(call, failure, place, limit) from None
 
     def _fatal(self, call: Call, failure: CallFailed, place: Place, limit: float) -> NoVerdict:
+        """Report a hang or a crash, and note it so that the method is not called there again."""
         self.subject.pace.hung(call.method, place)
         return self.report(call, failure, place.region, limit)

@@ -1,4 +1,9 @@
-"""Between the catalog's parameters and a library's own, exactly."""
+"""Converts between the catalog's parameters and a library's own, such as a rate and a scale.
+
+The catalog's are called params, and the library's are called inputs. The formulas of a `Conversion` are
+evaluated in ball arithmetic, where a ball is a number of high precision with a bound on its error. So the
+only rounding that matters is the last one, to a float.
+"""
 
 import functools
 import math
@@ -16,7 +21,7 @@ from distcheck.model.source import evaluate
 from distcheck.search.space import each
 
 BITS = 1200
-"""Enough to tell 1 from 1 less the smallest float."""
+"""The working precision, which is enough to tell 1 from 1 less the smallest float."""
 
 _FUNCTIONS = {
     "exp": lambda v: v.exp() if v.is_finite() or v < 0 else v,
@@ -39,13 +44,13 @@ def _ball(value: Any) -> arb:
 
 
 def _float(ball: arb) -> float:
-    """NaN on overflow, since an infinite value can be a valid boundary."""
+    """The nearest float, or NaN on overflow, since an infinite parameter can be a valid one."""
     value = float(ball)
     return math.nan if math.isinf(value) and ball.is_finite() else value
 
 
 def to_inputs(conversion: Conversion, params: Params) -> Params:
-    """What the library takes, before rounding to its dtype."""
+    """The library's inputs for the catalog's parameters, not yet rounded to its dtype."""
     if not conversion.inputs:
         return params
     with ctx.workprec(BITS):
@@ -69,7 +74,8 @@ def to_params(
         value = _float(ball)
         rounded = float(f"{value:.{precision.digits - 1}g}")
         if isinstance(domain, Probability | Simplex) and 0 < ball < 1 and not 0 < rounded < 0.999:
-            return min(max(value, math.ulp(0)), math.nextafter(1, 0))  # 0 and 1 are special
+            # Probabilities of 0 and 1 are special cases, so one that is only near them must stay so.
+            return min(max(value, math.ulp(0)), math.nextafter(1, 0))
         return rounded if math.isfinite(rounded) else value
 
     params = {name: inputs[name] for name in domains if name not in conversion.params}

@@ -22,23 +22,32 @@ MOST_VALUES = 2**18
 MOST_BROADCAST_POINTS = 400
 """A call on more points gains nothing from broadcasting, since its fixed cost is small beside theirs."""
 FEWEST_BROADCAST_CASES = 3
+"""Fewer calls than this are not joined, and are sent as plain calls."""
 
 
 class Request(NamedTuple):
+    """A call that one case is waiting for."""
+
     subject: Subject
     call: Call
     region: Region
     broadcasts: bool
+    """Whether it may be joined with others into one call on arrays of parameters."""
 
 
 Served = Iterator[tuple[int, Answer | None]]
+"""The number of each request with its answer, or with None if its case must make the call alone."""
 
 
 def serve(requests: dict[int, Request]) -> Served:
     groups: defaultdict[Hashable, dict[int, Request]] = defaultdict(dict)
+    plain: dict[int, Request] = {}
     for index, request in requests.items():
-        groups[request.broadcasts and _broadcast_group(request)][index] = request
-    plain = groups.pop(False, {})
+        key = _broadcast_group(request) if request.broadcasts else None
+        if key is None:
+            plain[index] = request
+        else:
+            groups[key][index] = request
     for group in groups.values():
         answers = _broadcast(list(group.values())) if len(group) >= FEWEST_BROADCAST_CASES else None
         if answers:
@@ -48,14 +57,14 @@ def serve(requests: dict[int, Request]) -> Served:
     yield from _one_after_another(deque(sorted(plain.items())))
 
 
-def _broadcast_group(request: Request) -> Hashable:
-    """What calls must share to be joined, or False for a call that cannot be."""
+def _broadcast_group(request: Request) -> Hashable | None:
+    """What calls must share to be joined, or None for a call that cannot be."""
     call = request.call
     special = call.each or call.batch or call.of or call.before or call.observe or call.double
     if special or call.count > MOST_BROADCAST_POINTS or not request.subject.pace.can_broadcast(call.method):
-        return False
+        return None
     if call.x is not None and call.x.ndim > 1:
-        return False
+        return None
     # An integer and a float may take different paths through the code, so neither is cast to the other.
     types = *map(type, call.inputs.values()), None if call.x is None else call.x.dtype
     return call.implementation, call.method, types
@@ -72,9 +81,11 @@ def _broadcast(requests: list[Request]) -> list[Answer] | None:
         answer = subject.target.call(replace(first, inputs=inputs, x=x), LIMIT)
     except CallFailed:
         answer = None
-    seconds, whole = subject.target.seconds / len(calls), np.shape(answer) == (sum(counts),)
-    subject.pace.broadcast_took(first.method, seconds if whole else math.inf)
-    if not whole:
+    seconds = subject.target.seconds / len(calls)
+    succeeded = np.shape(answer) == (sum(counts),)
+    # An infinite time ends the broadcasting of this method.
+    subject.pace.broadcast_took(first.method, seconds if succeeded else math.inf)
+    if not succeeded:
         return None
     ends = itertools.pairwise([0, *itertools.accumulate(counts)])
     return [(answer[start:end], seconds) for start, end in ends]
@@ -85,7 +96,10 @@ def _can_share(request: Request) -> bool:
 
 
 def _one_after_another(queue: deque[tuple[int, Request]]) -> Served:
-    """Each answer goes to its case before more is sent, since a slow call can rule out later ones."""
+    """Send the calls as lists. The target may answer only the first few, and the rest are sent again.
+
+    Each answer goes to its case before more is sent, since a slow call can rule out later ones.
+    """
     while queue:
         batch: list[tuple[int, Request]] = []
         values = 0
@@ -95,8 +109,9 @@ def _one_after_another(queue: deque[tuple[int, Request]]) -> Served:
         if not batch:
             yield queue.popleft()[0], None
             continue
+        target = batch[0][1].subject.target
         try:
-            answers = batch[0][1].subject.target.call_each([request.call for _, request in batch], LIMIT)
+            answers = target.call_each([request.call for _, request in batch], LIMIT)
         except CallFailed:  # The process was lost, and only separate calls can show in which of them.
             answers = []
             for _, request in batch:

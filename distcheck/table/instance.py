@@ -1,9 +1,17 @@
-"""An implementation at one set of parameters: one row of the table, and the values that its methods give."""
+"""Gives a check the values of an implementation's methods at one set of parameters.
+
+A call costs much, so its answer is kept in a table that all checks share. The table has a row for each set of
+parameters, and in it a cell for each thing that was asked. A call that fails does not usually end the check:
+the failure is logged as evidence, and the `Reading` says which values are missing.
+
+In this module a limit is a restriction that the implementation documents, such as "only for shape < 1e6".
+Calls beyond a limit are left out.
+"""
 
 import functools
 import math
 from collections.abc import Callable, Hashable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property, partial
 from typing import Any, TypeVar
 
@@ -11,23 +19,21 @@ import numpy as np
 
 from distcheck.domains import Params, Support
 from distcheck.model.calls import Call, CallFailed, Raised
-from distcheck.model.ledger import LARGEST_SIZE, Details, Fault, NoVerdict, Signature, Unjudged, Waived
+from distcheck.model.ledger import LARGEST_SIZE, Details, Fault, NoVerdict, Signature, Unjudged
 from distcheck.model.methods import METHODS, POINTWISE, QUANTILES
 from distcheck.model.precision import DRAW_ULPS, Array
 from distcheck.model.spaces import contains
 from distcheck.results import Kind, Region
-from distcheck.table.caller import Caller, Misshapen
-from distcheck.table.pace import LIMIT, TOO_SLOW
+from distcheck.table.caller import Caller
+from distcheck.table.gathering import Gathering
+from distcheck.table.limits import beyond_limits
 from distcheck.table.rows import Cell
 from distcheck.table.subject import Subject
 from distcheck.table.trial import Trial
 
 T = TypeVar("T")
-ISOLATED = 32
-"""A call on at most this many points that raises is repeated for each of them."""
-FEWEST_POINTS = 3
 MOST_KEPT_POINTS = 512
-"""A longer call serves an integral, and the table keeps that integral instead."""
+"""A call on more points serves an integral, and the table keeps that integral instead of the values."""
 
 
 @dataclass(slots=True)
@@ -45,7 +51,7 @@ class Reading:
 
     @staticmethod
     def of(call: Call, got: Any) -> "Reading":
-        """For a call that gave all of its values."""
+        """The reading of a call that gave all of its values."""
         return Reading(call, np.asarray(got, dtype=float), _filled(np.shape(got), True))
 
     @property
@@ -59,8 +65,13 @@ class Reading:
 
 
 class Instance(Caller):
+    """An implementation at one set of parameters. Checks mostly use `values` and `statistic`.
+
+    `inputs` are the parameters as the implementation receives them, and `params` the same in the catalog's
+    terms.
+    """
+
     def __init__(self, trial: Trial, subject: Subject, inputs: Params, params: Params) -> None:
-        """`inputs` are what the implementation receives, and `params` the same in the catalog's terms."""
         super().__init__(trial, subject, params)
         self.inputs, self.precision, self.discrete = inputs, subject.precision, subject.discrete
         self._row = subject.rows.row((repr(inputs), trial.waives, trial.broadcasts))
@@ -69,18 +80,22 @@ class Instance(Caller):
         return key in self._row
 
     def remembered(self, key: Hashable, work_out: Callable[[], T], keep: bool = True) -> T:
-        """An entry of this case's row, which is worked out the first time that any check asks for it.
+        """The value in one cell of this row, which is worked out the first time that any check asks for it.
 
         What was logged on the way is logged again for each later check. So a check has the same evidence
         whichever others ran before it.
         """
         trial, cell = self.trial, self._row.get(key)
+        # A cell is incomplete if time ran out while it was filled. Another trial may have the time, and so
+        # works it out again. A trial that has already met the incomplete cell does not.
         if cell is None or (cell.cut_short and id(cell) not in trial.logged):
-            outer, trial.filling = trial.filling, (cell := Cell())
+            cell = Cell()
+            outer, trial.filling = trial.filling, cell
             try:
                 cell.value = work_out()
             except NoVerdict as why:
-                cell.value, cell.cut_short = why, cell.cut_short or why.reason == "time"
+                cell.value = why
+                cell.cut_short |= why.reason == "time"
             finally:
                 trial.filling = outer
             if keep:
@@ -94,7 +109,7 @@ class Instance(Caller):
 
     @property
     def where(self) -> str:
-        """Integers are named, since the same call on floats may well be right."""
+        """The parameters in words. Those passed as int are named, since floats may well work there."""
         space = self.subject.space
         typed = [n for n in space.axes if isinstance(self.inputs.get(n), int) and not space.is_whole(n)]
         return super().where + (f" (with {' and '.join(typed)} passed as int)" if typed else "")
@@ -110,17 +125,17 @@ class Instance(Caller):
 
     @cached_property
     def event(self) -> tuple[int, ...]:
-        """The shape of one value."""
+        """The shape of one draw, which is () for a law of numbers."""
         return self.support.event
 
     @property
     def width(self) -> float:
-        """That of the bulk of a law of numbers."""
+        """The scale over which most of the law's mass is spread. `Case` knows the law, and overrides this."""
         return 1.0
 
     @property
     def rarity(self) -> float:
-        """How many times the usual draws it takes to see a given error of scale."""
+        """The factor by which this law needs more draws than usual. `Case` overrides this too."""
         return 1.0
 
     def contains(self, rows: Array, eps: float) -> Array:
@@ -129,31 +144,19 @@ class Instance(Caller):
 
     def require(self, method: str, **constants: Any) -> None:
         """Raises NoVerdict if a documented limit covers this case."""
-        beyond, reason = self._limited(method, constants)
+        beyond, reason = beyond_limits(self, method, constants)
         if beyond:
             raise NoVerdict("limit", reason, method)
 
-    def _limited(self, method: str, constants: Params, **points: Array) -> tuple[Any, str]:
-        """Whether a limit leaves the call out, or which of its points, and the reason."""
-        beyond: Any = False
-        reason = ""
-        if not self.subject.implementation.limits:
-            return beyond, reason
-        for limit, covered in self.subject.limits_met(method, self.params | constants, **points):
-            if limit.warns and self.trial.waives and self.subject.audited:
-                self.log(Waived(method, limit.reason))
-            else:
-                beyond, reason = beyond | covered, f"it states a limit: {limit.reason}"
-        return beyond, reason
-
     def typed(self, x: Any) -> Array:
-        """Points as a user would pass them: counts as integers."""
+        """The points as a user would pass them, which for a discrete law is as integers if all are whole."""
         points = np.asarray(x, dtype=float)
         if self.discrete and not np.count_nonzero((points != np.floor(points)) | (np.abs(points) >= 2.0**63)):
             return points.astype(np.int64)
         return points
 
     def call(self, method: str, x: Array | None = None, **more: Any) -> Call:
+        """Describe a call of a method at these parameters, without making it."""
         each = method == "moment" or (x is not None and not self.subject.takes_arrays.get(method, True))
         name = self.subject.implementation.name
         return Call(name, method, self.inputs, x, each=each, vectors=bool(self.event), **more)
@@ -167,19 +170,20 @@ class Instance(Caller):
             raise self._failed(call, failure, refusable) from None
 
     def _failed(self, call: Call, failure: CallFailed, refusable: bool) -> NoVerdict:
+        """The grounds for giving no verdict after a failed call. It is logged if it is a fault."""
         if refusable and isinstance(failure, Raised):
             return NoVerdict("refused", f"it raises {str(failure)[:100]}", call.method)
         return self.report(call, failure, "ordinary")
 
-    def drawn(self, call: Call, shape: tuple[int, ...], limit: float | None) -> Array:
+    def drawn(self, call: Call, shape: tuple[int, ...], timeout: float | None) -> Array:
         """The answer to a call of a sampler. If it fails, that is logged and the case ends."""
         try:
-            return np.asarray(self.ask(call, shape, limit=limit))
+            return np.asarray(self.ask(call, shape, limit=timeout))
         except CallFailed as failure:
             raise self.report(call, failure, "ordinary") from None
 
     def statistic(self, method: str, refusable: bool = False, order: int = 0) -> Reading:
-        """A method that takes no point, or a raw moment. With `refusable`, raising is not a fault."""
+        """Read a method that takes no point, or a raw moment. With `refusable`, raising is no fault."""
         reading = self.remembered((method, order), partial(self._statistic, method, order))
         for call, failure in reading.failures:
             self.log(self._failed(call, failure, refusable).of(method))
@@ -206,7 +210,11 @@ class Instance(Caller):
         thin: bool = False,
         **more: Any,
     ) -> Reading:
-        """A pointwise method at each point, or with `thin` at fewer of them if it is slow."""
+        """Read a method at each of the points x. `region` is where a fault at them would be reported.
+
+        With `refusable`, raising is not a fault. With `thin`, a slow method is called at only some of the
+        points. `more` has further fields of the `Call`.
+        """
         x = np.asarray(x) if method == "moment" else np.asarray(x, dtype=float)
         gather = partial(self._values, method, x, region, thin, more)
         if len(x) > MOST_KEPT_POINTS:
@@ -220,20 +228,21 @@ class Instance(Caller):
 
     def _values(self, method: str, x: Array, region: Region, thin: bool, more: dict[str, Any]) -> Reading:
         x = x if method == "moment" or method in QUANTILES else self.typed(x)
-        gathering = _Gathering(self, self.call(method, x, **more), region)
+        gathering = Gathering(self, self.call(method, x, **more), region)
         wanted, implementation = _positions(len(x)), self.subject.implementation
         if implementation.limits or not implementation.subnormals or self._open_ends:
             wanted = self._within_limits(method, x, region, gathering.call.of)
         try:
             if len(wanted):
-                gathering.fill(self._affordable(method, wanted, thin))
+                gathering.gather(wanted, thin)
         except NoVerdict as why:
             self.log(why.of(method, region))
-            return gathering.reading(why)
-        return gathering.reading()
+            return _reading(gathering, why)
+        return _reading(gathering)
 
     @property
     def _open_ends(self) -> tuple[float, ...]:
+        """The ends that a family outside the catalog declares not to be in its support."""
         return () if self.subject.family else self.support.open_ends
 
     def _is_outside(self, x: Array) -> Array:
@@ -242,40 +251,33 @@ class Instance(Caller):
         inside = (x >= self.support.low) & (x <= self.support.high) & np.isfinite(x)
         return np.asarray(~(inside & (x == np.floor(x)) if self.discrete else inside))
 
-    def _beyond_limits(self, method: str, x: Array | None) -> tuple[Any, str]:
-        beyond_limits = partial(self._limited, method, {})
-        if x is None or not (self.subject.implementation.limits or self._open_ends):
-            return beyond_limits()
+    def _points_beyond_limits(self, method: str, x: Array) -> tuple[Any, str]:
+        """Which points a limit or an open end of the support leaves out, and the reason."""
+        if not (self.subject.implementation.limits or self._open_ends):
+            return False, ""
         nowhere = np.zeros(len(x), dtype=bool)
-        if METHODS[method].role in ("quantile", "moment"):
-            return beyond_limits(x=x, outside=nowhere, edge=nowhere)
+        if METHODS[method].role in ("quantile", "moment"):  # Its x are not points of the variable.
+            return beyond_limits(self, method, {}, x=x, outside=nowhere, edge=nowhere)
         ends = [] if self.discrete or self.event else [self.support.low, self.support.high]
         ends = [end for end in ends if end not in self.support.atoms]
         edge = np.isin(x, self.precision.snapped(ends)) if ends else nowhere
-        beyond, reason = beyond_limits(x=x, outside=self._is_outside(x), edge=edge)
-        if self._open_ends and (on_an_end := np.isin(x, self.precision.snapped(self._open_ends))).any():
-            return beyond | on_an_end, reason or "it states that an end of its support is open"
+        beyond, reason = beyond_limits(self, method, {}, x=x, outside=self._is_outside(x), edge=edge)
+        if self._open_ends:
+            on_an_end = np.isin(x, self.precision.snapped(self._open_ends))
+            if on_an_end.any():
+                return beyond | on_an_end, reason or "it states that an end of its support is open"
         return beyond, reason
 
     def _within_limits(self, method: str, x: Array, region: Region, of: str) -> Array:
-        """A derivative also has the limits of the method that it is `of`."""
-        beyond, reason = self._beyond_limits(method, x)
+        """The indices of the points to ask for. A derivative also has the limits of the method it is `of`."""
+        beyond, reason = self._points_beyond_limits(method, x)
         if of:
-            also, why = self._beyond_limits(of, x)
+            also, why = self._points_beyond_limits(of, x)
             beyond, reason = beyond | also, reason or why
         unwanted = np.broadcast_to(beyond, len(x))
         if reason:
             self.log(Unjudged(method, "limit", reason, int(unwanted.sum()), region))
         return np.flatnonzero(~(unwanted | self.subject.flushes(x)) if x.ndim == 1 else ~unwanted)
-
-    def _affordable(self, method: str, indices: Array, thin: bool) -> Array:
-        seconds = self.subject.pace.expected_seconds(method, len(indices))
-        if thin and seconds > LIMIT / 2:
-            count = max(int(len(indices) * LIMIT / 4 / seconds), FEWEST_POINTS)
-            return np.asarray(indices[np.unique(np.linspace(0, len(indices) - 1, count).astype(int))])
-        if seconds > 3 * self.trial.profile.seconds:
-            raise NoVerdict("slow", TOO_SLOW, method)
-        return indices
 
     def is_off_support(self, call: Call) -> bool:
         x, role = call.x, METHODS[call.method].role
@@ -295,12 +297,15 @@ class Instance(Caller):
         region: Region = "ordinary",
         values: int = 1,
     ) -> Fault:
-        """`details` may be a function, which is called only for the counterexample that is reported."""
+        """A fault of a method at these parameters.
+
+        `details` may be a function, which is called only for the counterexample that is reported.
+        """
         signature = Signature(method, kind, self.within(region))
         size = 1.0 if math.isnan(size) else min(max(float(size), self.precision.eps), LARGEST_SIZE)
-        floor = {"imprecise": self.precision.sqrt_eps}.get(kind, self.precision.error_tolerance)
+        floor = self.precision.sqrt_eps if kind == "imprecise" else self.precision.error_tolerance
         make = details if callable(details) else lambda: details
-        return Fault(signature, self.params, size, make, values, floor)
+        return Fault(signature, self.params, size, details=make, values=values, floor=floor)
 
 
 @functools.lru_cache(maxsize=1024, typed=True)
@@ -314,72 +319,12 @@ def _positions(count: int) -> Array:
     return np.arange(count)
 
 
-class _Gathering:
-    """The values of a pointwise method. If a call raises, smaller ones find the points at fault."""
-
-    def __init__(self, instance: Instance, call: Call, region: Region) -> None:
-        assert call.x is not None
-        self.instance, self.call, self.x, self.region = instance, call, call.x, region
-        self.parts: list[tuple[Array, Array]] = []
-        """The places of some points, and the values there."""
-        self.failures: list[tuple[Call, CallFailed]] = []
-
-    def reading(self, why: NoVerdict | None = None) -> Reading:
-        shape = (len(self.x),)
-        if len(self.parts) == 1 and len(self.parts[0][0]) == len(self.x):
-            return Reading(self.call, self.parts[0][1], _filled(shape, True))
-        got, answered = np.full(shape, math.nan), np.zeros(shape, dtype=bool)
-        for indices, values in self.parts:
-            got[indices], answered[indices] = values, True
-        return Reading(self.call, got, answered, self.failures, why)
-
-    def fill(self, indices: Array) -> bool:
-        """Ask for these points. True if that call failed."""
-        subject = self.instance.subject
-        if subject.is_joint:  # With as many points as entries, x[0] would pass for the first entries.
-            self._turns_out_scalar_only(self.x[indices])
-        call = self.call if len(indices) == len(self.x) else replace(self.call, x=self.x[indices])
-        try:
-            self.parts.append((indices, self._ask(call)))
-        except (Raised, Misshapen) as failure:
-            if self._turns_out_scalar_only(self.x[indices]):
-                return self.fill(indices)
-            if not self._isolate(indices):
-                self.failures.append((call, failure))
-            return True
-        if len(indices) > 1 and not call.each:
-            subject.takes_arrays.setdefault(call.method, True)
-        return False
-
-    def _ask(self, call: Call) -> Any:
-        return self.instance.ask(call, (call.count,), self.region)
-
-    def _isolate(self, indices: Array) -> bool:
-        """Get what answers can be had. True if some smaller call fails too."""
-        if len(indices) == 1:
-            return False
-        if len(indices) > ISOLATED and all(self.fill(indices[[i]]) for i in (0, -1, len(indices) // 2)):
-            return True
-        parts = np.array_split(indices, 2 if len(indices) > ISOLATED else len(indices))
-        return sum(self.fill(part) for part in parts) > 0
-
-    def _turns_out_scalar_only(self, x: Array) -> bool:
-        """Whether a user's method fails on copies of a point and not on one. It then gets one at a time."""
-        subject, method = self.instance.subject, self.call.method
-        if not subject.implementation.declared or self.call.each:
-            return False
-        if method not in subject.takes_arrays:
-            if self._works(x[[0] * (x[0].size + 1)], each=False):
-                subject.takes_arrays[method] = True
-            elif self._works(x[:1], each=True):
-                subject.takes_arrays[method] = False
-        if not subject.takes_arrays.get(method, True):
-            self.call = replace(self.call, each=True)
-        return self.call.each
-
-    def _works(self, x: Array, each: bool) -> bool:
-        try:
-            self._ask(replace(self.call, x=x, each=each))
-        except CallFailed:
-            return False
-        return True
+def _reading(gathering: Gathering, why: NoVerdict | None = None) -> Reading:
+    """Piece together the answers that were gathered. Usually one call gave them all."""
+    call, parts, count = gathering.call, gathering.parts, len(gathering.x)
+    if len(parts) == 1 and len(parts[0].indices) == count:
+        return Reading(call, parts[0].values, _filled((count,), True))
+    got, answered = np.full(count, math.nan), np.zeros(count, dtype=bool)
+    for indices, values in parts:
+        got[indices], answered[indices] = values, True
+    return Reading(call, got, answered, gathering.failures, why)

@@ -1,4 +1,10 @@
-"""How long an implementation's methods take. A slow one gets fewer points, and none beyond a stall."""
+"""Learns how long an implementation's methods take, and where they stall, so that no check waits twice.
+
+A call has stalled if it passed its time limit, and has hung if that was shown to be a fault at ordinary
+parameters. Each such call, and each slow one, leaves a mark at its `Place`. Code tends to get slower as a
+parameter moves away from the family's example, so later calls beyond a mark are not made. Methods that
+usually share their code, such as `cdf` and `sf`, are of one kin and share some of their marks.
+"""
 
 from collections import defaultdict
 from typing import NamedTuple
@@ -21,18 +27,26 @@ MEASURABLE = 0.05
 NOTICEABLE = 0.01
 """A quicker call is not timed at all, so that no clock has a say in how quick code is judged."""
 SLOW: dict[Region, float] = {"ordinary": 0.15, "tail": MEASURABLE, "extreme": MEASURABLE}
+"""A call of more seconds leaves a mark, if its parameters are what makes it slow."""
 SLOWDOWN = 20
 """Parameters are slow ones if a call there takes this many times as long as at the example."""
 NEAR = 0.5
 """Parameters within this many decades of the example count as the example."""
 FAR_BEYOND = 2
-"""Decades. Code that stalls somewhere is slow this much nearer in, and slow code hangs this much further."""
+"""A distance in decades of a parameter.
+
+Code that stalls somewhere is taken to be slow this much nearer to the example, and code that is slow
+somewhere may hang this much further out.
+"""
 MOST_STALLS = 2
+"""After this many stalls that bear on a place, no call is made there, however far from them it is."""
 HUNG = "it hung or crashed in an earlier call"
 TOO_SLOW = "it took too much time or memory there"
 
 
 class Place(NamedTuple):
+    """Where a call was made, as far as that bears on its time."""
+
     region: Region
     position: list[float]
     """How many decades each parameter lies from the example."""
@@ -44,19 +58,27 @@ class Place(NamedTuple):
         return all(abs(decades) <= NEAR for decades in self.position)
 
 
-def _alike(method: str) -> tuple[str, str]:
+def _stall_group(method: str) -> tuple[str, str]:
     """Methods stall together if they share code and arguments. So a median may answer where ppf cannot."""
     return kin_of(method), METHODS[method].role
 
 
 def _leads(place: Place, marks: list[Place]) -> list[float]:
-    """By how many decades a place lies beyond each mark that bears on it, on that mark's farthest axis."""
+    """By how many decades a place lies beyond each mark that bears on it. It is negative if short of one.
+
+    The distance is measured along the parameter in which the mark is farthest from the example.
+    """
     leads = []
     for mark in marks:
-        if REGIONS.index(mark.region) <= REGIONS.index(place.region) and mark.outside <= place.outside:
-            pairs = zip(place.position, mark.position, strict=True)
-            here, there = max(pairs, key=lambda pair: abs(pair[1]), default=(0, 0))
-            leads.append(0.0 if mark.is_near else (here - there) * (1 if there > 0 else -1))
+        # Trouble in a farther region, or off the support, says nothing of calls that keep clear of those.
+        if REGIONS.index(mark.region) > REGIONS.index(place.region) or (mark.outside and not place.outside):
+            continue
+        if mark.is_near:  # Trouble at the example is to be expected everywhere.
+            leads.append(0.0)
+            continue
+        pairs = zip(place.position, mark.position, strict=True)
+        here, there = max(pairs, key=lambda pair: abs(pair[1]))
+        leads.append(here - there if there > 0 else there - here)
     return leads
 
 
@@ -70,16 +92,17 @@ class Pace:
 
     def __init__(self) -> None:
         self.first_calls: dict[str, Call] = {}
-        self.warmed: dict[tuple[str, bool], int] = {}
-        """The target's count of restarts when each method last did its one-time set-up.
-
-        The flag is true for a call off the support, where code may return before its set-up.
-        """
+        """For each method, the small call on which it did its one-time set-up."""
+        self.warmed: dict[str, int] = {}
+        """The target's count of restarts when each method last did its one-time set-up."""
+        self.warmed_off_support: dict[str, int] = {}
+        """The same for a call off the support, where code may return before its set-up."""
         self.per_draw: float | None = None
         """The most seconds that a draw has taken at ordinary parameters. None until that is known."""
         self.troubled: set[str] = set()
         """The kins of which some call was slow or gave no answer in time."""
         self._per_value: dict[str, float] = {}
+        """The seconds that each further value adds to a call. It is 0 for a method too quick to measure."""
         self._usual: dict[str, float] = {}
         """The seconds for one value in each method's first call, which is at the example."""
         self._smallest: dict[str, tuple[int, float]] = {}
@@ -89,15 +112,19 @@ class Pace:
         self._stalls: defaultdict[tuple[str, str], list[Place]] = defaultdict(list)
         """The other places at which a call passed its limit."""
         self._slow: defaultdict[str, list[Place]] = defaultdict(list)
+        """By kin, the places at which the parameters made a call slow."""
         self._separate: set[tuple[str, Region]] = set()
+        """The methods whose calls, in some region, must not share a round trip with others."""
         self._unbroadcast: set[str] = set(METHODS) - {*POINTWISE, *STATISTICS}
+        """The methods whose calls are not joined into one call on arrays of parameters."""
 
     def admit(self, method: str, place: Place) -> None:
         """Raises NoVerdict for a call that is not worth the wait."""
-        stalls, slow = self._stalls[_alike(method)], _leads(place, self._slow[kin_of(method)])
+        stalls, slow = self._stalls[_stall_group(method)], _leads(place, self._slow[kin_of(method)])
         if _would_stall(place, self._hangs[method]):
             raise NoVerdict("failed", HUNG, method)
-        # Far beyond a slow call lies a hang, which is worth finding once.
+        # Calls at or beyond a slow one are skipped. But far beyond it may lie a hang, which is worth finding
+        # once, so those calls are made until one has stalled.
         beyond_slow = any(lead > -0.01 and (lead < FAR_BEYOND or _leads(place, stalls)) for lead in slow)
         if beyond_slow or _would_stall(place, stalls):
             raise NoVerdict("slow", TOO_SLOW, method)
@@ -117,7 +144,7 @@ class Pace:
         return method not in self._unbroadcast
 
     def broadcast_took(self, method: str, seconds_per_case: float) -> None:
-        """Broadcasting saves only the fixed cost of a call, and would hide which case is the slow one."""
+        """Stop joining the calls of a slow method. That saves little, and hides which case is slow."""
         if seconds_per_case > NOTICEABLE / 10:
             self._unbroadcast.add(method)
 
@@ -141,7 +168,7 @@ class Pace:
         return seconds * max(call.count / count, 1) < LIMIT / SLOWDOWN
 
     def has_stalled(self, method: str, region: Region) -> bool:
-        return any(mark.region == region for mark in self._stalls[_alike(method)])
+        return any(mark.region == region for mark in self._stalls[_stall_group(method)])
 
     def has_hung(self, method: str) -> bool:
         return bool(self._hangs[method])
@@ -156,16 +183,22 @@ class Pace:
         return self._per_value.get(method, 0.0) * count
 
     def limit(self, call: Call, region: Region) -> float:
-        known = region != "ordinary" and self.has_stalled(call.method, region)
+        """The time limit for a call: a fixed part, and ten times what the call is expected to take."""
+        has_stalled = region != "ordinary" and self.has_stalled(call.method, region)
         overhead = self._smallest.get(call.method, (0, 0.0))[1]
         expected = self.expected_seconds(call.method, call.count) + (overhead if overhead > MEASURABLE else 0)
-        return (REPEAT_LIMIT if known else LIMIT) + 10 * expected
+        return (REPEAT_LIMIT if has_stalled else LIMIT) + 10 * expected
 
     def is_slower_here(self, method: str, place: Place, per_value: float) -> bool:
         """Whether it is the parameters that make a call this slow, and not the method as such."""
         return not place.is_near and per_value > SLOWDOWN * self._usual.get(method, per_value)
 
     def timed(self, method: str, place: Place, count: int, seconds: float) -> None:
+        """Learn from a call on `count` values that took so many seconds.
+
+        The time of a call is modelled as that of the smallest call so far, plus a cost for each further
+        value.
+        """
         per_value, known = seconds / max(count, 1), self._per_value
         self._usual.setdefault(method, per_value)
         if seconds > NOTICEABLE and place.region != "ordinary":
@@ -179,13 +212,15 @@ class Pace:
             else:
                 self._smallest[method] = count, seconds
             if count > fewest or method not in POINTWISE or method not in known:
-                known[method] = per_value if seconds > MEASURABLE else min(per_value, known.get(method, 0.0))
+                if seconds <= MEASURABLE:  # So short a call can only lower the estimate.
+                    per_value = min(per_value, known.get(method, 0.0))
+                known[method] = per_value
 
     def slow(self, method: str, place: Place) -> None:
         self._mark(self._slow[kin_of(method)], method, place)
 
     def stalled(self, method: str, place: Place) -> None:
-        self._mark(self._stalls[_alike(method)], method, place)
+        self._mark(self._stalls[_stall_group(method)], method, place)
 
     def hung(self, method: str, place: Place) -> None:
         self._mark(self._hangs[method], method, place)

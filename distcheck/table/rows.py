@@ -1,4 +1,8 @@
-"""One row for each case of an implementation, with everything that any check has asked of it there."""
+"""The table in which an implementation's answers are kept, so that no check has to ask for them again.
+
+It has a row for each set of parameters. A cell of the row holds one answer, or a costly result such as an
+integral. `Instance.remembered` fills and reads the cells.
+"""
 
 from __future__ import annotations
 
@@ -9,8 +13,9 @@ from typing import Any
 from distcheck.model.ledger import Logged
 
 MOST_ROWS = 20_000
+"""The table is emptied when it has this many rows, so that memory stays flat."""
 MOST_SAMPLE_BYTES = 48 * 2**20
-"""Samples beyond this are drawn again by each check that reads them. Their seeds make them the same."""
+"""Samples that do not fit into this are drawn again, from the same seeds, by each check that reads them."""
 
 
 @dataclass(slots=True, eq=False)
@@ -21,7 +26,7 @@ class Cell:
     logged: list[Logged | Cell] = field(default_factory=list)
     """What was logged while it was worked out, and the other cells that logged anything on the way."""
     cut_short: bool = False
-    """Whether the check that asked for it ran out of time. Another check has its own, and asks again."""
+    """Whether the check that asked for it ran out of time. A later check then works it out again."""
 
 
 Row = dict[Hashable, Cell]
@@ -29,6 +34,8 @@ Row = dict[Hashable, Cell]
 
 
 class Rows:
+    """The table of one implementation."""
+
     def __init__(self) -> None:
         self._rows: dict[Hashable, Row] = {}
         self._sample_bytes = 0
@@ -43,10 +50,11 @@ class Rows:
             self._rows[key] = {}
         return self._rows[key]
 
-    def makes_room(self, size: int) -> bool:
-        """Whether a sample of this many bytes can be kept."""
+    def reserve(self, size: int) -> bool:
+        """Set aside room for a sample of this many bytes, and return whether there was enough."""
         fits = self._sample_bytes + size <= MOST_SAMPLE_BYTES
-        self._sample_bytes += size * fits
+        if fits:
+            self._sample_bytes += size
         return fits
 
     def clear(self) -> None:

@@ -15,10 +15,11 @@ T = TypeVar("T")
 Serve = Callable[[dict[int, Any]], Iterable[tuple[int, Any]]]
 """Gives an answer to each request, under the same number."""
 _TURN = object()
+"""The request of a case that waits for all earlier cases to end."""
 
 
 class _Task(greenlet):
-    pass
+    """A case that `side_by_side` runs. The type tells it from any other greenlet, which cannot wait."""
 
 
 def wait_for(request: object) -> Any:
@@ -33,6 +34,7 @@ def wait_for_turn() -> None:
 
 
 def side_by_side(tasks: Sequence[Callable[[], T]], serve: Serve) -> list[T]:
+    """The result of each task, in order. Their requests are answered by `serve`."""
     if len(tasks) == 1:
         return [tasks[0]()]
     running = {index: _Task(task) for index, task in enumerate(tasks)}
@@ -52,9 +54,10 @@ def side_by_side(tasks: Sequence[Callable[[], T]], serve: Serve) -> list[T]:
             running[index].gr_context = contextvars.copy_context()  # It holds NumPy's handling of errors.
             resume(index)
         while running:
-            if waiting[first := next(iter(running))] is _TURN:
-                del waiting[first]
-                resume(first, None)
+            earliest = next(iter(running))  # A dict keeps the order in which the tasks were put in.
+            if waiting[earliest] is _TURN:
+                del waiting[earliest]
+                resume(earliest, None)
                 continue
             requests = {index: waiting.pop(index) for index in running if waiting[index] is not _TURN}
             for index, answer in serve(requests):

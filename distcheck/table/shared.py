@@ -1,4 +1,4 @@
-"""Properties that all checks of a case work out only once."""
+"""A decorator for costly properties, whose values all checks at the same parameters then share."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -12,7 +12,11 @@ T = TypeVar("T")
 
 @dataclass(frozen=True)
 class shared(Generic[T]):
-    """Like `cached_property`, for an object that has an `instance`. The value is kept in that case's row."""
+    """Like `cached_property`, but the value outlives the object, which each check builds anew.
+
+    The object must have an `instance`, in whose row of the table the value is kept. Objects with a different
+    `method` have separate values, and so do trials that are brief and those that are not.
+    """
 
     work_out: Callable[[Any], T]
 

@@ -1,7 +1,12 @@
-"""An implementation under audit, with its table and what has been learnt of its pace."""
+"""An implementation under audit, with everything about it that its checks share.
+
+An `Implementation` is a fixed record. Its `Subject` adds the catalog's family, the space of parameters to
+search, the table of answers so far (`rows`) and what is known of its speed (`pace`).
+"""
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator
 from functools import cached_property
 from typing import Any
@@ -22,11 +27,16 @@ from distcheck.targets.target import Target
 
 
 class Subject:
+    """One implementation of a target. Get it from `subject_of`, so that all checks have the same one.
+
+    A subject that is not `audited` only helps to judge another, as the second family of a relation does.
+    """
+
     def __init__(self, target: Target, implementation: Implementation, audited: bool = True) -> None:
-        """One that is not `audited` only stands in for its family, in a law that involves several."""
         self.target, self.implementation, self.audited = target, implementation, audited
         self.precision = Precision.of(implementation.dtype)
         self.pair = PAIRS[implementation.pair] if implementation.pair else None
+        """The conjugate pair, if this is an update and not a distribution. `family` is then the prior."""
         self.family: type[Family] | None = FAMILIES[implementation.family] if implementation.family else None
         domains = dict(self.family.parameters) if self.family else {}
         if self.pair:
@@ -34,10 +44,14 @@ class Subject:
         self.space = Space.of({**domains, **implementation.domains}, implementation.dtype)
         self.rows, self.pace = Rows(), Pace()
         self.methods = set(implementation.methods)
-        if self.family is None and (density := next((m for m in DENSITIES if m in self.methods), None)):
-            # All else is judged by its integrals, and a ratio of two has twice its error.
-            self.precision = self.precision_of(density, density)
+        densities = [method for method in DENSITIES if method in self.methods]
+        density_error = implementation.accuracy.get(densities[0], 0) if densities else 0
+        if self.family is None and density_error:
+            # With no reference, other methods are judged by integrals of the density. A ratio of two of those
+            # has twice the error that the density states.
+            self.precision = self.precision.stating(2 * density_error)
         self.takes_arrays: dict[str, bool] = {}
+        """For each method, once that is known, whether it accepts an array of points."""
         self._inputs: dict[str, Params] = {}
         self._siblings: dict[str, Subject] = {}
 
@@ -79,34 +93,34 @@ class Subject:
 
     @cached_property
     def example_support(self) -> Support:
-        """Of a family outside the catalog."""
+        """The support at the example parameters, for a family outside the catalog."""
         return self.target.support(self.implementation.name, self.space.example())
 
     @cached_property
     def numbers(self) -> list[float]:
-        """Those in its Python source, at which it may change its method."""
+        """The numbers in its Python source, at which it may switch to another algorithm."""
         return self.target.numbers(self.implementation.name, self.space.example())
 
     def precision_of(self, *methods: str) -> Precision:
-        """What a comparison of these methods is held to, given the errors that they state."""
+        """The precision for a comparison of these methods, loosened by the errors that they document."""
         accuracy = self.implementation.accuracy
-        stated = accuracy and sum(accuracy.get(method, 0) for method in methods)
+        stated = sum(accuracy.get(method, 0) for method in methods) if accuracy else 0
         return self.precision.stating(stated) if stated else self.precision
 
     def label(self, method: str) -> str:
         return METHODS[method].label(self.discrete)
 
     def offered(self, *methods: str) -> list[str]:
-        """Those of the methods that it has, and that have a meaning for its kind of event."""
+        """Those of the methods that it has, leaving out for vectors those that only a number has."""
         offered = (method for method in methods if method in self.methods)
         return [m for m in offered if not self.is_vector or METHODS[m].event_axes is not None]
 
     def stating(self, *methods: str) -> list[str]:
-        """Those of the methods that can state its law, whether they are judged themselves or not."""
+        """Those of the methods that it offers, and then those given only to state its documented law."""
         return [*self.offered(*methods), *(m for m in methods if m in self.implementation.given)]
 
     def sibling(self, family: type[Family], method: str) -> Subject | None:
-        """The implementation that stands for a family in a law that involves several."""
+        """The target's implementation of a family that has the method, for a check of several families."""
         if self.family is family and self.is_distribution:
             return self if method in self.methods else None
         for other in self.target.implementations.values():
@@ -128,18 +142,18 @@ class Subject:
         return self.space.rounded(to_inputs(self.implementation.conversion, as_lists(params)))
 
     def inputs_at(self, point: Point) -> Params:
-        """The same at a point of the search. Every check asks for it, and an exact conversion is slow."""
+        """The inputs at a point of the search. They are kept, since an exact conversion is slow."""
         key = repr(point)
         if key not in self._inputs:
             self._inputs[key] = self.inputs(self.space.exact(point))
         return self._inputs[key]
 
     def can_hold(self, inputs: Params) -> bool:
-        """False if an input overflowed the dtype, or if the platform would read it as zero."""
+        """False if an input overflowed the dtype, which makes it NaN, or would be read as zero."""
         least = 0 if self.implementation.subnormals else self.precision.tiny
         for value in inputs.values():
             for number in np.ravel(value).tolist() if isinstance(value, list) else [value]:
-                if number != number or 0 < abs(number) < least:
+                if math.isnan(number) or 0 < abs(number) < least:
                     return False
         return True
 
@@ -150,21 +164,22 @@ class Subject:
         return np.asarray((values != 0) & (np.abs(values) < self.precision.tiny))
 
     def limits_met(self, method: str, params: Params, **points: Array) -> Iterator[tuple[Exclusion, Any]]:
-        """Each stated limit that covers a call, with True or with the points that it covers.
+        """Each documented limit that excludes a call, with True or a mask of the points that it excludes.
 
-        `points` has `x`, and for each whether it is `outside` the support or on a continuous `edge`.
+        `points` has `x`, and masks for which are `outside` the support or on the `edge` of a continuous one.
         """
         variables = {*OF_POINTS, *(self.pair.known if self.pair else ())}
         for limit in self.implementation.limits:
             if limit.methods and method not in limit.methods:
                 continue
             names = set(compiled(limit.when).co_names)
-            if (names & variables) - {*params, *points}:
+            if (names & variables) - {*params, *points}:  # It needs a variable that this call lacks.
                 continue
             covered = evaluate(limit.when, **{name: np.float64(v) for name, v in params.items()} | points)
             if np.count_nonzero(covered):
                 covered = np.any(covered, axis=-1) if np.ndim(covered) > 1 else covered
-                yield limit, covered if names & {*OF_POINTS} else True
+                is_by_point = not names.isdisjoint(OF_POINTS)
+                yield limit, covered if is_by_point else True
 
 
 _SUBJECTS: dict[Target, dict[str, Subject]] = {}

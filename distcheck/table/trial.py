@@ -1,4 +1,8 @@
-"""One run of a check at one case, and what the check may spend over all of its cases."""
+"""The state of one run of a check at one set of parameters, which is called a trial.
+
+A `Trial` says how much work to do, gives the seeds for random choices, and collects what calls log, such as
+exceptions and time spent. All trials of one check on one implementation draw on the same `Budget`.
+"""
 
 import hashlib
 from collections import defaultdict
@@ -15,9 +19,12 @@ from distcheck.table.rows import Cell
 from distcheck.table.subject import Subject
 
 Effort = Literal["brief", "full", "thorough"]
-"""Hundreds of cases are brief, with a few points or a few thousand draws each. Only a few are thorough."""
+"""How much work a case gets.
+
+Hundreds of cases are brief, with a few points or a few thousand draws each. Only a few are thorough.
+"""
 MOST_VERDICTS = 500
-"""Statistical verdicts that one unit may take, shrinking included. The false-alarm bound rests on this."""
+"""The most statistical tests of one check on one implementation. The false-alarm bound rests on this."""
 SEEDS = 2**30
 """There are this many even seeds and as many odd ones below 2**31, which every language can hold."""
 STRIDE = 1327217885
@@ -25,6 +32,7 @@ STRIDE = 1327217885
 
 
 def derived_seed(*parts: Any) -> int:
+    """A seed that depends only on the parts, and is the same in every process."""
     return int.from_bytes(hashlib.sha256(repr(parts).encode()).digest()[:8])
 
 
@@ -38,6 +46,7 @@ class Budget:
     """What one check on one implementation has left, and what it has used."""
 
     verdicts: int
+    """How many more statistical tests it may make."""
     draws: int = 0
     seconds: defaultdict[str, float] = field(default_factory=lambda: defaultdict(float))
     """The CPU time of each method's slow calls."""
@@ -47,6 +56,8 @@ class Budget:
 
 @dataclass
 class Trial:
+    """One run of a check at one case."""
+
     subject: Subject
     budget: Budget
     profile: Profile
@@ -56,17 +67,17 @@ class Trial:
     """The check and the case. With the run's seed, they decide this trial's own random choices."""
     effort: Effort = "full"
     focus: str | None = None
-    """While a fault of one method is shrunk, the other methods need not be called."""
+    """The one method to judge, while a fault of it is being shrunk to a simpler case."""
     overtime: frozenset[str] = frozenset()
     """The methods that have used up their time in this check."""
     waives: bool = False
-    """Whether calls are made even beyond a limit that only warns."""
+    """Whether calls are made even beyond a documented limit, if a fault there would only be a warning."""
     broadcasts: bool = False
     """Whether its calls may be joined with those of other cases, into one call on arrays of parameters."""
     logged: dict[int, Logged | Cell] = field(default_factory=dict)
-    """What its calls left behind, by identity. A cell that it reads twice thus counts once."""
+    """What its calls logged, and the table's cells that it read, by `id` so that each counts once."""
     filling: Cell | None = None
-    """The cell that is being worked out."""
+    """The cell of the table that is being worked out. It keeps a copy of whatever is logged meanwhile."""
 
     @property
     def brief(self) -> bool:
@@ -79,8 +90,10 @@ class Trial:
     def log(self, entry: Logged | Cell) -> None:
         if self.filling:
             self.filling.logged.append(entry)
-            late = entry.cut_short if isinstance(entry, Cell) else getattr(entry, "reason", "") == "time"
-            self.filling.cut_short |= late
+            if isinstance(entry, Cell):
+                self.filling.cut_short |= entry.cut_short
+            else:
+                self.filling.cut_short |= getattr(entry, "reason", "") == "time"
         self._count(entry)
 
     def _count(self, entry: Logged | Cell) -> None:
@@ -95,16 +108,17 @@ class Trial:
 
     @property
     def evidence(self) -> list[Evidence]:
-        """That of calls which gave no answer. It counts whichever check made them."""
+        """The evidence from calls that gave no answer, including those whose cells another check filled."""
         return [each for each in self.logged.values() if not isinstance(each, Spent | Waived | Cell)]
 
     @cached_property
     def _own_seed(self) -> int:
-        return derived_seed(self.seed, *self.identity, *["brief"] * self.brief)
+        identity = (*self.identity, "brief") if self.brief else self.identity
+        return derived_seed(self.seed, *identity)
 
     @cached_property
     def rng(self) -> np.random.Generator:
-        """For a check's own choices."""
+        """The generator for a check's own random choices."""
         return np.random.default_rng(self._own_seed)
 
     @cached_property
