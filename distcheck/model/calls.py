@@ -1,4 +1,8 @@
-"""What is asked of a target, how asking can fail, and the claims that reproducers are written from."""
+"""What is asked of a target, how asking can fail, and the claims that reproducers are written from.
+
+A target is the library, file or program under audit. A reproducer is the short program that a report gives
+for a fault, in the target's own language.
+"""
 
 from __future__ import annotations
 
@@ -32,7 +36,7 @@ class Call:
     x: NDArray[Any] | None = None
     other: Params = field(default_factory=dict)
     each: bool = False
-    """Call once per point of `x`, with Python scalars or single events."""
+    """Whether to call once per point of `x`, with Python scalars or single events."""
     vectors: bool = False
     """Whether each point of `x` is a vector or a matrix."""
     batch: tuple[int, ...] = ()
@@ -46,13 +50,13 @@ class Call:
     size: int = 0
     repeats: int = 1
     seeds: tuple[int, ...] = ()
-    """Each below 2**31, which every language can hold."""
+    """Each seed is below 2**31, which every language can hold."""
     of: str = ""
     wrt: str = ""
     observe: str = ""
-    """Answer with this argument ("x" or an input's name) as the call left it, not with the call's value."""
+    """If this names an argument ("x" or an input), the answer is that argument as the call left it."""
     before: tuple[Call, ...] = ()
-    """Made first, once the object is built: on that object, or on a second one if their inputs differ."""
+    """Calls to make first: on the same object, or on a second one if their inputs differ."""
 
     @property
     def count(self) -> int:
@@ -131,8 +135,9 @@ def until_deadline(
             answer = make(call)
         except CallFailed as failure:
             answer = failure
-        answers.append((answer, seconds()))
-        spent += answers[-1][1]
+        took = seconds()
+        answers.append((answer, took))
+        spent += took
         if spent > DEADLINE or isinstance(answer, Stalled | Crashed | DeviceFull):
             break
     return answers

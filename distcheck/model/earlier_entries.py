@@ -1,8 +1,9 @@
-"""What an entry from a baseline of format 1 or 2 accepts.
+"""Decides which faults are accepted by an entry of a baseline that an earlier release wrote.
 
-The releases that wrote those compared an implementation's methods at fewer points, and could blame another
-method for a disagreement. So unchanged code may now show its known fault in another check, on another method
-or nearer the centre. Such a disagreement stays known unless it is plainly larger than the entry says.
+A baseline is a file of known faults, which do not fail a run. The releases that wrote its formats 1 and 2
+compared an implementation's methods at fewer points, and could blame another method for a disagreement. So
+unchanged code may show its known fault in another check, on another method or nearer the centre. Such a
+disagreement stays known unless it is plainly larger than the entry says.
 """
 
 from distcheck.model.known import GROWTH
@@ -18,7 +19,10 @@ def concerns(entry: Known, fault: Fault) -> bool:
 
 
 def accepts(entry: Known, fault: Fault, size: float, has_reference: bool) -> bool:
-    """`size` is that of the fault at its worst witness."""
+    """Whether an earlier entry stands for this fault, though its method, kind or region may differ.
+
+    `size` is the largest size of the fault over the fixed cases at which a baseline measures it.
+    """
     method, kind, region = fault.signature
     is_error = entry.region == "ordinary" and entry.kind in ("wrong", "inconsistent")
     # A wider search finds cases at which a known error is only slight.
@@ -35,5 +39,5 @@ def accepts(entry: Known, fault: Fault, size: float, has_reference: bool) -> boo
         return size <= least
     if entry.size is None:  # Format 1 has no sizes.
         return True
-    sizes = (size or 0 for extent in entry.extents.values() for size in extent.sizes)
+    sizes = (known or 0 for extent in entry.extents.values() for known in extent.sizes)
     return size <= max(GROWTH * max([entry.size, *sizes]), least)

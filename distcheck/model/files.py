@@ -21,6 +21,7 @@ MB = 2**20
 
 
 def read_text(path: Path, what: str, limit: int) -> str:
+    """The text of a file, plain or gzipped, of at most `limit` bytes. Errors call the file a `what`."""
     try:
         with gzip.open(path) if path.suffix == ".gz" else path.open("rb") as stream:
             data = stream.read(limit + 1)
@@ -47,8 +48,8 @@ def read_json(path: Path, what: str, limit: int, hook: Callable[[dict[str, Any]]
 
 
 def to_plain(value: object) -> Any:
-    """Lists, dicts and scalars that strict JSON can hold: "nan", "inf" and "-inf" are strings."""
-    return _spell(msgspec.to_builtins(value, enc_hook=lambda array: array.tolist()))
+    """The value as what strict JSON can hold, with "nan", "inf" and "-inf" as strings."""
+    return _non_finite_as_text(msgspec.to_builtins(value, enc_hook=lambda array: array.tolist()))
 
 
 def from_plain(data: object, kind: type[T]) -> T:
@@ -56,13 +57,13 @@ def from_plain(data: object, kind: type[T]) -> T:
     return msgspec.convert(data, kind, strict=False)
 
 
-def _spell(value: Any) -> Any:
+def _non_finite_as_text(value: Any) -> Any:
     if isinstance(value, float):
         return value if math.isfinite(value) else repr(value)
     if isinstance(value, list | tuple):
-        return [_spell(item) for item in value]
+        return [_non_finite_as_text(item) for item in value]
     if isinstance(value, dict):
-        return {key: _spell(item) for key, item in value.items()}
+        return {key: _non_finite_as_text(item) for key, item in value.items()}
     return value
 
 

@@ -48,7 +48,7 @@ class Conversion:
 
 @dataclass(frozen=True)
 class Exclusion:
-    """A limit: calls that the implementation states to be out of its range, and that are never an error."""
+    """A limit: calls that the implementation states to be out of its range. They are never an error."""
 
     when: str
     """A condition in NumPy source, over the catalog's names for the parameters and those in OF_POINTS."""
@@ -133,11 +133,11 @@ class Implementation:
     origin: str = ""
     """For a user's code, the module that declares it or, outside a package, the file."""
     dtype: str = ""
-    """A table or a declaration leaves this empty if either dtype will do, and the target fills it in."""
+    """It is "float32" or "float64". If either will do, it is left empty for the target to fill in."""
 
     # Where it is judged, and what it promises there.
     domains: Mapping[str, Domain] = field(default_factory=dict)
-    """The ranges of all parameters outside the catalog. Inside it, those that replace the catalog's."""
+    """The ranges of its parameters. For a family of the catalog, only those that replace the catalog's."""
     inferred: bool = False
     """Whether `domains` is our guess from the constraints of a user's class."""
     support: Support | str = ""
@@ -151,7 +151,7 @@ class Implementation:
     accuracy: Mapping[str, float] = field(default_factory=dict)
     """The relative error that it states for each method that is approximate by design."""
     quantiles: str = "up"
-    """How it rounds the quantiles of counts."""
+    """How it rounds the quantiles of counts: "up", "down", or "outward" from the median."""
     memoryless: bool = False
 
     # Methods that are not judged.
@@ -182,7 +182,7 @@ class Implementation:
 
     # How it is called.
     runtime: Runtime = Runtime()
-    """A library's table leaves this out, and the target fills it in."""
+    """A library's own module leaves this out, and the target fills it in."""
     helpers: str = ""
     """Definitions that only these templates need."""
     after: Mapping[str, str] = field(default_factory=dict)

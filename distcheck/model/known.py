@@ -1,4 +1,9 @@
-"""Which finding is a known one, and when a known fault has become a worse one."""
+"""Matches findings with the known faults of a baseline, and tells when a known fault has become worse.
+
+A baseline is a file with one entry for each fault that is known, and so does not fail a run. A finding and an
+entry match if they have the same `Key`. An entry also has an `Extent` for each check: the size of the fault
+at some fixed sets of parameters, its witnesses. A later run measures it at the same witnesses.
+"""
 
 import os
 from collections.abc import Mapping, Sequence
@@ -8,14 +13,16 @@ from distcheck.model.words import assignments, short
 from distcheck.results import Account, Extent, Finding, Known, Result
 
 GROWTH = 4
-"""A fault is new if it is this many times as large at its worst."""
+"""A known fault counts as a new one if its largest size has grown by this factor."""
 LOCAL_GROWTH = 100
-"""Or this many times at any one witness, where rounding errors come and go by less."""
-PLAIN = 0.1
-"""A size at which no rounding and no luck of the draws explains why a witness was clean before."""
+"""It also does if it has grown by this factor at any one witness. Rounding errors vary by less."""
+UNMISSABLE = 0.1
+"""A fault of this size cannot have been missed before through rounding or the luck of the draws."""
 
 
 class Key(NamedTuple):
+    """What identifies a fault from one run to the next."""
+
     target: str
     implementation: str
     dtype: str
@@ -25,7 +32,7 @@ class Key(NamedTuple):
 
 
 def _kind(kind: str) -> str:
-    """Whether a runaway call first meets the limit on time or on memory depends on the machine."""
+    """A crash is keyed as a hang, since which of the two ends a runaway call depends on the machine."""
     return "hang" if kind == "crash" else kind
 
 
@@ -41,6 +48,7 @@ def key_of(result: Result, finding: Finding) -> Key:
 
 
 def gap_key(account: Account) -> Key:
+    """The key of a gap, which is a method that went unjudged over much of its range."""
     return Key(account.origin, account.implementation, account.dtype, account.method, "unjudged", "ordinary")
 
 
@@ -49,41 +57,51 @@ def entry_key(entry: Known) -> Key:
 
 
 def is_from(entry: Known, origin: str) -> bool:
-    """Whether an entry may be about code of that origin. One whose file has moved goes by its name alone."""
+    """Whether an entry may be about code from `origin`, which is a library, a module or a file.
+
+    An entry that names no target may be about any. One whose file is gone may be about any other file.
+    """
     gone = entry.target.endswith(".py") and not os.path.exists(entry.target)
     return entry.target in ("", origin) or (gone and origin.endswith(".py"))
 
 
 def as_before(entry: Known, check: str, now: Extent) -> Extent | None:
-    """What an entry says of the fault in one check, on the entry's witnesses. None if it says nothing."""
-    if check in entry.extents or not entry.extents:
-        return entry.extents.get(check)
-    if _kind(entry.kind) == "hang":  # whichever check meets it first reports it
+    """The extent that an entry records for one check, to compare with the extent `now`.
+
+    It is None if the entry has no extents at all.
+    """
+    if not entry.extents:
+        return None
+    if check in entry.extents:
+        return entry.extents[check]
+    if _kind(entry.kind) == "hang":  # A hang is reported only by the check that meets it first.
         return next(iter(entry.extents.values()))
     return absent(now)
 
 
 def absent(now: Extent) -> Extent:
-    """What a check that did not find a fault says of it: that it was not where every search looks."""
+    """The extent of a fault that a check did not find: 0 at the witnesses that it always tries."""
     return Extent([0.0 if index < now.always else None for index in range(len(now.sizes))])
 
 
 def change(before: Extent, now: Extent, witnesses: Sequence[Mapping[str, Any]]) -> str | None:
-    """How a fault grew or spread, if it did by more than a harmless edit could cause."""
+    """A sentence on how a fault grew or spread, or None if a harmless edit could explain the change."""
     rows = [
         (old, new, assignments(at) or "its only case")
         for old, new, at in zip(before.sizes, now.sizes, witnesses, strict=False)
         if old is not None and new is not None
     ]
     floor, worst = max(before.floor, now.floor), max((old for old, _, _ in rows), default=0)
-    told = []
+    changes = []
     for old, new, where in sorted(rows, key=lambda row: -row[1]):
         if old and (new > GROWTH * worst or new > LOCAL_GROWTH * old):
-            told.append(f"grew from {short(old, 2)} to {short(new, 2)} at {where}")
+            changes.append(f"grew from {short(old, 2)} to {short(new, 2)} at {where}")
             break
-    fresh = [(new, where) for old, new, where in rows if not old and new and new >= floor]
-    if len(fresh) > 1 or any(new > min(LOCAL_GROWTH * floor, PLAIN) for new, _ in fresh):
-        told.append(f"spread to {len(fresh)} of the cases that were right, such as {fresh[0][1]}")
+    newly_wrong = [(new, where) for old, new, where in rows if not old and new and new >= floor]
+    if len(newly_wrong) > 1 or any(new > min(LOCAL_GROWTH * floor, UNMISSABLE) for new, _ in newly_wrong):
+        changes.append(
+            f"spread to {len(newly_wrong)} of the cases that were right, such as {newly_wrong[0][1]}"
+        )
     elif before.values and now.values > 2 * before.values + 2:
-        told.append(f"spread from {before.values:,} values to {now.values:,}")
-    return f"It {' and '.join(told)}." if told else None
+        changes.append(f"spread from {before.values:,} values to {now.values:,}")
+    return f"It {' and '.join(changes)}." if changes else None

@@ -1,4 +1,8 @@
-"""The evidence that a check returns for one case. Statuses, gaps and the exit status all derive from it."""
+"""The evidence that a check returns for one case, which is one implementation at one set of parameters.
+
+For each method, a check yields `Judged` if it tested some values, a `Fault` if they failed, and `Unjudged` if
+it could not test them. Every status in a report, and the exit status, derive from these alone.
+"""
 
 from __future__ import annotations
 
@@ -23,9 +27,9 @@ class Accuracy:
     """How near some values came to the exact ones."""
 
     errors: NDArray[Any]
-    """Relative. NaN where rounding the inputs excuses the error."""
+    """The relative error of each value. It is NaN where rounding the inputs excuses the error."""
     depths: NDArray[Any]
-    """Minus the log of the tail probability at each."""
+    """How far out each value is, as minus the log of the tail probability at its point."""
     pair: tuple[Any, Any] | None = None
     """For a statistic, the exact value and the observed one."""
 
@@ -39,11 +43,12 @@ class Judged:
     stated_by: tuple[str, ...] = ()
     """The implementation's other methods that they were compared with, which are thereby judged too."""
     region: Region = "ordinary"
-    """That of the points, at ordinary parameters."""
+    """The region of the points, whatever that of the parameters is."""
     rules_out: str | None = None
+    """The faults that a pass rules out, in words such as "any relative error above 6e-6"."""
     accuracy: Accuracy | None = None
     score: float = 0.0
-    """How near they came to failing it, from 0 to 1."""
+    """How near the values came to failing the test, from 0 to 1."""
 
 
 @dataclass(frozen=True)
@@ -53,12 +58,12 @@ class Unjudged:
     method: str
     reason: Reason
     detail: str
-    """In words that complete "It was not judged, as ..."."""
+    """The reason, in words that complete "It was not judged, as ..."."""
     values: int = 0
     """How many points it concerns, if that is known."""
     region: Region = "ordinary"
     voids: bool = False
-    """Whether it takes back what was judged of the method at this case, as a screen's objection does."""
+    """Whether it cancels the method's `Judged` at this case, as a suspicion that is not cleared does."""
     unanswered: bool = False
     """Whether it is the exact reference that had no answer."""
 
@@ -82,7 +87,7 @@ class Invalid(Exception):
 
 
 class Signature(NamedTuple):
-    """A unit keeps one finding for each."""
+    """What makes faults the same. A check reports one finding for each signature of an implementation."""
 
     method: str
     kind: Kind
@@ -99,6 +104,8 @@ class Signature(NamedTuple):
 
 @dataclass(frozen=True)
 class Details:
+    """What a report says of a fault: the message, the claim that its reproducer tests, and the values."""
+
     message: str
     claim: Claim
     call: Call | None = None
@@ -108,7 +115,9 @@ class Details:
     expected: Any = None
     plot: Plot | None = None
     mix_up: str | None = None
+    """A usual slip that explains the values, such as "rate is read as a scale"."""
     excuse: str | None = None
+    """The reason of a limit that the implementation states, if that makes the fault only a warning."""
     rival: str | None = None
     """The other method of a disagreement, if nothing tells which of the two is wrong."""
     failure: str | None = None
@@ -126,7 +135,7 @@ class Fault:
     size: float
     """About 1 or more for a gross fault, and near 0 for a slight one. For a number, its relative error."""
     details: Callable[[], Details]
-    """Worked out only for the one counterexample that is reported."""
+    """This is called only for the one counterexample that is reported."""
     values: int = 1
     """How many values at this case are at fault."""
     floor: float = 0.0
@@ -135,13 +144,13 @@ class Fault:
     """If it is a disagreement between methods, those that took part."""
 
     def with_also(self, other: Fault) -> Fault:
-        """This fault and another of the same signature at the same case. The first is the simpler to tell."""
+        """Merge in another fault of the same signature at the same case, keeping the details of this one."""
         return replace(self, size=max(self.size, other.size), values=self.values + other.values)
 
 
 @dataclass(frozen=True)
 class Shown:
-    """Data for the report. A unit shows those of its first case, which are the easiest to read."""
+    """A plot or a table for the report. Only those of a check's first case, the simplest, are shown."""
 
     make: Callable[[], Exhibit | None]
 
@@ -159,7 +168,7 @@ class Spent:
 
 @dataclass(frozen=True)
 class Waived:
-    """A call went past a limit that only warns, so a fault that it shows may be excused."""
+    """A call went beyond a limit that the implementation states, so a fault there may be a warning."""
 
     method: str
     reason: str

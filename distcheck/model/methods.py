@@ -14,24 +14,30 @@ nothing. Each of the first three fixes the law, and so can judge every other met
 
 @dataclass(frozen=True)
 class Method:
+    """One row of the table. Other code looks up these facts, and seldom needs to name a method."""
+
     name: str
     role: Role
     kin: str = ""
-    """Methods of one kin usually share their code, and so their faults."""
+    """The name of a group of methods that usually share their code, and so their faults."""
     derived: bool = False
-    """Whether it is usually worked out from its kin."""
+    """Whether it is usually worked out from another method of its kin."""
     log: bool = False
     upper: bool = False
     """Whether it speaks of the upper tail."""
     possible: tuple[float, float] = (-math.inf, math.inf)
+    """The range of its values, whatever the law."""
     located: bool = False
     """Whether its value is a value of the variable, and so lies between the ends of the support."""
     order: int = 0
-    """It exists where the moment of this order does."""
+    """For a statistic, the order of the moment without which it does not exist."""
     unitless: bool = False
     """Whether its zero is no special value, so that its error is measured against max(1, |exact|)."""
     event_axes: int | None = None
-    """How often a vector's shape occurs in its value. None if it is not judged for vectors."""
+    """For a law of vectors, whether its value is a number (0), a vector (1) or a matrix (2).
+
+    It is None if the method is not judged for vectors.
+    """
     mass_name: str = ""
     """Its name for a discrete law, in users' code and in reports."""
     integrand: str = ""
@@ -102,10 +108,11 @@ _TABLE = (
 
 METHODS = {method.name: method for method in _TABLE}
 BY_LABEL = METHODS | {method.mass_name: method for method in _TABLE if method.mass_name}
-"""The same, under every name that a user or a report has for them."""
+"""The methods by their names, and also by their names for a discrete law, such as "pmf"."""
 
 
 def having(*roles: Role) -> tuple[str, ...]:
+    """The names of the methods that have one of these roles."""
     return tuple(method.name for method in _TABLE if method.role in roles)
 
 
@@ -114,12 +121,13 @@ def tail_method(upper: bool) -> str:
 
 
 def method_of(label: str) -> Method:
-    """A saved report may name one that this release does not know."""
+    """The row for a name. A saved report may have one that is unknown, which passes for a statistic."""
     return BY_LABEL.get(label) or Method(label, "statistic")
 
 
 @functools.cache
 def kin_of(label: str) -> str:
+    """The kin of a method. One that shares its code with no other is its own kin."""
     return method_of(label).kin or label
 
 

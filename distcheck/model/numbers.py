@@ -1,4 +1,4 @@
-"""Is this number right?"""
+"""Measures the error of a floating-point value, and says whether that makes it wrong or only imprecise."""
 
 import math
 from typing import Any, Literal
@@ -20,12 +20,13 @@ def error(got: Any, exact: Any, precision: Precision, floor: Any = 0.0, excuse: 
     """
     largest, tiny = precision.largest, precision.tiny
     got, exact = (np.minimum(np.maximum(value, -largest), largest) for value in (got, exact))
-    half_gap = np.maximum(np.abs(got / 2 - exact / 2) - (excuse + tiny) / 2, 0)  # halves cannot overflow
+    half_gap = np.maximum(np.abs(got / 2 - exact / 2) - (excuse + tiny) / 2, 0)  # Halves cannot overflow.
     return np.asarray(2 * (half_gap / np.maximum(np.abs(exact), np.maximum(floor, tiny))))
 
 
 def verdict(relative_error: float, precision: Precision) -> Verdict | None:
-    if relative_error != relative_error:
+    """The kind of fault that an error is, or None if it is too small to report."""
+    if math.isnan(relative_error):
         return "nan"
     if relative_error > precision.error_tolerance:
         return "wrong"
@@ -33,17 +34,17 @@ def verdict(relative_error: float, precision: Precision) -> Verdict | None:
 
 
 def nearness(relative_error: float, precision: Precision) -> float:
-    """From 0 for an error of an ulp to 1 for one that is wrong, by the digits lost."""
-    lost = math.log(max(relative_error / precision.eps, 1)) / math.log(
-        precision.error_tolerance / precision.eps
-    )
-    return min(lost, 1.0)
+    """How near an error is to being wrong, by the digits lost: from 0 for one ulp to 1 at the tolerance."""
+    lost = math.log(max(relative_error / precision.eps, 1))
+    allowed = math.log(precision.error_tolerance / precision.eps)
+    return min(lost / allowed, 1.0)
 
 
 def swing(exact: Array, moved: list[list[Array]], precision: Precision) -> Array:
-    """The most that a value can change when all inputs move: the sum of each one's largest effect.
+    """How far rounding the inputs can move exact values: the sum of each input's largest effect.
 
-    `moved` holds, for each input, the values with that input moved each way. An unknown one excuses anything.
+    `moved` holds, for each input, the values with that input moved slightly each way. If one of those is NaN,
+    the result is infinite, and so excuses any error.
     """
     total = np.zeros(np.shape(exact))
     for values in filter(None, moved):

@@ -1,4 +1,8 @@
-"""What a floating-point type can be held to."""
+"""How accurate a result in float32 or float64 can be asked to be.
+
+An error above `warning_tolerance` is reported as a loss of digits, and one above `error_tolerance` as wrong.
+An ulp is the spacing of the type's numbers at some value.
+"""
 
 import functools
 import math
@@ -11,13 +15,15 @@ from numpy.typing import NDArray
 Array = NDArray[Any]
 
 INPUT_ULPS = 4
-"""What moving each real input by this many ulps would cause is excused."""
+"""An error is excused if moving each real input by this many ulps could cause it."""
 DRAW_ULPS = 64
 """A sampler takes many steps, so a draw may be this far from where exact arithmetic would put it."""
 
 
 @dataclass(frozen=True, eq=False)
 class Precision:
+    """The limits of one floating-point type, and the tolerances that follow from them."""
+
     dtype: str
     eps: float
     tiny: float
@@ -56,7 +62,7 @@ class Precision:
 
     @functools.cached_property
     def gross_error(self) -> float:
-        """The absolute error of a probability that no distance into a tail makes slight."""
+        """A probability that is off by more than this is an error, however far into a tail it is."""
         return max(1e-3, self.error_tolerance)
 
     @functools.cached_property
@@ -65,7 +71,7 @@ class Precision:
 
     @functools.cache  # noqa: B019 - There are only a few precisions, and they last as long as the process.
     def stating(self, error: float) -> "Precision":
-        """With a further error that the code states."""
+        """This precision, with its tolerances loosened by a further error that the code documents."""
         return replace(self, stated=self.stated + error)
 
     def snap(self, value: float) -> float:
@@ -75,6 +81,7 @@ class Precision:
         return value if self.dtype == "float64" else float(np.float32(value))
 
     def snapped(self, values: Any) -> Array:
+        """The nearest numbers of this type, as an array of float64."""
         return np.asarray(values, dtype=self.dtype).astype(float, copy=False)
 
     def ulp(self, value: Any) -> Any:

@@ -16,10 +16,10 @@ def has_verdict(result: Result) -> bool:
 
 
 class Shard(Struct, kw_only=True):
-    """Which part of an audit a report holds."""
+    """Which part of an audit a report holds, if the audit was split into runs that are merged later."""
 
     index: int
-    """From 1 to `count`."""
+    """The number of this part, from 1 to `count`."""
     count: int
     plan: str
     """A digest of the whole audit's units and baseline, equal among shards that belong together."""
@@ -28,6 +28,8 @@ class Shard(Struct, kw_only=True):
 
 
 class Record(Struct, kw_only=True):
+    """Everything that an audit found, as it is saved. Every report is written from this."""
+
     schema: Literal[1] = 1
     version: str = ""
     """The release of distcheck that made it."""
@@ -41,7 +43,7 @@ class Record(Struct, kw_only=True):
     partial: bool = False
     """Whether some planned results are missing."""
     problems: list[str] = []
-    """Why they are: an interruption, a dead worker or a fault in distcheck."""
+    """Why results are missing: an interruption, a dead worker or a fault in distcheck."""
     baseline: str | None = None
     """The baseline file that findings were compared with."""
     shard: Shard | None = None
@@ -52,7 +54,7 @@ class Record(Struct, kw_only=True):
     methods: list[Account] = []
     """Every method that the audited implementations offer. A shard has none, since the merge decides."""
     unreached: list[Unreached] = []
-    """For each implementation in a user's Python code that has such lines. A shard has none."""
+    """The lines of a user's Python code that no call ran, by implementation. A shard has none."""
 
     @property
     def findings(self) -> list[Finding]:

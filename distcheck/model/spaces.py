@@ -1,4 +1,8 @@
-"""How users name a support, and a parameter that is a vector or a matrix."""
+"""The functions by which users declare a support, or a parameter that is a vector or a matrix.
+
+Those from `interval` to `covariance` are public, as `distcheck.interval` and so on. The rest of the module
+tests whether vectors lie in such a support.
+"""
 
 from __future__ import annotations
 
@@ -14,7 +18,11 @@ from distcheck.errors import UsageError
 from distcheck.model.precision import Array
 
 LONGEST = 32
-"""The most entries of a vector. With more, a law that is fitted to draws is seldom near enough to test by."""
+"""The most entries of a vector.
+
+A density of vectors is checked against a law that is fitted to draws, and with more entries that fit is
+seldom near enough.
+"""
 
 
 def interval(low: float, high: float, *, atoms: Iterable[float] = (), open: str | None = None) -> Support:
@@ -44,7 +52,7 @@ def integers(low: float, high: float) -> Support:
     return Support(float(low), float(high), discrete=True)
 
 
-def _size(name: str, size: Any, least: int = 1) -> int:
+def _checked_size(name: str, size: Any, least: int = 1) -> int:
     if not (isinstance(size, numbers.Integral) and least <= int(size) <= LONGEST):
         raise UsageError(f"the size of distcheck.{name} is {size!r}: give one from {least} to {LONGEST}")
     return int(size)
@@ -56,16 +64,16 @@ def vector(of: Scalar | Shaped | Support | Sequence[Support], size: int | None =
     A vector of vectors is a matrix parameter.
     """
     if isinstance(of, Scalar):
-        return Shaped("vector", of, (_size("vector", size),))
+        return Shaped("vector", of, (_checked_size("vector", size),))
     if isinstance(of, Shaped) and of.form == "vector" and len(of.shape) == 1:
-        return Shaped("vector", of.by, (_size("vector", size), *of.shape))
-    sides = [of] * _size("vector", size) if isinstance(of, Support) else of
+        return Shaped("vector", of.by, (_checked_size("vector", size), *of.shape))
+    sides = [of] * _checked_size("vector", size) if isinstance(of, Support) else of
     if not isinstance(sides, list | tuple) or not all(isinstance(s, Support) and not s.sides for s in sides):
         raise UsageError(
             "distcheck.vector takes a domain such as distcheck.real(-3, 3), for a parameter, "
             "or distcheck.interval or distcheck.integers, for a support"
         )
-    if _size("vector", len(sides)) != (size or len(sides)):
+    if _checked_size("vector", len(sides)) != (size or len(sides)):
         raise UsageError(f"distcheck.vector has {len(sides)} supports but a size of {size}: leave that out")
     if any(side.atoms or side.discrete != sides[0].discrete for side in sides):
         raise UsageError("the entries of a vector must be all continuous, with no atoms, or all integers")
@@ -75,30 +83,30 @@ def vector(of: Scalar | Shaped | Support | Sequence[Support], size: int | None =
 
 def simplex(size: int) -> Shaped:
     """Shares that total 1, as a parameter or a support. A density is that of all shares but the last."""
-    return Shaped("simplex", Probability(0.02, 0.9, 0.25, (), None), (_size("simplex", size, 2),))
+    return Shaped("simplex", Probability(0.02, 0.9, 0.25, (), None), (_checked_size("simplex", size, 2),))
 
 
 def sphere(size: int) -> Shaped:
     """Vectors of length 1, as a parameter or a support. A density is by surface area."""
-    return Shaped("sphere", Real(-1, 1, 0.6, (), None), (_size("sphere", size, 2),))
+    return Shaped("sphere", Real(-1, 1, 0.6, (), None), (_checked_size("sphere", size, 2),))
 
 
 def ordered(of: Scalar, size: int) -> Shaped:
     """A parameter whose entries rise strictly."""
     if not isinstance(of, Scalar):
         raise UsageError("distcheck.ordered takes a domain such as distcheck.real(-3, 3), and a size")
-    if of.high - of.low <= (_size("ordered", size) - 2 if isinstance(of, Count) else 0):
+    if of.high - of.low <= (_checked_size("ordered", size) - 2 if isinstance(of, Count) else 0):
         raise UsageError(f"{size} rising values do not fit between {of.low:g} and {of.high:g}: widen that")
-    return Shaped("ordered", of, (_size("ordered", size),))
+    return Shaped("ordered", of, (_checked_size("ordered", size),))
 
 
 def covariance(size: int) -> Shaped:
     """A parameter that is a positive definite matrix, with standard deviations from 0.3 to 3."""
-    return Shaped("covariance", Scale(0.3, 3, 2), (_size("covariance", size),) * 2)
+    return Shaped("covariance", Scale(0.3, 3, 2), (_checked_size("covariance", size),) * 2)
 
 
 def as_support(given: object) -> Support | None:
-    """None for what is no support."""
+    """The support that a user gave, or None if it is none. A simplex or a sphere also counts as one."""
     if isinstance(given, Shaped) and given.form in ("simplex", "sphere"):
         low = 0.0 if given.form == "simplex" else -1.0
         return Support(low, 1.0, False, sides=((low, 1.0),) * given.shape[0], surface=given.form)
@@ -106,12 +114,12 @@ def as_support(given: object) -> Support | None:
 
 
 def in_every_entry(holds: Array) -> Array:
-    """For each vector. NumPy is slow along a short last axis, and as a rule the answer is yes for all."""
+    """Like `holds.all(-1)`, which is slow along a short last axis, with a shortcut for all true."""
     return np.ones(holds.shape[:-1], dtype=bool) if holds.all() else np.asarray(holds.all(-1))
 
 
 def row_totals(rows: Array) -> Array:
-    """This takes a fifth of the time of a sum along a short last axis."""
+    """Like `rows.sum(-1)`, in a fifth of the time if the last axis is short."""
     return np.asarray(rows @ np.ones(rows.shape[-1]))
 
 
@@ -121,7 +129,8 @@ def contains(support: Support, rows: Array, eps: float) -> Array:
     if support.discrete:
         return in_every_entry((rows >= low) & (rows <= high) & (rows == np.floor(rows)))
     reach = eps * np.abs(np.nan_to_num([low, high], posinf=0, neginf=0)).max(axis=0)
-    inside = in_every_entry((rows >= low - reach * (low != 0)) & (rows <= high + reach))
+    least = np.where(low == 0, low, low - reach)  # An end at 0 is exact, so no entry may be negative.
+    inside = in_every_entry((rows >= least) & (rows <= high + reach))
     if support.surface:
         total = row_totals(rows if support.surface == "simplex" else rows * rows)
         inside &= np.abs(total - 1) <= 2 * len(low) * eps
