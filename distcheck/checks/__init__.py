@@ -1,4 +1,7 @@
-"""The generic properties, by topic. None names a family or a library."""
+"""The checks, in one module or package for each topic. None names a family or a library.
+
+Importing a module enters its checks in `CHECKS`, through the decorator in registry.py.
+"""
 
 import importlib
 

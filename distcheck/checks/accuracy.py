@@ -1,4 +1,8 @@
-"""Each value is the exact reference's, up to what rounding the inputs excuses."""
+"""Checks each method against the exact values that distcheck's catalog has for the same family.
+
+A value may be off by as much as it would change if its inputs moved by a few units in the last place, since
+no floating-point code can be asked to do better. `judge_by_law` chooses the points and compares.
+"""
 
 from collections.abc import Iterator
 

@@ -1,4 +1,7 @@
-"""Draws are independent of each other, and depend on nothing but the seed.
+"""Checks that draws are independent of each other, and depend on nothing but the seed.
+
+Draws are put in pairs, such as each with the next. A `Pairing` asks whether the pairs are alike in one way,
+its feature: whether they rise and fall together, say. The sign tests are in verdicts/dependence.py.
 
 The tests rest on symmetry alone. Among independent draws, swapping two flips the sign of each statistic and
 changes no probability, whatever the draws' law, so a sampler with the wrong law is not called dependent.
@@ -13,6 +16,7 @@ from distcheck.checks.registry import check
 from distcheck.model.calls import Claim
 from distcheck.model.ledger import Details, Evidence, Judged, NoVerdict
 from distcheck.table.sampler import FEWEST, Sampler
+from distcheck.table.statistic import Statistic
 from distcheck.verdicts.case import Case
 from distcheck.verdicts.dependence import (
     DRIFTS,
@@ -25,7 +29,8 @@ from distcheck.verdicts.dependence import (
     one_component,
 )
 
-SMALL = 64
+SMALL_CALL = 64
+"""The size of the calls whose two halves are compared."""
 
 
 @check("independence.within", needs="sample", cases=8, thorough=1, draws=True)
@@ -37,9 +42,11 @@ def draws_of_one_call_are_independent(case: Case) -> Iterator[Evidence]:
     base = replace(one_component(case), size=size)
     y = base.evaluator()(x)
     centre = centre_of(case, y)
+    # Besides near neighbours, try the distance at which these draws, or their sizes, are most correlated.
     lags = {1, 2, likeliest_lag(y)}
     if case.trial.thorough:
         lags.add(likeliest_lag(np.abs(y - centre)))
+    # Pairs are disjoint, so it takes two starting places to meet every two adjacent draws.
     pairings = [
         Pairing(f"draws {lag:,} apart in one call", by_lag(base, size, lag, start), feature, centre)
         for lag in sorted(lags)
@@ -62,17 +69,26 @@ def calls_are_independent(case: Case) -> Iterator[Evidence]:
     for words, layout in layouts.items():
         x = next(sampler.chunks(2 * size, layout))
         centre = centre_of(case, layout.evaluator()(x))
-        pairs = by_lag(layout, 2 * size, size)
+        pairs = by_lag(layout, row=2 * size, lag=size)
         yield from judge_pairings(
             case, sampler, [Pairing(words, pairs, f, centre) for f in FEATURES + DRIFTS], x
         )
     if case.trial.thorough:
-        # Stratified draws make the halves of a call complement each other; a shared pool makes them alike.
-        calls = max(sampler.affordable(2**15 if case.subject.implementation.declared else 2**13) // SMALL, 4)
-        counts = f"np.sum(({base.name} <= {centre!r}).reshape(-1, {SMALL // 2}), axis=1)"
-        layout = replace(base, size=SMALL, repeats=calls).then(halves=counts)
-        halves = Pairing("the two halves of a call", by_lag(layout, 2 * calls, 1), FEATURES[0], 0.0)
-        yield from judge_pairings(case, sampler, [halves], next(sampler.chunks(calls * SMALL, layout)))
+        yield from _judge_halves(case, sampler, base, centre)
+
+
+def _judge_halves(case: Case, sampler: Sampler, base: Statistic, centre: float) -> Iterator[Evidence]:
+    """Test whether the two halves of a small call are related in how many draws they have below the centre.
+
+    Stratified draws make the halves complement each other, and draws from a shared pool make them alike.
+    """
+    draws = sampler.affordable(2**15 if case.subject.implementation.declared else 2**13)
+    calls = max(draws // SMALL_CALL, 4)
+    counts = f"np.sum(({base.name} <= {centre!r}).reshape(-1, {SMALL_CALL // 2}), axis=1)"
+    layout = replace(base, size=SMALL_CALL, repeats=calls).then(halves=counts)
+    pairs = by_lag(layout, row=2 * calls, lag=1)
+    halves = Pairing("the two halves of a call", pairs, feature=FEATURES[0], centre=0.0)
+    yield from judge_pairings(case, sampler, [halves], next(sampler.chunks(calls * SMALL_CALL, layout)))
 
 
 @check("independence.seed", needs="sample", cases=16)

@@ -1,4 +1,8 @@
-"""Having waited changes nothing: P(X > s + t | X > s) = P(X > t)."""
+"""Checks that having waited changes nothing: P(X > s + t | X > s) = P(X > t).
+
+This holds of the exponential and the geometric distribution, and of code that is declared to be memoryless.
+One check tests the identity on the survival function, and the other on the draws.
+"""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -25,6 +29,7 @@ from distcheck.verdicts.judging import judge
 from distcheck.verdicts.mismatch import Wording
 
 WAITS = 8
+"""How many lengths of wait are tried for each of s and t."""
 
 
 def _is_memoryless(subject: Subject) -> bool:
@@ -34,46 +39,56 @@ def _is_memoryless(subject: Subject) -> bool:
 
 
 def _origin(case: Case) -> float:
-    """Where the wait starts: the survival function is 1 there."""
-    return case.support.low - case.discrete
+    """Where the wait starts, which is the last point at which the survival function is 1."""
+    return case.support.low - 1 if case.discrete else case.support.low
 
 
 def _waits(case: Case) -> tuple[Array, Array]:
-    """Every pair of some waits, out to three widths of the law."""
+    """All pairs (s, t) of evenly spaced waits, the longest of which is three times the law's width."""
     waits = case.law.bulk.width * np.arange(1, WAITS + 1) * 3 / WAITS
-    s, t = np.meshgrid(*[np.unique(np.ceil(waits)) if case.discrete else waits] * 2, indexing="ij")
+    if case.discrete:
+        waits = np.unique(np.ceil(waits))
+    s, t = np.meshgrid(waits, waits, indexing="ij")
     return s.ravel(), t.ravel()
 
 
 @check("memorylessness.survival", needs=[TAILS], when=_is_memoryless, cases=24, overlaps=True)
 def waiting_changes_nothing(case: Case) -> Iterator[Evidence]:
     """P(X > s + t | X > s) = P(X > t), by the survival function."""
+    # An upper tail is preferred. Failing that, the survival function is worked out from the cdf.
     method = max((METHODS[name] for name in case.subject.offered(*TAILS)), key=lambda method: method.upper)
     s, t = _waits(case)
     both, first, second = (
         case.values(method.name, case.precision.snapped(_origin(case) + wait), refusable=True, thin=True)
         for wait in (s + t, s, t)
     )
+    # For each name that a reproducer gives to an answer, this is source for the survival probability.
     survival = {name: method.tail(name, upper=True) for name in ("got", "first", "second")}
-    after, before, fresh = (evaluate(survival["got"], got=reading.got) for reading in (both, first, second))
+    past_both, past_s, past_t = (evaluate(survival["got"], got=each.got) for each in (both, first, second))
+
+    # Each of the two factors may be off by the tolerance.
+    product, floor = past_s * past_t, case.precision.error_tolerance**0.5
+    slack = 2 * case.subject.precision_of(method.name).error_tolerance * np.maximum(np.abs(product), floor)
 
     def derivation(index: int, _: float) -> Derivation:
         calls = {name: replace(r.call, x=r.x[[index]]) for name, r in (("first", first), ("second", second))}
         return Derivation(f"({survival['first']} * {survival['second']})[0]", calls, float(slack[index]))
 
-    # Each factor may be off by as much as is not yet wrong.
-    product, floor = before * fresh, case.precision.error_tolerance**0.5
-    slack = 2 * case.subject.precision_of(method.name).error_tolerance * np.maximum(np.abs(product), floor)
     bounds = Bounds(
-        product - slack, product + slack, floor, "P(X > s) P(X > t) is", (method.name,), None, derivation
+        low=product - slack,
+        high=product + slack,
+        floor=floor,
+        source="P(X > s) P(X > t) is",
+        stated_by=(method.name,),
+        derivation=derivation,
     )
-    plot = partial(plots.survival, f"Survival after a wait, {case.where}", s, t, after / before)
+    plot = partial(plots.survival, f"Survival after a wait, {case.where}", s, t, past_both / past_s)
     wording = Wording(
         name=lambda i: f"By {method.name}, with s = {short(s[i])} and t = {short(t[i])}, P(X > s + t)",
         source=lambda i: f"{survival['got']}[{i}]",
         plot=plot,
     )
-    yield from judge(case, Reading(both.call, after, both.answered), bounds, wording=wording)
+    yield from judge(case, Reading(both.call, past_both, both.answered), bounds, wording=wording)
     yield Shown(plot)
 
 
@@ -91,12 +106,18 @@ def survivors_start_afresh(case: Case) -> Iterator[Evidence]:
     """What is left of the draws that outlast a wait is as often above a fresh draw as below it."""
     sampler, origin = Sampler(case), _origin(case)
     x = sampler.first_chunk
-    wait = max(float(np.quantile(x, 0.5, method="lower")) - origin, float(case.discrete))
+    shortest_wait = 1.0 if case.discrete else 0.0
+    wait = max(float(np.quantile(x, 0.5, method="lower")) - origin, shortest_wait)
+    # Draws are taken in pairs. A pair counts if its first draw outlasts the wait, and there is no tie.
     steps = {"rest": f"x[0::2] - {wait!r}", "fresh": "x[1::2]"}
     statistic = Statistic(steps | {"longer": f"(rest > fresh)[(rest > {origin!r}) & (rest != fresh)]"})
     slack = case.precision.sqrt_eps + 1e3 * case.precision.uniform  # Rounded draws may tie, or miss a tie.
-    signature = Signature("sample", "biased", case.region)
-    suspicion = Suspicion(signature, statistic, lambda _: ShareTest(0.5 - slack, 0.5 + slack), len(x))
+    suspicion = Suspicion(
+        signature=Signature("sample", "biased", case.region),
+        statistic=statistic,
+        test=lambda _: ShareTest(0.5 - slack, 0.5 + slack),
+        first=len(x),
+    )
     if suspicion.screened_on(x).total < len(x) / 100:
         raise NoVerdict("inconclusive", "too few draws outlast a wait there")
     yield Judged("sample")

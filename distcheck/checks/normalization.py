@@ -1,4 +1,8 @@
-"""The mass or the density totals 1."""
+"""Checks that a mass function sums to 1, or that a density integrates to 1.
+
+The total and its uncertainty come from the quadrature in laws/. This module judges that total, and words the
+finding. Vectors outside the catalog are checked in joint/total.py.
+"""
 
 import math
 from collections.abc import Iterator
@@ -24,12 +28,16 @@ UNFOUND = "Only a peak that a dense search missed could hold the rest: a cdf or 
 
 
 def _undeclared_atom(draws: Array) -> float | None:
+    """The commonest value, if it recurs too often for a continuous law: in over 3 draws, and over 1%."""
     values, counts = np.unique(draws, return_counts=True)
     return float(values[np.argmax(counts)]) if counts.max(initial=0) > max(len(draws) / 100, 3) else None
 
 
 def _likely_cause(case: Case, density: ByDensity) -> tuple[str, Region]:
-    """With no reference, what else could explain a total that is off, and the region of the fault."""
+    """A hint at why the total is off, and the region of the fault, for a family with no exact reference.
+
+    The region "tail" makes the finding a warning. If the quadrature may be to blame, this raises NoVerdict.
+    """
     layout, total = density.layout, density.total.value
     if not density.meshing.is_complete:
         detail = "the total was off, but the density has more peaks or gaps than were followed"
@@ -38,7 +46,8 @@ def _likely_cause(case: Case, density: ByDensity) -> tuple[str, Region]:
         return f" {UNFOUND}", "ordinary"
     if total > 1 and abs(density.total_above_noise - 1) < case.precision.error_tolerance:
         return " The excess lies far out, where the density stops falling.", "tail"
-    if not case.discrete and (atom := _undeclared_atom(layout.without_atoms(layout.pilot()))) is not None:
+    atom = None if case.discrete else _undeclared_atom(layout.without_atoms(layout.pilot()))
+    if atom is not None:
         return (
             f" Many draws are exactly {exactly(atom)}: if the law has an atom, declare it with atoms=.",
             "ordinary",
@@ -47,9 +56,11 @@ def _likely_cause(case: Case, density: ByDensity) -> tuple[str, Region]:
 
 
 def totals_one(case: Case, density: ByDensity | ByNodes) -> Iterator[Evidence]:
-    total, wrong = density.total, case.precision.error_tolerance
-    gap, tolerance = abs(total.value - 1), wrong + total.uncertainty
+    """Judge the total of a density, allowing for the dtype's tolerance and the quadrature's uncertainty."""
+    total, dtype_tolerance = density.total, case.precision.error_tolerance
+    gap, tolerance = abs(total.value - 1), dtype_tolerance + total.uncertainty
     if not gap > tolerance:
+        # Agreement is no evidence if the total is too uncertain, or NaN.
         if not tolerance < VACUOUS / 2 or math.isnan(gap):
             raise NoVerdict("inconclusive", UNSETTLED)
         yield Judged(density.method, rules_out=f"a total that is off by more than {2 * tolerance:.1g}")
@@ -61,9 +72,16 @@ def totals_one(case: Case, density: ByDensity | ByNodes) -> Iterator[Evidence]:
 
     def details() -> Details:
         what, seen = "mass" if case.discrete else "density", apart(total.value, 1)[0]
-        derived, reach = density.derive("1", DERIVATION_ERROR * wrong), MARGIN * wrong + total.uncertainty
+        # The reproducer has a sum of its own for the integral of 1 under the density.
+        derived = density.derive("1", DERIVATION_ERROR * dtype_tolerance)
+        allowed = MARGIN * dtype_tolerance + total.uncertainty
         claim = Claim(
-            derived.calls, derived.expression, 1 - reach, 1 + reach, derived.constants, derived.steps
+            calls=derived.calls,
+            measure=derived.expression,
+            low=1 - allowed,
+            high=1 + allowed,
+            constants=derived.constants,
+            steps=derived.steps,
         )
         message = f"The {what} totals {seen} {case.where}, but it must total 1.{hint}"
         return Details(message, claim, got=total.value, expected=1.0)
@@ -84,7 +102,7 @@ def totals_one(case: Case, density: ByDensity | ByNodes) -> Iterator[Evidence]:
 )
 def density_totals_one(case: Case) -> Iterator[Evidence]:
     """The mass function sums to 1, or the density integrates to 1."""
-    if case.event:
+    if case.event:  # Its values are vectors or matrices.
         yield from totals_one(case, on_cubature(case, case.exact))
         return
     density = case.stated.density

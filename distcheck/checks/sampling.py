@@ -1,4 +1,9 @@
-"""Draws follow the law."""
+"""Checks that a sampler's draws follow the distribution, and that they fall evenly about the stated median.
+
+Both checks count the draws in an interval, and hold that count to Chernoff's bound for a binomial, which is
+valid at every sample size. A first sample only picks out a suspect interval. The verdict comes from fresh
+draws, in stats/confirm.py, and accuses correct code with a chance of at most `stats.bounds.LEVEL`.
+"""
 
 import math
 from collections.abc import Iterator
@@ -31,7 +36,8 @@ from distcheck.verdicts.intervals import interval_test, nulls_of
 def draws_fit_the_law(case: Case) -> Iterator[Evidence]:
     """Every interval gets its share of the draws; for vectors, of each marginal and joint statistic."""
     sampler = Sampler(case)
-    yield from interval_test(case, sampler, nulls_of(case.law, case.rng, brief=case.brief), sampler.screen)
+    null_hypotheses = nulls_of(case.law, case.rng, brief=case.brief)
+    yield from interval_test(case, sampler, null_hypotheses, count=sampler.screen)
 
 
 def _median_details(case: Case, reading: Reading, side: str, confirmed: Confirmed) -> Details:
@@ -39,6 +45,8 @@ def _median_details(case: Case, reading: Reading, side: str, confirmed: Confirme
     share, got = test.count / test.total, float(reading.got)
     seen = f"{100 * share:.1f}% of {test.total:,} draws lie {side} it"
     message = f"median is {short(got)} {case.where}, but {seen}."
+    # The test's source has the median as a literal number. The reproducer must call the method instead, or
+    # it would still fail once the median has been mended.
     steps = {name: source.replace(f"({got!r})", "median") for name, source in claim.steps.items()}
     claim = replace(claim, calls={"median": reading.call, **claim.calls}, steps=steps)
     return Details(message, claim, reading.call, got=share, expected=0.5)
@@ -56,22 +64,24 @@ def _median_details(case: Case, reading: Reading, side: str, confirmed: Confirme
 )
 def half_of_the_draws_lie_on_each_side(case: Case) -> Iterator[Evidence]:
     """At most half of the draws lie below the median, and at most half above it."""
-    if case.stated.determines_the_law:  # That law judges both more sharply, and can tell which one is wrong.
+    if case.stated.determines_the_law:
+        # A density, a cdf or a quantile function judges both the median and the draws more sharply, and can
+        # tell which is wrong. The reason "unopposed" says that this check sets nothing against the median.
         raise NoVerdict("unopposed", "its other methods judge the median")
     sampler, reading = Sampler(case), case.statistic("median")
     median, precision = float(reading.got), case.subject.precision_of("median")
     if not math.isfinite(median):
         return
-    x, reach = sampler.first_chunk, precision.error_tolerance * abs(median) + precision.tiny
+    x = sampler.first_chunk
+    margin = precision.error_tolerance * abs(median) + precision.tiny
     yield Judged("median", stated_by=("sample",))
-    signature = Signature("median", "inconsistent", case.region)
-    for side, source in (
-        ("below", f"x < ({median!r}) - {reach!r}"),
-        ("above", f"x > ({median!r}) + {reach!r}"),
-    ):
-        statistic = Statistic({"beyond": source})
+    sides = {"below": f"x < ({median!r}) - {margin!r}", "above": f"x > ({median!r}) + {margin!r}"}
+    for side, source in sides.items():
         suspicion = Suspicion(
-            signature, statistic, lambda _: ShareTest(0, 0.5 + precision.error_tolerance), len(x)
+            signature=Signature("median", "inconsistent", case.region),
+            statistic=Statistic({"beyond": source}),
+            test=lambda _: ShareTest(low=0, high=0.5 + precision.error_tolerance),
+            first=len(x),
         )
         if confirmed := screen_and_confirm(sampler, suspicion, x):
             yield confirmed.fault(partial(_median_details, case, reading, side, confirmed))

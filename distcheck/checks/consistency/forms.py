@@ -1,4 +1,9 @@
-"""Each method agrees with the law that the implementation's other methods state."""
+"""Checks each method against the implementation's other methods, which needs no exact reference.
+
+Every check here builds a `Law`, which gives bounds on the values of a method, from some other method, and
+passes it to `judge_by_law`. `case.stated` is the law as the implementation's own methods state it. The forms
+of a function are its variants: pdf and logpdf, or cdf, sf and their logs.
+"""
 
 from collections.abc import Iterator
 
@@ -15,12 +20,12 @@ from distcheck.verdicts.arguments import among_methods, arguments, in_the_body
 from distcheck.verdicts.case import Case
 from distcheck.verdicts.judging import judge_by_law
 
-ROUNDED = (*POINTWISE, "mean", "variance", "std", "entropy")
+COMPARED_ACROSS_DTYPES = (*POINTWISE, "mean", "variance", "std", "entropy")
 """The methods whose float32 values are compared with their own float64 values."""
 
 
 def _partner(case: Case, method: str) -> str | None:
-    """An earlier form of the same function, for choice one of the same tail."""
+    """The form that a method is compared with: one that is listed before it, of the same tail if possible."""
     forms = case.subject.offered(*(DENSITIES if method in DENSITIES else TAILS))
     earlier = forms[: forms.index(method)]
     return min(earlier, key=lambda other: METHODS[other].upper != METHODS[method].upper, default=None)
@@ -58,7 +63,7 @@ def tails_integrate_the_density(case: Case) -> Iterator[Evidence]:
     if not stated.density:
         raise NoVerdict("unopposed", NO_LAW)
     for method in case.subject.offered(*TAILS):
-        if stated.is_slow:
+        if stated.is_slow:  # The whole density is too slow to integrate, so only short stretches are.
             stretches = ByStretches(stated.layout)
             yield from judge_by_law(
                 case, method, stretches, [points for points in stretches.points if len(points.x)]
@@ -93,6 +98,7 @@ def quantiles_invert_the_cdf(case: Case) -> Iterator[Evidence]:
 def formulas_agree(case: Case) -> Iterator[Evidence]:
     """The standard deviation is the root of the variance, and raw moments follow from it and the mean."""
     for method in case.subject.offered("std", "moment"):
+        # Only the first two raw moments follow from the mean and the variance.
         yield from judge_by_law(case, method, ByFormulas(case), arguments(case, method)[:2])
 
 
@@ -101,8 +107,8 @@ def _has_two_dtypes(subject: Subject) -> bool:
     return scalars and subject.implementation.runs_in_double
 
 
-@check("consistency.dtypes", needs=[ROUNDED], when=_has_two_dtypes, cases=24)
+@check("consistency.dtypes", needs=[COMPARED_ACROSS_DTYPES], when=_has_two_dtypes, cases=24)
 def float32_agrees_with_float64(case: Case) -> Iterator[Evidence]:
     """In float32 it gives what it gives in float64, up to what rounding the inputs excuses."""
-    for method in case.offered(*ROUNDED):
+    for method in case.offered(*COMPARED_ACROSS_DTYPES):  # The twin is the same code, run in float64.
         yield from judge_by_law(case, method, Twin(case), in_the_body(case, method))

@@ -1,4 +1,9 @@
-"""The mode against the implementation's own density, or against the slope of its cdf."""
+"""Checks that no point has a higher density than the mode, for a family with no exact reference.
+
+The density is the implementation's own or, if it has none, the slope of a table of its cdf. The check first
+samples that density over the body of the law, as a `Shape`, to see whether there is one clear peak. It then
+compares the density at the mode with that at rivals, which are other points near and far.
+"""
 
 import math
 from collections.abc import Iterator
@@ -36,11 +41,12 @@ class Shape:
 
     @property
     def climbs_to_an_edge(self) -> bool:
-        """Then many texts define no mode, or take a peak inside for it."""
+        """Whether the density is highest at an end. Many texts then define no mode, or take an inner peak."""
         return not self.discrete and bool(self.logs[[0, -1]].max() > self.logs.max() - self.slack)
 
     @property
     def has_one_peak(self) -> bool:
+        """Whether the density rises to one inner peak and then falls, with no plateau at the top."""
         rises = np.diff(self.logs) * np.where(self.x[1:] <= self.peak, 1, -1)
         ties = np.count_nonzero(self.logs > self.logs.max() - self.slack)
         flat = ties > (1 if self.discrete else len(self.x) // 4)
@@ -50,35 +56,35 @@ class Shape:
         """Whether x lies beyond the body, on a side toward which the density is still rising."""
         if self.discrete or self.x[0] < x < self.x[-1]:
             return False
-        last, before = self.logs[:2] if x <= self.x[0] else self.logs[:-3:-1]
+        last, before = self.logs[[0, 1]] if x <= self.x[0] else self.logs[[-1, -2]]
         return bool(last > before + self.slack or last > self.logs.max() - self.slack)
 
 
 def _shape(case: Case) -> Shape:
     stated, layout = case.stated, case.stated.layout
     x = np.sort(case.points[0].x) if layout.density else stated.table.nodes()
-    x = layout.inside(np.concatenate([x, x[1:] / 2 + x[:-1] / 2, x + case.discrete, x - case.discrete]))
+    midpoints, count_step = x[1:] / 2 + x[:-1] / 2, 1 if case.discrete else 0
+    x = layout.inside(np.concatenate([x, midpoints, x + count_step, x - count_step]))
     logs = stated.log_density(x)
     known = ~np.isnan(logs)
     if known.sum() < (1 if case.discrete else 3):
         raise NoVerdict("inconclusive", "its other methods gave too few values to judge it by")
-    return Shape(
-        x[known],
-        logs[known],
-        case.precision.error_tolerance if layout.density else HISTOGRAM_ERROR,
-        case.discrete,
-    )
+    slack = case.precision.error_tolerance if layout.density else HISTOGRAM_ERROR
+    return Shape(x[known], logs[known], slack, case.discrete)
 
 
-def _higher(case: Case, shape: Shape, mode: float) -> tuple[float, float] | None:
-    """A point whose log density is higher than that at the mode, and by how much."""
+def _higher_rival(case: Case, shape: Shape, mode: float) -> tuple[float, float] | None:
+    """A point whose log density is higher than that at the mode, and by how much. None if there is none."""
     stated, layout, width = case.stated, case.stated.layout, case.stated.bulk.width
-    # A density may be given as 0 at a jump, and a table has only the mean of each cell.
-    nudge = 0 if case.discrete else width * (case.precision.sqrt_eps if layout.density else HISTOGRAM_ERROR)
+    # The mode is credited with the best density within a nudge of it. A density may be given as 0 at a jump,
+    # and a table of the cdf gives only the mean density between two of its points.
+    resolution = case.precision.sqrt_eps if layout.density else HISTOGRAM_ERROR
+    nudge = 0 if case.discrete else width * resolution
     nudge += case.subject.implementation.accuracy.get("mode", 0) * max(abs(mode), width)
     at_mode = np.fmax.reduce(
         stated.log_density(layout.inside(mode + np.array([-nudge, 0, nudge]))), initial=-np.inf
     )
+    # If the density is highest at an edge, an inner mode need only be a local peak, so its rivals stay near.
     local = shape.climbs_to_an_edge and shape.x[0] < mode < shape.x[-1]
     steps = width * 0.5 ** np.arange(5 if local else 2, 12)
     steps = np.ceil(steps) if case.discrete else steps
@@ -90,23 +96,24 @@ def _higher(case: Case, shape: Shape, mode: float) -> tuple[float, float] | None
     return None
 
 
-def _top(case: Case, shape: Shape, rival: float) -> tuple[float, float]:
-    """The stretch around the peak near `rival` on which the density is as high as can be told."""
+def _peak_interval(case: Case, shape: Shape, rival: float) -> tuple[float, float]:
+    """The interval around the peak near `rival` on which the density cannot be told from its maximum."""
     stated, reach = case.stated, case.width
     x = np.array([rival])
     for _ in range(ZOOMS):
         x = np.union1d(x, stated.layout.inside(rival + reach * np.linspace(-1, 1, ZOOM_POINTS)))
         logs = np.nan_to_num(stated.log_density(x), nan=-np.inf, neginf=-np.inf)
-        rival, reach = float(x[np.argmax(logs)]), reach / 8
+        rival, reach = float(x[np.argmax(logs)]), reach / 8  # That is the spacing of the last points.
     top = np.flatnonzero(logs >= logs.max() - 2 * shape.slack)
     if case.discrete:
         return float(x[top[0]]), float(x[top[-1]])
+    # The true peak may lie between points, so the interval extends to the next point on either side.
     ends = np.concatenate([[case.support.low], x, [case.support.high]])
     return float(ends[top[0]]), float(ends[top[-1] + 2])
 
 
 def _details(case: Case, shape: Shape, reading: Reading, rival: float) -> Details:
-    mode, (low, high) = float(reading.got), _top(case, shape, rival)
+    mode, (low, high) = float(reading.got), _peak_interval(case, shape, rival)
     if low <= mode <= high:  # A reproducer must in any case fail on the value that was seen.
         low, high = (mode / 2 + rival / 2, high) if rival > mode else (low, mode / 2 + rival / 2)
     message = f"mode is {short(mode)} {case.where}, but the density is higher at {short(rival)}."
@@ -130,11 +137,13 @@ def mode_has_the_highest_density(case: Case) -> Iterator[Evidence]:
     mode, stated_by = float(reading.got), case.stated.layout.density or case.stated.table.method
     yield Judged("mode", int(reading.answered or reading.refused), (stated_by,))
     if math.isnan(mode):
-        if shape.has_one_peak:
+        if shape.has_one_peak:  # Infinite bounds admit any value but NaN.
             yield from case.expect(
                 reading, -math.inf, math.inf, f"the density peaks near {short(shape.peak, 3)}"
             )
-    elif not shape.may_peak_at(mode) and (higher := _higher(case, shape, mode)):
-        yield case.fault(
-            "mode", "inconsistent", partial(_details, case, shape, reading, higher[0]), higher[1]
-        )
+        return
+    if shape.may_peak_at(mode):
+        return
+    if higher := _higher_rival(case, shape, mode):
+        rival, excess = higher
+        yield case.fault("mode", "inconsistent", partial(_details, case, shape, reading, rival), size=excess)

@@ -1,4 +1,8 @@
-"""What an object answers after some use, against what a new one answers."""
+"""Checks that using a distribution object does not change its later answers.
+
+This finds stale caches, and state that is shared between objects. Each method is first called on a new
+object. The same call is then made with a history, which is a list of other calls in its `before`.
+"""
 
 import contextlib
 from collections.abc import Iterator
@@ -37,14 +41,14 @@ def _first_uses(case: Case) -> dict[str, tuple[Call, Array]]:
             if method in POINTWISE:
                 reading = case.values(method, mixed_points(case, method)[0], refusable=True)
             else:
-                reading = case.statistic(method, True, order=2 if method == "moment" else 0)
+                reading = case.statistic(method, refusable=True, order=2 if method == "moment" else 0)
             if reading.got.size and reading.answered.all():
                 uses[method] = reading.call, reading.got
     return uses
 
 
 def _second_object(case: Case) -> list[Call]:
-    """Uses of an object whose parameters all differ from this one's."""
+    """Calls on an object with other parameters than this case's. The list is empty if none can be built."""
     space = case.subject.space
     for point in (irregular(space), space.start()):
         with contextlib.suppress(Invalid):
@@ -54,18 +58,18 @@ def _second_object(case: Case) -> list[Call]:
     return []
 
 
-def _history(case: Case, call: Call) -> str:
+def _describe_history(case: Case, call: Call) -> str:
     first = call.before[0]
     if first.inputs != call.inputs:
         return f"once a second object, with {assignments(first.inputs)}, has been built and used"
     return f"after a call of {', '.join(case.label(earlier.method) for earlier in call.before)}"
 
 
-def _changed(case: Case, call: Call, alone: Array) -> Fault | None:
-    """A fault if the call, after those that it has `before` it, does not give what it gave alone."""
-    where, fresh = f"{case.where} {_history(case, call)}", replace(call, before=())
+def _fault_if_changed(case: Case, call: Call, alone: Array) -> Fault | None:
+    """A fault if the call, after its history, does not give the answer `alone` that a new object gave."""
+    where, fresh = f"{case.where} {_describe_history(case, call)}", replace(call, before=())
     try:
-        got = case.ask(call, alone.shape, limit=PATIENT_LIMIT + 10 * _seconds(case, call))
+        got = case.ask(call, alone.shape, limit=PATIENT_LIMIT + 10 * _expected_seconds(case, call))
     except CallFailed as failure:
         message = (
             f"{case.label(call.method)} answers on a new object, but fails {where}: {str(failure)[:200]}"
@@ -73,29 +77,28 @@ def _changed(case: Case, call: Call, alone: Array) -> Fault | None:
         return case.fault(call.method, "inconsistent", Details(message, Claim({"got": call})))
     reading, wording = Reading.of(call, got), Wording(where)
     evidence = same_answers(
-        case, reading, alone, lambda i: (fresh, i), wording, "on a new object it is", floor=0
+        case, reading, alone, lambda i: (fresh, i), wording, source="on a new object it is", floor=0
     )
     return next((replace(each, size=1) for each in evidence if isinstance(each, Fault)), None)
 
 
-def _seconds(case: Case, call: Call) -> float:
+def _expected_seconds(case: Case, call: Call) -> float:
     return sum(case.subject.pace.expected_seconds(each.method, each.count) for each in (call, *call.before))
 
 
 def _varied(call: Call) -> Call:
-    """With other arguments, which a result that was kept for too long would not fit."""
-    return (
-        call if call.x is None else replace(call, x=call.x - 1 if call.method == "moment" else call.x[::-1])
-    )
+    """The call with other arguments, so that a result which was wrongly cached from it would show."""
+    if call.x is None:
+        return call
+    return replace(call, x=call.x - 1 if call.method == "moment" else call.x[::-1])
 
 
-def _stays_the_same(
+def _judge_after_use(
     case: Case, call: Call, alone: Array, own: list[Call], beside: list[Call]
 ) -> Iterator[Evidence]:
-    """A call after the object's `own` uses, in either order, and after those of a second object."""
-    if not np.allclose(
-        case.answer(call, alone.shape), alone, case.precision.error_tolerance, 0, equal_nan=True
-    ):
+    """Repeat a call after the object's `own` calls, in either order, and after those of one `beside` it."""
+    again = case.answer(call, alone.shape)
+    if not np.allclose(again, alone, rtol=case.precision.error_tolerance, atol=0, equal_nan=True):
         raise NoVerdict("inconclusive", "two new objects gave different answers")
     for uses in (own, [_varied(use) for use in reversed(own)], beside):
         # A sampler may keep spare draws for its next call, so its own earlier calls are left to independence.
@@ -103,8 +106,9 @@ def _stays_the_same(
         if not history:
             continue
         yield Judged(call.method)
-        if fault := _changed(case, replace(call, before=history), alone):
-            singly = (_changed(case, replace(call, before=(use,)), alone) for use in history)
+        if fault := _fault_if_changed(case, replace(call, before=history), alone):
+            # If one earlier call is enough to cause the fault, that makes the simpler counterexample.
+            singly = (_fault_if_changed(case, replace(call, before=(use,)), alone) for use in history)
             yield next(filter(None, singly), fault)
             return
 
@@ -118,4 +122,4 @@ def use_changes_no_object(case: Case) -> Iterator[Evidence]:
     """An object answers as a new one does: a second time, after its other methods, and beside another."""
     uses, beside = _first_uses(case), _second_object(case)
     own = [call for call, _ in uses.values()]
-    yield from case.each(uses, lambda method: _stays_the_same(case, *uses[method], own, beside))
+    yield from case.each(uses, lambda method: _judge_after_use(case, *uses[method], own, beside))

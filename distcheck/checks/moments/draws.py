@@ -1,4 +1,9 @@
-"""The moments of the draws against those of the law, and against the formulas."""
+"""Checks the mean, the variance and the covariance of the draws.
+
+Their expected values come from the exact reference, or else from integrals of the implementation's own
+density or cdf. The formulas, which are its methods `mean`, `variance` and so on, are compared with the draws
+too. If it has only formulas and a sampler, the weaker tests of formulas.py apply.
+"""
 
 import contextlib
 import itertools
@@ -35,18 +40,23 @@ MOMENT_ERROR = 0.01
 
 
 def _known_moments(law: Law) -> dict[str, Estimate]:
+    """The moments that a law gives precisely enough. The kurtosis only bounds an error, so may be rough."""
     known = {}
     for method, share in (("mean", MOMENT_ERROR), ("variance", MOMENT_ERROR), ("kurtosis", 1)):
         with contextlib.suppress(NoVerdict):
-            if isinstance(bounds := law.statistic(method), Bounds):
-                value, reach = float(bounds.middle[0]), float(bounds.high[0] - bounds.low[0]) / 2
-                if reach <= share * max(abs(value), np.max(bounds.floor)):
-                    known[method] = Estimate(value, reach)
+            bounds = law.statistic(method)
+            if isinstance(bounds, Bounds):
+                value, uncertainty = float(bounds.middle[0]), float(bounds.high[0] - bounds.low[0]) / 2
+                if uncertainty <= share * max(abs(value), np.max(bounds.floor)):
+                    known[method] = Estimate(value, uncertainty)
     return known
 
 
 def _law_of_moments(case: Case) -> Law:
-    """Mass that an integral of the density missed could lie far out. A table of the cdf is then safer."""
+    """The law that gives the expected moments.
+
+    Mass that an integral of the density missed could lie far out. A table of the cdf is then safer.
+    """
     if case.reference:
         return case.reference
     law = next(case.stated.integrators())
@@ -58,6 +68,7 @@ def _law_of_moments(case: Case) -> Law:
 
 
 def _components(case: Case) -> Iterator[Component]:
+    """The draws themselves if they are single numbers, and otherwise their first few entries."""
     if not case.event:
         yield Component((), _known_moments(_law_of_moments(case)), case.precision)
         return
@@ -68,27 +79,28 @@ def _components(case: Case) -> Iterator[Component]:
 
 
 def _testable(case: Case) -> Iterator[Moment]:
-    """The means, variances and covariances for which the bound has what it needs."""
-    components = [c for c in _components(case) if math.isfinite(c.blur)]
+    """The means, variances and covariances that can be tested, since their sampling error has a bound."""
+    components = [c for c in _components(case) if math.isfinite(c.draw_error)]
     for component in components:
         yield from component.moments()
     covariance = case.exact.reference.statistic("covariance") if len(components) > 1 else None
     for a, b in itertools.combinations(components, 2):
-        if covariance is not None and math.isfinite(a.norm * b.norm):
-            index, slack = a.index + b.index, a.blur * b.sd + b.blur * a.sd + a.blur * b.blur
-            sd = a.norm * b.norm  # This follows from the Cauchy-Schwarz inequality.
+        if covariance is not None and math.isfinite(a.l4_norm * b.l4_norm):
+            index = a.index + b.index
+            slack = a.draw_error * b.sd + b.draw_error * a.sd + a.draw_error * b.draw_error
+            sd = a.l4_norm * b.l4_norm  # This follows from the Cauchy-Schwarz inequality.
             yield Moment(
-                "covariance",
-                index,
-                f"{a.centred} * {b.centred}",
-                covariance[index],
-                sd,
-                slack + a.coarse * sd,
+                method="covariance",
+                index=index,
+                source=f"{a.centred} * {b.centred}",
+                value=covariance[index],
+                sd=sd,
+                slack=slack + a.uniform_bias * sd,
             )
 
 
 def _may_be_wrong(case: Case, method: str) -> bool:
-    """False if there is a reference and it finds no error in a formula."""
+    """Whether a formula may be wrong, which it cannot be if an exact reference finds no error in it."""
     found = against(case, method, case.reference, None) if case.reference else None
     return found is None or any(
         isinstance(each, Mismatch) and each.fault().signature.is_error for each in found
@@ -96,7 +108,7 @@ def _may_be_wrong(case: Case, method: str) -> bool:
 
 
 def _against_the_law(case: Case, sampler: Sampler) -> Iterator[Evidence]:
-    """The moments of the draws against those of the expected law, and against the formulas."""
+    """Compare the moments of the draws with the law's and the formulas', and retest the first suspect."""
     moments = list(_testable(case))
     if not moments:
         raise NoVerdict("unopposed", "no finite, positive variance is known there")
@@ -105,21 +117,22 @@ def _against_the_law(case: Case, sampler: Sampler) -> Iterator[Evidence]:
     for x in sampler.sample(count):
         for moment, test in zip(moments, tests, strict=True):
             test.add(moment.statistic.evaluator()(x))
-    formulas = {
-        m: case.statistic(m, refusable=True) for m in case.subject.offered(*{m.method: 0 for m in moments})
-    }
+    methods = case.subject.offered(*dict.fromkeys(moment.method for moment in moments))
+    formulas = {method: case.statistic(method, refusable=True) for method in methods}
+
+    # Each suspect comes with the formula that would be at fault, or with None for the sampler.
     suspects: list[tuple[Moment, Reading | None]] = []
     for moment, test in zip(moments, tests, strict=True):
-        yield Judged("sample", int(moment.slack < moment.sd / 10))
+        values_judged = 1 if moment.slack < moment.sd / 10 else 0  # With more slack, agreement shows little.
+        yield Judged("sample", values_judged)
         formula = formulas.get(moment.method)
         stated = float(formula.got[moment.index]) if formula else math.nan
-        values = (short(value) if value == value else "" for value in (test.observed, stated, moment.value))
-        rows.append([moment.name, *values, f"± {short(test.tolerance, 2)}"])
-        tolerance = test.tolerance + case.subject.precision_of(moment.method).stated * max(
-            abs(moment.value), moment.sd
-        )
+        cells = ("" if math.isnan(value) else short(value) for value in (test.observed, stated, moment.value))
+        rows.append([moment.name, *cells, f"± {short(test.tolerance, 2)}"])
+        declared_error = case.subject.precision_of(moment.method).stated
+        tolerance = test.tolerance + declared_error * max(abs(moment.value), moment.sd)
         if abs(stated - moment.value) <= tolerance:
-            yield Judged(moment.method, int(moment.slack < moment.sd / 10))
+            yield Judged(moment.method, values_judged)
         if test.suspicion > SUSPICIOUS:
             suspects.append((moment, None))
         elif tolerance < abs(stated - moment.value) < math.inf and _may_be_wrong(case, moment.method):
@@ -132,12 +145,13 @@ def _against_the_law(case: Case, sampler: Sampler) -> Iterator[Evidence]:
         "Tolerance",
     ]
     yield Shown(lambda: Table(f"Moments {case.where}", columns, rows))
-    for moment, formula in suspects[:1]:
-        if not case.reference and is_contradicted(case, next(case.stated.integrators()).method):
-            raise NoVerdict(
-                "failed", "its other methods disagree, and draws may follow any of them", voids=True
-            )
-        yield from confirmed_on_fresh_draws(case, sampler, moment, count, formula)
+
+    if not suspects:
+        return
+    if not case.reference and is_contradicted(case, next(case.stated.integrators()).method):
+        raise NoVerdict("failed", "its other methods disagree, and draws may follow any of them", voids=True)
+    moment, formula = suspects[0]
+    yield from confirmed_on_fresh_draws(case, sampler, moment, count, formula)
 
 
 @check("moments.draws", needs="sample", when=has_marginals, cases=8, thorough=1, draws=True, decisive=True)
@@ -146,9 +160,9 @@ def draws_have_the_right_moments(case: Case) -> Iterator[Evidence]:
     sampler = Sampler(case)
     if case.reference or case.stated.determines_the_law:
         yield from _against_the_law(case, sampler)
-    elif formulas := formulas_of(
-        case, [method for method in case.subject.offered(*MOMENTS) if method != "covariance"]
-    ):
+        return
+    methods = [method for method in case.subject.offered(*MOMENTS) if method != "covariance"]
+    if formulas := formulas_of(case, methods):
         x = sampler.first_chunk
         yield from borne_out(case, Cloud(x, np.ones(len(x))), formulas)
         yield from disproved(case, sampler, x, formulas)

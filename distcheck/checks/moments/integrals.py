@@ -1,4 +1,4 @@
-"""Moments and entropy against integrals of the law that the implementation states."""
+"""Checks the moments and the entropy against integrals of the implementation's own density or cdf."""
 
 from collections.abc import Iterable, Iterator
 
@@ -22,17 +22,22 @@ NEITHER = "it gives no finite value, and the integral does not converge either"
 
 def _laws(case: Case) -> Iterator[ByIntegrals]:
     """The ways to take an expectation, the most accurate first."""
-    if not case.event:
+    if not case.event:  # Its values are single numbers.
         yield from case.stated.integrators()
-    elif (rule := on_cubature(case, case.exact)).is_normalized:
-        yield rule
-    else:
+        return
+    rule = on_cubature(case, case.exact)
+    if not rule.is_normalized:
         raise NoVerdict("inconclusive", NOT_NORMALIZED)
+    yield rule
 
 
 def by_first_that_tells(
     case: Case, method: str, points: Points | None, laws: Iterable[ByIntegrals]
 ) -> list[Evidence]:
+    """Judge a statistic by each way of integrating in turn, until one of them reaches a verdict.
+
+    For a raw moment, `points` holds the order. If no way reaches a verdict, the last reason is recorded.
+    """
     why = NoVerdict("inconclusive", UNSETTLED)
     for law in laws:
         try:
@@ -40,9 +45,10 @@ def by_first_that_tells(
         except NoVerdict as doubt:
             why = doubt
             continue
-        reading = case.statistic(method, True, int(points.x[0]) if points else 0)
+        reading = case.statistic(method, refusable=True, order=int(points.x[0]) if points else 0)
         has_verdict = any(not isinstance(each, Judged) or each.values for each in evidence)
-        if has_verdict or not (reading.answered.all() or reading.refused):
+        call_failed = not (reading.answered.all() or reading.refused)
+        if has_verdict or call_failed:
             return evidence
         if not np.isfinite(reading.got).all():
             why = NoVerdict("unopposed", NEITHER)

@@ -1,4 +1,9 @@
-"""Moments as means of statistics of the draws, held to Catoni's bound."""
+"""Tests a moment of the draws as the mean of some statistic, such as (x - mean)^2 for the variance.
+
+The test is Catoni's, which is valid at every sample size and needs only a bound on the statistic's standard
+deviation. A `Moment` holds one such statistic with its bounds, and a `Component` works those out from what is
+known of the law. draws.py and formulas.py choose the moments to test.
+"""
 
 import functools
 import math
@@ -25,20 +30,24 @@ NOT_KNOWN = Estimate(math.nan, 0.0)
 
 @dataclass(frozen=True)
 class Moment:
+    """A statistic whose mean should be `value`, give or take `slack`, and whose deviation is at most `sd`."""
+
     method: str
     index: tuple[int, ...]
+    """Which entry of a vector's mean, variance or covariance it is. For single numbers it is empty."""
     source: str
-    """The statistic whose mean is `value`, give or take `slack`, and whose deviation is at most `sd`."""
+    """NumPy source for the statistic, from the draws `x`."""
     value: float
     sd: float
     slack: float
     clipped: bool = False
     """Whether the statistic is cut off above, so that its mean may be anything from 0 up to `value`."""
     origin: float = 0.0
-    """Where the statistic is measured from."""
+    """What was subtracted from the draws in `source`. Messages add it back."""
     words: str = ""
+    """Its name in messages, if that is not simply the method's."""
     stated: str = ""
-    """Source for its value from a formula's, which is `stated`, if it is not simply an entry of that."""
+    """Source for `value` from a formula's answer, which is named `stated`. Empty means its entry `index`."""
 
     @property
     def name(self) -> str:
@@ -49,10 +58,11 @@ class Moment:
         return Statistic({"y": self.source})
 
     def screen(self, count: int) -> MeanTest:
+        """A cheaper test, which decides only whether fresh draws are taken."""
         return replace(self.test(count), screens=True)
 
     def test(self, count: int) -> MeanTest:
-        if self.clipped:
+        if self.clipped:  # This centre and slack admit every mean from 0 to `value`.
             return MeanTest(self.value / 2, self.sd, self.slack + self.value / 2, count)
         return MeanTest(self.value, self.sd, self.slack, count)
 
@@ -66,38 +76,47 @@ class Component:
         )
         self.index, self.mean, self.variance = index, mean.value, variance.value
         self.sd = math.sqrt(self.variance) if 0 < self.variance < math.inf else math.nan
-        vague = mean.uncertainty + variance.uncertainty / self.sd
-        self.blur = DRAW_ULPS * precision.eps * (abs(self.mean) + self.sd) + vague
+        doubt = mean.uncertainty + variance.uncertainty / self.sd
+        self.draw_error = DRAW_ULPS * precision.eps * (abs(self.mean) + self.sd) + doubt
         """How far rounding, and doubt about the moments, move a draw, as a root mean square."""
-        self.norm = self.sd * max(kurtosis.value + kurtosis.uncertainty + 3, 1) ** 0.25 + self.blur
-        """The fourth root of the fourth central moment."""
+        self.l4_norm = self.sd * max(kurtosis.value + kurtosis.uncertainty + 3, 1) ** 0.25 + self.draw_error
+        """A bound on the fourth root of the fourth central moment. It is NaN if the kurtosis is unknown."""
         self.centred = f"({column('x', index)} - {self.mean!r})"
-        self.coarse = 2 * math.sqrt(precision.uniform)
+        """NumPy source for this entry of the draws, less its mean."""
+        self.uniform_bias = 2 * math.sqrt(precision.uniform)
         """Uniforms of finite resolution misplace a little probability, which moves a mean by so many sds."""
 
     @property
-    def moved(self) -> float:
-        """How far the blur moves the variance."""
-        return self.blur * (2 * self.sd + self.blur)
+    def variance_error(self) -> float:
+        """How far `draw_error` can move the variance."""
+        return self.draw_error * (2 * self.sd + self.draw_error)
 
     def moments(self) -> Iterator[Moment]:
-        if not math.isfinite(self.blur):
+        """The mean, if the variance bounds its error, and the variance too, if the kurtosis bounds that."""
+        if not math.isfinite(self.draw_error):
             return
-        slack = self.blur + self.coarse * self.sd
-        yield Moment("mean", self.index, column("x", self.index), self.mean, self.sd + self.blur, slack)
-        if math.isfinite(self.norm):
-            fourth = self.norm * self.norm * self.norm * self.norm
-            sd = math.sqrt(max(fourth - self.variance * self.variance, 0)) + self.moved
-            slack = self.moved + self.coarse * self.norm * self.norm
-            yield Moment("variance", self.index, f"{self.centred} ** 2", self.variance, sd, slack)
+        slack = self.draw_error + self.uniform_bias * self.sd
+        sd = self.sd + self.draw_error
+        yield Moment("mean", self.index, column("x", self.index), value=self.mean, sd=sd, slack=slack)
+        if math.isfinite(self.l4_norm):
+            fourth = self.l4_norm * self.l4_norm * self.l4_norm * self.l4_norm
+            sd = math.sqrt(max(fourth - self.variance * self.variance, 0)) + self.variance_error
+            slack = self.variance_error + self.uniform_bias * self.l4_norm * self.l4_norm
+            yield Moment(
+                "variance", self.index, f"{self.centred} ** 2", value=self.variance, sd=sd, slack=slack
+            )
 
 
 def _details(case: Case, moment: Moment, confirmed: Confirmed, formula: Reading | None) -> Details:
+    """The message, and a reproducer that repeats Catoni's test on the same draws."""
     test, observed = confirmed.test, confirmed.test.observed + moment.origin
     expected = moment.value + moment.origin
     seen, right = apart(observed, expected)
-    stated = f"stated{entry(moment.index)}{' ** 2' if formula and formula.call.method == 'std' else ''}"
-    centre = f"{moment.stated or stated} - {expected - test.mean!r}" if formula else repr(test.mean)
+    centre = repr(test.mean)
+    if formula:  # The reproducer calls the formula, so that it passes once the formula has been mended.
+        power = " ** 2" if formula.call.method == "std" else ""
+        stated = moment.stated or f"stated{entry(moment.index)}{power}"
+        centre = f"{stated} - {expected - test.mean!r}"
     statistic = confirmed.statistic.then(z=f"(y - ({centre})) * {test.step / test.sd!r}")
     sign = "+" if test.upward > test.downward else "-"
     measure = f"np.sum(np.log1p(z * z / 2 {sign} z))"  # This is the sum in Catoni's bound.
@@ -119,10 +138,11 @@ def _details(case: Case, moment: Moment, confirmed: Confirmed, formula: Reading 
 def confirmed_on_fresh_draws(
     case: Case, sampler: Sampler, moment: Moment, count: int, formula: Reading | None
 ) -> Iterator[Evidence]:
-    """Test a suspect moment on fresh draws. With a `formula`, which then gave the value, that is at fault."""
+    """Test a suspect moment on fresh draws. The fault is the sampler's, unless a `formula` gave the value."""
     if formula:
         signature = Signature(formula.call.method, "inconsistent", case.region)
     else:
         signature = Signature("sample", "biased", case.region)
-    if confirmed := put_to_test(sampler, Suspicion(signature, moment.statistic, moment.test, count)):
+    suspicion = Suspicion(signature, moment.statistic, test=moment.test, first=count)
+    if confirmed := put_to_test(sampler, suspicion):
         yield confirmed.fault(functools.partial(_details, case, moment, confirmed, formula))
