@@ -1,4 +1,8 @@
-"""Bayes' rule holds among an implementation's own densities, for each conjugate pair that it is part of."""
+"""Checks Bayes' rule among a library's own densities, for each conjugate pair that a family is part of.
+
+Log prior + log likelihood - log posterior must equal the log evidence, whatever the unknown parameter theta.
+Each of the three is a `Term`, which comes from the library or, if it lacks that family, from the catalog.
+"""
 
 import math
 from collections.abc import Iterator
@@ -25,9 +29,11 @@ def _pairs(subject: Subject) -> list[Variant]:
 def posterior_is_prior_times_likelihood(scenario: Scenario[Pair]) -> Iterator[Evidence]:
     """In the target's densities, log prior + log likelihood - log posterior is constant in the parameter."""
     precision = scenario.trial.subject.precision
-    experiment = Experiment.simulated(scenario.variant, scenario.params, scenario.rng, 5, precision)
+    experiment = Experiment.simulated(
+        scenario.variant, scenario.params, scenario.rng, size=5, precision=precision
+    )
     yield Shown(experiment.picture)
-    for theta in precision.snapped(draws_of(experiment.posterior, scenario.rng, 3)):
+    for theta in precision.snapped(draws_of(experiment.posterior, scenario.rng, count=3)):
         terms = {
             "prior": term(scenario, experiment.prior, "logpdf", theta[None]),
             "data": term(scenario, experiment.likelihood(theta), "logpdf", experiment.data),
@@ -39,11 +45,12 @@ def posterior_is_prior_times_likelihood(scenario: Scenario[Pair]) -> Iterator[Ev
         if not math.isfinite(evidence):
             raise NoVerdict("inconclusive", "a simulated value fell on an edge")
         yield from judged_terms(terms.values())
-        reach = precision.error_tolerance * max(1, abs(evidence))
+        tolerance = precision.error_tolerance * max(1, abs(evidence))
+        # A broken rule is reported only if the exact values also show which of the terms is wrong.
         wrong = next((side for side in terms.values() if side.off.any()), None)
-        if wrong and not abs(got - evidence) <= reach:
+        if wrong and not abs(got - evidence) <= tolerance:
             measure = "{prior}[0] + np.sum({data}) - {posterior}[0]"
-            claim = claim_of(terms, measure, evidence - reach, evidence + reach)
+            claim = claim_of(terms, measure, evidence - tolerance, evidence + tolerance)
             seen, right = apart(got, evidence)
             law = f"{scenario.variant.name}: log prior + log likelihood - log posterior is the log evidence."
             yield wrong.fault(law, Details(f"it is {seen}, not {right}.", claim, got=got, expected=evidence))

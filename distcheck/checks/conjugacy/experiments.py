@@ -1,4 +1,8 @@
-"""A prior of a conjugate pair, with data that are simulated from it."""
+"""A simulated Bayesian experiment: a conjugate prior, data that are drawn under it, and the exact posterior.
+
+A `Pair` is the catalog's entry for a prior family and the likelihood that it is conjugate to. Theta is the
+likelihood's unknown parameter. The checks of this package and `distcheck.strategies` build experiments.
+"""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -38,7 +42,7 @@ class Experiment:
     def simulated(
         cls, pair: Pair, params: Params, rng: np.random.Generator, size: int, precision: Precision
     ) -> "Experiment":
-        """With data at a parameter drawn from the prior."""
+        """Draw theta from the prior, and then `size` observations from the likelihood at theta."""
         constants = pair.constants(rng, as_arrays(params))
         try:
             data = pair.simulate(rng, draws_of(catalog.Law(pair.prior, params), rng, 1)[0], constants, size)
@@ -50,6 +54,7 @@ class Experiment:
 
     @property
     def known(self) -> Params:
+        """Those constants of the likelihood that an update is told, such as a known variance."""
         return {name: self.constants[name] for name in self.pair.known}
 
     @property
@@ -67,17 +72,19 @@ class Experiment:
 
     @property
     def given(self) -> str:
+        """Words that describe the experiment in a message."""
         seen = f"data {short(self.data)}" if self.data.size <= 10 else f"{len(self.data)} observations"
         known = f" with {assignments(self.known)}" if self.known else ""
         return f"for the prior {assignments(self.params)} and {seen}{known}"
 
     def picture(self, answer: Params | None = None) -> Plot | None:
-        """Prior, likelihood and posterior around the posterior's bulk, and the law that an update gave."""
+        """Plot the prior, the likelihood, the exact posterior and, if given, an update's `answer`."""
         posterior = Exact.of(self.posterior, "float64")
         if not posterior.univariate or not posterior.valid:
             return None
         stated = Exact.of(catalog.Law(self.pair.prior, answer), "float64") if answer else None
         laws = [posterior, stated] if stated and stated.valid else [posterior]
+        # Each posterior gets 40 points, strictly within six widths of its centre.
         ends = np.array([law.bulk.centre + law.bulk.width * np.array([-6, 6]) for law in laws])
         ends = np.clip(ends, posterior.support.low, posterior.support.high)
         thetas = np.unique(np.linspace(ends[:, 0], ends[:, 1], 42)[1:-1])

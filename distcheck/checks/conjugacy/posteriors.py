@@ -1,4 +1,12 @@
-"""A posterior of any model: its density against Bayes' rule, and its draws by simulation."""
+"""Checks a user's posterior for any model, conjugate or not: its density by Bayes' rule, and its draws.
+
+The case's parameter is only a seed for the data. The simulations run beside the user's code, and are in
+targets/python/simulations.py. The call "update" returns the `data`, some values `thetas` of the unknown with
+the true one first, and `logs`, which has the log prior, log likelihood and log posterior at each.
+
+Draws are checked by calibration. For each simulated data set and each of some statistics, the sampler's
+variant "signs" returns the mean sign of that statistic at the true parameter less its value at a draw.
+"""
 
 import functools
 import math
@@ -24,16 +32,21 @@ from distcheck.targets.python.simulations import statistics
 from distcheck.verdicts.case import Case
 from distcheck.verdicts.mismatch import MARGIN
 
-PROBE, FEWEST = 8, 64
+PROBE_SETS, FEWEST_SETS = 8, 64
 DRAWS_A_DATA_SET = 32
-"""A profile's draws buy this many times fewer data sets."""
-MOST = 2**13
+"""One simulated data set counts as this many of the draws that a profile allows."""
+MOST_SETS = 2**13
 BINS = 11
+LARGEST_STAKE = 0.9
+"""The betting test takes log(1 + stake * sign), which is finite only for a stake below 1."""
+DETECTABLE_ERRORS = 7.4
+"""A pass claims to rule out a mean sign of this many standard errors. No verdict depends on it."""
 
 
 def _bayes_details(
     case: Case, call: Call, terms: dict[str, Array], implied: Array, i: int, base: int
 ) -> Details:
+    """The message, reproducer and plot for a log posterior that changes wrongly from theta `base` to `i`."""
     thetas, stated = terms["thetas"], terms["logs"][:, 2]
     data = short(terms["data"])[:200]
     seen, right = apart(stated[i] - stated[base], implied[i] - implied[base])
@@ -67,46 +80,53 @@ def posterior_obeys_bayes(case: Case) -> Iterator[Evidence]:
     joint, stated = logs[:, 0] + logs[:, 1], logs[:, 2]
     if not math.isfinite(joint[0]):
         raise NoVerdict("inconclusive", "the prior or the likelihood has no density at its own draw")
+    # The evidence is unknown, so the posterior that Bayes' rule implies is matched to the stated one at the
+    # theta where that is highest.
     base = int(np.argmax(np.where(np.isfinite(joint + stated), stated, -np.inf)))
     implied = joint - joint[base] + np.nan_to_num(stated[base], neginf=0)
     # Where both are next to nothing, either may have underflowed.
     least = math.log(precision.tiny) / 2
-    telling = (joint < math.inf) & ((implied > least) | (stated > least))
+    comparable = (joint < math.inf) & ((implied > least) | (stated > least))
     sizes = np.nan_to_num(np.abs(logs), posinf=0).sum(axis=1).clip(1)
-    errors = np.where(telling, np.nan_to_num(np.abs(implied - stated) / (sizes + sizes[base]), nan=1), 0)
-    yield Judged("update", len(np.unique(terms["thetas"][telling], axis=0)) - int(errors.max() < 1))
+    errors = np.where(comparable, np.nan_to_num(np.abs(implied - stated) / (sizes + sizes[base]), nan=1), 0)
+    judged = len(np.unique(terms["thetas"][comparable], axis=0))
+    if errors.max() < 1:  # The base agrees by construction, so it does not count.
+        judged -= 1
+    yield Judged("update", judged)
     if errors.max() > precision.error_tolerance:
+        # All gross errors rank alike, so the earliest theta that has one is shown.
         i = int(np.argmax(np.minimum(errors, 0.1)))
         details = functools.partial(_bayes_details, case, call, terms, implied, i, base)
         yield case.fault("update", "nan" if math.isnan(stated[i]) else "wrong", details, min(errors.max(), 1))
 
 
 class Simulation:
-    """A source of data sets. Each gives a row of mean signs, one for every statistic of the parameter."""
+    """A source of data sets for `put_to_test`. Each gives a row of mean signs, one for every statistic."""
 
     def __init__(self, case: Case) -> None:
         self.case, self.names = case, statistics(math.prod(case.event))
-        self.last_call = case.call("sample", of="signs", size=PROBE, seeds=(0,))
+        self.last_call = case.call("sample", of="signs", size=PROBE_SETS, seeds=(0,))
         for _ in range(2):  # The first call may include one-time set-up.
-            self._take(self.last_call, PROBE * FIRST_LIMIT)
-        self._pace = case.seconds / PROBE
+            self._take(self.last_call, PROBE_SETS * FIRST_LIMIT)
+        self._pace = case.seconds / PROBE_SETS
 
     def _take(self, call: Call, limit: float) -> Array:
         return self.case.drawn(call, (call.count, len(self.names)), limit)
 
     def affordable(self, wanted: float) -> int:
+        """How many of the wanted data sets fit into a share of the check's time."""
         seconds = self.case.trial.profile.seconds
-        if self._pace * FEWEST > 3 * seconds:
+        if self._pace * FEWEST_SETS > 3 * seconds:
             raise NoVerdict("slow", "too few data sets could be simulated in the time allowed", "sample")
-        share = 1 / 2 if wanted > MOST else 1 / 4
-        return max(power_of_two(min(wanted, MOST, share * seconds / max(self._pace, 1e-9))), FEWEST)
+        share = 1 / 2 if wanted > MOST_SETS else 1 / 4
+        return max(power_of_two(min(wanted, MOST_SETS, share * seconds / max(self._pace, 1e-9))), FEWEST_SETS)
 
     def chunks(self, count: int, layout: Statistic = DRAWS) -> Iterator[Array]:
         self.last_call = replace(self.last_call, size=count, seeds=(next(self.case.trial.seeds),))
         yield self._take(self.last_call, PATIENT_LIMIT + 10 * self._pace * count)
 
 
-def _ranks(words: str, signs: Array) -> Plot:
+def _rank_plot(words: str, signs: Array) -> Plot:
     counts, edges = np.histogram((signs + 1) / 2, BINS, (0, 1))
     drawn = [plots.series(f"{len(signs):,} data sets", "bars", edges, counts)]
     return Plot(
@@ -114,7 +134,7 @@ def _ranks(words: str, signs: Array) -> Plot:
     )
 
 
-def _details(words: str, signs: Array, confirmed: Confirmed) -> Details:
+def _calibration_details(words: str, signs: Array, confirmed: Confirmed) -> Details:
     test = confirmed.test
     share, measure = (1 + test.mean) / 2, f"np.sum(np.log1p({test.stake!r} * signs))"
     message = (
@@ -124,7 +144,7 @@ def _details(words: str, signs: Array, confirmed: Confirmed) -> Details:
     )
     most = test.total * test.drift + needed(REPRODUCER_LEVEL)
     claim = confirmed.statistic.claim(confirmed.call, measure, -math.inf, most)
-    return Details(message, claim, got=share, expected=0.5, plot=_ranks(words, signs))
+    return Details(message, claim, got=share, expected=0.5, plot=_rank_plot(words, signs))
 
 
 @check("conjugacy.calibration", needs="sample", when=_is_posterior, cases=1, draws=True, decisive=True)
@@ -135,20 +155,26 @@ def draws_are_like_the_true_parameter(case: Case) -> Iterator[Evidence]:
     count = simulation.affordable(case.trial.profile.screen / DRAWS_A_DATA_SET)
     signs = next(simulation.chunks(count))
     squares = np.mean(signs * signs, axis=0)
-    stakes = np.clip(signs.mean(axis=0) / np.maximum(squares, 1e-9), -0.9, 0.9)
+    # The test bets on the sign. These are about the best stakes, and the strengths that they would reach.
+    stakes = np.clip(signs.mean(axis=0) / np.maximum(squares, 1e-9), -LARGEST_STAKE, LARGEST_STAKE)
     strengths = count * stakes * signs.mean(axis=0) / 2
     best = int(np.argmax(strengths))
-    seen = 50 + 50 * 7.4 * math.sqrt(squares[0] / count)
-    rules_out = f"a true parameter above the draws over {seen:.0f}% of the time, from {count:,} data sets"
+    detectable = 50 + 50 * DETECTABLE_ERRORS * math.sqrt(squares[0] / count)
+    rules_out = (
+        f"a true parameter above the draws over {detectable:.0f}% of the time, from {count:,} data sets"
+    )
     yield Judged("sample", rules_out=rules_out)
-    yield Shown(lambda: _ranks(simulation.names[0], signs[:, 0]))
+    yield Shown(lambda: _rank_plot(simulation.names[0], signs[:, 0]))
     # Data sets are dear, so a weaker suspicion than usual earns more of them.
     if strengths[best] > SUSPICIOUS / 2:
         stake, slack = float(f"{stakes[best]:.2g}"), case.precision.error_tolerance
-        signature = Signature("sample", "biased", case.region)
-        statistic = Statistic({"signs": f"x[:, {best}]"})
-        suspicion = Suspicion(signature, statistic, lambda _: BettingTest(stake, slack), count)
+        suspicion = Suspicion(
+            signature=Signature("sample", "biased", case.region),
+            statistic=Statistic({"signs": f"x[:, {best}]"}),
+            test=lambda _: BettingTest(stake, slack),
+            first=count,
+        )
         if confirmed := put_to_test(simulation, suspicion):
             yield confirmed.fault(
-                functools.partial(_details, simulation.names[best], signs[:, best], confirmed)
+                functools.partial(_calibration_details, simulation.names[best], signs[:, best], confirmed)
             )

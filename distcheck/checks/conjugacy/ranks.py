@@ -1,4 +1,9 @@
-"""Simulation-based calibration: the rank of the true parameter in the posterior that an update gives."""
+"""Checks a conjugate update by simulation-based calibration.
+
+Draw a parameter from the prior, draw data from it, and update. The parameter's rank, which is the cdf of the
+resulting posterior at that parameter, must then be uniform. A first round of simulations finds the interval
+of ranks whose count is furthest off, and fresh ones hold its share to Chernoff's bound.
+"""
 
 import math
 from collections import deque
@@ -24,7 +29,7 @@ from distcheck.verdicts.case import Case
 
 SIMULATIONS = 128
 MOST_SIMULATIONS = 4096
-RANKS = np.linspace(0, 1, 9)
+RANK_CUTS = np.linspace(0, 1, 9)
 
 
 def _rank(posterior: catalog.Law, theta: Any) -> float:
@@ -40,7 +45,7 @@ def _rank(posterior: catalog.Law, theta: Any) -> float:
 
 
 class Simulation:
-    """A source of ranks: draw the parameter from the prior, data from it, and update."""
+    """A source of ranks, in the form that `put_to_test` takes. It keeps its latest updates for a report."""
 
     def __init__(self, case: Case) -> None:
         assert case.subject.pair
@@ -70,22 +75,24 @@ def true_parameter_has_a_uniform_rank(case: Case) -> Iterator[Evidence]:
     """When the parameter is drawn from the prior and data from it, its rank in the posterior is uniform."""
     simulation, slack = Simulation(case), 10 * case.precision.sqrt_eps
     ranks = np.sort(next(simulation.chunks(SIMULATIONS)))
-    below = np.append(0, np.searchsorted(ranks, RANKS[1:], side="right"))
-    i, j, strength = worst_run(below, SIMULATIONS, RANKS, RANKS, slack)
+    below = np.append(0, np.searchsorted(ranks, RANK_CUTS[1:], side="right"))
+    i, j, strength = worst_run(below, SIMULATIONS, RANK_CUTS, RANK_CUTS, slack)
     yield Judged("update")
     if strength < SUSPICIOUS:
         return
-    low, high = float(RANKS[i]), float(RANKS[j])
+    low, high = float(RANK_CUTS[i]), float(RANK_CUTS[j])
+    above = -1 if low == 0 else low  # The first interval includes a rank of exactly 0.
     suspicion = Suspicion(
-        Signature("update", "wrong", case.region),
-        Statistic({"inside": f"(x > {low or -1}) & (x <= {high})"}),
-        lambda _: ShareTest(high - low - slack, high - low + slack),
-        SIMULATIONS,
+        signature=Signature("update", "wrong", case.region),
+        statistic=Statistic({"inside": f"(x > {above}) & (x <= {high})"}),
+        test=lambda _: ShareTest(high - low - slack, high - low + slack),
+        first=SIMULATIONS,
     )
     # The ranks show that something is wrong. The counterexample comes from the updates that caused it.
     if confirmed := put_to_test(simulation, suspicion):
         share = f"{100 * confirmed.test.count / confirmed.test.total:.0f}% lie in ({low}, {high}]"
         law = f"The true parameter's posterior ranks must be uniform, but {share}"
-        for each in (each for update in simulation.latest for each in update.faults(law)):
-            # So few ranks can miss a fault of any size at another case.
-            yield replace(each, floor=LARGEST_SIZE) if isinstance(each, Fault) else each
+        for update in simulation.latest:
+            for each in update.faults(law):
+                # A fault's floor is the size below which the check may miss it. So few ranks can miss any.
+                yield replace(each, floor=LARGEST_SIZE) if isinstance(each, Fault) else each

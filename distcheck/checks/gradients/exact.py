@@ -1,4 +1,8 @@
-"""Derivatives from automatic differentiation against the exact ones."""
+"""Checks derivatives from automatic differentiation against the exact ones, for families of the catalog.
+
+Each check names a `Quantity` to differentiate, and the points at which to do so, grouped by region:
+"ordinary" for the body of the law and "tail" for the rest. quantity.py makes the calls and compares.
+"""
 
 import functools
 from collections.abc import Callable, Iterator
@@ -22,23 +26,26 @@ from distcheck.verdicts.case import Case
 NEAR, FAR = 6, 6
 """How many points are taken from the centre of a law, and from the rest of it."""
 LEVELS = (0.5, 0.25, 0.9, 0.01)
-
-
 MOST_DECADES = 8
-"""Further from the example, a tail's series may not end, and a hang costs a process all that it compiled."""
+"""Compiled code has its cdf differentiated only within this many decades of the family's example parameters.
+
+Further out, the series for a tail may never end, and a hang costs the process all that it has compiled.
+"""
 
 
 def _has_exact_gradients(subject: Subject) -> bool:
     return subject.in_catalog and "grad" in subject.methods
 
 
-def _differentiates(method: str, known: Callable[[Subject], bool]) -> Callable[[Subject], bool]:
-    return lambda subject: _has_exact_gradients(subject) and method in subject.methods and known(subject)
+def _differentiates(method: str, has_exact: Callable[[Subject], bool]) -> Callable[[Subject], bool]:
+    """A check's `when`: the method has gradients, and `has_exact` says that the catalog knows them."""
+    return lambda subject: _has_exact_gradients(subject) and method in subject.methods and has_exact(subject)
 
 
 def _far_points(case: Case, method: str) -> Array:
-    """Spread over the rest of the law, with the outermost, and the edges that it counts as its own."""
-    rest = np.sort(np.append(case.points[0].x[NEAR:], case.points[1].x))
+    """A few points beyond the centre, out to the farthest, and any end at which the density is positive."""
+    body, tails = case.points
+    rest = np.sort(np.append(body.x[NEAR:], tails.x))
     x: Array = rest[~case.precision.is_near_float_limits(rest)]  # There any product may overflow.
     x = x[np.unique(np.linspace(0, len(x) - 1, min(FAR, len(x))).astype(int))]
     if method != "logpdf" or case.discrete:
@@ -47,7 +54,7 @@ def _far_points(case: Case, method: str) -> Array:
         [end for end in (case.support.low, case.support.high) if abs(end) < case.precision.largest]
     )
     ends = ends[(ends == case.precision.snapped(ends)) & np.isfinite(case.exact.log_density(ends))]
-    if len(ends):
+    if len(ends):  # An end counts only if the implementation too takes it to be inside the support.
         x = np.append(x, ends[np.isfinite(case.values(method, ends, "tail", refusable=True).got)])
     return x
 
@@ -79,9 +86,9 @@ def quantiles_have_exact_gradients(case: Case) -> Iterator[Evidence]:
     precision = case.precision
     start = functools.cache(functools.partial(case.exact.quantile, upper=False))
     quantity = Quantity("ppf", lambda law, by, level: derivatives.of_quantile(law, by, level, start(level)))
-    far = precision.eps, precision.tiny**0.5, 1 - precision.sqrt_eps / 2
+    tail_levels = precision.eps, precision.tiny**0.5, 1 - precision.sqrt_eps / 2
     yield from by_each_input(
-        case, quantity, {"ordinary": precision.snapped(LEVELS), "tail": precision.snapped(far)}
+        case, quantity, {"ordinary": precision.snapped(LEVELS), "tail": precision.snapped(tail_levels)}
     )
 
 
@@ -99,7 +106,7 @@ def entropy_has_exact_gradients(case: Case) -> Iterator[Evidence]:
 
 
 def _of_divergence(first: Case, second: Case) -> Iterator[Evidence]:
-    """By the inputs of either law."""
+    """Judge the derivatives of KL(first, second), by the inputs of each law in turn."""
     p, q, bits = first.exact.reference, second.exact.reference, derivatives.BITS
 
     def by_first(law: Reference, by: Variable, _: None) -> float:

@@ -1,4 +1,8 @@
-"""What the derivatives at a case are taken by."""
+"""Chooses the directions in which the derivatives at a case are taken.
+
+An input is a parameter as the implementation receives it. A `Variable` is one direction in which an input can
+move: a single number, or some entries of a vector or a matrix together.
+"""
 
 import math
 from collections.abc import Iterator
@@ -15,35 +19,45 @@ PROBE = 1e-3
 
 
 def is_on_boundary(case: Case) -> bool:
+    """Whether any parameter is at an end of its range, as a probability of 0 is."""
     space = case.subject.space
     at = space.coordinates(case.params)
     return any(value in space.axes[name].boundary for name in space.axes for value in at[name])
 
 
 def _side(case: Case, name: str) -> int:
-    """The one way in which an input can move, or 0 if it can move both ways."""
+    """1 if an input can only rise and -1 if it can only fall. Otherwise it is 0."""
     if not is_on_boundary(case):
         return 0
     exact, value = case.exact, case.inputs[name]
     moved = {side: case.inputs | {name: value + side * PROBE * (abs(value) or 1)} for side in (-1, 1)}
     return sum(
-        s for s in moved if Exact(exact.family, moved[s], exact.conversion, case.precision.dtype).valid
+        side
+        for side in moved
+        if Exact(exact.family, moved[side], exact.conversion, case.precision.dtype).valid
     )
 
 
 def _within_array(case: Case, name: str) -> list[Variable]:
-    """Moves that keep a matrix symmetric and a total of 1. Off those, libraries extend a law as they like."""
+    """The directions in which an array can move, keeping a matrix symmetric and probabilities totalling 1.
+
+    Off those constraints, each library extends a law as it likes, so no derivative there is right or wrong.
+    """
     value = np.array(case.inputs[name], dtype=float)
+    # Each of a variable's entries is an index into the array, with the sign of that entry's move.
     if value.ndim == 2:
-        return [Variable(name, (((0, 0), 1),)), Variable(name, (((0, 1), 1), ((1, 0), 1)))]
+        on_diagonal = Variable(name, entries=(((0, 0), 1),))
+        off_diagonal = Variable(name, entries=(((0, 1), 1), ((1, 0), 1)))
+        return [on_diagonal, off_diagonal]
     if isinstance(case.subject.space.domains.get(name), Simplex):
+        # The first positive entry rises, and one other falls by as much.
         free = np.flatnonzero(value > 0).tolist()
         return [Variable(name, (((free[0],), 1), ((index,), -1))) for index in free[1:]]
     return [Variable(name, (((index,), 1),)) for index in np.flatnonzero(np.isfinite(value)).tolist()]
 
 
 def by_input(case: Case) -> Iterator[list[Variable]]:
-    """For each real input, the moves that one derivative by it answers for.
+    """For each input that is not a count, the directions that one gradient call is checked in.
 
     Vectors count only in the example's dimension, since a library may compile for each.
     """

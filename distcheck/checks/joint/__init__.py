@@ -1,1 +1,1 @@
-"""Laws of vectors with no reference. Each check belongs to the topic that its name begins with."""
+"""Checks of distributions of vectors that are outside the catalog, and so have no exact reference."""

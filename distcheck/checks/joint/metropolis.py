@@ -1,7 +1,12 @@
-"""Draws of vectors against their density, which need not be normalized.
+"""Checks draws of vectors against their density, which need not be normalized.
 
 Each draw makes one Metropolis-Hastings step that is reversible for the density. If the draws follow it, the
-points before and after are exchangeable, so any statistic is as likely to rise as to fall.
+points before and after are exchangeable, so any statistic is as likely to rise as to fall. A first sample
+picks the statistic that moves most lopsidedly, and fresh draws hold its rises to Chernoff's bound.
+
+The steps are NumPy source, which a reproducer runs too. They build on `case.joint.ratios`, in laws/joint.py.
+There `to_chart` maps the support onto a whole space and `to_point` maps it back, `y` are proposals from a t
+law that was fitted in that space, and `ratio` is the log of the density over that of the t law.
 """
 
 import functools
@@ -26,12 +31,17 @@ from distcheck.verdicts.case import Case
 
 FEWEST_MOVES = 32
 MOST_PAIRS = 28
-SHOWN = 300
+"""Products are tried for at most this many pairs of entries, the nearest neighbours first."""
+PLOTTED = 300
+CLEAR_STRENGTH = 30
+"""Once some statistic is this strong, a simpler one of half its strength is reported in its place."""
+DETECTABLE_SHARE = 3.7
+"""n draws all but surely show a share that is off by this over sqrt(n). verdicts/intervals.py derives it."""
 
 
 @dataclass(frozen=True)
 class ValuedDraws:
-    """A source of draws, at each of which the density will be called."""
+    """A source of draws for `put_to_test`, which allows for the time of calling the density at each."""
 
     case: Case
 
@@ -53,6 +63,7 @@ class ValuedDraws:
 
 def both_ratios(case: Case) -> Statistic:
     """Steps for the log ratios `rx` at the draws and `ry` at the proposal's, and a log uniform `u`."""
+    # On a lattice, a point stands for the unit cube above it, so that a continuous proposal can be used.
     dither = " + cube_rng.random(x.shape)" if case.discrete else ""
     return case.joint.ratios.then(
         z=f"to_chart(x){dither}", rx="ratio(z)", ry="ratio(y)", u="np.log(rng.random(len(x)))"
@@ -60,8 +71,10 @@ def both_ratios(case: Case) -> Statistic:
 
 
 def moves(case: Case) -> Statistic:
-    """The draws that moved, before and after. A row has the entries, the whitened coordinates, the log
-    density and the log ratio."""
+    """Steps for `s`, which has the draws whose step was accepted: s[0] before it, and s[1] after.
+
+    Each row has the point's entries, its whitened coordinates, the log density and the log ratio.
+    """
     coordinates = "np.floor(z)" if case.discrete else "z"
     row = f"np.column_stack([to_point(z), white({coordinates}), r + log_t(z) - log_volume(z), r])"
     return both_ratios(case).then(
@@ -72,13 +85,13 @@ def moves(case: Case) -> Statistic:
 
 
 def moved(case: Case, count: int) -> Array:
-    """Those rows, from so many of the case's draws."""
+    """The array `s` of `moves`, for `count` of the case's draws."""
     values = moves(case).seeded(next(case.trial.seeds)).evaluator()
     return np.concatenate([values(x) for x in case.joint.sampler.sample(count)], axis=1)
 
 
 def _features(case: Case) -> Iterator[tuple[str, str]]:
-    """Words and source for each statistic of the rows `s`, the plainest first."""
+    """A name and NumPy source for each statistic of the rows of `s`, the simplest first."""
     middle, size = np.median(case.joint.pilot, axis=0).tolist(), case.joint.chart.size
     entries = [f"(s[..., {i}] - {value!r})" for i, value in enumerate(middle)]
     white = f"s[..., {len(middle)}:-2]"
@@ -99,10 +112,12 @@ def _features(case: Case) -> Iterator[tuple[str, str]]:
 
 
 def _rises(source: str) -> dict[str, str]:
+    """Steps that tell, for each move that changed a statistic, whether it rose."""
     return {"v": source, "rises": "(v[1] > v[0])[(v[1] > v[0]) | (v[1] < v[0])]"}
 
 
 def _test(case: Case) -> ShareTest:
+    """The test that half of the moves are rises, give or take the share that rounding could upset."""
     return ShareTest(0.5 - case.joint.blur, 0.5 + case.joint.blur)
 
 
@@ -113,13 +128,13 @@ def screened(case: Case, s: Array) -> tuple[float, str, str]:
         test, values = _test(case), evaluate(source, s=s)
         test.add(evaluate(_rises(source)["rises"], v=values))
         found.append((test.strength, words, source))
-    # A plainer statistic is preferred once it is nearly as strong.
     strongest = max(strength for strength, _, _ in found)
-    return next(each for each in found if each[0] >= (strongest if strongest < 30 else strongest / 2))
+    enough = strongest if strongest < CLEAR_STRENGTH else strongest / 2
+    return next((strength, words, source) for strength, words, source in found if strength >= enough)
 
 
 def _scatter(case: Case, x: Array) -> Plot:
-    drawn = plots.series("draws", "points", x[:SHOWN, 0], x[:SHOWN, -1])
+    drawn = plots.series("draws", "points", x[:PLOTTED, 0], x[:PLOTTED, -1])
     return Plot(f"Draws {case.where}", "entry 0", f"entry {x.shape[1] - 1}", [drawn])
 
 
@@ -157,19 +172,23 @@ def _details(case: Case, words: str, values: Array, confirmed: Confirmed) -> Det
 def draws_follow_the_joint_density(case: Case) -> Iterator[Evidence]:
     """A Metropolis step under the density is as likely to raise any statistic of a draw as to lower it."""
     statistic, source = moves(case), ValuedDraws(case)
-    s = moved(case, count := source.screen)
+    count = source.screen
+    s = moved(case, count)
     if s.shape[1] < FEWEST_MOVES:
         raise NoVerdict("inconclusive", "too few draws moved under the density to tell anything")
     strength, words, feature = screened(case, s)
-    seen = case.joint.blur + 3.7 / np.sqrt(s.shape[1])
-    rules_out = (
-        f"a statistic that a Metropolis step raises in under {50 - 100 * seen:.3g}% of its moves {case.where}"
-    )
+    detectable = case.joint.blur + DETECTABLE_SHARE / np.sqrt(s.shape[1])
+    percent = 50 - 100 * detectable
+    rules_out = f"a statistic that a Metropolis step raises in under {percent:.3g}% of its moves {case.where}"
     score = min(strength / (2 * SUSPICIOUS), 1)
     yield Judged("sample", rules_out=None if case.brief else rules_out, score=score)
     yield Shown(lambda: _scatter(case, case.joint.pilot))
     if strength > SUSPICIOUS:
-        signature = Signature("sample", "biased", case.region)
-        suspicion = Suspicion(signature, statistic.then(**_rises(feature)), lambda _: _test(case), count)
+        suspicion = Suspicion(
+            signature=Signature("sample", "biased", case.region),
+            statistic=statistic.then(**_rises(feature)),
+            test=lambda _: _test(case),
+            first=count,
+        )
         if confirmed := put_to_test(source, suspicion.as_plain_as(strength)):
             yield confirmed.fault(functools.partial(_details, case, words, evaluate(feature, s=s), confirmed))
