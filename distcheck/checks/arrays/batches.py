@@ -1,4 +1,9 @@
-"""A batch of parameters gives what its members give."""
+"""Checks that arrays of parameters give what each set of parameters gives alone.
+
+A `Batch` is one distribution object that is built from arrays of parameters. Its members are the ordinary
+cases that it stands for, one at each place of the broadcast shape. An implementation that `compiles` pays for
+each new shape, so it is given fewer batches.
+"""
 
 import functools
 import itertools
@@ -47,10 +52,15 @@ def _expands(subject: Subject) -> bool:
     return subject.implementation.expands and subject.is_distribution
 
 
-def _unlike(case: Case, *wanted: Case) -> Iterator[Batch]:
-    """A library broadcasts all of its inputs in one way, and may compile for each shape, so it gets fewer."""
+def _of_unlike_shapes(case: Case, *wanted: Case) -> Iterator[Batch]:
+    """Batches whose parameters have different shapes, and so must be broadcast against each other.
+
+    A user's code gets all of them. A library broadcasts all of its inputs in one way, so it gets fewer.
+    """
     implementation = case.subject.implementation
-    most = None if implementation.declared else 1 if implementation.compiles else 2
+    most = None
+    if not implementation.declared:
+        most = 1 if implementation.compiles else 2
     return itertools.islice(unlike(case, *wanted), most)
 
 
@@ -58,7 +68,8 @@ def _where(batch: Batch) -> str:
     return f"at {batch}" if batch.expanded else f"in the batch {batch}"
 
 
-def _at_points(batch: Batch, method: str) -> Iterator[Evidence]:
+def _judge_at_points(batch: Batch, method: str) -> Iterator[Evidence]:
+    """Call the batch at points that broadcast against it, and compare with each member at each point."""
     case, shape = batch.first, batch.members.shape
     inner, others = mixed_points(case, method)
     x = inner if case.event else np.append(inner, others[np.isfinite(others)])
@@ -69,57 +80,64 @@ def _at_points(batch: Batch, method: str) -> Iterator[Evidence]:
     x = readings[0].x[rows]
     alone = np.stack([reading.got[rows] for reading in readings], axis=1).reshape(-1, *shape)
 
-    def one(index: int) -> tuple[Call, int]:
+    def call_alone(index: int) -> tuple[Call, int]:
         point, member = divmod(index, batch.members.size)
         return replace(readings[member].call, x=x[[point]]), 0
 
     wording = Wording(_where(batch), x=np.repeat(x, batch.members.size, axis=0), plot=lambda: None)
     call = replace(batch.call(method), x=x.reshape(len(x), *(1 for _ in shape), *case.event))
-    yield from same_answers(case, Reading.of(call, case.answer(call, alone.shape)), alone, one, wording)
-    if not case.subject.implementation.compiles:  # A single point has fewer entries than the batch.
+    reading = Reading.of(call, case.answer(call, alone.shape))
+    yield from same_answers(case, reading, alone, call_alone, wording)
+    if not case.subject.implementation.compiles:  # Also try one point, which is smaller than the batch.
         call = replace(call, x=x[:1])
-        yield from same_answers(case, Reading.of(call, case.answer(call, shape)), alone[0], one, wording)
+        reading = Reading.of(call, case.answer(call, shape))
+        yield from same_answers(case, reading, alone[0], call_alone, wording)
 
 
-def _statistic(batch: Batch, method: str) -> Iterator[Evidence]:
+def _judge_statistic(batch: Batch, method: str) -> Iterator[Evidence]:
     case, shape, call = batch.first, batch.members.shape, batch.call(method)
     readings = [member.statistic(method, refusable=True) for member in batch.members.flat]
     if not all(reading.answered.all() for reading in readings):
         return
     alone = np.reshape([reading.got for reading in readings], (*shape, *readings[0].got.shape))
 
-    def one(index: int) -> tuple[Call, int]:
+    def call_alone(index: int) -> tuple[Call, int]:
         member, place = divmod(index, readings[0].got.size)
         return readings[member].call, place
 
     reading = Reading.of(call, case.answer(call, alone.shape))
-    yield from same_answers(case, reading, alone, one, Wording(_where(batch)))
+    yield from same_answers(case, reading, alone, call_alone, Wording(_where(batch)))
 
 
-def _gives_the_same(batch: Batch, method: str) -> Iterator[Evidence]:
-    yield from (_at_points if method in POINTWISE else _statistic)(batch, method)
+def _judge_method(batch: Batch, method: str) -> Iterator[Evidence]:
+    if method in POINTWISE:
+        yield from _judge_at_points(batch, method)
+    else:
+        yield from _judge_statistic(batch, method)
 
 
 @check("arrays.batch", needs=[BATCHED], when=_is_batched, cases=1)
 def batch_gives_what_its_members_give(case: Case) -> Iterator[Evidence]:
     """Parameters broadcast against each other and the points, and give what each member gives alone."""
     edges = list(boundary_cases(case))
+    larger: list[Batch] = []
     if case.subject.implementation.compiles:  # Then one set of shapes has to serve for all.
-        first, more = [*_unlike(case), *(batch for edge in edges for batch in _unlike(case, edge))], []
+        batches = list(_of_unlike_shapes(case))
+        for edge in edges:
+            batches += _of_unlike_shapes(case, edge)
     else:
         row = in_a_row(case)
-        first, more = (
-            [row, *(stacked([case, edge, row.members[-1]]) for edge in edges)],
-            [*_unlike(case)],
-        )
-    for batch in first:
-        yield from case.each(BATCHED, functools.partial(_gives_the_same, batch))
-    for batch in more:  # These have twice the members, so a slow method is spared them.
+        batches = [row, *(stacked([case, edge, row.members[-1]]) for edge in edges)]
+        larger = list(_of_unlike_shapes(case))
+    for batch in batches:
+        yield from case.each(BATCHED, functools.partial(_judge_method, batch))
+    for batch in larger:  # These have twice the members, so a slow method is spared them.
         quick = filter(case.subject.pace.is_quick, BATCHED)
-        yield from case.each(quick, functools.partial(_gives_the_same, batch))
+        yield from case.each(quick, functools.partial(_judge_method, batch))
 
 
-def _draws(batch: Batch, method: str = "sample") -> Iterator[Evidence]:
+def _judge_draws(batch: Batch, method: str = "sample") -> Iterator[Evidence]:
+    """Test that neighbouring members draw independently and, where its law is known, that each follows it."""
     case, members = batch.first, dict(np.ndenumerate(batch.members))
     for member in members.values():
         member.require(method)
@@ -129,7 +147,8 @@ def _draws(batch: Batch, method: str = "sample") -> Iterator[Evidence]:
     # The first member, with its neighbour along each axis.
     first, *neighbours = (source for index, source in columns.items() if sum(index) <= 1)
     pairs = [Statistic({"a": first, "b": neighbour}, size=count) for neighbour in neighbours]
-    pairings = [Pairing("draws of two members of a batch", p, f, 0.0) for p in pairs for f in FEATURES]
+    words = "draws of two members of a batch"
+    pairings = [Pairing(words, pair, feature, centre=0.0) for pair in pairs for feature in FEATURES]
     yield from judge_pairings(case, sampler, pairings, next(sampler.chunks(count, pairs[0])))
     if not case.event and (case.reference or (case.stated.determines_the_law and not case.stated.is_slow)):
         nulls = []
@@ -143,9 +162,9 @@ def _draws(batch: Batch, method: str = "sample") -> Iterator[Evidence]:
 def members_of_a_batch_are_independent(case: Case) -> Iterator[Evidence]:
     """The members of a batch draw independently of each other, each from its own law."""
     if not case.subject.implementation.compiles:
-        yield from _draws(in_a_row(case))
-    for batch in _unlike(case):
-        yield from _draws(batch)
+        yield from _judge_draws(in_a_row(case))
+    for batch in _of_unlike_shapes(case):
+        yield from _judge_draws(batch)
 
 
 @check("arrays.expand", needs=[(*BATCHED, "sample")], when=_expands, cases=1, draws=True)
@@ -157,7 +176,7 @@ def expand_gives_independent_copies(case: Case) -> Iterator[Evidence]:
     if not (starts and implementation.compiles):
         starts.append(single(case))
     for batch in (start.expand(GRID) for start in starts):
-        yield from case.each(BATCHED, functools.partial(_gives_the_same, batch))
+        yield from case.each(BATCHED, functools.partial(_judge_method, batch))
         # A slow sampler takes seconds to compile for each shape.
         if not (implementation.compiles and implementation.effort < 1):
-            yield from case.each(["sample"], functools.partial(_draws, batch))
+            yield from case.each(["sample"], functools.partial(_judge_draws, batch))

@@ -1,6 +1,7 @@
-"""What an array library makes of narrow integers and of NaN.
+"""Checks what an array library makes of 32-bit integers and of NaN.
 
-No law is at stake, and such libraries follow NumPy, where integers wrap. So every finding is a warning.
+No law of probability is at stake, and such libraries follow NumPy, where integers wrap around. So every fault
+here is given the region "tail", which makes it only a warning.
 """
 
 import contextlib
@@ -24,8 +25,8 @@ from distcheck.verdicts.case import Case
 from distcheck.verdicts.judging import same_answers
 from distcheck.verdicts.mismatch import Wording
 
-LARGEST = np.iinfo(np.int32).max
-POINTS = 8
+LARGEST_INT32 = np.iinfo(np.int32).max
+MOST_POINTS = 8
 FORMULAS = (*DENSITIES, "mean", "variance", "skewness", "kurtosis")
 """The methods that are products and powers of their arguments, and not special functions or sums."""
 
@@ -35,56 +36,67 @@ def _is_array_library(subject: Subject) -> bool:
 
 
 def _sees_types(subject: Subject) -> bool:
-    """A compiled call gets its arguments in the types that its templates name."""
+    """Whether integers reach the library as integers. A compiled call has its arguments cast beforehand."""
     return _is_array_library(subject) and subject.in_catalog and not subject.implementation.compiles
 
 
-def _rounded(case: Case) -> Case:
-    """With every input a whole number that can be one and stay ordinary."""
+def _with_whole_inputs(case: Case) -> Case:
+    """The case with its inputs rounded to whole numbers, as far as that leaves it an ordinary one."""
     for name, value in case.inputs.items():
-        if not np.ndim(value) and 1 <= abs(value) < LARGEST and not isinstance(value, int):
+        if not np.ndim(value) and 1 <= abs(value) < LARGEST_INT32 and not isinstance(value, int):
             with contextlib.suppress(Invalid):
                 other = Case(case.trial, case.subject, case.inputs | {name: float(round(value))})
                 case = other if other.region == "ordinary" else case
     return case
 
 
-def _as_integers(case: Case, method: str) -> Iterator[Evidence]:
+def _judge_as_integers(case: Case, method: str) -> Iterator[Evidence]:
+    """Call a method with floats, and again with every whole number as an int32, and compare the answers."""
     if method in STATISTICS:
         reading = case.statistic(method, refusable=True)
     else:
         x = np.unique(np.round(case.points[0].x))
-        x = x[(case.support.low <= x) & (x <= case.support.high) & (np.abs(x) < LARGEST)]
+        x = x[(case.support.low <= x) & (x <= case.support.high) & (np.abs(x) < LARGEST_INT32)]
         if not len(x):
             return
-        reading = case.values(method, x[:: len(x) // POINTS + 1], refusable=True)
+        reading = case.values(method, x[:: len(x) // MOST_POINTS + 1], refusable=True)
     if not reading.answered.all():
         return
     whole = {
-        n: np.int32(v) for n, v in case.inputs.items() if not np.ndim(v) and abs(v) < LARGEST and v % 1 == 0
+        n: np.int32(v)
+        for n, v in case.inputs.items()
+        if not np.ndim(v) and abs(v) < LARGEST_INT32 and v % 1 == 0
     }
     x32 = None if reading.call.x is None else reading.x.astype(np.int32)
     call = replace(reading.call, inputs=case.inputs | whole, x=x32)
 
     def single(index: int) -> tuple[Call, int]:
-        return reading.call if x32 is None else replace(reading.call, x=reading.x[[index]]), 0
+        with_floats = reading.call if x32 is None else replace(reading.call, x=reading.x[[index]])
+        return with_floats, 0
 
     with contextlib.suppress(CallFailed):  # It may refuse the type.
         got = case.ask(call, reading.got.shape)
-        how = f"with every whole number as an int32, {case.where}"
+        wording = Wording(f"with every whole number as an int32, {case.where}")
         yield from same_answers(
-            case, Reading.of(call, got), reading.got, single, Wording(how), "with floats it is", "tail"
+            case,
+            Reading.of(call, got),
+            reading.got,
+            single,
+            wording,
+            source="with floats it is",
+            region="tail",
         )
 
 
 @check("arrays.integers", needs=[FORMULAS], when=_sees_types, cases=7)
 def integers_give_what_floats_give(case: Case) -> Iterator[Evidence]:
     """Parameters and points give the same as 32-bit integers, whose products and powers soon overflow."""
-    yield from case.each(FORMULAS, functools.partial(_as_integers, _rounded(case)))
+    yield from case.each(FORMULAS, functools.partial(_judge_as_integers, _with_whole_inputs(case)))
 
 
-def _at_nan(case: Case, method: str) -> Iterator[Evidence]:
-    call = case.call(method, np.array([math.nan, *mixed_points(case, method)[0][:1]]))
+def _judge_at_nan(case: Case, method: str) -> Iterator[Evidence]:
+    interior, _ = mixed_points(case, method)
+    call = case.call(method, np.array([math.nan, *interior[:1]]))
     case.require(method)
     with contextlib.suppress(CallFailed):  # It may refuse the point.
         got = float(case.ask(call, (call.count,), "tail")[0])
@@ -95,9 +107,8 @@ def _at_nan(case: Case, method: str) -> Iterator[Evidence]:
             source += f" | ({METHODS[method].plain('got[0]')} == 0)"
         if not evaluate(source, got=[got]):
             message = f"{case.label(method)}(nan) is {short(got)} {case.where}, which hides the NaN."
-            yield case.fault(
-                method, "wrong", Details(message, Claim({"got": call}, source, 1, 1)), region="tail"
-            )
+            claim = Claim({"got": call}, source, low=1, high=1)
+            yield case.fault(method, "wrong", Details(message, claim), region="tail")
 
 
 @check(
@@ -108,4 +119,4 @@ def _at_nan(case: Case, method: str) -> Iterator[Evidence]:
 )
 def nan_is_not_hidden(case: Case) -> Iterator[Evidence]:
     """A point that is NaN gives NaN or is refused, and does not pass for a number."""
-    yield from case.each(POINTWISE, functools.partial(_at_nan, case))
+    yield from case.each(POINTWISE, functools.partial(_judge_at_nan, case))

@@ -46,7 +46,7 @@ class Shape:
 
     @property
     def has_one_peak(self) -> bool:
-        """Whether the density rises to one inner peak and then falls, with no plateau at the top."""
+        """Whether the density has one clear peak: no dip, no plateau and, if continuous, not at an end."""
         rises = np.diff(self.logs) * np.where(self.x[1:] <= self.peak, 1, -1)
         ties = np.count_nonzero(self.logs > self.logs.max() - self.slack)
         flat = ties > (1 if self.discrete else len(self.x) // 4)

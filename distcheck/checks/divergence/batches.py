@@ -1,4 +1,8 @@
-"""KL between batches gives what it gives between their members."""
+"""Checks that the KL divergence between two batches is, at each place, that between their members.
+
+A `Batch` is one distribution object that is built from arrays of parameters, and its members are the single
+cases that it stands for. The shapes ROW and COLUMN broadcast to GRID.
+"""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -18,15 +22,15 @@ from distcheck.verdicts.mismatch import Wording
 
 
 def _not_broadcast(case: Case, call: Call, failure: CallFailed, how: str) -> Fault:
-    """Only a warning: libraries broadcast most divergences, but do not say that they do."""
+    """The fault of not broadcasting. It is only a warning, since libraries do not promise it for KL."""
     if isinstance(failure, Misshapen):
-        claim = Claim({"got": call}, f"np.shape(got) == {call.batch}", 1, 1)
+        claim = Claim({"got": call}, f"np.shape(got) == {call.batch}", low=1, high=1)
         return case.fault("kl", "shape", Details(f"KL {failure}, {how}.", claim), region="tail")
     message = f"KL raises {how}: {str(failure)[:300]}"
     return case.fault("kl", "exception", Details(message, Claim({"got": call})), region="tail")
 
 
-def _divergence(first: Batch, second: Batch) -> Iterator[Evidence]:
+def _judge_pair(first: Batch, second: Batch) -> Iterator[Evidence]:
     case, (ps, qs) = first.first, np.broadcast_arrays(first.members, second.members)
     pairs = list(zip(ps.ravel().tolist(), qs.ravel().tolist(), strict=True))
     for member in second.members.flat:
@@ -35,7 +39,8 @@ def _divergence(first: Batch, second: Batch) -> Iterator[Evidence]:
     expanded = tuple(role for role, batch in (("dist", first), ("other", second)) if batch.expanded)
     call = call_between(case, second.first)
     call = replace(call, inputs=first.inputs, other=second.inputs, batch=ps.shape, expanded=expanded)
-    how = f"in the batch from ({first}) to {call.against and call.against + ' '}({second})"
+    other_class = f"{call.against} " if call.against else ""
+    how = f"in the batch from ({first}) to {other_class}({second})"
     if first.members.shape == second.members.shape:
         got = case.answer(call, ps.shape)
     else:
@@ -50,7 +55,7 @@ def _divergence(first: Batch, second: Batch) -> Iterator[Evidence]:
 
 
 def _pairs(first: Case, second: Case) -> Iterator[tuple[Batch, Batch]]:
-    """A library that compiles for each shape gets only the most telling of each kind."""
+    """Pairs of batches around two cases. A library that compiles for each shape gets one of each kind."""
     implementation, alike = first.subject.implementation, first.subject is second.subject
     if implementation.batched:
         yield real_inputs(first, COLUMN), real_inputs(second, ROW)
@@ -69,10 +74,10 @@ def _pairs(first: Case, second: Case) -> Iterator[tuple[Batch, Batch]]:
 
 
 def divergences(first: Case, second: Case) -> Iterator[Evidence]:
-    """KL between batches about the two cases."""
+    """Judge KL between batches that are built around the two cases."""
     for one, other in _pairs(first, second):
         try:
-            yield from _divergence(one, other)
+            yield from _judge_pair(one, other)
         except NoVerdict as why:
             yield why.of("kl")
 

@@ -1,4 +1,9 @@
-"""The pairs of laws between which a divergence is tried: of one implementation, and of two in a library."""
+"""Chooses the pairs of distributions between which a KL divergence is tried.
+
+`neighbours` pairs a case with other parameters of the same implementation. `with_partner` pairs it with cases
+of a partner, which is another class of the same library to which the library offers a divergence. Those cases
+come from the sweep, the fixed list of boundaries and round numbers that every check starts with.
+"""
 
 import contextlib
 import itertools
@@ -17,21 +22,23 @@ from distcheck.targets.target import Target
 from distcheck.verdicts.case import Case
 
 CANDIDATES = 48
-"""Of each sweep, whose beginning has the boundaries and the round numbers at which supports coincide."""
-CLOSE_LOOK = 10
+"""How many cases are taken from the start of a sweep, which has the values at which supports coincide."""
+THOROUGH_PAIRS = 10
+"""A thorough case takes this many of a partner's cases of each kind, where any other takes one."""
 
-
-_PAIRS: WeakKeyDictionary[Target, list[tuple[str, str]]] = WeakKeyDictionary()
+_OFFERED: WeakKeyDictionary[Target, list[tuple[str, str]]] = WeakKeyDictionary()
 
 
 def has_formula(subject: Subject) -> bool:
+    """Whether the catalog has a formula for KL between two members of this family."""
     return subject.family is not None and subject.family.kl is not Family.kl
 
 
 def neighbours(case: Case) -> Iterator[tuple[Case, Case]]:
-    """The case with itself, and both ways with a near neighbour and with the example; briefly, one way.
+    """Pair a case with itself, and both ways with a near neighbour and with the family's example.
 
-    Counts stay, since few libraries compare across them.
+    A brief case gets only the two pairs that start from it. Parameters that are counts stay as they are,
+    since few libraries have a divergence between different counts.
     """
     space, point = case.subject.space, case.subject.space.start()
     if len(space.dimensions) > 1:
@@ -55,20 +62,24 @@ def call_between(first: Case, second: Case) -> Call:
     return first.call("kl", other=second.inputs, against=against)
 
 
-def _offered(target: Target) -> list[tuple[str, str]]:
-    if target not in _PAIRS:
+def _offered_pairs(target: Target) -> list[tuple[str, str]]:
+    """The names of each two classes between which a library offers a divergence. It is asked only once."""
+    if target not in _OFFERED:
         subjects = [Subject(target, each) for each in target.implementations.values()]
         examples = {s.implementation.name: s.inputs(s.space.exact(s.space.start())) for s in subjects}
-        _PAIRS[target] = target.divergences(examples)
-    return _PAIRS[target]
+        _OFFERED[target] = target.divergences(examples)
+    return _OFFERED[target]
 
 
 def partners(subject: Subject) -> list[Subject]:
-    """Those whose values are numbers of the same kind, since only then is there an integral."""
+    """The classes to which the library offers a divergence from this one, and for which an integral exists.
+
+    That takes a law of single numbers, which is discrete if and only if this one is.
+    """
     target, own = subject.target, subject.implementation
     if own.declared or not any("kl" in each.methods for each in target.implementations.values()):
         return []
-    others = (target.implementations[second] for first, second in _offered(target) if first == own.name)
+    others = (target.implementations[second] for first, second in _offered_pairs(target) if first == own.name)
     subjects = (Subject(target, other, audited=False) for other in others)
     return [other for other in subjects if other.is_univariate and other.discrete == subject.discrete]
 
@@ -88,15 +99,18 @@ def _lies_within(first: Case, second: Case) -> bool:
 
 
 def _share_counts(first: Case, second: Case) -> bool:
-    """Those of trials and of categories, since few libraries compare across them."""
+    """Whether two cases have the same numbers of trials and of categories, as most libraries require."""
     if all(any(map(np.ndim, each.params.values())) for each in (first, second)):
         return first.support == second.support
-    shared = (
-        (name, value, second.params[name]) for name, value in first.params.items() if name in second.params
-    )
-    return all(
-        a == b if first.subject.space.is_whole(n) else np.shape(a) == np.shape(b) for n, a, b in shared
-    )
+    for name, value in first.params.items():
+        if name not in second.params:
+            continue
+        if first.subject.space.is_whole(name):
+            if value != second.params[name]:
+                return False
+        elif np.shape(value) != np.shape(second.params[name]):
+            return False
+    return True
 
 
 def _signs(case: Case) -> str:
@@ -104,9 +118,10 @@ def _signs(case: Case) -> str:
 
 
 def with_partner(case: Case, partner: Subject) -> Iterator[tuple[Case, Case]]:
-    """The case with a law whose support holds its own, and with one whose support does not.
+    """Pair a case with one of the partner's whose support contains its own, and with one whose does not.
 
-    A close look takes more of them, and the cases of either family whose supports fit most tightly.
+    A thorough case takes more of each, and also the pairs of the two families whose supports fit most
+    tightly.
     """
     others = [other for other in _swept(case.trial, partner) if _share_counts(case, other)]
     # Far from the example one term of a formula dwarfs the rest, so those near it show most.
@@ -116,15 +131,12 @@ def with_partner(case: Case, partner: Subject) -> Iterator[tuple[Case, Case]]:
         if case.trial.thorough:
             # A formula often has one branch for each sign of a location.
             by_signs = {_signs(other): other for other in reversed(group)}
-            yield from ((case, other) for other in dict.fromkeys([*group[:CLOSE_LOOK], *by_signs.values()]))
+            for other in dict.fromkeys([*group[:THOROUGH_PAIRS], *by_signs.values()]):
+                yield case, other
         elif group:
-            yield (
-                case,
-                group[
-                    case.steady_seed(f"divergence.between.{partner.implementation.name.rpartition('.')[2]}")
-                    % len(group)
-                ],
-            )
+            class_name = partner.implementation.name.rpartition(".")[2]
+            seed = case.steady_seed(f"divergence.between.{class_name}")
+            yield case, group[seed % len(group)]
     if case.trial.thorough:
         yield from _tightest(_swept(case.trial, case.subject), others)
 

@@ -1,4 +1,8 @@
-"""Relations that build one family from the draws of another."""
+"""Checks relations that build one family from the draws of another, as a sum of exponentials is a gamma.
+
+Each `Construction` of the catalog says how many draws go into one result, and has NumPy source that combines
+them. The results are tested against the exact law that they should follow.
+"""
 
 import functools
 from collections.abc import Iterator
@@ -30,12 +34,14 @@ def constructions_give_their_laws(scenario: Scenario[Construction]) -> Iterator[
     relation = scenario.variant
     case = scenario.case(law_of(relation.parts, scenario.params))
     sampler, count = Sampler(case), relation.count(**scenario.params)
-    row = power_of_two(2 * count - 1)  # Then no row straddles two calls.
+    # Each result uses the first `count` draws of a row. Rows are a power of two long, so that none straddles
+    # two calls of the sampler.
+    row = power_of_two(2 * count - 1)
     parts = f"x.reshape({', '.join(map(str, (-1, row, *case.event)))})[:, 0:{count}]"
     base = Statistic({"x": parts, "y": relation.combine}, scenario.constants)
     result = Exact.of(law_of(relation.result, scenario.params), case.precision.dtype)
     slack = 10 * case.precision.sqrt_eps  # The combination may magnify the rounding of its parts.
-    nulls = nulls_of(result, case.rng, base, relation.combine, slack)
+    nulls = nulls_of(result, case.rng, base, name=relation.combine, slack=slack)
     for evidence in interval_test(case, sampler, nulls, max(sampler.screen, row)):
         if isinstance(evidence, Fault):
             yield replace(evidence, details=functools.partial(_prefixed, relation.statement, evidence))

@@ -1,4 +1,9 @@
-"""The sides of a law of several families: from the target, or from the catalog where it lacks one."""
+"""Evaluates the sides of a relation between families, such as that a chi-squared is a gamma.
+
+Each side is a `Term`. It comes from the audited library if that has the family, and otherwise from the
+catalog's exact values. A term also records where it is off from those, so that when a relation fails, the
+blame goes to the side that is wrong.
+"""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
@@ -23,7 +28,7 @@ SOURCES = {
     "logpdf": {method: "{}" if METHODS[method].log else "np.log({})" for method in DENSITIES},
     "cdf": {method: METHODS[method].tail("{}", upper=False) for method in TAILS},
 }
-"""For each quantity, the methods that it can be had from."""
+"""For each quantity, the methods that can give it, each with NumPy source that converts its answer."""
 
 
 @dataclass(frozen=True)
@@ -32,12 +37,14 @@ class Term:
 
     got: Array
     exact: Array
-    """At the inputs as the library received them."""
+    """The exact values, at the parameters as the library received them."""
     off: Array
-    """Where the implementation under test is plainly wrong. Any other gives way to the catalog then."""
+    """True where `got` is wrong by more than rounding can explain."""
     case: Case | None = None
+    """This and `call` are None if the values came from the catalog."""
     call: Call | None = None
     form: str = "{}"
+    """NumPy source that turns the call's answer into the quantity."""
 
     def fault(self, law: str, details: Details, size: float = 1) -> Fault:
         """Hold this side to blame. The message of `details` says how the `law` is broken."""
@@ -62,6 +69,7 @@ def claim_of(terms: Mapping[str, Term], measure: str, low: float, high: float) -
 
 
 def _read(case: Case, quantity: str, method: str, x: Array) -> Term:
+    """Get a quantity from one of the implementation's methods, and mark where it is off."""
     precision, form = case.subject.precision_of(method), SOURCES[quantity][method]
     reading, exact = case.values(method, x, refusable=True), case.exact.reference.at(quantity, x)
     if not reading.answered.all():
@@ -69,14 +77,18 @@ def _read(case: Case, quantity: str, method: str, x: Array) -> Term:
     got = evaluate(form.format("got"), got=reading.got)
     if method in DENSITIES and not METHODS[method].log:  # The density may have underflowed.
         got = np.where(exact < np.log(precision.tiny) / 2, exact, got)
-    off = ~(error(got, exact, precision, 1.0) <= precision.error_tolerance) & ~np.isnan(exact)
-    for i in np.flatnonzero(off):
+    off = ~(error(got, exact, precision, floor=1.0) <= precision.error_tolerance) & ~np.isnan(exact)
+    for i in np.flatnonzero(off):  # The effect of rounding the inputs is costly, so only these points get it.
         excuse = case.exact.excuse(quantity, x[i].tolist())
-        off[i] = not error(got[i], exact[i], precision, 1.0, excuse) <= precision.error_tolerance
+        off[i] = not error(got[i], exact[i], precision, floor=1.0, excuse=excuse) <= precision.error_tolerance
     return Term(got, exact, off, case, reading.call, form)
 
 
 def term(scenario: Scenario[Any], law: catalog.Law, quantity: str, x: Array) -> Term:
+    """The "logpdf" or the "cdf" of a law at x, from the library's implementation of its family if possible.
+
+    If that is not the implementation under test, and it fails or is wrong, the catalog stands in for it.
+    """
     trial = scenario.trial
     offers = ((subject, m) for m in SOURCES[quantity] if (subject := trial.subject.sibling(law.family, m)))
     if offer := next(offers, None):
@@ -93,6 +105,8 @@ def term(scenario: Scenario[Any], law: catalog.Law, quantity: str, x: Array) -> 
 
 
 def involving(kind: type[Any], *roles: str) -> Callable[[Subject], list[Variant]]:
+    """A check's `variants`: the relations of one kind with the subject's family in one of these roles."""
+
     def variants(subject: Subject) -> list[Variant]:
         relations = [r for r in RELATIONS.values() if isinstance(r, kind)]
         involved = [r for r in relations if any(getattr(r, role).family is subject.family for role in roles)]

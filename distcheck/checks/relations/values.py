@@ -1,4 +1,9 @@
-"""Relations between the densities and the cdfs of two families: identities and limits."""
+"""Checks relations between the densities or the cdfs of two families.
+
+An `Identity` of the catalog says that one family is a special case or a transformation of another. A `Limit`
+says that one approaches another, and has a proven bound on their distance at each step. A broken relation is
+reported only if the exact values also show which side is `off`. sides.py evaluates the sides.
+"""
 
 from collections.abc import Iterator
 
@@ -26,21 +31,23 @@ DISTANCES = {
     "logpdf": ("total variation within the bulk", "np.sum(np.abs(np.exp({near}) - np.exp({far}))) / 2"),
     "cdf": ("largest cdf difference", "np.max(np.abs({near} - {far}))"),
 }
+"""For each quantity, the name of a distance between two laws, and NumPy source for it."""
 IDENTITIES = involving(Identity, "left", "right")
 LIMITS = involving(Limit, "approximant", "limit")
 UNIFORMS = 32
 
 
-def _bulk(exact: Exact) -> Array:
+def _bulk_points(exact: Exact) -> Array:
+    """Points that have more than 0.1% of the law's mass on each side, if there are any."""
     points = exact.grid(BULK)
     inside = points[exact.reference.tails(points)[:2].min(axis=0) > 1e-3]
     return inside if len(inside) else points
 
 
-def _agree(
+def _judge_identity(
     scenario: Scenario[Identity], quantity: str, x: Array, y: Array, sign: int, shift: Array
 ) -> Iterator[Evidence]:
-    """That the left side at x is `sign` times the right side at y, plus `shift`."""
+    """Judge whether the left side at x is `sign` times the right side at y, plus `shift`."""
     relation, precision = scenario.variant, scenario.trial.subject.precision
     left = term(scenario, law_of(relation.left, scenario.params), quantity, x)
     right = term(scenario, law_of(relation.right, scenario.params), quantity, y)
@@ -51,9 +58,9 @@ def _agree(
     if not sound.any():
         raise NoVerdict("inconclusive", "the relation does not hold in the reference there")
     yield from judged_terms([left, right], int(sound.sum()))
-    errors = np.nan_to_num(error(left.got, implied, precision, 1.0, rounding), nan=1)
+    errors = np.nan_to_num(error(left.got, implied, precision, floor=1.0, excuse=rounding), nan=1)
     errors[~(sound & (left.off | right.off))] = 0
-    if errors.max() > 2 * precision.error_tolerance:
+    if errors.max() > 2 * precision.error_tolerance:  # Each side may be off by the tolerance.
         i = int(np.argmax(errors))
         reach = rounding[i] + precision.error_tolerance * max(1, abs(np.nan_to_num(left.exact[i], neginf=0)))
         measure = f"{{left}}[{i}] - {sign} * {{right}}[{i}]"
@@ -73,23 +80,31 @@ def special_cases_agree(scenario: Scenario[Identity]) -> Iterator[Evidence]:
     source, image = (
         Exact.of(law_of(s, scenario.params), precision.dtype) for s in (relation.left, relation.right)
     )
-    x = _bulk(source)
+    x = _bulk_points(source)
     y = precision.snapped(evaluate(relation.point, x=x, **scenario.constants))
     usable = np.isfinite(y) if image.univariate else image.reference.spec().contains(y, precision.eps)
     x, y = x[usable], y[usable]
     if len(x) and subject.offered(*SOURCES["logpdf"]):
         jacobian = np.broadcast_to(evaluate(relation.log_jacobian, x=x, **scenario.constants), len(x))
-        yield from _agree(scenario, "logpdf", x, y, 1, jacobian)
+        yield from _judge_identity(scenario, "logpdf", x, y, sign=1, shift=jacobian)
     has_cdf = image.univariate and not (relation.decreasing and image.family.discrete)
     if len(x) and has_cdf and subject.offered(*SOURCES["cdf"]):
-        yield from _agree(
-            scenario,
-            "cdf",
-            x,
-            y,
-            -1 if relation.decreasing else 1,
-            np.full(len(x), float(relation.decreasing)),
-        )
+        if relation.decreasing:  # Then one cdf is 1 minus the other.
+            yield from _judge_identity(scenario, "cdf", x, y, sign=-1, shift=np.ones(len(x)))
+        else:
+            yield from _judge_identity(scenario, "cdf", x, y, sign=1, shift=np.zeros(len(x)))
+
+
+def _limit_plot(scenario: Scenario[Limit], label: str, steps: list[tuple[int, float, float]]) -> Plot:
+    """Plot the observed distance and the proven bound at each step n."""
+    relation = scenario.variant
+    ns, distances, bounds = zip(*steps, strict=True)
+    observed = plots.series("observed", "points", ns, distances)
+    proven = plots.series(relation.theorem, "bound", ns, bounds)
+    title = relation.statement
+    if scenario.params:
+        title += f" With {assignments(scenario.params)}."
+    return Plot(title, "n", label, [observed, proven], log_x=True, log_y=True)
 
 
 @check("relations.limit", needs=[DENSITIES + TAILS], when=whole_family, cases=1, variants=LIMITS)
@@ -106,16 +121,18 @@ def limits_stay_within_their_bounds(scenario: Scenario[Limit]) -> Iterator[Evide
     for n in relation.steps:
         params = scenario.params | {"n": n}
         laws = {"near": law_of(relation.approximant, params), "far": law_of(relation.limit, params)}
-        x = _bulk(Exact.of(laws["near"], subject.precision.dtype))
+        x = _bulk_points(Exact.of(laws["near"], subject.precision.dtype))
         if not len(x):
             continue
-        x = np.arange(x[0], x[-1] + 2) if quantity == "logpdf" else x
+        if quantity == "logpdf":  # Total variation is a sum over every count.
+            x = np.arange(x[0], x[-1] + 2)
         try:
             terms = {name: term(scenario, law, quantity, x) for name, law in laws.items()}
         except (Invalid, NoVerdict):
             continue
         distance = evaluate(measure.format(near="near", far="far"), **{k: t.got for k, t in terms.items()})
-        steps.append((n, distance, bound := relation.bound(**params)))
+        bound = relation.bound(**params)
+        steps.append((n, distance, bound))
         yield from judged_terms(terms.values())
         most = bound + 2 * subject.precision.error_tolerance  # Some bounds are tight, so rounding needs room.
         wrong = next((side for side in terms.values() if side.off.any()), None)
@@ -126,17 +143,7 @@ def limits_stay_within_their_bounds(scenario: Scenario[Limit]) -> Iterator[Evide
             details = Details(message, claim_of(terms, measure, 0, most), got=distance, expected=bound)
             yield wrong.fault(relation.statement, details)
     if steps:
-        ns, distances, bounds = zip(*steps, strict=True)
-        observed, proven = (
-            plots.series("observed", "points", ns, distances),
-            plots.series(relation.theorem, "bound", ns, bounds),
-        )
-        title = (
-            f"{relation.statement} With {assignments(scenario.params)}."
-            if scenario.params
-            else relation.statement
-        )
-        plot = Plot(title, "n", label, [observed, proven], log_x=True, log_y=True)
+        plot = _limit_plot(scenario, label, steps)
         yield Shown(lambda: plot)
 
 
@@ -144,4 +151,4 @@ def limits_stay_within_their_bounds(scenario: Scenario[Limit]) -> Iterator[Evide
 def quantiles_of_uniforms_follow_the_law(case: Case) -> Iterator[Evidence]:
     """The quantiles of evenly spread uniforms follow the family."""
     q = case.precision.snapped((np.arange(UNIFORMS) + 0.4) / UNIFORMS)
-    yield from judge_by_law(case, "ppf", case.exact, [Points(q, "ordinary", np.zeros(UNIFORMS))])
+    yield from judge_by_law(case, "ppf", case.exact, [Points(q, "ordinary", depth=np.zeros(UNIFORMS))])
