@@ -1,4 +1,8 @@
-"""Hypothesis strategies for parameters, points and conjugate experiments."""
+"""Hypothesis strategies for users' own tests: of parameters, of points and of conjugate experiments.
+
+The catalog is distcheck's set of families with exact values. Parameters are ordinary if an audit calls a
+wrong value there an error. Beyond that range they are extreme, and it only warns.
+"""
 
 import math
 from collections.abc import Mapping
@@ -23,6 +27,7 @@ __all__ = ["experiments", "parameters", "points"]
 
 MOST_OBSERVATIONS = 20
 WIDTHS = 4
+"""Besides an audit's own points, `points` draws others within about this many widths of a law's centre."""
 
 
 def parameters(
@@ -36,9 +41,10 @@ def parameters(
 
     They are ordinary ones, boundaries included. With `extreme`, at least one lies beyond its ordinary range.
     """
-    kind = None if isinstance(family, Mapping) else family_named(family)
-    domains = family if isinstance(family, Mapping) else family_named(family).parameters
-    return parameters_in(kind, domains, ranges or {}, dtype_of(given=dtype), extreme)
+    if isinstance(family, Mapping):
+        return parameters_in(None, family, ranges or {}, dtype_of(given=dtype), extreme)
+    kind = family_named(family)
+    return parameters_in(kind, kind.parameters, ranges or {}, dtype_of(given=dtype), extreme)
 
 
 def points(law: ExactLaw, *, tails: bool = False) -> st.SearchStrategy[Any]:
@@ -46,7 +52,11 @@ def points(law: ExactLaw, *, tails: bool = False) -> st.SearchStrategy[Any]:
     exact = exact_of(law)
     with quietly():
         body, far = exact.points(0)
-    placed = [*body.x, *(far.x if tails or not len(body.x) else ())] or [exact.bulk.centre]
+    placed = list(body.x)
+    if tails or not placed:
+        placed.extend(far.x)
+    if not placed:
+        placed = [exact.bulk.centre]
     if not exact.univariate:
         return st.sampled_from(placed).map(lambda x: x.astype(int if exact.family.discrete else float))
     between = (
@@ -73,10 +83,9 @@ def experiments(name: str, *, dtype: Any = "float64") -> st.SearchStrategy[Exper
         except NoVerdict:
             reject()
         with quietly():
-            made = Experiment.of(
-                simulated, precision.snapped(simulation.draws_of(simulated.posterior, rng, 1))[0]
-            )
-        if not math.isfinite(made.log_evidence):  # a simulated value fell on an edge
+            theta = precision.snapped(simulation.draws_of(simulated.posterior, rng, count=1))[0]
+            made = Experiment.of(simulated, theta)
+        if not math.isfinite(made.log_evidence):  # A simulated value fell on an edge of its support.
             reject()
         return made
 

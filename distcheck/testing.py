@@ -31,7 +31,7 @@ __all__ = [
     "assert_totals_one",
     "for_each_implementation",
 ]
-__tracebackhide__ = True
+__tracebackhide__ = True  # pytest then shows a failure at the user's own line.
 
 Test = TypeVar("Test", bound=Callable[..., Any])
 Sampler = Callable[[int, np.random.Generator], Any]
@@ -44,19 +44,20 @@ CHECK_OF_ROLE = {
     "statistic": "accuracy.statistics",
     "moment": "accuracy.statistics",
 }
+"""For each kind of method, the check of an audit that `assert_accurate` runs on it."""
 
 
-def _function(given: Any, what: str) -> Any:
+def _require_function(given: Any, what: str) -> Any:
     if not callable(given):
         raise UsageError(f"{what} must be a function, and not {given!r:.60}")
     return given
 
 
-def _constant(value: Any) -> Any:
+def _as_function(value: Any) -> Any:
     return value if callable(value) else lambda: value
 
 
-def _count(draws: int) -> int:
+def _require_draws(draws: int) -> int:
     if not isinstance(draws, int) or draws < FEWEST:
         raise UsageError(f"draws must be a whole number of at least {FEWEST}, and not {draws!r}")
     return draws
@@ -70,29 +71,24 @@ def assert_accurate(
     For a statistic it takes no argument, or is the value itself. It fails on what an audit calls an error
     and, with `strict`, on a warning too, such as lost digits or a fault far in a tail.
     """
-    law, judged = (
-        exact_of(exact),
-        {label: row for label, row in BY_LABEL.items() if row.role in CHECK_OF_ROLE},
-    )
+    law = exact_of(exact)
+    judged = {label: row for label, row in BY_LABEL.items() if row.role in CHECK_OF_ROLE}
     if method not in judged:
         raise unknown("method", str(method), judged)
     row = judged[method]
     if not law.univariate and row.event_axes is None:
         raise UsageError(f"{exact.family} is a law of vectors, for which the catalog has no {method}")
-    function = _constant(function) if row.role == "statistic" else _function(function, method)
-    hold_to(CHECK_OF_ROLE[row.role], law, {row.name: function}, dtype, strict)
+    function = _as_function(function) if row.role == "statistic" else _require_function(function, method)
+    hold_to(CHECK_OF_ROLE[row.role], law, {row.name: function}, dtype=dtype, strict=strict)
 
 
 def assert_totals_one(
     density: Callable[[Any], Any], exact: ExactLaw, *, log: bool = False, dtype: Any = None
 ) -> None:
     """That a density, or with `log` its log, sums or integrates to 1. The law says where the mass lies."""
-    hold_to(
-        "normalization",
-        exact_of(exact),
-        {"logpdf" if log else "pdf": _function(density, "the density")},
-        dtype,
-    )
+    law = exact_of(exact)
+    functions = {"logpdf" if log else "pdf": _require_function(density, "the density")}
+    hold_to("normalization", law, functions, dtype=dtype)
 
 
 def assert_draws_follow(
@@ -105,8 +101,11 @@ def assert_draws_follow(
     strict: bool = False,
 ) -> None:
     """That every interval gets its share of the draws; for vectors, of each marginal and joint statistic."""
-    functions = {"sample": _function(sampler, "the sampler")}
-    hold_to("sampling.fit", exact_of(exact), functions, dtype, strict, _count(draws), seed)
+    functions = {"sample": _require_function(sampler, "the sampler")}
+    law = exact_of(exact)
+    hold_to(
+        "sampling.fit", law, functions, dtype=dtype, strict=strict, draws=_require_draws(draws), seed=seed
+    )
 
 
 def assert_moments_match(
@@ -120,17 +119,17 @@ def assert_moments_match(
     dtype: Any = None,
 ) -> None:
     """That the draws have the law's mean and variance, and those given. The law bounds their error."""
-    stated = {name: _constant(v) for name, v in (("mean", mean), ("variance", variance)) if v is not None}
-    functions = {"sample": _function(sampler, "the sampler"), **stated}
-    hold_to("moments.draws", exact_of(exact), functions, dtype, False, _count(draws), seed)
+    stated = {name: _as_function(v) for name, v in (("mean", mean), ("variance", variance)) if v is not None}
+    functions = {"sample": _require_function(sampler, "the sampler"), **stated}
+    hold_to("moments.draws", exact_of(exact), functions, dtype=dtype, draws=_require_draws(draws), seed=seed)
 
 
 def assert_same_law(
     sampler: Sampler, other: Sampler, *, draws: int = DRAWS, seed: int = 0, dtype: Any = None
 ) -> None:
     """That two samplers, of numbers or of arrays, have one law. It needs no reference."""
-    samplers = _function(sampler, "a sampler"), _function(other, "a sampler")
-    agreement.same_law(samplers, _count(draws), seed, dtype)
+    samplers = _require_function(sampler, "a sampler"), _require_function(other, "a sampler")
+    agreement.same_law(samplers, _require_draws(draws), seed, dtype)
 
 
 def assert_same_values(
@@ -148,13 +147,13 @@ def assert_same_values(
     """
     if method is not None and method not in BY_LABEL:
         raise unknown("method", str(method), BY_LABEL)
-    functions = _function(function, "the first"), _function(other, "the second")
+    functions = _require_function(function, "the first"), _require_function(other, "the second")
     agreement.same_values(functions, at, BY_LABEL[method] if method else None, dtype)
 
 
 def assert_close(got: Any, expected: Any, *, log: bool = False, dtype: Any = None) -> None:
     """That two sides of an identity agree. With `log`, errors are measured against max(1, |expected|)."""
-    agreement.close(got, expected, float(log), dtype)
+    agreement.close(got, expected, floor=1.0 if log else 0.0, dtype=dtype)
 
 
 def assert_at_most(distance: Any, bound: float, *, dtype: Any = None) -> None:

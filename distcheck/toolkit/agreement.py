@@ -1,4 +1,8 @@
-"""Two pieces of code against each other, where there is no reference to say which is right."""
+"""Compares two pieces of code with each other, where no exact reference says which is right.
+
+These functions implement `assert_close`, `assert_at_most`, `assert_same_values` and `assert_same_law` of
+distcheck.testing. Each raises AssertionError if the two sides differ by more than rounding can explain.
+"""
 
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -24,13 +28,17 @@ __tracebackhide__ = True
 
 Function = Callable[..., Any]
 SIDES = 2
-"""Each side may be off by as much as is not yet wrong."""
+"""Each of the two sides may be off by the tolerance, so their gap may be this many times as large."""
 
 
-def _first_gap(
+def _worst_gap(
     got: Array, expected: Array, precision: Precision, floor: float, excuse: Any
 ) -> tuple[int, ...] | None:
-    """Where two arrays of one shape differ most, if they differ."""
+    """The index at which two arrays differ most, or None if they agree throughout.
+
+    An error is relative to the expected value, or to `floor` if that is larger. `excuse` is an absolute error
+    that is forgiven first.
+    """
     alike = np.isnan(got) & np.isnan(expected)
     if alike.all():
         give_up("there are no numbers to compare")
@@ -50,7 +58,7 @@ def close(got: Any, expected: Any, floor: float, dtype: Any) -> None:
     precision = Precision.of(dtype_of(got, expected, given=dtype))
     got, expected = _numbers(got, expected)
     with quietly():
-        index = _first_gap(got, expected, precision, floor, 0.0)
+        index = _worst_gap(got, expected, precision, floor, excuse=0.0)
     if index is not None:
         seen, right = apart(got[index], expected[index])
         raise AssertionError(f"The value{entry(index)} is {seen}, but it should be {right}.")
@@ -62,6 +70,7 @@ def at_most(distance: Any, bound: float, dtype: Any) -> None:
 
 
 def _points(at: Any, method: Method | None) -> Array:
+    """The points that were given or, if `at` is an exact law, arguments for the method within its body."""
     if not isinstance(at, ExactLaw):
         return np.asarray(at)
     law = exact_of(at)
@@ -71,22 +80,23 @@ def _points(at: Any, method: Method | None) -> Array:
 
 
 def same_values(functions: Sequence[Function], at: Any, method: Method | None, dtype: Any) -> None:
+    """Compare two functions at the same points. Each gets its own copy of them, which it may modify."""
     with quietly():
         x = _points(at, method)
         answers = [function(x.copy()[()]) for function in functions]
         precision, (got, expected) = Precision.of(dtype_of(*answers, given=dtype)), _numbers(*answers)
-        floor = float(bool(method and (method.log or method.unitless)))
-        # As in an audit, being off by next to nothing is a matter of the tail.
+        floor = 1.0 if method and (method.log or method.unitless) else 0.0
+        # A tiny absolute error is forgiven, as an audit would only warn of it, far out in a tail.
         largest = np.abs(expected[np.isfinite(expected)]).max(initial=0)
         excuse = precision.sqrt_eps * (1 if method and method.role == "tail" else min(largest, 1))
-        index = _first_gap(got, expected, precision, floor, excuse)
+        index = _worst_gap(got, expected, precision, floor, excuse)
         if index is not None and x.dtype.kind == "f" and x.shape == got.shape:
-            step = (
-                INPUT_ULPS * precision.ulp(x) * (x != np.round(x))
-            )  # a whole number may be a count or an edge
+            # Before failing, allow for what moving each point by a few ulps does. A whole number stays where
+            # it is, since it may be a count or an edge of the support.
+            step = INPUT_ULPS * precision.ulp(x) * (x != np.round(x))
             moved = [np.asarray(functions[1]((x + way * step)[()]), dtype=float) for way in (-1, 1)]
             rounding = np.nan_to_num(swing(expected, [moved], precision), posinf=0)
-            index = _first_gap(got, expected, precision, floor, excuse + SIDES * rounding)
+            index = _worst_gap(got, expected, precision, floor, excuse + SIDES * rounding)
     if index is not None:
         seen, right = apart(got[index], expected[index])
         point = exactly(x[index] if x.shape[: got.ndim] == got.shape else x)
@@ -94,6 +104,8 @@ def same_values(functions: Sequence[Function], at: Any, method: Method | None, d
 
 
 def same_law(samplers: Sequence[Function], draws: int, seed: int, dtype: Any) -> None:
+    """Compare two samplers. They are wrapped as one, which draws a value from each, for two_samples.py."""
+
     def both(n: int, rng: np.random.Generator) -> list[Array]:
         values = [np.asarray(sampler(n, own)) for sampler, own in zip(samplers, rng.spawn(2), strict=True)]
         for ordinal, x in zip(two_samples.ORDINALS, values, strict=True):
@@ -114,7 +126,7 @@ def same_law(samplers: Sequence[Function], draws: int, seed: int, dtype: Any) ->
         subject = Subject(
             target, Implementation(NAME, None, {"sample": ""}, dtype=dtype_of(*probes, given=dtype))
         )
-        case = Instance(trial_of(subject, draws, "same law", seed), subject, {}, {})
+        case = Instance(trial_of(subject, draws, "same law", seed), subject, inputs={}, params={})
         evidence: list[Evidence] = []
         try:
             evidence += two_samples.compare(two_samples.Pairs(case), draws)

@@ -1,4 +1,8 @@
-"""The exact reference as an object with the usual methods."""
+"""`distcheck.exact`, which gives users a family of the catalog as an object with the usual methods.
+
+`ExactLaw` is the public face of `Exact`, the reference that audits compare with. It checks its arguments, and
+takes and returns plain numbers and arrays.
+"""
 
 import math
 from collections.abc import Callable
@@ -69,11 +73,12 @@ class ExactLaw:
     def _quantile(self, level: float, upper: bool) -> float:
         if not 0 <= level <= 1:
             return math.nan
-        if level > 0.5 and not self._exact.family.discrete:  # the smaller tail has more digits
+        if level > 0.5 and not self._exact.family.discrete:  # The smaller tail has more digits.
             level, upper = 1 - level, not upper
-        return self._exact.quantile(level, upper) + 0.0
+        return self._exact.quantile(level, upper) + 0.0  # Adding 0 turns -0.0 into 0.0.
 
     def _pointwise(self, method: Method, x: Any) -> Any:
+        """A density, a tail or a quantile at each point of x. Indexing by () unwraps a 0-d array."""
         reference = self._exact.reference
         if method.role != "density":
             self._require_scalars(method.name)
@@ -94,6 +99,7 @@ class ExactLaw:
 
 
 def exact_of(law: object) -> Exact:
+    """The reference inside a user's `ExactLaw`. Anything else is a usage error."""
     if not isinstance(law, ExactLaw):
         raise UsageError(
             f'{law!r:.60} is no exact law: make one as in distcheck.exact("Gamma", shape=2, rate=1)'
@@ -107,15 +113,20 @@ def family_named(name: str) -> type[Family]:
     return FAMILIES[name]
 
 
-def _plain(family: type[Family], name: str, value: Any) -> Any:
+def _checked_parameter(family: type[Family], name: str, value: Any) -> Any:
+    """A parameter as a Python number or as lists. One of the wrong form is a usage error."""
     domain = family.parameters[name]
-    axes = 2 if isinstance(domain, Covariance) else int(isinstance(domain, Vector | Simplex))
+    if isinstance(domain, Covariance):
+        axes, form = 2, "a square matrix"
+    elif isinstance(domain, Vector | Simplex):
+        axes, form = 1, "a vector of numbers"
+    else:
+        axes, form = 0, "a number"
     try:
         array = np.asarray(value, dtype=float)
     except (TypeError, ValueError):
         array = np.array(math.nan)
     if array.ndim != axes or np.isnan(array).any() or len({*array.shape}) > 1:
-        form = ("a number", "a vector of numbers", "a square matrix")[axes]
         raise UsageError(f"the parameter {name} of {family.__name__} must be {form}, and not {value!r:.60}")
     return int(value) if isinstance(value, int | np.integer) else array.tolist()
 
@@ -126,8 +137,9 @@ def exact(family: str, /, **params: Any) -> ExactLaw:
     if params.keys() != kind.parameters.keys():
         given = ", ".join(params) or "none"
         raise UsageError(f"{family} has the parameters {', '.join(kind.parameters)}, but was given {given}")
-    plain = {name: _plain(kind, name, params[name]) for name in kind.parameters}
+    plain = {name: _checked_parameter(kind, name, params[name]) for name in kind.parameters}
     lengths = {len(value) for value in plain.values() if isinstance(value, list)}
-    if len(lengths) > 1 or not (law := Exact.of(catalog.Law(kind, plain), "float64")).valid:
+    law = Exact.of(catalog.Law(kind, plain), "float64") if len(lengths) <= 1 else None
+    if law is None or not law.valid:
         raise UsageError(f"{assignments(plain)} are not valid parameters of {family}")
     return ExactLaw(law)

@@ -1,4 +1,4 @@
-"""A conjugate pair's prior with simulated data, in public terms."""
+"""The examples that `distcheck.strategies.experiments` gives to a user's test of a conjugate update."""
 
 from dataclasses import dataclass, field
 from typing import Any
@@ -14,7 +14,10 @@ from distcheck.toolkit.exact import ExactLaw
 
 @dataclass(frozen=True)
 class Experiment:
+    """A conjugate prior, data that were simulated from it, and the exact posterior."""
+
     pair: str
+    """The name of the conjugate pair in the catalog."""
     prior: ExactLaw
     data: Array
     """Observations on axis 0."""
@@ -24,7 +27,7 @@ class Experiment:
     """A value of the unknown that is likely under the posterior."""
     posterior: ExactLaw = field(repr=False)
     log_likelihood: float = field(repr=False)
-    """Of the data, at `theta`."""
+    """The log likelihood of the data at `theta`."""
     log_evidence: float = field(repr=False)
 
     @classmethod
@@ -33,7 +36,13 @@ class Experiment:
         prior, likelihood, posterior = (ExactLaw(Exact.of(law, "float64")) for law in laws)
         log_likelihood = float(np.sum(likelihood.logpdf(simulated.data)))
         log_evidence = float(prior.logpdf(theta) + log_likelihood - posterior.logpdf(theta))
-        known = as_arrays(simulated.known)
         return cls(
-            simulated.pair.name, prior, simulated.data, known, theta, posterior, log_likelihood, log_evidence
+            pair=simulated.pair.name,
+            prior=prior,
+            data=simulated.data,
+            known=as_arrays(simulated.known),
+            theta=theta,
+            posterior=posterior,
+            log_likelihood=log_likelihood,
+            log_evidence=log_evidence,
         )

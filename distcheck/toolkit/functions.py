@@ -1,4 +1,9 @@
-"""Plain functions as a target in this process, and a check's evidence on them as an assertion."""
+"""Runs one check of an audit on a user's plain functions, for the assertions of distcheck.testing.
+
+An audit calls its target, the code under test, in another process. `Functions` is a target that calls in this
+one instead. `hold_to` runs a check on it at one set of parameters, and `conclude` turns the check's evidence
+into a pass, an AssertionError or a skip.
+"""
 
 import contextlib
 import math
@@ -25,7 +30,7 @@ from distcheck.targets.python.runner import failure, numeric
 from distcheck.targets.target import Target
 from distcheck.verdicts.case import Case
 
-__tracebackhide__ = True  # pytest then shows a failure at the user's own line
+__tracebackhide__ = True  # pytest then shows a failure at the user's own line.
 
 NAME = "function"
 
@@ -35,11 +40,11 @@ class Inconclusive(unittest.SkipTest):
 
 
 class _InFloat32(Exception):
-    pass
+    """A function that was assumed to work in float64 answered in float32, so the check must start again."""
 
 
 def give_up(reason: str) -> NoReturn:
-    """Neither a pass nor a failure. Hypothesis draws another example, and complains if too many end so."""
+    """End with neither a pass nor a failure. Hypothesis then draws another example, and other tests skip."""
     if hypothesis.currently_in_test_context():
         hypothesis.event(f"distcheck: not judged, as {reason}")
         hypothesis.reject()
@@ -48,14 +53,14 @@ def give_up(reason: str) -> NoReturn:
 
 @contextlib.contextmanager
 def quietly() -> Iterator[None]:
-    """NaN and overflow are what checks look for."""
+    """Silence NumPy's warnings, since NaN and overflow are what the checks look for."""
     with np.errstate(all="ignore"), warnings.catch_warnings():
         warnings.simplefilter("ignore", RuntimeWarning)
         yield
 
 
 def dtype_of(*answers: Any, given: Any = None) -> str:
-    """The one that is given, or else float32 if any answer is in it."""
+    """The name of the dtype that is `given`. Without one, it is float32 if any answer is, or else float64."""
     if given is None:
         return "float32" if any(np.asarray(answer).dtype == np.float32 for answer in answers) else "float64"
     name = str(getattr(given, "__name__", given)).removeprefix("torch.")
@@ -65,7 +70,10 @@ def dtype_of(*answers: Any, given: Any = None) -> str:
 
 
 class Functions(Target):
-    """It reports that calls take no time, so that no clock has a say in what an assertion looks at."""
+    """A target made of one function for each method.
+
+    It reports that calls take no time, so that no clock has a say in what an assertion looks at.
+    """
 
     def __init__(self, functions: Mapping[str, Callable[..., Any]], guessed: bool = False) -> None:
         """`guessed` says that float64 is only assumed."""
@@ -76,7 +84,7 @@ class Functions(Target):
         try:
             answer = numeric(self._answer(self._functions[call.method], call))
         except (AssertionError, Inconclusive, hypothesis.errors.HypothesisException):
-            raise  # a verdict of the test itself
+            raise  # This is a verdict of the user's own test, and no fault of the function.
         except Exception as error:
             self.error = error
             raise failure(error, call) from None
@@ -101,21 +109,27 @@ class Functions(Target):
         return call.method
 
     def reproducer(self, claim: Claim, comment: str) -> tuple[str, str]:
-        return "python", ""  # the test is the reproducer
+        return "python", ""  # The user's test is the reproducer.
 
     def close(self) -> None:
         pass
 
 
 def trial_of(subject: Subject, draws: int, *identity: Any) -> Trial:
-    """It allows one statistical verdict. Its seed follows from `identity`, so an example replays alike."""
+    """The state for one run of a check, which allows it one statistical verdict.
+
+    The seed follows from `identity`, so an example that Hypothesis replays gets the same draws.
+    """
     usual, seed = PROFILES["default"], derived_seed(*identity)
     profile = replace(usual, screen=draws, confirm=max(usual.confirm, 16 * draws))
     return Trial(subject, Budget(verdicts=1), profile, seed)
 
 
 def conclude(evidence: Iterable[Evidence], strict: bool = False, cause: Exception | None = None) -> None:
-    """Raises AssertionError for an error or, if `strict`, for any fault. Only a verdict counts as a pass."""
+    """Raise AssertionError for an error or, if `strict`, for a warning too. If nothing was judged, give up.
+
+    `cause` is the exception that the user's function raised, if any, which is chained to the failure.
+    """
     evidence = list(evidence)
     faults = [each for each in evidence if isinstance(each, Fault)]
     if failing := [fault for fault in faults if strict or fault.signature.is_error]:
@@ -123,9 +137,8 @@ def conclude(evidence: Iterable[Evidence], strict: bool = False, cause: Exceptio
         with quietly():
             details = fault.details()
         slip = f" Likely slip: {details.mix_up.rstrip('.')}." if details.mix_up else ""
-        raise AssertionError(details.message + slip) from (
-            cause if fault.signature.kind == "exception" else None
-        )
+        chained = cause if fault.signature.kind == "exception" else None
+        raise AssertionError(details.message + slip) from chained
     doubts = [each for each in evidence if isinstance(each, Unjudged)]
     judged = any(isinstance(each, Judged) and each.values for each in evidence)
     if not judged or any(each.voids for each in doubts):
@@ -144,23 +157,21 @@ def hold_to(
     """Run one check on some functions at one law. Without a `dtype`, their answers tell which it is."""
     target = Functions(functions, guessed=dtype is None and law.precision.dtype == "float64")
     family, dtype = law.family.__name__, dtype_of(given=dtype or law.precision.dtype)
-    subject = Subject(
-        target,
-        Implementation(
-            NAME, family, dict.fromkeys(functions, ""), dtype=dtype, conversion=law.conversion, declared=True
-        ),
+    implementation = Implementation(
+        NAME, family, dict.fromkeys(functions, ""), dtype=dtype, conversion=law.conversion, declared=True
     )
+    subject = Subject(target, implementation)
     try:
         case = Case(trial_of(subject, draws, check, family, law.inputs, seed), subject, law.inputs)
     except Invalid:
         give_up(f"the parameters are not valid in {dtype}")
-    case.region = "ordinary"  # the test chose these parameters
+    case.region = "ordinary"  # The test chose these parameters, so a fault is an error even at extreme ones.
     try:
         with quietly():
             evidence = CHECKS[check].evidence(case)
     except _InFloat32:
         evidence = None
     if evidence is None:
-        hold_to(check, law, functions, "float32", strict, draws, seed)
+        hold_to(check, law, functions, dtype="float32", strict=strict, draws=draws, seed=seed)
     else:
         conclude(evidence, strict, target.error)

@@ -1,4 +1,9 @@
-"""A target's implementation as objects in the catalog's terms, whatever its language or process."""
+"""The objects that a test marked with `for_each_implementation` receives.
+
+The code under test may be any library, in another process or another language. An `Implementation` wraps one
+of its classes. Calling that with parameters, named as in distcheck's catalog, gives a `Distribution` with the
+usual methods, each of which forwards to the library.
+"""
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
@@ -29,7 +34,7 @@ FORMS = {
     "cdf": {method: METHODS[method].tail("got", upper=False) for method in TAILS},
     "sf": {method: METHODS[method].tail("got", upper=True) for method in TAILS},
 }
-"""How a method follows from the others of its kin, where an implementation lacks it."""
+"""For a method that an implementation lacks, NumPy source that works it out from a related one's answer."""
 
 
 class TargetError(Exception):
@@ -37,7 +42,7 @@ class TargetError(Exception):
 
 
 def source_of(label: str, offered: Iterable[str]) -> tuple[str, str] | None:
-    """The offered method that serves for one, and NumPy source for the one from the other's value `got`."""
+    """Which of the offered methods can serve for `label`, and NumPy source that converts its answer `got`."""
     name = BY_LABEL[label].name
     forms = {name: "got"} | {other: form for other, form in FORMS.get(name, {}).items() if other != name}
     return next(((other, form) for other, form in forms.items() if other in offered), None)
@@ -52,11 +57,11 @@ class Usage:
     samples: int = 0
     params: Params = field(default_factory=dict)
     methods: list[str] = field(default_factory=list)
-    """Those that it called, with the latest last."""
+    """The methods that it called, with the latest last."""
 
 
 class Implementation:
-    """Call it with the catalog's parameters to get a distribution."""
+    """One class of the library under test. Call it with the catalog's parameters to get a distribution."""
 
     def __init__(self, name: str, family: str, connect: Callable[[], Subject], profile: Profile) -> None:
         self.name, self.family = name, family
@@ -94,7 +99,7 @@ class Implementation:
 
 
 class Distribution:
-    """It has the implementation's methods. An example that a documented limit covers is rejected."""
+    """An implementation at one set of parameters. A call beyond a documented limit rejects the example."""
 
     def __init__(self, case: Case, usage: Usage) -> None:
         self._case, self._usage = case, usage
@@ -108,6 +113,7 @@ class Distribution:
         return ExactLaw(self._case.exact)
 
     def __getattr__(self, label: str) -> Callable[..., Any]:
+        """Any density, tail, quantile or statistic, as a function that takes and returns NumPy values."""
         case = self._case
         source = source_of(label, case.subject.methods) if label in BY_LABEL else None
         if not source or METHODS[source[0]].role in ("kl", "grad"):
@@ -120,10 +126,10 @@ class Distribution:
             return case.values(method, points.reshape(-1, *case.event)).got.reshape(shape)
 
         def call(*args: Any) -> Any:
-            got = self._ask(
-                method,
-                lambda: values(*args) if method in POINTWISE else case.statistic(method, False, *args).got,
-            )
+            if method in POINTWISE:
+                got = self._ask(method, lambda: values(*args))
+            else:  # A statistic is not free to raise here. Its only argument is the order of a raw moment.
+                got = self._ask(method, lambda: case.statistic(method, False, *args).got)
             with quietly():
                 return np.asarray(evaluate(form, got=got), dtype=case.precision.dtype)[()]
 
@@ -132,7 +138,7 @@ class Distribution:
     def sample(self, n: int, rng: np.random.Generator) -> Any:
         def draw() -> Any:
             sampler = Sampler(self._case)
-            sampler.affordable(FEWEST)  # which shows its pace, and so how long a large call may take
+            sampler.affordable(FEWEST)  # This times the sampler, which sets the limit for a large call.
             sizes = [min(CHUNK, n - start) for start in range(0, n, CHUNK)]
             calls = (
                 self._case.call("sample", size=size, seeds=(int(rng.integers(2**31)),)) for size in sizes
@@ -150,7 +156,11 @@ class Distribution:
         return {name: value[()] for name, value in answer.items()} if isinstance(answer, dict) else answer
 
     def _ask(self, method: str, ask: Callable[[], Any]) -> Any:
-        """What a call leaves in the log becomes a failure or a rejection."""
+        """Make a call and return its answer.
+
+        A call that fails does not raise by itself, but leaves evidence in the case's log. A fault there fails
+        the test, and any other reason for having no answer rejects the example.
+        """
         case, answer = self._case, None
         label, called = case.subject.label(method), self._usage.methods
         called[:] = [*(other for other in called if other != label), label]

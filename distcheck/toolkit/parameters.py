@@ -1,4 +1,8 @@
-"""The search's own spaces and sweeps, as a Hypothesis strategy for parameters."""
+"""A Hypothesis strategy for a family's parameters, which draws them as an audit's search does.
+
+It has two sources. The sweep is a fixed list of boundaries and round numbers. The other is a random position
+in the unit cube, mapped onto the ranges of the parameters.
+"""
 
 from collections.abc import Mapping
 
@@ -16,6 +20,7 @@ from distcheck.search.space import Point, Space
 from distcheck.search.sweep import extreme_sweep, ordinary_sweep
 
 BITS = 14
+"""The coin flips that place each coordinate of a random position."""
 
 
 def parameters_in(
@@ -25,7 +30,10 @@ def parameters_in(
     dtype: str,
     extreme: bool,
 ) -> st.SearchStrategy[Params]:
-    """A quarter come from the sweep, whose round numbers are what a failure shrinks to."""
+    """Valid parameters within `domains`, as narrowed by `ranges`. `family` is None outside the catalog.
+
+    A quarter of them come from the sweep, whose round numbers are what a failure shrinks to.
+    """
     for name, domain in {**domains, **ranges}.items():
         if not isinstance(domain, Domain):
             raise UsageError(
@@ -46,5 +54,6 @@ def parameters_in(
 
     swept = st.sampled_from((extreme_sweep if extreme else ordinary_sweep)(space) or [space.start()])
     drawn = positions(sides(space), BITS).map(lambda position: point_at(space, position, extreme))
+    # Both flips are false a quarter of the time, and that is also what Hypothesis shrinks toward.
     points = st.tuples(st.booleans(), st.booleans()).flatmap(lambda flips: drawn if any(flips) else swept)
     return points.map(params_at).filter(is_wanted)

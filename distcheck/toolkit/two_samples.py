@@ -1,8 +1,9 @@
-"""Whether two samplers have one law, with no reference.
+"""Tests whether two samplers have the same law, with no reference. It serves `assert_same_law`.
 
-A screen finds an interval that holds more of one sampler's values than of the other's. Fresh draws are then
-paired. If the laws are equal, then of the pairs with just one value in the interval, that value is as likely
-the one sampler's as the other's. The second sampler's interval is widened by what rounding could do.
+A first sample finds an interval that holds more of one sampler's values than of the other's. Fresh draws are
+then paired. If the laws are equal, then of the pairs with just one value in the interval, that value is as
+likely the one sampler's as the other's. The second sampler's interval is widened by what rounding could do.
+Vectors are compared through views, each of which reduces a draw to one number.
 """
 
 import functools
@@ -24,8 +25,9 @@ from distcheck.table.statistic import Statistic
 
 TAILS = 2.0 ** -np.arange(4, 14)
 LEVELS = np.sort(np.concatenate([TAILS, np.arange(1, 8) / 8, 1 - TAILS]))
+"""Intervals end at the quantiles of these levels: the eighths, and ever further into both tails."""
 MOST_COMPONENTS = 6
-"""Of a longer vector, only so many are taken in pairs."""
+"""Only this many components of a vector are combined in pairs."""
 ORDINALS = ("first", "second")
 
 
@@ -47,7 +49,7 @@ class Pairs:
 
 @dataclass(frozen=True)
 class _View:
-    """One number for each value. Rounding may move it by `relative` times its size, plus `absolute`."""
+    """NumPy source for one number per draw. Rounding may move it by `relative` of itself, plus `absolute`."""
 
     name: str
     source: str
@@ -60,7 +62,7 @@ class _View:
 
 
 def _views(x: Array, precision: Precision) -> Iterator[_View]:
-    """Every component and, for vectors, what right marginals with another joint law would upset."""
+    """Each component and, for vectors, combinations that show a wrong dependence between right marginals."""
     rounding, indices = DRAW_ULPS * precision.eps, list(np.ndindex(x.shape[2:]))
     sources = [f"x[{', '.join([':', ':', *map(str, index)])}]" for index in indices]
     for index, source in zip(indices, sources, strict=True):
@@ -74,14 +76,16 @@ def _views(x: Array, precision: Precision) -> Iterator[_View]:
     )
     usable = [i for i in range(len(indices)) if 0 < widths[i] < math.inf]
     scores = {i: f"(({sources[i]} - {centres[i].item()!r}) / {widths[i].item()!r})" for i in usable}
-    blur = precision.sqrt_eps + 4 * rounding * float(np.sum(np.abs(centres[usable]) / widths[usable]))
+    slack = precision.sqrt_eps + 4 * rounding * float(np.sum(np.abs(centres[usable]) / widths[usable]))
     for i, j in itertools.combinations(usable[:MOST_COMPONENTS], 2):
         names = f"of x{entry(indices[i])} and x{entry(indices[j])}, once standardized,"
-        yield _View(f"products {names}", f"{scores[i]} * {scores[j]}", blur, blur)
-        yield _View(f"differences in size {names}", f"np.abs({scores[i]}) - np.abs({scores[j]})", blur, blur)
+        yield _View(f"products {names}", f"{scores[i]} * {scores[j]}", slack, slack)
+        yield _View(
+            f"differences in size {names}", f"np.abs({scores[i]}) - np.abs({scores[j]})", slack, slack
+        )
     if usable:
-        yield _View("standardized sums", " + ".join(scores.values()), blur, blur)
-        yield _View("standardized lengths", " + ".join(f"np.abs({z})" for z in scores.values()), blur, blur)
+        yield _View("standardized sums", " + ".join(scores.values()), slack, slack)
+        yield _View("standardized lengths", " + ".join(f"np.abs({z})" for z in scores.values()), slack, slack)
 
 
 @dataclass(frozen=True)
@@ -93,7 +97,9 @@ class _Excess:
     low: float
     high: float
     strength: float
+    """How far the two counts are from equal, by Chernoff's bound."""
     shares: tuple[float, float]
+    """The share of this sampler's values that lie inside, and that of the other's."""
 
     @property
     def statistic(self) -> Statistic:
@@ -120,7 +126,7 @@ def _excesses(view: _View, x: Array) -> Iterator[_Excess]:
         cuts = np.unique([-np.inf, *own[(LEVELS * len(own)).astype(int)], np.inf])
         low, high = (cuts[ends] for ends in np.triu_indices(len(cuts)))
         mine, theirs = _count(own, low, high), _count(other, *view.widened(low, high))
-        both = mine * theirs / len(own)  # about so many pairs have both values inside
+        both = mine * theirs / len(own)  # About so many pairs have both values inside.
         strengths = np.nan_to_num(chernoff(mine - both, mine + theirs - 2 * both, 0, 0.5))
         best = int(np.argmax(strengths))
         shares = mine[best] / len(own), theirs[best] / len(own)
@@ -137,12 +143,17 @@ def _details(excess: _Excess, confirmed: Confirmed) -> Details:
 
 
 def compare(pairs: Pairs, count: int) -> Iterator[Evidence]:
+    """Find the most suspect interval of any view on `count` pairs of draws, and test it on fresh ones."""
     x = np.concatenate([*pairs.chunks(count, Statistic())])
     excesses = (excess for view in _views(x, pairs.case.precision) for excess in _excesses(view, x))
     worst = max(excesses, key=lambda excess: excess.strength)
     yield Judged("sample")
     suspicion = Suspicion(
-        Signature("sample", "biased", "ordinary"), worst.statistic, lambda _: ShareTest(0, 0.5), count
+        signature=Signature("sample", "biased", "ordinary"),
+        statistic=worst.statistic,
+        test=lambda _: ShareTest(0, 0.5),
+        first=count,
     )
-    if worst.strength > SUSPICIOUS and (confirmed := put_to_test(pairs, suspicion)):
+    confirmed = put_to_test(pairs, suspicion) if worst.strength > SUSPICIOUS else None
+    if confirmed:
         yield confirmed.fault(functools.partial(_details, worst, confirmed))
