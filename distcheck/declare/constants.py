@@ -1,4 +1,8 @@
-"""What a target's code holds: its functions, and the numbers at which its peaks and branches may lie."""
+"""Collects the numbers and the functions in a target's Python code, by following references from an object.
+
+The numbers are where the code may switch formula or have a peak, so the checks try parameters and points near
+them. The functions are traced, so that a report can list the lines that no call reached.
+"""
 
 from __future__ import annotations
 
@@ -19,10 +23,13 @@ from distcheck.declare.inspection import class_of, code_words, function_of
 from distcheck.libraries import BACKENDS, is_library_code
 
 MOST_NUMBERS = 256
+"""The most numbers that are returned, and the most entries that are read of any one collection."""
 MOST_OBJECTS = 8192
+"""The walk stops after this many objects, since references could lead through all of a process's memory."""
 
 
 def _is_users(module: str) -> bool:
+    """Whether a module is a user's, and not part of a known library or of distcheck."""
     return not (is_library_code(module) or module.startswith((*BACKENDS, "numpy", "distcheck")))
 
 
@@ -32,7 +39,10 @@ def numbers_in(*roots: Any) -> list[float]:
 
 
 def code_in(subject: Any, mapped: Any, unused: Collection[str]) -> list[CodeType]:
-    """The user's own functions that a declaration leads to, except for the methods that no check calls."""
+    """The code of the user's own functions that can be reached from a declared class or function.
+
+    `mapped` has the functions that its declaration names, and `unused` the methods that no check calls.
+    """
     package = str(getattr(subject, "__module__", "")).partition(".")[0]
 
     def is_own(module: str) -> bool:
@@ -69,6 +79,10 @@ def _numbers(roots: Iterable[Any], is_own: Callable[[str], bool]) -> list[float]
 def _reachable(
     roots: Iterable[Any], is_own: Callable[[str], bool], is_skipped: Callable[[Any], bool] = lambda _: False
 ) -> Iterator[Any]:
+    """Yield the objects that the roots refer to, directly or not, breadth first.
+
+    `is_own` says of a module's name whether to look inside its functions and classes.
+    """
     seen: dict[int, Any] = {}
     waiting = deque(roots)
     while waiting and len(seen) < MOST_OBJECTS:
@@ -80,6 +94,7 @@ def _reachable(
 
 
 def _parts(value: Any, is_own: Callable[[str], bool]) -> Iterable[Any]:
+    """The objects to which a value refers directly."""
     if isinstance(value, dict):
         return [*value, *value.values()][:MOST_NUMBERS]
     if isinstance(value, list | tuple | set | frozenset):
@@ -93,9 +108,9 @@ def _parts(value: Any, is_own: Callable[[str], bool]) -> Iterable[Any]:
     if function := function_of(value):
         if not is_own(str(function.__module__)):
             return ()
-        named = inspect.getclosurevars(function).nonlocals.values()
-        used = (function.__globals__.get(name) for name in code_words(function.__code__))
-        return [function.__code__, function.__defaults__, *named, *used]
+        enclosed = inspect.getclosurevars(function).nonlocals.values()
+        used_globals = (function.__globals__.get(name) for name in code_words(function.__code__))
+        return [function.__code__, function.__defaults__, *enclosed, *used_globals]
     if isinstance(value, type):
         own = (base for base in value.__mro__[:-1] if is_own(base.__module__))
         return [member for base in own for member in vars(base).values()]

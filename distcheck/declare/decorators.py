@@ -1,4 +1,10 @@
-"""The decorators with which users say what their code implements."""
+"""The decorators with which users say what their code implements.
+
+A decorator returns its class or function unchanged. It checks the form of its arguments, and appends a
+`Declaration` to DECLARED, where an audit of that module finds it. This module also runs in the worker
+process, which cannot load the catalog of families, so `validation.py` checks names and ranges against that
+later.
+"""
 
 from __future__ import annotations
 
@@ -24,8 +30,9 @@ class Declaration:
     """A user's live object, with the record of what was said about it. Only the record leaves the process."""
 
     subject: Any
+    """The class or the function that was declared."""
     implementation: Implementation
-    """It has no templates until the target is opened."""
+    """The record. The source for its calls is added when the target is opened."""
     scope: dict[str, Any]
     """The globals of the module whose top level was running. Importing that module declares this again."""
     support_function: Callable[..., Support | Shaped] | None = None
@@ -52,6 +59,7 @@ class Example:
     """What the catalog says about a declaration. A worker is sent this, since it cannot load the catalog."""
 
     params: Params
+    """Ordinary parameters, at which the declared object can be built and inspected."""
     discrete: bool = False
     known: tuple[str, ...] = ()
     """The constants that a conjugate update is given."""
@@ -60,12 +68,15 @@ class Example:
 
 
 DECLARED: list[Declaration] = []
+"""Every declaration that has been made in this process, in order."""
 ROUNDINGS = {
     "up": "the least count at which the cdf reaches the level",
     "down": "the greatest count at which the cdf is at most the level",
     "outward": "rounded down below the median, and up above it",
 }
-LOOSEST = 0.1
+"""The ways in which a discrete law may round its quantiles, as `quantiles=` names them."""
+LOOSEST_ACCURACY = 0.1
+"""The largest relative error that `accuracy=` may state."""
 DATA_SETS = {"dataset": Count(1, 1000, 1, single=None)}
 """To the checks, a posterior is a family with this one parameter, which seeds the simulation of its data."""
 SUPPORTS = "distcheck.interval(low, high), distcheck.integers(low, high), or a vector, a simplex or a sphere"
@@ -90,7 +101,9 @@ def implements(
     """
     _require_name(family, 'implements("Gamma")')
     domains, conventions = _domains(ranges, "ranges", Domain), stated_conventions(accuracy, quantiles)
-    return _decorator(name, methods, None, dtype, limits, family=family, domains=domains, **conventions)
+    return _decorator(
+        name, dtype, methods=methods, limits=limits, family=family, domains=domains, **conventions
+    )
 
 
 def distribution(
@@ -119,16 +132,14 @@ def distribution(
             f"support={support!r} is not a support: give {SUPPORTS}, "
             "or a function of the parameters that returns one"
         )
-    domains, conventions = (
-        _domains(params, "params", (Scalar, Shaped)),
-        stated_conventions(accuracy, quantiles),
-    )
+    domains = _domains(params, "params", (Scalar, Shaped))
+    conventions = stated_conventions(accuracy, quantiles)
     return _decorator(
         name,
-        methods,
-        support,
         dtype,
-        limits,
+        methods=methods,
+        support=support,
+        limits=limits,
         domains=domains,
         memoryless=memoryless,
         **conventions,
@@ -145,7 +156,7 @@ def updates(
 ) -> Callable[[Subject], Subject]:
     """Declare a function `(prior, data, **known)` that returns the posterior's parameters as a dict."""
     _require_name(pair, 'updates("Beta-Bernoulli")')
-    return _decorator(name, None, None, dtype, limits, pair=pair, domains=_domains(ranges, "ranges", Domain))
+    return _decorator(name, dtype, limits=limits, pair=pair, domains=_domains(ranges, "ranges", Domain))
 
 
 def posterior(
@@ -169,7 +180,7 @@ def posterior(
     if support is not None and not as_support(support):
         raise UsageError(f"support={support!r} is not a support: give {SUPPORTS}")
     model = {"prior": prior, "likelihood": likelihood}
-    return _decorator(name, None, support, dtype, (), model, posterior=True, domains=DATA_SETS)
+    return _decorator(name, dtype, support=support, model=model, posterior=True, domains=DATA_SETS)
 
 
 def limit(when: str, reason: str, methods: str | Iterable[str] = ()) -> Exclusion:
@@ -195,6 +206,7 @@ def _method(label: str) -> str:
 
 
 def _methods(given: Methods | None) -> dict[str, Any]:
+    """The field of `Declaration` that `methods=` sets: `selected` for a list, or `mapped` for a dict."""
     if given is None:
         return {}
     if not isinstance(given, Iterable):
@@ -214,13 +226,16 @@ def _methods(given: Methods | None) -> dict[str, Any]:
 
 
 def stated_conventions(accuracy: Mapping[str, float] | None, quantiles: str) -> dict[str, Any]:
+    """Check the arguments `accuracy=` and `quantiles=`, and return them as fields of `Implementation`."""
     if not isinstance(accuracy or {}, Mapping):
         raise UsageError('accuracy maps methods to relative errors, as in accuracy={"ppf": 1e-4}')
     for label, error in (accuracy or {}).items():
         if BY_LABEL[_method(label)].role in ("sampler", "grad", "update"):
             raise UsageError(f"accuracy cannot be stated for {label}, only for a method that gives a value")
-        if not (isinstance(error, numbers.Real) and 0 < float(error) <= LOOSEST):
-            raise UsageError(f"the accuracy of {label} is {error!r}: give a relative error up to {LOOSEST}")
+        if not (isinstance(error, numbers.Real) and 0 < float(error) <= LOOSEST_ACCURACY):
+            raise UsageError(
+                f"the accuracy of {label} is {error!r}: give a relative error up to {LOOSEST_ACCURACY}"
+            )
     if not isinstance(quantiles, str) or quantiles not in ROUNDINGS:
         raise unknown("rounding of quantiles", str(quantiles), ROUNDINGS)
     stated = {_method(label): float(error) for label, error in (accuracy or {}).items()}
@@ -235,6 +250,7 @@ def _require_name(name: object, example: str) -> None:
 def _domains(
     given: Mapping[str, Domain] | None, argument: str, kind: type | tuple[type, ...]
 ) -> dict[str, Domain]:
+    """Check that the argument of this name maps parameters to ranges of the given kind, and copy it."""
     example = f'{argument}={{"rate": distcheck.positive(0.1, 100)}}'
     if not isinstance(given or {}, Mapping):
         raise UsageError(f"{argument} maps names to domains, as in {example}")
@@ -256,13 +272,19 @@ def origin_of(scope: dict[str, Any]) -> str:
 
 def _decorator(
     name: str | None,
-    methods: Methods | None,
-    support: Any,
     dtype: Any,
-    limits: Iterable[Exclusion],
+    *,
+    methods: Methods | None = None,
+    support: Any = None,
+    limits: Iterable[Exclusion] = (),
     model: Mapping[str, Any] | None = None,
     **fields: Any,
 ) -> Callable[[Subject], Subject]:
+    """Check the arguments that the public decorators share, and return the function that declares.
+
+    `model` has the prior and the likelihood of a posterior. `fields` go into the `Implementation` as they
+    are.
+    """
     if name is not None and not (isinstance(name, str) and name.strip()):
         raise UsageError(f"name={name!r} is no name: give text")
     chosen = {"mapped": model} if model else _methods(methods)
@@ -282,18 +304,20 @@ def _decorator(
         called = name or getattr(subject, "__name__", None) or getattr(subject, "name", None)
         if not isinstance(called, str):
             raise UsageError(f"{subject!r:.60} has no name of its own: give one with name=")
-        frame = inspect.currentframe()
+        frame = inspect.currentframe()  # We look up the stack for the module whose top level is running.
         while frame and frame.f_code.co_name != "<module>":
             frame = frame.f_back
         scope = frame.f_globals if frame else {}
         record = Implementation(called, declared=True, origin=origin_of(scope), **fields)
-        DECLARED.append(Declaration(subject, record, scope, None if fixed else support, **chosen))
+        support_function = None if fixed else support
+        DECLARED.append(Declaration(subject, record, scope, support_function, **chosen))
         return subject
 
     return declare
 
 
 def declaration_of(subject: object) -> Declaration:
+    """The latest declaration of this very object. Raises UsageError if it has none."""
     for declaration in reversed(DECLARED):
         if declaration.subject is subject:
             return declaration

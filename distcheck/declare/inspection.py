@@ -1,4 +1,10 @@
-"""Finds out what a user's own class or function offers, and says how to mend one that is declared wrongly."""
+"""Finds the methods of a user's own class by their names and signatures, and works out how to call them.
+
+The result for each method is a *template*: source for the call, with names in braces for its values, such as
+"{dist}.cdf({x})". There `{dist}` is the user's object, `{x}` the points, `{size}` the number of draws and
+`{rng}` the generator. Below, a *method* is one that distcheck can check, under distcheck's name for it, and a
+*member* is an attribute of the user's class. Where a member is almost right, the error says how to mend it.
+"""
 
 from __future__ import annotations
 
@@ -13,11 +19,20 @@ from distcheck.errors import UsageError, unknown
 from distcheck.libraries import backends_in_use, is_library_code
 from distcheck.model.methods import METHODS, STATISTICS
 
-MEMBERS = tuple(name for name, method in METHODS.items() if method.role not in ("grad", "update"))
-GENERATORS = ("rng", "random_state", "generator", "key", "seed")
+OBJECT_METHODS = tuple(name for name, method in METHODS.items() if method.role not in ("grad", "update"))
+"""The methods that a distribution object can have."""
+GENERATOR_NAMES = ("rng", "random_state", "generator", "key", "seed")
+"""What a sampler may call the parameter that takes its source of randomness."""
+GENERATOR_KEYWORDS = ("rng", "random_state")
+"""The keywords by which we try to pass a NumPy generator."""
 ARGUMENTS = {"moment": ("{x}", "the order of a raw moment"), "kl": ("{other}", "a second distribution")}
+"""The placeholder and the description of a method's argument, for the roles that do not take points."""
 COMMON_WORDS = ("std", "moment", "kl")
 """A member of such a name that takes other arguments is probably a helper, and is listed as unchecked."""
+SHORTEST_FOR_TYPOS = 6
+"""We look for typos only of names this long, since a shorter one is a letter away from many honest names."""
+TYPO_SIMILARITY = 0.85
+"""A member's name that is more similar than this to a method's, from 0 to 1, is taken for a typo."""
 
 
 def class_of(value: Any) -> type:
@@ -31,6 +46,7 @@ def _signature(function: Callable[..., Any]) -> inspect.Signature | None:
 
 
 def accepts(function: Callable[..., Any], *args: Any, **keywords: Any) -> bool:
+    """Whether the function's signature admits these arguments. With no signature, we assume that it does."""
     signature = _signature(function)
     try:
         if signature:
@@ -40,175 +56,228 @@ def accepts(function: Callable[..., Any], *args: Any, **keywords: Any) -> bool:
     return True
 
 
-def _listed(function: Callable[..., Any]) -> str:
+def _parameter_list(function: Callable[..., Any]) -> str:
     signature = _signature(function)
     return f"({', '.join(signature.parameters if signature else ['...'])})"
 
 
 def check_constructor(name: str, subject: Any, what: str, names: Collection[str]) -> None:
+    """Raise UsageError unless `subject` takes all `names` as keywords. `what` says whose names they are."""
     if not accepts(subject, **dict.fromkeys(names)):
         raise UsageError(
-            f"{name} takes {_listed(subject)}, but {what} has parameters ({', '.join(names)}), "
+            f"{name} takes {_parameter_list(subject)}, but {what} has parameters ({', '.join(names)}), "
             "which are passed by keyword: rename them, or declare a function that translates them"
         )
 
 
-def update_template(name: str, subject: Any, alias: str, pair: str, known: Collection[str]) -> str:
-    if not accepts(subject, None, None, **dict.fromkeys(known)) or _listed(subject).startswith(
-        "(data, prior"
-    ):
+def conjugate_update_template(name: str, subject: Any, alias: str, pair: str, known: Collection[str]) -> str:
+    """The template that calls a user's function `(prior, data, **known)` by way of the variable `alias`."""
+    fits = accepts(subject, None, None, **dict.fromkeys(known))
+    if not fits or _parameter_list(subject).startswith("(data, prior"):  # The two may be swapped.
         wanted = ", ".join(["prior", "data", *known])
-        raise UsageError(f"{name} takes {_listed(subject)}, but an update for {pair} takes ({wanted})")
+        raise UsageError(
+            f"{name} takes {_parameter_list(subject)}, but an update for {pair} takes ({wanted})"
+        )
     return f"{alias}({', '.join(['{prior}', '{x}', *(f'{each}={{{each}}}' for each in known)])})"
 
 
-class _Unfit(UsageError):
+class _WrongSignature(UsageError):
     """A member does not take the arguments of the method that it is named for."""
 
 
 def method_templates(
     name: str, built: Any, discrete: bool, parameters: Collection[str], strict: bool
 ) -> dict[str, str]:
-    """The methods of `built`, which is the class itself if no object could be built.
+    """A template for each method of `built`, which is the class itself if no object could be built.
 
-    With `strict`, a member that looks meant for a method but cannot serve is refused, and not passed over.
+    We look for a method under its own name first, and then under those that other libraries use. No name in
+    `parameters` is taken for a method. With `strict`, a member that looks meant for a method but cannot serve
+    is refused, and not passed over.
     """
     kind = class_of(built)
     members = [member for member in dir(kind) if member[0] != "_" and member not in parameters]
     found = {}
-    for method in MEMBERS:
-        own = METHODS[method].label(discrete)
+    for method in OBJECT_METHODS:
+        label = METHODS[method].label(discrete)  # For a discrete law, "pdf" is called "pmf".
         try:
-            template = None if own in parameters else _template(name, built, method, own)
-        except _Unfit:
+            template = None if label in parameters else _template(name, built, method, label)
+        except _WrongSignature:
             if strict and method not in COMMON_WORDS:
                 raise
             continue
-        for other in members:
-            if not template and _is_usual_name(other, method, discrete):
-                with contextlib.suppress(_Unfit):
-                    template = _template(name, built, method, other)
+        for member in members:
+            if not template and _is_usual_name(member, method, discrete):
+                with contextlib.suppress(_WrongSignature):
+                    template = _template(name, built, method, member)
         if template:
             found[method] = template
     if strict:
-        _refuse_near_misses(name, kind, {*MEMBERS} - {*found}, discrete, parameters)
+        absent = {*OBJECT_METHODS} - {*found}
+        _refuse_near_misses(name, kind, absent, discrete, parameters)
     return found
 
 
+def _normalised(member: str) -> str:
+    return member.lower().replace("_", "")
+
+
 def _is_usual_name(member: str, method: str, discrete: bool) -> bool:
-    plain = member.lower().replace("_", "")
-    return plain in (method, *METHODS[method].aliases) and (discrete or "pmf" not in plain)
+    """Whether some library has the method under this name, as torch has "logpdf" under "log_prob"."""
+    spelling = _normalised(member)
+    return spelling in (method, *METHODS[method].aliases) and (discrete or "pmf" not in spelling)
 
 
 def _refuse_near_misses(
     name: str, kind: type, absent: Collection[str], discrete: bool, parameters: Collection[str]
 ) -> None:
+    """Raise UsageError if a member looks like a misspelling of an absent method, which would go unchecked."""
     labels = {method.label(discrete) for method in METHODS.values()}
-    for stray in _strays(kind):
-        for method in (method for method in METHODS if method in absent):
-            own = METHODS[method].label(discrete)
-            if stray not in parameters and stray not in labels and _meant(stray, method, own):
+    for member in _members_that_are_not_helpers(kind):
+        if member in parameters or member in labels:
+            continue
+        for method in METHODS:
+            label = METHODS[method].label(discrete)
+            if method in absent and _is_meant_as(member, method, label):
                 raise UsageError(
-                    f"{name} has {stray} but no {own}: map it with methods={{{own!r}: ...}}, or rename it. "
-                    "If it is something else, list the methods to judge with methods=[...]"
+                    f"{name} has {member} but no {label}: map it with methods={{{label!r}: ...}}, "
+                    "or rename it. If it is something else, list the methods to judge with methods=[...]"
                 )
 
 
 def mapped_templates(
     name: str, built: Any, mapped: Mapping[str, Any], functions: str
 ) -> Iterator[tuple[str, str]]:
-    """The templates of the methods that a declaration maps. The variable `functions` holds the map."""
+    """Yield each method that the user has mapped by hand with `methods={...}`, and its template.
+
+    A method is mapped to a member's name, or to a function. `functions` is the variable through which the
+    template can reach the map.
+    """
     for method, theirs in mapped.items():
         if isinstance(theirs, str):
-            if not (template := _template(name, built, method, theirs)):
+            template = _template(name, built, method, theirs)
+            if not template:
                 raise unknown(f"method of {name}", theirs, (m for m in dir(class_of(built)) if m[0] != "_"))
             yield method, template
             continue
-        role = METHODS[method].role
-        given = ["{dist}", *(["{size}", "{rng}"] if role == "sampler" else _argument(method)[:1])]
+        placeholders, _ = _arguments(method)
+        given = ["{dist}", *placeholders]
         if not accepts(theirs, *given):
             wanted = ", ".join(given).replace("{dist}", "object").replace("{", "").replace("}", "")
             raise UsageError(
-                f"{name} maps {method} to a function of {_listed(theirs)}, but it must take ({wanted})"
+                f"{name} maps {method} to a function of {_parameter_list(theirs)}, "
+                f"but it must take ({wanted})"
             )
         yield method, f"{functions}[{method!r}]({', '.join(given)})"
 
 
-def _argument(method: str) -> tuple[str, ...]:
-    """The placeholder for a method's argument and its description, or nothing if it takes no argument."""
-    return () if method in STATISTICS else ARGUMENTS.get(METHODS[method].role, ("{x}", "the points"))
+def _arguments(method: str) -> tuple[list[str], str]:
+    """The placeholders for a method's arguments, and how an error message describes them."""
+    role = METHODS[method].role
+    if role == "sampler":
+        return ["{size}", "{rng}"], "(n, rng), and return n draws made with the NumPy Generator rng"
+    if method in STATISTICS:
+        return [], "no arguments"
+    placeholder, description = ARGUMENTS.get(role, ("{x}", "the points"))
+    return [placeholder], f"one argument, {description}"
 
 
-def _sampler(member: Any, first: list[None], call: str) -> str | None:
-    """The template for a sampler, if we can tell how to call it. `first` stands in for an unbound `self`."""
-    signature = _signature(member)
-    taken = [*signature.parameters.values()][len(first) :] if signature else []
-    for backend in backends_in_use():
-        keys = [index for index, parameter in enumerate(taken[:2]) if parameter.name in backend.key_names]
-        if keys and len(taken) > 1:
-            size = "({size},)" if "shape" in taken[1 - keys[0]].name else "{size}"
-            return f"{call}({size}, {backend.key})" if keys[0] else f"{call}({backend.key}, {size})"
-    if taken and taken[0].name in GENERATORS:
-        return None
+def _sampler_template(sampler: Any, self_argument: list[None], call: str) -> str | None:
+    """The template for a sampler, or None if we cannot tell how to call it.
+
+    `call` is the source that names the sampler. The forms that let us pass a generator are tried first.
+    """
+    signature = _signature(sampler)
+    parameters = [*signature.parameters.values()][len(self_argument) :] if signature else []
+    if len(parameters) > 1:
+        # A sampler on an array library such as JAX takes a key and a size or a shape, in either order.
+        first, second = parameters[0].name, parameters[1].name
+        for backend in backends_in_use():
+            if first in backend.key_names:
+                return f"{call}({backend.key}, {_size_for(second)})"
+            if second in backend.key_names:
+                return f"{call}({_size_for(first)}, {backend.key})"
+    if parameters and parameters[0].name in GENERATOR_NAMES:
+        return None  # The forms below would pass it the number of draws as its generator.
     # A second parameter with a default, such as antithetic=False, is an option and not a generator.
-    is_option = (
-        len(taken) > 1 and taken[1].default not in (None, taken[1].empty) and taken[1].name not in GENERATORS
+    second_is_option = (
+        len(parameters) > 1
+        and parameters[1].default not in (None, inspect.Parameter.empty)
+        and parameters[1].name not in GENERATOR_NAMES
     )
-    if accepts(member, *first, 1, None) and not is_option:
+    if accepts(sampler, *self_argument, 1, None) and not second_is_option:
         return f"{call}({{size}}, {{rng}})"
-    for keyword in GENERATORS[:2]:
-        if accepts(member, *first, 1, **{keyword: None}):
+    for keyword in GENERATOR_KEYWORDS:
+        if accepts(sampler, *self_argument, 1, **{keyword: None}):
             return f"{call}({{size}}, {keyword}={{rng}})"
-    if accepts(member, *first, 1):
+    if accepts(sampler, *self_argument, 1):
         return f"{call}({{size}})"
-    return f"[{call}() for _ in range({{size}})]" if accepts(member, *first) else None
+    if accepts(sampler, *self_argument):
+        return f"[{call}() for _ in range({{size}})]"
+    return None
 
 
-def _template(name: str, built: Any, method: str, own: str) -> str | None:
-    static = inspect.getattr_static(built, own, None)
+def _size_for(parameter: str) -> str:
+    return "({size},)" if "shape" in parameter else "{size}"
+
+
+def _template(name: str, built: Any, method: str, member_name: str) -> str | None:
+    """The template that computes `method` by the member of this name, or None if there is no such member.
+
+    A statistic such as the mean may also be a property or a stored number. Any other method must be callable.
+    Raises _WrongSignature if the member is callable, but not with the method's arguments.
+    """
+    access = f"{{dist}}.{member_name}"
+    static = inspect.getattr_static(built, member_name, None)  # This does not run a property, which may fail.
     is_property = hasattr(static, "__get__") and not (callable(static) or isinstance(static, classmethod))
     if is_property and method in STATISTICS:
-        return f"{{dist}}.{own}"
-    member = getattr(built, own, None)
+        return access
+    member = getattr(built, member_name, None)
     if not callable(member):
-        stored = method in STATISTICS and not isinstance(member, bool)
-        numbers = isinstance(member, int | float | list) or hasattr(member, "__array__")
-        return f"{{dist}}.{own}" if stored and numbers else None
-    first = [None] if isinstance(built, type) and inspect.isfunction(static) else []
+        may_be_stored = method in STATISTICS and not isinstance(member, bool)
+        is_numeric = isinstance(member, int | float | list) or hasattr(member, "__array__")
+        return access if may_be_stored and is_numeric else None
+
+    # If we have only the class and no object, the signature of an ordinary method still begins with `self`.
+    self_argument = [None] if isinstance(built, type) and inspect.isfunction(static) else []
+    placeholders, wanted = _arguments(method)
     if method == "sample":
-        if template := _sampler(member, first, f"{{dist}}.{own}"):
+        if template := _sampler_template(member, self_argument, access):
             return template
-        wanted = "(n, rng), and return n draws made with the NumPy Generator rng"
-    else:
-        argument = _argument(method)
-        if accepts(member, *first, *argument[:1]):
-            return f"{{dist}}.{own}({''.join(argument[:1])})"
-        wanted = f"one argument, {argument[1]}" if argument else "no arguments"
-    raise _Unfit(
-        f"{name}.{own} takes {_listed(member)}, but must take {wanted}. "
+    elif accepts(member, *self_argument, *placeholders):
+        return f"{access}({', '.join(placeholders)})"
+    raise _WrongSignature(
+        f"{name}.{member_name} takes {_parameter_list(member)}, but must take {wanted}. "
         f"If it cannot be changed, map it: methods={{{method!r}: lambda object, ...: ...}}"
     )
 
 
 def unknown_methods(kind: type, templates: Collection[str], parameters: Collection[str]) -> tuple[str, ...]:
-    """Public methods and properties that no template calls. A subclass answers only for its own."""
+    """The public methods and properties that no template calls, which a report lists as unchecked.
+
+    For a user's subclass of a library's class, only those that the user wrote count.
+    """
     called = {name for template in templates for name in re.findall(r"\.(\w+)", template)}
-    own = [base for base in kind.__mro__[:-1] if not is_library_code(base.__module__)]
-    public = (
-        name for base in own or kind.__mro__[:-1] for name, value in vars(base).items() if function_of(value)
-    )
-    found = (name for name in public if name[0] != "_" and name not in called and name not in parameters)
-    return tuple(sorted({name for name in found if inspect.getattr_static(kind, name) is not None}))
+    bases = kind.__mro__[:-1]  # The last is `object`.
+    users_bases = [base for base in bases if not is_library_code(base.__module__)]
+    defined = {
+        name for base in users_bases or bases for name, value in vars(base).items() if function_of(value)
+    }
+    uncalled = (name for name in defined if name[0] != "_" and name not in called and name not in parameters)
+    # A subclass may have switched an inherited method off, by setting it to None.
+    return tuple(sorted(name for name in uncalled if inspect.getattr_static(kind, name) is not None))
 
 
-def _strays(kind: type) -> Iterator[str]:
-    """Public methods and properties that the class does not use itself, and so are probably not helpers."""
-    members = {name: value for base in kind.__mro__[-2::-1] for name, value in vars(base).items()}
+def _members_that_are_not_helpers(kind: type) -> Iterator[str]:
+    """Yield the public methods and properties that the class does not use itself."""
+    bases = reversed(kind.__mro__[:-1])  # A subclass comes later, and so overrides its bases.
+    members = {name: value for base in bases for name, value in vars(base).items()}
     functions = {name: function for name, value in members.items() if (function := function_of(value))}
     used = {word for function in functions.values() for word in code_words(function.__code__)}
     for name, function in functions.items():
-        twins = sum(other is function for other in functions.values())
-        if not name.startswith("_") and twins == 1 and name not in used - set(code_words(function.__code__)):
+        has_second_name = any(other != name and functions[other] is function for other in functions)
+        # A member that mentions its own name, as in `self.inner.name()`, is not a helper for that reason.
+        is_helper = name in used and name not in code_words(function.__code__)
+        if not (name.startswith("_") or has_second_name or is_helper):
             yield name
 
 
@@ -216,29 +285,34 @@ def function_of(member: Any) -> Any:
     """The plain function behind a method, a property or a wrapper, or None if there is none."""
     for attribute in ("fget", "func", "__func__", "__wrapped__"):
         member = getattr(member, attribute, member)
-    return (
-        inspect.unwrap(member)
-        if inspect.isfunction(member) and inspect.isfunction(inspect.unwrap(member))
-        else None
-    )
+    if not inspect.isfunction(member):
+        return None
+    function = inspect.unwrap(member)
+    return function if inspect.isfunction(function) else None
 
 
 def code_words(code: Any) -> Iterator[str]:
+    """Yield the global names and the attributes that compiled code mentions, in its inner functions too."""
     yield from code.co_names
     for constant in code.co_consts:
         if inspect.iscode(constant):
             yield from code_words(constant)
 
 
-def _meant(stray: str, method: str, own: str) -> bool:
-    """Whether `stray` is another name for the method, or a typo for it."""
-    plain = stray.lower().replace("_", "")
-    if plain in METHODS[method].aliases or (sorted(plain) == sorted(own) and plain[0] == own[0]):
+def _is_meant_as(member: str, method: str, label: str) -> bool:
+    """Whether a member's name is another word for the method or a typo for `label`, its proper name."""
+    spelling = _normalised(member)
+    if spelling in METHODS[method].aliases:
         return True
-    # Many honest names are one letter away from ours: mgf, model, logpgf, sampler and covariance.
-    if len(own) < 6 or own in plain or plain in METHODS or (own.startswith("log") and len(plain) == len(own)):
-        return False
-    return (
-        not plain.endswith(("ing", "ies", "gf", "cf"))
-        and difflib.SequenceMatcher(None, plain, own).ratio() > 0.85
+    if sorted(spelling) == sorted(label) and spelling[0] == label[0]:  # Letters are swapped, as in "cfd".
+        return True
+    # Many honest names are close to that of a method, and must not be refused.
+    is_honest = (
+        len(label) < SHORTEST_FOR_TYPOS
+        or label in spelling  # "sampler" only extends "sample".
+        or spelling in METHODS  # "variance" is not a typo for "covariance".
+        or (label.startswith("log") and len(spelling) == len(label))  # "logpgf" is not "logpdf".
+        or spelling.endswith(("ing", "ies"))  # It is another form of the word, as "entropies" is.
+        or spelling.endswith(("gf", "cf"))  # It is a generating or a characteristic function.
     )
+    return not is_honest and difflib.SequenceMatcher(None, spelling, label).ratio() > TYPO_SIMILARITY

@@ -1,4 +1,8 @@
-"""Checks users' declarations against the catalog. This runs in the auditing process, never in a worker."""
+"""Checks what a user has declared against the catalog of families: names, ranges of parameters, and limits.
+
+This runs in the auditing process, since a worker cannot load the catalog. A *domain* says which values of a
+parameter are valid, and in which range the ordinary ones lie. A user may change only that range.
+"""
 
 import ast
 import builtins
@@ -35,17 +39,21 @@ def _validated(stated: Implementation, dtype: str) -> tuple[dict[str, Domain], E
     domains = {name: narrowed(name, parameters, domain) for name, domain in stated.domains.items()}
     for limit in stated.limits:
         _check_names(limit.when, [*parameters, *known, *OF_POINTS, "np"])
-    whole = tuple(
-        name
-        for name, d in parameters.items()
-        if isinstance(d.by if isinstance(d, Shaped) else d, Count) or getattr(d, "whole", False)
-    )
+    whole = tuple(name for name, domain in parameters.items() if _takes_whole_numbers(domain))
     example = Space({**parameters, **domains}, dtype).example()
-    return domains, Example(example, discrete, known, whole)
+    return domains, Example(example, discrete=discrete, known=known, whole=whole)
+
+
+def _takes_whole_numbers(domain: Domain) -> bool:
+    entry = domain.by if isinstance(domain, Shaped) else domain
+    return isinstance(entry, Count) or getattr(domain, "whole", False)
 
 
 def narrowed(name: str, parameters: Mapping[str, Domain], given: Domain) -> Domain:
-    """A family's domain, with the ordinary range that a user gives."""
+    """The domain of the family's parameter `name`, with the ordinary range that a user has `given`.
+
+    For a vector or a matrix, the user gives the range of its entries, which its domain holds as `by`.
+    """
     if name not in parameters:
         raise unknown("parameter in ranges", name, parameters)
     usual = parameters[name]
@@ -56,23 +64,23 @@ def narrowed(name: str, parameters: Mapping[str, Domain], given: Domain) -> Doma
         )
     if given is usual or not (isinstance(given, Scalar) and isinstance(entry, Scalar)):
         return given
-    if not (entry.admits(given.low) and entry.admits(given.high)) or (
-        isinstance(entry, Count) and not isinstance(given, Count)
-    ):
+    ends_are_valid = entry.admits(given.low) and entry.admits(given.high)
+    has_fractions_for_a_count = isinstance(entry, Count) and not isinstance(given, Count)
+    if not ends_are_valid or has_fractions_for_a_count:
         kind = type(entry).__name__.lower().replace("scale", "positive")
         raise UsageError(
             f"the range of {name} holds values that it cannot take: use distcheck.{kind}(low, high)"
         )
     # The catalog decides which values are valid. The user decides only which of them are ordinary.
     boundary = tuple(value for value in given.boundary if entry.admits(value))
-    single = given.single
     entry = replace(
-        entry, low=given.low, high=given.high, example=given.example, boundary=boundary, single=single
+        entry, low=given.low, high=given.high, example=given.example, boundary=boundary, single=given.single
     )
     return replace(usual, by=entry) if isinstance(usual, Vector | Simplex | Covariance) else entry
 
 
 def _check_names(expression: str, allowed: Collection[str]) -> None:
+    """Raise UsageError if the condition of a limit uses a name that will not be defined in it."""
     names = [node for node in ast.walk(ast.parse(expression)) if isinstance(node, ast.Name)]
     bound = {node.id for node in names if isinstance(node.ctx, ast.Store)}
     for node in names:

@@ -1,4 +1,10 @@
-"""Completes the record of a declaration with templates, so that a user's code runs as a library's does."""
+"""Binds a user's declaration: works out how to call its code, so that it can run as a library's does.
+
+A *template* is source for one call with names in braces for its values, such as "{dist}.cdf({x})". `bind`
+builds one object at example parameters, the *specimen*, and has an *adapter* write a template for each of its
+methods. The adapter is that of the library from which the class derives, or else `Plain`, which goes by the
+names of the methods. `DeclarationOpener` calls this module, inside the worker process.
+"""
 
 from __future__ import annotations
 
@@ -28,6 +34,7 @@ from distcheck.targets.python.plain import Plain, adapter_of
 from distcheck.targets.source import arguments
 
 BUILD_SECONDS = 5.0
+"""The CPU time that a user's constructor gets for one object, before we take it to hang."""
 FUNCTIONS = "methods"
 """The variable that holds the functions to which a declaration maps its methods."""
 RESERVED = {
@@ -58,24 +65,32 @@ def with_parameters(declaration: Declaration) -> Declaration:
 
 
 def bind(declaration: Declaration, example: Example, dtype: str | None, clock: Clock) -> Implementation:
-    """The setup of the result does not yet import the declared object, nor have its dtype filled in."""
+    """The declaration's record, completed with its templates, its runtime and its dtype.
+
+    The caller still has to fill the dtype into the runtime's setup, and to add the import of the user's
+    object.
+    """
     stated, alias = declaration.implementation, alias_of(declaration)
     bound = replace(stated, dtype=stated.dtype or dtype or "")
     if stated.pair:
-        update = inspection.update_template(
-            stated.name, declaration.subject, alias, stated.pair, example.known
+        update = inspection.conjugate_update_template(
+            stated.name, declaration.subject, alias, pair=stated.pair, known=example.known
         )
         bound = replace(bound, templates={"update": update})
     else:
         specimen = _specimen(declaration, example, clock)
-        bound = replace(bound, build=_build_template(specimen, alias), integers=example.whole)
+        bound = replace(bound, build=_constructor_template(specimen, alias), integers=example.whole)
         bound = _with_methods(declaration, bound, specimen)
     # A user's object is built anew for each call, in case a method changes it.
     return replace(bound, dtype=bound.dtype or "float64", runtime=replace(bound.runtime, reuse=False))
 
 
 def _specimen(declaration: Declaration, example: Example, clock: Clock) -> Specimen:
-    """A plain class that cannot make an object stands in for one, and the audit then finds the fault."""
+    """Build the declared distribution at the example parameters, so that its methods can be inspected.
+
+    If the constructor of a plain class fails, we inspect the class itself. The audit then reports the failure
+    as a finding.
+    """
     subject, stated, params = declaration.subject, declaration.implementation, example.params
     adapter = adapter_of(subject)
     if not adapter.has_parameters(subject):
@@ -93,7 +108,7 @@ def _specimen(declaration: Declaration, example: Example, clock: Clock) -> Speci
         raise UsageError(
             f"{stated.name} is continuous, so its quantiles are not rounded: leave out quantiles="
         )
-    return Specimen(subject, params, built, discrete, clock.evaluate)
+    return Specimen(subject, params, built, discrete=discrete, evaluate=clock.evaluate)
 
 
 def _build(subject: Any, params: Params) -> Any:
@@ -101,36 +116,39 @@ def _build(subject: Any, params: Params) -> Any:
     return subject if adapter.has_parameters(subject) else adapter.build(subject, arguments(params))
 
 
-def _build_template(specimen: Specimen, alias: str) -> str:
+def _constructor_template(specimen: Specimen, alias: str) -> str:
+    """The template that makes the object, such as "MyGamma(shape={shape}, rate={rate})"."""
     adapter = adapter_of(specimen.subject)
     if adapter.has_parameters(specimen.subject):
         return alias
-    _, source = adapter.maker(specimen.subject)
+    _, source = adapter.maker(specimen.subject)  # In this source, @ stands for the declared object.
     return f"{source.replace('@', alias)}({wrapped(by_keyword(specimen.params), adapter.argument)})"
 
 
 def _with_methods(declaration: Declaration, bound: Implementation, specimen: Specimen) -> Implementation:
-    """Find the object's methods, and keep those that the declaration wants judged."""
+    """Add a template for each method that is to be judged, and record which methods are not."""
+    # The adapter finds methods by itself. The user may also have mapped some by hand, and those win.
     mapped = dict(inspection.mapped_templates(bound.name, specimen.built, declaration.mapped, FUNCTIONS))
     adapter = _adapter(declaration, specimen)
     bound = adapter.adapt(bound, specimen)
     _refuse_misfits(declaration, bound, specimen, adapter)
-    found, wanted = bound.templates, declaration.selected or inspection.MEMBERS
-    if declaration.discovered:
+    found, wanted = bound.templates, declaration.selected or inspection.OBJECT_METHODS
+    if declaration.discovered:  # A class with no decorator is judged on the methods that its author wrote.
         authorship = adapter.authorship(specimen.built, found)
         if declaration.in_a_package and authorship.only_renames:
             raise UsageError(f"it inherits all from {adapter.library}, whose audit covers it")
         wanted = tuple(discovery.own_methods(authorship, found))
         bound = replace(bound, limits=discovery.inherited_limits(authorship, found))
     bound = replace(bound, templates={m: found[m] for m in found if m in wanted and m not in mapped} | mapped)
-    _require(declaration, bound.templates, specimen.discrete)
+    _require_methods(declaration, bound.templates, specimen.discrete)
 
-    if isinstance(adapter, Plain):
+    if isinstance(adapter, Plain):  # A plain class may still compute with an array library such as JAX.
         point = np.ones(1 if bound.family else (1, *support_of(declaration, specimen.params).event))
         if backend := plain.backend_of(specimen, {**found, **mapped}, point):
             bound = plain.on_backend(backend, bound, specimen.discrete)
     templates = bound.templates
-    if not bound.runtime.setup and "{rng}" not in templates.get("sample", "{rng}"):
+    takes_no_generator = "sample" in templates and "{rng}" not in templates["sample"]
+    if takes_no_generator and not bound.runtime.setup:
         bound = replace(bound, runtime=GLOBAL_GENERATORS, takes_generator=False)
     bound = replace(
         bound,
@@ -138,14 +156,15 @@ def _with_methods(declaration: Declaration, bound: Implementation, specimen: Spe
         reparameterized=bound.reparameterized if "sample" in templates else (),
         left_out=tuple(method for method in found if method not in templates),
     )
-    return replace(bound, unknown=_unknown(declaration, bound, specimen, [*found.values(), *mapped.values()]))
+    unknown = _uncalled_methods(declaration, bound, specimen, [*found.values(), *mapped.values()])
+    return replace(bound, unknown=unknown)
 
 
 def _adapter(declaration: Declaration, specimen: Specimen) -> Adapter:
     # A name that is mapped to one method is not taken for another too.
     renamed = [theirs for theirs in declaration.mapped.values() if isinstance(theirs, str)]
     strict = not declaration.mapped and declaration.selected is None
-    return adapter_for(type(specimen.built)) or Plain([*specimen.params, *renamed], strict)
+    return adapter_for(type(specimen.built)) or Plain(taken=[*specimen.params, *renamed], strict=strict)
 
 
 def _refuse_misfits(
@@ -165,8 +184,9 @@ def _refuse_misfits(
         )
 
 
-def _require(declaration: Declaration, methods: Collection[str], discrete: bool) -> None:
-    name, labels = declaration.name, {m: METHODS[m].label(discrete) for m in inspection.MEMBERS}
+def _require_methods(declaration: Declaration, methods: Collection[str], discrete: bool) -> None:
+    """Refuse a declaration that names a method which the object lacks, or that leaves nothing to judge."""
+    name, labels = declaration.name, {m: METHODS[m].label(discrete) for m in inspection.OBJECT_METHODS}
     for method in (*(declaration.selected or ()), *declaration.implementation.accuracy):
         if method not in methods:
             label = METHODS[method].label(discrete)
@@ -177,7 +197,7 @@ def _require(declaration: Declaration, methods: Collection[str], discrete: bool)
         raise UsageError(f"{name} has nothing to check: give it any of {', '.join(labels.values())}")
 
 
-def _unknown(
+def _uncalled_methods(
     declaration: Declaration, bound: Implementation, specimen: Specimen, templates: list[str]
 ) -> tuple[str, ...]:
     """The public methods that no template, mapped function or check calls."""
@@ -199,20 +219,25 @@ def support_of(declaration: Declaration, params: Params) -> Support:
     if function is None:
         return _own_support(declaration, params)
     wanted = inspect.signature(function).parameters
-    given = (
-        params if inspection.accepts(function, **params) else {k: params[k] for k in wanted if k in params}
-    )
+    if inspection.accepts(function, **params):
+        given = params
+    else:  # The function may name only the parameters on which the support depends.
+        given = {key: params[key] for key in wanted if key in params}
     try:
         result = function(**arguments(given))
     except Exception as error:
         raise UsageError(f"the support of {name} fails at {params}: {described(error)}") from None
-    if not (found := as_support(result)):
+    found = as_support(result)
+    if not found:
         raise UsageError(f"the support of {name} is {result!r}: return {SUPPORTS}")
     return found
 
 
 def _own_support(declaration: Declaration, params: Params) -> Support:
-    """The ends are NaN if the class refuses parameters whose ranges were only our guess."""
+    """The support that the object itself states at these parameters.
+
+    If we only guessed the ranges of the parameters and the class refuses these, both ends are NaN.
+    """
     advice = (
         f"{declaration.name} needs a support, such as support=distcheck.interval(0, 1) or a distcheck.vector"
     )

@@ -1,4 +1,9 @@
-"""The adapter for a user's class that derives from no library, and whose methods are known by their names."""
+"""The adapter for a *plain* class, which is a user's class that derives from no library that we know.
+
+An adapter tells the rest of distcheck how to call an object, as templates of source such as
+"{dist}.cdf({x})". The methods of a plain class are recognised by their names. Such a class may still compute
+with a *backend*, an array library such as JAX that has its own dtype and seeds a sampler with a *key*.
+"""
 
 from __future__ import annotations
 
@@ -41,14 +46,15 @@ class Plain(Adapter):
         return replace(implementation, templates=templates, after=after)
 
     def dialect(self, built: Any) -> Dialect:
+        """Source with which the simulations of a Bayesian model draw from this object and get its density."""
         found = self.templates("", built, self.is_discrete(built))
         draws, density = found.get("sample"), next((method for method in DENSITIES if method in found), None)
-        backend = _keyed(draws or "")
+        backend = _backend_by_key(draws or "")
         if draws and backend:
             draws = draws.replace(backend.key, backend.key_from_seed)
         return Dialect(
-            draws and fill(draws, dist="dist", size="size", rng=GENERATOR),
-            density and fill(found[density], dist="dist", x="point"),
+            draws=fill(draws, dist="dist", size="size", rng=GENERATOR) if draws else None,
+            logpdf=fill(found[density], dist="dist", x="point") if density else None,
             setup=backend.setup if backend else "",
             single=bool(backend),
             log=not density or METHODS[density].log,
@@ -60,7 +66,7 @@ def adapter_of(value: Any) -> Adapter:
     return adapter_for(value) or Plain()
 
 
-def _keyed(sampler: str) -> Backend | None:
+def _backend_by_key(sampler: str) -> Backend | None:
     """The backend whose key the template of a sampler passes, if any."""
     return next((backend for backend in backends_in_use() if backend.key in sampler), None)
 
@@ -68,9 +74,10 @@ def _keyed(sampler: str) -> Backend | None:
 def backend_of(specimen: Specimen, templates: Mapping[str, str], point: Any) -> Backend | None:
     """The backend with which a plain object computes, as its sampler's key or its density's value shows."""
     sampler = templates.get("sample", "{rng}")
+    # A sampler that takes no generator could not be seeded with a backend's key.
     if not backends_in_use() or "{rng}" not in sampler:
         return None
-    if backend := _keyed(sampler):
+    if backend := _backend_by_key(sampler):
         return backend
     for template in (templates[method] for method in DENSITIES if method in templates):
         with contextlib.suppress(Exception):
@@ -82,8 +89,11 @@ def backend_of(specimen: Specimen, templates: Mapping[str, str], point: Any) -> 
 
 
 def on_backend(backend: Backend, implementation: Implementation, discrete: bool) -> Implementation:
-    """A backend seeds a sampler with a key. A sampler that wants a NumPy generator gets one made of that."""
+    """The record, adapted to run on this backend.
+
+    The backend supplies a key as `{rng}`. A sampler that wants a NumPy generator gets one seeded with it.
+    """
     templates = dict(implementation.templates)
-    if backend.key not in templates.get("sample", backend.key):
+    if "sample" in templates and backend.key not in templates["sample"]:
         templates["sample"] = fill(templates["sample"], rng="np.random.default_rng({rng})")
     return backend.adapt(replace(implementation, templates=templates), discrete)
