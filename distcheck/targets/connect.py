@@ -1,4 +1,8 @@
-"""From what a user names to running targets."""
+"""Turns what a user asks to audit into running targets.
+
+`specs` makes a `TargetSpec` of each name, path or Python object, and `connect` starts the target that a spec
+describes. A spec can be sent to other processes, each of which connects for itself.
+"""
 
 import atexit
 import difflib
@@ -9,6 +13,7 @@ from dataclasses import replace
 from importlib.machinery import PathFinder
 from importlib.util import find_spec
 from pathlib import Path
+from typing import Literal
 
 from distcheck.domains import DTYPES
 from distcheck.errors import UsageError, unknown
@@ -17,8 +22,12 @@ from distcheck.targets import guardian
 from distcheck.targets.target import Target, TargetSpec
 
 KEPT_ALIVE = 2
+"""How many targets a process keeps running. More would save restarts, but each may hold a large library."""
+TYPO_SIMILARITY = 0.75
+"""An unknown name that is this similar to that of a library, from 0 to 1, is taken for a typo."""
 
 _open: dict[TargetSpec, Target] = {}
+"""The running targets, with the least recently used first."""
 
 
 def debugging() -> bool:
@@ -42,21 +51,22 @@ def specs(
 
     if dtype not in (None, *DTYPES):
         raise unknown("dtype", str(dtype), DTYPES)
-    found: dict[tuple[str, bool], TargetSpec] = {}
+    # Objects that a worker can import and objects that it cannot get separate specs, even from one source.
+    found: dict[tuple[Literal["worker", "here"], str], TargetSpec] = {}
     for target in targets:
         target = getattr(target, "__file__", target)  # A module stands for its file.
         if isinstance(target, str | os.PathLike):
             source = _source(target, python)
-            found[source, True] = TargetSpec(source, dtype, device, python)
+            found["worker", source] = TargetSpec(source, dtype, device, python)
             continue
         declaration = declaration_for(target)
         name = declaration.name
         if is_importable(declaration) and (python or not debugging()):
             source = os.path.abspath(declaration.scope["__file__"])
-            spec = found.get((source, True))
-            if spec is None or spec.only:
+            spec = found.get(("worker", source))
+            if spec is None or spec.only:  # Otherwise the whole file is wanted already.
                 only = tuple(dict.fromkeys([*(spec.only if spec else ()), name]))
-                found[source, True] = TargetSpec(source, dtype, device, python, only)
+                found["worker", source] = TargetSpec(source, dtype, device, python, only=only)
         elif python:
             raise UsageError(f"{python} cannot import {name}: move it to the top level of a module")
         else:
@@ -65,12 +75,13 @@ def specs(
                 if declaration.discovered
                 else getattr(target, "__module__", name)
             )
-            spec = found.get((source, False), TargetSpec(source, dtype, device))
-            found[source, False] = replace(spec, objects=tuple(dict.fromkeys([*spec.objects, target])))
+            spec = found.get(("here", source), TargetSpec(source, dtype, device))
+            found["here", source] = replace(spec, objects=tuple(dict.fromkeys([*spec.objects, target])))
     return list(found.values())
 
 
 def _source(target: "str | os.PathLike[str]", python: str | None) -> str:
+    """The `source` of a spec, for a name or a path. Raises UsageError if there is no such target."""
     from distcheck.declare.loading import is_path
 
     name = os.fspath(target)
@@ -91,27 +102,29 @@ def _source(target: "str | os.PathLike[str]", python: str | None) -> str:
         raise UsageError(f"unknown target {name!r}: did you mean {top!r}?")
     if all(part.isidentifier() for part in name.split(".")):
         # With --python we cannot tell which modules exist, so we refuse only a likely typo for a library.
-        elsewhere = python and not difflib.get_close_matches(name.lower(), LIBRARIES, cutoff=0.75)
-        if elsewhere or top in sys.modules or find_spec(top) or PathFinder.find_spec(top, [os.getcwd()]):
+        if python and not difflib.get_close_matches(name.lower(), LIBRARIES, cutoff=TYPO_SIMILARITY):
+            return name
+        if top in sys.modules or find_spec(top) or PathFinder.find_spec(top, [os.getcwd()]):
             return name
     error = unknown("target", name, LIBRARIES)
     raise UsageError(f"{error} (a target is a library, a Python file or module, or exec:COMMAND)")
 
 
 def connect(spec: TargetSpec) -> Target:
-    """The running target. Only the last few stay alive, since each may hold a large library."""
+    """The running target for a spec. It is started if need be, and may then displace an older one."""
     target = _open.pop(spec, None)
     while len(_open) >= KEPT_ALIVE:
         _open.pop(next(iter(_open))).close()
-    _open[spec] = target = target or _start(spec)
+    if target is None:
+        target = _start(spec)
+    _open[spec] = target
     return target
 
 
 def _start(spec: TargetSpec) -> Target:
     is_library = not spec.objects and spec.source in LIBRARIES
-    if spec.source.startswith("exec:") or (
-        is_library and library_named(spec.source).runtime.language != "python"
-    ):
+    in_another_language = is_library and library_named(spec.source).runtime.language != "python"
+    if spec.source.startswith("exec:") or in_another_language:
         from distcheck.targets.protocol.target import open_target
 
         return open_target(spec)

@@ -1,8 +1,8 @@
 """Ends every process that distcheck started, however distcheck itself ends.
 
 The guardian is a process that waits for the pipe from its parent to close, which the system does even after
-SIGKILL. It knows its charges by a variable in their environment, which their own children inherit, and by
-their process groups, for programs that clear the environment.
+SIGKILL. It then kills every process that has a marking variable in its environment, which children inherit.
+Since a program may clear its environment, it also kills the process groups that the parent has told it of.
 """
 
 import contextlib
@@ -16,10 +16,11 @@ SWEEPS = 20
 """How often we look for processes to end, since one may start another while it is being ended."""
 
 _running: tuple[subprocess.Popen[bytes], str] | None = None
+"""The guardian, once it has been started, and the name of its marking variable."""
 
 
 def mark() -> dict[str, str]:
-    """What to add to the environment of a process that must not outlive this one."""
+    """What to add to the environment of a process that must not outlive this one. Starts the guardian."""
     global _running
     if _running is None:
         name, nowhere = f"DISTCHECK_GUARD_{uuid.uuid4().hex.upper()}", subprocess.DEVNULL
@@ -44,6 +45,7 @@ def _tell(line: str) -> None:
 
 
 def watch(group: int) -> None:
+    """Have the guardian kill this process group too."""
     _tell(f"+{group}")
 
 
@@ -61,14 +63,19 @@ def dismiss() -> None:
 
 
 def disown() -> None:
+    """Forget the guardian without ending it, as a forked child must do with its parent's."""
     global _running
     _running = None
 
 
 def _guard(name: str) -> None:
+    """The guardian's own code. It reads lines "+GROUP" and "-GROUP" until they end, and then kills."""
     groups: set[int] = set()
     while line := sys.stdin.readline().strip():
-        (groups.add if line[0] == "+" else groups.discard)(int(line[1:]))
+        if line[0] == "+":
+            groups.add(int(line[1:]))
+        else:
+            groups.discard(int(line[1:]))
     import psutil
 
     if sys.platform != "win32":

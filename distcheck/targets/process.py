@@ -1,4 +1,9 @@
-"""A child process under watch: killed from outside when it stalls or eats memory, and never left behind."""
+"""The child process in which a target runs. It is killed if it stalls or takes too much memory.
+
+An *exchange* is one request to the process and the wait for its answer. The caller blocks on the pipe inside
+`Process.watched`, while a second thread polls the process's CPU time and memory. If a limit is passed, that
+thread records why and kills the process. That closes the pipe, and `watched` raises the recorded reason.
+"""
 
 import contextlib
 import os
@@ -7,7 +12,7 @@ import subprocess
 import threading
 import time
 from collections import deque
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import IO, cast
 
@@ -23,26 +28,39 @@ IDLE_SECONDS = 3.0
 IDLE_SHARE = 0.1
 """A call is asleep if it uses less than this share of the CPU time that a busy thread gets."""
 POLL_SECONDS = 0.025
+"""How often the process is looked at. An exchange that is shorter than this is never measured."""
 SAFE_PATH = {"PYTHONSAFEPATH": "distcheck"}
-"""The pool sets this for its own processes. Its value marks it as ours, to be kept from targets."""
-STDERR_CHUNKS = 4
+"""The engine sets this for its own processes. The value tells it from a user's, so that no target gets it."""
+STDERR_CHUNKS, CHUNK_BYTES = 4, 65536
+"""Only the last few reads of stderr are kept, since a process may write without end."""
+QUOTED_STDERR = 1000
+"""How many characters from the end of stderr are quoted in a message."""
 PIPE_BYTES = 2**18
 """A large pipe and buffer carry a sample with few system calls and switches between the two processes."""
 SENT_FROM_OUTSIDE = (1, 2, 9, 15)
-"""SIGHUP, SIGINT, SIGKILL and SIGTERM."""
+"""SIGHUP, SIGINT, SIGKILL and SIGTERM. A death by one of these is probably not the target's own fault."""
 
 
 @dataclass
 class Watch:
+    """The limits on one exchange."""
+
     cpu_limit: float
     memory_limit: int
     verdict: CallFailed | None = None
+    """Which limit was passed, if one was. The watching thread sets it."""
 
 
-def _share_on_offer() -> float:
+def cpu_seconds(processes: Iterable[psutil.Process]) -> float:
+    """The user and system time of these processes, and of their children that have ended."""
+    return sum(sum(process.cpu_times()[:4]) for process in processes)
+
+
+def _available_cpu_share() -> float:
     """The share of a core that a busy thread gets just now.
 
-    It tells a sleeping process from one that a loaded machine starves. A status would do that only on Linux.
+    We measure it by spinning for a moment. It tells a sleeping process from one that a loaded machine
+    starves, which the status of the process would do only on Linux.
     """
     cpu, wall = time.thread_time(), time.perf_counter()
     while time.thread_time() < cpu + 4 * POLL_SECONDS:
@@ -51,6 +69,8 @@ def _share_on_offer() -> float:
 
 
 class Process:
+    """A running command with pipes to it. Killing it also kills every process that it has started."""
+
     def __init__(self, command: Sequence[str], env: Mapping[str, str] | None = None) -> None:
         given = (os.environ if env is None else env).items() - SAFE_PATH.items()
         pipe, env = subprocess.PIPE, dict(given) | guardian.mark()
@@ -90,7 +110,7 @@ class Process:
     @property
     def stderr(self) -> str:
         """The end of what the process wrote to stderr."""
-        return b"".join(self._stderr).decode(errors="replace")[-1000:].strip()
+        return b"".join(self._stderr).decode(errors="replace")[-QUOTED_STDERR:].strip()
 
     def with_stderr(self, message: str) -> str:
         """The message, followed by the last words of a process that has been ended."""
@@ -115,7 +135,7 @@ class Process:
         if self._ended:  # By now its group's number may belong to another process.
             return
         with contextlib.suppress(psutil.Error):
-            for member in reversed(self._family()):
+            for member in reversed(self._with_descendants()):
                 member.kill()
         if hasattr(os, "killpg"):  # This reaches children whose parent has already died.
             with contextlib.suppress(OSError):
@@ -131,6 +151,7 @@ class Process:
                 stream.close()
 
     def _death(self) -> Crashed:
+        """The failure to report for a process whose pipe closed although we did not kill it."""
         with contextlib.suppress(subprocess.TimeoutExpired):
             self._popen.wait(timeout=1)
         status = self._popen.returncode
@@ -144,26 +165,29 @@ class Process:
         kind = Killed if status is not None and -status in SENT_FROM_OUTSIDE else Crashed
         return kind(self.with_stderr(f"the process {how}"))
 
-    def _family(self) -> list[psutil.Process]:
+    def _with_descendants(self) -> list[psutil.Process]:
         return [self._root, *self._root.children(recursive=True)]
 
     def _drain_stderr(self) -> None:
         with cast(IO[bytes], self._popen.stderr) as stream:
-            while chunk := os.read(stream.fileno(), 65536):
+            while chunk := os.read(stream.fileno(), CHUNK_BYTES):
                 self._stderr.append(chunk)
 
     def _supervise(self) -> None:
+        """The loop of the watching thread. It follows any exchange that lasts longer than one poll."""
         while self.alive:
             watch = self._watch
             time.sleep(POLL_SECONDS)
             if watch is not None and watch is self._watch:
                 with contextlib.suppress(psutil.Error):
                     watch.verdict = self._follow(watch)
-                if watch.verdict and not (self.forks and self._gives_way(watch)):
-                    self.kill()
+                if watch.verdict:
+                    recovered = self.forks and self._end_forked_copy(watch)
+                    if not recovered:
+                        self.kill()
         self.kill()  # A child that outlives the process would hold its pipes open.
 
-    def _gives_way(self, watch: Watch) -> bool:
+    def _end_forked_copy(self, watch: Watch) -> bool:
         """End only the forked copy that does the work. False if the exchange does not end after that."""
         with contextlib.suppress(psutil.Error):
             for child in self._root.children():
@@ -174,27 +198,32 @@ class Process:
         return watch is not self._watch
 
     def _follow(self, watch: Watch) -> CallFailed | None:
-        """Follow a slow exchange to its end, or to the limit that it passes."""
-        family = self._family()
+        """Poll until the exchange ends, and return None, or until it passes a limit, and return the failure.
+
+        A call that sleeps never reaches a limit on CPU time. So we also time each stretch in which it uses
+        next to no CPU, and give up if one outlasts our patience.
+        """
+        processes = self._with_descendants()
 
         def usage() -> tuple[float, int]:
-            cpu = sum(sum(member.cpu_times()[:4]) for member in family)
-            return cpu, sum(member.memory_info().rss for member in family)
+            return cpu_seconds(processes), sum(process.memory_info().rss for process in processes)
 
         first_cpu, first_memory = usage()
-        patience, start_cpu, waited = max(IDLE_SECONDS, watch.cpu_limit), first_cpu, 0.0
+        patience = max(IDLE_SECONDS, watch.cpu_limit)
+        cpu_before_idling, idled = first_cpu, 0.0
         while watch is self._watch:
             cpu, memory = usage()
-            waited += POLL_SECONDS  # A clock would run on while the machine is suspended.
+            idled += POLL_SECONDS  # A clock would run on while the machine is suspended.
             if memory - first_memory > watch.memory_limit:
                 return OutOfMemory(f"the call took over {watch.memory_limit >> 20} MB of memory")
             if cpu - first_cpu > watch.cpu_limit:
                 return Stalled(f"no answer after {watch.cpu_limit:.3g} s of CPU time")
-            if cpu - start_cpu > IDLE_SHARE * patience:
-                start_cpu, waited = cpu, 0.0
-            if waited > patience:
-                if (cpu - start_cpu) / waited < IDLE_SHARE * _share_on_offer() and watch is self._watch:
-                    return Stalled(f"no answer after {waited:.0f} s, asleep")
-                start_cpu, waited = cpu, 0.0
+            if cpu - cpu_before_idling > IDLE_SHARE * patience:
+                cpu_before_idling, idled = cpu, 0.0
+            if idled > patience:
+                is_asleep = (cpu - cpu_before_idling) / idled < IDLE_SHARE * _available_cpu_share()
+                if is_asleep and watch is self._watch:  # The answer may have come while we measured.
+                    return Stalled(f"no answer after {idled:.0f} s, asleep")
+                cpu_before_idling, idled = cpu, 0.0
             time.sleep(POLL_SECONDS)
         return None

@@ -1,9 +1,14 @@
-"""Fills in an implementation's templates for one call. The source is run, shown and put in reproducers."""
+"""Writes the Python source of one call. The same source is run, shown in reports and put in reproducers.
+
+An implementation holds each method as a *template*, which is source with names in braces for its values, such
+as "{dist}.cdf({x})". `CallSource` fills one in for a `Call`. Its callers choose what stands for each value: a
+variable if the source is to be run, an exact `literal` in a reproducer, or an `abridged` one in a report.
+"""
 
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -14,6 +19,9 @@ from distcheck.model.calls import Call
 from distcheck.model.implementation import Implementation
 
 SHOWN_ENTRIES = 8
+"""A list with more entries than this is cut short in a report."""
+LEADING_ENTRIES = 3
+"""How many entries of such a list are shown, before "..."."""
 _SEQUENCES = (list, tuple, np.ndarray)
 
 
@@ -24,7 +32,7 @@ def literal(value: Any) -> str:
         if not value.size:
             return f"np.empty({value.shape}, dtype='{value.dtype}')"
         if value.ndim == 1 and len(value) > SHOWN_ENTRIES and value.dtype.kind == "i":
-            start = int(value[0])
+            start = int(value[0])  # A long run of consecutive integers is written as a range.
             if value.tolist() == list(range(start, start + len(value))):
                 return f"np.arange({start}, {start + len(value)}{dtype})"
         return f"np.array({literal(value.tolist())}{dtype})"
@@ -35,7 +43,8 @@ def literal(value: Any) -> str:
     if isinstance(value, list):
         return f"[{', '.join(map(literal, value))}]"
     if isinstance(value, tuple):
-        return f"({', '.join(map(literal, value))}{',' * (len(value) == 1)})"
+        entries = ", ".join(map(literal, value))
+        return f"({entries},)" if len(value) == 1 else f"({entries})"
     if isinstance(value, Mapping):
         return "{" + ", ".join(f"{key!a}: {literal(entry)}" for key, entry in value.items()) + "}"
     return ascii(value)
@@ -44,11 +53,13 @@ def literal(value: Any) -> str:
 def abridged(value: Any) -> str:
     """A value for reading: arrays as lists, and long ones cut short."""
     if isinstance(value, np.ndarray):
+        # One entry more than can be shown is enough to tell that the array is too long.
         value = value[: SHOWN_ENTRIES + 1].tolist() if value.ndim else value.item()
-    if isinstance(value, list):
-        entries = map(abridged, value) if len(value) <= SHOWN_ENTRIES else [*map(abridged, value[:3]), "..."]
-        return f"[{', '.join(entries)}]"
-    return literal(value)
+    if not isinstance(value, list):
+        return literal(value)
+    if len(value) > SHOWN_ENTRIES:
+        return f"[{', '.join(map(abridged, value[:LEADING_ENTRIES]))}, ...]"
+    return f"[{', '.join(map(abridged, value))}]"
 
 
 def arguments(params: Mapping[str, Any]) -> dict[str, Any]:
@@ -61,6 +72,7 @@ def arguments(params: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def dims(call: Call, size: int) -> tuple[int, ...]:
+    """The shape to ask of a sampler, for `size` draws from each distribution of the call's batch."""
     return (size, *call.batch)
 
 
@@ -75,8 +87,10 @@ def of_other(values: Mapping[str, Any]) -> dict[str, Any]:
     return {f"other_{name}": value for name, value in values.items()}
 
 
-def built(implementation: Implementation, call: Call, inputs: Mapping[str, str], role: str = "dist") -> str:
-    """Source for the object that a call is made on, or for the "other"."""
+def object_source(
+    implementation: Implementation, call: Call, inputs: Mapping[str, str], role: str = "dist"
+) -> str:
+    """Source that builds the object that a call is made on or, in the role "other", its second object."""
     source = fill(implementation.build, **inputs)
     return f"{source}.expand({call.batch})" if role in call.expanded else source
 
@@ -107,10 +121,12 @@ def serving(implementations: Mapping[str, Implementation], call: Call) -> Implem
     )
 
 
-class Phrase:
-    """The expression for one call, given the source that stands for each value in it.
+class CallSource:
+    """The Python expression for one call, given the source that stands for each value in it.
 
-    `rest` has x, size, dims, rng and at, as the method needs them, and dist if it is built already.
+    `inputs` has the source for each parameter, and `other` the same for the second object of a divergence.
+    `rest` has whichever of these the method needs: the points `x`, a sampler's `size`, `dims` and `rng`, the
+    value `at` which a derivative is taken, and the object `dist` if it is built already.
     """
 
     def __init__(
@@ -122,26 +138,28 @@ class Phrase:
         **rest: str,
     ) -> None:
         self._implementation, self._call = implementation, call
+        # For a derivative, the call becomes the body of a lambda whose parameter is the input `call.wrt`.
+        # The library's runtime defines `gradient` for a method's value, and `pathwise` for draws.
         if call.method == "grad":
             variables = {call.wrt: rest["at"]}
             if call.x is not None:
                 variables.setdefault("x", rest["x"])
-            self._slope = (
+            self._derivative = (
                 f"gradient(lambda {', '.join(variables)}: {{value}}, {', '.join(variables.values())})"
             )
             inputs, rest = inputs | {call.wrt: call.wrt}, rest | {"x": "x"}
             other = {name: call.wrt if call.wrt == f"other_{name}" else text for name, text in other.items()}
         elif call.wrt:
             given = ", ".join([inputs[call.wrt], rest["size"], rest["rng"]])
-            self._slope = f"pathwise(lambda {call.wrt}, rng: {{value}}, {given})"
+            self._derivative = f"pathwise(lambda {call.wrt}, rng: {{value}}, {given})"
             inputs, rest = inputs | {call.wrt: call.wrt}, rest | {"rng": "rng"}
         self._texts = {
             **other,
             **of_other(other),
             **inputs,
             "prior": "{" + ", ".join(f"{name!r}: {text}" for name, text in inputs.items()) + "}",
-            "dist": built(implementation, call, inputs),
-            "other": built(implementation, call, other, "other"),
+            "dist": object_source(implementation, call, inputs),
+            "other": object_source(implementation, call, other, role="other"),
             **rest,
         }
         if call.method == "update":  # A known constant may share its name with a parameter of the prior.
@@ -151,42 +169,45 @@ class Phrase:
         """The call as a user of the library would write it."""
         call, templates = self._call, {**self._implementation.templates, **self._implementation.variants}
         value = fill(templates[call.of or call.method], **self._texts)
-        return fill(self._slope, value=value) if call.wrt else value
+        return fill(self._derivative, value=value) if call.wrt else value
 
     def finished(self, value: str | None = None) -> str:
         """The call, or `value` in its place, as NumPy arrays in the catalog's convention."""
         value = value or self.bare()
         if self._call.method == "update":
             return f"{{name: np.array(value) for name, value in {value}.items()}}"
-        after = self._implementation.after.get("" if self._call.of else self._call.method, "{value}")
-        return fill(after, **self._texts | {"value": fill(self._implementation.runtime.result, value=value)})
+        array = fill(self._implementation.runtime.result, value=value)
+        conversion = "{value}"
+        if not self._call.of:  # A derivative, or a variant of a method, is not converted.
+            conversion = self._implementation.after.get(self._call.method, conversion)
+        return fill(conversion, **self._texts | {"value": array})
 
 
-def written(values: Mapping[str, Any], write: Callable[[Any], str]) -> dict[str, str]:
-    return {name: write(value) for name, value in arguments(values).items()}
+def _abridged_each(values: Mapping[str, Any]) -> dict[str, str]:
+    return {name: abridged(value) for name, value in arguments(values).items()}
 
 
 def show(implementation: Implementation, call: Call) -> str:
     """The call on one line, as a user of the library would write it."""
     runtime = implementation.runtime
-    seed = fill(runtime.seed, seed=str(call.seeds[0] if call.seeds else 0), block="0")
-    sampler = (
-        implementation.variants.get(call.of, implementation.templates["sample"])
-        if call.method == "sample"
-        else ""
-    )
-    one_by_one = " for " in sampler
-    rest = {"size": str(call.size), "dims": str(dims(call, call.size)), "rng": "rng" if one_by_one else seed}
-    looped = call.each and call.x is not None and len(call.x) != 1
-    if call.x is not None:
-        rest["x"] = "x" if looped else abridged(call.x[0] if call.each else call.x)
+    seeding = fill(runtime.seed, seed=str(call.seeds[0] if call.seeds else 0), block="0")
+    sampler = ""
+    if call.method == "sample":
+        sampler = implementation.variants.get(call.of, implementation.templates["sample"])
+    draws_in_a_loop = " for " in sampler  # The generator must then be made once, before the loop.
+    rng = "rng" if draws_in_a_loop else seeding
+    rest = {"size": str(call.size), "dims": str(dims(call, call.size)), "rng": rng}
+    loops_over_points = call.each and call.x is not None and len(call.x) != 1
+    if loops_over_points:
+        rest["x"] = "x"
+    elif call.x is not None:
+        rest["x"] = abridged(call.x[0] if call.each else call.x)
     if call.method == "grad":
         rest["at"] = abridged(point_of_slope(call))
-    text = Phrase(
-        implementation, call, written(call.inputs, abridged), written(call.other, abridged), **rest
-    ).bare()
-    if one_by_one:
-        return f"rng = {seed}; {text}"
-    if sampler and "{rng}" not in sampler and not runtime.compiler:
-        return f"{seed}; {text}"
-    return f"[{text} for x in {abridged(call.x)}]" if looped else text
+    inputs, other = _abridged_each(call.inputs), _abridged_each(call.other)
+    text = CallSource(implementation, call, inputs, other, **rest).bare()
+    if draws_in_a_loop:
+        return f"rng = {seeding}; {text}"
+    if sampler and "{rng}" not in sampler and not runtime.compiler:  # It draws from a global generator.
+        return f"{seeding}; {text}"
+    return f"[{text} for x in {abridged(call.x)}]" if loops_over_points else text

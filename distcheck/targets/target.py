@@ -1,4 +1,9 @@
-"""What the engine knows of a target, whatever its language or process."""
+"""What the engine knows of a target, whatever its language or process.
+
+A *target* is what an audit is given: a library, a user's Python code, or a program. Each distribution,
+conjugate update or posterior that it offers is an *implementation*. `connect.py` starts a `Target` from a
+`TargetSpec`.
+"""
 
 from __future__ import annotations
 
@@ -21,12 +26,13 @@ class TargetSpec:
     dtype: str | None = None
     device: str | None = None
     python: str | None = None
+    """The interpreter in which a Python target is to run, if not this one."""
     only: tuple[str, ...] = ()
     """The declarations of `source` to audit, or the families wanted of a `whole` library; all if empty."""
     objects: tuple[Any, ...] = ()
     """Declared objects that no other process can import. They run in this one."""
     whole: bool = False
-    """Whether all of a library is wanted, and not only its usual bindings of the catalog's families."""
+    """Whether all of a library's distributions are wanted, and not only the families of the catalog."""
 
 
 class Target(ABC):
@@ -37,6 +43,7 @@ class Target(ABC):
     device: str = "cpu"
     versions: dict[str, str]
     isolated: bool = True
+    """Whether it runs in a process of its own, so that the audit survives a hang or a crash."""
     notes: tuple[str, ...] = ()
     """The conventions by which it is called, each with its reason."""
     left_out: Mapping[str, str] = {}
@@ -46,7 +53,7 @@ class Target(ABC):
     """The CPU time of the last call, without compilation or a restart."""
 
     restarts: int = 0
-    """How many processes it has ended. When this rises, the target will repeat any work of a first call."""
+    """How many of its processes have been ended. In a new one, the first call of a method is slow again."""
 
     @abstractmethod
     def call(self, call: Call, limit: float) -> Any:
@@ -87,7 +94,7 @@ class Target(ABC):
         return None
 
     def unreached(self, implementation: str) -> list[tuple[str, int, str]] | None:
-        """File, number and text of each of its lines that this process has not run, if they are followed."""
+        """The file, number and text of each line of an implementation that has not run. None if untraced."""
         return None
 
     @abstractmethod

@@ -1,4 +1,8 @@
-"""A call in the protocol's terms: the requests that make it up, and the shape of what they bring back."""
+"""Breaks a `Call` into requests of the line protocol, and works out the shape of its answer.
+
+The protocol carries only flat arrays of floats. A `Layout` supplies what they do not say: which parameters
+are whole numbers, and the shape of an *event*, which is one value of the distribution.
+"""
 
 from __future__ import annotations
 
@@ -24,6 +28,7 @@ OTHER = "other_"
 
 
 def values_of(call: Call) -> Params:
+    """All the parameters of a call. Those of the second law of a divergence have the prefix OTHER."""
     return call.inputs | {OTHER + name: value for name, value in call.other.items()}
 
 
@@ -33,22 +38,21 @@ class Layout:
 
     parameters: Mapping[str, Domain]
     event: Shape | None
-    """The shape of one value. None where it follows from the length of a parameter."""
+    """The shape of one value, which is () for a number. None if it depends on the length of a parameter."""
 
     @classmethod
     def of(cls, implementation: Implementation) -> Layout:
         family, domains = implementation.family, implementation.domains
-        if not family:
-            return cls(
-                domains,
-                expressions.support(str(implementation.support), Space(domains, "float64").example()).event,
-            )
+        if not family:  # Outside the catalog, the declared support shows the shape.
+            example = Space(domains, "float64").example()
+            return cls(domains, event=expressions.support(str(implementation.support), example).event)
         law = FAMILIES[family]
         if not issubclass(law, Multivariate):
-            return cls({**law.parameters, **domains}, ())
-        if "vector" in expressions.sorts(law.parameters).values():
-            return cls(law.parameters, None)
-        return cls(law.parameters, Reference(law, Space(law.parameters, "float64").example()).spec().event())
+            return cls({**law.parameters, **domains}, event=())
+        if "vector" in expressions.kinds(law.parameters).values():
+            return cls(law.parameters, event=None)
+        example = Space(law.parameters, "float64").example()
+        return cls(law.parameters, event=Reference(law, example).spec().event())
 
     @property
     def whole(self) -> list[str]:
@@ -65,7 +69,8 @@ class Layout:
         """The shape of one value. If not fixed, it is that of a vector parameter, or else of a matrix."""
         if self.event is not None:
             return self.event
-        return min(filter(None, map(np.shape, call.inputs.values())), key=len)
+        shapes = [np.shape(value) for value in call.inputs.values()]
+        return min((shape for shape in shapes if shape), key=len)
 
     def answer_shape(self, call: Call) -> Shape:
         event = self.event_shape(call)
@@ -73,22 +78,28 @@ class Layout:
             return (len(call.seeds) * call.repeats * call.size, *event)
         if call.x is not None:
             return call.x.shape[: call.x.ndim - len(event)]
+        # A mean has the event's shape, a covariance has it twice over, and an entropy is one number.
         return event * (METHODS[call.method].event_axes or 0)
 
     def requests(self, call: Call, method: str, inputs: Sequence[str]) -> Iterator[Request]:
-        """`method` is the program's word for the method, and `inputs` names the inputs that it takes."""
-        name, values = call.implementation, tuple(map(values_of(call).__getitem__, inputs))
+        """Yield the requests that make up the call, in order.
+
+        `method` is the program's word for the method, and `inputs` names the parameters that it takes.
+        """
+        name, given = call.implementation, values_of(call)
+        values = tuple(given[parameter] for parameter in inputs)
         count, entries = math.prod(self.answer_shape(call)), math.prod(self.event_shape(call))
         if not count:
             return
         if call.method == "sample":
             for seed in call.seeds:
-                yield Request("seed", name, (seed,), 0)
-                yield from [Request(method, name, (*values, call.size), call.size * entries)] * call.repeats
+                yield Request("seed", name, (seed,), count=0)
+                draw = Request(method, name, (*values, call.size), count=call.size * entries)
+                yield from [draw] * call.repeats
         elif call.x is None:
             yield Request(method, name, values, count)
         elif call.each:
             for point in call.x.reshape(count, entries):
-                yield Request(method, name, (*values, point), 1)
+                yield Request(method, name, (*values, point), count=1)
         else:
             yield Request(method, name, (*values, call.x), count)

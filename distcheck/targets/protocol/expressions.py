@@ -1,4 +1,10 @@
-"""The expressions in a program's declarations. They are data: only what the tables here list is evaluated."""
+"""Reads the expressions with which a program declares its ranges, supports and limits in the line protocol.
+
+Examples are `positive(0.1, 10)`, `interval(0, top)` and `rate > 1e6 and x < 1`. They have Python's syntax,
+but come from another program, so they are never evaluated as they are. We parse each, allow only what the
+tables here list, and translate that to NumPy source. Every part has a *kind*, which is checked as a type
+would be.
+"""
 
 from __future__ import annotations
 
@@ -16,20 +22,21 @@ from distcheck.errors import UsageError, unknown
 from distcheck.model import spaces
 from distcheck.model.source import evaluate
 
-Sort = Literal["number", "condition", "vector"]
+Kind = Literal["number", "condition", "vector"]
 Makers = Mapping[str, Callable[..., Any]]
+"""The functions that make a range or a support, by the names under which an expression may call them."""
 
 LONGEST = 300
 """The most characters in an expression. This also bounds how deeply it can nest."""
 CONSTANTS = {"inf": "np.inf", "pi": "np.pi"}
-FUNCTIONS: dict[str, dict[tuple[Sort, ...], str]] = {
+FUNCTIONS: dict[str, dict[tuple[Kind, ...], str]] = {
     **{name: {("number",): f"np.{name}({{}})"} for name in ("abs", "exp", "log", "sqrt", "floor", "ceil")},
     "min": {("number", "number"): "np.minimum({}, {})", ("vector",): "np.min({})"},
     "max": {("number", "number"): "np.maximum({}, {})", ("vector",): "np.max({})"},
     "sum": {("vector",): "np.sum({})"},
     "len": {("vector",): "np.float64(len({}))"},
 }
-"""The NumPy source for each function, by the sorts of its arguments."""
+"""The NumPy source for each function, by the kinds of its arguments."""
 ARITHMETIC = {ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.Div: "/", ast.Mod: "%", ast.Pow: "**"}
 COMPARISONS = {ast.Lt: "<", ast.LtE: "<=", ast.Gt: ">", ast.GtE: ">=", ast.Eq: "==", ast.NotEq: "!="}
 CONNECTIVES = {ast.And: "&", ast.Or: "|", ast.BitAnd: "&", ast.BitOr: "|"}
@@ -47,14 +54,14 @@ SUPPORTS: Makers = {
 }
 
 
-def condition(text: str, names: Mapping[str, Sort]) -> str:
+def condition(text: str, names: Mapping[str, Kind]) -> str:
     """NumPy source for a condition on these names."""
     return ast.unparse(ast.parse(_operand(_parsed(text), "condition", names), mode="eval"))
 
 
 def domain(text: str) -> Scalar | Shaped:
     """A parameter's range, from text such as `positive(0.1, 10)`."""
-    made = _made(_parsed(text), DOMAINS, {})
+    made = _evaluated(_parsed(text), DOMAINS, {})
     if not isinstance(made, Scalar | Shaped):
         raise UsageError(f"{text!r} is not a range, as positive(0.1, 10) is")
     return made
@@ -63,13 +70,14 @@ def domain(text: str) -> Scalar | Shaped:
 def support(text: str, params: Params) -> Support:
     """A support at these parameters, from text such as `interval(0, top)`."""
     scope = {name: np.float64(value) for name, value in params.items()}
-    found = spaces.as_support(_made(_parsed(text), SUPPORTS, scope))
+    found = spaces.as_support(_evaluated(_parsed(text), SUPPORTS, scope))
     if found is None:
         raise UsageError(f"{text!r} is not a support, as interval(0, inf) and integers(0, n) are")
     return found
 
 
-def sorts(parameters: Mapping[str, Domain]) -> dict[str, Sort]:
+def kinds(parameters: Mapping[str, Domain]) -> dict[str, Kind]:
+    """The kind that each parameter has in an expression."""
     numbers = domains.Scalar | domains.Relative
     return {name: "number" if isinstance(each, numbers) else "vector" for name, each in parameters.items()}
 
@@ -84,36 +92,38 @@ def _parsed(text: str) -> ast.expr:
         raise UsageError(f"cannot read {text!r}: write as in Python, with and, or, not and **") from None
 
 
-def _made(node: ast.expr, makers: Makers, scope: Params) -> Any:
+def _evaluated(node: ast.expr, makers: Makers, scope: Params) -> Any:
+    """The value of a call of one of the `makers`, or of an argument in it. `scope` has the parameters."""
     match node:
         case ast.Constant(value=str() | int() as value):  # This is an option or a size.
             return value
         case ast.List(elts=entries):
-            return [_made(entry, makers, scope) for entry in entries]
+            return [_evaluated(entry, makers, scope) for entry in entries]
         case ast.Call(func=ast.Name(id=name), args=args, keywords=keywords) if name not in FUNCTIONS:
             if name not in makers:
                 raise unknown("function", name, makers)
-            given = [_made(arg, makers, scope) for arg in args]
-            options = {str(keyword.arg): _made(keyword.value, makers, scope) for keyword in keywords}
+            given = [_evaluated(arg, makers, scope) for arg in args]
+            options = {str(keyword.arg): _evaluated(keyword.value, makers, scope) for keyword in keywords}
             try:
                 return makers[name](*given, **options)
             except (TypeError, ValueError, ArithmeticError):
                 raise UsageError(f"{ast.unparse(node)!r} has arguments that {name} does not take") from None
-    names: dict[str, Sort] = {name: "vector" if np.ndim(v) else "number" for name, v in scope.items()}
+    names: dict[str, Kind] = {name: "vector" if np.ndim(v) else "number" for name, v in scope.items()}
     with np.errstate(all="ignore"):
         return float(evaluate(_operand(node, "number", names), **scope))
 
 
-def _operand(node: ast.expr, wanted: Sort, names: Mapping[str, Sort]) -> str:
-    source, sort = _translated(node, names)
-    if sort != wanted:
-        hint = ": take its min, max, sum or len" if sort == "vector" else ""
-        raise UsageError(f"{ast.unparse(node)!r} is a {sort}, where a {wanted} is needed{hint}")
+def _operand(node: ast.expr, wanted: Kind, names: Mapping[str, Kind]) -> str:
+    """NumPy source for a node, in brackets. Raises UsageError unless the node is of the wanted kind."""
+    source, kind = _translated(node, names)
+    if kind != wanted:
+        hint = ": take its min, max, sum or len" if kind == "vector" else ""
+        raise UsageError(f"{ast.unparse(node)!r} is a {kind}, where a {wanted} is needed{hint}")
     return f"({source})"
 
 
-def _translated(node: ast.expr, names: Mapping[str, Sort]) -> tuple[str, Sort]:
-    """Source that cannot raise or take long, whatever values the names have."""
+def _translated(node: ast.expr, names: Mapping[str, Kind]) -> tuple[str, Kind]:
+    """NumPy source for a node, and its kind. The source cannot raise or take long, at any values."""
     match node:
         case ast.Constant(value=int() | float() as value):  # Python's integers could grow without bound.
             return repr(float(value)) if math.isfinite(value) else "np.inf", "number"
@@ -127,7 +137,7 @@ def _translated(node: ast.expr, names: Mapping[str, Sort]) -> tuple[str, Sort]:
             return "np.logical_not" + _operand(operand, "condition", names), "condition"
         case ast.BinOp(left=left, op=op, right=right) if type(op) in ARITHMETIC:
             operands = (_operand(side, "number", names) for side in (left, right))
-            return _checked(ARITHMETIC[type(op)].join(operands), node, names), "number"
+            return _validated_arithmetic(ARITHMETIC[type(op)].join(operands), node, names), "number"
         case ast.BinOp(left=left, op=op, right=right) if type(op) in CONNECTIVES:
             operands = (_operand(side, "condition", names) for side in (left, right))
             return CONNECTIVES[type(op)].join(operands), "condition"
@@ -143,18 +153,22 @@ def _translated(node: ast.expr, names: Mapping[str, Sort]) -> tuple[str, Sort]:
     raise UsageError(f"{ast.unparse(node)!r} is not allowed: use numbers, names, operators and functions")
 
 
-def _applied(name: str, arguments: list[tuple[str, Sort]]) -> str:
+def _applied(name: str, arguments: list[tuple[str, Kind]]) -> str:
+    """NumPy source that applies one of FUNCTIONS to arguments, each given as its source and its kind."""
     if name not in FUNCTIONS:
         raise unknown("function", name, FUNCTIONS)
-    function = FUNCTIONS[name].get(tuple(sort for _, sort in arguments))
+    function = FUNCTIONS[name].get(tuple(kind for _, kind in arguments))
     if function is None:
-        forms = (" and ".join(f"a {sort}" for sort in form) for form in FUNCTIONS[name])
+        forms = (" and ".join(f"a {kind}" for kind in form) for form in FUNCTIONS[name])
         raise UsageError(f"{name} takes {', or '.join(forms)}")
     return function.format(*(source for source, _ in arguments))
 
 
-def _checked(source: str, node: ast.expr, names: Mapping[str, Sort]) -> str:
-    """Refuse arithmetic on constants that would raise. Python does it, so it gives no infinity or NaN."""
+def _validated_arithmetic(source: str, node: ast.expr, names: Mapping[str, Kind]) -> str:
+    """The source as it is, unless it is arithmetic on constants that raises, such as 1 / 0.
+
+    Constants are Python floats, which raise where NumPy's would give infinity or NaN.
+    """
     if any(isinstance(part, ast.Name) and part.id in names for part in ast.walk(node)):
         return source
     try:

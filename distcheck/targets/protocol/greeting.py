@@ -1,4 +1,9 @@
-"""The greeting of the line protocol, in which a program declares what it implements and what it promises."""
+"""Reads the greeting of the line protocol: the first lines that a program prints, up to "ready".
+
+In them the program declares what it implements and what it promises, much as decorators do for Python code.
+For example, "implements MyGamma Gamma cdf sample" offers two methods of the catalog's Gamma family. Each line
+adds to a `Greeting`. docs/other-languages.md describes them all.
+"""
 
 from __future__ import annotations
 
@@ -21,10 +26,11 @@ from distcheck.targets.protocol.calls import OTHER
 from distcheck.targets.protocol.lines import Nonsense, quote, read_words
 
 GREETING_LINES = 1000
-FIRST_LINES = {"version": "PACKAGE VERSION", "implements": "NAME FAMILY METHOD...", "ready": ""}
+"""The most lines in a greeting, so that a program which prints without end is refused."""
+VERSION_1_LINES = {"version": "PACKAGE VERSION", "implements": "NAME FAMILY METHOD...", "ready": ""}
 LINES = {
-    "1": FIRST_LINES,
-    "2": FIRST_LINES
+    "1": VERSION_1_LINES,
+    "2": VERSION_1_LINES
     | {
         "distribution": "NAME METHOD...",
         "parameter": "NAME PARAMETER RANGE",
@@ -40,7 +46,7 @@ LINES = {
     },
 }
 """For each version of the protocol, the form of a line by its first word."""
-SPOKEN = [label for label, method in BY_LABEL.items() if method.role not in ("grad", "update")]
+PROTOCOL_METHODS = [label for label, method in BY_LABEL.items() if method.role not in ("grad", "update")]
 """The methods that the protocol has a request for."""
 RESERVED = {*OF_POINTS, *expressions.CONSTANTS, "np", "size", "seed", "dim", "pattern"}
 RESERVED |= {"dist", "other", "prior", "rng", "dims", "value", "ask", "program", "numbers"}
@@ -49,13 +55,15 @@ RESERVED |= {"dist", "other", "prior", "rng", "dims", "value", "ask", "program",
 
 @dataclass(frozen=True)
 class Greeting:
+    """All that a program has declared. Its collections are filled as the lines are read."""
+
     name: str
     dtype: str
     versions: dict[str, str] = field(default_factory=dict)
     implementations: dict[str, Implementation] = field(default_factory=dict)
     """A template here is how the program spells a call. It is only ever shown, and may be empty."""
     words: dict[str, dict[str, str]] = field(default_factory=dict)
-    """For each implementation, the program's word for each method, which may be "pmf" where ours is "pdf"."""
+    """For each implementation, the program's word for each method, such as "pmf" for the method "pdf"."""
     members: dict[str, str] = field(default_factory=dict)
     """Distributions that the library has, each with the reason to give if it is not audited."""
     notes: list[str] = field(default_factory=list)
@@ -67,8 +75,9 @@ def parameters_of(implementation: Implementation) -> Mapping[str, Domain]:
 
 
 def read_greeting(stream: IO[bytes]) -> Greeting:
-    """Raises Nonsense, EOFError, or UsageError for a declaration that cannot be followed."""
-    match words := read_words(stream):
+    """Read the greeting. Raises Nonsense, EOFError, or UsageError for a declaration that is wrong."""
+    words = read_words(stream)
+    match words:
         case ["distcheck", version, name, dtype]:
             if version not in LINES:
                 raise Nonsense(f"speaks version {quote(version)} of the protocol, not {' or '.join(LINES)}")
@@ -78,47 +87,50 @@ def read_greeting(stream: IO[bytes]) -> Greeting:
     for _ in range(GREETING_LINES - 1):
         words = read_words(stream)
         if words == ["ready"]:
-            return _completed(greeting)
+            return _validated(greeting)
         line, kind = quote(" ".join(words)), "".join(words[:1])
-        if kind not in LINES["2"]:
+        if kind not in LINES["2"]:  # The latest version has every kind of line.
             raise Nonsense(f"greeted with {line}, but a line starts with one of {', '.join(LINES[version])}")
         if kind not in LINES[version]:
             raise Nonsense(f"greeted with {line}, which needs 'distcheck 2' in the first line")
         try:
-            understood = _enter(greeting, words)
+            understood = _apply_line(greeting, words)
         except UsageError as error:
             raise UsageError(f"in its line {line}: {error}") from None
         if not understood:
-            raise Nonsense(f"greeted with {line}, not {f'{kind} {LINES[version][kind]}'.strip()!r}")
+            form = f"{kind} {LINES[version][kind]}".strip()
+            raise Nonsense(f"greeted with {line}, not {form!r}")
     raise Nonsense(f"was not ready after {GREETING_LINES} lines")
 
 
-def _completed(greeting: Greeting) -> Greeting:
+def _validated(greeting: Greeting) -> Greeting:
     for name, implementation in greeting.implementations.items():
         if not (implementation.family or implementation.support):
             raise UsageError(f"{name} is outside the catalog, so it needs a line 'support {name} SUPPORT'")
     return greeting
 
 
-def _enter(greeting: Greeting, words: list[str]) -> bool:
-    """Take in one line. False if it is not of the form that its first word calls for."""
+def _apply_line(greeting: Greeting, words: list[str]) -> bool:
+    """Add one line to the greeting. False if it is not of the form that its first word calls for."""
     match words:
         case ["version", package, *version] if version:
             greeting.versions[package] = " ".join(version)
         case ["implements", name, family, *methods] if methods:
             if family not in FAMILIES:
                 raise unknown("family", family, FAMILIES)
-            _add(greeting, name, family, methods)
+            _add_implementation(greeting, name, family, methods)
         case ["distribution", name, *methods] if methods:
-            _add(greeting, name, None, methods)
+            _add_implementation(greeting, name, None, methods)
         case ["has", name, *reason]:
             greeting.members[name] = " ".join(reason)
         case ["note", *text] if text:
             greeting.notes.append(" ".join(text))
-        case [kind, name, *rest] if kind not in (*FIRST_LINES, "distribution"):
+        case [kind, name, *rest] if kind not in (*VERSION_1_LINES, "distribution"):
+            # All other lines say more about an implementation that has been declared.
             if name not in greeting.implementations:
                 raise UsageError(f"no earlier 'implements' or 'distribution' line has the name {name!r}")
-            if not (amended := _amended(greeting.implementations[name], [kind, *rest])):
+            amended = _amended(greeting.implementations[name], [kind, *rest])
+            if not amended:
                 return False
             greeting.implementations[name] = amended
         case _:
@@ -126,7 +138,7 @@ def _enter(greeting: Greeting, words: list[str]) -> bool:
     return True
 
 
-def _add(greeting: Greeting, name: str, family: str | None, labels: list[str]) -> None:
+def _add_implementation(greeting: Greeting, name: str, family: str | None, labels: list[str]) -> None:
     if name in greeting.implementations:
         raise UsageError(f"there are two implementations named {name!r}")
     words = greeting.words[name] = {_method(label): label for label in labels}
@@ -135,64 +147,69 @@ def _add(greeting: Greeting, name: str, family: str | None, labels: list[str]) -
     )
 
 
-def _amended(said: Implementation, words: list[str]) -> Implementation | None:
+def _amended(declared: Implementation, words: list[str]) -> Implementation | None:
     """The record with one more declaration, or None if the words are not of the right form."""
     match words:
         case ["parameter", name, *text] if text:
-            return replace(said, domains={**said.domains, name: _domain(said, name, " ".join(text))})
+            return replace(
+                declared, domains={**declared.domains, name: _domain(declared, name, " ".join(text))}
+            )
         case ["support", *text] if text:
-            if said.family:
-                raise UsageError(f"the catalog sets the support of {said.family}: state a limit instead")
-            said = replace(said, support=" ".join(text))
-            _example_support(said)  # A wrong expression is refused now, while we can quote its line.
-            return said
+            if declared.family:
+                raise UsageError(f"the catalog sets the support of {declared.family}: state a limit instead")
+            declared = replace(declared, support=" ".join(text))
+            _example_support(declared)  # A wrong expression is refused now, while we can quote its line.
+            return declared
         case ["limit", *text] if parts := re.fullmatch(r"(.*?)\bwhere ([^:]+): ?(.+)", " ".join(text)):
-            return replace(said, limits=(*said.limits, _limit(said, *parts.groups())))
+            return replace(declared, limits=(*declared.limits, _limit(declared, *parts.groups())))
         case ["accuracy", label, error]:
-            stated = stated_conventions({label: _number(error)}, said.quantiles)["accuracy"]
-            return replace(said, accuracy={**said.accuracy, **stated})
+            stated = stated_conventions({label: _number(error)}, declared.quantiles)["accuracy"]
+            return replace(declared, accuracy={**declared.accuracy, **stated})
         case ["quantiles", rounding]:
-            return replace(said, quantiles=stated_conventions({}, rounding)["quantiles"])
+            return replace(declared, quantiles=stated_conventions({}, rounding)["quantiles"])
         case ["dtype", dtype]:
-            return replace(said, dtype=_dtype(dtype))
+            return replace(declared, dtype=_dtype(dtype))
         case ["memoryless"]:
-            return replace(said, memoryless=True)
+            return replace(declared, memoryless=True)
         case ["spell", label, *text] if text:
-            if (method := _method(label)) not in said.templates:
-                raise UsageError(f"{said.name} does not list {label} among its methods")
-            template = spelling.checked(" ".join(text), method, parameters_of(said))
-            return replace(said, templates={**said.templates, method: template})
+            method = _method(label)
+            if method not in declared.templates:
+                raise UsageError(f"{declared.name} does not list {label} among its methods")
+            template = spelling.validated_template(" ".join(text), method, parameters_of(declared))
+            return replace(declared, templates={**declared.templates, method: template})
     return None
 
 
-def _example_support(said: Implementation) -> Support:
-    return expressions.support(str(said.support), Space(said.domains, said.dtype).example())
+def _example_support(declared: Implementation) -> Support:
+    return expressions.support(str(declared.support), Space(declared.domains, declared.dtype).example())
 
 
-def _domain(said: Implementation, name: str, text: str) -> Domain:
-    if name in said.domains:
+def _domain(declared: Implementation, name: str, text: str) -> Domain:
+    """The range of a parameter. For a family of the catalog, it can only replace that of a known one."""
+    if name in declared.domains:
         raise UsageError(f"{name} has a range already")
-    if said.family:
+    if declared.family:
         given = expressions.domain(text)
-        found = narrowed(name, parameters_of(said), given)
+        found = narrowed(name, parameters_of(declared), given)
         # Typed languages often take as an integer what the catalog has as any positive number.
         return given if isinstance(given, Count) and isinstance(found, Positive) else found
     taken = keyword.iskeyword(name) or name in RESERVED or name.startswith(OTHER)
     if taken or not re.fullmatch(r"[A-Za-z]\w*", name, re.ASCII):
         raise UsageError(f"a parameter cannot be called {name!r}: choose another name, in letters and digits")
-    if said.support:
+    if declared.support:
         raise UsageError("parameters come before the support")
     return expressions.domain(text)
 
 
-def _limit(said: Implementation, labels: str, when: str, reason: str) -> Exclusion:
-    if said.family:
-        vectors = issubclass(FAMILIES[said.family], Multivariate)
-    elif said.support:
-        vectors = bool(_example_support(said).event)
+def _limit(declared: Implementation, labels: str, when: str, reason: str) -> Exclusion:
+    """A documented limit. Its condition may name the parameters, `outside`, `edge`, and a scalar `x`."""
+    if declared.family:
+        vectors = issubclass(FAMILIES[declared.family], Multivariate)
+    elif declared.support:
+        vectors = bool(_example_support(declared).event)
     else:
         raise UsageError("limits come after the support")
-    names = expressions.sorts(parameters_of(said))
+    names = expressions.kinds(parameters_of(declared))
     names["outside"] = names["edge"] = "condition"
     if not vectors:
         names["x"] = "number"
@@ -200,8 +217,8 @@ def _limit(said: Implementation, labels: str, when: str, reason: str) -> Exclusi
 
 
 def _method(label: str) -> str:
-    if label not in SPOKEN:
-        raise unknown("method", label, SPOKEN)
+    if label not in PROTOCOL_METHODS:
+        raise unknown("method", label, PROTOCOL_METHODS)
     return BY_LABEL[label].name
 
 

@@ -1,4 +1,9 @@
-"""The lines of the protocol that docs/other-languages.md describes: how they are written and read."""
+"""Writes the requests of the line protocol, and reads a program's answers.
+
+A request is "NUMBER METHOD IMPLEMENTATION ARRAY...". Its answer is "NUMBER ok ARRAY", or else has "error" or
+"unsupported" and a message. An array is its float64 values in hex, with nothing between them, so that no
+digit is lost. docs/other-languages.md has the details.
+"""
 
 from __future__ import annotations
 
@@ -15,7 +20,9 @@ DIGITS = 16
 """Hex digits in one number."""
 ON_THE_WIRE = np.dtype(">f8")
 TEXT_LIMIT = 4096
-"""Bytes in one line, besides the numbers that were asked for."""
+"""The most bytes in one line, besides the numbers that were asked for."""
+QUOTED_LENGTH = 60
+"""How many characters of a wrong line are quoted in a message."""
 
 
 class Nonsense(Exception):
@@ -23,6 +30,8 @@ class Nonsense(Exception):
 
 
 class Request:
+    """One request. It gets its serial number only when it is sent, so it can be sent several times."""
+
     def __init__(self, method: str, implementation: str, arrays: Iterable[Any], count: int) -> None:
         fields = [np.asarray(array, ON_THE_WIRE).tobytes().hex() for array in arrays]
         self._text = " ".join([method, implementation, *fields]).encode()
@@ -46,7 +55,8 @@ def read_answer(stream: IO[bytes], number: int, count: int) -> NDArray[np.float6
     if status != b"ok":
         reason = message.decode(errors="replace") or "no reason given"
         return (Raised if status == b"error" else Unsupported)(reason)
-    rest = memoryview(line)[len(echo) + len(b" ok ") : len(line) - len(end) + len(end.rstrip())]
+    trailing_space = len(end) - len(end.rstrip())
+    rest = memoryview(line)[len(echo) + len(b" ok ") : len(line) - trailing_space]
     if len(rest) != DIGITS * count:
         raise Nonsense(f"answered with {len(rest)} characters, not {DIGITS} for each of {count} numbers")
     try:
@@ -65,6 +75,7 @@ def _read_line(stream: IO[bytes], limit: int) -> bytes:
 
 
 def read_words(stream: IO[bytes]) -> list[str]:
+    """The words of one line of the greeting, with which a program begins."""
     words = _read_line(stream, TEXT_LIMIT).decode(errors="replace").split()
     if not "".join(words).isprintable():  # These words end up in terminals and in scripts.
         raise Nonsense(f"greeted with control characters: {quote(' '.join(words))}")
@@ -72,5 +83,7 @@ def read_words(stream: IO[bytes]) -> list[str]:
 
 
 def quote(text: str | bytes) -> str:
-    start = text[:60] if isinstance(text, str) else text[:60].decode(errors="replace")
-    return repr(start + "..." * (len(text) > 60))
+    """The start of a program's text, in quotes, for a message."""
+    start = text[:QUOTED_LENGTH]
+    shown = start if isinstance(start, str) else start.decode(errors="replace")
+    return repr(shown + "..." if len(text) > QUOTED_LENGTH else shown)

@@ -1,4 +1,8 @@
-"""A running program that speaks the line protocol."""
+"""A running program that speaks the line protocol: sends it requests, reads its answers and times them.
+
+The program begins with a *greeting*, which lists what it implements. After that, it answers each line on its
+stdin with one on its stdout. docs/other-languages.md describes the protocol.
+"""
 
 from __future__ import annotations
 
@@ -12,12 +16,13 @@ import psutil
 from numpy.typing import NDArray
 
 from distcheck.model.calls import CallFailed, Crashed
-from distcheck.targets.process import MEMORY_GROWTH, Process
+from distcheck.targets.process import MEMORY_GROWTH, Process, cpu_seconds
 from distcheck.targets.protocol.greeting import Greeting, read_greeting
 from distcheck.targets.protocol.lines import Nonsense, Request, read_answer
 
 START_MEMORY = 4 * 2**30
-SHORT = 0.001
+"""Bytes by which a program may grow while it starts."""
+SHORT_SECONDS = 0.001
 """An exchange shorter than this is timed by the wall clock, since reading the CPU time costs as much
 as several round trips."""
 TICK = 0.01
@@ -25,10 +30,12 @@ TICK = 0.01
 
 
 class Program(Process):
+    """A watched process with which we exchange lines. Call `greet` once, and then `ask` for each call."""
+
     def __init__(self, command: Sequence[str], env: Mapping[str, str] | None) -> None:
         super().__init__(command, env)
-        self._numbers = itertools.count(1)
-        self._members: list[psutil.Process] = []
+        self._request_numbers = itertools.count(1)
+        self._processes: list[psutil.Process] = []
         self.seconds = 0.0
         """The CPU time of the last exchange."""
         self._cpu = 0.0
@@ -39,9 +46,9 @@ class Program(Process):
     def greet(self, limit: float) -> Greeting:
         with self._exchange(limit, START_MEMORY):
             greeting = read_greeting(self.stdout)
-        # Listing a launcher's children is slow, so it is done once.
+        # The command may be a launcher whose children do the work. Listing them is slow, so it is done once.
         with contextlib.suppress(psutil.Error):
-            self._members = self._family()
+            self._processes = self._with_descendants()
         self._read_cpu()
         return greeting
 
@@ -53,7 +60,7 @@ class Program(Process):
         answers, answer, start = [], None, time.perf_counter()
         with self._exchange(limit, MEMORY_GROWTH):
             for request in requests:
-                number = next(self._numbers)
+                number = next(self._request_numbers)
                 self.stdin.write(request.line(number))
                 self.stdin.flush()
                 answer = read_answer(self.stdout, number, request.count)
@@ -61,13 +68,14 @@ class Program(Process):
                     break  # Raising it here would end the program, which can go on after a refusal.
                 if request.count:
                     answers.append(answer)
-        self._time(time.perf_counter() - start)
+        self._record_time(time.perf_counter() - start)
         if isinstance(answer, CallFailed):
             raise answer
         return answers[0] if len(answers) == 1 else np.concatenate([np.empty(0), *answers])
 
-    def _time(self, wall: float) -> None:
-        if wall > SHORT:
+    def _record_time(self, wall: float) -> None:
+        """Set `seconds` for an exchange that took `wall` seconds by the wall clock."""
+        if wall > SHORT_SECONDS:
             self.seconds = self._read_cpu()
             return
         self.seconds = wall
@@ -79,7 +87,7 @@ class Program(Process):
         """The CPU time since the last reading, without what the short exchanges have accounted for."""
         before, self._unread = self._cpu + self._unread, 0.0
         with contextlib.suppress(psutil.Error):
-            self._cpu = sum(sum(member.cpu_times()[:4]) for member in self._members)
+            self._cpu = cpu_seconds(self._processes)
         return max(self._cpu - before, 0.0)
 
     @contextlib.contextmanager

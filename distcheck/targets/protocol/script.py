@@ -1,4 +1,9 @@
-"""Writes a claim as a Python script that drives the program through the protocol, with NumPy alone."""
+"""Writes a reproducer in Python for a program that speaks the line protocol. It needs only NumPy.
+
+The script opens with a *launcher*, which is source that starts the program and defines `ask` to send it one
+request. Each call of the claim is then described as if it were a call of `ask` in a Python library, so that
+the writer of Python reproducers can do the rest.
+"""
 
 from __future__ import annotations
 
@@ -13,6 +18,7 @@ from distcheck.targets.protocol.lines import DIGITS, TEXT_LIMIT
 from distcheck.targets.python.reproducer import reproducer
 
 LAUNCH_SECONDS = 2
+"""The time that a reproducer allows for starting the program, on top of that for its calls."""
 
 START = """\
 import atexit, itertools, subprocess
@@ -53,12 +59,15 @@ timer.start()
 
 def launcher(command: Sequence[str], directory: str, seconds: float | None) -> str:
     """Source that starts a user's program as the audit did."""
-    return _start("", ascii(list(command)), f", cwd={directory!a}", seconds)
+    return _start(
+        preparation="", command=ascii(list(command)), options=f", cwd={directory!a}", seconds=seconds
+    )
 
 
 def server_launcher(command: Sequence[str], name: str, source: str, seconds: float | None) -> str:
-    """Source that starts one of our own servers."""
-    return _start(SERVER.format(name=name, source=source), f"[*{list(command)}, server]", "", seconds)
+    """Source that writes a library's server, whose code is `source`, to a temporary file and starts it."""
+    preparation = SERVER.format(name=name, source=source)
+    return _start(preparation, command=f"[*{list(command)}, server]", options="", seconds=seconds)
 
 
 def _start(preparation: str, command: str, options: str, seconds: float | None) -> str:
@@ -67,8 +76,12 @@ def _start(preparation: str, command: str, options: str, seconds: float | None) 
     return START.format(**parts, digits=DIGITS, text_limit=TEXT_LIMIT)
 
 
-def entry(start: str, layout: Layout, call: Call, method: str, inputs: Sequence[str]) -> Implementation:
-    """A record with a template for this one call, as if the program were a Python library."""
+def record_for(setup: str, layout: Layout, call: Call, method: str, inputs: Sequence[str]) -> Implementation:
+    """An implementation with a template for this one call, as if the program were a Python library.
+
+    `setup` is the launcher, `method` is the program's word for the method, and `inputs` names the parameters
+    that it takes.
+    """
 
     def ask(word: str, shape: tuple[int, ...] | str, names: Sequence[str]) -> str:
         request = ascii(f"{word} {call.implementation}").replace("{", r"\x7b")  # A brace is no placeholder.
@@ -79,26 +92,27 @@ def entry(start: str, layout: Layout, call: Call, method: str, inputs: Sequence[
         template = ask(method, (call.size, *shape[1:]), [*inputs, "size"])
     elif call.x is None:
         template = ask(method, shape, inputs)
-    elif call.vectors and not call.each:  # A step may call a density at any number of points.
+    elif call.vectors and not call.each:  # A claim may call a density at any number of points.
         template = ask(method, "len({x})", [*inputs, "x"])
     else:
         template = ask(method, () if call.each else shape, [*inputs, "x"])
-    runtime = Runtime(start, seed=ask("seed", (0,), ["seed"]), result="{value}")
+    runtime = Runtime(setup, seed=ask("seed", (0,), ["seed"]), result="{value}")
     return Implementation(call.implementation, None, {call.method: template}, runtime=runtime)
 
 
-def script(entries: Mapping[str, Implementation], claim: Claim, comment: str) -> str:
-    """`entries` has a record for each of the claim's calls, under that call's name.
+def script(records: Mapping[str, Implementation], claim: Claim, comment: str) -> str:
+    """The whole reproducer. `records` has one from `record_for` for each call, under that call's name.
 
     The launcher enforces the claim's time limit, because it has to end the program too.
     """
-    calls, functions = (
-        {
+
+    def redirected(calls: Mapping[str, Call]) -> dict[str, Call]:
+        return {
             name: replace(call, implementation=name, inputs=values_of(call), other={})
-            for name, call in each.items()
+            for name, call in calls.items()
         }
-        for each in (claim.calls, claim.functions)
-    )
+
+    calls, functions = redirected(claim.calls), redirected(claim.functions)
     # The reproducer builds an object for each function. A program has no objects, so it builds None.
-    entries = {**entries, **{f: replace(entries[f], build="None") for f in functions}}
-    return reproducer(entries, replace(claim, calls=calls, functions=functions, seconds=None), comment)
+    records = {**records, **{name: replace(records[name], build="None") for name in functions}}
+    return reproducer(records, replace(claim, calls=calls, functions=functions, seconds=None), comment)

@@ -1,4 +1,9 @@
-"""Targets in other languages: programs that speak the line protocol, a user's own or one written here."""
+"""Targets in other languages, which are programs that speak the line protocol of docs/other-languages.md.
+
+`ExecTarget` runs a user's own program, which lists what it implements in the *greeting* that it prints first.
+`LibraryTarget` audits a library such as R's. For that we write the program ourselves, as a *server* that is
+generated from the library's table of calls in `libraries/`.
+"""
 
 from __future__ import annotations
 
@@ -33,7 +38,8 @@ START_SECONDS = 20.0
 """How long a user's program has for its greeting."""
 LIBRARY_START_SECONDS = 600.0
 """How long a library's server has. It is long because a package may be compiled when it is first loaded."""
-UNBOUND = "distcheck has no binding for it"
+NO_BINDING = "distcheck has no binding for it"
+"""The reason for leaving out a library's distribution, if its table has neither calls nor a reason for it."""
 
 
 @functools.cache
@@ -58,17 +64,19 @@ def open_target(spec: TargetSpec) -> Target:
 
 
 class ProtocolTarget(Target):
-    """The protocol has one round trip for each call, so `call_each` simply makes one call after another."""
+    """Runs a program and makes calls into it. After a hang or a crash, the next call starts it again."""
 
     _layouts: Mapping[str, Layout]
 
     def __init__(self, source: str, command: Sequence[str], env: Mapping[str, str] | None, limit: float):
         self._command, self._env, self._start_limit = command, env, limit
         self._program: Program | None = None
-        self._used: set[tuple[str, str]] = set()
+        self._called: set[tuple[str, str]] = set()
+        """The implementations and methods that have been called since the program last started."""
         self._compile_seconds = 0.0
+        """The extra time for the first call of each, in a language that compiles a function at first use."""
         try:
-            self._greeting = self._start()[1]
+            _, self._greeting = self._start()
         except BaseException as error:
             self.close()
             if isinstance(error, CallFailed | UsageError):
@@ -77,7 +85,7 @@ class ProtocolTarget(Target):
         self.dtype, self.versions = self._greeting.dtype, self._greeting.versions
 
     @abstractmethod
-    def _wording(self, call: Call) -> tuple[str, Sequence[str]]:
+    def _method_and_inputs(self, call: Call) -> tuple[str, Sequence[str]]:
         """The program's word for the call's method, and the inputs that it takes, in order."""
 
     def support(self, implementation: str, params: Params) -> Support:
@@ -99,7 +107,7 @@ class ProtocolTarget(Target):
             self._program.close()
             self.restarts += 1
         self._program = None
-        self._used.clear()
+        self._called.clear()
 
     def close(self) -> None:
         self._stop()
@@ -113,16 +121,18 @@ class ProtocolTarget(Target):
     def _call_once(self, call: Call, limit: float) -> Any:
         if call.batch or call.observe or call.method not in self.implementations[call.implementation].methods:
             raise Unsupported("the line protocol has no such call")
+        program = self._program
         try:
-            program = self._program if self._program and self._program.alive else self._start()[0]
+            if not (program and program.alive):
+                program, _ = self._start()
         except (CallFailed, UsageError) as error:
             self._stop()
             raise Crashed(f"the program did not start again: {error}") from None
         function, layout = (call.implementation, call.method), self._layouts[call.implementation]
-        compiling = 0.0 if function in self._used else self._compile_seconds
-        self._used.add(function)
+        compiling = 0.0 if function in self._called else self._compile_seconds
+        self._called.add(function)
         try:
-            numbers = program.ask(layout.requests(call, *self._wording(call)), limit + compiling)
+            numbers = program.ask(layout.requests(call, *self._method_and_inputs(call)), limit + compiling)
         except (Crashed, Stalled):
             self._stop()
             raise
@@ -131,11 +141,14 @@ class ProtocolTarget(Target):
         return numbers.reshape(layout.answer_shape(call))
 
     def _python_script(self, launcher: str, claim: Claim, comment: str) -> tuple[str, str]:
-        entries = {
-            name: script.entry(launcher, self._layouts[call.implementation], call, *self._wording(call))
+        """A reproducer in Python that talks to the program. `launcher` is the source that starts it."""
+        records = {
+            name: script.record_for(
+                launcher, self._layouts[call.implementation], call, *self._method_and_inputs(call)
+            )
             for name, call in {**claim.calls, **claim.functions}.items()
         }
-        return "python", script.script(entries, claim, comment)
+        return "python", script.script(records, claim, comment)
 
 
 class ExecTarget(ProtocolTarget):
@@ -149,7 +162,7 @@ class ExecTarget(ProtocolTarget):
         if not command:
             raise UsageError("exec: needs a command after it, as in exec:./sampler")
         self._directory = os.getcwd()
-        super().__init__(source, command, None, START_SECONDS)
+        super().__init__(source, command, env=None, limit=START_SECONDS)
         if not self._greeting.implementations:
             self.close()
             raise UsageError(f"{source} has no line 'implements NAME FAMILY METHOD...' in its greeting")
@@ -162,32 +175,39 @@ class ExecTarget(ProtocolTarget):
             if name not in self.implementations
         }
 
-    def _wording(self, call: Call) -> tuple[str, Sequence[str]]:
+    def _method_and_inputs(self, call: Call) -> tuple[str, Sequence[str]]:
         parameters = parameters_of(self.implementations[call.implementation])
-        others = [OTHER + name for name in parameters if call.method == "kl"]
+        others = [OTHER + name for name in parameters] if call.method == "kl" else []
         return self._greeting.words[call.implementation][call.method], [*parameters, *others]
 
-    def _native(self, call: Call) -> str | None:
+    def _in_own_language(self, call: Call) -> str | None:
+        """The call as the program's own language spells it, if the greeting said how."""
         template = self.implementations[call.implementation].templates.get(call.method)
-        return template and spelling.native(template, self._layouts[call.implementation], call)
+        if not template:
+            return None
+        return spelling.in_own_language(template, self._layouts[call.implementation], call)
 
     def show(self, call: Call) -> str:
-        return self._native(call) or spelling.plain(self._wording(call)[0], call)
+        if text := self._in_own_language(call):
+            return text
+        method, _ = self._method_and_inputs(call)
+        return spelling.in_neutral_notation(method, call)
 
     def reproducer(self, claim: Claim, comment: str) -> tuple[str, str]:
-        if native := [text for call in claim.calls.values() if (text := self._native(call))]:
+        native = [text for text in map(self._in_own_language, claim.calls.values()) if text]
+        if native:
             comment = "\n".join([comment, "In the program's own language:", *dict.fromkeys(native)])
         launcher = script.launcher(self._command, self._directory, claim.seconds)
         return self._python_script(launcher, claim, comment)
 
 
 class LibraryTarget(ProtocolTarget):
-    """A library behind a server that is written from its table."""
+    """A library in another language, behind a server that we write into a temporary folder."""
 
     def __init__(self, spec: TargetSpec) -> None:
         self.name = name = spec.source
         self._writer = writer(name)
-        language, table = self._writer.language, self._writer.library
+        language, library = self._writer.language, self._writer.library
         program = shutil.which(language.command[0])
         if not program:
             raise UsageError(f"{name} needs {language.command[0]}, which is not on PATH: {language.install}")
@@ -198,27 +218,28 @@ class LibraryTarget(ProtocolTarget):
         env = {**os.environ, "TMPDIR": self._folder.name, "OPENBLAS_NUM_THREADS": "1"}
         super().__init__(name, [program, *language.command[1:], str(server)], env, LIBRARY_START_SECONDS)
         self._compile_seconds = language.compile_seconds
-        missing = [package for package in table.packages if package not in self.versions]
+        missing = [package for package in library.packages if package not in self.versions]
         self.notes = (
-            *table.notes,
+            *library.notes,
             *(f"{package} is not installed, so it was not audited." for package in missing),
         )
         self.implementations = {
-            binding.name: replace(binding, dtype=self.dtype, runtime=table.runtime)
-            for binding in (*table.bindings, *(table.others if spec.whole else ()))
+            binding.name: replace(binding, dtype=self.dtype, runtime=library.runtime)
+            for binding in (*library.bindings, *(library.others if spec.whole else ()))
             if binding.requires not in missing
         }
         self._layouts = self._writer.layouts
-        unbound = table.unbound(self._greeting.members) if spec.whole else []
-        self.left_out = {member: table.reasons.get(member, UNBOUND) for member in unbound}
+        unbound = library.unbound(self._greeting.members) if spec.whole else []
+        self.left_out = {member: library.reasons.get(member, NO_BINDING) for member in unbound}
 
-    def _wording(self, call: Call) -> tuple[str, Sequence[str]]:
+    def _method_and_inputs(self, call: Call) -> tuple[str, Sequence[str]]:
         return call.method, self._writer.inputs(call.implementation, call.method)
 
     def show(self, call: Call) -> str:
         return self._writer.show(call)
 
     def reproducer(self, claim: Claim, comment: str) -> tuple[str, str]:
+        """A script in the library's language or, failing that, one in Python that starts a server."""
         language = self._writer.language
         try:
             return language.name, self._writer.reproducer(claim, comment)

@@ -1,4 +1,8 @@
-"""The CPU time of a call, as seen from inside the process that makes it."""
+"""Times calls into a Python target from inside its process, and interrupts those that pass their limit.
+
+Limits are in CPU time, so that a busy machine does not make a call look slow. The system's profiling timer
+sends a signal at the limit, and the handler raises `Overdue` into the running call.
+"""
 
 from __future__ import annotations
 
@@ -16,14 +20,17 @@ from distcheck.targets.python.wire import PAUSE, RESUME
 
 TICK = 0.01
 """Some kernels count CPU time in steps this long, so a shorter call is timed by the wall clock."""
-SHARED = 0.001
+SHARED_SECONDS = 0.001
 """Reading the CPU time and setting the timer cost more than a tiny call does. So calls that begin within
 this many seconds share one reading and one timer, which is set late by as much."""
-MOMENT = 0.05
+SLOW_SECONDS = 0.05
 """The CPU time after which a call counts as slow."""
-ASLEEP = 10
+ASLEEP_RATIO = 10
 """If a call lasts this many times its CPU time, then it was waiting, and its whole duration counts."""
 PROBE_SECONDS = 2.0
+"""The limit on trying out a method while a target is opened."""
+LONGEST_TIMER = 1e6
+"""The timer is set to at most this many seconds, since it cannot be set to an infinite limit."""
 
 
 class Overdue(BaseException):
@@ -31,26 +38,33 @@ class Overdue(BaseException):
 
 
 class Clock:
-    """Interrupts Python code that runs too long, sparing a restart. Native code is killed from outside."""
+    """Times one call at a time, and interrupts Python code that runs too long, which spares a restart.
+
+    Native code cannot be interrupted, so the auditing process kills it from outside. `announce` tells that
+    process when the clock is paused and resumed.
+    """
 
     def __init__(self, announce: Callable[[str], None] = lambda message: None) -> None:
         self.seconds = 0.0
-        """What the last call took."""
+        """The time that the last call took."""
         self._announce = announce
         self._interrupts = False
         self._limit: float | None = None
-        """It is None between calls, when a signal from the timer means nothing."""
-        self._since = self._cpu = self._shared_until = 0.0
+        """The limit of the running call. It is None between calls, when the timer's signal is ignored."""
+        self._wall_start = self._cpu_start = self._shared_until = 0.0
         self._timer: float | None = None
         """The wait that the timer was last set to, if it is still running."""
         self._pauses = 0
+        """How many pauses are open. They nest, as when one import leads to another."""
         self._thread = 0
+        """The thread that makes the call. No other may pause the clock."""
         self._on_slow: Callable[[], None] | None = None
-        self._modules = 0
+        self._module_count = 0
         self._watched: set[Backend] = set()
 
     @contextlib.contextmanager
     def interrupting(self) -> Iterator[None]:
+        """Within this context, overdue calls are interrupted. That needs Unix signals and the main thread."""
         if not hasattr(signal, "setitimer") or threading.current_thread() is not threading.main_thread():
             yield
             return
@@ -70,8 +84,11 @@ class Clock:
         *args: Any,
         on_slow: Callable[[], None] | None = None,
     ) -> Any:
-        """Raises Overdue at the limit. `on_slow` is called if the function is still running after MOMENT."""
-        if len(sys.modules) != self._modules:
+        """Call the function and return its result, or raise Overdue after `limit` seconds.
+
+        `on_slow` is called if the function is still running after SLOW_SECONDS.
+        """
+        if len(sys.modules) != self._module_count:
             self._watch_compilers()
         self._on_slow = on_slow
         self.seconds, self._pauses, self._thread = 0.0, 0, threading.get_ident()
@@ -91,7 +108,7 @@ class Clock:
             raise TimeoutError from None
 
     def stop_timer(self) -> None:
-        """The timer is left running for the next call, so this must follow the last call of a request."""
+        """Cancel the timer at the end of a request. `run` leaves it set, for the next call to share."""
         if self._interrupts and self._timer is not None:
             signal.setitimer(signal.ITIMER_PROF, 0)
         self._timer = None
@@ -125,24 +142,28 @@ class Clock:
         for backend in {*backends_in_use()} - self._watched:
             backend.watch_compiler(self.pause, self.resume)
             self._watched.add(backend)
-        self._modules = len(sys.modules)
+        self._module_count = len(sys.modules)
 
-    def _start(self, left: float) -> None:
-        wait = MOMENT if self._on_slow and left > MOMENT else left
-        self._since = time.perf_counter()
-        if wait != self._timer or self._since > self._shared_until:
-            self._cpu, self._timer, self._shared_until = time.process_time(), wait, self._since + SHARED
+    def _start(self, seconds_left: float) -> None:
+        """Start or resume timing, and set the timer unless the one that is running can be shared."""
+        wait = SLOW_SECONDS if self._on_slow and seconds_left > SLOW_SECONDS else seconds_left
+        self._wall_start = time.perf_counter()
+        if wait != self._timer or self._wall_start > self._shared_until:
+            self._cpu_start, self._timer = time.process_time(), wait
+            self._shared_until = self._wall_start + SHARED_SECONDS
             if self._interrupts:
-                signal.setitimer(signal.ITIMER_PROF, min(max(wait, 0), 1e6) + SHARED)
+                signal.setitimer(signal.ITIMER_PROF, min(max(wait, 0), LONGEST_TIMER) + SHARED_SECONDS)
 
     def _stop(self) -> None:
-        spent = time.perf_counter() - self._since
+        """Add the time since `_start` to `seconds`. It is CPU time, unless the call was short or asleep."""
+        spent = time.perf_counter() - self._wall_start
         if spent > TICK:
-            cpu = time.process_time() - self._cpu + TICK
-            spent = spent if spent > ASLEEP * cpu else min(cpu, spent)
+            cpu = time.process_time() - self._cpu_start + TICK
+            spent = spent if spent > ASLEEP_RATIO * cpu else min(cpu, spent)
         self.seconds += spent
 
     def _interrupt(self, number: int, frame: object) -> None:
+        """Handle the timer's signal. The call is slow if `on_slow` is still due, and otherwise overdue."""
         self._timer = None
         if self._limit is None or self._pauses:
             return

@@ -1,4 +1,8 @@
-"""Opens a user's code: a file, a module, or objects that exist only in this process."""
+"""Opens a user's code as a target: a file, a module, or objects that exist only in this process.
+
+A *declaration* is a class or a function of the user's, with what a decorator such as `implements` said of it.
+To *bind* one is to find its methods, and to write the template of source that calls each.
+"""
 
 from __future__ import annotations
 
@@ -23,27 +27,38 @@ from distcheck.targets.target import TargetSpec
 
 
 class DeclarationOpener(Opener):
+    """Opens a user's code in two steps, because the worker process cannot load the catalog of families.
+
+    `read` imports the code and returns what it declares. The auditing process checks that against the
+    catalog, and passes example parameters for each declaration to `open`, which builds an object at those and
+    binds it.
+    """
+
     def __init__(self, spec: TargetSpec, clock: Clock) -> None:
         super().__init__(spec, clock)
         self._declarations: dict[str, Declaration] = {}
         self._may_leave_out = False
+        """Whether a class that cannot be audited is skipped with its reason, instead of ending the audit."""
         self._left_out: dict[str, str] = {}
         self._notes: list[str] = []
 
     def read(self) -> tuple[list[Implementation], bool]:
-        """What is declared, and whether importing it has extended the catalog or the checks."""
-        for declaration in self._selected(self._found()):
-            with self._leaving_out(declaration.name):
+        """The declared implementations, and whether the code may have added families or checks of its own."""
+        found, self._may_leave_out = self._find_declarations()
+        for declaration in self._selected(found):
+            with self._leaving_out_on_error(declaration.name):
                 self._declarations[declaration.name] = binder.with_parameters(declaration)
+        # A worker never imports these two packages itself, so in a worker only the user's code can have.
         extends = "distcheck.catalog" in sys.modules or "distcheck.checks" in sys.modules
         return [declaration.implementation for declaration in self._declarations.values()], extends
 
     def open(self, prepared: dict[str, Example]) -> Opened:
-        if not (self._declarations or self._left_out):
+        """Bind every declaration at its example parameters, which `prepared` has by name."""
+        if not (self._declarations or self._left_out):  # A worker that replaces a lost one is sent no `read`.
             self.read()
         for name, declaration in list(self._declarations.items()):
-            with self._leaving_out(name):
-                bound = self._bound(declaration, prepared[name])
+            with self._leaving_out_on_error(name):
+                bound = self._bind_and_install(declaration, prepared[name])
                 self._declarations[name] = replace(declaration, implementation=bound)
         if not self._declarations:
             name, why = next(iter(self._left_out.items()))
@@ -59,12 +74,14 @@ class DeclarationOpener(Opener):
         return binder.support_of(self._declarations[name], params)
 
     def numbers(self, name: str, params: Params) -> list[float]:
+        """The numbers in the user's code, which the search tries because the code may branch at them."""
         declaration = self._declarations[name]
         if declaration.implementation.posterior:
             return []  # Its only parameter is the number of a data set, for which no value is special.
         return binder.numbers_of(declaration, params, self.clock)
 
     def tracer(self) -> Tracer | None:
+        """A tracer that records which of the user's lines run. A whole package is not traced."""
         declarations = self._declarations.values()
         if any(each.in_a_package for each in declarations):
             return None
@@ -72,27 +89,34 @@ class DeclarationOpener(Opener):
             {d.name: constants.code_in(d.subject, d.mapped, d.implementation.unknown) for d in declarations}
         )
 
-    def _found(self) -> list[Declaration]:
-        """What the user has declared or, failing that, the distributions that we can recognise."""
+    def _find_declarations(self) -> tuple[list[Declaration], bool]:
+        """What the user has declared or, failing that, the distributions that we recognise by their classes.
+
+        The second value says whether some may be left out. That is so only if the user named a package or
+        an importable module, and did not pick any of its classes by decorator or by name.
+        """
         spec = self.spec
         if spec.objects:
-            return [discovery.declaration_for(subject) for subject in spec.objects]
+            return [discovery.declaration_for(subject) for subject in spec.objects], False
         scope = vars(loading.load(spec.source))
-        found = [declaration for declaration in DECLARED if declaration.scope is scope]
-        if missing := tuple({*spec.only} - {declaration.name for declaration in found}):
-            found += discovery.declarations_in(scope, missing)
-        if found:
-            return found
-        found, is_package = discovery.declarations_in(scope), "__path__" in scope
-        if not found:
+        declared = [declaration for declaration in DECLARED if declaration.scope is scope]
+        if missing := tuple({*spec.only} - {declaration.name for declaration in declared}):
+            declared += discovery.declarations_in(scope, only=missing)
+        if declared:
+            return declared, False
+        recognised, is_package = discovery.declarations_in(scope), "__path__" in scope
+        if not recognised:
             raise UsageError(
                 f"{spec.source} declares nothing, and holds no distribution of SciPy, torch or NumPyro: "
                 'decorate a class, as with @distcheck.implements("Gamma")'
             )
-        self._may_leave_out = not spec.only and (is_package or not loading.is_path(spec.source))
-        return [form for each in found for form in discovery.in_every_form(each)] if is_package else found
+        if is_package:
+            recognised = [form for each in recognised for form in discovery.in_every_form(each)]
+        may_leave_out = not spec.only and (is_package or not loading.is_path(spec.source))
+        return recognised, may_leave_out
 
     def _selected(self, found: list[Declaration]) -> list[Declaration]:
+        """The declarations that the user asked for by name, or else all. Each must have a name of its own."""
         spec, names = self.spec, [declaration.name for declaration in found]
         for name in spec.only:
             if name not in names:
@@ -106,7 +130,7 @@ class DeclarationOpener(Opener):
         return selected
 
     @contextlib.contextmanager
-    def _leaving_out(self, name: str) -> Iterator[None]:
+    def _leaving_out_on_error(self, name: str) -> Iterator[None]:
         """A class that cannot be audited ends the audit of a user's file, but not that of a whole module."""
         try:
             yield
@@ -116,8 +140,12 @@ class DeclarationOpener(Opener):
             self._declarations.pop(name, None)
             self._left_out[name] = str(why).removeprefix(f"{name}: ")
 
-    def _bound(self, declaration: Declaration, example: Example) -> Implementation:
-        """Bind the declaration and install its runner. The setup that is returned is a reproducer's."""
+    def _bind_and_install(self, declaration: Declaration, example: Example) -> Implementation:
+        """Bind the declaration, make it ready for calls in this process, and return its completed record.
+
+        Here the user's object is put straight into the namespace of the templates. A reproducer has to import
+        it instead, so the record that is returned has those imports in front of its runtime's setup.
+        """
         spec, alias = self.spec, binder.alias_of(declaration)
         if declaration.implementation.posterior:
             bound, notes = posterior.bind(declaration, alias, self.clock)
@@ -135,7 +163,7 @@ class DeclarationOpener(Opener):
         return replace(bound, runtime=replace(runtime, setup=setup, importable=bool(imports)))
 
     def _imports(self, declaration: Declaration, alias: str) -> str | None:
-        """Statements with which a reproducer gets the declared object, if it can."""
+        """Statements with which a reproducer gets the declared object as `alias`, or None if it cannot."""
         if self.spec.objects:
             if rebuilt := adapter_of(declaration.subject).rebuilt(declaration.subject, alias):
                 return rebuilt

@@ -1,4 +1,9 @@
-"""Distributions that come with no declaration, and that we recognise because they derive from a library."""
+"""Finds distributions in a user's code that have no decorator, and makes a declaration for each.
+
+We recognise them because they derive from a library such as SciPy or torch, whose *adapter* can read their
+parameters and methods. A *family* is something that takes parameters to make a distribution. That is a class
+in most libraries, but in SciPy it may be an instance, as `stats.gamma` is.
+"""
 
 from __future__ import annotations
 
@@ -21,7 +26,7 @@ def _declaration(subject: Any, name: str, scope: dict[str, Any]) -> Declaration:
     return Declaration(subject, implementation, scope, discovered=True)
 
 
-def is_audited(name: str, value: Any) -> bool:
+def is_public_distribution(name: str, value: Any) -> bool:
     """Whether a member of a module is a public distribution or family, and not merely a base class."""
     adapter = adapter_of(value)
     return name[0] != "_" and name not in adapter.bases and adapter.is_distribution(value)
@@ -38,8 +43,10 @@ def declaration_for(subject: object) -> Declaration:
     home = sys.modules.get(class_of(subject).__module__)
     scope = vars(home) if home else {}
     # If the module of its class holds the object, then any process can get it by importing that module.
-    held = next((name for name, value in scope.items() if value is subject and name[0] != "_"), None)
-    return _declaration(subject, held or adapter.name(subject), scope if held else {"__name__": "objects"})
+    variable = next((name for name, value in scope.items() if value is subject and name[0] != "_"), None)
+    if variable:
+        return _declaration(subject, variable, scope)
+    return _declaration(subject, adapter.name(subject), {"__name__": "objects"})
 
 
 def declarations_in(scope: dict[str, Any], only: tuple[str, ...] = ()) -> list[Declaration]:
@@ -52,17 +59,20 @@ def declarations_in(scope: dict[str, Any], only: tuple[str, ...] = ()) -> list[D
     def is_own(value: Any) -> bool:
         return not is_family(value) or f"{class_of(value).__module__}.".startswith(f"{module}.")
 
-    found = {name: value for name, value in scope.items() if is_audited(name, value) and is_own(value)}
+    found = {
+        name: value for name, value in scope.items() if is_public_distribution(name, value) and is_own(value)
+    }
     if only:
         return [_declaration(value, name, scope) for name, value in found.items() if name in only]
-    # Where a family is an instance, the instance holds its support. Its class would be the same without it.
+    # Where a family is an instance, we skip its classes, which have the same code but lack the support.
     instances = [value for value in found.values() if is_family(value) and not isinstance(value, type)]
-    covered = {base for value in instances for base in type(value).__mro__}
+    their_classes = {base for value in instances for base in type(value).__mro__}
+    # An object that has several names is audited once, under the first.
     first_names = {id(value): name for name, value in reversed(found.items())}
     return [
         _declaration(value, name, scope)
         for name, value in found.items()
-        if first_names[id(value)] == name and not (isinstance(value, type) and value in covered)
+        if first_names[id(value)] == name and not (isinstance(value, type) and value in their_classes)
     ]
 
 
@@ -78,15 +88,24 @@ def in_every_form(declaration: Declaration) -> list[Declaration]:
 
 
 def own_methods(authorship: Authorship, templates: Mapping[str, str]) -> list[str]:
-    """The methods that the user wrote and, if none of them fixes the law, an inherited one that does."""
+    """The methods on which a user's subclass of a library's class is judged.
+
+    They are those that the user wrote. If these include no density, tail or quantile, we add an inherited one
+    to compare them with. If the user wrote none, we take all that have a formula, or failing that all.
+    """
     own = set(authorship.own)
-    if own and not own & {*POINTWISE}:
-        own |= {*[method for method in POINTWISE if method in authorship.formulas][:1]}
-    return [method for method in templates if method in (own or authorship.formulas or templates)]
+    if own and own.isdisjoint(POINTWISE):
+        inherited = [method for method in POINTWISE if method in authorship.formulas]
+        own.update(inherited[:1])
+    judged = own or authorship.formulas or templates
+    return [method for method in templates if method in judged]
 
 
 def inherited_limits(authorship: Authorship, templates: Mapping[str, str]) -> tuple[Exclusion, ...]:
-    """A subclass answers for the law that its inherited methods state, but not for their edge cases."""
+    """A limit that exempts a subclass's inherited densities and tails, outside the support and at its ends.
+
+    The subclass answers for the law that those methods state, but the library answers for their edge cases.
+    """
     inherited = tuple(m for m in (*DENSITIES, *TAILS) if m in templates and m not in authorship.own)
     if not inherited or not authorship.subclassed:
         return ()

@@ -1,4 +1,8 @@
-"""Serves the requests to a Python target, in the process where it runs. This side needs only NumPy."""
+"""Serves the requests to a Python target, in the process where the target runs.
+
+That is usually a worker process, which may have no package but NumPy and the target's own. The requests come
+from `PythonTarget`, and `targets/target.py` describes what most of them mean.
+"""
 
 from __future__ import annotations
 
@@ -35,18 +39,20 @@ from distcheck.targets.target import TargetSpec
 ALWAYS_TRACED = 64
 """A call for at most this many points or draws is traced even if its method has proved slow."""
 LONGEST_WARNING = 200
+"""How many characters of a target's warning are passed on."""
 
 
 class Host:
-    """Each public method is a request that the auditing process can make."""
+    """Makes calls into an open target. Each public method is a request that `PythonTarget` can send."""
 
     def __init__(self, spec: TargetSpec, is_library: bool, clock: Clock, traced: bool = True) -> None:
         """`traced` is false under a debugger, which needs the hook that tracing would take."""
         self._spec, self._clock, self._traced = spec, clock, traced
-        self._opener = (LibraryOpener if is_library else DeclarationOpener)(spec, clock)
+        self._opener = LibraryOpener(spec, clock) if is_library else DeclarationOpener(spec, clock)
         self._implementations: dict[str, Implementation] = {}
         self._runners = self._opener.runners
-        self._doubles: dict[str, Runner] = {}
+        self._float64_runners: dict[str, Runner] = {}
+        """For code that is audited in float32, the runners that repeat a call in float64."""
         self._tracer: Tracer | None = None
         self._slow: set[tuple[str, str]] = set()
         """The implementations and methods whose large calls are no longer traced."""
@@ -57,7 +63,9 @@ class Host:
     def open(self, prepared: Any) -> Opened:
         opened = self._opener.open(prepared)
         self._implementations = opened.implementations
-        self._doubles = {name: each.doubled() for name, each in self._runners.items() if each.runtime.double}
+        self._float64_runners = {
+            name: each.doubled() for name, each in self._runners.items() if each.runtime.double
+        }
         self._tracer = self._opener.tracer() if self._traced else None
         return opened
 
@@ -68,7 +76,8 @@ class Host:
         return self._opener.numbers(name, params)
 
     def divergences(self, examples: dict[str, Params]) -> list[tuple[str, str]]:
-        return divergences.offered(self._implementations, self._runners[next(iter(examples))], examples)
+        runner = self._runners[next(iter(examples))]  # All implementations of a library share one runner.
+        return divergences.offered(self._implementations, runner, examples)
 
     def unreached(self, name: str) -> list[tuple[str, int, str]] | None:
         return self._tracer.unreached(name) if self._tracer else None
@@ -77,12 +86,14 @@ class Host:
         return until_deadline(calls, lambda call: self.call(call, limit), lambda: self._clock.seconds)
 
     def call(self, call: Call, limit: float) -> Any:
+        """The answer to a call, as real numbers. Any failure is raised as the fitting kind of CallFailed."""
         implementation, runner = serving(self._implementations, call), self._runners[call.implementation]
-        if (call.of if call.method == "grad" else call.method) not in implementation.templates:
+        needed = call.of if call.method == "grad" else call.method
+        if needed not in implementation.templates:
             raise Unsupported(f"{implementation.name} has no {call.of or call.method}")
         try:
             if call.double:
-                runner = self._doubles[implementation.name]
+                runner = self._float64_runners[implementation.name]
                 with runner.namespace["doubled"]():
                     return numeric(self._run(runner, implementation, call, limit))
             return numeric(self._run(runner, implementation, call, limit))
@@ -90,10 +101,13 @@ class Host:
             runner.forget()
             raise Stalled(f"no answer after {limit:.3g} s of CPU time") from None
         except (Exception, SystemExit) as error:
-            raise self._on_device(runner, error) or failure(error, call) from None
+            raise self._device_failure(runner, error) or failure(error, call) from None
 
     def _run(self, runner: Runner, implementation: Implementation, call: Call, limit: float) -> Any:
-        """Make the call under the clock. Tracing triples the time of pure Python, so a slow call ends it."""
+        """Make the call under the clock, and trace its lines if it is a user's code.
+
+        Tracing triples the time of pure Python, so it is given up in a call that turns out to be slow.
+        """
         function, tracer = runner.prepared(implementation, call), self._tracer
         key = implementation.name, call.method
         if not tracer or (key in self._slow and call.count > ALWAYS_TRACED):
@@ -119,7 +133,7 @@ class Host:
                 return f"{each.category.__name__}: {' '.join(str(each.message).split())[:LONGEST_WARNING]}"
         return None
 
-    def _on_device(self, runner: Runner, error: BaseException) -> CallFailed | None:
+    def _device_failure(self, runner: Runner, error: BaseException) -> CallFailed | None:
         """The failure to report if the device is full or broken, which this call may not have caused."""
         if self._spec.device in (None, "cpu"):
             return None

@@ -1,4 +1,9 @@
-"""Opening a Python target: finding its implementations, and running the source that their calls need."""
+"""What opening any Python target involves: finding its implementations, and getting ready to call them.
+
+This happens in the process where the target runs. `LibraryOpener` does it for a library, and
+`DeclarationOpener` for a user's code. Each implementation has a *runtime*, whose `setup` is source with the
+imports and definitions that its calls need. We run that in a namespace, and give the namespace to a `Runner`.
+"""
 
 from __future__ import annotations
 
@@ -46,17 +51,22 @@ class Opener(ABC):
 
     @abstractmethod
     def read(self) -> Any:
-        """Find out what the target has."""
+        """The first step, which finds out what the target has."""
 
     @abstractmethod
     def open(self, prepared: Any) -> Opened:
-        """Make the target ready for calls, given what the auditing process made of `read`."""
+        """The second step, which makes the target ready for calls.
+
+        `prepared` is what the auditing process made of the result of `read`.
+        """
 
     @abstractmethod
-    def support(self, name: str, params: Params) -> Support: ...
+    def support(self, name: str, params: Params) -> Support:
+        """The support of an implementation outside the catalog, at these parameters."""
 
     @abstractmethod
-    def numbers(self, name: str, params: Params) -> list[float]: ...
+    def numbers(self, name: str, params: Params) -> list[float]:
+        """The numbers in an implementation's code, which the search tries because it may branch at them."""
 
     def tracer(self) -> Tracer | None:
         """A tracer of the target's lines, if a report should list those that no call reached."""
@@ -96,12 +106,16 @@ class Opener(ABC):
         runtime, dtype = implementations[0].runtime, implementations[0].dtype
         for source in dict.fromkeys([runtime.gradient, *(each.helpers for each in implementations)]):
             exec(source, namespace)
-        runner = (CompiledRunner if runtime.compiler else Runner)(runtime, namespace, dtype, self.clock)
+        runner_class = CompiledRunner if runtime.compiler else Runner
+        runner = runner_class(runtime, namespace, dtype, self.clock)
         self.runners.update((each.name, runner) for each in implementations)
 
 
 def versions(packages: Mapping[str, str]) -> dict[str, str]:
-    """A module of the standard library has no version of its own, and gets that of Python."""
+    """The versions of Python, NumPy and these packages, which map a name for the report to a module.
+
+    A module of the standard library has no version of its own, and gets that of Python.
+    """
     python = platform.python_version()
     modules = {
         name: importlib.import_module(module) for name, module in {**packages, "numpy": "numpy"}.items()

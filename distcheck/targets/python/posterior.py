@@ -1,4 +1,10 @@
-"""Binds a function from data to a posterior. To the checks, it is a family whose parameter picks the data."""
+"""Works out how to call a user's Bayesian model, which was declared with `distcheck.posterior`.
+
+The user gives a prior, a likelihood, and a function from data to the posterior. To the checks this looks like
+a family whose one parameter seeds a simulated data set. Each of the model's three distributions has a *role*
+("prior", "likelihood" or "posterior") and may come from a different library. Its *dialect* is the source that
+draws from it and gives its log density. `bind` fills the dialects into the source in `simulations.py`.
+"""
 
 from __future__ import annotations
 
@@ -24,12 +30,14 @@ from distcheck.targets.python.plain import Plain, adapter_of
 SECONDS = 120.0
 """The limit on each step with the first data set. It is long because a posterior may run a chain."""
 ROLES = {"prior": "prior=", "likelihood": "what likelihood= returns", "posterior": "what it returns"}
+"""What error messages call the distribution in each role."""
 ON_THE_SUPPORT = Exclusion("outside | edge", "a posterior is asked for nothing that its prior rules out")
 UNDERFLOW = "np.log(np.where((p := {value}) > 1e-300, p, np.nan))"
 """The log of a prior's or a likelihood's density. It is NaN where the density may have underflowed."""
 
 
 def _dialect(role: str, dist: Any) -> Dialect:
+    """The dialect of a distribution. If it has only a density, its log is taken here."""
     adapter = adapter_of(dist)
     if adapter.is_distribution(dist) and adapter.is_family(dist):
         raise UsageError(f"{ROLES[role]} is a family: give it its parameters, as in stats.gamma(3)")
@@ -46,15 +54,17 @@ class Model:
     def __init__(self, declaration: Declaration, clock: Clock) -> None:
         self.declaration, self._clock = declaration, clock
         self.dialects: dict[str, Dialect] = {}
-        self.setup, self._scope = "import random\n", {"np": np}
+        self.setup = "import random\n"
+        """Source that defines the functions of `simulations.ROLE`, for each role that has been met."""
+        self._scope = {"np": np}
         self.prior = declaration.mapped["prior"]
         self.theta = self._first_draw("prior", self.prior)
         with self._step("likelihood= fails on a draw from the prior"):
-            likelihood = self._given(declaration.mapped["likelihood"], "prior", self.theta)
+            likelihood = self._call_on_draw(declaration.mapped["likelihood"], "prior", self.theta)
         data = self._first_draw("likelihood", likelihood)
         with self._step(f"it fails on the observation {np.asarray(data).tolist()!r:.60}"):
-            self.posterior = self._given(declaration.subject, "likelihood", data)
-            self._learn("posterior", self.posterior)
+            self.posterior = self._call_on_draw(declaration.subject, "likelihood", data)
+            self._define_functions("posterior", self.posterior)
         self.has_densities = all(dialect.logpdf for dialect in self.dialects.values())
         if not (self.has_densities or self.dialects["posterior"].draws):
             raise UsageError(
@@ -64,6 +74,7 @@ class Model:
 
     @contextlib.contextmanager
     def _step(self, failure: str) -> Iterator[None]:
+        """Turn any error in the user's code into a UsageError, in which `failure` says what went wrong."""
         try:
             yield
         except UsageError as error:
@@ -72,10 +83,12 @@ class Model:
             cause = f"no answer after {SECONDS:g} s" if isinstance(error, Overdue) else described(error)
             raise UsageError(f"{self.declaration.name}: {failure}: {cause}") from None
 
-    def _given(self, function: Any, role: str, value: Any) -> Any:
+    def _call_on_draw(self, function: Any, role: str, value: Any) -> Any:
+        """Call a user's function on a draw from the distribution in `role`, in that library's own type."""
         return self._clock.run(SECONDS, function, eval(f"{role}_given", self._scope)(value))
 
-    def _learn(self, role: str, dist: Any) -> None:
+    def _define_functions(self, role: str, dist: Any) -> None:
+        """Find the dialect of the distribution in this role, and define the functions that call it."""
         dialect = self.dialects[role] = _dialect(role, dist)
         texts = {"draws": str(dialect.draws), "logpdf": str(dialect.logpdf), "given": dialect.given}
         self.setup += f"{dialect.setup}\n{fill(simulations.ROLE, role=role, **texts)}\n"
@@ -83,79 +96,86 @@ class Model:
 
     def _first_draw(self, role: str, dist: Any) -> Any:
         with self._step(f"{ROLES[role]} gives no draws"):
-            self._learn(role, dist)
+            self._define_functions(role, dist)
             if not self.dialects[role].draws:
                 raise UsageError(f"{ROLES[role]} is a {type(dist).__name__}, which has no sample(n, rng)")
-            return self._clock.run(SECONDS, eval(f"{role}_draws", self._scope), dist, 1, 0)[0]
+            draw, size, seed = eval(f"{role}_draws", self._scope), 1, 0
+            return self._clock.run(SECONDS, draw, dist, size, seed)[0]
 
     @property
     def stated_support(self) -> Support | None:
-        """The support that is declared, or else the prior's own."""
+        """The parameter's support, as declared or else as the prior states it. None if neither says."""
         stated: Support | str | None = self.declaration.implementation.support
         with contextlib.suppress(Exception):
             stated = stated or adapter_of(self.prior).support(self.prior)
         if not isinstance(stated, Support) or np.ndim(self.theta) > 1:
             return None
-        if np.ndim(self.theta) and not stated.sides:
+        if np.ndim(self.theta) and not stated.sides:  # One interval holds for every entry of a vector.
             return replace(stated, sides=((stated.low, stated.high),) * np.size(self.theta))
         return stated
 
     @property
     def support(self) -> Support:
+        """The stated support, or else the whole space."""
         sides = ((-math.inf, math.inf),) * np.size(self.theta) if np.ndim(self.theta) else ()
         discrete = adapter_of(self.prior).is_discrete(self.prior)
         return self.stated_support or Support(-math.inf, math.inf, discrete, sides=sides)
 
     @property
     def dtype(self) -> str:
+        """The model is in float32 if some part of it suggests that, and no part is known to use float64."""
         single = np.asarray(self.theta).dtype == np.float32 or any(d.single for d in self.dialects.values())
         held = [adapter.dtype_of(self.posterior) for adapter in adapters_in_use()]
         defaults = [backend.default_dtype() for backend in backends_in_use()]
         return "float32" if single and "float64" not in (*held, *defaults) else "float64"
 
 
-def _own_methods(found: Model) -> dict[str, str]:
+def _own_methods(model: Model) -> dict[str, str]:
     """The methods of the posterior that are judged as those of any distribution.
 
     If it is a library's own class, only its parameters can be wrong. Its density shows that, if the model
     has densities, and otherwise its draws have to.
     """
-    posterior, support, methods = found.posterior, found.support, {}
+    posterior, support, methods = model.posterior, model.support, {}
     adapter = adapter_of(type(posterior))
-    if found.stated_support and isinstance(adapter, Plain):
+    if model.stated_support and isinstance(adapter, Plain):
         methods = adapter.templates("posterior", posterior, support.discrete)
-    is_stock = home_of(type(posterior))
-    if found.dialects["posterior"].draws and not (is_stock and found.has_densities):
+    is_library_class = home_of(type(posterior))
+    if model.dialects["posterior"].draws and not (is_library_class and model.has_densities):
         flat = ".reshape({size}, -1)" if support.sides else ""
         methods["sample"] = "posterior_draws({dist}, {size}, fresh({rng}))" + flat
     return methods
 
 
 def bind(declaration: Declaration, alias: str, clock: Clock) -> tuple[Implementation, list[str]]:
-    """The completed record, and notes for the report."""
-    found, stated = Model(declaration, clock), declaration.implementation
-    support, draws = found.support, found.dialects["posterior"].draws
-    methods = _own_methods(found) | ({"update": "bayes_terms({dataset})"} if found.has_densities else {})
-    between = not (draws or support.discrete or support.surface == "sphere")
+    """The declaration's record, completed with templates and simulations, and notes for the report."""
+    model, stated = Model(declaration, clock), declaration.implementation
+    support, draws = model.support, model.dialects["posterior"].draws
+    methods = _own_methods(model)
+    if model.has_densities:
+        methods = methods | {"update": "bayes_terms({dataset})"}
+    # Bayes' rule has to be tested where the posterior has mass. Its own draws lie there. With no sampler, we
+    # take points a short way from the true parameter, provided that such points stay in the support.
+    steps_from_theta = not (draws or support.discrete or support.surface == "sphere")
     source = fill(
         simulations.SIMULATIONS,
         function=alias,
         own="posterior_draws(dist, 4, fresh(rng)).reshape(4, *np.shape(theta))" if draws else "[]",
-        near="theta + (far - theta) / 100" if between else "[]",
-        fit=simulations.FIT if found.dialects["likelihood"].logpdf else "0",
+        near="theta + (far - theta) / 100" if steps_from_theta else "[]",
+        fit=simulations.FIT if model.dialects["likelihood"].logpdf else "0",
     )
     implementation = replace(
         stated,
         templates=methods,
         build="posterior_given_data(simulated({dataset})[1])",
-        dtype=stated.dtype or found.dtype,
+        dtype=stated.dtype or model.dtype,
         support=support,
         limits=(ON_THE_SUPPORT,) if {*methods} - {"sample", "update"} else (),
         variants={"signs": "mean_signs({size}, fresh({rng}))"},
-        runtime=Runtime(found.setup + source),
+        runtime=Runtime(model.setup + source),
         takes_generator=False,
     )
-    is_plain = isinstance(adapter_of(type(found.posterior)), Plain)
-    if is_plain and found.dialects["posterior"].logpdf and not found.stated_support:
+    is_plain = isinstance(adapter_of(type(model.posterior)), Plain)
+    if is_plain and model.dialects["posterior"].logpdf and not model.stated_support:
         return implementation, [f"{stated.name} needs support= for the total of its density to be judged."]
     return implementation, []

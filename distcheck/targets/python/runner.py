@@ -1,4 +1,9 @@
-"""Makes calls by evaluating an implementation's templates, in the process where the library lives."""
+"""Makes calls into a Python target, in the process where it runs.
+
+An implementation holds each method as a *template* of source, such as "{dist}.cdf({x})". A `Runner` turns a
+template into a function the first time that it is needed, and calls that with the values of each `Call`. The
+docstring of `Call` explains its fields. This module also sorts a target's exceptions into kinds of failure.
+"""
 
 from __future__ import annotations
 
@@ -17,7 +22,7 @@ from distcheck.model.calls import Call, CallFailed, OutOfMemory, Raised, Unsuppo
 from distcheck.model.implementation import Implementation, Runtime
 from distcheck.model.methods import METHODS
 from distcheck.targets.python.clock import Clock
-from distcheck.targets.source import Phrase, arguments, built, dims, point_of_slope
+from distcheck.targets.source import CallSource, arguments, dims, object_source, point_of_slope
 
 # Libraries often raise a general error for these two causes, so only their wording tells the cause.
 ALLOCATION_FAILURES = (
@@ -44,8 +49,8 @@ def is_allocation_failure(error: BaseException) -> bool:
     return isinstance(error, MemoryError) or any(words in str(error).lower() for words in ALLOCATION_FAILURES)
 
 
-def _lacks(error: BaseException, method: str) -> bool:
-    """Whether what is missing is the method itself, and not some attribute that it needs."""
+def _is_missing_method(error: BaseException, method: str) -> bool:
+    """Whether the error says that the method itself is missing, and not some attribute that it needs."""
     name = error.name if isinstance(error, AttributeError) else None
     return (name or "").replace("_", "") in (method, *METHODS[method].aliases)
 
@@ -55,7 +60,8 @@ def failure(error: BaseException, call: Call) -> CallFailed:
     text = described(error)
     if call.wrt and any(words in text.lower() for words in MISSING_DERIVATIVES):
         return Unsupported(text)
-    if call.expanded and _lacks(error, call.method):  # `expand` may give an object of another class.
+    # `expand` may give an object of another class, which lacks the method.
+    if call.expanded and _is_missing_method(error, call.method):
         return Unsupported(text)
     if is_allocation_failure(error):
         return OutOfMemory(text)
@@ -71,21 +77,25 @@ def numeric(answer: Any) -> Any:
         return answer
     if answer.dtype.kind == "b":
         return answer.astype(np.int64)
+    # An array of Python objects will do if they are all numbers, such as fractions or very large integers.
     if answer.dtype.kind == "O" and all(isinstance(entry, numbers.Real | Decimal) for entry in answer.flat):
         return answer.astype(float)
     raise TypeError(f"returned {answer.tolist()!r:.80}, which is not real numbers")
 
 
 class Runner:
+    """Runs the calls of implementations that share a namespace, in which their library has been imported."""
+
     def __init__(self, runtime: Runtime, namespace: dict[str, Any], dtype: str, clock: Clock) -> None:
         self.runtime, self.namespace, self.dtype, self.clock = runtime, namespace, dtype, clock
         self._functions: dict[tuple[Any, ...], Callable[..., Any]] = {}
         self._built: dict[str, tuple[bytes, Any]] = {}
+        """The latest object of each implementation, after a fingerprint of what it was built from."""
         seeding = fill(runtime.seed, seed="seed", block="block")
         self._seed = eval(f"lambda seed, block=0: {seeding}", namespace)
 
     def doubled(self) -> Runner:
-        """A runner of the same code in float64. Call it within the `doubled()` of its namespace."""
+        """A runner of the same code in float64. Use it within the context `doubled()` of its namespace."""
         namespace = dict(self.namespace)
         exec(self.runtime.double, namespace)
         return type(self)(self.runtime, namespace, "float64", self.clock)
@@ -99,11 +109,15 @@ class Runner:
         is_simple = call.method != "sample" and not (call.wrt or call.each or call.before or call.observe)
         if self.runtime.reuse or self.runtime.compiler or not is_simple:
             return partial(self.run, implementation, call)
-        function, x = self._function(implementation, call, True), None if call.x is None else np.array(call.x)
-        return partial(function, arguments(call.inputs), call.other and arguments(call.other), None, x)
+        function = self._function(implementation, call, builds=True)
+        x = None if call.x is None else np.array(call.x)
+        other = arguments(call.other) if call.other else {}
+        return partial(function, arguments(call.inputs), other, None, x)
 
     def run(self, implementation: Implementation, call: Call) -> Any:
+        """Build the object, make any calls that are to come `before` this one, and then make this one."""
         inputs = arguments(call.inputs)
+        # For a derivative, the object is built inside the function that is differentiated.
         dist = self._build(implementation, call, inputs) if implementation.build and not call.wrt else None
         for earlier in call.before:
             if earlier.inputs == call.inputs:
@@ -113,6 +127,7 @@ class Runner:
         return self._apply(implementation, call, inputs, dist)
 
     def _apply(self, implementation: Implementation, call: Call, inputs: dict[str, Any], dist: Any) -> Any:
+        """Call the method on the object `dist`: once, or once for each seed or point if the call says so."""
         function, other = self._function(implementation, call), arguments(call.other)
         x: Any = None if call.x is None else np.array(call.x)
         if call.method == "sample":
@@ -132,7 +147,9 @@ class Runner:
                 answer = answer.reshape(x.shape)
         else:
             answer = function(inputs, other, dist, x)
-        return (inputs | other | {"x": x})[call.observe] if call.observe else answer
+        if call.observe:  # The check wants to see whether the call changed this argument.
+            return (inputs | other | {"x": x})[call.observe]
+        return answer
 
     def forget(self) -> None:
         """Drop the built objects, which an interrupted call may have left in any state."""
@@ -142,7 +159,7 @@ class Runner:
         self, implementation: Implementation, call: Call, builds: bool = False
     ) -> Callable[..., Any]:
         """The template as a function. With `builds`, it makes its own object and ignores the one passed."""
-        expansion = call.expanded and (call.expanded, call.batch)
+        expansion = (call.expanded, call.batch) if call.expanded else ()
         key = implementation.name, call.method, call.of, call.wrt, call.against, expansion, builds
         function = self._functions.get(key)
         if function is None:
@@ -151,21 +168,24 @@ class Runner:
                 rest["dist"] = "_dist"
             inputs = {name: f"_inputs[{name!r}]" for name in call.inputs}
             other = {name: f"_other[{name!r}]" for name in call.other}
-            body = Phrase(implementation, call, inputs, other, **rest).finished()
+            body = CallSource(implementation, call, inputs, other, **rest).finished()
             if builds and implementation.build:
-                body = f"(_dist := {built(implementation, call, inputs)}, {body})[1]"
+                body = f"(_dist := {object_source(implementation, call, inputs)}, {body})[1]"
             head = "_inputs, _other, _dist, x=None, size=0, dims=(), rng=None, at=None"
             function = self._functions[key] = eval(f"lambda {head}: {body}", self.namespace)
         return function
 
     def _build(self, implementation: Implementation, call: Call, inputs: dict[str, Any]) -> Any:
-        key = implementation.name, "dist" in call.expanded and call.batch
+        """The object on which the call is made. The last one is reused, if that is allowed and it fits."""
+        key = implementation.name, call.batch if "dist" in call.expanded else None
         if key not in self._functions:
-            body = built(implementation, call, {name: f"_inputs[{name!r}]" for name in inputs})
+            body = object_source(implementation, call, {name: f"_inputs[{name!r}]" for name in inputs})
             self._functions[key] = eval(f"lambda _inputs: {body}", self.namespace)
         if call.observe or call.before or not self.runtime.reuse:
             return self._functions[key](inputs)
-        exact = pickle.dumps((key, call.inputs))  # Equality would take 1 for 1.0, and 0.0 for -0.0.
-        if self._built.get(implementation.name, (None,))[0] != exact:
-            self._built[implementation.name] = exact, self._functions[key](inputs)
-        return self._built[implementation.name][1]
+        fingerprint = pickle.dumps((key, call.inputs))  # Equality would take 1 for 1.0, and 0.0 for -0.0.
+        last_fingerprint, dist = self._built.get(implementation.name, (None, None))
+        if fingerprint != last_fingerprint:
+            dist = self._functions[key](inputs)
+            self._built[implementation.name] = fingerprint, dist
+        return dist

@@ -1,4 +1,9 @@
-"""Source that simulates a user's Bayesian model. It runs in the worker, and is copied into reproducers."""
+"""Source that simulates a user's Bayesian model. It runs in the worker, and is copied into reproducers.
+
+`posterior.py` fills in the names in braces. The checks of posteriors use two of the functions. `bayes_terms`
+gives the log densities with which Bayes' rule is tested. `mean_signs` serves simulation-based calibration: if
+the posterior is right, the true parameter is as likely to lie above one of its draws as below.
+"""
 
 ROLE = """
 def {role}_draws(dist, size, seed):
@@ -74,6 +79,12 @@ def mean_signs(size, seed):
         rows.append([*np.sign(values[0] - values[1:]).mean(axis=0), np.sign({{fit}})])
     return np.nan_to_num(rows)
 '''
+"""The simulations. In them, `methods` holds the user's prior and likelihood, and these are filled in:
+
+- `function` is the user's function from data to the posterior.
+- `own` gives draws of the posterior, and `near` gives points close to the true parameter. Either may be [].
+- `fit` is FIT, or 0 if the likelihood has no density.
+"""
 FIT = "likelihood_logpdf(likelihood, y) - likelihood_logpdf(likelihood_at(draws[-1]), y)"
 """The statistic that shows a posterior which ignores its data."""
 

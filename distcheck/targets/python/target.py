@@ -1,4 +1,9 @@
-"""Python targets as the engine sees them: in a worker process, or in this one where that cannot be."""
+"""Python targets as the engine sees them, from the auditing process.
+
+The target's code is run by a `Host`. A request is a tuple of the name of one of the host's methods and its
+arguments. `IsolatedTarget` sends requests to a host in a worker process, which it replaces after a hang or a
+crash. `InProcessTarget` has the host in this process, for objects that no other can import and for debuggers.
+"""
 
 import contextlib
 import os
@@ -39,11 +44,12 @@ from distcheck.targets.target import Target, TargetSpec
 SETUP_SECONDS = 180.0
 SETUP_MEMORY = 4 * 2**30
 """The limits on starting a target, and on an import or a compilation within a call."""
-HOARD_BYTES = 2**30
+LARGEST_GROWTH = 2**30
 """A worker that has grown by this much is replaced, since compilers keep what they have made."""
-KERNEL_SECONDS, KERNEL_NOTICED = 20.0, 0.05
-"""A device loads or compiles a kernel at its first use, which may be in any call. So each call gets this
-much extra time, and one that takes longer than the second figure is repeated."""
+KERNEL_SECONDS = 20.0
+"""The extra time for each call on a GPU, which loads or compiles a kernel whenever one is first used."""
+KERNEL_NOTICED = 0.05
+"""A call on a GPU that takes more seconds than this may have loaded a kernel, so it is timed again."""
 GRACE_SECONDS = 0.25
 """How long the worker has to interrupt a call itself before it is killed."""
 
@@ -67,6 +73,8 @@ ONE_THREAD = dict.fromkeys(
 
 
 class PythonTarget(Target):
+    """Turns each method of a `Target` into a request. A subclass delivers the requests, in `_ask`."""
+
     def __init__(self, spec: TargetSpec, is_library: bool) -> None:
         self._spec = spec
         self._opening: tuple[Any, ...] = ()
@@ -75,7 +83,11 @@ class PythonTarget(Target):
         self.name = Path(spec.source).name if loading.is_path(spec.source) else spec.source
         self.device = spec.device or "cpu"
         try:
-            opened = self._open(self._ask(("read",))) if is_library else self._open_declarations()
+            if is_library:
+                survey = self._ask(("read",))
+                opened = self._open(survey)
+            else:
+                opened = self._open_declarations()
         except BaseException as error:
             self.close()
             if isinstance(error, CallFailed):
@@ -83,11 +95,12 @@ class PythonTarget(Target):
             raise
         self.implementations, self.notes = opened.implementations, opened.notes
         self.versions, self.left_out = opened.versions, opened.left_out
-        self.dtype = Counter(each.dtype for each in self.implementations.values()).most_common(1)[0][0]
+        dtypes = Counter(each.dtype for each in self.implementations.values())
+        self.dtype = dtypes.most_common(1)[0][0]
 
     @abstractmethod
     def _ask(self, request: tuple[Any, ...], limit: float | None = None) -> Any:
-        """Call a method of the Host. Only calls into the target have a limit of their own."""
+        """Call a method of the `Host`. `limit` is the CPU time allowed, if the request calls the target."""
 
     def _open(self, prepared: Any) -> Opened:
         opened: Opened = self._ask(("open", prepared))
@@ -95,15 +108,18 @@ class PythonTarget(Target):
         return opened
 
     def _open_declarations(self) -> Opened:
-        declared, extends = self._ask(("read",))
+        """Have the host read a user's code, check that against the catalog, and have the host open it."""
+        declared, extends_distcheck = self._ask(("read",))
         from distcheck.declare.validation import validated  # The catalog is slow to load.
 
-        if extends and self.isolated:
+        if extends_distcheck and self.isolated:  # Its own families and checks are needed in this process.
             loading.load(self._spec.source)
-        checked = {each.name: validated(each, self._spec.dtype) for each in declared}
-        opened = self._open({name: example for name, (_, example) in checked.items()})
+        domains, examples = {}, {}
+        for each in declared:
+            domains[each.name], examples[each.name] = validated(each, self._spec.dtype)
+        opened = self._open(examples)
         narrowed = {
-            name: replace(each, domains=checked[name][0]) for name, each in opened.implementations.items()
+            name: replace(each, domains=domains[name]) for name, each in opened.implementations.items()
         }
         return replace(opened, implementations=narrowed)
 
@@ -152,13 +168,16 @@ class PythonTarget(Target):
 
 
 class IsolatedTarget(PythonTarget):
+    """A target in a worker process. After that is lost or ended, the next request starts a new one."""
+
     def __init__(self, spec: TargetSpec, is_library: bool) -> None:
         self._process: Process | None = None
-        self._memory = 0
+        self._memory_when_opened = 0
         # A user's module may import what only this process's path leads to, as under pytest.
         self._path = [] if is_library or spec.python else [os.path.abspath(entry) for entry in sys.path]
         self._is_library = is_library
         self._forks = False
+        """Whether calls are served by a forked copy of the worker, which is quick to replace."""
         super().__init__(spec, is_library)
         # On macOS, system libraries do not survive a fork.
         self._forks = sys.platform == "linux" and all(
@@ -178,6 +197,7 @@ class IsolatedTarget(PythonTarget):
             return self._ask_once(request, limit)
 
     def _ask_once(self, request: tuple[Any, ...], limit: float | None) -> Any:
+        """Make a request, and end the worker if the outcome leaves it unfit for the next one."""
         try:
             answer, self.seconds = self._exchange(self._process or self._start(), request, limit)
         except BaseException:
@@ -195,6 +215,7 @@ class IsolatedTarget(PythonTarget):
         return answer
 
     def _start(self) -> Process:
+        """Start a worker. If it replaces a lost one, open the target in it again."""
         python = self._spec.python or sys.executable
         command = [python, "-c", BOOTSTRAP, str(sys.modules["distcheck"].__file__)]
         # JAX would otherwise reserve most of a GPU for the first of several workers.
@@ -221,33 +242,45 @@ class IsolatedTarget(PythonTarget):
         return process
 
     def _exchange(self, process: Process, request: tuple[Any, ...], limit: float | None) -> Any:
-        unhurried = SETUP_SECONDS, SETUP_MEMORY
+        """Send one request and wait for the reply, which is the answer and the CPU time that it took.
+
+        The process is watched meanwhile. Between the worker's messages PAUSE and RESUME it is importing or
+        compiling, so the generous limits of a setup replace those of the call.
+        """
+        setup_limits = SETUP_SECONDS, SETUP_MEMORY
         growth = MEMORY_GROWTH if self.device == "cpu" else SETUP_MEMORY  # Kernels take host memory too.
         grace = POLL_SECONDS if self._forks else GRACE_SECONDS  # A forked copy costs little to replace.
-        timed = unhurried if limit is None else (limit + grace, growth)
+        request_limits = setup_limits if limit is None else (limit + grace, growth)
         if self._forks and limit is not None and not process.forks:
             self._exchange(process, ("fork",), None)
             process.forks = True
-        with process.watched(*timed) as watch:
+        with process.watched(*request_limits) as watch:
             wire.send(process.stdin, request)
             reply = wire.receive(process.stdout)
-        compiled = isinstance(reply, str)
+        may_have_compiled = isinstance(reply, str)  # It is one of the messages of `wire`, and not the answer.
         while reply in (wire.PAUSE, wire.RESUME) and not watch.verdict:
-            with process.watched(*(unhurried if reply == wire.PAUSE else timed)) as watch:
+            limits = setup_limits if reply == wire.PAUSE else request_limits
+            with process.watched(*limits) as watch:
                 reply = wire.receive(process.stdout)
-        if reply == wire.REPLACED and watch.verdict:
+        if reply == wire.REPLACED and watch.verdict:  # We ended a forked copy, and the worker lives on.
             return watch.verdict, limit
-        if watch.verdict or reply == wire.REPLACED:  # The answer arrived just as we ended the process.
-            raise watch.verdict or Killed("the process was ended from outside")
-        if compiled and limit is not None and process.memory > self._memory + HOARD_BYTES:
+        if watch.verdict:  # The answer arrived just as we ended the process.
+            raise watch.verdict
+        if reply == wire.REPLACED:
+            raise Killed("the process was ended from outside")
+        is_call = limit is not None
+        if may_have_compiled and is_call and process.memory > self._memory_when_opened + LARGEST_GROWTH:
             self.close()
         elif request[0] == "open":
-            self._memory = process.memory
+            self._memory_when_opened = process.memory
         return reply
 
 
 class InProcessTarget(PythonTarget):
-    """A crash here ends the audit, and only Python code can be interrupted."""
+    """A target in the auditing process. A crash here ends the audit, and only Python code can be interrupted.
+
+    `timed` is false under a debugger, and then calls are neither interrupted nor traced.
+    """
 
     isolated = False
 

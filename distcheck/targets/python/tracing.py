@@ -1,4 +1,4 @@
-"""Which lines of a user's code have run."""
+"""Records which lines of a user's code have run, so that a report can list those that no call reached."""
 
 from __future__ import annotations
 
@@ -13,9 +13,10 @@ from typing import Any
 
 def _lines_of(code: CodeType) -> set[int]:
     """The lines of a function's body. An instruction that only enters the function is on none of them."""
+    # From Python 3.11, the body begins after the instruction RESUME 0. An instruction takes two bytes.
     entry = {each.offset for each in dis.get_instructions(code) if each.opname == "RESUME" and not each.arg}
-    first = max(entry, default=-1) + 2
-    return {line for _, end, line in code.co_lines() if line and end > first}
+    body_offset = max(entry, default=-1) + 2
+    return {line for _, end, line in code.co_lines() if line and end > body_offset}
 
 
 class Tracer:
@@ -32,8 +33,10 @@ class Tracer:
         self._waiting = {key: waiting for key, waiting in lines.items() if waiting}
         """The lines that have yet to run, for each function that has any."""
         self._displaced: Any = None
+        """The trace function that was set before ours, to be put back."""
 
     def run(self, function: Callable[[], Any]) -> Any:
+        """Call the function, and note which of the user's lines it runs."""
         if not self._waiting:
             return function()
         self._displaced = sys.gettrace()
@@ -52,19 +55,23 @@ class Tracer:
         return self._on_line if id(frame.f_code) in self._waiting else None
 
     def _on_line(self, frame: FrameType, event: str, argument: object) -> Any:
-        if event == "line" and (waiting := self._waiting.get(id(frame.f_code))):
+        waiting = self._waiting.get(id(frame.f_code))
+        if event == "line" and waiting:
             waiting.discard(frame.f_lineno)
             if not waiting:
                 del self._waiting[id(frame.f_code)]
         return self._on_line
 
     def unreached(self, name: str) -> list[tuple[str, int, str]] | None:
-        """File, number and text of each line. None if the implementation has no source to follow."""
+        """The file, number and text of each line that has not run. None if there is no source to follow."""
         missed: set[tuple[str, int]] = set()
         reached: set[tuple[str, int]] = set()
         for code in self._codes[name]:
             for line in _lines_of(code):
-                (missed if line in self._waiting.get(id(code), ()) else reached).add((code.co_filename, line))
+                if line in self._waiting.get(id(code), ()):
+                    missed.add((code.co_filename, line))
+                else:
+                    reached.add((code.co_filename, line))
         if not (missed or reached):
             return None
         return [

@@ -1,4 +1,7 @@
-"""Messages between distcheck and its worker: pickles that any NumPy release can read."""
+"""The messages between the auditing process and a worker, which are pickles sent through a pipe.
+
+The two may have different releases of NumPy, so arrays are pickled in a form that every release can read.
+"""
 
 from __future__ import annotations
 
@@ -13,22 +16,23 @@ import numpy as np
 from distcheck.model.calls import Call
 
 GREETING = b"distcheck worker\n"
+"""The line with which a worker says that it has started."""
 PAUSE, RESUME = "pause", "resume"
-"""Sent around an import or a compilation within a call."""
+"""A worker sends these around an import or a compilation, whose time does not count against a call."""
 REPLACED = "replaced"
-"""Sent by a fork server in place of the answer, once the copy that was working on it has been ended."""
+"""A worker sends this in place of an answer, if the forked copy of it that had the request was ended."""
 _CALL_FIELDS = operator.attrgetter(*(field.name for field in dataclasses.fields(Call)))
 
 
 @functools.cache
-def _name(dtype: np.dtype[Any]) -> str:
+def _dtype_code(dtype: np.dtype[Any]) -> str:
     return dtype.str
 
 
 class _Pickler(pickle.Pickler):
     def reducer_override(self, value: Any) -> Any:
         if isinstance(value, np.ndarray):
-            return np.ndarray, (value.shape, _name(value.dtype), bytearray(value.data))
+            return np.ndarray, (value.shape, _dtype_code(value.dtype), bytearray(value.data))
         if isinstance(value, Call):  # Sending its fields by position takes half the time.
             return Call, _CALL_FIELDS(value)
         if isinstance(value, np.generic):
@@ -42,6 +46,7 @@ def send(stream: IO[bytes], message: Any) -> None:
 
 
 def receive(stream: IO[bytes]) -> Any:
+    """The next message. Raises EOFError if it is cut off or garbled, as when the other side has died."""
     try:
         return pickle.load(stream)
     except (pickle.UnpicklingError, MemoryError, OverflowError) as error:

@@ -1,4 +1,8 @@
-"""The process in which a Python target runs. It answers one request at a time, until its input ends."""
+"""The main loop of the worker, the process in which a Python target runs.
+
+`IsolatedTarget` starts it and sends it requests. Each names a method of `Host`, and is answered with that
+method's result and the CPU time of the last call. The worker ends when its input does.
+"""
 
 from __future__ import annotations
 
@@ -25,7 +29,7 @@ def main() -> None:
     replies.write(b"\n" + wire.GREETING)
     replies.flush()
     spec, is_library, path = wire.receive(requests)
-    _settle()
+    _prepare_process()
     for folder in reversed(path):
         loading.add_to_path(folder)
     clock = Clock(lambda message: wire.send(replies, message))
@@ -52,13 +56,13 @@ def main() -> None:
 def _serve_by_copies(replies: IO[bytes]) -> None:
     """Fork a copy of this process to serve the requests, and a new one whenever a copy gets SIGUSR2.
 
-    Only the copies return from here. They spare us importing the library again after a hang. If a copy dies
-    in another way, so does this process.
+    The auditing process sends that signal to a copy that hangs. A new copy need not import the library again.
+    Only the copies return from here. If one dies in another way, this process dies in the same way.
     """
     while copy := os.fork():
         status = os.waitstatus_to_exitcode(os.waitpid(copy, 0)[1])
         if status != -signal.SIGUSR2:
-            if status < 0:
+            if status < 0:  # The copy died of a signal, and the auditing process has to see which.
                 os.kill(os.getpid(), -status)
             os._exit(status)
         wire.send(replies, wire.REPLACED)
@@ -73,7 +77,9 @@ def _take_channel() -> tuple[IO[bytes], IO[bytes]]:
     return channel
 
 
-def _settle() -> None:
+def _prepare_process() -> None:
+    """Keep the target's code from starting audits, from printing warnings and from dumping core."""
+
     def audit(*args: Any, **options: Any) -> None:
         raise UsageError(
             'it calls distcheck.audit on import: put the call under `if __name__ == "__main__":`'
@@ -94,8 +100,8 @@ def _pause_for_imports(clock: Clock) -> None:
     machinery: Any = importlib._bootstrap
     find_and_load = machinery._find_and_load
 
-    def unhurried(*args: Any) -> Any:
+    def find_and_load_off_the_clock(*args: Any) -> Any:
         with clock.paused():
             return find_and_load(*args)
 
-    machinery._find_and_load = unhurried
+    machinery._find_and_load = find_and_load_off_the_clock

@@ -1,8 +1,8 @@
-"""How to write JavaScript, for node."""
+"""How to write servers and reproducers in JavaScript, for Node.js. `Language` explains each field."""
 
 from distcheck.targets.protocol.languages.language import Language, shortest
 
-# The language has no generator that can be seeded.
+# JavaScript has no generator that can be seeded, so our scripts bring their own.
 UNIFORMS = """\
 function uniforms(seed) {  // sfc32, two words to a uniform of 53 bits
   const s = Int32Array.of(0, seed, 0, 1);
@@ -25,7 +25,7 @@ JAVASCRIPT = Language(
     "switch this throw true try typeof var void while with yield",
     comment="//",
     assign="const {0} = {1};",
-    origin=0,
+    first_index=0,
     finite=shortest,
     infinity="Infinity",
     vector="[{0}]",

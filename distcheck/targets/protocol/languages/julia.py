@@ -1,4 +1,4 @@
-"""How to write Julia."""
+"""How to write servers and reproducers in Julia. `Language` explains each field."""
 
 from distcheck.targets.protocol.languages.language import Language
 
@@ -13,10 +13,10 @@ JULIA = Language(
     "function global if import in isa let local macro module quote return struct true try using where while",
     comment="#",
     assign="{0} = {1}",
-    origin=1,
+    first_index=1,
     finite=repr,
     infinity="Inf",
-    whole="Int({0})",
+    to_integer="Int({0})",
     vector="[{0}]",
     matrix="reshape({0}, isqrt(length({0})), :)",
     function="({0}) -> {1}",

@@ -1,4 +1,8 @@
-"""What must be known of a language to write in it. Templates are for `str.format`.
+"""The form in which a language is described, so that servers and reproducers can be written in it.
+
+A *server* is a program that offers a library's functions through the line protocol, and a *reproducer* is a
+script that shows one fault. Most fields of a `Language` are templates for `str.format`, and `r.py` is an
+example.
 
 An array of any shape is held flat, in row-major order, so that the languages' own ideas of axes and
 broadcasting play no part. Only a parameter that is a matrix becomes one.
@@ -19,6 +23,7 @@ from distcheck.targets.python.reproducer import WIDTH
 
 @dataclass(frozen=True, kw_only=True)
 class Language:
+    # How to run it.
     name: str
     command: tuple[str, ...]
     """The command that runs a file, whose name is appended."""
@@ -29,38 +34,46 @@ class Language:
     compile_seconds: float = 0.0
     """The CPU time that a first use of a function, or of a package, may take on top of its work."""
     load: str = ""
-    """How a reproducer loads the package that a binding `requires`. The server loads packages itself."""
-    keywords: str
+    """How a reproducer loads the package {0}. The server loads packages itself."""
 
+    # Its syntax.
+    keywords: str
+    """The words that no variable may be named, with spaces between them."""
     comment: str
     assign: str
-    origin: int
-    """The index of an array's first entry."""
+    """Assigns {1} to the new variable {0}."""
+    first_index: int
     finite: Callable[[float], str]
+    """Writes a finite float so that the language reads it back exactly."""
     infinity: str
-    whole: str = "{0}"
-    """A float as the integer that a library wants for a count."""
+    to_integer: str = "{0}"
+    """Converts a float to the integer that a library wants for a count."""
     vector: str
+    """Makes an array of {0}, which is entries with commas between them."""
     matrix: str
     """Makes a symmetric matrix of its flat entries."""
     function: str
+    """A function with the parameters {0} and the body {1}."""
     table: str
     table_entry: str
+    """These two make the dictionary in which a server looks up the function for a request."""
     argument: str
-    """Array number {0} of a request, which is called `a`."""
+    """Picks number {0} from the arrays of a request, which the server holds in the list `a`."""
 
+    # How to call a library at many points, and how to draw from it.
     vectorised: bool = False
     """Whether the library's univariate functions take a whole vector of points."""
     each_point: str
     each_event: str = ""
-    """Both evaluate {body} with `point` set to each of {points}; an event has {k} entries."""
+    """Both evaluate {body} with `point` set to each of {points}: to a number, or to a vector of {k}."""
     flatten: str
-    """Draws, or a statistic of a vector, as a flat array of floats."""
+    """Converts draws, or a statistic of a vector, to a flat array of floats."""
     stream: str
     """Evaluates {body} after {seeding}."""
     streams: str
     """Joins {repeats} evaluations of {body} after each {seeding}, with `seed` set to each of {seeds}."""
 
+    # How a reproducer computes and judges its result.
     entry: str = "{0}"
     gather: str = "{0}"
     """If operators take only scalars, `entry` is an array's entry `i`, and `gather` makes an array of {n}
@@ -77,7 +90,9 @@ class Language:
     def number(self, value: float) -> str:
         if math.isfinite(value):
             return self.finite(float(value))
-        return "NaN" if math.isnan(value) else "-" * (value < 0) + self.infinity
+        if math.isnan(value):
+            return "NaN"
+        return f"-{self.infinity}" if value < 0 else self.infinity
 
     def literal(self, value: Any) -> str:
         """A number, or an array of any shape as a flat one."""

@@ -1,4 +1,4 @@
-"""How to write R."""
+"""How to write servers and reproducers in R. `Language` explains each field."""
 
 import math
 from decimal import Decimal
@@ -8,12 +8,14 @@ from distcheck.targets.protocol.languages.language import Language, shortest
 
 
 def _finite(value: float) -> str:
-    """R does not round decimals correctly, so those that it might misread are written in hex."""
+    """Source for a float. R does not round decimals correctly, so one that it might misread is in hex."""
     text = shortest(value)
     _, digits, exponent = Decimal(text).as_tuple()
-    # With exact operands R needs one operation. It may round that twice, so we avoid values near a tie.
+    # A float holds 15 digits exactly, and powers of ten up to 1e22. With those, R needs only one product or
+    # quotient. It may round that twice, so we avoid decimals that lie almost halfway between two floats.
     exact_operands = len(digits) <= 15 and abs(int(exponent)) <= 22
-    if exact_operands and abs(Fraction(text) - Fraction(value)) <= Fraction(math.ulp(value)) * 49 / 100:
+    almost_half_an_ulp = Fraction(math.ulp(value)) * 49 / 100
+    if exact_operands and abs(Fraction(text) - Fraction(value)) <= almost_half_an_ulp:
         return text
     return value.hex()
 
@@ -26,7 +28,7 @@ R = Language(
     keywords="if else repeat while function for in next break TRUE FALSE NULL Inf NaN NA",
     comment="#",
     assign="{0} <- {1}",
-    origin=1,
+    first_index=1,
     finite=_finite,
     infinity="Inf",
     vector="c({0})",

@@ -1,8 +1,11 @@
-"""Turns the NumPy source of a claim into another language, or says that it cannot.
+"""Translates NumPy source into R, Julia or JavaScript, or says that it cannot.
 
-Every shape is known here, so indexing and broadcasting are worked out by NumPy itself, on positions. What
-is left for the language is a flat array and three operations on it: `stride` (evenly spaced entries), `tile`
-(copies end to end) and `rows` (a reduction of each run of k entries).
+A check describes a fault as a *claim*: some calls, and NumPy source that computes a measure from their
+answers. `Writer` uses this module to turn that source into a reproducer in the library's own language.
+
+Every shape is known here, so indexing and broadcasting are worked out by NumPy itself, on an array of the
+entries' positions. What is left for the language is a flat array and three operations on it: `stride` (evenly
+spaced entries), `tile` (copies end to end) and `rows` (a reduction of each run of k entries).
 """
 
 from __future__ import annotations
@@ -25,16 +28,19 @@ ELEMENTWISE = {
     **dict.fromkeys(("abs", "exp", "expm1", "log", "log1p", "sqrt", "sign", "floor", "isnan", "isfinite"), 1),
     **{"maximum": 2, "minimum": 2, "where": 3},
 }
+"""The NumPy functions that work entry by entry, each with its number of arguments."""
 LISTED_ENTRIES = 64
 """The most entries that are picked out of an array one by one."""
 
 
 class Untranslatable(Exception):
-    """The source uses something that the tables lack."""
+    """The source uses something that we cannot write in the language."""
 
 
 @dataclass(frozen=True)
 class Value:
+    """A translated expression, with the shape that it has in NumPy."""
+
     source: str
     """If the language has no vector operators, the source of an array is that of its entry `i`."""
     shape: Shape = ()
@@ -53,11 +59,12 @@ class Value:
 
     @property
     def positions(self) -> NDArray[Any]:
+        """The index of each entry in the flat array, arranged in the value's shape."""
         return np.arange(self.size).reshape(self.shape)
 
 
 class Translator:
-    """Collects assignments in `lines`. No variable takes one of the `reserved` words."""
+    """Collects the statements of a script in `lines`. No variable takes one of the `reserved` words."""
 
     def __init__(self, language: Language, reserved: Iterable[str]) -> None:
         self.language = language
@@ -70,11 +77,13 @@ class Translator:
         self._scope[name] = self._assign(name, source, shape)
 
     def step(self, name: str, numpy_source: str) -> None:
-        value = self._value(ast.parse(numpy_source, mode="eval").body)
-        self.define(name, self._whole(value), value.shape)
+        """Translate an expression, and let later NumPy source use it as `name`."""
+        value = self._translate(ast.parse(numpy_source, mode="eval").body)
+        self.define(name, self._array_source(value), value.shape)
 
     def verdict(self, measure: str, low: float, high: float) -> None:
-        value = self._value(ast.parse(measure, mode="eval").body)
+        """End the script with statements that fail unless the NumPy expression `measure` is in bounds."""
+        value = self._translate(ast.parse(measure, mode="eval").body)
         if value.size != 1:
             raise Untranslatable(measure)
         sources = {
@@ -93,20 +102,23 @@ class Translator:
         self.lines.append(self.language.assign.format(variable, source))
         return Value(self.language.entry.format(variable) if shape else variable, shape, variable=variable)
 
-    def _whole(self, value: Value) -> str:
+    def _array_source(self, value: Value) -> str:
+        """Source for all of a value, where `value.source` may give only its entry `i`."""
         if value.variable or not value.shape:
             return value.variable or value.source
         return self.language.gather.format(value.source, n=value.size)
 
     def _variable(self, value: Value) -> str:
-        return value.variable or self._assign("values", self._whole(value), value.shape).variable
+        """A variable that holds the value. One is assigned if there is none yet."""
+        return value.variable or self._assign("values", self._array_source(value), value.shape).variable
 
     def _write(self, operation: str, *operands: str, **more: Any) -> str:
         if operation not in self.language.operations:
             raise Untranslatable(operation)
         return self.language.operations[operation].format(*operands, **more)
 
-    def _value(self, node: ast.expr) -> Value:
+    def _translate(self, node: ast.expr) -> Value:
+        """Translate one node of Python's syntax tree. This may add assignments to `lines` on the way."""
         match node:
             case ast.Name(id=name) if name in self._scope:
                 return self._scope[name]
@@ -118,17 +130,17 @@ class Translator:
                 array = np.asarray(_constant(node), dtype=float)
                 return self._assign("values", self.language.literal(array), array.shape)
             case ast.UnaryOp(op=op, operand=operand):
-                return self._elementwise(type(op).__name__, [self._value(operand)])
+                return self._elementwise(type(op).__name__, [self._translate(operand)])
             case ast.BinOp(left=left, op=ast.MatMult(), right=right):
-                rows, weights = self._value(left), self._value(right)
+                rows, weights = self._translate(left), self._translate(right)
                 if len(weights.shape) == 1:
                     return self._reduce("sum", self._elementwise("Mult", [rows, weights]), -1)
             case ast.BinOp(left=left, op=op, right=right):
-                return self._elementwise(type(op).__name__, [self._value(left), self._value(right)])
+                return self._elementwise(type(op).__name__, [self._translate(left), self._translate(right)])
             case ast.Compare(left=left, ops=[op], comparators=[right]):
-                return self._elementwise(type(op).__name__, [self._value(left), self._value(right)])
+                return self._elementwise(type(op).__name__, [self._translate(left), self._translate(right)])
             case ast.Subscript(value=array_node, slice=index):
-                value = self._value(array_node)
+                value = self._translate(array_node)
                 return self._take(value, np.asarray(value.positions[_index(index)]))
             case ast.Call(func=ast.Attribute(value=owner, attr=name), args=arguments, keywords=keywords):
                 is_function = isinstance(owner, ast.Name) and owner.id == "np"
@@ -137,27 +149,33 @@ class Translator:
         raise Untranslatable(ast.unparse(node))
 
     def _call(self, name: str, arguments: list[ast.expr], options: dict[str, Any]) -> Value:
+        """Translate a NumPy function or an array's method. For a method, the array is the first argument."""
         if ELEMENTWISE.get(name) == len(arguments) and not options:
-            return self._elementwise(name, [self._value(argument) for argument in arguments])
+            return self._elementwise(name, [self._translate(argument) for argument in arguments])
         if not arguments:
             raise Untranslatable(name)
-        value, rest = self._value(arguments[0]), [_constant(argument) for argument in arguments[1:]]
+        value, rest = self._translate(arguments[0]), [_constant(argument) for argument in arguments[1:]]
         if name in REDUCTIONS and not rest and set(options) <= {"axis"}:
             return self._reduce(name, value, options.get("axis"))
-        match name, bool(rest), bool(options):
-            case ("reshape", True, False) | ("ravel", False, False):
-                return self._take(value, value.positions.reshape(*rest or [-1]))
-            case "array" | "asarray", False, False:
+        if name == "reshape" and rest and not options:
+            return self._take(value, value.positions.reshape(*rest))
+        if rest or options:
+            raise Untranslatable(name)
+        match name:
+            case "ravel":
+                return self._take(value, value.positions.reshape(-1))
+            case "array" | "asarray":
                 return value
-            case "ndim", False, False:
+            case "ndim":
                 return Value(self.language.number(len(value.shape)))
-            case "size", False, False:
-                return Value(self._write("size", self._whole(value)) if value.shape else "1")
-            case "cumsum", False, False if value.shape:
-                return self._assign("totals", self._write("cumsum", self._whole(value)), (value.size,))
+            case "size":
+                return Value(self._write("size", self._array_source(value)) if value.shape else "1")
+            case "cumsum" if value.shape:
+                return self._assign("totals", self._write("cumsum", self._array_source(value)), (value.size,))
         raise Untranslatable(name)
 
     def _elementwise(self, operation: str, operands: list[Value]) -> Value:
+        """Apply an operator or a function entry by entry, after broadcasting the arrays to one shape."""
         shape = np.broadcast_shapes(*(operand.shape for operand in operands))
         if operation == "where" and operands[0].size < math.prod(shape):
             raise Untranslatable("where")  # R would give a result of the condition's length.
@@ -165,16 +183,18 @@ class Translator:
             self._take(operand, np.broadcast_to(operand.positions, shape)) if operand.shape else operand
             for operand in operands
         ]
+        # Source that ends in ")" is a function call and needs no brackets, except for R's "!holds(...)".
         compound = not self._write(operation, "", "", "").endswith(")") or operation == "NotEq"
         bracketed = compound or operation not in ELEMENTWISE
         sources = [operand.operand if bracketed else operand.source for operand in spread]
         return Value(self._write(operation, *sources), shape, compound)
 
     def _reduce(self, operation: str, value: Value, axis: int | None) -> Value:
+        """Reduce all entries, or those along the last axis, which lie side by side in the flat array."""
         if not value.shape:
             return value
         if axis is None or len(value.shape) == 1:
-            return Value(self._write(operation, self._whole(value)))
+            return Value(self._write(operation, self._array_source(value)))
         if axis not in (-1, len(value.shape) - 1):
             raise Untranslatable(f"axis={axis}")
         k, body = value.shape[-1], self._write(operation, "row")
@@ -182,13 +202,21 @@ class Translator:
         return self._assign("by_row", source, value.shape[:-1])
 
     def _take(self, value: Value, positions: NDArray[Any]) -> Value:
-        """The entries of `value` at these places of its flat form, in their shape."""
+        """The entries of `value` at these positions of its flat form, in the shape of `positions`.
+
+        We use the first of these that fits: the array as it is, one entry, a stride, a tiling, or a list.
+        """
         flat, shape = positions.ravel(), positions.shape
-        if bool(shape) == bool(value.shape) and np.array_equal(flat, np.arange(value.size)):
+        stays_scalar_or_array = bool(shape) == bool(value.shape)
+        if stays_scalar_or_array and np.array_equal(flat, np.arange(value.size)):
             return replace(value, shape=shape)
         if not (value.shape and flat.size):
             raise Untranslatable("an empty array, or one made of a scalar")
-        array, places, steps = self._variable(value), flat + self.language.origin, np.unique(np.diff(flat))
+        array, places, steps = (
+            self._variable(value),
+            flat + self.language.first_index,
+            np.unique(np.diff(flat)),
+        )
         if not shape:
             return Value(f"{array}[{places[0]}]")
         if len(steps) == 1 and steps[0] > 0:

@@ -1,4 +1,9 @@
-"""Fills a library's templates in its language: for the server, for showing a call, and for reproducers."""
+"""Writes source in R, Julia or JavaScript that calls a library of that language.
+
+The library's table in `libraries/` has a *binding* for each distribution, which holds a template of source
+for each method, with names in braces for the values. From those, `Writer` makes three things: a *server* that
+offers the library through the line protocol, the text of a call for a report, and a reproducer.
+"""
 
 from __future__ import annotations
 
@@ -21,8 +26,8 @@ from distcheck.targets.protocol.calls import OTHER, Layout, values_of
 from distcheck.targets.protocol.languages.language import Language, shortest
 from distcheck.targets.protocol.languages.translate import Translator, Untranslatable
 from distcheck.targets.protocol.script import LAUNCH_SECONDS
-from distcheck.targets.python.reproducer import inert
-from distcheck.targets.source import SHOWN_ENTRIES
+from distcheck.targets.python.reproducer import as_comment
+from distcheck.targets.source import LEADING_ENTRIES, SHOWN_ENTRIES
 
 TITLE = "Exits with a non-zero status for as long as this fault stands."
 
@@ -72,8 +77,9 @@ class Writer:
         )
 
     def show(self, call: Call) -> str:
+        """The call on one line, for a report."""
         texts = {name: self._abridged(value) for name, value in values_of(call).items()}
-        texts = self._typed(call.implementation, texts, counts=False)
+        texts = self._converted(call.implementation, texts, counts=False)
         template = self._template(call.implementation, call.method)
         if call.method == "sample":
             seed = fill(self.runtime.seed, seed=str(call.seeds[0] if call.seeds else 0))
@@ -95,11 +101,12 @@ class Writer:
         sources = {name: self._evaluation(call) for name, call in claim.calls.items()}
         needed = dict.fromkeys(self.bindings[call.implementation].requires for call in claim.calls.values())
         loads = [language.load.format(package) for package in needed if package]
+        # No variable may take a word that the script's other source uses, outside placeholders and strings.
         vocabulary = [language.keywords, language.verdict, language.gather, self.runtime.setup, "row", *loads]
         vocabulary += [*language.operations.values(), *language.helpers, *sources.values()]
         words = re.findall(r"\w+", re.sub(r'\{\w+\}|".*?"', "", " ".join(vocabulary)))
 
-        script = Translator(language, words)
+        script = Translator(language, reserved=words)
         for name, call in claim.calls.items():
             script.define(name, sources[name], self.layouts[call.implementation].answer_shape(call))
         if claim.measure:
@@ -113,58 +120,76 @@ class Writer:
         if claim.seconds is not None:
             seconds = math.ceil(claim.seconds + LAUNCH_SECONDS + language.compile_seconds)
             body = language.deadline.format(body=body, seconds=seconds)
-        remarks = (language.comment + line[1:] for line in inert(f"{TITLE}\n{comment}").split("\n"))
+        python_remarks = as_comment(f"{TITLE}\n{comment}").split("\n")
+        remarks = (language.comment + line[len("#") :] for line in python_remarks)
         return "\n".join([*remarks, "", body, ""])
 
     def _template(self, implementation: str, method: str) -> str:
+        """A method's template, with the source that builds its objects in place of {dist} and {other}."""
         binding = self.bindings[implementation]
         other = re.sub(r"\{(\w+)\}", rf"{{{OTHER}\1}}", binding.build)
         return fill(binding.templates[method], dist=binding.build, other=other)
 
     def _prelude(self, body: str) -> Iterator[str]:
+        """Yield the library's setup, and the definitions of the language's helpers that `body` calls."""
         if self.runtime.setup:
             yield self.runtime.setup.strip()
         yield from (
             text for name, text in self.language.helpers.items() if re.search(rf"\b{name}\.?\(", body)
         )
 
-    def _typed(self, implementation: str, texts: Mapping[str, str], counts: bool = True) -> dict[str, str]:
-        """Inputs as the library wants them, from floats and flat arrays."""
+    def _converted(
+        self, implementation: str, texts: Mapping[str, str], counts: bool = True
+    ) -> dict[str, str]:
+        """Source that converts inputs from floats and flat arrays to the library's integers and matrices."""
         layout = self.layouts[implementation]
-        forms = dict.fromkeys(layout.whole if counts else (), self.language.whole)
+        forms = dict.fromkeys(layout.whole if counts else (), self.language.to_integer)
         for name, domain in layout.parameters.items():
             if isinstance(domain, Covariance) or getattr(domain, "form", "") == "covariance":
                 forms[name] = forms[OTHER + name] = self.language.matrix
         return {name: forms.get(name, "{0}").format(text) for name, text in texts.items()}
 
     def _at_points(self, template: str, texts: dict[str, str], points: str, entries: str, each: bool) -> str:
-        """`entries` is the source for the size of an event, or empty if events are scalars."""
+        """Source that evaluates a template at all of `points`, in one call if it can and else in a loop.
+
+        `entries` is the source for the length of one point, or empty if points are scalars. `each` forces the
+        loop.
+        """
         if self.language.vectorised and not (entries or each):
             return fill(template, **texts, x=points)
         loop = self.language.each_event if entries else self.language.each_point
         return loop.format(points=points, k=entries, body=fill(template, **texts, x="point"))
 
     def _function(self, implementation: str, method: str) -> str:
-        """What the server runs for a request, whose arrays are `a`."""
+        """The function that the server runs for a request.
+
+        It takes the list `a` of the request's arrays. There is one for each input, and then one that holds
+        the points or the number of draws. A scalar arrives as an array of one entry.
+        """
         language, layout = self.language, self.layouts[implementation]
         template, names = self._template(implementation, method), self.inputs(implementation, method)
-        *arrays, last = (language.argument.format(i + language.origin) for i in range(len(names) + 1))
-        first, texts, vectors = f"[{language.origin}]", {}, []
+        *arrays, last = (language.argument.format(i + language.first_index) for i in range(len(names) + 1))
+        first_entry, kinds = f"[{language.first_index}]", expressions.kinds(layout.parameters)
+        texts, vectors = {}, []
         for name, array in zip(names, arrays, strict=True):
-            is_array = expressions.sorts(layout.parameters).get(name.removeprefix(OTHER)) == "vector"
-            texts[name] = array if is_array else array + first
-            vectors += [array] * is_array
-        texts = self._typed(implementation, texts)
+            if kinds.get(name.removeprefix(OTHER)) == "vector":
+                texts[name] = array
+                vectors.append(array)
+            else:
+                texts[name] = array + first_entry
+        texts = self._converted(implementation, texts)
         if method == "sample":
-            body = language.flatten.format(fill(template, **texts, size=language.whole.format(last + first)))
+            size = language.to_integer.format(last + first_entry)
+            body = language.flatten.format(fill(template, **texts, size=size))
         elif method in POINTWISE:
-            if layout.event is None:
+            if layout.event is None:  # A point is as long as the first parameter that is a vector.
                 entries = language.operations["size"].format(vectors[0])
             else:
                 entries = str(math.prod(layout.event)) if layout.event else ""
             body = self._at_points(template, texts, last, entries, each=False)
         else:
-            form = language.flatten if METHODS[method].event_axes and layout.event != () else language.vector
+            gives_array = METHODS[method].event_axes and layout.event != ()
+            form = language.flatten if gives_array else language.vector
             body = form.format(fill(template, **texts))
         return language.function.format("a", body)
 
@@ -172,7 +197,9 @@ class Writer:
         """An expression for the call's answer, which is flat unless it is a scalar."""
         language, layout = self.language, self.layouts[call.implementation]
         template = self._template(call.implementation, call.method)
-        texts = self._typed(call.implementation, {k: language.literal(v) for k, v in values_of(call).items()})
+        texts = self._converted(
+            call.implementation, {k: language.literal(v) for k, v in values_of(call).items()}
+        )
         shape, event = layout.answer_shape(call), layout.event_shape(call)
         if call.method == "sample":
             single = len(call.seeds) * call.repeats == 1
@@ -192,8 +219,9 @@ class Writer:
     def _abridged(self, value: Any) -> str:
         """A value for a reader, in decimals and cut short if it is long."""
         array = np.asarray(value, dtype=float)
-        numbers = array.ravel()[: 3 if array.size > SHOWN_ENTRIES + 1 else None].tolist()
+        is_long = array.size > SHOWN_ENTRIES + 1
+        numbers = (array.ravel()[:LEADING_ENTRIES] if is_long else array.ravel()).tolist()
         texts = [shortest(v) if math.isfinite(v) else self.language.number(v) for v in numbers]
         if array.ndim == 0:
             return texts[0]
-        return self.language.vector.format(", ".join(texts + ["..."] * (len(texts) < array.size)))
+        return self.language.vector.format(", ".join([*texts, "..."] if is_long else texts))
