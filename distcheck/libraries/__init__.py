@@ -2,6 +2,9 @@
 
 This module lists them. It imports one only when it is asked for, so that the audit of a user's plain class
 loads no tables.
+
+Some libraries also turn up in a user's code. An `Adapter` reads and calls the distribution objects of such a
+library, and a `Backend` runs a user's class that only computes with the library's arrays.
 """
 
 from __future__ import annotations
@@ -27,6 +30,7 @@ LIBRARIES = {
     "jstat": "jStat, the copy that node finds from the working directory",
     "julia": "Julia's Random library, and Distributions.jl where it is installed",
 }
+"""The libraries that can be audited by name, each with its description for users."""
 ADAPTED = {"scipy": "scipy.stats", "torch": "torch.distributions", "numpyro": "numpyro.distributions"}
 """The libraries that have an `Adapter`, each with the package that defines its distribution classes."""
 BACKENDS = ("jax",)
@@ -43,13 +47,14 @@ def library_named(name: str) -> Library:
 
 
 def home_of(kind: type) -> str | None:
-    """The adapted library that defines this very class as part of its distributions, if one does."""
+    """The name of the adapted library that defines this class, or None for a class such as a user's own."""
     return next((name for name, home in ADAPTED.items() if kind.__module__.startswith(f"{home}.")), None)
 
 
 def adapter_for(value: Any) -> Adapter | None:
     """The adapter of the library from whose classes this class, or the class of this object, derives."""
-    homes = {home_of(base) for base in (value if isinstance(value, type) else type(value)).__mro__}
+    kind = value if isinstance(value, type) else type(value)
+    homes = {home_of(base) for base in kind.__mro__}
     return next((library_named(name).adapter for name in ADAPTED if name in homes), None)
 
 

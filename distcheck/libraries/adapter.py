@@ -1,4 +1,13 @@
-"""What the rest of distcheck asks of a library whose objects it meets in a user's code."""
+"""What the rest of distcheck asks of a library whose objects it meets in a user's code.
+
+A user may subclass a distribution of SciPy, torch or NumPyro, or return one from a function. The library's
+`Adapter` then tells `targets/python/` which parameters, support and methods that code has. The same adapter
+reads the library's own families, its *members*, for an audit of the whole library.
+
+An adapter says how to make a call by giving a *template*: Python source in which a name in braces stands for
+a value. Throughout, `subject` is the class, function or object that a user declared, and `built` is a
+distribution that it gave at some parameters.
+"""
 
 from __future__ import annotations
 
@@ -13,6 +22,7 @@ from distcheck.libraries import home_of
 from distcheck.model.implementation import Implementation
 
 GENERATOR = "np.random.default_rng(seed)"
+"""Source for a NumPy generator from the integer `seed`."""
 
 
 @dataclass(frozen=True)
@@ -47,13 +57,15 @@ class Dialect(NamedTuple):
     draws: str | None
     """Makes `size` draws from the integer `seed`."""
     logpdf: str | None
-    """Gives the log density at one `point`, or the density itself if `log` is false."""
+    """Gives the log density at one `point`."""
     given: str = "value.item() if value.ndim == 0 else value.copy()"
     """Turns one draw, the array `value`, into what the user's functions expect."""
     setup: str = ""
+    """The imports that the source above needs."""
     single: bool = False
     """Whether the library computes in float32 unless it is told otherwise."""
     log: bool = True
+    """False if `logpdf` gives the density itself."""
 
 
 class Adapter(ABC):
@@ -87,7 +99,7 @@ class Adapter(ABC):
         """How to call a distribution that is the prior, the likelihood or the posterior of a model."""
 
     def member_parameters(self, name: str, member: Any, given: Mapping[str, Domain]) -> dict[str, Domain]:
-        """Ranges for the parameters of one of the library's own families, beside those that are `given`."""
+        """Ranges for the parameters of one of the library's own families. Those that are `given` prevail."""
         return self.parameters(name, member) | dict(given)
 
     def member_arguments(self, member: Any, domains: Mapping[str, Domain]) -> str:
@@ -128,6 +140,7 @@ class Adapter(ABC):
         return subject, "@"
 
     def build(self, subject: Any, values: Params) -> Any:
+        """Make the subject's distribution at these parameters."""
         return self.maker(subject)[0](**values)
 
     def other_forms(self, name: str, subject: Any) -> dict[str, dict[str, Domain]]:
@@ -135,7 +148,7 @@ class Adapter(ABC):
         return {}
 
     def rebuilt(self, built: Any, variable: str) -> str | None:
-        """Statements that assign an equal distribution to the variable, if those are easy to write."""
+        """Source that assigns an equal distribution to the variable, or None if it is not easy to write."""
         return None
 
     def dtype_of(self, value: Any) -> str | None:
@@ -143,12 +156,19 @@ class Adapter(ABC):
         return None
 
     def authorship(self, built: Any, templates: Mapping[str, str]) -> Authorship:
+        """Tell which methods the user wrote, by the attributes of the object that each template calls."""
         users, classes = users_classes(type(built)), type(built).__mro__
         # The first class in the method resolution order counts, since a later mixin overrides nothing.
-        definers = {name: kind for kind in reversed(classes) for name in vars(kind)}
-        names = {name.replace("rsample", "sample") for name, kind in definers.items() if kind in users}
-        own = {method for method, source in templates.items() if names & {*re.findall(r"\.(\w+)", source)}}
-        return Authorship(own, {*templates}, bool(users), not own and definers["__init__"] not in users)
+        defined_by = {name: kind for kind in reversed(classes) for name in vars(kind)}
+        # The base class of torch makes `sample` of `rsample`, so whoever wrote the one wrote the other.
+        written = {name.replace("rsample", "sample") for name, kind in defined_by.items() if kind in users}
+        own = {method for method, source in templates.items() if written & {*re.findall(r"\.(\w+)", source)}}
+        return Authorship(
+            own=own,
+            formulas={*templates},
+            subclassed=bool(users),
+            only_renames=not own and defined_by["__init__"] not in users,
+        )
 
 
 class Backend(ABC):
@@ -179,6 +199,7 @@ class Backend(ABC):
 
 
 def by_keyword(names: Mapping[str, Any]) -> str:
+    """The template that passes each parameter by keyword, such as "mu={mu}, sigma={sigma}"."""
     return ", ".join(f"{name}={{{name}}}" for name in names)
 
 

@@ -1,4 +1,8 @@
-"""Conventions that several libraries share."""
+"""Ways in which several libraries differ from the catalog, for use in their tables.
+
+A row of such a table, a *binding*, is an `Implementation` that holds a template of source for each method. In
+a template, a name in braces stands for a value, such as `{x}` for the points.
+"""
 
 from dataclasses import replace
 
@@ -14,6 +18,7 @@ FINITE_LOGIT = Exclusion(
     warns=True,
 )
 
+# Each conversion gives the library's parameters from the catalog's, and then the catalog's from those.
 SCALE = Conversion({"scale": "1 / rate"}, {"rate": "1 / scale"})
 WIDTH = Conversion({"width": "high - low"}, {"high": "low + width"})
 MEDIAN = Conversion({"median": "exp(mu)"}, {"mu": "log(median)"})
@@ -34,15 +39,20 @@ def around(draws, mu, low=-np.pi, high=np.pi):
     turns = np.round((mu - draws.astype(float)) / (2 * np.pi)) + ((draws < low) | (draws > high))
     return (draws + 2 * np.pi * turns).astype(draws.dtype)
 '''
+"""Source that is run beside a von Mises sampler, to move its draws into the catalog's support."""
 ANGLES = "Von Mises draws are moved by whole turns to lie around mu, since angles are equal modulo a turn."
+"""The note in which a report explains AROUND."""
 
 
 def from_zero(methods: dict[str, str]) -> dict[str, str]:
     """The methods of a Geometric that counts failures, made to count trials as the catalog does."""
-    return {
-        method: f"{template} + 1" if METHODS[method].located else template.replace("{x}", "{x} - 1")
-        for method, template in methods.items()
-    }
+    shifted = {}
+    for method, template in methods.items():
+        if METHODS[method].located:  # Its answer is a value of the variable, as a mean or a draw is.
+            shifted[method] = f"{template} + 1"
+        else:
+            shifted[method] = template.replace("{x}", "{x} - 1")
+    return shifted
 
 
 def zero_is_outside(library: str) -> Exclusion:
@@ -55,25 +65,33 @@ def both_forms(binding: Implementation, probs: str, logits: str) -> tuple[Implem
     `probs` and `logits` spell that argument, such as "logits=@", and `binding` has `@` where it goes.
     """
     if binding.family in ("Categorical", "Multinomial"):
-        plain, log, conversion, limits = "probs", "logits", LOGITS, binding.limits
+        probs_input, logits_input = "probs", "logits"
+        conversion, limits = LOGITS, binding.limits
+    elif binding.conversion is COMPLEMENT:
+        probs_input, logits_input = "q", "logit"
+        conversion, limits = COMPLEMENT_LOGIT, (*binding.limits, FINITE_LOGIT)
     else:
-        plain, conversion = ("q", COMPLEMENT_LOGIT) if binding.conversion is COMPLEMENT else ("p", LOGIT)
-        log, limits = "logit", (*binding.limits, FINITE_LOGIT)
+        probs_input, logits_input = "p", "logit"
+        conversion, limits = LOGIT, (*binding.limits, FINITE_LOGIT)
 
-    def given(argument: str, name: str) -> Implementation:
-        argument = argument.replace("@", f"{{{name}}}")
+    def with_argument(argument: str, name: str) -> Implementation:
+        argument = argument.replace("@", "{" + name + "}")
         templates = {
             method: template.replace("@", argument) for method, template in binding.templates.items()
         }
         return replace(binding, build=binding.build.replace("@", argument), templates=templates)
 
     by_logits = replace(
-        given(logits, log), name=f"{binding.name}(logits)", conversion=conversion, limits=limits
+        with_argument(logits, logits_input),
+        name=f"{binding.name}(logits)",
+        conversion=conversion,
+        limits=limits,
     )
-    return given(probs, plain), by_logits
+    return with_argument(probs, probs_input), by_logits
 
 
-def with_law(binding: Implementation, law: str) -> Implementation:
-    """A sampler outside the catalog, with the log density that its library documents to judge it by."""
-    templates, title = {"logpdf": law, **binding.templates}, binding.title or binding.name.rpartition(".")[2]
+def with_law(binding: Implementation, logpdf: str) -> Implementation:
+    """A sampler outside the catalog, to be judged by the log density that its library documents."""
+    templates = {"logpdf": logpdf, **binding.templates}
+    title = binding.title or binding.name.rpartition(".")[2]
     return replace(binding, family=None, title=title, templates=templates, given=("logpdf",), batched=False)

@@ -1,4 +1,14 @@
-"""jStat. Templates are JavaScript."""
+"""jStat, a statistics library for JavaScript.
+
+Each row of BINDINGS says how to call one family, and gives its name in the catalog, its name in jStat, its
+arguments and, unless it has all, its methods. Its strings are templates of JavaScript source, in which a name
+in braces stands for a value: a parameter of the family, the point `{x}`, or the number of draws `{size}`. A
+`conversion` derives the library's parameters from the catalog's. An `Exclusion` has a NumPy condition for the
+calls that are outside the library's range, and the reason.
+
+OTHERS has the families outside the catalog, for an audit of the whole library. distcheck has no exact values
+for those, so each row gives the support and the ranges of the parameters.
+"""
 
 from typing import Any
 
@@ -12,7 +22,7 @@ from distcheck.model.implementation import Exclusion, Implementation, Runtime
 ALL = "pdf cdf ppf mean median mode variance sample"
 
 
-def law(family: str | None, name: str, args: str, methods: str = ALL, **more: Any) -> Implementation:
+def bind(family: str | None, name: str, args: str, methods: str = ALL, **more: Any) -> Implementation:
     templates = {
         "pdf": f"jStat.{name}.pdf({{x}}, {args})",
         "cdf": f"jStat.{name}.cdf({{x}}, {args})",
@@ -23,13 +33,14 @@ def law(family: str | None, name: str, args: str, methods: str = ALL, **more: An
     return Implementation(f"jStat.{name}", family, only(templates, methods), effort=0.5, **more)
 
 
-def other(
+def uncatalogued(
     name: str, args: str, methods: str, support: str, domains: dict[str, Domain], **more: Any
 ) -> Implementation:
-    return law(None, name, args, methods, title=name, support=support, domains=domains, **more)
+    return bind(None, name, args, methods, title=name, support=support, domains=domains, **more)
 
 
 def undefined(**when: str) -> tuple[Exclusion, ...]:
+    """Limits from a condition for each method, under which jStat gives `undefined` for it."""
     return tuple(
         Exclusion(condition, f"jStat declines to give a {method} here, by returning undefined", (method,))
         for method, condition in when.items()
@@ -37,15 +48,15 @@ def undefined(**when: str) -> tuple[Exclusion, ...]:
 
 
 BINDINGS = (
-    law("Binomial", "binomial", "{n}, {p}", "pdf cdf"),
-    law("Poisson", "poisson", "{rate}", "pdf cdf mean variance sample"),
-    law("NegativeBinomial", "negbin", "{r}, {p}", "pdf cdf"),
-    law("Hypergeometric", "hypgeom", "{N}, {K}, {n}", "pdf cdf"),
-    law("Normal", "normal", "{mu}, {sigma}"),
-    law("Exponential", "exponential", "{rate}"),
-    law("Uniform", "uniform", "{low}, {high}", "pdf cdf ppf mean median variance sample"),
-    law("Beta", "beta", "{alpha}, {beta}"),
-    law(
+    bind("Binomial", "binomial", "{n}, {p}", "pdf cdf"),
+    bind("Poisson", "poisson", "{rate}", "pdf cdf mean variance sample"),
+    bind("NegativeBinomial", "negbin", "{r}, {p}", "pdf cdf"),
+    bind("Hypergeometric", "hypgeom", "{N}, {K}, {n}", "pdf cdf"),
+    bind("Normal", "normal", "{mu}, {sigma}"),
+    bind("Exponential", "exponential", "{rate}"),
+    bind("Uniform", "uniform", "{low}, {high}", "pdf cdf ppf mean median variance sample"),
+    bind("Beta", "beta", "{alpha}, {beta}"),
+    bind(
         "Gamma",
         "gamma",
         "{shape}, {scale}",
@@ -53,58 +64,64 @@ BINDINGS = (
         conversion=SCALE,
         limits=undefined(mode="shape <= 1"),
     ),
-    law("StudentT", "studentt", "{df}", limits=undefined(mean="df <= 1", variance="df <= 1")),
-    law("ChiSquared", "chisquare", "{df}"),
-    law(
+    bind("StudentT", "studentt", "{df}", limits=undefined(mean="df <= 1", variance="df <= 1")),
+    bind("ChiSquared", "chisquare", "{df}"),
+    bind(
         "F",
         "centralF",
         "{d1}, {d2}",
         "pdf cdf ppf mean mode variance sample",
         limits=undefined(mean="d2 <= 2", mode="d1 <= 2", variance="d2 <= 4"),
     ),
-    law("LogNormal", "lognormal", "{mu}, {sigma}"),
-    law("Laplace", "laplace", "{loc}, {scale}", "pdf cdf mean median mode variance sample"),
-    law("Cauchy", "cauchy", "{loc}, {scale}", "pdf cdf ppf median mode sample"),
-    law("Weibull", "weibull", "{scale}, {shape}"),
-    law(
+    bind("LogNormal", "lognormal", "{mu}, {sigma}"),
+    bind("Laplace", "laplace", "{loc}, {scale}", "pdf cdf mean median mode variance sample"),
+    bind("Cauchy", "cauchy", "{loc}, {scale}", "pdf cdf ppf median mode sample"),
+    bind("Weibull", "weibull", "{scale}, {shape}"),
+    bind(
         "Pareto",
         "pareto",
         "{xm}, {alpha}",
         "pdf cdf ppf mean median mode variance",
         limits=undefined(mean="alpha <= 1", variance="alpha <= 2"),
     ),
-    law(
+    bind(
         "InverseGamma",
         "invgamma",
         "{shape}, {scale}",
         "pdf cdf ppf mean mode variance sample",
         limits=undefined(mean="shape <= 1", variance="shape <= 2"),
     ),
-    law("Triangular", "triangular", "{low}, {high}, {peak}"),
+    bind("Triangular", "triangular", "{low}, {high}, {peak}"),
 )
 
 OTHERS = (
-    other(
+    uncatalogued(
         "arcsine",
         "{low}, {low} + {width}",
         ALL,
-        "interval(low, low + width)",
-        {"low": LOCATION, "width": SPREAD},
+        support="interval(low, low + width)",
+        domains={"low": LOCATION, "width": SPREAD},
     ),
-    other(
+    uncatalogued(
         "kumaraswamy",
         "{a}, {b}",
         "pdf cdf ppf mean median mode",
-        "interval(0, 1)",
-        {"a": SHAPE, "b": SHAPE},
+        support="interval(0, 1)",
+        domains={"a": SHAPE, "b": SHAPE},
     ),
-    other("noncentralt", "{df}, {ncp}", "pdf cdf", "interval(-inf, inf)", {"df": SHAPE, "ncp": LOCATION}),
-    other(
+    uncatalogued(
+        "noncentralt",
+        "{df}, {ncp}",
+        "pdf cdf",
+        support="interval(-inf, inf)",
+        domains={"df": SHAPE, "ncp": LOCATION},
+    ),
+    uncatalogued(
         "tukey",
         "{means}, {df}",
         "cdf ppf",
-        "interval(0, inf)",
-        {"means": count(2, 20), "df": positive(2, 100)},
+        support="interval(0, inf)",
+        domains={"means": count(2, 20), "df": positive(2, 100)},
         accuracy={"ppf": 1e-3},
         limits=(
             Exclusion(

@@ -1,4 +1,14 @@
-"""The samplers of Julia's standard library, and Distributions.jl. Templates are Julia."""
+"""The samplers of Julia's standard library, and Distributions.jl.
+
+Each row of STANDARD and DISTRIBUTIONS says how to call one family of the catalog. Its strings are templates
+of Julia source, in which a name in braces stands for a value: a parameter of the family, the point `{x}`, the
+number of draws `{size}`, or the distribution object `{dist}`. A `conversion` derives the library's parameters
+from the catalog's. An `Exclusion` has a NumPy condition for the calls that are outside the library's range,
+and the reason.
+
+OTHERS has the families outside the catalog, for an audit of the whole library. distcheck has no exact values
+for those, so each row gives the support and the ranges of the parameters.
+"""
 
 import re
 from typing import Any
@@ -20,6 +30,7 @@ METHODS = {
     **spelled("@({dist})", "mean median mode skewness kurtosis entropy", variance="var", covariance="cov"),
     "sample": "rand({dist}, {size})",
 }
+"""The template of each method. `spelled` puts Julia's name of the function in place of `@`."""
 UNIVARIATE = " ".join(method for method in METHODS if method != "covariance")
 FUNCTIONS = "logpdf pdf cdf logcdf sf logsf ppf isf sample"
 VECTOR = "logpdf pdf mean variance covariance sample"
@@ -28,7 +39,11 @@ CLOSED_KL = (
     "Binomial Poisson Geometric NegativeBinomial Normal Exponential Beta Gamma Chisq LogNormal Laplace "
     "InverseGamma MvNormal Chi Lindley LogUniform LogitNormal NormalCanon"
 )
+"""The types for which kldivergence has a formula."""
 RANGES: dict[str, Domain] = {"mu": LOCATION, "sigma": SPREAD, "p": SHARE, "n": count(1, 30)}
+"""The usual range of a parameter of this name, outside the catalog."""
+
+# A support is source in the expressions of the line protocol, over the parameters.
 LINE, HALF_LINE, UNIT = "interval(-inf, inf)", "interval(0, inf)", "interval(0, 1)"
 KERNEL = "interval(mu - sigma, mu + sigma)"
 URN = "integers(max(n - failures, 0), min(successes, n))"
@@ -41,9 +56,10 @@ def sampler(family: str, name: str, draw: str, **more: Any) -> Implementation:
     return Implementation(f"Random.{name}", family, {"sample": draw}, **more)
 
 
-def law(
+def bind(
     family: str | None, build: str, methods: dict[str, str] | None = None, name: str = "", **more: Any
 ) -> Implementation:
+    """The row of the distribution that the source `build` makes, by default with all univariate methods."""
     name, methods = name or build.partition("(")[0], methods or only(METHODS, UNIVARIATE)
     if name in CLOSED_KL.split():
         methods = methods | {"kl": "kldivergence({dist}, {other})"}
@@ -59,11 +75,11 @@ def other(
     accuracy: dict[str, float] | None = None,
     **ranges: Domain,
 ) -> Implementation:
-    """A family outside the catalog. A parameter with no range has the usual one for its name."""
+    """A row outside the catalog. Each parameter's range comes from `ranges`, RANGES or SHAPE, in turn."""
     domains = {each: (RANGES | ranges).get(each, SHAPE) for each in re.findall(r"\{(\w+)\}", build)}
     title = (name or build).partition("(")[0]
     more = {"title": title, "domains": domains, "support": support, "accuracy": accuracy or {}}
-    return law(None, build, methods, name, limits=limits, **more)
+    return bind(None, build, methods, name=name, limits=limits, **more)
 
 
 def refuses(when: str, message: str, *methods: str) -> Exclusion:
@@ -71,10 +87,12 @@ def refuses(when: str, message: str, *methods: str) -> Exclusion:
 
 
 def having(statistics: str) -> dict[str, str]:
+    """The templates of the densities, the tails, the quantiles, the sampler and these statistics."""
     return only(METHODS, f"{FUNCTIONS} {statistics}")
 
 
 def without(names: str) -> dict[str, str]:
+    """The templates of all univariate methods but these."""
     return {method: METHODS[method] for method in UNIVARIATE.split() if method not in names.split()}
 
 
@@ -87,75 +105,75 @@ STANDARD = (
 )
 
 DISTRIBUTIONS = (
-    law("Bernoulli", "Bernoulli({p})"),
-    law("Binomial", "Binomial({n}, {p})"),
-    law("Poisson", "Poisson({rate})"),
-    law(
+    bind("Bernoulli", "Bernoulli({p})"),
+    bind("Binomial", "Binomial({n}, {p})"),
+    bind("Poisson", "Poisson({rate})"),
+    bind(
         "Geometric",
         "Geometric({p})",
         from_zero(only(METHODS, UNIVARIATE)) | {"sample": "rand({dist}, {size}) .+ 1"},
     ),
-    law("NegativeBinomial", "NegativeBinomial({r}, {p})", without("entropy")),
-    law(
+    bind("NegativeBinomial", "NegativeBinomial({r}, {p})", without("entropy")),
+    bind(
         "Hypergeometric",
         "Hypergeometric({K}, Int({others}), {n})",
         conversion=Conversion({"others": "N - K"}, {"N": "K + others"}),
     ),
-    law("BetaBinomial", "BetaBinomial({n}, {alpha}, {beta})"),
-    law("DiscreteUniform", "DiscreteUniform({low}, {high})", limits=(INT64,)),
-    law("Categorical", "DiscreteNonParametric(0:length({probs})-1, {probs})"),
-    law("Normal", "Normal({mu}, {sigma})"),
-    law("Exponential", "Exponential({scale})", conversion=SCALE),
-    law("Uniform", "Uniform({low}, {high})"),
-    law(
+    bind("BetaBinomial", "BetaBinomial({n}, {alpha}, {beta})"),
+    bind("DiscreteUniform", "DiscreteUniform({low}, {high})", limits=(INT64,)),
+    bind("Categorical", "DiscreteNonParametric(0:length({probs})-1, {probs})"),
+    bind("Normal", "Normal({mu}, {sigma})"),
+    bind("Exponential", "Exponential({scale})", conversion=SCALE),
+    bind("Uniform", "Uniform({low}, {high})"),
+    bind(
         "Beta",
         "Beta({alpha}, {beta})",
         limits=(
             refuses("(alpha <= 1) | (beta <= 1)", "mode is defined only when both shapes exceed 1", "mode"),
         ),
     ),
-    law("Gamma", "Gamma({shape}, {scale})", conversion=SCALE),
-    law("StudentT", "TDist({df})"),
-    law("ChiSquared", "Chisq({df})"),
-    law("F", "FDist({d1}, {d2})"),
-    law("LogNormal", "LogNormal({mu}, {sigma})"),
-    law("Laplace", "Laplace({loc}, {scale})"),
-    law("Cauchy", "Cauchy({loc}, {scale})"),
-    law("Logistic", "Logistic({loc}, {scale})"),
-    law("Gumbel", "Gumbel({loc}, {scale})"),
-    law("Weibull", "Weibull({shape}, {scale})"),
-    law("Pareto", "Pareto({alpha}, {xm})"),
-    law("InverseGamma", "InverseGamma({shape}, {scale})"),
-    law("InverseGaussian", "InverseGaussian({mu}, {lam})", without("entropy")),
-    law(
+    bind("Gamma", "Gamma({shape}, {scale})", conversion=SCALE),
+    bind("StudentT", "TDist({df})"),
+    bind("ChiSquared", "Chisq({df})"),
+    bind("F", "FDist({d1}, {d2})"),
+    bind("LogNormal", "LogNormal({mu}, {sigma})"),
+    bind("Laplace", "Laplace({loc}, {scale})"),
+    bind("Cauchy", "Cauchy({loc}, {scale})"),
+    bind("Logistic", "Logistic({loc}, {scale})"),
+    bind("Gumbel", "Gumbel({loc}, {scale})"),
+    bind("Weibull", "Weibull({shape}, {scale})"),
+    bind("Pareto", "Pareto({alpha}, {xm})"),
+    bind("InverseGamma", "InverseGamma({shape}, {scale})"),
+    bind("InverseGaussian", "InverseGaussian({mu}, {lam})", without("entropy")),
+    bind(
         "TruncatedNormal",
         "truncated(Normal({mu}, {sigma}), {low}, {high})",
         without("skewness kurtosis"),
-        "Truncated(Normal)",
+        name="Truncated(Normal)",
     ),
-    law("Triangular", "TriangularDist({low}, {high}, {peak})"),
+    bind("Triangular", "TriangularDist({low}, {high}, {peak})"),
     # Its var is the circular variance, which is not the catalog's.
-    law(
+    bind(
         "VonMises",
         "VonMises({mu}, {kappa})",
         only(METHODS, "logpdf pdf cdf mean median mode entropy sample"),
         limits=(refuses("kappa == 0", "its constructor requires a concentration above 0"),),
     ),
-    law("Multinomial", "Multinomial({n}, {probs})", only(METHODS, f"{VECTOR} entropy")),
-    law("MultivariateNormal", "MvNormal({mu}, {cov})", only(METHODS, f"{VECTOR} entropy mode")),
-    law(
+    bind("Multinomial", "Multinomial({n}, {probs})", only(METHODS, f"{VECTOR} entropy")),
+    bind("MultivariateNormal", "MvNormal({mu}, {cov})", only(METHODS, f"{VECTOR} entropy mode")),
+    bind(
         "Dirichlet",
         "Dirichlet({alpha})",
         only(METHODS, f"{VECTOR} entropy mode"),
         limits=(refuses("np.min(alpha) <= 1", "it has a mode only when alpha[i] > 1 for all i", "mode"),),
     ),
-    law(
+    bind(
         "DirichletMultinomial",
         "DirichletMultinomial({n}, {alpha})",
         only(METHODS, VECTOR),
         limits=(refuses("n == 0", "n must be a positive integer"),),
     ),
-    law(
+    bind(
         "Wishart",
         "Wishart({df}, {scale})",
         only(METHODS, "mean variance entropy mode")
@@ -163,7 +181,7 @@ DISTRIBUTIONS = (
         | {"sample": "stack(rand({dist}, {size}))"},
         limits=(refuses("df <= len(scale) + 1", "mode is only defined when df > p + 1", "mode"),),
     ),
-    law("Bernoulli", "BernoulliLogit({logit})", conversion=LOGIT, limits=(FINITE_LOGIT,)),
+    bind("Bernoulli", "BernoulliLogit({logit})", conversion=LOGIT, limits=(FINITE_LOGIT,)),
 )
 
 NONCENTRAL = positive(0.1, 20)
@@ -280,7 +298,7 @@ OTHERS = (
         "MvTDist({df}, {mu}, {cov})",
         f"vector({LINE}, 2)",
         only(METHODS, f"{VECTOR} entropy mode"),
-        "GenericMvTDist",
+        name="GenericMvTDist",
         df=positive(5, 20),
         mu=vector(LOCATION, 2),
         cov=covariance(2),
@@ -311,6 +329,7 @@ MEMBERS = """begin
     end
     found
 end"""
+"""Julia source that lists the concrete types of Distributions.jl, if that is installed."""
 
 LIBRARY = Library(
     Runtime("using Random", language="julia", seed="Random.seed!({seed})"),

@@ -1,4 +1,10 @@
-"""The form in which a library is described."""
+"""The form in which a library is described.
+
+Each library's module makes one `Library`, and `targets/` runs the calls that it lists. Calls are held as
+*templates*: source in the library's language, in which a name in braces stands for a value. The families of
+the catalog are listed by hand. Any other family is read from the library's metadata where an `Adapter` can do
+that, with a `Recipe` for whatever the metadata leaves out.
+"""
 
 from __future__ import annotations
 
@@ -15,10 +21,10 @@ from distcheck.model.implementation import Exclusion, Implementation, Runtime
 class Recipe:
     """What a library's metadata does not say about one of its distributions, or says wrongly.
 
-    `args` is the template of its arguments, if they are not simply its parameters, and `domains` then has
-    the range of every name in that template. `unjudged` maps methods that mean something else, several to a
-    key, to the library's reason. The other keywords are fields of `Implementation`, and a field that is
-    given is not read from the metadata.
+    `args` is the template of its arguments, such as "{low}, {low} + {width}", if they are not simply its
+    parameters. `domains` then has the range of every name in that template. `unjudged` names the methods that
+    mean something else in this library, as in {"mean variance": reason}. The other keywords are fields of
+    `Implementation`, and a field that is given is not read from the metadata.
     """
 
     def __init__(
@@ -62,9 +68,9 @@ class Library:
     members: str = ""
     """Without an adapter, source in the library's language that lists its members, each with the prefix."""
     ignored: str = ""
-    """The members that are no distributions, or that a binding reaches under another name."""
+    """The members that are no distributions, or that a binding reaches under another name, between spaces."""
     left_out: Mapping[str, str] = field(default_factory=dict)
-    """The members that cannot be audited, several to a key, with the reason."""
+    """The members that cannot be audited, with the reason. A key may list several names between spaces."""
     others: tuple[Implementation, ...] = ()
     """More bindings: of members that have no metadata, and of less usual forms of the catalog's families."""
     recipes: Mapping[str, Recipe] = field(default_factory=dict)
@@ -74,6 +80,7 @@ class Library:
     recipe_helpers: str = ""
     """Definitions that the templates of the recipes need."""
     other_notes: tuple[str, ...] = ()
+    """Notes that the report has only in an audit of the whole library."""
 
     def unbound(self, names: Iterable[str]) -> list[str]:
         """Those of the members, each named with the prefix, that are neither bound nor ignored."""

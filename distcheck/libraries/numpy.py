@@ -1,4 +1,13 @@
-"""The samplers of numpy.random.Generator and RandomState. NumPy has no densities."""
+"""The samplers of numpy.random.Generator and RandomState. NumPy has no densities.
+
+Each row of BINDINGS says how to call one family of the catalog. Its strings are templates of Python source,
+in which a name in braces stands for a value: a parameter of the family, the seeded generator `{rng}`, or the
+shape `{dims}` of the draws. A `conversion` derives the library's parameters from the catalog's. An
+`Exclusion` has a NumPy condition for the calls that are outside the library's range, and the reason.
+
+The later tables serve an audit of the whole library. A family there that the catalog lacks comes with the log
+density that NumPy documents for it, at the points `{x}`, and its draws are judged by that.
+"""
 
 import math
 from dataclasses import replace
@@ -12,6 +21,7 @@ from distcheck.model.implementation import Conversion, Exclusion, Implementation
 from distcheck.model.spaces import integers
 from distcheck.model.words import NotJudged
 
+# SciPy and PyMC draw with these samplers, so their tables use the same limits.
 POISSON_RANGE = Exclusion(
     "rate > 9.2233720e18", "NumPy's poisson documents a ValueError within 10 sigma of 2**63", ("sample",)
 )
@@ -28,15 +38,15 @@ URN_RANGE = Exclusion(
 def sampler(
     family: str, name: str, args: str, form: str = "@", batched: bool = True, **more: Any
 ) -> Implementation:
-    """Where NumPy has only the standard law, `form` shifts and scales its draw, which is `@`."""
+    """The row of a sampler. If NumPy has only the standard law, `form` shifts and scales its draw, `@`."""
     draw = form.replace("@", f"{{rng}}.{name}({args}, size={{dims}})")
     more.setdefault("dtype", "float64")
     return Implementation(f"numpy.random.Generator.{name}", family, {"sample": draw}, batched=batched, **more)
 
 
-def single(family: str, name: str, args: str, form: str, **more: Any) -> Implementation:
-    """One of the few samplers that have separate code for float32."""
-    return sampler(family, name, args + "dtype=np.float32", form, False, dtype="float32", **more)
+def in_float32(family: str, name: str, args: str, form: str, **more: Any) -> Implementation:
+    """The row of one of the few samplers that have separate code for float32."""
+    return sampler(family, name, args + "dtype=np.float32", form, batched=False, dtype="float32", **more)
 
 
 BINDINGS = (
@@ -82,8 +92,8 @@ BINDINGS = (
     ),
     sampler("Logistic", "logistic", "{loc}, {scale}"),
     sampler("Gumbel", "gumbel", "{loc}, {scale}"),
-    sampler("Weibull", "weibull", "{shape}", "{scale} * @"),
-    sampler("Pareto", "pareto", "{alpha}", "{xm} * (@ + 1)"),
+    sampler("Weibull", "weibull", "{shape}", form="{scale} * @"),
+    sampler("Pareto", "pareto", "{alpha}", form="{xm} * (@ + 1)"),
     sampler("InverseGaussian", "wald", "{mu}, {lam}"),
     sampler("Triangular", "triangular", "{low}, {peak}, {high}"),
     sampler(
@@ -91,15 +101,16 @@ BINDINGS = (
     ),
     sampler("MultivariateNormal", "multivariate_normal", "{mu}, {cov}", batched=False),
     sampler("Dirichlet", "dirichlet", "{alpha}", batched=False),
-    single("Normal", "standard_normal", "", "{mu} + {sigma} * @"),
-    single("Exponential", "standard_exponential", "", "@ / {rate}"),
-    single("Uniform", "random", "", "{low} + {width} * @", conversion=WIDTH),
-    single("Gamma", "standard_gamma", "{shape}, ", "@ / {rate}"),
+    in_float32("Normal", "standard_normal", "", "{mu} + {sigma} * @"),
+    in_float32("Exponential", "standard_exponential", "", "@ / {rate}"),
+    in_float32("Uniform", "random", "", "{low} + {width} * @", conversion=WIDTH),
+    in_float32("Gamma", "standard_gamma", "{shape}, ", "@ / {rate}"),
 )
 
 # The rest is audited only with the whole library.
 
-# Each noncentral density is a Poisson mixture of central ones, as NumPy's documentation gives it.
+# This source defines the noncentral log densities for the templates below. Each is a Poisson mixture of
+# central ones, as NumPy's documentation gives it.
 NONCENTRAL = """
 import math
 
@@ -123,16 +134,17 @@ def f(x, dfnum, dfden, nonc):
     return mixed(a * np.log(odds) - (a + b) * np.log1p(odds) - np.log(x) - beta, nonc)
 """
 DEGREES = positive(0.1, 100)
-NONCENTRALITY = Positive(0.01, 100, 4, (0,), None)
+NONCENTRALITY = Positive(0.01, 100, example=4, boundary=(0,), single=None)
 """NONCENTRAL sums 200 terms. Up to a noncentrality of 100, the remaining terms weigh less than 1e-50."""
 
 
-def uncatalogued(name: str, law: str, **more: Any) -> Implementation:
+def uncatalogued(name: str, logpdf: str, **more: Any) -> Implementation:
+    """The row of a sampler with its documented `logpdf`. Its arguments are the keys of `domains`."""
     args = ", ".join(f"{{{parameter}}}" for parameter in more["domains"])
-    return with_law(sampler("", name, args, **more), law)
+    return with_law(sampler("", name, args, **more), logpdf)
 
 
-def colour(method: str) -> Implementation:
+def one_colour(method: str) -> Implementation:
     """Judge multivariate_hypergeometric by the count of one colour among three, which is hypergeometric."""
     urn = "[({N} - {K}) // 2, {K}, ({N} - {K} + 1) // 2]"
     limit = Exclusion(
@@ -145,20 +157,21 @@ def colour(method: str) -> Implementation:
         "Hypergeometric",
         "multivariate_hypergeometric",
         args,
-        "@[:, 1]",
-        False,
+        form="@[:, 1]",
+        batched=False,
         limits=(limit,),
         effort=effort,
     )
     return replace(binding, name=f"{binding.name}({method})")
 
 
-def standard(family: str, name: str, args: str, form: str, remark: str = "", **more: Any) -> Implementation:
-    binding = sampler(family, name, args + "dtype=np.float64", form, False, **more)
+def in_float64(family: str, name: str, args: str, form: str, remark: str = "", **more: Any) -> Implementation:
+    """The row of a sampler of a standard law in float64. `remark` tells two rows of one sampler apart."""
+    binding = sampler(family, name, args + "dtype=np.float64", form, batched=False, **more)
     return replace(binding, name=binding.name + remark)
 
 
-GENERATOR = (
+IN_BOTH_CLASSES = (
     sampler("Beta", "power", "{a}", conversion=Conversion({"a": "alpha"}, {"alpha": "a", "beta": "1"})),
     sampler("Weibull", "rayleigh", "{sigma}", conversion=RAYLEIGH),
     uncatalogued(
@@ -182,18 +195,20 @@ GENERATOR = (
         helpers=NONCENTRAL,
     ),
 )
+"""The remaining samplers that Generator and RandomState both have."""
 ONLY_GENERATOR = (
-    colour("marginals"),
-    colour("count"),
-    standard("Normal", "standard_normal", "", "{mu} + {sigma} * @"),
-    standard("Exponential", "standard_exponential", "", "@ / {rate}"),
-    standard("Exponential", "standard_exponential", "method='inv', ", "@ / {rate}", "(inv)"),
-    standard("Uniform", "random", "", "{low} + {width} * @", conversion=WIDTH),
-    standard("Gamma", "standard_gamma", "{shape}, ", "@ / {rate}"),
+    one_colour("marginals"),
+    one_colour("count"),
+    in_float64("Normal", "standard_normal", "", "{mu} + {sigma} * @"),
+    in_float64("Exponential", "standard_exponential", "", "@ / {rate}"),
+    in_float64("Exponential", "standard_exponential", "method='inv', ", "@ / {rate}", remark="(inv)"),
+    in_float64("Uniform", "random", "", "{low} + {width} * @", conversion=WIDTH),
+    in_float64("Gamma", "standard_gamma", "{shape}, ", "@ / {rate}"),
 )
 
 
 LEGACY_LIMITS = {"hypergeometric": (Exclusion("n == 0", "RandomState documents nsample as at least 1"),)}
+"""The limits that a sampler has in RandomState beside those that it has in Generator."""
 UNBATCHED = ("multinomial",)
 """RandomState documents these samplers for a single count and a single vector, and not for batches."""
 
@@ -238,9 +253,9 @@ LIBRARY = Library(
         )
     },
     others=(
-        *GENERATOR,
+        *IN_BOTH_CLASSES,
         *ONLY_GENERATOR,
-        *(legacy(each) for each in (*BINDINGS, *GENERATOR) if each.dtype == "float64"),
+        *(legacy(each) for each in (*BINDINGS, *IN_BOTH_CLASSES) if each.dtype == "float64"),
     ),
     other_notes=("power and rayleigh are judged as a Beta and a Weibull with one shape fixed.",),
 )

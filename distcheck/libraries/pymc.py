@@ -1,4 +1,12 @@
-"""PyMC's distributions, compiled by PyTensor with symbolic parameters, as they are in a model."""
+"""PyMC's distributions, compiled by PyTensor with symbolic parameters, as they are in a model.
+
+Each row of BINDINGS says how to call one family, and gives its name in the catalog, its name in PyMC, its
+arguments and the methods that it has. Its strings are templates of Python source, in which a name in braces
+stands for a value: a parameter of the family, the points `{x}`, or the distribution object `{dist}`. An
+`Exclusion` has a NumPy condition for the calls that are outside the library's range, and the reason.
+
+The long strings are source too. They are run before the calls, and copied into reproducers.
+"""
 
 from dataclasses import replace
 from typing import Any
@@ -30,6 +38,7 @@ def compiled(function, args):
 
     return sample if rngs else f
 """
+"""Defines `compiled`, which traces a function on tensors like `args`, and reseeds a sampler at each call."""
 
 GRADIENT = """
 def gradient(function, at, *more):
@@ -49,8 +58,10 @@ def each_matrix(function, x):
 '''
 
 METHODS = spelled("pm.@({dist}, {x})", "logcdf", logpdf="logp", logsf="logccdf", ppf="icdf")
+"""The template of each method. `spelled` puts PyMC's name of the method in place of `@`."""
 EVERY = "logcdf logsf ppf"
 VECTOR: dict[str, Any] = {"differentiable": False}
+"""The fields of a family that has a vector or a matrix among its parameters."""
 OPEN_INTERVAL = (Exclusion("(p == 0) | (p == 1)", "PyMC documents 0 < p < 1"),)
 SOME_TRIALS = (Exclusion("n == 0", "PyMC documents n > 0"),)
 WHOLE_VALUES = Exclusion(
@@ -62,13 +73,14 @@ WHOLE_VALUES = Exclusion(
 
 
 def bind(family: str, name: str, args: str, methods: str = "", **more: Any) -> Implementation:
-    """Every distribution has logp and draws beside `methods`."""
+    """The row of a distribution, which has logp and draws beside `methods`."""
     chosen = only(METHODS, f"logpdf {methods}") | {"sample": f"pm.{name}.dist({args}, size={{dims}})"}
     more = {"batched": True, "differentiable": True} | more
     return Implementation(f"pymc.{name}", family, chosen, f"pm.{name}.dist({args})", **more)
 
 
-def counts(family: str, name: str, args: str, methods: str = "logcdf", **more: Any) -> Implementation:
+def discrete(family: str, name: str, args: str, methods: str = "logcdf", **more: Any) -> Implementation:
+    """The row of a discrete distribution, whose points and whole parameters are passed as integers."""
     more["limits"] = (*more.get("limits", ()), WHOLE_VALUES)
     return bind(family, name, args, methods, integers=("x", "n", "N", "K", "low", "high"), **more)
 
@@ -84,34 +96,37 @@ _VON_MISES = bind(
 _WISHART = bind("Wishart", "Wishart", "{df}, {scale}", batched=False, effort=0.02, **VECTOR)
 
 BINDINGS = (
-    *both_forms(counts("Bernoulli", "Bernoulli", "@", limits=OPEN_INTERVAL), "p=@", "logit_p=@"),
-    *both_forms(counts("Binomial", "Binomial", "{n}, @", limits=OPEN_INTERVAL), "p=@", "logit_p=@"),
-    *both_forms(counts("Categorical", "Categorical", "@", **VECTOR), "p=@", "logit_p=@"),
-    counts("Poisson", "Poisson", "{rate}", limits=(POISSON_RANGE,)),
-    counts("Geometric", "Geometric", "{p}", "logcdf ppf"),
-    counts(
+    # `both_forms` makes one row by probabilities and one by logits, with that argument in place of `@`.
+    *both_forms(discrete("Bernoulli", "Bernoulli", "@", limits=OPEN_INTERVAL), "p=@", "logit_p=@"),
+    *both_forms(discrete("Binomial", "Binomial", "{n}, @", limits=OPEN_INTERVAL), "p=@", "logit_p=@"),
+    *both_forms(discrete("Categorical", "Categorical", "@", **VECTOR), "p=@", "logit_p=@"),
+    discrete("Poisson", "Poisson", "{rate}", limits=(POISSON_RANGE,)),
+    discrete("Geometric", "Geometric", "{p}", "logcdf ppf"),
+    discrete(
         "NegativeBinomial",
         "NegativeBinomial",
         "n={r}, p={p}",
         limits=(*OPEN_INTERVAL, NEGATIVE_BINOMIAL_RANGE),
     ),
-    counts(
+    discrete(
         "Hypergeometric",
         "HyperGeometric",
         "{N}, {K}, {n}",
-        "",
+        methods="",
         limits=(URN_RANGE,),
         batched=False,
         differentiable=False,
     ),
-    counts("BetaBinomial", "BetaBinomial", "{alpha}, {beta}, {n}", ""),
-    counts("DiscreteUniform", "DiscreteUniform", "{low}, {high}", "logcdf ppf", differentiable=False),
-    counts("Multinomial", "Multinomial", "{n}, {probs}", "", limits=SOME_TRIALS, effort=0.02, **VECTOR),
-    counts(
+    discrete("BetaBinomial", "BetaBinomial", "{alpha}, {beta}, {n}", methods=""),
+    discrete("DiscreteUniform", "DiscreteUniform", "{low}, {high}", "logcdf ppf", differentiable=False),
+    discrete(
+        "Multinomial", "Multinomial", "{n}, {probs}", methods="", limits=SOME_TRIALS, effort=0.02, **VECTOR
+    ),
+    discrete(
         "DirichletMultinomial",
         "DirichletMultinomial",
         "{n}, {alpha}",
-        "",
+        methods="",
         limits=SOME_TRIALS,
         effort=0.02,
         **VECTOR,

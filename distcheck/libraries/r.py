@@ -1,4 +1,14 @@
-"""R's stats package. Templates are R."""
+"""The distributions of R's stats package.
+
+Each row of BINDINGS says how to call one family, and gives its name in the catalog, its name in R and its
+arguments. Its strings are templates of R source, in which a name in braces stands for a value: a parameter of
+the family, the points `{x}`, or the number of draws `{size}`. A `conversion` derives the library's parameters
+from the catalog's. An `Exclusion` has a NumPy condition for the calls that are outside the library's range,
+and the reason.
+
+OTHERS has the families outside the catalog, for an audit of the whole library. distcheck has no exact values
+for those, so each row gives the support and the ranges of the parameters.
+"""
 
 from typing import Any
 
@@ -10,9 +20,13 @@ from distcheck.libraries.templates import only
 from distcheck.model.implementation import Conversion, Exclusion, Implementation, Runtime
 
 INTEGER_MAX = 2**31 - 1
+"""R's integers have 32 bits."""
+EFFORT = 0.5
+"""The share of the usual number of draws that we take from R's samplers."""
 
 
 def methods(name: str, args: str) -> dict[str, str]:
+    """The templates of a family whose functions are `name` after d, p, q and r, as in dnorm and pnorm."""
     return {
         "pdf": f"d{name}({{x}}, {args})",
         "logpdf": f"d{name}({{x}}, {args}, log = TRUE)",
@@ -26,34 +40,49 @@ def methods(name: str, args: str) -> dict[str, str]:
     }
 
 
-def dpqr(family: str, name: str, args: str, effort: float = 0.5, **more: Any) -> Implementation:
-    return Implementation(f"stats::{name}", family, methods(name, args), effort=effort, **more)
+def bind(family: str, name: str, args: str, **more: Any) -> Implementation:
+    return Implementation(f"stats::{name}", family, methods(name, args), effort=EFFORT, **more)
 
 
-def other(
+def uncatalogued(
     name: str, args: str, support: str, domains: dict[str, Domain], only_these: str = "", **more: Any
 ) -> Implementation:
-    """A family outside the catalog. A noncentral one has the functions of the central one, with `ncp`."""
+    """The row of a family outside the catalog. A noncentral one calls the central functions with `ncp`."""
     templates = only(methods(name, args), only_these) if only_these else methods(name, args)
-    label, title = (f"{name}(ncp)", f"noncentral_{name}") if "ncp" in domains else (name, name)
+    if "ncp" in domains:
+        label, title = f"{name}(ncp)", f"noncentral_{name}"
+    else:
+        label = title = name
     return Implementation(
-        f"stats::{label}", None, templates, effort=0.5, title=title, domains=domains, support=support, **more
+        f"stats::{label}",
+        None,
+        templates,
+        effort=EFFORT,
+        title=title,
+        domains=domains,
+        support=support,
+        **more,
     )
 
 
 NCP = positive(0.1, 20)
 """R documents that its noncentral code is meant for moderate values of `ncp`."""
 TUKEY = {"ppf": 1e-3, "isf": 1e-3}
-"""qtukey documents 4 decimal places. Its quantiles are seldom below 0.1, so that is this relative error."""
+"""The relative error that qtukey is allowed.
+
+It documents 4 decimal places, and its quantiles are seldom below 0.1.
+"""
 OTHERS = (
-    other("signrank", "{n}", "integers(0, n * (n + 1) / 2)", {"n": count(1, 60)}),
-    other("wilcox", "{m}, {n}", "integers(0, m * n)", {"m": count(1, 30), "n": count(1, 30)}),
-    other(
+    uncatalogued("signrank", "{n}", support="integers(0, n * (n + 1) / 2)", domains={"n": count(1, 60)}),
+    uncatalogued(
+        "wilcox", "{m}, {n}", support="integers(0, m * n)", domains={"m": count(1, 30), "n": count(1, 30)}
+    ),
+    uncatalogued(
         "tukey",
         "{means}, {df}",
-        "interval(0, inf)",
-        {"means": count(2, 20), "df": positive(2, 100)},
-        "cdf logcdf sf logsf ppf isf",
+        support="interval(0, inf)",
+        domains={"means": count(2, 20), "df": positive(2, 100)},
+        only_these="cdf logcdf sf logsf ppf isf",
         accuracy=TUKEY,
         limits=(
             Exclusion(
@@ -64,26 +93,34 @@ OTHERS = (
             ),
         ),
     ),
-    other(
-        "beta", "{alpha}, {beta}, ncp = {ncp}", "interval(0, 1)", {"alpha": SHAPE, "beta": SHAPE, "ncp": NCP}
+    uncatalogued(
+        "beta",
+        "{alpha}, {beta}, ncp = {ncp}",
+        support="interval(0, 1)",
+        domains={"alpha": SHAPE, "beta": SHAPE, "ncp": NCP},
     ),
-    other("chisq", "{df}, ncp = {ncp}", "interval(0, inf)", {"df": SHAPE, "ncp": NCP}),
-    other("f", "{d1}, {d2}, ncp = {ncp}", "interval(0, inf)", {"d1": SHAPE, "d2": SHAPE, "ncp": NCP}),
-    other(
+    uncatalogued("chisq", "{df}, ncp = {ncp}", support="interval(0, inf)", domains={"df": SHAPE, "ncp": NCP}),
+    uncatalogued(
+        "f",
+        "{d1}, {d2}, ncp = {ncp}",
+        support="interval(0, inf)",
+        domains={"d1": SHAPE, "d2": SHAPE, "ncp": NCP},
+    ),
+    uncatalogued(
         "t",
         "{df}, ncp = {ncp}",
-        "interval(-inf, inf)",
-        {"df": SHAPE, "ncp": real(-5, 5)},
+        support="interval(-inf, inf)",
+        domains={"df": SHAPE, "ncp": real(-5, 5)},
         limits=(Exclusion("df < 1", "R documents cancellation in the noncentral upper tail", warns=True),),
     ),
 )
 
 BINDINGS = (
-    dpqr("Binomial", "binom", "{n}, {p}"),
-    dpqr("Poisson", "pois", "{rate}"),
-    Implementation("stats::geom", "Geometric", from_zero(methods("geom", "{p}")), effort=0.5),
-    dpqr("NegativeBinomial", "nbinom", "{r}, {p}"),
-    dpqr(
+    bind("Binomial", "binom", "{n}, {p}"),
+    bind("Poisson", "pois", "{rate}"),
+    Implementation("stats::geom", "Geometric", from_zero(methods("geom", "{p}")), effort=EFFORT),
+    bind("NegativeBinomial", "nbinom", "{r}, {p}"),
+    bind(
         "Hypergeometric",
         "hyper",
         "{K}, {others}, {n}",
@@ -102,13 +139,13 @@ BINDINGS = (
         {"sample": "{low} + (sample.int({count}, {size}, replace = TRUE) - 1)"},
         conversion=Conversion({"count": "high - low + 1"}, {"high": "low + count - 1"}),
         limits=(Exclusion("high - low + 1 > 4.5e15", "sample.int documents that n is at most 4.5e15"),),
-        effort=0.5,
+        effort=EFFORT,
     ),
     Implementation(
         "base::sample.int(prob)",
         "Categorical",
         {"sample": "sample.int(length({probs}), {size}, replace = TRUE, prob = {probs}) - 1"},
-        effort=0.5,
+        effort=EFFORT,
     ),
     Implementation(
         "stats::multinom",
@@ -119,26 +156,26 @@ BINDINGS = (
             "sample": "rmultinom({size}, {n}, {probs})",
         },
         limits=(Exclusion(f"n > {INTEGER_MAX}", "size is documented as an integer, which has 32 bits"),),
-        effort=0.5,
+        effort=EFFORT,
     ),
-    dpqr("Normal", "norm", "{mu}, {sigma}"),
-    dpqr("Exponential", "exp", "{rate}"),
-    dpqr("Uniform", "unif", "{low}, {high}"),
-    dpqr("Beta", "beta", "{alpha}, {beta}"),
-    dpqr("Gamma", "gamma", "{shape}, rate = {rate}"),
-    dpqr("StudentT", "t", "{df}"),
-    dpqr("ChiSquared", "chisq", "{df}"),
-    dpqr("F", "f", "{d1}, {d2}"),
-    dpqr("LogNormal", "lnorm", "{mu}, {sigma}"),
-    dpqr("Cauchy", "cauchy", "{loc}, {scale}"),
-    dpqr("Logistic", "logis", "{loc}, {scale}"),
-    dpqr("Weibull", "weibull", "{shape}, {scale}"),
+    bind("Normal", "norm", "{mu}, {sigma}"),
+    bind("Exponential", "exp", "{rate}"),
+    bind("Uniform", "unif", "{low}, {high}"),
+    bind("Beta", "beta", "{alpha}, {beta}"),
+    bind("Gamma", "gamma", "{shape}, rate = {rate}"),
+    bind("StudentT", "t", "{df}"),
+    bind("ChiSquared", "chisq", "{df}"),
+    bind("F", "f", "{d1}, {d2}"),
+    bind("LogNormal", "lnorm", "{mu}, {sigma}"),
+    bind("Cauchy", "cauchy", "{loc}, {scale}"),
+    bind("Logistic", "logis", "{loc}, {scale}"),
+    bind("Weibull", "weibull", "{shape}, {scale}"),
     Implementation(
         "stats::rWishart",
         "Wishart",
         {"sample": "rWishart({size}, {df}, {scale})"},
         limits=(Exclusion("df < np.shape(scale)[0]", "rWishart refuses fewer degrees of freedom than rows"),),
-        effort=0.5,
+        effort=EFFORT,
     ),
 )
 
@@ -146,6 +183,7 @@ MEMBERS = """{
   quantiles <- ls("package:stats", pattern = "^q")
   sub("^q", "stats::", quantiles[sapply(sub("^q", "p", quantiles), exists)])
 }"""
+"""R source that lists the package's families: the names that have both a q function and a p function."""
 
 LIBRARY = Library(
     Runtime(language="r", seed="set.seed({seed})"),

@@ -1,4 +1,11 @@
-"""The standard library: the samplers of random.Random, and statistics.NormalDist."""
+"""The standard library: the samplers of random.Random, and statistics.NormalDist.
+
+Each row of BINDINGS says how to call one family of the catalog. Its strings are templates of Python source,
+in which a name in braces stands for a value: a parameter of the family, the points `{x}`, the seeded
+generator `{rng}`, the number of draws `{size}`, or the object `{dist}`. A `conversion` derives the library's
+parameters from the catalog's. An `Exclusion` has a NumPy condition for the calls that are outside the
+library's range, and the reason.
+"""
 
 from typing import Any
 
@@ -8,10 +15,11 @@ from distcheck.libraries.templates import spelled
 from distcheck.model.implementation import Exclusion, Implementation, Runtime
 
 EFFORT = 0.1
-"""We take fewer draws than usual, because each one is a Python call."""
+"""The share of the usual number of draws that we take. It is small because each draw is a Python call."""
 
 
 def sampler(family: str, name: str, args: str, factor: str = "", **more: Any) -> Implementation:
+    """The row of the method `name` of random.Random. `factor` is source that goes before each draw."""
     draws = f"[{factor}{{rng}}.{name}({args}) for _ in range({{size}})]"
     return Implementation(
         f"random.{name}", family, {"sample": draws}, requires=f"random.{name}", effort=EFFORT, **more
@@ -52,7 +60,7 @@ BINDINGS = (
             **spelled("{dist}.@", "mean median mode variance"),
             "sample": "{dist}.samples({size}, seed={rng}.getrandbits(64))",
         },
-        "statistics.NormalDist({mu}, {sigma})",
+        build="statistics.NormalDist({mu}, {sigma})",
         limits=(Exclusion("(x <= 0) | (x >= 1)", "inv_cdf checks that 0 < p < 1", ("ppf",)),),
         effort=EFFORT,
     ),

@@ -1,4 +1,9 @@
-"""Small tools for writing tables of templates, whose form `model/implementation.py` describes."""
+"""Small tools for writing tables of templates.
+
+A template is the source of a call into a library, such as "stats.norm.cdf({x}, {mu}, {sigma})". A name in
+braces stands for a value that is filled in for each call, and `model/implementation.py` lists those names. An
+`@` marks a place that is filled in earlier, while the table is being made.
+"""
 
 from __future__ import annotations
 
@@ -21,13 +26,16 @@ def wrapped(template: str, form: str) -> str:
 def spelled(template: str, names: str = "", **renamed: str) -> dict[str, str]:
     """The templates of several methods from one, in which `@` stands for the library's name of each.
 
-    `names` lists the methods that the library calls as we do, and `renamed` maps our names to its own.
+    `names` lists the methods that the library calls as we do, and `renamed` maps our names to its own. So
+    `spelled("{dist}.@({x})", "cdf", ppf="icdf")` has "{dist}.cdf({x})" for cdf and "{dist}.icdf({x})" for
+    ppf.
     """
     own = {name: name for name in names.split()} | renamed
     return {method: template.replace("@", name) for method, name in own.items()}
 
 
 def only(templates: Mapping[str, str], names: str) -> dict[str, str]:
+    """The templates of those methods that `names` lists between spaces."""
     return {name: templates[name] for name in names.split()}
 
 

@@ -1,4 +1,9 @@
-"""What the adapters of torch and NumPyro share, since NumPyro's classes follow the design of torch's."""
+"""What the adapters of torch and NumPyro share, since NumPyro's classes follow the design of torch's.
+
+An adapter tells distcheck how to call the distributions of a user's code, and the library's own families
+outside the catalog, its *members*. Here that comes down to choosing among the library's *templates*, the
+source of a call for each method, by trying them on a `Specimen`: an object built at example parameters.
+"""
 
 from __future__ import annotations
 
@@ -28,6 +33,8 @@ directions have circular moments, and the `covariance_matrix` of a Student t is 
 
 
 class TensorAdapter(Adapter):
+    """Reads ranges and supports from a class's constraints, and finds its methods by calling them."""
+
     bases = (*Adapter.bases, "ExponentialFamily", "TorchDistribution")
     templates: Mapping[str, str]
     """The library's template for every method that one of its classes may have."""
@@ -50,15 +57,21 @@ class TensorAdapter(Adapter):
         return constraints.support(built)
 
     def is_subclass(self, subject: Any) -> bool:
-        """A subclass gets our tensors, which we can stack and differentiate by. A function makes its own."""
+        """Whether the subject is a subclass of the library's, as opposed to a function or an object.
+
+        A subclass gets our tensors, which we can stack and differentiate by. A function makes its own.
+        """
         return isinstance(subject, type) and adapter_for(subject) is self
 
     def with_methods(
         self, implementation: Implementation, specimen: Specimen, names: dict[str, Any]
     ) -> Implementation:
         """Add the templates that a user's object answers. `names` are those that the templates use."""
-        candidates = self._meant(implementation, specimen.built)
-        templates = {m: each for m, each in candidates.items() if m != "kl" and _has(specimen, each, names)}
+        templates = {
+            method: template
+            for method, template in self._candidates(implementation, specimen.built).items()
+            if method != "kl" and _is_implemented(specimen, template, names)
+        }
         if not templates:
             raise UsageError(f"{implementation.name} has nothing to check: give it log_prob or sample")
         return replace(implementation, templates=templates)
@@ -66,12 +79,16 @@ class TensorAdapter(Adapter):
     def with_member_methods(
         self, implementation: Implementation, specimen: Specimen, names: dict[str, Any], trial: str = "@"
     ) -> Implementation:
-        """The same for one of the library's own classes. Each template is tried as the `@` of `trial`."""
+        """Add the templates that one of the library's own classes answers.
+
+        To try a template, we evaluate the source `trial` with the template in place of its `@`. A law of
+        vectors gets only the methods that are defined for vectors.
+        """
         templates = {
             method: template
-            for method, template in self._meant(implementation, specimen.built).items()
+            for method, template in self._candidates(implementation, specimen.built).items()
             if (not specimen.built.event_shape or METHODS[method].event_axes is not None)
-            and _has(specimen, trial.replace("@", template), names)
+            and _is_implemented(specimen, trial.replace("@", template), names)
         }
         differentiable = implementation.batched and "logpdf" in templates
         return replace(implementation, templates=templates, differentiable=differentiable)
@@ -85,8 +102,8 @@ class TensorAdapter(Adapter):
             return bool(params) and (stacked.batch_shape == (2,) or not any(map(np.ndim, params.values())))
         return False
 
-    def _meant(self, implementation: Implementation, built: Any) -> dict[str, str]:
-        """The library's methods that mean for this object what they mean to us."""
+    def _candidates(self, implementation: Implementation, built: Any) -> dict[str, str]:
+        """The templates of the library's methods, without those that mean something else for this object."""
         templates = dict(self.templates)
         if len(built.event_shape) == 1:
             templates["covariance"] = "{dist}.covariance_matrix"
@@ -95,8 +112,11 @@ class TensorAdapter(Adapter):
         return {method: template for method, template in templates.items() if method not in unlike}
 
 
-def _has(specimen: Specimen, template: str, names: dict[str, Any]) -> bool:
-    """The base class defines every method, so only calling one tells whether it is implemented."""
+def _is_implemented(specimen: Specimen, template: str, names: dict[str, Any]) -> bool:
+    """Whether the specimen has the method that a template calls.
+
+    The base class defines every method, so only calling one tells whether it is implemented.
+    """
     built = specimen.built
     if "{size}" in template:  # A sampler can be slow to compile, so we only look for its definition.
         own = [base for base in type(built).__mro__ if base.__name__ != "Distribution"]
@@ -106,7 +126,9 @@ def _has(specimen: Specimen, template: str, names: dict[str, Any]) -> bool:
     except (NotImplementedError, ImportError):
         return False
     except AttributeError as error:
-        return not (error.obj is built and f".{error.name}" in template)
+        # Any other missing attribute is a fault inside the method.
+        method_is_missing = error.obj is built and f".{error.name}" in template
+        return not method_is_missing
     except Exception:
         pass  # The audit will report the failure.
     return True

@@ -1,4 +1,11 @@
-"""TensorFlow Probability on its JAX substrate, under jit. It validates nothing by default."""
+"""TensorFlow Probability on its JAX substrate, under jit. It validates nothing by default.
+
+Each row of BINDINGS says how to call one family. It gives the family's name in the catalog, the call that
+builds it, the methods that it has, and the points outside its support, at which TFP promises nothing. Its
+strings are templates of Python source, in which a name in braces stands for a value: a parameter of the
+family, the points `{x}`, or the distribution object `{dist}`. An `Exclusion` has a NumPy condition for the
+calls that are outside the library's range, and the reason.
+"""
 
 from dataclasses import replace
 from typing import Any
@@ -24,23 +31,36 @@ METHODS = {
     "kl": "tfd.kl_divergence({dist}, {other})",
     "sample": "{dist}.sample({size}, seed={rng})",
 }
+"""The template of each method. `spelled` puts TFP's name of the method in place of `@`."""
 MOMENTS = "mean variance"
 TAILS = f"{MOMENTS} cdf logcdf sf logsf"
 EVERY = f"{TAILS} ppf entropy mode"
 VECTOR: dict[str, Any] = {"differentiable": False}
+"""The fields of a family that has a vector or a matrix among its parameters."""
 
 NOT_A_COUNT = "(x < 0) | (x != np.floor(x))"
 NOT_A_TALLY = f"np.any({NOT_A_COUNT}, axis=-1) | (np.sum(x, axis=-1) != n)"
+"""The condition that a vector is not made of counts that total n."""
 ABOVE_ZERO = Exclusion("x == 0", "TFP documents this support as above 0", AT_POINTS)
 
 
 def bind(
-    family: str, call: str, methods: str, outside: str = "", *limits: Exclusion, **more: Any
+    family: str,
+    call: str,
+    methods: str,
+    *,
+    outside: str = "",
+    limits: tuple[Exclusion, ...] = (),
+    **more: Any,
 ) -> Implementation:
-    """Every class has log_prob, prob and sample beside `methods`. `outside` is true off its support."""
+    """The row of a class, which has log_prob, prob and sample beside `methods`.
+
+    `outside` is a NumPy condition that holds for the points `x` outside its support.
+    """
     name = call.partition("(")[0]
     chosen = only(METHODS, f"logpdf pdf sample {methods}")
-    chosen = from_zero(chosen) if family == "Geometric" else chosen
+    if family == "Geometric":
+        chosen = from_zero(chosen)
     if outside:
         reason = "without validate_args, TFP documents that invalid inputs may silently give wrong outputs"
         limits = (*limits, Exclusion(outside, reason, AT_POINTS))
@@ -48,10 +68,17 @@ def bind(
     return Implementation(f"tfp.distributions.{name}", family, chosen, f"tfd.{call}", limits=limits, **more)
 
 
-def by_probability(*args: Any, infinite: bool = False, **more: Any) -> tuple[Implementation, Implementation]:
-    """Both forms of a class. With `infinite`, TFP documents that its logit may be infinite."""
-    plain, by_logits = both_forms(bind(*args, **more), "probs=@", "logits=@")
-    return plain, replace(by_logits, limits=plain.limits) if infinite else by_logits
+def by_probability(
+    family: str, call: str, methods: str, *, infinite_logit: bool = False, **more: Any
+) -> tuple[Implementation, Implementation]:
+    """The two rows of a class that takes either probabilities or logits, at the `@` in `call`.
+
+    With `infinite_logit`, TFP documents that the logit may be infinite, so no limit leaves that out.
+    """
+    by_probs, by_logits = both_forms(bind(family, call, methods, **more), "probs=@", "logits=@")
+    if infinite_logit:
+        by_logits = replace(by_logits, limits=by_probs.limits)
+    return by_probs, by_logits
 
 
 def nan_when(when: str, *methods: str) -> Exclusion:
@@ -59,27 +86,31 @@ def nan_when(when: str, *methods: str) -> Exclusion:
 
 
 BINDINGS = (
-    *by_probability("Bernoulli", "Bernoulli(@)", f"{TAILS} entropy mode kl", "(x != 0) & (x != 1)"),
+    *by_probability("Bernoulli", "Bernoulli(@)", f"{TAILS} entropy mode kl", outside="(x != 0) & (x != 1)"),
     *by_probability(
-        "Binomial", "Binomial({n}, @)", f"{TAILS} mode", f"{NOT_A_COUNT} | (x > n)", effort=REJECTION
+        "Binomial", "Binomial({n}, @)", f"{TAILS} mode", outside=f"{NOT_A_COUNT} | (x > n)", effort=REJECTION
     ),
     *by_probability(
-        "Geometric", "Geometric(@)", f"{TAILS} entropy mode", f"{NOT_A_COUNT} | (x < 1)", infinite=True
+        "Geometric",
+        "Geometric(@)",
+        f"{TAILS} entropy mode",
+        outside=f"{NOT_A_COUNT} | (x < 1)",
+        infinite_logit=True,
     ),
     *by_probability(
         "NegativeBinomial",
         "NegativeBinomial({r}, @, require_integer_total_count=False)",
         f"{TAILS} mode",
-        NOT_A_COUNT,
+        outside=NOT_A_COUNT,
         conversion=COMPLEMENT,
-        infinite=True,
+        infinite_logit=True,
         effort=REJECTION,
     ),
     *by_probability(
         "Categorical",
         "Categorical(@)",
         "entropy mode kl",
-        f"{NOT_A_COUNT} | (x >= len(probs))",
+        outside=f"{NOT_A_COUNT} | (x >= len(probs))",
         integers=("x",),
         **VECTOR,
     ),
@@ -87,7 +118,7 @@ BINDINGS = (
         "Multinomial",
         "Multinomial({n}, @)",
         f"{MOMENTS} covariance",
-        NOT_A_TALLY,
+        outside=NOT_A_TALLY,
         effort=REJECTION / 4,
         **VECTOR,
     ),
@@ -95,89 +126,101 @@ BINDINGS = (
         "Poisson",
         "Poisson({rate})",
         f"{TAILS} mode",
-        NOT_A_COUNT,
-        Exclusion("rate == 0", "Poisson documents its rate as positive"),
+        outside=NOT_A_COUNT,
+        limits=(Exclusion("rate == 0", "Poisson documents its rate as positive"),),
         effort=REJECTION,
     ),
     bind(
         "BetaBinomial",
         "BetaBinomial({n}, {alpha}, {beta})",
         MOMENTS,
-        f"{NOT_A_COUNT} | (x > n)",
+        outside=f"{NOT_A_COUNT} | (x > n)",
         effort=REJECTION,
     ),
     bind(
         "Zipf",
         "Zipf({s})",
         f"{TAILS} mode",
-        f"{NOT_A_COUNT} | (x < 1)",
-        Exclusion("s < 2", "Zipf documents its draws as int32, which such a tail passes", ("sample",)),
+        outside=f"{NOT_A_COUNT} | (x < 1)",
+        limits=(
+            Exclusion("s < 2", "Zipf documents its draws as int32, which such a tail passes", ("sample",)),
+        ),
         effort=REJECTION,
     ),
     bind(
         "DirichletMultinomial",
         "DirichletMultinomial({n}, {alpha})",
         f"{MOMENTS} covariance",
-        NOT_A_TALLY,
+        outside=NOT_A_TALLY,
         effort=REJECTION / 4,
         **VECTOR,
     ),
     bind("Normal", "Normal({mu}, {sigma})", f"{EVERY} kl"),
-    bind("Exponential", "Exponential({rate})", f"{TAILS} ppf entropy kl", "x < 0"),
+    bind("Exponential", "Exponential({rate})", f"{TAILS} ppf entropy kl", outside="x < 0"),
     bind("Uniform", "Uniform({low}, {high})", f"{TAILS} ppf entropy kl"),
     bind(
         "Beta",
         "Beta({alpha}, {beta})",
         f"{EVERY} kl",
-        "(x < 0) | (x > 1)",
-        nan_when("(alpha <= 1) | (beta <= 1)", "mode"),
+        outside="(x < 0) | (x > 1)",
+        limits=(nan_when("(alpha <= 1) | (beta <= 1)", "mode"),),
         effort=REJECTION,
     ),
     bind(
         "Gamma",
         "Gamma({shape}, {rate})",
         f"{EVERY} kl",
-        "x < 0",
-        nan_when("shape <= 1", "mode"),
+        outside="x < 0",
+        limits=(nan_when("shape <= 1", "mode"),),
         effort=REJECTION,
     ),
     bind(
         "StudentT",
         "StudentT({df}, 0.0, 1.0)",
         EVERY,
-        "",
-        Exclusion(
-            "(x == 0) | (x == 1)", "its quantile gives NaN on purpose unless 0 < p < 1", ("ppf",), warns=True
+        limits=(
+            Exclusion(
+                "(x == 0) | (x == 1)",
+                "its quantile gives NaN on purpose unless 0 < p < 1",
+                ("ppf",),
+                warns=True,
+            ),
         ),
         effort=REJECTION,
     ),
-    bind("ChiSquared", "Chi2({df})", f"{EVERY} kl", "x < 0", nan_when("df <= 2", "mode"), effort=REJECTION),
-    bind("LogNormal", "LogNormal({mu}, {sigma})", f"{EVERY} kl", "x < 0"),
+    bind(
+        "ChiSquared",
+        "Chi2({df})",
+        f"{EVERY} kl",
+        outside="x < 0",
+        limits=(nan_when("df <= 2", "mode"),),
+        effort=REJECTION,
+    ),
+    bind("LogNormal", "LogNormal({mu}, {sigma})", f"{EVERY} kl", outside="x < 0"),
     bind("Laplace", "Laplace({loc}, {scale})", f"{EVERY} kl"),
     bind("Cauchy", "Cauchy({loc}, {scale})", f"{EVERY} kl"),
     bind("Logistic", "Logistic({loc}, {scale})", EVERY),
     bind("Gumbel", "Gumbel({loc}, {scale})", f"{EVERY} kl"),
-    bind("Weibull", "Weibull({shape}, {scale})", f"{EVERY} kl", "x < 0"),
-    bind("Pareto", "Pareto({alpha}, {xm})", f"{TAILS} mode kl", "x < xm"),
+    bind("Weibull", "Weibull({shape}, {scale})", f"{EVERY} kl", outside="x < 0"),
+    bind("Pareto", "Pareto({alpha}, {xm})", f"{TAILS} mode kl", outside="x < xm"),
     bind(
         "InverseGamma",
         "InverseGamma({shape}, {scale})",
         EVERY,
-        "x < 0",
-        ABOVE_ZERO,
-        nan_when("shape <= 1", "mean"),
-        nan_when("shape <= 2", "variance"),
+        outside="x < 0",
+        limits=(ABOVE_ZERO, nan_when("shape <= 1", "mean"), nan_when("shape <= 2", "variance")),
         effort=REJECTION,
     ),
-    bind("InverseGaussian", "InverseGaussian({mu}, {lam})", TAILS, "x < 0", ABOVE_ZERO),
-    bind("HalfNormal", "HalfNormal({sigma})", f"{EVERY} kl", "x < 0"),
+    bind("InverseGaussian", "InverseGaussian({mu}, {lam})", TAILS, outside="x < 0", limits=(ABOVE_ZERO,)),
+    bind("HalfNormal", "HalfNormal({sigma})", f"{EVERY} kl", outside="x < 0"),
     bind(
         "TruncatedNormal",
         "TruncatedNormal({mu}, {sigma}, {low}, {high})",
         EVERY,
-        "",
-        Exclusion(
-            "np.isinf(low) | np.isinf(high)", "with validate_args, TFP requires finite bounds", warns=True
+        limits=(
+            Exclusion(
+                "np.isinf(low) | np.isinf(high)", "with validate_args, TFP requires finite bounds", warns=True
+            ),
         ),
     ),
     bind("Triangular", "Triangular({low}, {high}, {peak})", f"{TAILS} entropy"),
@@ -199,8 +242,8 @@ BINDINGS = (
         "Dirichlet",
         "Dirichlet({alpha})",
         f"{MOMENTS} covariance entropy mode kl",
-        "np.any(x < 0, axis=-1) | (abs(np.sum(x, axis=-1) - 1) > 1e-5)",
-        nan_when("min(alpha) <= 1", "mode"),
+        outside="np.any(x < 0, axis=-1) | (abs(np.sum(x, axis=-1) - 1) > 1e-5)",
+        limits=(nan_when("min(alpha) <= 1", "mode"),),
         effort=REJECTION / 4,
         **VECTOR,
     ),
@@ -208,8 +251,8 @@ BINDINGS = (
         "Wishart",
         "WishartTriL({df}, jnp.linalg.cholesky({scale}))",
         f"{MOMENTS} entropy mode",
-        "np.linalg.eigvalsh(x)[..., 0] <= 0",
-        Exclusion("df < len(scale)", "WishartTriL documents df as at least the dimension"),
+        outside="np.linalg.eigvalsh(x)[..., 0] <= 0",
+        limits=(Exclusion("df < len(scale)", "WishartTriL documents df as at least the dimension"),),
         effort=REJECTION / 4,
         **VECTOR,
     ),

@@ -1,4 +1,9 @@
-"""jax.random and jax.scipy.stats, under jit."""
+"""jax.random and jax.scipy.stats, under jit.
+
+This module puts together what an audit of JAX needs. `catalog.py` has the calls of the families for which
+distcheck has exact values, and `others.py` has the rest. `members` is source that lists JAX's public names,
+so that an audit of the whole library can account for each. The notes are printed in the report.
+"""
 
 from dataclasses import replace
 

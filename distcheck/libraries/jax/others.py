@@ -1,4 +1,10 @@
-"""The rest of jax.random and jax.scipy.stats, and the samplers of integers in narrower types."""
+"""The rest of jax.random and jax.scipy.stats, and the samplers of integers in narrower types.
+
+Each row of OTHERS says how to call one function, in an audit of the whole library. Its strings are templates
+of Python source, in which a name in braces stands for a parameter or for the points `{x}`. distcheck has no
+exact values for most of these families, so a row gives the ranges of the parameters and the support, and the
+row of a sampler gives the log density that its draws must follow.
+"""
 
 import math
 from dataclasses import replace
@@ -19,15 +25,17 @@ LGAMMA = "jax.scipy.special.gammaln"
 
 
 def density(name: str, methods: str = "", **more: Any) -> Implementation:
+    """The row of a family in jax.scipy.stats, whose arguments are the keys of `domains` in their order."""
     args = ", ".join(f"{{{parameter}}}" for parameter in more["domains"])
-    return replace(catalog.stats("", name, args, methods, **more), family=None, title=name)
+    return replace(catalog.continuous("", name, args, methods, **more), family=None, title=name)
 
 
-def sampler(name: str, args: str, law: str, form: str = "@", **more: Any) -> Implementation:
-    return with_law(catalog.sampler("", name, args, form, **more), law)
+def sampler(name: str, args: str, logpdf: str, form: str = "@", **more: Any) -> Implementation:
+    """The row of a sampler with its documented `logpdf`. `form` picks what is judged from its draws, `@`."""
+    return with_law(catalog.sampler("", name, args, form, **more), logpdf)
 
 
-def typed(name: str, dtype: str, **more: Any) -> Implementation:
+def with_dtype(name: str, dtype: str, **more: Any) -> Implementation:
     """One of the samplers of the catalog's families, asked for integers of another type."""
     usual = next(each for each in catalog.SAMPLERS if each.name == f"jax.random.{name}")
     draw = usual.templates["sample"].replace("shape={dims}", f"shape={{dims}}, dtype=jnp.{dtype}")
@@ -35,20 +43,23 @@ def typed(name: str, dtype: str, **more: Any) -> Implementation:
 
 
 def randint(dtype: str) -> Implementation:
+    """The row of randint in a narrow type, with its low end in the lower half of that type's range."""
+    # JAX documents a bias over ranges that are wider than 2**24.
     least, most = np.iinfo(dtype).min, min(np.iinfo(dtype).max, 2**24)
     middle = (least + most) // 2
-    held = Exclusion(f"(low < {least}) | (high > {most})", f"randint is tried only within {least} to {most}")
-    return typed(
+    limit = Exclusion(f"(low < {least}) | (high > {most})", f"randint is tried only within {least} to {most}")
+    return with_dtype(
         "randint",
         dtype,
         domains={"low": count(least, middle), "high": count(middle + 1, most)},
-        limits=(held,),
+        limits=(limit,),
     )
 
 
-def narrow(name: str, largest: str, **domains: Any) -> Implementation:
-    held = Exclusion(f"{largest} >= 2**15", "its draws are asked for as int16")
-    return typed(name, "int16", domains=domains, limits=(held,))
+def as_int16(name: str, largest: str, **domains: Any) -> Implementation:
+    """The row of a sampler of counts in int16. `largest` is source for the largest draw to be expected."""
+    limit = Exclusion(f"{largest} >= 2**15", "its draws are asked for as int16")
+    return with_dtype(name, "int16", domains=domains, limits=(limit,))
 
 
 OTHERS = (
@@ -94,14 +105,14 @@ OTHERS = (
         "3, {p}",
         f"2 / {{p}} * jnp.log1p(-abs({{x}}) ** {{p}}) - np.log(2) + {LGAMMA}(1 + 3 / {{p}}) "
         f"- {LGAMMA}(1 + 1 / {{p}}) - {LGAMMA}(1 + 2 / {{p}})",
-        "@[:, 1]",
+        form="@[:, 1]",
         domains={"p": positive(0.5, 10)},
         support=interval(-1, 1),
         effort=REJECTION / 4,
     ),
-    sampler("orthogonal", "3", UNIFORM_ENTRY, "@[:, 1, 1]", support=interval(-1, 1), effort=REJECTION),
+    sampler("orthogonal", "3", UNIFORM_ENTRY, form="@[:, 1, 1]", support=interval(-1, 1), effort=REJECTION),
     sampler("bits", "dtype=jnp.uint8", "0 * {x} - np.log(256)", support=integers(0, 255)),
     *map(randint, ("int8", "uint8", "int16", "uint16", "uint32")),
-    narrow("poisson", "rate + 10 * np.sqrt(rate)", rate=positive(0.01, 1000)),
-    narrow("geometric", "40 / p", p=probability(0.01, 0.99)),
+    as_int16("poisson", "rate + 10 * np.sqrt(rate)", rate=positive(0.01, 1000)),
+    as_int16("geometric", "40 / p", p=probability(0.01, 0.99)),
 )

@@ -1,4 +1,8 @@
-"""What all code that runs on JAX shares: that of JAX itself, of NumPyro and TFP, and of users."""
+"""What all code that runs on JAX shares: that of JAX itself, of NumPyro and TFP, and of users.
+
+The long strings are Python source, which is run in the target's process before any call and copied into
+reproducers. A name in braces is filled in first, as the fields of `Runtime` describe.
+"""
 
 from distcheck.model.implementation import Exclusion, Runtime
 
@@ -14,6 +18,7 @@ GRADIENT = """
 def gradient(function, at, *more):
     return jax.vmap(jax.grad(function))(at, *more)
 """
+"""Defines the derivative of a function by its first argument, at each row."""
 
 PATHWISE = """
 def pathwise(sampler, value, size, rng):
@@ -24,12 +29,14 @@ def pathwise(sampler, value, size, rng):
     sums, slopes = jax.vmap(jax.value_and_grad(one), (None, 0))(value, jax.random.split(rng, size))
     return jnp.column_stack([sums, slopes.reshape(size, -1)])
 """
+"""Defines, for each draw, a weighted sum of its entries and that sum's derivatives by a parameter."""
 
 DOUBLE = """
 import jax.experimental
 
 doubled = lambda: (jax if hasattr(jax, "enable_x64") else jax.experimental).enable_x64(True)
 """
+"""Defines a context in which JAX computes in float64. Releases differ on where they keep it."""
 
 RUNTIME = Runtime(
     SETUP,
@@ -43,12 +50,16 @@ RUNTIME = Runtime(
 )
 DTYPES = ("float32", "float64")
 UNDER_JIT = "Calls run under jax.jit with traced parameters, and XLA reads subnormal numbers as zero."
+"""A note for the report."""
 REJECTION = 0.25
-"""The effort for samplers that loop until they accept, which are slow on a CPU."""
+"""The share of the usual draws that we take from a rejection sampler, since those are slow on a CPU."""
 
 
-def whole_numbers(largest: str, methods: tuple[str, ...] = ("sample",)) -> tuple[Exclusion, Exclusion]:
-    """Limits for JAX's integer types. `largest` is source for the largest integer that a call must hold."""
+def integer_limits(largest: str, methods: tuple[str, ...] = ("sample",)) -> tuple[Exclusion, Exclusion]:
+    """Exclude the calls that would overflow JAX's integers, in either dtype.
+
+    `largest` is source for the largest integer that a call must hold. With no `methods`, all are limited.
+    """
     return (
         Exclusion(
             f"{largest} >= 2**31", "JAX documents its integers as int32 without x64", methods, "float32"
@@ -57,5 +68,7 @@ def whole_numbers(largest: str, methods: tuple[str, ...] = ("sample",)) -> tuple
     )
 
 
-POISSON_RANGE = whole_numbers("rate + 10 * np.sqrt(rate)")
-GEOMETRIC_RANGE = whole_numbers("40 / p")
+POISSON_RANGE = integer_limits("rate + 10 * np.sqrt(rate)")
+"""A Poisson draw is taken to lie within ten standard deviations of its mean."""
+GEOMETRIC_RANGE = integer_limits("40 / p")
+"""A geometric draw exceeds 40 / p with a probability below exp(-40)."""

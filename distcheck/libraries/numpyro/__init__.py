@@ -1,4 +1,9 @@
-"""numpyro.distributions, under jit and with its default validation on."""
+"""numpyro.distributions, under jit and with its default validation on.
+
+This module puts together what an audit of NumPyro needs. `catalog.py` has the calls of the families for which
+distcheck has exact values. The adapter reads all other classes from their constraints, with corrections from
+`recipes.py`. The notes are printed in the report.
+"""
 
 from dataclasses import replace
 

@@ -1,4 +1,9 @@
-"""How the objects of numpyro.distributions are read and called."""
+"""How the objects of numpyro.distributions are read and called.
+
+The adapter completes the record of a class with the source of its calls, and with what else it can do: take
+batches of parameters, or give derivatives. `adapt` does so for a user's code, and `adapt_member` for one of
+NumPyro's own classes outside the catalog. Both look at a `Specimen`, an object built at example parameters.
+"""
 
 from __future__ import annotations
 
@@ -23,7 +28,7 @@ class NumpyroAdapter(TensorAdapter):
 
     def adapt(self, implementation: Implementation, specimen: Specimen) -> Implementation:
         implementation = JaxBackend().adapt(implementation, specimen.discrete)
-        implementation = self.with_methods(implementation, specimen, {})
+        implementation = self.with_methods(implementation, specimen, names={})
         implementation = replace(implementation, runtime=replace(implementation.runtime, setup=SETUP))
         if not self.is_subclass(specimen.subject):
             return replace(implementation, differentiable=False)
@@ -39,10 +44,11 @@ class NumpyroAdapter(TensorAdapter):
 
     def adapt_member(self, implementation: Implementation, specimen: Specimen) -> Implementation:
         counts = [name for name, domain in implementation.domains.items() if isinstance(domain, Count)]
-        implementation = replace(implementation, integers=(*counts, *(["x"] if specimen.discrete else [])))
+        integers = (*counts, "x") if specimen.discrete else tuple(counts)
+        implementation = replace(implementation, integers=integers)
         names = {"jax": sys.modules["jax"], "D": sys.modules["numpyro.distributions"]}
         # Tracing a method tells whether it is implemented, and compiles nothing.
-        return self.with_member_methods(implementation, specimen, names, "jax.eval_shape(lambda: @)")
+        return self.with_member_methods(implementation, specimen, names, trial="jax.eval_shape(lambda: @)")
 
     def dialect(self, built: Any) -> Dialect:
         draws = f"dist.sample({JaxBackend.key_from_seed}, (size,))"

@@ -1,4 +1,11 @@
-"""The catalog's families in numpyro.distributions."""
+"""The catalog's families in numpyro.distributions.
+
+Each row of BINDINGS says how to call one family, and gives its name in the catalog, the call that builds it
+and the methods that it has. Its strings are templates of Python source, in which a name in braces stands for
+a value: a parameter of the family, the points `{x}`, or the distribution object `{dist}`. A `conversion`
+derives the library's parameters from the catalog's. An `Exclusion` has a NumPy condition for the calls that
+are outside the library's range, and the reason.
+"""
 
 from dataclasses import replace
 from typing import Any
@@ -11,7 +18,7 @@ from distcheck.libraries.conventions import (
     both_forms,
     from_zero,
 )
-from distcheck.libraries.jax.runtime import GEOMETRIC_RANGE, POISSON_RANGE, REJECTION, whole_numbers
+from distcheck.libraries.jax.runtime import GEOMETRIC_RANGE, POISSON_RANGE, REJECTION, integer_limits
 from distcheck.libraries.templates import only, spelled
 from distcheck.model.implementation import Exclusion, Implementation
 
@@ -20,6 +27,7 @@ def principal(angle):
     """The same angle in [-pi, pi], which is the documented support."""
     return jnp.where(abs(angle) > np.pi, (angle + np.pi) % (2 * np.pi) - np.pi, angle)
 '''
+"""Source that the template of the von Mises density calls."""
 
 METHODS = {
     **spelled("{dist}.@({x})", "cdf", logpdf="log_prob", logcdf="log_cdf", ppf="icdf"),
@@ -28,6 +36,7 @@ METHODS = {
     "kl": "D.kl_divergence({dist}, {other})",
     "sample": "{dist}.sample({rng}, ({size},))",
 }
+"""The template of each method. `spelled` puts NumPyro's name of the method in place of `@`."""
 MOMENTS = "mean variance"
 USUAL = f"{MOMENTS} entropy"
 EVERY = f"{USUAL} cdf ppf"
@@ -40,23 +49,24 @@ CDF_OF_SAMPLES = Exclusion(
 )
 CDF_EVERYWHERE = ("Uniform", "DiscreteUniform", "TruncatedNormal")
 """The classes whose cdf is written to handle points outside the support too."""
-FINITE = "NumPyro constrains logits to be finite"
-"""Under jit, NumPyro's validation cannot refuse an infinite logit, so a limit has to leave it out."""
 
 EXPANDED = ("Bernoulli", "Categorical", "Normal", "Uniform", "MultivariateNormal")
 """One class implements `expand` for every family, and each family that we try costs a compilation. So we
 try only these, which have every kind of value between them."""
+
+# Rows share these sets of fields: a law of vectors, a law with a number of trials n, and one that is both.
 VECTOR: dict[str, Any] = {"differentiable": False}
-TRIALS: dict[str, Any] = {"integers": ("n",), "limits": whole_numbers("n", ())}
+TRIALS: dict[str, Any] = {"integers": ("n",), "limits": integer_limits("n", methods=())}
 # These samplers make one categorical draw for each trial, and so must know the count when they compile.
 TALLIES = TRIALS | VECTOR | {"static": ("n",), "batched": False, "effort": 0.01}
 
 
 def bind(family: str, call: str, methods: str, **more: Any) -> Implementation:
-    """Every class has log_prob and sample beside `methods`."""
+    """The row of a class, which has log_prob and sample beside `methods`."""
     name = call.partition("(")[0]
     chosen = only(METHODS, f"logpdf sample {methods}")
-    chosen = from_zero(chosen) if family == "Geometric" else chosen
+    if family == "Geometric":
+        chosen = from_zero(chosen)
     more = {
         "batched": True,
         "expands": name in EXPANDED,
@@ -72,24 +82,29 @@ def bind(family: str, call: str, methods: str, **more: Any) -> Implementation:
 def by_probability(
     family: str, call: str, methods: str, **more: Any
 ) -> tuple[Implementation, Implementation]:
-    plain, by_logits = both_forms(bind(family, call, methods, **more), "probs=@", "logits=@")
+    """The two rows of a class that takes either probabilities or logits, at the `@` in `call`."""
+    by_probs, by_logits = both_forms(bind(family, call, methods, **more), "probs=@", "logits=@")
+    # Under jit, NumPyro's validation cannot refuse an infinite logit, so a limit has to leave it out.
     infinite = "min(probs) == 0" if by_logits.conversion is LOGITS else FINITE_LOGIT.when
-    return plain, replace(by_logits, limits=(*plain.limits, Exclusion(infinite, FINITE)))
+    finite_only = Exclusion(infinite, "NumPyro constrains logits to be finite")
+    return by_probs, replace(by_logits, limits=(*by_probs.limits, finite_only))
 
 
-_CATEGORICAL = by_probability("Categorical", "Categorical(@)", "entropy", integers=("x",))
+_CATEGORICAL, _CATEGORICAL_BY_LOGITS = by_probability(
+    "Categorical", "Categorical(@)", "entropy", integers=("x",)
+)
 _NEGATIVE_BINOMIAL = by_probability(
     "NegativeBinomial",
     "NegativeBinomial({r}, @)",
     f"{MOMENTS} cdf",
     conversion=COMPLEMENT,
-    limits=whole_numbers("(r + 10 * np.sqrt(r) + 40) / p"),
+    limits=integer_limits("(r + 10 * np.sqrt(r) + 40) / p"),
     effort=REJECTION,
 )
 _VON_MISES = bind(
     "VonMises",
     "VonMises({mu}, {kappa})",
-    "",
+    methods="",
     after={"sample": "around({value}, {mu})"},
     helpers=AROUND + "\n" + PRINCIPAL,
     limits=(Exclusion("kappa == 0", "VonMises constrains its concentration to be positive"),),
@@ -102,8 +117,8 @@ BINDINGS = (
     *by_probability("Geometric", "Geometric(@)", USUAL, limits=GEOMETRIC_RANGE),
     *by_probability("Multinomial", "Multinomial({n}, @)", MOMENTS, **TALLIES),
     *_NEGATIVE_BINOMIAL,
-    replace(_CATEGORICAL[0], templates=only(METHODS, "logpdf sample entropy kl")),
-    _CATEGORICAL[1],
+    replace(_CATEGORICAL, templates=only(METHODS, "logpdf sample entropy kl")),
+    _CATEGORICAL_BY_LOGITS,
     bind("Poisson", "Poisson({rate})", f"{MOMENTS} cdf", limits=POISSON_RANGE, effort=REJECTION),
     bind("BetaBinomial", "BetaBinomial({alpha}, {beta}, {n})", MOMENTS, effort=REJECTION, **TRIALS),
     bind(
@@ -112,7 +127,7 @@ BINDINGS = (
         EVERY,
         integers=("low", "high"),
         limits=(
-            *whole_numbers("max(abs(low), abs(high) + 1, high - low + 1)", ()),
+            *integer_limits("max(abs(low), abs(high) + 1, high - low + 1)", methods=()),
             Exclusion(
                 "x < 1",
                 "icdf documents the formula a + u (b - a + 1) - 1, with no rounding",

@@ -1,4 +1,11 @@
-"""The rest of numpyro.distributions. A class that is not named here takes its ranges from its constraints."""
+"""The rest of numpyro.distributions. A class that is not named here takes its ranges from its constraints.
+
+RECIPES maps the name of a family to what its constraints do not tell us. A `Recipe` has the arguments to call
+it with, and a range for each name in them. The arguments are a template of Python source, in which a name in
+braces stands for a parameter that the search varies. Where a recipe has templates for methods too, `{x}` is
+the points and `{dist}` is the distribution object. A remark in parentheses after a name makes one more recipe
+for the same family. `D` is numpyro.distributions.
+"""
 
 import math
 
@@ -27,12 +34,13 @@ from distcheck.model.implementation import Exclusion
 from distcheck.model.spaces import covariance, interval, ordered, vector
 
 NORMAL, GAMMA = "D.Normal({mu}, {sigma})", "D.Gamma({shape}, {rate})"
-OF_NORMAL = {"mu": real(-1, 1), "sigma": positive(1, 3)}
-OF_GAMMA = {"shape": positive(0.5, 5), "rate": positive(0.3, 2)}
-CUT = {"low": positive(0.1, 2), "width": positive(0.5, 10)}
+NORMAL_RANGES = {"mu": real(-1, 1), "sigma": positive(1, 3)}
+GAMMA_RANGES = {"shape": positive(0.5, 5), "rate": positive(0.3, 2)}
+POSITIVE_WINDOW = {"low": positive(0.1, 2), "width": positive(0.5, 10)}
 BETWEEN = "low={low}, high={low} + {width}"
-MEAN = {"mean": positive(0.5, 100), "concentration": SHAPE}
+MEAN_AND_CONCENTRATION = {"mean": positive(0.5, 100), "concentration": SHAPE}
 HURDLE = interval(0, math.inf, atoms=[0])
+"""The support of a law that has a probability at 0 and a density above it."""
 WISHART = {"df": positive(2, 20), "scale": covariance(2)}
 HELPERS = '''
 def correlation_factor(x):
@@ -46,32 +54,37 @@ def lower(x):
     """A lower triangular 2 by 2 matrix, from its three entries."""
     return jnp.insert(x, 1, 0, axis=-1).reshape(*x.shape[:-1], 2, 2)
 '''
+"""Source that is run before the templates below, which call what it defines."""
 
 
-def charted(args: str, ranges: dict[str, Domain], support: Support, logpdf: str, draws: str) -> Recipe:
+def by_entries(args: str, ranges: dict[str, Domain], support: Support, logpdf: str, draws: str) -> Recipe:
     """A law of matrices, judged as the law of their free entries. `draws` picks those from its draws, `@`."""
     methods = {"logpdf": logpdf, "sample": draws.replace("@", METHODS["sample"])}
     return Recipe(args, ranges, support=support, templates=methods, effort=REJECTION)
 
 
-def factors(args: str) -> Recipe:
-    return charted(args, WISHART, CHOLESKY, "{dist}.log_prob(lower({x}))", f"@{TRIANGLE}")
+def wishart_factors(args: str) -> Recipe:
+    """A law of 2 by 2 Cholesky factors, judged as that of their three entries."""
+    return by_entries(args, WISHART, CHOLESKY, "{dist}.log_prob(lower({x}))", f"@{TRIANGLE}")
 
 
 def matrix(args: str, ranges: dict[str, Domain]) -> Recipe:
+    """A law of 2 by 2 matrices, judged as that of their four entries."""
     logpdf = "{dist}.log_prob({x}.reshape(*{x}.shape[:-1], 2, 2))"
-    return charted(args, ranges, vector(LINE, 4), logpdf, "@.reshape(-1, 4)")
+    return by_entries(args, ranges, vector(LINE, 4), logpdf, "@.reshape(-1, 4)")
 
 
 def correlation_factors(method: str) -> Recipe:
+    """LKJCholesky in three dimensions with one of its samplers, judged by the entries below the diagonal."""
     logpdf = (
         "jnp.where(jnp.sum({x}[..., 1:] ** 2, -1) < 1, {dist}.log_prob(correlation_factor({x})), -np.inf)"
     )
     ranges: dict[str, Domain] = {"concentration": positive(1, 10)}
-    return charted(f"3, {{concentration}}, {method!r}", ranges, CORRELATIONS, logpdf, f"@{BELOW}")
+    return by_entries(f"3, {{concentration}}, {method!r}", ranges, CORRELATIONS, logpdf, f"@{BELOW}")
 
 
 def transformed(transform: str, **ranges: Domain) -> Recipe:
+    """A normal law under one of NumPyro's transforms, whose own parameters have `ranges`."""
     return Recipe(
         f"{NORMAL}, D.transforms.{transform}", {"mu": real(-2, 2), "sigma": positive(0.3, 1.5), **ranges}
     )
@@ -87,7 +100,8 @@ RECIPES = {
         "{low}, {low} * {ratio}", {"low": positive(0.01, 100), "ratio": positive(1.5, 1000)}
     ),
     "DoublyTruncatedPowerLaw": Recipe(
-        f"{{alpha}}, {BETWEEN}", {"alpha": Real(-4, 4, 1.5, (-1,), None), **CUT}
+        f"{{alpha}}, {BETWEEN}",
+        {"alpha": Real(-4, 4, example=1.5, boundary=(-1,), single=None), **POSITIVE_WINDOW},
     ),
     "LowerTruncatedPowerLaw": Recipe(domains={"alpha": real(-10, -1.5)}),
     "OrderedLogistic": Recipe(domains={"cutpoints": ordered(LOCATION, 3)}),
@@ -99,26 +113,32 @@ RECIPES = {
         limits=(Exclusion("True", "its KL to a Beta is a Taylor series of 10 terms", ("kl",), warns=True),)
     ),
     # Truncated laws.
-    "LeftTruncatedDistribution": Recipe(f"{NORMAL}, {{low}}", {**OF_NORMAL, "low": WINDOW["low"]}),
-    "RightTruncatedDistribution": Recipe(f"{NORMAL}, {{high}}", {**OF_NORMAL, "high": WINDOW["low"]}),
-    "TwoSidedTruncatedDistribution": Recipe(f"D.Logistic({{mu}}, {{sigma}}), {BETWEEN}", OF_NORMAL | WINDOW),
+    "LeftTruncatedDistribution": Recipe(f"{NORMAL}, {{low}}", {**NORMAL_RANGES, "low": WINDOW["low"]}),
+    "RightTruncatedDistribution": Recipe(f"{NORMAL}, {{high}}", {**NORMAL_RANGES, "high": WINDOW["low"]}),
+    "TwoSidedTruncatedDistribution": Recipe(
+        f"D.Logistic({{mu}}, {{sigma}}), {BETWEEN}", NORMAL_RANGES | WINDOW
+    ),
     "TruncatedCauchy": Recipe(
         f"{{mu}}, {{sigma}}, {BETWEEN}",
-        OF_NORMAL | WINDOW,
+        NORMAL_RANGES | WINDOW,
         unjudged={"mean variance": "its source gives NaN for any truncated Cauchy"},
     ),
-    "LeftTruncatedGamma": Recipe(f"{GAMMA}, {{low}}", {**OF_GAMMA, "low": CUT["low"]}),
-    "RightTruncatedGamma": Recipe(f"{GAMMA}, {{high}}", {**OF_GAMMA, "high": positive(1, 10)}),
-    "TwoSidedTruncatedGamma": Recipe(f"{GAMMA}, {BETWEEN}", OF_GAMMA | CUT),
+    "LeftTruncatedGamma": Recipe(f"{GAMMA}, {{low}}", {**GAMMA_RANGES, "low": POSITIVE_WINDOW["low"]}),
+    "RightTruncatedGamma": Recipe(f"{GAMMA}, {{high}}", {**GAMMA_RANGES, "high": positive(1, 10)}),
+    "TwoSidedTruncatedGamma": Recipe(f"{GAMMA}, {BETWEEN}", GAMMA_RANGES | POSITIVE_WINDOW),
     # Extra zeros.
     "ZeroInflatedProbs": Recipe("D.Geometric({p}), {gate}", {"p": SHARE, "gate": SHARE}),
     "ZeroInflatedLogits": Recipe(
         "D.Poisson({rate}), {logit}", {"rate": positive(0.5, 100), "logit": LOCATION}
     ),
-    "ZeroInflatedNegativeBinomial2": Recipe("{mean}, {concentration}, gate={gate}", {**MEAN, "gate": SHARE}),
+    "ZeroInflatedNegativeBinomial2": Recipe(
+        "{mean}, {concentration}, gate={gate}", {**MEAN_AND_CONCENTRATION, "gate": SHARE}
+    ),
     "HurdleProbs": Recipe("D.Geometric({p}), {gate}", {"p": SHARE, "gate": SHARE}),
     "HurdleLogits": Recipe("D.Poisson({rate}), {logit}", {"rate": positive(0.5, 100), "logit": LOCATION}),
-    "HurdleNegativeBinomial2": Recipe("{gate}, {mean}, {concentration}", {"gate": SHARE, **MEAN}),
+    "HurdleNegativeBinomial2": Recipe(
+        "{gate}, {mean}, {concentration}", {"gate": SHARE, **MEAN_AND_CONCENTRATION}
+    ),
     "HurdleGamma": Recipe(support=HURDLE),
     "HurdleLogNormal": Recipe(support=HURDLE),
     # Laws that are made of others.
@@ -135,7 +155,7 @@ RECIPES = {
     "TransformedDistribution(sigmoid)": transformed("SigmoidTransform()"),
     "TransformedDistribution(softplus)": transformed("SoftplusTransform()"),
     "GaussianCopula": Recipe(
-        f"{NORMAL}, jnp.array([[1, {{rho}}], [{{rho}}, 1]])", {**OF_NORMAL, "rho": real(-0.9, 0.9)}
+        f"{NORMAL}, jnp.array([[1, {{rho}}], [{{rho}}, 1]])", {**NORMAL_RANGES, "rho": real(-0.9, 0.9)}
     ),
     # Angles.
     "SineBivariateVonMises": Recipe(
@@ -187,23 +207,23 @@ RECIPES = {
     "GaussianStateSpace": matrix(
         "2, {transition}, {noise}", {"transition": vector(vector(real(-1, 1), 2), 2), "noise": covariance(2)}
     ),
-    "LKJ": charted(
+    "LKJ": by_entries(
         "2, {concentration}",
         {"concentration": positive(1, 10)},
-        interval(-1, 1),
-        "{dist}.log_prob(jnp.where(np.eye(2), 1, jnp.expand_dims({x}, (-2, -1))))",
-        "@[:, 1, 0]",
+        support=interval(-1, 1),
+        logpdf="{dist}.log_prob(jnp.where(np.eye(2), 1, jnp.expand_dims({x}, (-2, -1))))",
+        draws="@[:, 1, 0]",
     ),
     "LKJCholesky": correlation_factors("onion"),
     "LKJCholesky(cvine)": correlation_factors("cvine"),
-    "WishartCholesky": factors("{df}, {scale}"),
-    "InverseWishartCholesky": factors("{df}, {scale}"),
+    "WishartCholesky": wishart_factors("{df}, {scale}"),
+    "InverseWishartCholesky": wishart_factors("{df}, {scale}"),
     # We judge its Cholesky factor L. The Jacobian of that change of variable is 4 L[0, 0]^2 L[1, 1].
-    "InverseWishart": charted(
+    "InverseWishart": by_entries(
         "{df}, {scale}",
         {**WISHART, "df": positive(5, 20)},  # With fewer, some draws are too singular to factor.
-        CHOLESKY,
-        "{dist}.log_prob(lower({x}) @ lower({x}).mT) + jnp.log(4 * {x}[..., 0] ** 2 * {x}[..., 2])",
-        f"jnp.linalg.cholesky(@){TRIANGLE}",
+        support=CHOLESKY,
+        logpdf="{dist}.log_prob(lower({x}) @ lower({x}).mT) + jnp.log(4 * {x}[..., 0] ** 2 * {x}[..., 2])",
+        draws=f"jnp.linalg.cholesky(@){TRIANGLE}",
     ),
 }

@@ -1,4 +1,9 @@
-"""scipy.stats: the classic distributions, the multivariate ones and the random variable classes."""
+"""scipy.stats: the classic distributions, the multivariate ones and the random variable classes.
+
+This module puts together what an audit of SciPy needs. `catalog.py` has the calls of the families for which
+distcheck has exact values. The adapter reads all other families from SciPy's metadata, with corrections from
+`recipes.py`. The notes are printed in the report.
+"""
 
 from distcheck.libraries.conventions import ANGLES
 from distcheck.libraries.library import Library

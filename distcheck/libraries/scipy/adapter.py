@@ -1,4 +1,12 @@
-"""How SciPy's objects are read and called: frozen distributions, multivariate ones and random variables."""
+"""How SciPy's objects are read and called: frozen distributions, multivariate ones and random variables.
+
+SciPy has three interfaces. A *classic* family such as stats.gamma gives a *frozen* distribution when it is
+called with its shapes. A multivariate family does likewise, with methods of its own. The newer *random
+variable* classes, such as stats.Normal, have other names for most methods.
+
+`ScipyAdapter` tells which of these an object is, and gives the *templates* for it: the source of a call of
+each method, with names in braces for the values. The base class describes what each of its methods is for.
+"""
 
 from __future__ import annotations
 
@@ -16,7 +24,7 @@ from distcheck.libraries.scipy import classic, members
 from distcheck.libraries.scipy.catalog import MULTIVARIATE, RVS, classic_methods, densities, variable_methods
 from distcheck.model.implementation import Implementation
 
-VECTORS = {
+VECTORS: dict[str, constraints.Bounds | str] = {
     "multivariate_normal": constraints.LINE,
     "multivariate_t": constraints.LINE,
     "multinomial": constraints.COUNTS,
@@ -24,10 +32,11 @@ VECTORS = {
     "dirichlet": "Simplex",
     "vonmises_fisher": "Sphere",
 }
-"""SciPy's laws of vectors state no support. This has that of each entry, or the name of the surface."""
+"""SciPy's laws of vectors state no support, so this gives the bounds of each entry or names the surface."""
 
 
 def _kind(built: Any) -> str:
+    """The name of the object's class without "_frozen". A multivariate family goes by that name."""
     return type(built).__name__.removesuffix("_frozen")
 
 
@@ -37,6 +46,7 @@ def _is_variable(built: Any) -> bool:
 
 
 def _vector_methods(built: Any, discrete: bool) -> dict[str, str]:
+    """The templates of those methods that a law of vectors outside the catalog has."""
     statistics = {"mean": "mean", "variance": "var", "covariance": "cov", "entropy": "entropy"}
     return {
         **{m: f"{{dist}}.{name}({{x}})" for m, name in densities(discrete).items() if hasattr(built, name)},
@@ -64,7 +74,7 @@ def _methods(name: str, built: Any, discrete: bool) -> tuple[dict[str, str], dic
 
 
 class ScipyAdapter(Adapter):
-    """A classic family is an instance such as stats.gamma, and its class stands for it too."""
+    """A user may declare a classic family as an instance, such as stats.gamma, or as the class of one."""
 
     library = "scipy"
     bases = (*Adapter.bases, "rv_continuous", "rv_discrete")
@@ -74,7 +84,7 @@ class ScipyAdapter(Adapter):
         return classic.shapes(family) if classic.is_family(family) else {}
 
     def support(self, built: Any) -> Support | None:
-        """The ends are NaN at parameters that the family refuses."""
+        """The support that a distribution states. Its ends are NaN at parameters that the family refuses."""
         if _kind(built) in VECTORS:
             return constraints.vectors(VECTORS[_kind(built)], np.size(built.rvs(random_state=0)))
         if not hasattr(built, "support"):
@@ -90,11 +100,12 @@ class ScipyAdapter(Adapter):
         logpdf = f"dist.{densities(classic.is_discrete(built))['logpdf']}(point)"
         if _is_variable(built):
             return Dialect(f"dist.sample(size, rng={GENERATOR})", logpdf)
-        one = np.shape(built.rvs(random_state=0))
+        draw_shape = np.shape(built.rvs(random_state=0))
         if classic.is_frozen(built):  # Its `size` must include the shape of its parameters.
-            return Dialect(f"dist.rvs((size, *{one}), {GENERATOR})", logpdf)
-        shape = one[1:] if one[:1] == (1,) else one
-        return Dialect(f"dist.rvs(size, {GENERATOR}).reshape(size, *{shape})", logpdf)
+            return Dialect(f"dist.rvs((size, *{draw_shape}), {GENERATOR})", logpdf)
+        # Some multivariate laws give a single draw as an array of one row.
+        event_shape = draw_shape[1:] if draw_shape[:1] == (1,) else draw_shape
+        return Dialect(f"dist.rvs(size, {GENERATOR}).reshape(size, *{event_shape})", logpdf)
 
     def member_parameters(self, name: str, member: Any, given: Mapping[str, Domain]) -> dict[str, Domain]:
         if not classic.is_family(member):
@@ -106,7 +117,7 @@ class ScipyAdapter(Adapter):
 
     def adapt_member(self, implementation: Implementation, specimen: Specimen) -> Implementation:
         if classic.is_family(specimen.subject):
-            return members.unfrozen(implementation, specimen.built, specimen.discrete)
+            return members.with_templates(implementation, specimen.built, specimen.discrete)
         return self.adapt(implementation, specimen)
 
     def is_distribution(self, value: Any) -> bool:
@@ -121,17 +132,23 @@ class ScipyAdapter(Adapter):
     def name(self, subject: Any) -> str:
         if classic.is_family(subject):
             return str(subject.name)
-        return classic.written(subject) if classic.is_frozen(subject) else super().name(subject)
+        return classic.as_call(subject) if classic.is_frozen(subject) else super().name(subject)
 
     def maker(self, subject: Any) -> tuple[Any, str]:
-        return (subject(), "@()") if classic.is_family_class(subject) else (subject, "@")
+        if classic.is_family_class(subject):  # Its instance is the family, which takes the shapes.
+            return subject(), "@()"
+        return subject, "@"
 
     def rebuilt(self, built: Any, variable: str) -> str | None:
-        source = classic.stock_source(built) if classic.is_frozen(built) else None
+        source = classic.as_source(built) if classic.is_frozen(built) else None
         return source and f"from scipy import stats\n{variable} = stats.{source}"
 
     def authorship(self, built: Any, templates: Mapping[str, str]) -> Authorship:
         if not classic.is_frozen(built):
             return super().authorship(built, templates)
-        own, formulas = (classic.defined(built, stock) for stock in (False, True))
-        return Authorship(own, formulas, bool(users_classes(type(built.dist))), only_renames=False)
+        return Authorship(
+            own=classic.methods_with_formulas(built, include_scipy=False),
+            formulas=classic.methods_with_formulas(built, include_scipy=True),
+            subclassed=bool(users_classes(type(built.dist))),
+            only_renames=False,
+        )

@@ -1,4 +1,13 @@
-"""The catalog's families in scipy.stats: classic, multivariate, and as random variable classes."""
+"""The catalog's families in scipy.stats: classic, multivariate, and as random variable classes.
+
+Each row of BINDINGS says how to call one family, and gives its name in the catalog, its name in SciPy and its
+arguments. Its strings are templates of Python source, in which a name in braces stands for a value: a
+parameter of the family, the points `{x}`, or the distribution object `{dist}`. A `conversion` derives the
+library's parameters from the catalog's. An `Exclusion` has a NumPy condition for the calls that are outside
+the library's range, and the reason.
+
+`spelled` makes the templates of several methods from one, by putting SciPy's name of each in place of `@`.
+"""
 
 from dataclasses import replace
 from typing import Any
@@ -24,17 +33,19 @@ def densities(discrete: bool) -> dict[str, str]:
 
 
 def classic_methods(subject: str, args: str, discrete: bool) -> dict[str, str]:
-    """The templates of a classic family, or of a frozen distribution if `args` is empty."""
-    first, last = (f"{args}, ", f", {args}") if args else ("", "")
+    """The templates of a classic family such as "stats.gamma", or of a frozen one if `args` is empty."""
+    args_first = f"{args}, " if args else ""
+    args_last = f", {args}" if args else ""
     return {
-        **spelled(f"{subject}.@({{x}}{last})", TAILS, **densities(discrete)),
+        **spelled(f"{subject}.@({{x}}{args_last})", TAILS, **densities(discrete)),
         **spelled(f"{subject}.@({args})", "mean std median entropy", variance="var"),
-        **spelled(f"{subject}.stats({first}moments='@')", skewness="s", kurtosis="k"),
-        "sample": f"{subject}.rvs({first}size={{dims}}, random_state={{rng}})",
+        **spelled(f"{subject}.stats({args_first}moments='@')", skewness="s", kurtosis="k"),
+        "sample": f"{subject}.rvs({args_first}size={{dims}}, random_state={{rng}})",
     }
 
 
 def variable_methods(discrete: bool) -> dict[str, str]:
+    """The templates of an object of the random variable classes, such as stats.Normal."""
     tails = {"sf": "ccdf", "logsf": "logccdf", "ppf": "icdf", "isf": "iccdf"}
     return {
         **spelled("{dist}.@({x})", "cdf logcdf", **densities(discrete), **tails),
@@ -56,6 +67,7 @@ def discrete(family: str, name: str, args: str, **more: Any) -> Implementation:
 
 
 def variable(name: str, args: str, discrete: bool = False, **more: Any) -> Implementation:
+    """The row of a random variable class, which has the same name in SciPy as in the catalog."""
     build, methods = f"stats.{name}({args})", variable_methods(discrete)
     return Implementation(
         f"scipy.stats.{name}", name, methods, build, requires=f"stats.{name}", broadcasts=True, **more
@@ -72,10 +84,12 @@ def multivariate(family: str, name: str, args: str, **more: Any) -> Implementati
 
 RVS = {"sample": "{dist}.rvs(size={size}, random_state={rng})"}
 MASS = spelled("{dist}.@({x})", logpdf="logpmf", pdf="pmf")
+# These reshape the answer `{value}` of a density to one number for each vector, or for each matrix.
 PER_VECTOR = dict.fromkeys(("logpdf", "pdf"), "{value}.reshape(np.shape({x})[:-1])")
 PER_MATRIX = dict.fromkeys(("logpdf", "pdf"), "{value}.reshape(np.shape({x})[:-2])")
 
-# For each of SciPy's names, the templates and what restores the axes of length 1 that SciPy squeezes out.
+# Each of SciPy's names has two tables by method: the calls, and the source that is applied to their answers
+# to restore the axes of length 1 that SciPy squeezes out.
 MULTIVARIATE: dict[str, tuple[dict[str, str], dict[str, str]]] = {
     "multinomial": (MASS | spelled("{dist}.@()", "mean entropy", covariance="cov") | RVS, {}),
     "dirichlet_multinomial": (MASS | spelled("{dist}.@()", "mean", variance="var", covariance="cov"), {}),
@@ -124,7 +138,7 @@ BINDINGS = (
         "scipy.stats.rv_discrete",
         "Categorical",
         classic_methods("{dist}", "", discrete=True),
-        "stats.rv_discrete(values=(range(len({probs})), {probs}))",
+        build="stats.rv_discrete(values=(range(len({probs})), {probs}))",
     ),
     continuous("Normal", "norm", "{mu}, {sigma}"),
     continuous("Exponential", "expon", "scale={scale}", conversion=SCALE),
@@ -244,7 +258,7 @@ BINDINGS = (
         "scipy.stats.Logistic",
         "Logistic",
         variable_methods(discrete=False),
-        "(stats.Logistic() * {scale} + {loc})",
+        build="(stats.Logistic() * {scale} + {loc})",
         requires="stats.Logistic",
         broadcasts=True,
     ),

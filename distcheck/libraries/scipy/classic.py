@@ -1,4 +1,10 @@
-"""What a subclass of rv_continuous or rv_discrete says of itself: its shapes, and the formulas it defines."""
+"""What a subclass of rv_continuous or rv_discrete says of itself: its shapes, and the formulas it defines.
+
+These are SciPy's *classic* families, and a *shape* is any of their parameters but `loc` and `scale`. A family
+overrides private methods such as `_cdf` with formulas, and inherits slow numerical versions of the rest.
+SciPy's adapter uses this module to guess ranges for the shapes and to tell the two kinds of method apart.
+Classes are recognised by name, so that SciPy need not be imported.
+"""
 
 from __future__ import annotations
 
@@ -17,13 +23,16 @@ FORMULAS = {
     **{name: f"_{name}" for name in ("cdf", "sf", "logcdf", "logsf", "ppf", "isf", "entropy")},
     "sample": "_rvs",
 }
+"""The private method in which a family gives its formula for each of our methods, the densities aside."""
 MOMENTS = ("mean", "variance", "skewness", "kurtosis")
 COUNTS, CHANCES = ("n", "N", "M"), ("p",)
-"""What SciPy's discrete families call such shapes. The name is all we have of a subclass's shape."""
+"""SciPy's usual names for counts and probabilities. Only its name tells us what a subclass's shape is."""
 MOST_TRIED = 500
+"""The most combinations of ranges that we try for a family. Their number is exponential in its shapes."""
 
 
 def _is_base(kind: type) -> bool:
+    """Whether the class is one of SciPy's generic bases, such as rv_continuous."""
     return kind.__module__.endswith("_distn_infrastructure") and kind.__name__.startswith("rv_")
 
 
@@ -42,23 +51,23 @@ def is_frozen(value: Any) -> bool:
 
 
 def is_discrete(value: Any) -> bool:
-    """Whether any family or distribution of SciPy's is discrete."""
+    """Whether the value, which may be a family or a distribution of any of SciPy's kinds, is discrete."""
     if hasattr(value, "icdf"):  # A random variable class has both a pdf and a pmf.
         return any("Discrete" in base.__name__ for base in type(value).__mro__)
     return hasattr(value.dist if is_frozen(value) else value, "pmf")
 
 
-def written(frozen: Any) -> str:
+def as_call(frozen: Any) -> str:
     """A frozen distribution as a call of its family, such as gamma(2.5)."""
     given = [*map(str, frozen.args), *(f"{name}={value}" for name, value in frozen.kwds.items())]
     return f"{frozen.dist.name}({', '.join(given)})"
 
 
-def stock_source(frozen: Any) -> str | None:
-    """The same call as source, if the family is one of scipy.stats and the arguments are plain numbers."""
-    plain = all(isinstance(value, int | float) for value in (*frozen.args, *frozen.kwds.values()))
-    stock = type(getattr(sys.modules["scipy.stats"], frozen.dist.name, None)) is type(frozen.dist)
-    return re.sub(r"\binf\b", "np.inf", written(frozen)) if plain and stock else None
+def as_source(frozen: Any) -> str | None:
+    """That call as source, or None unless the family is in scipy.stats and its arguments are numbers."""
+    numbers_only = all(isinstance(value, int | float) for value in (*frozen.args, *frozen.kwds.values()))
+    in_scipy = type(getattr(sys.modules["scipy.stats"], frozen.dist.name, None)) is type(frozen.dist)
+    return re.sub(r"\binf\b", "np.inf", as_call(frozen)) if numbers_only and in_scipy else None
 
 
 def _choices(family: Any, name: str) -> list[Scalar]:
@@ -71,7 +80,11 @@ def _choices(family: Any, name: str) -> list[Scalar]:
 
 
 def shapes(family: Any) -> dict[str, Domain]:
-    """Modest ranges that the family's own check accepts at their ends, or failing that at their examples."""
+    """Guess a modest range for each shape, by asking the family's `_argcheck` which values it accepts.
+
+    We take the first combination of ranges that is accepted at all their ends and examples. Failing that, we
+    take the first that is accepted at its examples.
+    """
     names = [name.strip() for name in (family.shapes or "").split(",") if name.strip()]
 
     def accepts(values: Any) -> bool:
@@ -79,17 +92,17 @@ def shapes(family: Any) -> dict[str, Domain]:
             return bool(family._argcheck(*values))
         return False
 
-    def throughout(domains: tuple[Scalar, ...]) -> bool:
-        inner = [(domain.low, domain.high, domain.example) for domain in domains]
-        return all(map(accepts, itertools.product(*inner)))
+    def accepts_throughout(domains: tuple[Scalar, ...]) -> bool:
+        values = [(domain.low, domain.high, domain.example) for domain in domains]
+        return all(map(accepts, itertools.product(*values)))
 
-    choices = list(
-        itertools.islice(itertools.product(*(_choices(family, name) for name in names)), MOST_TRIED)
-    )
-    fitting = itertools.chain(
-        filter(throughout, choices), (c for c in choices if accepts([d.example for d in c]))
-    )
-    if (found := next(fitting, None)) is None:
+    def accepts_examples(domains: tuple[Scalar, ...]) -> bool:
+        return accepts([domain.example for domain in domains])
+
+    combinations = itertools.product(*(_choices(family, name) for name in names))
+    tried = list(itertools.islice(combinations, MOST_TRIED))
+    found = next(itertools.chain(filter(accepts_throughout, tried), filter(accepts_examples, tried)), None)
+    if found is None:
         raise UsageError(
             f"{family.name} accepts none of the usual values for {', '.join(names)}: declare their ranges, "
             f'as in distribution(params={{"{names[0]}": distcheck.positive(20, 50)}})({family.name})'
@@ -97,25 +110,30 @@ def shapes(family: Any) -> dict[str, Domain]:
     return dict(zip(names, found, strict=True))
 
 
-def own_names(frozen: Any, stock: bool) -> set[str]:
-    """The names that the family's classes define. Those of SciPy's own families count only with `stock`."""
-    bases = (kind for kind in type(frozen.dist).__mro__ if not _is_base(kind))
-    return {
-        name for kind in bases if stock or not kind.__module__.startswith("scipy.") for name in vars(kind)
-    }
+def defined_names(frozen: Any, *, include_scipy: bool) -> set[str]:
+    """The attributes that the family's classes define, apart from SciPy's generic bases.
+
+    A user's class may derive from one of SciPy's own families, which counts only with `include_scipy`.
+    """
+    classes = [kind for kind in type(frozen.dist).__mro__ if not _is_base(kind)]
+    if not include_scipy:
+        classes = [kind for kind in classes if not kind.__module__.startswith("scipy.")]
+    return {name for kind in classes for name in vars(kind)}
 
 
-def defined(frozen: Any, stock: bool) -> set[str]:
-    """The methods with formulas of their own. SciPy's generic ones are slow and approximate."""
-    family, names = frozen.dist, own_names(frozen, stock)
+def methods_with_formulas(frozen: Any, *, include_scipy: bool) -> set[str]:
+    """The methods for which the family has a formula. SciPy's generic ones are slow and approximate."""
+    family, names = frozen.dist, defined_names(frozen, include_scipy=include_scipy)
     density = "pmf" if is_discrete(family) else "pdf"
     formulas = FORMULAS | {"pdf": f"_{density}", "logpdf": f"_log{density}"}
     found = {method for method, formula in formulas.items() if formula in names}
-    if "_stats" in names:  # It gives None for a moment that it leaves to SciPy.
+    if "_stats" in names:  # It gives the four MOMENTS, with None for each that it leaves to SciPy.
         values, _, _ = family._parse_args(*frozen.args, **frozen.kwds)
         asked = {"moments": "mvsk"} if "moments" in inspect.signature(family._stats).parameters else {}
-        given: Any = MOMENTS
-        with contextlib.suppress(Exception):  # The audit will report the failure.
+        given: Any = MOMENTS  # If the call fails, all four count, so that the audit reports the failure.
+        with contextlib.suppress(Exception):
             given = family._stats(*values, **asked)
         found |= {method for method, value in zip(MOMENTS, given, strict=False) if value is not None}
-    return found | ({*MOMENTS} if "_munp" in names else set())
+    if "_munp" in names:  # It gives the raw moments, from which SciPy works out all four.
+        found.update(MOMENTS)
+    return found

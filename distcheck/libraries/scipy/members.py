@@ -1,4 +1,10 @@
-"""SciPy's own families outside the catalog: ranges from their metadata, and the calls that are judged."""
+"""SciPy's own families outside the catalog: ranges from their metadata, and the calls that are judged.
+
+An audit of all of scipy.stats meets about a hundred classic families, such as stats.burr, for which distcheck
+has no exact values. SciPy's adapter calls `shapes` for the ranges of their parameters, and `with_templates`
+for their calls. A *template* is the Python source of a call, in which a name in braces stands for a value
+that is filled in later: `{x}` for the points, or for the order of a moment.
+"""
 
 from __future__ import annotations
 
@@ -15,23 +21,36 @@ from distcheck.model.implementation import PLACED, Implementation
 from distcheck.model.methods import METHODS
 
 LEAST, MOST, MOST_REAL = 0.1, 100, 10
-"""The ordinary range of a shape. Most shapes are exponents, so the law already spans most of the floats."""
+"""A shape with no upper limit ranges from LEAST above its lower limit to MOST, or within MOST_REAL of 0 if it
+can be negative. Most shapes are exponents, as c is in x ** c. Over these ranges such a power already takes
+most of the values that floats can hold, so wider ranges would mostly find overflow."""
+MARGIN_PARTS = 100
+"""A shape with two limits keeps one part in this many of their distance away from each."""
+EXAMPLE_POSITION = 0.3
+"""How far between two limits the search starts. At the middle, a mix-up of p with 1 - p would not show."""
 EXAMPLES = (3, 5, 2, 7)
+"""Where the search starts for a family's other shapes, in turn. They differ so that swapped shapes show."""
+LIMIT_DECIMALS = 9
+"""SciPy moves an open limit inward by one float. Rounding to these decimals gives back the limit itself."""
 LOC, SCALE = -3, 4
-"""The location and the scale at which a family is tried. They move a point of few digits with no rounding."""
+"""The location and the scale at which a family is compared with its standard form. One is whole and the other
+a power of two, so that LOC + SCALE * x is exact for a point x of few binary digits, and SciPy recovers x."""
 
 
 def _range(shape: Any, example: float) -> Scalar:
-    low, high = (round(float(end), 9) for end in shape.domain)  # SciPy moves an open end inward.
+    """The range that is searched for a shape, given SciPy's `_ShapeInfo` about it."""
+    low, high = (round(float(end), LIMIT_DECIMALS) for end in shape.domain)
+    # Rounding changed the open limits, so those that SciPy's domain still has are valid values.
     closed = tuple(end for end in (low, high) if end in shape.domain and math.isfinite(end))
     if shape.integrality:
         return count(int(max(low, 1)), MOST)
     if math.isfinite(high):
-        margin = (high - low) / 100
-        return Real(low + margin, high - margin, round(low + 0.3 * (high - low), 9), closed, None)
-    if low < 0:
-        return Real(max(low + LEAST, -MOST_REAL), MOST_REAL, example / 10, closed, None)
-    return Positive(low + LEAST, MOST, example, closed, None)
+        margin = (high - low) / MARGIN_PARTS
+        example = round(low + EXAMPLE_POSITION * (high - low), LIMIT_DECIMALS)
+        return Real(low + margin, high - margin, example, boundary=closed, single=None)
+    if low < 0:  # The range is a tenth as large as that of a positive shape, and so is the example.
+        return Real(max(low + LEAST, -MOST_REAL), MOST_REAL, example / 10, boundary=closed, single=None)
+    return Positive(low + LEAST, MOST, example, boundary=closed, single=None)
 
 
 def shapes(family: Any) -> dict[str, Domain]:
@@ -42,38 +61,73 @@ def shapes(family: Any) -> dict[str, Domain]:
     return {shape.name: _range(shape, next(examples)) for shape in family._shape_info()}
 
 
-def _methods(family: str, args: str, discrete: bool) -> dict[str, str]:
-    moment = f"{family}.moment({', '.join(filter(None, ['{x}', args]))})"
+def _arguments(*parts: str) -> str:
+    return ", ".join(part for part in parts if part)
+
+
+def _templates(family: str, args: str, discrete: bool) -> dict[str, str]:
+    moment = f"{family}.moment({_arguments('{x}', args)})"
     return classic_methods(family, args, discrete) | {"moment": moment}
 
 
-def _moved_back(method: str, call: str, scale: int) -> str:
-    """Source for a method of the standard law, in terms of a `call` of the law at LOC and `scale`."""
-    row = METHODS[method]
-    if row.role == "moment":
-        raw = f"[{fill(call, x='order')} for order in range({{x}}, -1, -1)]"
-        return f"np.dot(np.poly([{LOC}] * {{x}}), {raw}) / {scale} ** {{x}}"
-    if row.located:
+def _standard_moment(call: str, scale: int) -> str:
+    """The template of E[X^n], given the `call` for a raw moment of Y = LOC + scale X.
+
+    E[X^n] is E[(Y - LOC)^n] / scale^n, which the binomial theorem expands into the raw moments of Y.
+    """
+    n = "{x}"
+    # np.poly gives the coefficients of the polynomial with these roots, (y - LOC)^n, from y^n down.
+    coefficients = f"np.poly([{LOC}] * {n})"
+    raw_moments = f"[{fill(call, x='order')} for order in range({n}, -1, -1)]"
+    return f"np.dot({coefficients}, {raw_moments}) / {scale} ** {n}"
+
+
+def _standardised(method: str, call: str, scale: int) -> str:
+    """The template of a method of the standard law X, given the `call` of that method for LOC + scale X."""
+    if METHODS[method].role == "moment":
+        return _standard_moment(call, scale)
+    if METHODS[method].located:  # Its answer is a value of the variable, as a quantile or a draw is.
         return f"({call} + {-LOC}) / {scale}"
-    call = fill(call, x=f"{LOC} + {scale} * np.asarray({{x}})")
-    factors = {"pdf": f" * {scale}", "variance": f" / {scale**2}", "std": f" / {scale}"}
-    terms = {"logpdf": f" + np.log({scale})", "entropy": f" - np.log({scale})"}
-    return call + (factors | terms).get(method, "")
+    at_moved_points = fill(call, x=f"{LOC} + {scale} * np.asarray({{x}})")
+    corrections = {
+        "pdf": f" * {scale}",
+        "logpdf": f" + np.log({scale})",
+        "variance": f" / {scale**2}",
+        "std": f" / {scale}",
+        "entropy": f" - np.log({scale})",
+    }
+    return at_moved_points + corrections.get(method, "")
 
 
-def unfrozen(binding: Implementation, frozen: Any, discrete: bool) -> Implementation:
-    """Call the family without freezing it, which is faster, and judge only the formulas that it defines."""
+def _judged_methods(frozen: Any) -> set[str]:
+    """The methods that rest on the family's own formulas, and not on numerical integration or roots."""
+    judged = classic.methods_with_formulas(frozen, include_scipy=True)
+    if "cdf" in judged:  # SciPy's fallback for sf is 1 - cdf, so it rests on that formula.
+        judged.add("sf")
+    if "_munp" in classic.defined_names(frozen, include_scipy=True):  # This is the formula for raw moments.
+        judged.add("moment")
+    return judged
+
+
+def with_templates(binding: Implementation, frozen: Any, discrete: bool) -> Implementation:
+    """Give a family's record the calls of the methods that are judged.
+
+    The record arrives with source that freezes the family, such as "stats.burr({c}, {d})", and `frozen` is
+    such an object. The templates pass the shapes to each method instead, which is faster. Each method also
+    gets a variant that goes by way of LOC and SCALE, and that a check expects to give the same answer.
+    """
     family, _, args = binding.build.removesuffix(")").partition("(")
-    own = classic.defined(frozen, stock=True)
-    own |= {"sf"} if "cdf" in own else set()
-    own |= {"moment"} if "_munp" in classic.own_names(frozen, stock=True) else set()
-    usual, scale = _methods(family, args, discrete), 1 if discrete else SCALE
-    place = f"loc={LOC}" if discrete else f"loc={LOC}, scale={scale}"
-    placed = _methods(family, ", ".join(filter(None, [args, place])), discrete)
+    if discrete:  # A discrete family takes no scale.
+        scale, placement = 1, f"loc={LOC}"
+    else:
+        scale, placement = SCALE, f"loc={LOC}, scale={SCALE}"
+    judged = _judged_methods(frozen)
+    standard = _templates(family, args, discrete)
+    placed = _templates(family, _arguments(args, placement), discrete)
     return replace(
         binding,
-        templates={method: template for method, template in usual.items() if method in own},
-        variants={PLACED + method: _moved_back(method, placed[method], scale) for method in own},
+        templates={method: template for method, template in standard.items() if method in judged},
+        variants={PLACED + method: _standardised(method, placed[method], scale) for method in judged},
         build="",
-        left_out=tuple(method for method in usual if method not in own),
+        left_out=tuple(method for method in standard if method not in judged),
     )

@@ -1,4 +1,11 @@
-"""The rest of scipy.stats. A family that is not named here takes its ranges from its own metadata."""
+"""The rest of scipy.stats. A family that is not named here takes its ranges from its own metadata.
+
+RECIPES maps the name of a family to what that metadata does not tell us. A `Recipe` has the arguments to call
+it with, and a range for each name in them. The arguments are a template of Python source, in which a name in
+braces stands for a parameter that the search varies. Where a recipe has templates for methods too, `{x}` is
+the points and `{dist}` is the distribution object. A remark in parentheses after a name makes one more recipe
+for the same family.
+"""
 
 import math
 from collections.abc import Mapping
@@ -35,10 +42,15 @@ def by_factor(dist, x):
     logs = dist.logpdf(np.array([[a * a, a * b], [a * b, b * b + c * c]])) + np.log(4 * a * a * c)
     return logs.reshape(np.shape(x)[:-1])
 '''
+"""Source that is run before the templates below, which call what it defines."""
 TILT = real(-0.95, 0.95)
+"""The ratio b / a of two shapes, which must keep |b| below a."""
 URN = {"M": count(40, 100), "n": count(1, 40), "N": count(1, 40)}
-RATIO = {"a": positive(0.01, 100), "ratio": positive(1.1, 1000)}
-NORMAL, OF_NORMAL = "stats.Normal(mu={mu}, sigma={sigma})", {"mu": LOCATION, "sigma": SPREAD}
+"""The size M of an urn is never below the n marked items in it, or the N that are drawn."""
+ENDS = {"a": positive(0.01, 100), "ratio": positive(1.1, 1000)}
+"""The lower end of a support, and the ratio of the upper end to it."""
+NORMAL = "stats.Normal(mu={mu}, sigma={sigma})"
+NORMAL_RANGES = {"mu": LOCATION, "sigma": SPREAD}
 
 
 def elementwise(args: str, domains: Mapping[str, Domain], **fields: Any) -> Recipe:
@@ -55,27 +67,34 @@ def matrix(args: str, **ranges: Domain) -> Recipe:
 
 
 def one_entry(name: str, entry: str) -> Recipe:
-    """Judge random directions in three dimensions, or matrices of them, by one entry of the draws `@`."""
+    """Judge random directions in three dimensions, or 3 by 3 matrices of them, by one entry of each draw.
+
+    `entry` is source that makes a number uniform on [-1, 1] of each flattened draw in the array `@`.
+    """
     draws = f"stats.{name}.rvs(3, size={{size}}, random_state={{rng}}).reshape({{size}}, -1)"
     methods = {"logpdf": UNIFORM_ENTRY, "sample": entry.replace("@", draws)}
     return Recipe("3", support=interval(-1, 1), templates=methods, given=("logpdf",), effort=0.05)
 
 
 def raw_moments(name: str, args: str, **ranges: Domain) -> Recipe:
-    """The raw moments of a catalog family that has its own formula for them. Its binding leaves them out."""
+    """A recipe for the raw moments of a family of the catalog, since its row there leaves them out."""
     methods = spelled(f"stats.{name}.@({{x}}, {args})", "logpdf moment")
     return Recipe(args, ranges, templates=methods, given=("logpdf",))
 
 
 def multivariate_t() -> Recipe:
-    """It is called unfrozen, because freezing it at infinite degrees of freedom gives another class."""
+    """The family is called unfrozen, because freezing it at an infinite df gives another class."""
     args = "{loc}, {shape}, {df}"
     methods = {
         **spelled(f"np.reshape(stats.multivariate_t.@({{x}}, {args}), np.shape({{x}})[:-1])", "logpdf pdf"),
         "sample": f"stats.multivariate_t.rvs({args}, size={{size}}, random_state={{rng}}).reshape(-1, 3)",
         "entropy": f"stats.multivariate_t.entropy({args})",
     }
-    ranges = {"df": Positive(0.5, 100, 6, (math.inf,), None), "loc": LOCATIONS, "shape": covariance(3)}
+    ranges = {
+        "df": Positive(0.5, 100, example=6, boundary=(math.inf,), single=None),
+        "loc": LOCATIONS,
+        "shape": covariance(3),
+    }
     return Recipe(args, ranges, support=vector(LINE, 3), templates=methods)
 
 
@@ -83,8 +102,8 @@ RECIPES = {
     # Shapes that bound each other.
     "genhyperbolic": elementwise("{p}, {a}, {a} * {tilt}", {"p": real(-10, 10), "a": SHAPE, "tilt": TILT}),
     "norminvgauss": elementwise("{a}, {a} * {tilt}", {"a": SHAPE, "tilt": TILT}),
-    "loguniform": elementwise("{a}, {a} * {ratio}", RATIO),
-    "reciprocal": elementwise("{a}, {a} * {ratio}", RATIO),
+    "loguniform": elementwise("{a}, {a} * {ratio}", ENDS),
+    "reciprocal": elementwise("{a}, {a} * {ratio}", ENDS),
     "trapezoid": elementwise(
         "{c}, {c} + (1 - {c}) * {share}", {"c": probability(0, 0.99), "share": probability()}
     ),
@@ -145,10 +164,10 @@ RECIPES = {
     # The squared modulus of an entry is Beta(1, 2), whose survival function makes it uniform.
     "unitary_group": one_entry("unitary_group", "2 * (1 - abs(@[:, 0]) ** 2) ** 2 - 1"),
     # Functions that make one law of others.
-    "truncate": elementwise(f"{NORMAL}, {{low}}, {{low}} + {{width}}", OF_NORMAL | WINDOW),
+    "truncate": elementwise(f"{NORMAL}, {{low}}, {{low}} + {{width}}", NORMAL_RANGES | WINDOW),
     "Mixture": Recipe(
         f"[stats.Normal(mu=-1, sigma=1), {NORMAL}], weights=[{{p}}, 1 - {{p}}]",
-        {**OF_NORMAL, "p": SHARE},
+        {**NORMAL_RANGES, "p": SHARE},
         unjudged={"mode": "it documents that it may return a local maximum"},
     ),
     # Its mode raises an IndexError for arrays of parameters.
@@ -157,7 +176,7 @@ RECIPES = {
     ),
     "exp": elementwise("stats.Uniform(a={a}, b={a} + {width})", {"a": LOCATION, "width": SPREAD}),
     "log": elementwise("stats.Uniform(a={a}, b={a} + {width})", {"a": SPREAD, "width": SPREAD}),
-    "abs": elementwise(NORMAL, OF_NORMAL),
+    "abs": elementwise(NORMAL, NORMAL_RANGES),
     "make_distribution": Recipe(
         build="made(stats.weibull_min)(c={c})", domains={"c": SHAPE}, broadcasts=True
     ),
@@ -171,7 +190,7 @@ RANDOM_TABLE = Implementation(
     "scipy.stats.random_table",
     "Hypergeometric",
     {"mean": "{dist}.mean()[0, 0]", "sample": f"{RVS['sample']}[:, 0, 0]"},
-    "stats.random_table([{K}, {N} - {K}], [{n}, {N} - {n}])",
+    build="stats.random_table([{K}, {N} - {K}], [{n}, {N} - {n}])",
     limits=(Exclusion("N > 10**6", "its samplers hold an array of the table's total, so it is kept small"),),
     requires="stats.random_table",
     effort=0.05,

@@ -1,4 +1,9 @@
-"""torch.distributions, with its default validation on."""
+"""torch.distributions, with its default validation on.
+
+This module puts together what an audit of torch needs. `catalog.py` has the calls of the families for which
+distcheck has exact values. The adapter reads all other classes from their constraints, with corrections from
+`recipes.py`. The notes are printed in the report.
+"""
 
 from distcheck.libraries.conventions import ANGLES
 from distcheck.libraries.library import Library

@@ -1,4 +1,10 @@
-"""How the objects of torch.distributions are read and called."""
+"""How the objects of torch.distributions are read and called.
+
+The adapter completes the record of a class with the source of its calls, and with what else it can do: take
+batches of parameters, or give derivatives. `adapt` does so for a user's code, and `adapt_member` for one of
+torch's own classes outside the catalog. Both look at a `Specimen`, an object built at example parameters. In
+the source, `T` makes a tensor and `D` is torch.distributions.
+"""
 
 from __future__ import annotations
 
@@ -16,6 +22,13 @@ from distcheck.libraries.torch.catalog import METHODS
 from distcheck.libraries.torch.runtime import DOUBLE, GRADIENT, PATHWISE, RUNTIME
 from distcheck.model.implementation import Implementation
 
+PROBE_ANGLE = 0.3
+"""An arbitrary angle, from which we test whether a density repeats."""
+PROBE_TURNS = (0, 0.4, 1, 2)
+"""The density is taken at that angle, a part of a turn further, and whole turns further."""
+LEAST_CONTRAST = 1000
+"""A periodic log density changes this many times more over the part of a turn than over whole turns."""
+
 
 def _torch() -> Any:
     """An adapter is used only on objects of its library, so the library has been imported."""
@@ -28,7 +41,7 @@ class TorchAdapter(TensorAdapter):
     templates = METHODS
 
     def adapt(self, implementation: Implementation, specimen: Specimen) -> Implementation:
-        implementation = self.with_methods(implementation, specimen, {"T": _torch().as_tensor})
+        implementation = self.with_methods(implementation, specimen, names={"T": _torch().as_tensor})
         runtime = replace(RUNTIME, gradient=GRADIENT + PATHWISE)
         if not self.is_subclass(specimen.subject):
             return replace(implementation, runtime=runtime, dtype=self.dtype_of(specimen.built) or "float32")
@@ -53,10 +66,10 @@ class TorchAdapter(TensorAdapter):
 
     def dialect(self, built: Any) -> Dialect:
         return Dialect(
-            "(torch.manual_seed(seed), dist.sample((size,)))[1].cpu()",
-            "dist.log_prob(torch.as_tensor(point)).detach().cpu().numpy()",
-            "torch.tensor(value)",
-            "import torch",
+            draws="(torch.manual_seed(seed), dist.sample((size,)))[1].cpu()",
+            logpdf="dist.log_prob(torch.as_tensor(point)).detach().cpu().numpy()",
+            given="torch.tensor(value)",
+            setup="import torch",
             single=True,
         )
 
@@ -68,17 +81,17 @@ class TorchAdapter(TensorAdapter):
         """torch has no constraint for angles, so we look for a density that repeats after whole turns."""
         with contextlib.suppress(Exception):  # The audit will report the failure.
             ones = _torch().ones(built.event_shape)
-            first, between, *later = (
-                float(built.log_prob(ones * (0.3 + turns * math.tau))) for turns in (0, 0.4, 1, 2)
+            start, part_turn, *whole_turns = (
+                float(built.log_prob(ones * (PROBE_ANGLE + turns * math.tau))) for turns in PROBE_TURNS
             )
-            return max(abs(value - first) for value in later) < abs(between - first) / 1000
+            return max(abs(value - start) for value in whole_turns) < abs(part_turn - start) / LEAST_CONTRAST
         return False
 
     def dtype_of(self, value: Any) -> str | None:
         found = []
         for part in getattr(value, "__dict__", {}).values():
-            if adapter_for(type(part)):
+            if adapter_for(type(part)):  # The object may hold other distributions, as a mixture does.
                 found.append(self.dtype_of(part))
             elif str(getattr(part, "dtype", "")) in ("torch.float32", "torch.float64"):
                 found.append(str(part.dtype).removeprefix("torch."))
-        return max(filter(None, found), default=None)
+        return max(filter(None, found), default=None)  # "float64" sorts after "float32".

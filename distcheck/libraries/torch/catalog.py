@@ -1,4 +1,11 @@
-"""The catalog's families in torch.distributions."""
+"""The catalog's families in torch.distributions.
+
+Each row of BINDINGS says how to call one family, and gives its name in the catalog, the call that builds it
+and the methods that it has. Its strings are templates of Python source, in which a name in braces stands for
+a value: a parameter of the family, the points `{x}`, or the distribution object `{dist}`. An `Exclusion` has
+a NumPy condition for the calls that are outside the library's range, and the reason. In the source, `T` makes
+a tensor and `D` is torch.distributions.
+"""
 
 from dataclasses import replace
 from typing import Any
@@ -15,6 +22,7 @@ METHODS = {
     "kl": "D.kl_divergence({dist}, {other})",
     "sample": "{dist}.sample(({size},))",
 }
+"""The template of each method. `spelled` puts torch's name of the method in place of `@`."""
 USUAL = "mean variance mode entropy kl"
 WITH_CDF = f"{USUAL} cdf"
 EVERY = f"{USUAL} cdf ppf"
@@ -33,7 +41,11 @@ def clamped(least: str, *methods: str) -> tuple[Exclusion, ...]:
 
 
 def floored(shape: str) -> tuple[Exclusion, ...]:
-    """Limits for a sampler that uses Gamma draws, of which a share of about tiny ** shape lie below tiny."""
+    """Limits for a sampler that uses Gamma draws, which torch raises to the smallest normal number, tiny.
+
+    `shape` is source for their shape. A share of about tiny ** shape of the true draws lie below tiny, and
+    the limit holds once that is more than one draw in 10,000.
+    """
     reason = "torch raises Gamma draws to the smallest normal number on purpose"
     return tuple(
         Exclusion(f"np.finfo('{dtype}').tiny ** ({shape}) > 1e-4", reason, ("sample",), dtype, warns=True)
@@ -46,11 +58,12 @@ CLAMPED_PROBS = clamped("min(probs)", "logpdf", "kl")
 
 
 def bind(family: str, call: str, methods: str, **more: Any) -> Implementation:
-    """Each input of `call` becomes a tensor. Every class has log_prob and sample beside `methods`."""
+    """The row of a class, which has log_prob and sample beside `methods`. Its inputs become tensors."""
     name = f"torch.distributions.{call.partition('(')[0]}"
     build = "D." + wrapped(call, "T(@)")
     chosen = only(METHODS, f"logpdf sample {methods}")
-    chosen = from_zero(chosen) if family == "Geometric" else chosen
+    if family == "Geometric":
+        chosen = from_zero(chosen)
     return Implementation(
         name,
         family,
@@ -67,14 +80,15 @@ def bind(family: str, call: str, methods: str, **more: Any) -> Implementation:
 def in_both_forms(
     binding: Implementation, clamps: tuple[Exclusion, ...]
 ) -> tuple[Implementation, Implementation]:
-    """The binding by probabilities, for which the limits in `clamps` hold too, and the one by logits."""
-    plain, by_logits = both_forms(binding, "probs=T(@)", "logits=T(@)")
-    return replace(plain, limits=(*plain.limits, *clamps)), by_logits
+    """The row by probabilities, for which the limits in `clamps` hold too, and the row by logits."""
+    by_probs, by_logits = both_forms(binding, "probs=T(@)", "logits=T(@)")
+    return replace(by_probs, limits=(*by_probs.limits, *clamps)), by_logits
 
 
 def by_probability(
     family: str, call: str, methods: str, clamps: tuple[Exclusion, ...] = (), **more: Any
 ) -> tuple[Implementation, Implementation]:
+    """The two rows of a class that takes either probabilities or logits, at the `@` in `call`."""
     return in_both_forms(bind(family, call, methods, **more), clamps)
 
 
@@ -83,7 +97,7 @@ MULTINOMIAL = Implementation(
     "torch.distributions.Multinomial",
     "Multinomial",
     only(METHODS, "logpdf sample mean variance entropy"),
-    "D.Multinomial({n}, @)",
+    build="D.Multinomial({n}, @)",
     limits=(
         Exclusion("x.sum(-1) != n", "log_prob documents that each point may have its own total", ("logpdf",)),
     ),

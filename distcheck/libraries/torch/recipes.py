@@ -1,4 +1,11 @@
-"""The rest of torch.distributions. A class that is not named here takes its ranges from its constraints."""
+"""The rest of torch.distributions. A class that is not named here takes its ranges from its constraints.
+
+RECIPES maps the name of a family to what its constraints do not tell us. A `Recipe` has the arguments to call
+it with, and a range for each name in them. The arguments are a template of Python source, in which a name in
+braces stands for a parameter that the search varies. Where a recipe has templates for methods too, `{x}` is
+the points and `{dist}` is the distribution object. A remark in parentheses after a name makes one more recipe
+for the same family. `T` makes a tensor, and `D` is torch.distributions.
+"""
 
 from distcheck.domains import Domain, positive, real
 from distcheck.libraries.library import Recipe
@@ -25,18 +32,20 @@ def by_entries(dist, x):
     factor += torch.diag_embed((1 - (factor**2).sum(-1)).clamp(1e-30).sqrt())
     return dist.log_prob(factor).where(inside, -np.inf)
 '''
+"""Source that is run before the templates below, which call what it defines."""
 NORMAL = "D.Normal({mu}, {sigma})"
 TEMPERATURE = positive(2, 5)
 """At a lower temperature, some of the draws lie so near to 1 that float32 rounds them to it."""
 
 
 def transformed(transform: str, base: str = NORMAL, **ranges: Domain) -> Recipe:
-    own = {"mu": real(-2, 2), "sigma": positive(0.3, 1.5)} if base == NORMAL else {}
-    return Recipe(f"{base}, D.{transform}", own | ranges, broadcasts=True)
+    """The law `base` under one of torch's transforms. `ranges` adds to those of a normal base."""
+    base_ranges = {"mu": real(-2, 2), "sigma": positive(0.3, 1.5)} if base == NORMAL else {}
+    return Recipe(f"{base}, D.{transform}", base_ranges | ranges, broadcasts=True)
 
 
 def one_hot(name: str) -> Implementation:
-    """A Categorical, with each category as the vector that stands for it."""
+    """Judge a class of one-hot vectors as the catalog's Categorical, by converting to and from indices."""
     methods = {
         "logpdf": "{dist}.log_prob(T(np.equal.outer({x}, np.arange(len({probs})))))",
         "sample": f"{METHODS['sample']} @ T(np.arange(len({{probs}})))",
