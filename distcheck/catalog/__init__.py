@@ -1,4 +1,7 @@
-"""Exact specs of families, relations and conjugate pairs. The names here are public, for extensions."""
+"""The families whose exact values distcheck knows, with the relations and conjugate pairs among them.
+
+Importing this package fills FAMILIES, RELATIONS and PAIRS. The names here are public, for extensions.
+"""
 
 from distcheck.catalog import conjugates, families, relations  # noqa: F401
 from distcheck.catalog.family import (

@@ -1,4 +1,10 @@
-"""Conjugate pairs, as data. Priors are narrowed so that a drawn unknown gives valid, finite data."""
+"""The catalog's conjugate pairs: priors and likelihoods whose posterior is of the prior's family.
+
+Making a `Pair` adds it to the catalog. Its `link` gives the likelihood's parameters from the unknown `theta`,
+and its `update` is the textbook formula with which a user's update is compared. `constants` picks the
+likelihood's other parameters, of which the update is told those that are `known`. The priors have narrow
+ranges, so that an unknown drawn from one gives valid, finite data.
+"""
 
 import math
 from typing import Any
@@ -22,6 +28,7 @@ BETA_FOR_WAITS = {"alpha": Positive(2, 1e3, single=None), "beta": Positive(0.5, 
 GAMMA = {"shape": SHAPE, "rate": SCALE}
 DIRICHLET = {"alpha": Vector(SHAPE)}
 
+# The round values from which the constants of a likelihood are picked.
 TRIALS = (2, 3, 5, 10, 40)
 CENTRES = (-7.0, -1.5, 0.5, 3.0, 12.0)
 SPREADS = (0.25, 0.7, 1.5, 3.0, 8.0)
@@ -32,11 +39,13 @@ def _pick(rng: np.random.Generator, values: tuple[float, ...], size: int | None 
 
 
 def _pick_covariance(rng: np.random.Generator, dim: int) -> Any:
+    """A covariance whose correlations are the powers of one number, so that it is positive definite."""
     sd, lags = np.array(_pick(rng, SPREADS, dim)), np.abs(np.subtract.outer(range(dim), range(dim)))
     return (np.outer(sd, sd) * _pick(rng, (-0.5, 0.25, 0.75)) ** lags).tolist()
 
 
 def _add(prior: Params, **gains: Any) -> Params:
+    """The prior's parameters that `gains` names, each with its gain added."""
     return {name: np.add(prior[name], gain, dtype=float).tolist() for name, gain in gains.items()}
 
 
@@ -57,7 +66,7 @@ def _symmetric(matrix: Array) -> Any:
 
 
 def _update_mean(prior: Params, data: Array, sigma: float) -> Params:
-    """In ratios of the two deviations, so that no variance can overflow."""
+    """The update of a normal mean, written in ratios of deviations so that no variance can overflow."""
     if not len(data):
         return dict(prior)
     error = sigma / math.sqrt(len(data))
@@ -76,7 +85,7 @@ def _update_mean_and_variance(prior: Params, data: Array) -> Params:
 
 
 def _update_mean_vector(prior: Params, data: Array, cov: Array) -> Params:
-    """The covariance is a product, since the usual difference cancels once the data dominate."""
+    """The update of a mean vector. Its covariance is a product, since the usual difference cancels."""
     if not len(data):
         return dict(prior)
     error = np.divide(cov, len(data))
@@ -86,6 +95,7 @@ def _update_mean_vector(prior: Params, data: Array, cov: Array) -> Params:
 
 
 def _update_precision_matrix(prior: Params, data: Array, mu: Array) -> Params:
+    """The update of a Wishart prior. Its scale is inv(inv(scale) + scatter), with no inverse taken."""
     scale, centred = np.array(prior["scale"]), _rows(data, len(mu)) - mu
     shrunk = np.linalg.solve(np.eye(len(mu)) + scale @ centred.T @ centred, scale)
     return {"scale": _symmetric(shrunk), "df": prior["df"] + len(data)}

@@ -1,6 +1,9 @@
-"""Gauss rules whose weight function is a law's kernel, returned with log weights for plain dx.
+"""Gauss rules with which a family of vectors integrates a density in few points.
 
-Dividing the kernel out in logs keeps a rule usable at shapes where its usual weights overflow.
+A rule is exact for polynomials times a *kernel*, which is a normal, gamma or beta density without its
+constant. We divide the kernel out of the weights, so that the sum of weight * f(node) is the plain integral
+of f. The weights are held as logs, which keeps a rule usable at shapes where they would overflow. `order` is
+the number of nodes.
 """
 
 import math
@@ -11,16 +14,23 @@ import numpy as np
 from distcheck.catalog.family import Array
 
 MOST_NODES = 5000
+"""A family gives no rule that has more nodes, since the density under test is called at each."""
 SHAPES = (1e-6, 1e6)
-"""Beyond these, floats no longer give the weights to about nine digits."""
+"""The range of shapes within which floats give the weights to about nine digits."""
 
 Rule = tuple[Array, Array]
+"""The nodes, and the logs of their weights."""
 
 
 def _gauss(odd: Array, even: Array) -> Rule:
-    """Golub and Welsch's rule for a law on [0, inf), from the terms of its Stieltjes continued fraction."""
-    beside = np.sqrt(odd[:-1] * even)
-    nodes, vectors = np.linalg.eigh(np.diag(odd + np.append(0, even)) + np.diag(beside, -1))
+    """Golub and Welsch's rule for a law on [0, inf), with weights that total 1.
+
+    `odd` and `even` are the alternate terms of the law's Stieltjes continued fraction, and give its
+    tridiagonal Jacobi matrix. The nodes are the eigenvalues, and the weights are the squared first entries of
+    the eigenvectors.
+    """
+    off_diagonal = np.sqrt(odd[:-1] * even)
+    nodes, vectors = np.linalg.eigh(np.diag(odd + np.append(0, even)) + np.diag(off_diagonal, -1))
     return nodes, 2 * np.log(np.abs(vectors[0]))
 
 

@@ -1,4 +1,10 @@
-"""Exact derivatives, by differences of a family's formulas with a step far below what floats resolve."""
+"""Exact derivatives, by differences of a family's formulas with a step far below what floats resolve.
+
+The checks of gradients compare a library's automatic derivatives with those of `of_point`, `of_quantile` and
+`of_formula`. The differences are taken in balls, flint's numbers with a proven error, and at a high
+precision, so nothing is lost when they cancel. A *spec* is an instance of a family whose parameters are such
+balls.
+"""
 
 import functools
 import math
@@ -13,37 +19,47 @@ from distcheck.catalog.reference import Reference, to_balls, with_logs
 from distcheck.model.methods import TAILS
 
 BITS = 384
-"""From here on, the catalog's series are summed far enough for a difference over STEP."""
+"""The least working precision. At this one, the catalog sums its series far enough for our differences."""
 STEP = arb(2) ** -80
+"""The step of a difference, relative to the size of the variable."""
 AGREEMENT = 1e-10
+"""The relative error within which two differences must agree for the function to count as smooth."""
+SLOPE_FLOOR = 1e-3
+"""That test adds this to the size of the slope, so that a slope of 0 can pass it."""
 NEWTON_STEPS = 8
-"""Each doubles the digits, of which the start has those of a float."""
+"""The most steps toward a quantile. Each doubles the digits, starting from those of a float."""
 
 
 class Variable(NamedTuple):
     """What a derivative is taken by."""
 
     name: str
-    """An input, or "x"."""
+    """The name of a parameter as the target received it, or "x" for the point."""
     entries: tuple[tuple[tuple[int, ...], int], ...] = (((), 1),)
     """The index of each entry that moves, with the sign of its move."""
     side: int = 0
-    """For an input on a boundary, the only way in which it can move."""
+    """For a parameter on a boundary, the sign of the only direction in which it can move. Otherwise 0."""
 
 
 def _moved(value: Any, variable: Variable, shift: arb) -> Any:
+    """The value as balls, with the variable's entries moved by `shift`."""
     balls = to_balls(value)
     for index, sign in variable.entries:
-        if index:
-            balls[index if len(index) > 1 else index[0]] += sign * shift
-        else:
+        if not index:
             balls += sign * shift
+        elif len(index) == 1:
+            balls[index[0]] += sign * shift
+        else:
+            balls[index] += sign * shift
     return balls
 
 
 @functools.lru_cache(maxsize=64)
 def _moved_spec(reference: Reference, variable: Variable, shift: arb, bits: int) -> Any:
-    """Kept for the next point, since a spec caches what its points share. `bits` is the working precision."""
+    """The spec with one parameter moved. It is kept, since a spec caches what its points share.
+
+    `bits` is the working precision, which is passed only to be part of the cache's key.
+    """
     balls = {name: to_balls(value) for name, value in reference.inputs.items()}
     balls[variable.name] = _moved(reference.inputs[variable.name], variable, shift)
     return reference.family(**reference.convert(balls))
@@ -56,13 +72,21 @@ def _slopes(
     formula: Callable[[Any, Any], Sequence[arb]],
     count: int = 1,
 ) -> list[float]:
-    """Of the values that `formula` gives for a spec and a point. NaN at a kink, and where one is infinite."""
+    """The derivatives of the `count` values that `formula` gives for a spec and the point x.
+
+    Each is worked out over two steps, on either side unless the variable has only one. It is NaN if the two
+    disagree, as they do at a kink and where a value is infinite.
+    """
     by_point = variable.name == "x"
-    size = (
-        abs(x if by_point else float(np.array(reference.inputs[variable.name])[variable.entries[0][0]]))
-        or 1.0
-    )
-    bits = BITS + max(-math.frexp(size)[1] // 64 * 64, 0)
+    if by_point:
+        start = x
+    else:
+        first_index, _ = variable.entries[0]
+        start = float(np.array(reference.inputs[variable.name])[first_index])
+    size = abs(start) or 1.0
+    # A tiny variable has a tiny step, which takes more bits. Multiples of 64 let the cached specs be reused.
+    _, exponent = math.frexp(size)
+    bits = BITS + max(-exponent // 64 * 64, 0)
 
     def values(shift: arb) -> Sequence[arb]:
         if by_point:
@@ -79,7 +103,8 @@ def _slopes(
         slopes = []
         for here, near, far in rows:
             slope, other = (near - here) / short, (far - here) / long
-            smooth = (slope - other).abs_upper() < AGREEMENT * (slope.abs_lower() + 1e-3 / max(size, 1))
+            tolerance = AGREEMENT * (slope.abs_lower() + SLOPE_FLOOR / max(size, 1))
+            smooth = (slope - other).abs_upper() < tolerance
             slopes.append(float(slope) if smooth else math.nan)
         return slopes
 
@@ -92,7 +117,8 @@ def _log_density(spec: Any, x: Any) -> list[arb]:
 
 def _tails(spec: Any, x: arb) -> Sequence[arb]:
     low, high = spec.support()
-    if not (low <= x < high if spec.discrete else low < x < high):
+    inside = low <= x < high if spec.discrete else low < x < high
+    if not inside:
         raise Unanswerable
     return with_logs(*spec.tails(x))
 
@@ -103,14 +129,14 @@ def _of_tails(reference: Reference, variable: Variable, x: float) -> list[float]
 
 
 def of_point(reference: Reference, variable: Variable, x: Any, method: str) -> float:
-    """Of the log density or of a tail."""
+    """The derivative of a tail at x if `method` names one, and otherwise that of the log density."""
     if method in TAILS:
         return _of_tails(reference, variable, x)[TAILS.index(method)]
     return _slopes(reference, variable, x, _log_density)[0]
 
 
 def of_quantile(reference: Reference, variable: Variable, level: float, start: float) -> float:
-    """Of a continuous law's quantile, which Newton's method finds from a `start` that is nearly right."""
+    """The derivative of a continuous quantile, which Newton's method finds from a nearly right `start`."""
 
     def quantile(spec: Any, q: arb) -> list[arb]:
         x = arb(start)
@@ -127,5 +153,5 @@ def of_quantile(reference: Reference, variable: Variable, level: float, start: f
 
 
 def of_formula(reference: Reference, variable: Variable, formula: Callable[[Any], Any]) -> float:
-    """Of what `formula` gives for the spec, such as its entropy."""
+    """The derivative of what `formula` gives for the spec, such as its entropy."""
     return _slopes(reference, variable, None, lambda spec, _: [arb(formula(spec))])[0]

@@ -1,4 +1,10 @@
-"""What a family's spec consists of. Formulas are in ball arithmetic, so each value bounds its error."""
+"""The base classes of the catalog's families, which say what formulas a family has to give.
+
+Each file in `families/` has one subclass, and `reference.py` turns its formulas into the floats that an
+implementation is compared with. Formulas are in ball arithmetic. A *ball*, flint's `arb`, is a midpoint with
+a radius that is proven to enclose the true value. A comparison of balls is true only if it holds for all
+their values, so `not a > b` does not imply `a <= b`.
+"""
 
 from __future__ import annotations
 
@@ -33,13 +39,14 @@ FAMILIES: dict[str, type[Family]] = {}
 
 
 def _root(value: Any) -> Any:
+    """The square root of a variance, or of each entry in a vector or a matrix of them."""
     if isinstance(value, list | arb_mat):
         return [_root(entry) for entry in (value if isinstance(value, list) else value.tolist())]
     return value if value == INF else arb(value).sqrt()
 
 
 def _home(family: type) -> str:
-    """The file that defines it, which may be imported twice under two names."""
+    """The file that defines a family. One file may be imported twice, under two module names."""
     return str(getattr(sys.modules.get(family.__module__), "__file__", family.__module__))
 
 
@@ -62,7 +69,8 @@ class Family:
         own = {name: value for name, value in vars(cls).items() if isinstance(value, Domain)}
         if own:
             cls.parameters = own
-            if (taken := FAMILIES.get(cls.__name__)) and _home(taken) != _home(cls):
+            taken = FAMILIES.get(cls.__name__)
+            if taken and _home(taken) != _home(cls):
                 raise already_defined("family", cls.__name__)
             FAMILIES[cls.__name__] = cls
 
@@ -78,8 +86,9 @@ class Family:
         raise NotImplementedError
 
     def std(self) -> Any:
+        """The standard deviation, or None if the family has no formula for its variance."""
         variance = getattr(self, "variance", None)
-        return variance and _root(variance())
+        return None if variance is None else _root(variance())
 
     def kl(self, other: Self) -> arb:
         """The Kullback-Leibler divergence KL(self || other)."""
@@ -109,8 +118,10 @@ class Univariate(Family):
         given = [arb(getattr(self, name)()) for name in names]
         if any(value == INF for value in given):
             return INF
+        # Statistics above the order are not used, so zeros stand in for them.
         mean, variance, skewness, kurtosis = (*given, arb(0), arb(0), arb(0))[:4]
         central = 1, 0, variance, skewness * variance * variance.sqrt(), (kurtosis + 3) * variance * variance
+        # These are products, since flint's power of a ball that contains 0 is NaN.
         powers = [math.prod([mean] * power, start=arb(1)) for power in range(order + 1)]
         return sum((math.comb(order, k) * central[k] * powers[order - k] for k in range(order + 1)), arb(0))
 
@@ -121,6 +132,8 @@ class Univariate(Family):
 
 
 class Continuous(Univariate):
+    """A law with a density on an interval."""
+
     pass
 
 
@@ -140,7 +153,7 @@ class Law:
 
 @dataclass(frozen=True)
 class View:
-    """A statistic of a vector whose univariate law is known exactly."""
+    """A statistic of a vector whose univariate law is known exactly, so that draws can be tested by it."""
 
     name: str
     expression: str
@@ -155,9 +168,10 @@ class View:
 
 
 class Multivariate(Family):
-    """A law of vectors or matrices. `mean` and `variance` have the event's shape, as lists.
+    """A law of vectors or matrices. `mean` and `variance` have the shape of one value, as lists.
 
-    The methods below that deal in arrays only place points and weights; values come from the formulas.
+    The methods below work in floats, on arrays with one value of the law in each row. They only choose where
+    to look. Whatever is expected there comes from the exact formulas.
     """
 
     def event(self) -> tuple[int, ...]:
@@ -170,7 +184,7 @@ class Multivariate(Family):
         raise NotImplementedError
 
     def points(self, rng: np.random.Generator) -> tuple[Array, Array]:
-        """Rows in the bulk, with any edges on which the density is defined, and rows far out."""
+        """Two arrays of rows to try the density at: typical ones with any valid edges, and ones far out."""
         raise NotImplementedError
 
     def outside(self) -> Array:

@@ -1,4 +1,9 @@
-"""The exact reference: a family's formulas, at a precision raised until the nearest float is certain."""
+"""The exact reference: a family's formulas, at a precision raised until the nearest float is certain.
+
+A *ball*, flint's `arb`, is a midpoint with a radius that is proven to enclose the true value. `Reference`
+evaluates a formula in balls at each of PRECISIONS in turn, until the ball is narrow enough to name one float.
+A *spec* is an instance of the family whose parameters are balls, and there is one for each precision.
+"""
 
 import math
 from collections.abc import Callable, Sequence
@@ -13,10 +18,17 @@ from distcheck.domains import Params
 from distcheck.model.methods import DENSITIES, TAILS
 
 PRECISIONS = (128, 384, 1280, 4096)
+"""The working precisions, in bits. A value that the last leaves uncertain is NaN."""
 CERTAIN_BITS = 54
-NEGLIGIBLE = arb(2) ** -1080  # rounds to zero
+"""One more bit than a float64 has."""
+NEGLIGIBLE = arb(2) ** -1080
+"""Anything smaller rounds to zero as a float, and anything above its reciprocal overflows."""
+ZERO_LOG = 1e-25
+"""A smaller log density is taken as 0. Its error is judged against max(1, |log|), so that does no harm, and a
+ball around an exact 0 would never have a certain digit."""
 
 BELOW, ABOVE = (0.0, 1.0, -math.inf, 0.0), (1.0, 0.0, 0.0, -math.inf)
+"""The cdf, sf, logcdf and logsf at a point below the support, and at one above it."""
 
 Convert = Callable[[Params], Params]
 
@@ -37,10 +49,13 @@ def _certain(value: arb) -> float:
         return float(value)
     if value.abs_upper() < NEGLIGIBLE:
         return 0.0
-    return math.copysign(math.inf, float(value)) if value.abs_lower() * NEGLIGIBLE > 1 else math.nan
+    if value.abs_lower() * NEGLIGIBLE > 1:
+        return math.copysign(math.inf, float(value))
+    return math.nan
 
 
 def _flatten(value: Any) -> tuple[list[arb], tuple[int, ...]]:
+    """The entries of a number, a vector or a matrix, and its shape."""
     if isinstance(value, arb):
         return [value], ()
     nested = np.array(value.tolist() if isinstance(value, arb_mat) else value, dtype=object)
@@ -48,20 +63,25 @@ def _flatten(value: Any) -> tuple[list[arb], tuple[int, ...]]:
 
 
 def _log(p: arb) -> arb:
-    """Also for a p so small that flint only bounds it, if its log is sure to overflow."""
+    """The log of a probability, or -inf if flint only bounds p and its log is sure to overflow a float."""
     log = p.log()
     return arb.neg_inf() if log.is_nan() and p.abs_upper().log() * NEGLIGIBLE < -1 else log
 
 
-def _unplaced(point: arb, low: arb | int, high: arb | int) -> bool:
-    """Whether an end of the support is too blurred to tell on which side of it the point lies."""
+def _is_undecided(point: arb, low: arb | int, high: arb | int) -> bool:
+    """Whether the ball of an end of the support is too wide to tell on which side the point lies."""
     return not ((point >= low or point < low) and (point <= high or point > high))
 
 
 def with_logs(cdf: arb, sf: arb) -> tuple[arb, arb, arb, arb]:
-    if cdf.is_zero() or sf.is_zero():
-        return cdf, sf, *(arb(log) for log in (BELOW if cdf.is_zero() else ABOVE)[2:])
-    return cdf, sf, (-sf).log1p() if sf < 0.5 else _log(cdf), (-cdf).log1p() if cdf < 0.5 else _log(sf)
+    """The cdf, sf, logcdf and logsf. The log of a tail near 1 is taken from the other tail, by log1p."""
+    if cdf.is_zero():
+        return cdf, sf, arb(-math.inf), arb(0.0)
+    if sf.is_zero():
+        return cdf, sf, arb(0.0), arb(-math.inf)
+    logcdf = (-sf).log1p() if sf < 0.5 else _log(cdf)
+    logsf = (-cdf).log1p() if cdf < 0.5 else _log(sf)
+    return cdf, sf, logcdf, logsf
 
 
 class Reference:
@@ -90,7 +110,7 @@ class Reference:
         return self._specs[precision]
 
     def resolve(self, formula: Callable[[Any], Sequence[arb]], size: int = 1) -> list[float]:
-        """The floats nearest to what `formula` gives for the spec."""
+        """The floats nearest to the `size` balls that `formula` gives for the spec, or NaN if uncertain."""
         values = [math.nan] * size
         previous = ctx.prec
         try:
@@ -111,25 +131,29 @@ class Reference:
         return low, high
 
     def _density_at(self, x: Any) -> Sequence[float]:
+        """The logpdf and the pdf at one point."""
+
         def formula(spec: Any) -> Sequence[arb]:
             point = to_balls(x)
             if isinstance(spec, Univariate):
                 low, high = spec.support()
                 if math.isinf(x) or point < low or point > high or (spec.discrete and x != math.floor(x)):
                     return arb.neg_inf(), arb(0)
-                if _unplaced(point, low, high):
+                if _is_undecided(point, low, high):
                     return [arb.nan()] * 2
-                if low == high:
+                if low == high:  # All the mass is at this point.
                     return arb(0), arb(1)
             log = spec.logpdf(point)
-            # A log is judged against max(1, |log|), so that one of exactly 0 need not be resolved.
-            return arb(0) if log.abs_upper() < 1e-25 else log, log.exp()
+            return arb(0) if log.abs_upper() < ZERO_LOG else log, log.exp()
 
         return self.resolve(formula, 2)
 
     def _tails_at(self, x: float, count: int) -> Sequence[float]:
-        if not math.isfinite(x):
-            return BELOW if x < 0 else ABOVE if x > 0 else [math.nan] * 4
+        """At least the first `count` of cdf, sf, logcdf and logsf at one point."""
+        if math.isnan(x):
+            return [math.nan] * 4
+        if math.isinf(x):
+            return BELOW if x < 0 else ABOVE
         point = arb(math.floor(x) if self.family.discrete else x)
 
         def formula(spec: Any) -> Sequence[arb]:
@@ -138,7 +162,7 @@ class Reference:
                 return with_logs(*spec.tails(point)) if count > 2 else list(spec.tails(point))
             if point >= high or point <= low:
                 return [arb(value) for value in (ABOVE if point >= high else BELOW)]
-            return [arb.nan()] * 4  # An end of the support is too blurred to tell where the point lies.
+            return [arb.nan()] * 4  # The point lies within the ball of an end of the support.
 
         return self.resolve(formula, 4)
 
@@ -146,7 +170,8 @@ class Reference:
         """The first `count` of cdf, sf, logcdf and logsf at each point. The logs cost a third of the time."""
         rows = []
         for point in x.tolist() if isinstance(x, np.ndarray) else map(float, x):
-            if len(row := self._tails.get(point, ())) < count:
+            row = self._tails.get(point, ())
+            if len(row) < count:
                 row = self._tails[point] = self._tails_at(point, count)
             rows.append(row)
         return rows
@@ -166,7 +191,7 @@ class Reference:
         return np.array(rows).reshape(-1, 2).T
 
     def log_densities(self, x: Array) -> Array:
-        """Inside a univariate support, with no value kept: an integral asks for thousands, each once."""
+        """The logpdf inside a univariate support, uncached: an integral asks for thousands, each once."""
         spec, logs = self.spec(), []
         with ctx.workprec(PRECISIONS[0]):
             for point in x.ravel().tolist():
@@ -191,7 +216,10 @@ class Reference:
         def formula(spec: Any) -> Sequence[arb]:
             nonlocal shape
             value = getattr(spec, method)(*order)
-            balls, shape = ([], None) if value is None else _flatten(value)
+            if value is None:
+                shape = None
+                return []
+            balls, shape = _flatten(value)
             return balls
 
         values = self.resolve(formula)

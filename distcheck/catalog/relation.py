@@ -1,4 +1,8 @@
-"""The kinds of statement that tie families together. Each instance joins the catalog when it is made."""
+"""The kinds of statement that tie families together. Each instance joins the catalog when it is made.
+
+The statements themselves are in `relations/` and `conjugates.py`. The checks of relations and of conjugacy go
+through RELATIONS and PAIRS, and test each statement on a target's own implementations of the families.
+"""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
@@ -24,6 +28,8 @@ class Side:
 
 @dataclass(frozen=True, kw_only=True)
 class Relation:
+    """A theorem about some families, with parameters of its own from which theirs follow."""
+
     name: str
     """An identifier: the check is called `relations.limit.<name>` or the like."""
     statement: str
@@ -31,6 +37,7 @@ class Relation:
     """Ranges that keep every side ordinary, in float32 too. Expressions can use these names."""
 
     def __post_init__(self) -> None:
+        # A file may be imported twice, so the same statement may come again under its name.
         if RELATIONS.get(self.name, self).statement != self.statement:
             raise already_defined("relation", self.name)
         RELATIONS[self.name] = self
@@ -47,11 +54,12 @@ class Identity(Relation):
     log_jacobian: str = "0"
     """NumPy source for log |d point / dx|."""
     decreasing: bool = False
+    """Whether the map reverses the order of points, and so swaps the two tails."""
 
 
 @dataclass(frozen=True, kw_only=True)
 class Construction(Relation):
-    """`combine` of independent draws from `parts` follows `result`."""
+    """The function `combine` of `count` independent draws from `parts` has the law `result`."""
 
     parts: Side
     count: Callable[..., int] = lambda **params: 1
@@ -80,7 +88,10 @@ class Limit(Relation):
 
 @dataclass(frozen=True, kw_only=True)
 class Pair:
-    """A conjugate pair. Functions here work on floats and arrays."""
+    """A prior and a likelihood for which the posterior is of the prior's family.
+
+    The *unknown*, theta, is what the prior is a law of. The functions here work on floats and arrays.
+    """
 
     prior: type[Family]
     likelihood: type[Family]

@@ -14,7 +14,9 @@ class Bernoulli(Discrete):
     p = Probability()
 
     def support(self) -> tuple[int, int]:
-        return int(self.p == 1), int(not self.p.is_zero())
+        low = 1 if self.p == 1 else 0
+        high = 0 if self.p.is_zero() else 1
+        return low, high
 
     def logpdf(self, x: arb) -> arb:
         return xlogy(x, self.p) + xlog1py(1 - x, -self.p)
@@ -39,7 +41,9 @@ class Bernoulli(Discrete):
         return 1 / self.variance() - 6
 
     def mode(self) -> arb | None:
-        return arb(1) if self.p > 0.5 else arb(0) if self.p < 0.5 else None
+        if self.p > 0.5:
+            return arb(1)
+        return arb(0) if self.p < 0.5 else None
 
     def entropy(self) -> arb:
         return -xlogy(self.p, self.p) - xlog1py(1 - self.p, -self.p)

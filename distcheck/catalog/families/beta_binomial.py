@@ -16,6 +16,7 @@ class BetaBinomial(Discrete):
 
     @cached_property
     def _lattice(self) -> Lattice:
+        """Sums the masses, by f(k + 1) / f(k) = (alpha + k) (n - k) / ((k + 1) (n + beta - k - 1))."""
         with exactly():
             top = self.n + self.beta
         return Lattice(self, Product(plus=(self.alpha,), minus=(self.n,)), Product(plus=(0,), minus=(top,)))

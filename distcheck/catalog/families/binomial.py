@@ -21,10 +21,13 @@ class Binomial(Discrete):
 
     @cached_property
     def _lattice(self) -> Lattice:
+        """Sums the masses, by f(k + 1) / f(k) = p (n - k) / ((1 - p) (k + 1))."""
         return Lattice(self, Product(self.p, minus=(self.n,)), Product(1 - self.p, plus=(0,)))
 
     def support(self) -> tuple[arb | int, arb | int]:
-        return self.n if self.p == 1 else 0, 0 if self.p == 0 else self.n
+        low = self.n if self.p == 1 else 0
+        high = 0 if self.p == 0 else self.n
+        return low, high
 
     def logpdf(self, x: arb) -> arb:
         return log_choose(self.n, x) + xlogy(x, self.p) + xlog1py(self.n - x, -self.p)

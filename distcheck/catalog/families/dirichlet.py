@@ -16,7 +16,10 @@ GRID = 2**24
 """Multiples of 1 / GRID add up exactly, in float32 too."""
 
 SHORTEST_STICK = 1e-18
-"""Above it, a float32 component that has underflowed is under 1e-19 of its stick, where no cut is fatal."""
+"""The least sum of two components, their *stick*, at which the share of one in that sum is tested.
+
+Above it, a float32 component that has underflowed is under 1e-19 of its stick, so its share barely moves.
+"""
 
 
 def _on_grid(shares: Array) -> Array:
@@ -78,12 +81,14 @@ class Dirichlet(Multivariate):
         # Draws at small alphas all round to corners, so half come from a law that is lifted off them.
         drawn = [self.draw(rng, vectors.BULK_ROWS // 2, shapes) for shapes in (alpha, alpha.clip(0.5))]
         axes = np.eye(len(alpha))
+        # Far out are the corner of the least alpha, the face opposite the greatest, and two uneven rows.
         far = np.vstack([axes[alpha.argmin()], 1 - axes[alpha.argmax()], rng.random((2, len(alpha))) ** 6])
         return _on_grid(np.vstack(drawn)), _on_grid(far)
 
     def outside(self) -> Array:
         axes = np.eye(len(self.alpha))
         inside = _on_grid(np.ones((1, len(axes))))[0]
+        # Two rows have a negative entry, and two have the wrong total.
         return np.array([inside + axes[0] - axes[-1], inside - axes[0] + axes[-1], inside / 2, inside * 1.25])
 
     def views(self, rng: np.random.Generator) -> Iterator[View]:
@@ -109,6 +114,7 @@ class Dirichlet(Multivariate):
             yield beta(name, share, float(alpha[i]), float(alpha[j]))
 
     def cubature(self, order: int) -> Rule | None:
+        """By stick breaking: each component takes an independent Beta share of what the earlier ones left."""
         alpha = vectors.floats(self.alpha)
         sticks = len(alpha) - 1
         if order**sticks > MOST_NODES or alpha.min() < SHAPES[0] or float(self._total) > SHAPES[1]:

@@ -3,13 +3,14 @@ from functools import cached_property
 import numpy as np
 from flint import arb
 
+from distcheck.catalog.counts import Counts
 from distcheck.catalog.families.dirichlet import Dirichlet
 from distcheck.catalog.family import Array, Law, Unanswerable
-from distcheck.catalog.vectors import Counts, floats, law, others, share_covariance
+from distcheck.catalog.vectors import floats, law, others, share_covariance
 from distcheck.domains import Count, Positive, Vector
 
 MOST_TRIALS = 1000
-"""The entropy takes a term for every value of every count."""
+"""The largest n for which the entropy is summed, since it takes a term for every value of every count."""
 
 
 def _log_ways(count: arb, alpha: arb) -> arb:
@@ -43,6 +44,7 @@ class DirichletMultinomial(Counts):
     def entropy(self) -> arb:
         if self.n > MOST_TRIALS:
             raise Unanswerable
+        # The log mass has one term for each count, so its mean needs only the marginal laws.
         entropy = self._log_total
         for i, a in enumerate(self.alpha):
             rest = others(self.alpha, i)

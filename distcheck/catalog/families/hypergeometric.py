@@ -19,6 +19,7 @@ class Hypergeometric(Discrete):
 
     @cached_property
     def _lattice(self) -> Lattice:
+        """Sums the masses, by f(k + 1) / f(k) = (K - k) (n - k) / ((k + 1) (N - K - n + k + 1))."""
         return Lattice(self, Product(minus=(self.K, self.n)), Product(plus=(0, self.N - self.K - self.n)))
 
     def support(self) -> tuple[arb, arb]:

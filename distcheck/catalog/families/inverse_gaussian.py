@@ -15,6 +15,7 @@ class InverseGaussian(Continuous):
         return 0, INF
 
     def bulk(self) -> tuple[arb, arb]:
+        # With lam far below mu, the mean comes from a long tail, and most of the mass lies near lam.
         centre = self.mu.min(self.lam)
         return centre, centre * (centre / self.lam).sqrt()
 
@@ -25,9 +26,10 @@ class InverseGaussian(Continuous):
         return (self.lam / x**3).log() / 2 - log_sqrt_2pi() - exponent
 
     def tails(self, x: arb) -> tuple[arb, arb]:
-        unit = (self.lam / x).sqrt() / self.mu
-        below, above = normal_tails(unit * (x - self.mu))
-        reflected = (2 * self.lam / self.mu).exp() * normal_sf(unit * (x + self.mu))
+        # The cdf is Phi(slope (x - mu)) + exp(2 lam / mu) Phi(-slope (x + mu)), by the reflection principle.
+        slope = (self.lam / x).sqrt() / self.mu
+        below, above = normal_tails(slope * (x - self.mu))
+        reflected = (2 * self.lam / self.mu).exp() * normal_sf(slope * (x + self.mu))
         return below + reflected, above - reflected
 
     def mean(self) -> arb:

@@ -4,8 +4,9 @@ from fractions import Fraction
 import numpy as np
 from flint import arb, ctx
 
+from distcheck.catalog.counts import Counts
 from distcheck.catalog.family import INF, Array, Law, Unanswerable
-from distcheck.catalog.vectors import Counts, floats, law, others, share_covariance
+from distcheck.catalog.vectors import floats, law, others, share_covariance
 from distcheck.domains import Count, Simplex
 
 WIDEST = 1e6
@@ -14,16 +15,19 @@ WIDEST = 1e6
 
 @functools.lru_cache(maxsize=2**15)
 def _log(count: int, precision: int) -> arb:
+    """The log of a count. The working `precision` is passed only to be part of the cache's key."""
     return arb(count).log()
 
 
 def _mean_log_factorial(n: int, p: arb, q: arb) -> arb:
-    """E log X! for a Binomial X, summed outwards from the mean until the terms no longer count."""
+    """E log X! for X of Binomial(n, p), with q = 1 - p, summed outward from the mean while terms matter."""
     if n * p * q > WIDEST:
         raise Unanswerable
-    start, whole = min(int((n * p).mid().floor().unique_fmpz()), n), arb(n + 1).lgamma()
+    start = min(int((n * p).mid().floor().unique_fmpz()), n)
+    log_n_factorial = arb(n + 1).lgamma()
     first_log = arb(start + 1).lgamma()
-    first = (whole - first_log - arb(n - start + 1).lgamma() + start * p.log() + (n - start) * q.log()).exp()
+    log_ways = log_n_factorial - first_log - arb(n - start + 1).lgamma()
+    first = (log_ways + start * p.log() + (n - start) * q.log()).exp()
     mass, total, odds, negligible = first, first * first_log, p / q, arb(2) ** -ctx.prec
     for step, end in ((1, n), (-1, 0)):
         k, term, log_factorial = start, first, first_log
@@ -33,7 +37,8 @@ def _mean_log_factorial(n: int, p: arb, q: arb) -> arb:
             k += step
             mass += term
             total += term * log_factorial
-    return total + arb(0).union((1 - mass) * whole)  # the mass left out has log X! between 0 and log n!
+    # The mass that was left out has log X! between 0 and log n!.
+    return total + arb(0).union((1 - mass) * log_n_factorial)
 
 
 class Multinomial(Counts):

@@ -13,10 +13,13 @@ from distcheck.domains import Covariance, Real, Vector
 from distcheck.model.spaces import in_every_entry
 
 FAR = (8, 30, 100, 1000)
-"""Mahalanobis distances."""
+"""The Mahalanobis distances of the points at which the density is tried far out."""
 
 FARTHEST_MEAN = 1e6
-"""In standard deviations from 0. Beyond it, rounding a node changes its density in the ninth digit."""
+"""There is no cubature for a mean that is more standard deviations than this from 0.
+
+Rounding a node would then change its density in the ninth digit.
+"""
 
 
 class MultivariateNormal(Multivariate):
@@ -82,12 +85,14 @@ class MultivariateNormal(Multivariate):
         return vectors.usable(self._views(rng))
 
     def _views(self, rng: np.random.Generator) -> Iterator[View]:
+        """Statistics with known laws: the components, some projections, and the squared distance."""
         mu, sd = vectors.floats(self.mu), np.sqrt(vectors.floats(self.variance()))
         for i in range(len(mu)):
             marginal = vectors.law("Normal", mu=float(mu[i]), sigma=float(sd[i]))
             yield View(f"component {i}", f"x[:, {i}]", marginal, component=i)
         if len(mu) == 1:
             return
+        # No entry of a draw is larger than `largest`, which bounds how far rounding moves a statistic.
         radius = math.sqrt(vectors.chi_squared_top(len(mu)))
         largest, white = np.abs(mu) + radius * sd, vectors.whitener(self.cov)
         centred, standard = f"(x - np.array({mu.tolist()}))", vectors.law("Normal", mu=0.0, sigma=1.0)

@@ -16,6 +16,7 @@ class NegativeBinomial(Discrete):
 
     @cached_property
     def _lattice(self) -> Lattice:
+        """Sums the masses, by f(k + 1) / f(k) = (1 - p) (r + k) / (k + 1)."""
         with exactly():
             q = 1 - self.p
         return Lattice(self, Product(q, plus=(self.r,)), Product(plus=(0,)))

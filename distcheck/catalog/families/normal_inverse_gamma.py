@@ -10,7 +10,7 @@ from distcheck.catalog.family import INF, Array, Multivariate, Undefined, View
 from distcheck.domains import Positive, Real, Scale
 
 FAR = ((8, 1), (-30, 1), (1, 1e3), (1, 0.05))
-"""Standard scores, and factors on the usual variance."""
+"""The points far out, each as the standard score of x and the ratio of v to its typical value."""
 
 
 class NormalInverseGamma(Multivariate):
@@ -65,6 +65,7 @@ class NormalInverseGamma(Multivariate):
         return [float(value) for value in (self.mu, self.count, self.shape, self.scale)]
 
     def _rows(self, scores: Array, v: Array) -> Array:
+        """The pairs (x, v) in which x has these standard scores, given v."""
         mu, count, _, _ = self._floats()
         return np.column_stack([mu + scores * np.sqrt(v / count), v])
 
@@ -90,25 +91,27 @@ class NormalInverseGamma(Multivariate):
         return vectors.usable(self._views())
 
     def _views(self) -> Iterator[View]:
+        """Statistics with known laws: v, x standardised, and the standard score of x given v."""
         mu, count, shape, scale = self._floats()
         yield View(
             "component 1", "x[:, 1]", vectors.law("InverseGamma", shape=shape, scale=scale), component=1
         )
         if shape < 0.1 or not all(1e-10 < value < 1e10 for value in (count, scale, scale / shape)):
-            return  # where x overflows or underflows depends on its standard score
+            return  # Whether x overflows or underflows would depend on its standard score.
         spread = math.sqrt(scale / shape / count)
         t = vectors.law("StudentT", df=2 * shape)
         yield View("component 0, standardized", f"(x[:, 0] - {mu!r}) / {spread!r}", t, abs(mu) / spread)
         # The score is independent of v, so rows can be chosen by that.
         v = f"np.where(x[:, 1] > {scale / shape!r}, x[:, 1], np.nan)"
-        score, normal = (
-            f"(x[:, 0] - {mu!r}) * np.sqrt({count!r} / {v})",
-            vectors.law("Normal", mu=0.0, sigma=1.0),
-        )
+        score = f"(x[:, 0] - {mu!r}) * np.sqrt({count!r} / {v})"
+        normal = vectors.law("Normal", mu=0.0, sigma=1.0)
         yield View("the standard score at a large variance", score, normal, abs(mu) / spread)
 
     def cubature(self, order: int) -> Rule | None:
-        """Over t = scale / v, by the gamma law of shape - 2, under which v ** 2 is a polynomial."""
+        """A rule over the standard score and t = scale / v.
+
+        The rule for t is that of a gamma law whose shape is lower by 2, so that it is exact for v ** 2 too.
+        """
         mu, count, shape, scale = self._floats()
         if not 2 + SHAPES[0] < shape < SHAPES[1] or abs(mu) > SHAPES[1] * math.sqrt(scale / shape / count):
             return None

@@ -16,6 +16,7 @@ class Poisson(Discrete):
 
     @cached_property
     def _lattice(self) -> Lattice:
+        """Sums the masses, by f(k + 1) / f(k) = rate / (k + 1)."""
         return Lattice(self, Product(self.rate), Product(plus=(0,)))
 
     def support(self) -> tuple[int, arb | int]:

@@ -19,7 +19,7 @@ class Triangular(Continuous):
 
     @cached_property
     def _lengths(self) -> tuple[arb, arb, arb]:
-        """Of the rise, of the fall, and of both."""
+        """The lengths of the rise, of the fall, and of both."""
         return self.peak - self.low, self.high - self.peak, self.high - self.low
 
     def support(self) -> tuple[arb, arb]:
@@ -31,6 +31,7 @@ class Triangular(Continuous):
             return xlogy(1, 2 * (x - self.low) / (rise * width))
         if x > self.peak:
             return xlogy(1, 2 * (self.high - x) / (fall * width))
+        # A ball may be too wide to compare with the peak. NAN then asks for a higher precision.
         return (2 / width).log() if x == self.peak else NAN
 
     def tails(self, x: arb) -> tuple[arb, arb]:

@@ -35,7 +35,9 @@ class TruncatedNormal(Continuous):
         """The origin and the signed unit in which X is a slice of the standard normal law."""
         if self.high < self.mu - FAR * self.sigma:
             return self.high, -self.sigma
-        return self.low if self.low > self.mu + FAR * self.sigma else self.mu, self.sigma
+        if self.low > self.mu + FAR * self.sigma:
+            return self.low, self.sigma
+        return self.mu, self.sigma
 
     def _standard(self, x: arb) -> arb:
         origin, unit = self._frame
@@ -55,6 +57,7 @@ class TruncatedNormal(Continuous):
         return self.low, self.high
 
     def bulk(self) -> tuple[arb, arb]:
+        # At z standard deviations from mu, the density falls by a factor of e within about sigma / z.
         width = self.sigma / (1 + abs(self.mode() - self.mu) / self.sigma)
         if self.low.is_finite() and self.high.is_finite():
             width = width.min((self.high - self.low) / 2)
@@ -81,7 +84,9 @@ class TruncatedNormal(Continuous):
         return self._central(4) / square(self.variance()) - 3
 
     def mode(self) -> arb:
-        return self.low if self.mu < self.low else self.high if self.mu > self.high else self.mu
+        if self.mu < self.low:
+            return self.low
+        return self.high if self.mu > self.high else self.mu
 
     def entropy(self) -> arb:
         return self._slice.entropy() + self.sigma.log()

@@ -55,6 +55,7 @@ class Uniform(Continuous):
     def kl(self, other: Self) -> arb:
         if self.low < other.low or self.high > other.high:
             return INF
+        # Balls that overlap compare as false either way. NAN then asks for a higher precision.
         inside = self.low >= other.low and self.high <= other.high
         return (other._width / self._width).log() if inside else NAN
 

@@ -12,7 +12,7 @@ from distcheck.catalog.family import Array, Multivariate, View
 from distcheck.domains import Covariance, Positive, Relative
 
 FAR = (1e-4, 0.02, 30, 1000)
-"""Multiples of a typical matrix."""
+"""The multiples of a typical matrix at which the density is tried far out."""
 
 
 def _gram(factors: Array) -> Array:
@@ -79,14 +79,15 @@ class Wishart(Multivariate):
         x, slack = np.asarray(x, dtype=float), 2 * self._dim * eps
         with np.errstate(all="ignore"):
             sd = np.sqrt(np.diagonal(x, axis1=-2, axis2=-1))
-            unit = np.where(x == 0, 0, x / sd[..., None] / sd[..., None, :])
-            skew = np.abs(x - x.swapaxes(-1, -2)) > slack * sd[..., None] * sd[..., None, :]
-        sound = (np.isfinite(unit) & ~skew).all((-1, -2))
-        least = np.linalg.eigvalsh(np.where(sound[..., None, None], unit, 0))[..., 0]
+            correlations = np.where(x == 0, 0, x / sd[..., None] / sd[..., None, :])
+            asymmetric = np.abs(x - x.swapaxes(-1, -2)) > slack * sd[..., None] * sd[..., None, :]
+        sound = (np.isfinite(correlations) & ~asymmetric).all((-1, -2))
+        least = np.linalg.eigvalsh(np.where(sound[..., None, None], correlations, 0))[..., 0]
         return np.asarray(sound & (least >= -slack))
 
     def points(self, rng: np.random.Generator) -> tuple[Array, Array]:
-        # Bartlett factors with their spread capped, since true draws at small df are nearly singular.
+        # A draw is F F' for a triangular Bartlett factor F. We cap the spread of those factors, since true
+        # draws at a small df are nearly singular.
         root, axes = math.sqrt(float(self.df)), np.eye(self._dim)
         noise = rng.standard_normal((vectors.BULK_ROWS, *axes.shape)).clip(-2, 2) / max(root, 4)
         factors = root * self._lower() @ (np.tril(noise, -1) + axes * np.exp(noise))
@@ -96,7 +97,8 @@ class Wishart(Multivariate):
         return bulk[bulk.diagonal(0, 1, 2).min(1) > tiny], far[far.diagonal(0, 1, 2).min(1) > tiny]
 
     def outside(self) -> Array:
-        # The first has a positive determinant in even dimensions, the last a positive diagonal.
+        # Two of these would pass a careless test: the first has a positive determinant in even dimensions,
+        # and the last has a positive diagonal.
         scale = vectors.floats(self.scale)
         sd, flipped = np.sqrt(np.diag(scale)), scale.copy()
         flipped[-1, -1] /= -4
@@ -107,6 +109,7 @@ class Wishart(Multivariate):
         return vectors.usable(self._views(rng))
 
     def _views(self, rng: np.random.Generator) -> Iterator[View]:
+        """Statistics with known laws: the diagonal, quadratic forms, a trace, and the Bartlett factor."""
         df, dim, scale = float(self.df), self._dim, vectors.floats(self.scale)
         for i in range(dim):
             marginal = vectors.law("Gamma", shape=df / 2, rate=float(0.5 / scale[i, i]))
@@ -142,6 +145,7 @@ class Wishart(Multivariate):
         )
 
     def cubature(self, order: int) -> Rule | None:
+        """A rule over the Bartlett factor, whose entries are normal below a diagonal of roots of gammas."""
         df, dim = float(self.df), self._dim
         below, places = np.tril_indices(dim, -1), np.arange(dim)
         # Nodes at a smaller df are too nearly singular for their density to survive rounding.

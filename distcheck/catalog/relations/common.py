@@ -1,4 +1,8 @@
-"""The ranges of relations' parameters, which are moderate so that every side is ordinary in float32 too."""
+"""What the files of relations share: ranges for their parameters, and a short way to name a law.
+
+A relation has parameters of its own, and each of its *sides* is a family whose parameters follow from those.
+The ranges are moderate, so that every side has ordinary parameters in float32 too.
+"""
 
 import inspect
 from collections.abc import Callable
@@ -25,7 +29,7 @@ COVARIANCE = Covariance(Scale(0.1, 10, example=2))
 
 
 def using(function: Callable[..., T]) -> Callable[..., T]:
-    """Lets a function name only those of a relation's parameters that it needs."""
+    """Wrap a function so that it takes all of a relation's parameters, and gets those that it names."""
     names = inspect.signature(function).parameters
     return lambda **params: function(*(params[name] for name in names))
 

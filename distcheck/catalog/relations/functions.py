@@ -1,4 +1,10 @@
-"""Order statistics, ratios and other functions of independent draws that are not one-to-one."""
+"""Order statistics, ratios and other functions of independent draws that are not one-to-one.
+
+Each `Construction` joins the catalog when it is made. It says that `combine` of independent draws from
+`parts` has the law `result`. `combine` is NumPy source over the relation's parameters and the array `x`, each
+row of which holds `count` draws. `side` names a family, and gives any of its parameters as a constant or as a
+function of the relation's. The rest take the relation's values of the same names.
+"""
 
 import math
 
@@ -17,7 +23,7 @@ from distcheck.catalog.relations.common import (
 )
 from distcheck.domains import Count, Positive, Probability, Real
 
-# At these rates, the waits run out before time 1 with probability under 1e-15.
+# At these rates, all 32 waits end before time 1 with probability under 1e-15.
 Construction(
     name="exponential_waits",
     statement="The number of Exponential waits that end within unit time is Poisson.",

@@ -1,4 +1,10 @@
-"""Limits, each with a bound that is proven at every finite step."""
+"""Limits, each with a bound that is proven at every finite step.
+
+Each `Limit` joins the catalog when it is made. It says that at each n in `steps`, the cdfs of `approximant`
+and `limit` differ by no more than `bound`. The step n counts as one of the relation's parameters. `side`
+names a family, and gives any of its parameters as a constant or as a function of the relation's. The rest
+take the relation's values of the same names.
+"""
 
 import math
 

@@ -1,4 +1,10 @@
-"""One component of a vector."""
+"""The law of one component of a vector.
+
+Each `Construction` joins the catalog when it is made. It says that `combine` of independent draws from
+`parts` has the law `result`. `combine` is NumPy source over the relation's parameters and the array `x`,
+which holds one draw in each row. `side` names a family, and gives any of its parameters as a constant or as a
+function of the relation's. The rest take the relation's values of the same names.
+"""
 
 import math
 
@@ -9,7 +15,7 @@ from distcheck.catalog.relations.common import CHANCES, COVARIANCE, LOCATIONS, S
 from distcheck.domains import Count
 
 PLACE = Count(1, 6, example=1, single=None)
-"""Counted modulo the dimension, so that it reaches every component."""
+"""The index of the component. It is taken modulo the dimension, so that it reaches every one."""
 
 
 def _at(values: list[float], i: int) -> float:

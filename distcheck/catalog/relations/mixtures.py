@@ -1,4 +1,11 @@
-"""A draw that serves as a parameter of a second draw."""
+"""Mixtures, in which one draw serves as a parameter of a second.
+
+Each `Construction` joins the catalog when it is made. It says that `combine` of independent draws from
+`parts` has the law `result`. `combine` is NumPy source over the relation's parameters and the array `x`,
+which holds one draw in each row, and it makes the second draw with the generator `rng`. `side` names a
+family, and gives any of its parameters as a constant or as a function of the relation's. The rest take the
+relation's values of the same names.
+"""
 
 import math
 

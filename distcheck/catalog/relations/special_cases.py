@@ -1,4 +1,11 @@
-"""Families that are another family at particular parameters."""
+"""Families that are another family at particular parameters.
+
+Each `Identity` joins the catalog when it is made. It says that if X has the law `left`, then `point` of X has
+the law `right`. `point` is NumPy source over `x` and the relation's parameters, and is `x` itself by default.
+`log_jacobian` is source for the log of the size of its derivative. `side` names a family, and gives any of
+its parameters as a constant or as a function of the relation's. The rest take the relation's values of the
+same names.
+"""
 
 import math
 
@@ -99,6 +106,7 @@ Identity(
     point="x - 1",
 )
 
+# The 5 further items keep N above the number drawn, which is at most 5.
 Identity(
     name="hypergeometric_is_symmetric",
     statement="A Hypergeometric stays the same when the numbers of marked and drawn items are swapped.",

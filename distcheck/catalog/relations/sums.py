@@ -1,4 +1,10 @@
-"""Sums and differences of independent draws."""
+"""Sums and differences of independent draws.
+
+Each `Construction` joins the catalog when it is made. It says that `combine` of independent draws from
+`parts` has the law `result`. `combine` is NumPy source over the relation's parameters and the array `x`, each
+row of which holds `count` draws. `side` names a family, and gives any of its parameters as a constant or as a
+function of the relation's. The rest take the relation's values of the same names.
+"""
 
 import math
 

@@ -1,4 +1,11 @@
-"""One-to-one images of a single variable."""
+"""One-to-one images of a single variable.
+
+Each `Identity` joins the catalog when it is made. It says that if X has the law `left`, then `point` of X has
+the law `right`. `point` is NumPy source over `x` and the relation's parameters, and is `x` itself by default.
+`log_jacobian` is source for the log of the size of its derivative. `side` names a family, and gives any of
+its parameters as a constant or as a function of the relation's. The rest take the relation's values of the
+same names.
+"""
 
 from distcheck.catalog.relation import Identity
 from distcheck.catalog.relations.common import (

@@ -1,4 +1,8 @@
-"""Special functions and sums for the families: true enclosures, in bounded work, at any valid parameters."""
+"""Special functions and sums for the families' formulas.
+
+Each returns a ball, flint's midpoint with a radius, that encloses the true value. Each takes bounded work at
+any valid parameters, which flint's own functions do not always do.
+"""
 
 from distcheck.catalog.special.accuracy import NAN, exactly, guarded
 from distcheck.catalog.special.circle import von_mises_tail

@@ -1,4 +1,9 @@
-"""How many bits to work with, and how many to aim for."""
+"""How many bits the special functions work with, and how many they aim for.
+
+A *ball*, flint's `arb`, is a midpoint with a radius that is proven to enclose the true value. Arithmetic on
+balls rounds to the *working precision*, the global `ctx.prec`, which the reference raises until a result is
+narrow enough.
+"""
 
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
@@ -9,12 +14,20 @@ from flint import arb, ctx
 NAN = arb.nan()
 """A ball that says nothing, so that the reference tries a higher precision."""
 
+FLOAT_GOAL = 68
+"""The bits that let a sum be rounded to a float's 53, with some to spare."""
+DERIVATIVE_GOAL, DERIVATIVE_PRECISION = 160, 384
+"""From this working precision on, a sum has enough bits for the differences that `derivatives.py` takes."""
+EXACT_PRECISION = 2304
+"""Floats span about 2,100 binary places, and this leaves room for their products with counts."""
+
 _HUGE = arb(2**32)
+"""Smaller terms lose so few bits that the working precision is left as it is."""
 
 
 def goal() -> int:
-    """The bits to which a series is summed: enough to round to a float or, past that, to differentiate."""
-    return 68 if ctx.prec < 384 else 160
+    """The bits to which a series is summed at the present working precision."""
+    return FLOAT_GOAL if ctx.prec < DERIVATIVE_PRECISION else DERIVATIVE_GOAL
 
 
 def within(bound: arb) -> arb:
@@ -37,12 +50,12 @@ def guarded(size: arb) -> Any:
 
 def exactly() -> Any:
     """A context in which sums of floats, and of their products with counts, are exact."""
-    return ctx.workprec(max(ctx.prec, 2304))
+    return ctx.workprec(max(ctx.prec, EXACT_PRECISION))
 
 
 @contextmanager
 def series_length(length: int) -> Iterator[None]:
-    """flint cuts every power series at a global length."""
+    """A context in which power series have this many terms. flint cuts them all at one global length."""
     previous, ctx.cap = ctx.cap, length
     try:
         yield

@@ -1,4 +1,9 @@
-"""Short formulas that plain ball arithmetic would turn into NaN at an edge, or blur by cancellation."""
+"""Short formulas that plain ball arithmetic would turn into NaN at an edge, or blur by cancellation.
+
+A *ball*, flint's `arb`, is a midpoint with a radius that is proven to enclose the true value. A comparison of
+balls is true only if it holds for all their values, so a ball around 0 is neither above 0, below it, nor
+equal to it.
+"""
 
 import math
 from collections.abc import Sequence
@@ -16,7 +21,9 @@ def square(x: arb) -> arb:
 
 
 def _times_log_zero(a: arb | int) -> arb:
-    return -INF if a > 0 else INF if a < 0 else NAN
+    if a > 0:
+        return -INF
+    return INF if a < 0 else NAN
 
 
 def xlogy(a: arb | int, x: arb) -> arb:
@@ -46,6 +53,7 @@ def log_choose(n: arb, k: arb) -> arb:
 
 @cache
 def _log_sqrt_2pi(precision: int) -> arb:
+    """The working `precision` is passed only to be part of the cache's key."""
     return (2 * arb.pi()).log() / 2
 
 
@@ -58,12 +66,14 @@ def symmetric_tails(z: arb, beyond: arb) -> tuple[arb, arb]:
     rest = 1 - beyond
     if z > 0:
         return rest, beyond
-    return (beyond, rest) if z < 0 else (beyond.union(rest), beyond.union(rest))
+    if z < 0:
+        return beyond, rest
+    return beyond.union(rest), beyond.union(rest)  # The sign of z is not known.
 
 
 def central_moment(raw: Sequence[arb], k: int) -> arb:
     """The k-th moment about the mean, from the moments of order 0, 1, ... about any point."""
     total = arb(0)
-    for j in range(k + 1):
+    for j in range(k + 1):  # This is Horner's rule for the binomial expansion, in powers of minus the mean.
         total = math.comb(k, j) * raw[j] - total * raw[1]
     return total

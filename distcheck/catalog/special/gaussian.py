@@ -1,4 +1,7 @@
-"""The standard normal law, whole and between two bounds."""
+"""The standard normal law, whole and between two bounds.
+
+Values are balls, flint's numbers with a radius that encloses the truth. `NormalSlice` serves TruncatedNormal.
+"""
 
 import math
 from functools import cached_property
@@ -9,14 +12,17 @@ from distcheck.catalog.special.elementary import log_sqrt_2pi, square, symmetric
 
 
 def _overshoot(z: arb, k: int) -> arb:
-    """The integral of s**k exp(-z s - s**2 / 2) over s > 0, for z > 0."""
+    """The integral of s**k exp(-z s - s**2 / 2) over s > 0, for z > 0.
+
+    Times the density at z, this is the k-th moment of the part of the normal law beyond z, measured from z.
+    """
     order = arb(k + 1) / 2
     return math.factorial(k) * (square(z) / 2).hypgeom_u(order, 0.5) / 2**order
 
 
 def normal_sf(z: arb) -> arb:
     """P(Z > z)."""
-    if z > 1000:  # from about a million on, flint's erfc gives only a bound
+    if z > 1000:  # This stays well clear of a million, from where flint's erfc gives only a bound.
         return (-square(z) / 2 - log_sqrt_2pi()).exp() * _overshoot(z, 0)
     return (z / arb(2).sqrt()).erfc() / 2
 
@@ -35,11 +41,12 @@ class NormalSlice:
     """
 
     def __init__(self, origin: arb, low: arb | None, high: arb | None) -> None:
-        """None stands for an infinite bound."""
+        """The origin is 0 or far out. None stands for an infinite bound."""
         self.origin, self.low, self.high = origin, low, high
         self._far = not origin.is_zero()
 
     def log_weight(self, s: arb) -> arb:
+        """The log of the normal density at origin + s, divided by that at the origin."""
         return -s * (self.origin + s / 2)
 
     def _beyond(self, s: arb | None, k: int = 0) -> arb:
@@ -55,15 +62,16 @@ class NormalSlice:
         """The integral of the weight between two points."""
         if self._far:
             return self._beyond(low) - self._beyond(high)
+        # Within one tail, a difference of erf would cancel, so we subtract the tail's own probabilities.
         if low is not None and low > 1:
             mass = normal_sf(low) - (0 if high is None else normal_sf(high))
         elif high is not None and high < -1:
             mass = normal_sf(-high) - (0 if low is None else normal_sf(-low))
         else:
             root = arb(2).sqrt()
-            mass = (
-                (1 if high is None else (high / root).erf()) - (-1 if low is None else (low / root).erf())
-            ) / 2
+            upper = 1 if high is None else (high / root).erf()
+            lower = -1 if low is None else (low / root).erf()
+            mass = (upper - lower) / 2
         return mass * (2 * arb.pi()).sqrt()
 
     @cached_property
@@ -82,6 +90,7 @@ class NormalSlice:
         def edge(s: arb | None, k: int) -> arb:
             return arb(0) if s is None else math.prod([s] * k) * self.log_weight(s).exp()
 
+        # Integration by parts gives E[S**(k + 1)] as k E[S**(k - 1)] plus terms at the two bounds.
         moments = [arb(1)]
         for k in range(4):
             by_parts = (edge(self.low, k) - edge(self.high, k)) / self.total

@@ -1,8 +1,11 @@
 """Both tails of the gamma and beta laws. flint's own functions stall or give up at large shapes.
 
 Three methods share the range: a power series up to a little past the mean while a shape is small, a
-polynomial around the mean when all are large, and a continued fraction further out. Each multiplies the
-kernel: the density of log(x) for a gamma law, and of logit(x) for a beta law.
+polynomial around the mean when all are large, and a continued fraction further out. Each gives a multiple of
+the *kernel*, which is the density of log(x) for a gamma law, and of logit(x) for a beta law.
+
+Values are balls, flint's numbers with a radius that encloses the truth, and the radius covers the terms that
+were left out. A ball of NaN asks the caller to try again at a higher precision.
 """
 
 import math
@@ -20,12 +23,16 @@ LARGE = 100
 CENTRE = 4
 """Standard deviations from the mean at which the continued fraction takes over."""
 MOST_STEPS = 1024
+"""The most terms of the continued fraction and of the polynomial. The series may have eight times as many."""
+CHUNK = 16
+"""The series and the polynomial test their error only after this many more terms."""
 
+# Converting a number to a ball takes time, so the loops below use these.
 _WHOLE = [arb(k) for k in range(MOST_STEPS + 2)]
 _ZERO, _ONE, _HALF = arb(0), arb(1), arb(0.5)
 
 
-def _fraction(d: arb, c: arb, x: arb, bits: int) -> arb:
+def _continued_fraction(d: arb, c: arb, x: arb, bits: int) -> arb:
     """The mass of a tail divided by the kernel at its start.
 
     At a distance s into the tail, with v = 1 - exp(-s), the log of the kernel has the slope
@@ -38,9 +45,10 @@ def _fraction(d: arb, c: arb, x: arb, bits: int) -> arb:
     """
     if not (d.rel_accuracy_bits() > 54 and d > 0 and c > 0):
         return NAN
-    distance = max(float(d * d / (c + d / 4)), 4)  # like a squared z-score
+    distance = max(float(d * d / (c + d / 4)), 4)  # This is like a squared z-score.
+    # The number of steps is only a first guess, and is doubled until the result is narrow enough.
     steps = min(int(bits / math.log2(distance) + bits * bits / (11 * distance)) + 2, MOST_STEPS)
-    step, reached = 1 + x, -math.inf
+    step, last_accuracy = 1 + x, -math.inf
     while steps <= MOST_STEPS:
         base, slope = d + x + steps * step, c - (steps + 1) * x
         least = _fixed_point(steps, base, slope)
@@ -52,27 +60,31 @@ def _fraction(d: arb, c: arb, x: arb, bits: int) -> arb:
             slope += x
         result = 1 / (base + slope * ratio)
         accuracy = result.rel_accuracy_bits()
-        if accuracy >= bits - 4 or accuracy <= reached + 1:  # or else the inputs are the limit
+        # If more steps did not help, the width comes from the inputs.
+        if accuracy >= bits - 4 or accuracy <= last_accuracy + 1:
             return result
-        steps, reached = 2 * steps, accuracy
+        steps, last_accuracy = 2 * steps, accuracy
     raise Unanswerable
 
 
 def _fixed_point(k: int, base: arb, slope: arb) -> arb:
+    """The positive r for which r = k / (base + slope r)."""
     return 2 * k / (base + (base * base + 4 * k * slope).sqrt())
 
 
-def _centre(skew: arb, flat: arb, kernel: arb, below: arb, bits: int) -> Callable[[arb], arb]:
-    """The cdf for |z| <= CENTRE, given the kernel at z = 0 and the mass below z = -CENTRE.
+def _central_polynomial(skew: arb, flat: arb, kernel: arb, below: arb, bits: int) -> Callable[[arb], arb]:
+    """The cdf as a function of the standard score z, for |z| <= CENTRE.
 
-    The density g solves ((1 + skew z - flat z**2) g)' = -z g, which gives its Taylor coefficients.
+    `kernel` is the density g of z at 0, and `below` is the mass below z = -CENTRE. The two numbers `skew` and
+    `flat` describe the law: g solves ((1 + skew z - flat z**2) g)' = -z g, which gives its Taylor
+    coefficients.
     """
-    tolerance = arb(2) ** -(bits + 20)  # the tails go down to 2**-20
+    tolerance = arb(2) ** -(bits + 20)  # The tails go down to 2**-20.
     previous, last, coefficients = _ZERO, _ONE, [_ONE]
     for k in range(1, MOST_STEPS):
         previous, last = last, (flat - _ONE / _WHOLE[k]) * previous - skew * last
         coefficients.append(last)
-        if k % 16 == 0:
+        if k % CHUNK == 0:
             # From here on each term is at most `decay` times a mean of the two before it.
             decay = abs(skew) * CENTRE + flat.max(_ONE / k) * CENTRE**2
             rest = (abs(previous) + abs(last) * CENTRE) * arb(CENTRE) ** (k - 1) / (1 - decay)
@@ -98,11 +110,13 @@ class _Series:
         self._polynomials: dict[int, arb_poly] = {}
 
     def __call__(self, u: arb) -> arb:
+        """Sum the terms until one is below the tolerance, and bound the rest by a geometric series."""
         a, flat, coefficients = self._a, self._flat, self._coefficients
-        for length in range(16, 8 * MOST_STEPS, 16):
+        for length in range(CHUNK, 8 * MOST_STEPS, CHUNK):
             if length >= len(coefficients):
-                last, rising, falling = coefficients[-1], 1 + (length - 16) * flat, a + (length - 15)
-                for _ in range(16):
+                last = coefficients[-1]
+                rising, falling = 1 + (length - CHUNK) * flat, a + (length - CHUNK + 1)
+                for _ in range(CHUNK):
                     last *= rising / falling
                     coefficients.append(last)
                     rising, falling = rising + flat, falling + _ONE
@@ -116,6 +130,7 @@ class _Series:
 
 
 def _series_end(a: arb) -> arb:
+    """Where the continued fraction takes over from the series, for a gamma law of shape a."""
     return a + CENTRE * a.sqrt() + 6
 
 
@@ -142,7 +157,7 @@ class IncompleteGamma:
         elif x < self._series_end:
             lower = self._kernel(x) * self._series(x)
             return lower, 1 - lower
-        upper = self._kernel(x) * _fraction(x - a, a, _ONE, self._bits)
+        upper = self._kernel(x) * _continued_fraction(x - a, a, _ONE, self._bits)
         return 1 - upper, upper
 
     def _kernel(self, x: arb) -> arb:
@@ -150,7 +165,8 @@ class IncompleteGamma:
             return (self.a * x.log() - x - self._log_norm).exp()
 
     def _lower(self, x: arb) -> arb:
-        return self._kernel(x) * _fraction(self.a - x, x, _ZERO, self._bits)
+        """The mass below an x that is well below the mean."""
+        return self._kernel(x) * _continued_fraction(self.a - x, x, _ZERO, self._bits)
 
     @cached_property
     def _series(self) -> _Series:
@@ -162,7 +178,7 @@ class IncompleteGamma:
         with guarded(a):
             sd = a.sqrt()
             start = a - CENTRE * sd
-        return _centre(1 / sd, _ZERO, self._kernel(a) / sd, self._lower(start), self._bits)
+        return _central_polynomial(1 / sd, _ZERO, self._kernel(a) / sd, self._lower(start), self._bits)
 
 
 class IncompleteBeta:
@@ -175,7 +191,7 @@ class IncompleteBeta:
         self._bits, self._large = goal(), self.a > LARGE
         with guarded(self.a):
             self._n, self._log_norm = a + b, log_beta(a, b)
-        self._sd = (a * b / self._n).sqrt()  # of n x, roughly
+        self._sd = (a * b / self._n).sqrt()  # This is roughly the standard deviation of n x.
         self._series_end = _series_end(self.a) / self._n
 
     def tails(self, x: arb, y: arb) -> tuple[arb, arb]:
@@ -187,6 +203,7 @@ class IncompleteBeta:
             return self._tails(x, y)
 
     def _tails(self, x: arb, y: arb) -> tuple[arb, arb]:
+        """The two masses for the law with the smaller shape first."""
         a, n = self.a, self._n
         excess = n * x - a
         if self._large:
@@ -197,13 +214,13 @@ class IncompleteBeta:
             if z < 0:
                 lower = self._lower(x, y)
                 return lower, 1 - lower
-        elif x > _HALF and self._series_end > _HALF:
+        elif x > _HALF and self._series_end > _HALF:  # The series in y converges faster there.
             upper = self._kernel(x, y) * self._series_from_above(n * y)
             return 1 - upper, upper
         elif x < self._series_end:
             lower = self._kernel(x, y) * self._series(n * x)
             return lower, 1 - lower
-        upper = self._kernel(x, y) * _fraction(excess, a * y, y, self._bits)
+        upper = self._kernel(x, y) * _continued_fraction(excess, a * y, y, self._bits)
         return 1 - upper, upper
 
     def _kernel(self, x: arb, y: arb) -> arb:
@@ -211,7 +228,8 @@ class IncompleteBeta:
         return (self.a * log_x + self.b * log_y - self._log_norm).exp()
 
     def _lower(self, x: arb, y: arb) -> arb:
-        return self._kernel(x, y) * _fraction(self.a - self._n * x, self.b * x, x, self._bits)
+        """The mass below an x that is well below the mean."""
+        return self._kernel(x, y) * _continued_fraction(self.a - self._n * x, self.b * x, x, self._bits)
 
     @cached_property
     def _series(self) -> _Series:
@@ -227,4 +245,6 @@ class IncompleteBeta:
         sd = (a * b / n).sqrt()
         start = (a - CENTRE * sd) / n
         kernel = self._kernel(a / n, b / n) / sd
-        return _centre((b - a) / (n * sd), 1 / n, kernel, self._lower(start, 1 - start), self._bits)
+        return _central_polynomial(
+            (b - a) / (n * sd), 1 / n, kernel, self._lower(start, 1 - start), self._bits
+        )

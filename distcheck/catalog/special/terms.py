@@ -1,6 +1,11 @@
 """Sums over stretches of a mass function f with f(k + 1) / f(k) = up(k) / down(k + 1).
 
-Both `up` and `down` are products of linear factors, so log f is a sum of log-gamma functions.
+`lattice.py` adds such stretches up into tails and entropies. `Terms` holds f, and makes two kinds of stretch.
+A `Run` has its terms one by one. A `Block` sums a Taylor polynomial of f in closed form, so that its cost
+does not grow with its width.
+
+Both `up` and `down` are products of linear factors, so log f is a sum of log-gamma functions. Values are
+balls, flint's numbers with a radius that encloses the truth.
 """
 
 from collections.abc import Callable
@@ -36,6 +41,7 @@ class Product:
         return value
 
     def mirrored(self) -> "Product":
+        """The same product as a function of -k."""
         return Product(self.scale, self.minus, self.plus)
 
 
@@ -52,11 +58,13 @@ class Run:
         return self._sums[x - self.low]
 
     def entropy(self) -> arb:
+        """The sum of -f log f over the run."""
         return -sum(term * term.log() for term in self._terms)
 
 
 @cache
 def _bernoulli(length: int, precision: int) -> tuple[arb_poly, list[arb]]:
+    """The series of t / (exp(t) - 1), and the factorials, cached for each working precision."""
     factorials = [arb.fac_ui(k) for k in range(length + 1)]
     return arb_poly([arb.bernoulli(k) / factorials[k] for k in range(length)]), factorials
 
@@ -76,6 +84,8 @@ class Block:
         """On the disc of four times the radius, log f stays within `growth` of its value at the centre."""
         self.low, self.high, self._centre, self._radius = centre - radius, centre + radius, centre, radius
         self._growth, self._log_scale = growth, terms.log(arb(centre))
+        # Each Taylor term gains 2 bits, since the block has a quarter of the disc's radius. The growth costs
+        # bits in proportion. Lengths go in fours, so that few tables of Bernoulli numbers are cached.
         self._length = 4 * int((terms.bits + 1.8 * float(growth) + 8) / 8 + 1)
         with series_length(self._length):
             self._log = terms.log_series(centre)
@@ -90,6 +100,7 @@ class Block:
         return self._scale * (self._sum(arb(x - self._centre + 1)) + self._offset)
 
     def entropy(self) -> arb:
+        """The sum of -f log f over the block."""
         with series_length(self._length):
             total = _summed(self._series * self._log, self._length)
         varying = total(arb(self._radius + 1)) - total(arb(-self._radius)) + self._error * self._growth
@@ -121,16 +132,18 @@ class Terms:
 
     @cached_property
     def _linear(self) -> arb:
+        """The coefficient of k in the linear part of log f."""
         return (arb(self.up.scale) / self.down.scale).log()
 
     def log_series(self, centre: int) -> arb_series:
-        """log f(centre + t) - log f(centre)."""
+        """The Taylor series in t of log f(centre + t) - log f(centre)."""
         series = arb_series([0, self._linear])
         for sign, c, direction in self._gammas:
             series += sign * arb_series([c + direction * centre, direction]).lgamma()
         return arb_series([0, *series.coeffs()[1:]])
 
     def _slope(self, k: int) -> arb:
+        """The size of the derivative of log f at k."""
         return abs(self._linear + sum(sign * way * (c + way * k).digamma() for sign, c, way in self._gammas))
 
     def _curvature(self, k: int, reach: int) -> arb:
@@ -146,8 +159,14 @@ class Terms:
         return abs(sums[1]) + abs(sums[-1])
 
     def block(self, high: int) -> Block | None:
-        """A wide block that ends at `high`, if f is smooth enough there."""
+        """A wide block that ends at `high`, or None if f is not smooth enough there.
+
+        The block's error bound needs a disc of four times its radius, on which log f has no pole and moves by
+        less than MOST_GROWTH. We guess the radius from the slope and the curvature at `high`, and shrink it
+        until the bound on that movement holds.
+        """
         to_pole = min((c + direction * high).mid() for _, c, direction in self._gammas)
+        # The disc reaches 5 radii below `high`. The guess keeps a pole 6.4 radii away, and this test 7.
         if not to_pole > 7 * LEAST_RADIUS:
             return None
         bend = (self._curvature(high, 0).abs_upper() / (2 * MOST_GROWTH)).sqrt()
