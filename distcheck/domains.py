@@ -1,4 +1,10 @@
-"""Where a parameter may lie, and where it typically does. Regions and the search both follow from these."""
+"""Where a parameter may lie, and where it typically does.
+
+A *domain* describes one parameter of a family. It has the values that are valid and, among them, an
+*ordinary* range. The search for faults takes its cases from the domains, and a report says whether a fault
+lies at ordinary parameters or only at extreme ones. The catalog's families declare the classes here, and
+users call the functions at the end, such as `positive(1, 100)`. `Support` says where the values of a law lie.
+"""
 
 from __future__ import annotations
 
@@ -12,13 +18,19 @@ from distcheck.errors import UsageError
 DTYPES = ("float32", "float64")
 MODEST_REAL, MODEST_SCALE, MODEST_SHAPE = (-2, 2), (0.5, 3), (0.5, 10)
 MODEST_PROBABILITY, MODEST_COUNT = (0.05, 0.95), (1, 20)
-"""Ranges for a parameter of which only the constraint is known. Nobody has promised more of it."""
+"""The MODEST ranges serve where only a parameter's constraint is known, so that nothing more was promised."""
+LEAST_RATIO = 100
+"""A range from 0 is searched from a positive number that is at least this many times below its top."""
 Params = dict[str, Any]
 """Parameters by name: ints, floats, and nested lists of floats for vectors and matrices."""
 
 
 class Domain:
-    """Declared as a class attribute of a family, whose instances hold the value under the same name."""
+    """The base of all domains.
+
+    A family declares a domain as a class attribute, and its instances hold the parameter's value under the
+    same name. The `__get__` below only tells type checkers so.
+    """
 
     if TYPE_CHECKING:
 
@@ -36,17 +48,20 @@ class Scalar(Domain):
     boundary: tuple[float, ...] = ()
     """Special values that are valid too, such as a rate of 0 or an infinite bound."""
     single: tuple[float, float] | None = None
-    """The typical range in float32, where it is narrower."""
+    """The ordinary range in single precision, float32, if it is narrower there."""
     tail: float | None = None
-    """Magnitudes up to this one count as the tail region rather than as extreme."""
+    """A value outside the ordinary range is reported as in the tail, not as extreme, up to this magnitude."""
 
     def typical(self, dtype: str) -> tuple[float, float]:
+        """The ordinary range in this dtype."""
         return self.single if dtype == "float32" and self.single else (self.low, self.high)
 
     def admits(self, value: float) -> bool:
+        """Whether the value is valid, be it ordinary or extreme."""
         return value in self.boundary or self._interior(value)
 
     def _interior(self, value: float) -> bool:
+        """Whether the value is valid without being listed in `boundary`."""
         return math.isfinite(value)
 
 
@@ -111,7 +126,11 @@ class Probability(Scalar):
 
 @dataclass(frozen=True)
 class Relative(Domain):
-    """origin + unit * step, where the step lies in `by` and the other two follow from earlier parameters."""
+    """A parameter that depends on those declared before it, as an upper bound does on a lower one.
+
+    Its value is origin + unit * step. The search chooses the step in the domain `by`, and the two functions
+    get the earlier parameters by name. With `whole`, the value is rounded to a whole number.
+    """
 
     by: Scalar
     origin: Callable[[Mapping[str, Any]], Any] = lambda earlier: 0
@@ -121,7 +140,7 @@ class Relative(Domain):
 
 @dataclass(frozen=True)
 class Vector(Domain):
-    """One value per dimension. All vectors and matrices of a family share their dimension."""
+    """A vector with entries in `by`. All vectors and matrices of a family share their dimension."""
 
     by: Scalar
 
@@ -164,30 +183,48 @@ class Support:
     sides: tuple[tuple[float, float], ...] = ()
     """For vectors outside the catalog, the ends of each entry."""
     surface: Literal["simplex", "sphere"] | None = None
-    """Where in that box they lie, if not throughout."""
+    """The surface on which the vectors lie, if they do not fill the box that `sides` gives."""
 
     @property
     def event(self) -> tuple[int, ...]:
+        """The shape of one value."""
         return (len(self.sides),) if self.sides else ()
 
 
+def _example_within(default: Scalar, low: float, high: float) -> float:
+    """The default's example if it lies in the range, and otherwise a round number near the middle."""
+    middle = math.sqrt(low * high) if low > 0 else (low + high) / 2
+    if isinstance(default, Count):
+        middle = round(middle)
+    else:
+        two_digits = float(f"{middle:.2g}")
+        middle = min(max(two_digits, low), high)
+    return default.example if low <= default.example <= high else middle
+
+
 def _ranged(kind: type[Scalar], name: str, low: float | None, high: float | None, **more: Any) -> Scalar:
-    """The domain `kind` with a user's ordinary range, which then holds for both dtypes."""
+    """The domain `kind` with a user's ordinary range, which then holds for both dtypes.
+
+    An end that is missing or infinite is taken from the default range. `name` is the function that the user
+    called, for the message.
+    """
     default = kind(**more)
     if low is None and high is None:
         return default
-    low = default.low if low is None else max(low, default.low) if low == -math.inf else low
-    high = default.high if high in (None, math.inf) else high
+    if low is None or low == -math.inf:
+        low = default.low
+    if high is None or high == math.inf:
+        high = default.high
     if kind is Positive and low == 0:
-        low = min(default.low, high / 100)
+        low = min(default.low, high / LEAST_RATIO)
     if not (low <= high and default.admits(low) and default.admits(high)):
         raise UsageError(f"distcheck.{name}({low}, {high}) is not a range of {name} values from low to high")
-    middle = math.sqrt(low * high) if low > 0 else (low + high) / 2
-    middle = round(middle) if kind is Count else min(max(float(f"{middle:.2g}"), low), high)
-    example = default.example if low <= default.example <= high else middle
+    example = _example_within(default, low, high)
     boundary = tuple(value for value in default.boundary if low <= value <= high)
-    if kind is Probability:
-        low, high = low or min(default.low, high / 100), high if high < 1 else max(default.high, low)
+    if kind is Probability:  # 0 and 1 are in `boundary`, and the range itself stops short of them.
+        inner_low = min(default.low, high / LEAST_RATIO) if low == 0 else low
+        inner_high = max(default.high, low) if high == 1 else high
+        low, high = inner_low, inner_high
     return kind(low=low, high=high, example=example, boundary=boundary, single=None, **more)
 
 
