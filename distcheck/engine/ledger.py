@@ -1,4 +1,9 @@
-"""The evidence of one unit, case by case. Everything that its result says follows from this."""
+"""Collects the evidence of one check on one implementation, case by case.
+
+At each case a check says of each method that it was `Judged`, that it has a `Fault`, or why it is `Unjudged`.
+An `Entry` holds that for one case, and the `Ledger` holds all entries. The counts and the coverage in a
+`Result` are sums over the ledger.
+"""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
@@ -25,7 +30,7 @@ PRECEDENCE: tuple[Reason, ...] = (
     "refused",
     "inconclusive",
 )
-"""Of several reasons at one case, an earlier one explains the later ones."""
+"""If a method went unjudged for several reasons at one case, the first of these explains the others."""
 MOST_EXCLUDED = 3
 """A case counts as judged only if a limit left out at most this many points for each that was judged."""
 UNRESOLVED = "rounding the inputs could move its values too far for agreement to show anything"
@@ -33,10 +38,12 @@ UNRESOLVED = "rounding the inputs could move its values too far for agreement to
 
 @dataclass(frozen=True, eq=False)
 class Entry:
-    """The evidence at one case, with what replays it."""
+    """The evidence at one case, with the parameters, the seed and the profile that replay it."""
 
     at: Params
+    """What the check was given, such as the inputs of a library's class."""
     params: Params
+    """The same case in the parameters that a report shows."""
     region: Region
     seed: int
     profile: str
@@ -71,7 +78,7 @@ class Entry:
         return list(dict.fromkeys(named))
 
     @cached_property
-    def _plainly_judged(self) -> set[str]:
+    def _judged_at_ordinary_points(self) -> set[str]:
         return {each.method for each in self.judged if each.values and each.region == "ordinary"}
 
     @property
@@ -80,39 +87,44 @@ class Entry:
         return max((each.score for each in self.judged), default=0.0)
 
     def values(self, method: str, regions: Sequence[Region] = ("ordinary", "tail", "extreme")) -> int:
+        """How many values of a method were judged, or were what another method was compared with."""
         return sum(
             e.values for e in self.judged if method in (e.method, *e.stated_by) and e.region in regions
         )
 
     def omission(self, method: str) -> Unjudged | None:
         """Why the method has no verdict at the ordinary points of this case, if it has none."""
-        if not self.unjudged and method in self._plainly_judged:
+        if not self.unjudged and method in self._judged_at_ordinary_points:
             return None
         reasons = [each for each in self.unjudged if each.method == method and each.region == "ordinary"]
         excluded = sum(each.values for each in reasons if each.reason == "limit")
         judged = self.values(method, ["ordinary"])
         faulty = any(fault.method == method and fault.region == "ordinary" for fault in self.faults)
-        stands = judged and excluded <= MOST_EXCLUDED * judged and not any(each.voids for each in reasons)
-        if faulty or stands:
+        voided = any(each.voids for each in reasons)
+        if faulty or (judged and excluded <= MOST_EXCLUDED * judged and not voided):
             return None
         unresolved = Unjudged(method, "inconclusive", UNRESOLVED)
         first = min(reasons, key=lambda each: PRECEDENCE.index(each.reason), default=unresolved)
-        # What it is compared with may be the method whose time is up.
-        overtime = (each for each in self.unjudged if each.reason == "time")
-        return next(overtime, first) if first.reason == "inconclusive" else first
+        if first.reason != "inconclusive":
+            return first
+        # The method may be inconclusive only because the one that it is compared with ran out of time.
+        return next((each for each in self.unjudged if each.reason == "time"), first)
 
 
 class Ledger:
+    """The entries of all cases that were run, in order, and the totals over them."""
+
     def __init__(self, subject: Subject) -> None:
         self._subject = subject
         self.entries: list[Entry] = []
         self.searched: dict[Entry, None] = {}
-        """Those that the search chose in order to cover the range, and not to shrink or measure a fault."""
+        """An ordered set of the entries that explore the range, and do not shrink or measure a fault."""
         self.drawn: list[Entry] = []
-        """Those that lie at random over the ordinary range. One that was drawn twice is here twice."""
+        """The entries that lie at random over the ordinary range. One that was drawn twice is here twice."""
         self.exhibit: Exhibit | None = None
 
     def enter(self, entry: Entry) -> Entry:
+        """Add an entry. Only the first plot or table that any case offers is kept for the report."""
         for shown in entry.shown:
             self.exhibit = self.exhibit or shown.make()
         entry.shown.clear()  # They hold on to the draws.
@@ -133,10 +145,12 @@ class Ledger:
 
     @property
     def unanswered(self) -> int:
+        """How many values the exact reference could not give."""
         return sum(each.values for entry in self.entries for each in entry.unjudged if each.unanswered)
 
     @property
     def rules_out(self) -> str | None:
+        """What a pass excludes, in the words of the first case that says so."""
         return next(
             (e.rules_out for entry in self.entries for e in entry.judged if e.values and e.rules_out), None
         )
@@ -147,6 +161,7 @@ class Ledger:
         return [reason for reason, _ in seen.most_common()]
 
     def coverage(self) -> list[Coverage]:
+        """For each method, how many ordinary cases of the search were judged, and why the rest were not."""
         judged = Counter[str]()
         omitted: dict[str, dict[tuple[Reason, str], list[Params]]] = defaultdict(lambda: defaultdict(list))
         times, drawn = Counter(self.drawn), Counter[str]()
@@ -155,21 +170,26 @@ class Ledger:
                 continue
             for method in entry.methods:
                 omission = entry.omission(method)
-                judged[method] += not omission
-                drawn[method] += 0 if omission else times[entry]
+                judged.setdefault(method, 0)  # A method that was never judged is listed too.
                 if omission:
                     omitted[method][omission.reason, omission.detail].append(entry.params)
+                else:
+                    judged[method] += 1
+                    drawn[method] += times[entry]
         return [
             Coverage(
-                self._subject.label(method),
-                count,
-                [Omission(*why, len(cases), _span(cases)) for why, cases in omitted[method].items()],
-                drawn[method],
+                method=self._subject.label(method),
+                judged=count,
+                omissions=[
+                    Omission(*why, len(cases), _span(cases)) for why, cases in omitted[method].items()
+                ],
+                drawn=drawn[method],
             )
             for method, count in judged.items()
         ]
 
     def digit_maps(self) -> list[DigitMap]:
+        """For each method, the fewest correct digits by parameters and by distance into the tail."""
         subject = self._subject
         digits: dict[str, Digits] = {}
         for entry in self.searched:

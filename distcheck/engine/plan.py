@@ -1,4 +1,8 @@
-"""Which units of work an audit consists of. The false-alarm bound follows from the plan, before any draw."""
+"""Lists the units of work of an audit, each of which is one check on one implementation.
+
+Every unit that tests draws has a fixed chance of a false alarm. The bound for the whole audit therefore
+follows from the plan, before anything is drawn.
+"""
 
 import os
 from collections.abc import Iterator, Mapping, Sequence
@@ -24,21 +28,26 @@ from distcheck.targets.connect import connect, specs
 from distcheck.targets.target import Target, TargetSpec
 
 MOST_FALSE_ALARM = 1e-6
+"""An audit is refused if its chance of any false alarm could be larger than this."""
 CATALOG = "catalog"
 """As the name of a family, it selects only the implementations that have a reference in the catalog."""
 
 
 @dataclass(frozen=True)
 class Unit:
+    """One check on one implementation, with all that another process needs to run it."""
+
     spec: TargetSpec
     target: str
     origin: str
+    """The library, module or file that the implementation comes from."""
     implementation: str
     family: str
     dtype: str
     methods: tuple[str, ...]
     check: str
     false_alarm: float
+    """A bound on the chance that this unit reports a fault of draws in correct code."""
     applies: bool
     """False if the implementation lacks what the check needs."""
 
@@ -63,7 +72,7 @@ def checks_of(subject: Subject, wanted: str = "") -> Iterator[tuple[str, Check, 
             continue
         if check.variants is None:
             yield check.name, check, None
-        elif not check.lacks(subject):  # dozens of skipped relations would say nothing more than one does
+        elif not check.lacks(subject):  # Dozens of skipped variants would only repeat one another.
             for variant in check.variants(subject):
                 yield f"{check.name}.{variant.name}".rstrip("."), check, variant
 
@@ -73,17 +82,18 @@ def _family(implementation: Implementation) -> str:
 
 
 def _origin(target: Target, implementation: Implementation) -> str:
-    """A file goes by its path from the working directory, so that a report holds no path of the machine."""
+    """Where an implementation comes from. A file's path is relative, so that a report has no local path."""
     origin = implementation.origin or target.name
     return files.relative(origin, os.getcwd()) if os.path.isabs(origin) else origin
 
 
 def _selects(selection: str, name: str) -> bool:
+    """Whether a name is the selected one or lies under it, as "accuracy.points" does under "accuracy"."""
     return name == selection or name.startswith(selection + ".")
 
 
 def _conventions(subject: Subject) -> Iterator[str]:
-    """What an implementation's declaration says, or what we took it to say."""
+    """The limits and conventions that an implementation states or is assumed to have, to follow its name."""
     implementation = subject.implementation
     for limit in implementation.limits:
         treatment = "gets at most a warning" if limit.warns else "is not judged"
@@ -113,7 +123,7 @@ def _ranges(subject: Subject) -> str:
 
 
 def _info(target: Target, implementations: list[Implementation], selected: Sequence[str]) -> TargetInfo:
-    """`selected` has the names of the families that were asked for, if not all were."""
+    """What the report says of a target. `selected` names the families asked for, if not all were."""
     others = NotJudged(f"Not judged: any family but those selected, which are {', '.join(selected)}.")
     notes = [others, *target.notes] if selected else [*target.notes]
     notes += [
@@ -157,28 +167,31 @@ def _is_library(spec: TargetSpec) -> bool:
     return spec.source in LIBRARIES and not spec.objects
 
 
-def _no_family(
+def _unknown_family_error(
     name: str, known: set[str], left_out: Mapping[str, str], given: Sequence[TargetSpec]
 ) -> UsageError:
     for member, reason in left_out.items():
         if f".{member}".endswith(f".{name}"):
             return UsageError(f"{member} cannot be audited: {reason}")
-    for spec in filter(_is_library, given):  # which were only asked for the families that were named
+    for spec in filter(_is_library, given):  # These have listed only the families that were named.
         known |= set(map(_family, connect(replace(spec, whole=True)).implementations.values()))
     return unknown("family", name, sorted(known))
 
 
 def make_plan(targets: Sequence[object], options: Options) -> Plan:
+    """Connect to each target, and list the selected checks of its selected implementations."""
     if options.profile not in PROFILES:
         raise unknown("profile", options.profile, PROFILES)
     for plugin in options.plugins:
         load(plugin)
     infos, units, left_out = [], [], dict[str, str]()
-    families, names = {*FAMILIES, *PAIRS}, {*CHECKS}
+    # These grow with what the targets offer, and show at the end whether a selected name is unknown.
+    families, check_names = {*FAMILIES, *PAIRS}, {*CHECKS}
     named = tuple(name for name in options.families if name != CATALOG)
     selected = {*named, *(families if CATALOG in options.families else ())}
     given = specs(targets, options.dtype, options.device, options.python)
     for spec in given:
+        # A library's families outside the catalog are needed unless only the catalog was selected.
         if _is_library(spec) and (named or not selected):
             spec = replace(spec, whole=True, only=named)
         target = connect(spec)
@@ -188,14 +201,16 @@ def make_plan(targets: Sequence[object], options: Options) -> Plan:
         left_out |= target.left_out
         for implementation in chosen:
             for unit in _units(spec, target, implementation):
-                names.add(unit.check)
+                check_names.add(unit.check)
                 if not options.checks or any(_selects(selection, unit.check) for selection in options.checks):
                     units.append(unit)
     if missing := sorted(selected - families):
-        raise _no_family(missing[0], {*families, CATALOG}, left_out, given)
+        raise _unknown_family_error(missing[0], {*families, CATALOG}, left_out, given)
     for selection in options.checks:
-        if not any(_selects(selection, name) for name in names):
-            raise unknown("check", selection, sorted({name.split(".")[0] for name in names} | {*CHECKS}))
+        if not any(_selects(selection, name) for name in check_names):
+            raise unknown(
+                "check", selection, sorted({name.split(".")[0] for name in check_names} | {*CHECKS})
+            )
     plan = Plan(infos, units)
     if plan.false_alarm_bound > MOST_FALSE_ALARM:
         raise UsageError(

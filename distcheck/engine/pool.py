@@ -1,4 +1,8 @@
-"""Running a plan's units, in this process or in a pool of others."""
+"""Runs the units of a plan, in this process or in a pool of others.
+
+A unit is one check on one implementation, and goes by its position in the plan. A job is a process that runs
+units, and a batch is the units that a job takes at once.
+"""
 
 from __future__ import annotations
 
@@ -30,6 +34,7 @@ FEW_IMPLEMENTATIONS = 4
 BATCHES_PER_JOB = 3
 """With fewer batches than this for each job, one long batch would leave the others idle."""
 MOST_IN_A_BATCH = 4
+"""The most implementations in one batch."""
 _current_target: str | None = None
 
 
@@ -49,9 +54,9 @@ def _by_implementation(units: Mapping[int, Unit]) -> list[dict[int, Unit]]:
 
 
 def batches(units: Mapping[int, Unit], jobs: int) -> list[dict[int, Unit]]:
-    """What one process does at a stretch.
+    """Divide the units into batches, for so many jobs.
 
-    The checks of an implementation share its table, and the implementations of a family share the reference's
+    The checks of an implementation share its answers, and the implementations of a family share the exact
     values. So they stay together, as far as that leaves work for every job.
     """
     groups = _by_implementation(units)
@@ -73,6 +78,7 @@ def run_units(
     units: Mapping[int, Unit], options: Options, known: Sequence[Known], jobs: int | None
 ) -> Generator[tuple[int, Result | InternalError], None, None]:
     """Each unit's position and outcome, as it finishes. Closing the generator ends the pool."""
+    # A target that was given as Python objects exists only in this process.
     movable = {position: unit for position, unit in units.items() if not unit.spec.objects}
     jobs = min(jobs or default_jobs(movable, options), len(movable))
     pooled = movable if jobs > 1 else {}
@@ -85,12 +91,15 @@ def run_units(
 def default_jobs(units: Mapping[int, Unit], options: Options) -> int:
     if options.device not in (None, "cpu"):
         return 1  # each job would take its own share of the device's memory
-    count = len(_by_implementation(units))
-    if options.profile != "deep" and count < (FEW_IMPLEMENTATIONS if options.profile == "quick" else 2):
+    implementations = len(_by_implementation(units))
+    is_deep = options.profile == "deep"
+    fewest_for_a_pool = FEW_IMPLEMENTATIONS if options.profile == "quick" else 2
+    if implementations < fewest_for_a_pool and not is_deep:
         return 1
     import loky
 
-    return min(int(loky.cpu_count()), MOST_JOBS, MOST_JOBS if options.profile == "deep" else count)
+    jobs = min(int(loky.cpu_count()), MOST_JOBS)
+    return jobs if is_deep else min(jobs, implementations)
 
 
 def _run_here(
@@ -117,16 +126,21 @@ def _run_here(
 def _run_in_pool(
     units: Mapping[int, Unit], options: Options, known: Sequence[Known], jobs: int
 ) -> Iterator[tuple[int, Result | InternalError]]:
-    """This process is one of the jobs, since its target runs while the others are still starting."""
+    """Run the units in `jobs` processes, each of which claims the next batch when it is free.
+
+    This process is one of them, since its target runs while the others are still starting. Each of the others
+    is fed by a thread here.
+    """
     import loky
 
     from distcheck.targets import guardian
     from distcheck.targets.process import SAFE_PATH
 
     waiting = deque(batches(units, jobs))
-    left, pooled = len(waiting), queue.SimpleQueue[Any]()
+    unreported = len(waiting)
+    finished = queue.SimpleQueue[Any]()  # It holds each batch that the pool ran, with its future.
 
-    def take() -> Iterator[dict[int, Unit]]:
+    def claim_batches() -> Iterator[dict[int, Unit]]:
         with contextlib.suppress(IndexError):
             while True:
                 yield waiting.popleft()
@@ -135,7 +149,7 @@ def _run_in_pool(
         """Keeps one process of the pool busy. If the pool breaks, this process does the rest."""
         if started.exception():
             return
-        for batch in take():
+        for batch in claim_batches():
             names = {unit.implementation for unit in batch.values()}
             try:
                 task = pool.submit(
@@ -144,8 +158,8 @@ def _run_in_pool(
             except RuntimeError as error:
                 task = Future()
                 task.set_exception(error)
-            failed = task.exception()
-            pooled.put((batch, task))
+            failed = task.exception()  # This waits until the batch has ended.
+            finished.put((batch, task))
             if failed:
                 return
 
@@ -157,14 +171,14 @@ def _run_in_pool(
         try:
             for started in starting:
                 threading.Thread(target=feed, args=[started], daemon=True).start()
-            for batch in take():
+            for batch in claim_batches():
                 yield from _run_here(batch, options, known)
-                left -= 1
-                while not pooled.empty():
-                    yield from _outcomes(*pooled.get())
-                    left -= 1
-            for _ in range(left):
-                yield from _outcomes(*pooled.get())
+                unreported -= 1
+                while not finished.empty():
+                    yield from _outcomes(*finished.get())
+                    unreported -= 1
+            for _ in range(unreported):
+                yield from _outcomes(*finished.get())
         finally:
             waiting.clear()
             pool.shutdown(kill_workers=True)
@@ -201,6 +215,7 @@ def _start_worker() -> None:
 
 
 def _warm_up(unit: Unit, options: Options) -> None:
+    """Start the target in a process of the pool, before that process claims any batch."""
     from distcheck.engine.unit import target_of
 
     target_of(unit, options)

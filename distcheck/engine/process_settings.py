@@ -7,10 +7,12 @@ import tempfile
 from collections.abc import Iterator, Mapping
 
 GC_THRESHOLDS = 100_000, 5, 10
+"""For `gc.set_threshold`. The first is the number of new objects after which a collection starts."""
 
 
 @contextlib.contextmanager
 def default_environment(values: Mapping[str, str]) -> Iterator[None]:
+    """Set those of the environment variables that are not set already, for the length of the block."""
     added = {name: value for name, value in values.items() if name not in os.environ}
     os.environ.update(added)
     try:
@@ -22,7 +24,7 @@ def default_environment(values: Mapping[str, str]) -> Iterator[None]:
 
 @contextlib.contextmanager
 def own_environment() -> Iterator[None]:
-    """For processes of ours: no idle BLAS threads, and no .hypothesis folder in the user's directory."""
+    """Keep our processes from starting idle BLAS threads, or leaving a .hypothesis folder behind."""
     with (
         tempfile.TemporaryDirectory(prefix="distcheck-", ignore_cleanup_errors=True) as scratch,
         default_environment({"OPENBLAS_NUM_THREADS": "1", "HYPOTHESIS_STORAGE_DIRECTORY": scratch}),
@@ -32,7 +34,7 @@ def own_environment() -> Iterator[None]:
 
 @contextlib.contextmanager
 def seldom_collecting() -> Iterator[None]:
-    """An audit makes millions of small objects and few cycles, so that frequent collections are wasted."""
+    """Collect garbage seldom, since an audit makes millions of small objects and few cycles."""
     thresholds = gc.get_threshold()
     gc.set_threshold(*GC_THRESHOLDS)
     try:

@@ -1,4 +1,11 @@
-"""Runs one check on one implementation, at blocks of cases that share their round trips to the target."""
+"""Runs one check on one implementation, at the cases that the search asks for.
+
+A case is one set of parameters. An `Attempt` says how to run it, and the outcome is an `Entry` of the ledger,
+which holds the evidence. In between, the check's function gets a `Case` to call, or a `Scenario` if the check
+has variants with parameters of their own. Either one carries a `Trial`, the state of that one run.
+
+Cases run in blocks, so that their calls share round trips to the target.
+"""
 
 import functools
 import math
@@ -13,29 +20,25 @@ import numpy as np
 from distcheck.checks.registry import Check, Variant
 from distcheck.domains import Params
 from distcheck.engine.ledger import Entry, Ledger
+from distcheck.engine.quota import quota_of
 from distcheck.engine.waivers import with_excuses
 from distcheck.model.ledger import Invalid, Waived
 from distcheck.model.profiles import Profile
 from distcheck.results import Region, Source
 from distcheck.search.driver import Quota
 from distcheck.search.space import Point, Space
-from distcheck.search.sweep import extreme_sweep, ordinary_sweep
+from distcheck.search.sweep import ordinary_sweep
 from distcheck.table.fetching import serve
 from distcheck.table.scheduler import side_by_side
 from distcheck.table.subject import Subject
 from distcheck.table.trial import MOST_VERDICTS, Budget, Effort, Trial
 from distcheck.verdicts.case import Case, Scenario
 
-FULL_WEIGHT = 80
-"""A check that sweeps this many cases gets all of the profile's full looks at the cover, and others fewer."""
-FEWER = 0.25
-FEW_CASES = 8
-"""A check with fewer looks at how calls are made, and not at what they give over the range."""
-FEWEST_STEPS = 10
-"""Hypothesis does not start to climb with fewer examples."""
 BRIEF_SHARE = 0.05
-"""Of a check's time, the share that each method may spend on brief looks."""
+"""The share of a check's time that each method may spend on cases that are run at brief effort."""
 LARGEST_BLOCK = 128
+BLOCK_GROWTH = 8
+"""A block has at most this many times the cases of the one before, from whose time its own is estimated."""
 BLOCK_SHARE = 0.05
 """A block is sized to take this share of a check's time, since the time is only looked at between blocks."""
 
@@ -45,18 +48,27 @@ class Attempt:
     """How one case is to be run."""
 
     at: Params
+    """The parameters that the check is given."""
     seed: int
     profile: Profile
     effort: Effort
     source: Source
     focus: str | None = None
+    """If set, only this method need be called, because one of its faults is being shrunk or replayed."""
     broadcasts: bool = False
+    """Whether its calls may be joined with those of other cases, into one call on arrays of parameters."""
 
 
 @dataclass
 class Trials:
+    """All runs of one check on one implementation, with the time that they may take and their evidence.
+
+    `scan` runs many cases and `run` runs one. Both enter the evidence in `ledger`, and neither repeats a run.
+    """
+
     subject: Subject
     name: str
+    """The name of the check, with that of its variant if it has one."""
     check: Check
     variant: Variant | None
     profile: Profile
@@ -67,8 +79,8 @@ class Trials:
         self.ledger = Ledger(self.subject)
         self._done: dict[Hashable, Entry | None] = {}
         self._brief_seconds = defaultdict[str, float](float)
-        self._block = 1
-        self._allowed = self.profile.seconds * self.subject.implementation.time_share
+        self._block_size = 1
+        self._seconds_allowed = self.profile.seconds * self.subject.implementation.time_share
 
     @cached_property
     def space(self) -> Space:
@@ -87,61 +99,53 @@ class Trials:
         return self.at(self.space.start())
 
     def as_given(self, stored: Params) -> Params | None:
-        """Stored parameters in the check's order. None if they have changed their names or form since."""
+        """Parameters from a baseline, in the check's order. None if their names or forms have changed."""
         if {k: np.ndim(v) for k, v in stored.items()} != {k: np.ndim(v) for k, v in self.example.items()}:
             return None
         return {name: stored[name] for name in self.example}
 
     def quota(self, profile: Profile) -> Quota:
-        check, in_catalog = self.check, self.subject.in_catalog
-        costly = self.subject.implementation.recompiles and check.judges_only_draws
-        share = FEWER if costly or (check.overlaps and in_catalog) else 1
-        cases, extremes = check.cases * share, check.extremes * share * in_catalog
-        close = math.ceil(profile.close * min(cases, FULL_WEIGHT) / FULL_WEIGHT)
-        return Quota(
-            ordinary=math.ceil(min(cases, len(ordinary_sweep(self.space))) * profile.sweep),
-            boundaries=not in_catalog and cases >= FEW_CASES,
-            extreme=math.ceil(min(extremes, len(extreme_sweep(self.space))) * profile.sweep**2),
-            covered=close if cases >= FEW_CASES or profile.sweep >= 1 else 0,
-            screened=0 if costly else math.ceil(profile.cover * check.share_screened(self.subject)),
-            cover=profile.cover,
-            covered_extreme=close // 2,
-            climb=profile.close if profile.close >= FEWEST_STEPS else 0,
-        )
+        return quota_of(self.check, self.subject, self.space, profile)
 
     @cached_property
-    def _most_thorough(self) -> list[str]:
-        return [_text(self.at(point)) for point in ordinary_sweep(self.space)[: self.check.thorough]]
+    def _thorough_cases(self) -> list[str]:
+        return [_case_key(self.at(point)) for point in ordinary_sweep(self.space)[: self.check.thorough]]
 
     def _is_thorough(self, at: Params, profile: Profile) -> bool:
         if not self.check.thorough:
             return False
-        # Only draws make a thorough look costly.
-        count = math.ceil(len(self._most_thorough) * profile.sweep) if self.check.draws else None
-        return _text(at) in self._most_thorough[:count]
+        cases = self._thorough_cases
+        if (
+            self.check.draws
+        ):  # Only draws make thorough effort costly, so only then does the profile limit it.
+            cases = cases[: math.ceil(len(cases) * profile.sweep)]
+        return _case_key(at) in cases
 
-    def _overtime(self, brief: bool) -> frozenset[str]:
-        """The methods whose time is up. The others go on being judged."""
-        seconds, allowed = self.budget.seconds, self._allowed
+    def _methods_out_of_time(self, brief: bool) -> frozenset[str]:
+        """The methods that are no longer to be called. The others go on being judged."""
+        seconds, allowed = self.budget.seconds, self._seconds_allowed
         if brief:
+            # An implementation may have only a small share of the profile's time. Even then, a method's
+            # brief cases may take no more than half of it.
             most = min(BRIEF_SHARE * self.profile.seconds, allowed / 2)
             return frozenset(method for method, taken in self._brief_seconds.items() if taken > most)
-        spent = sum(seconds.values()) > allowed
-        return frozenset(method for method in seconds if spent and seconds[method] > allowed / 10)
+        if sum(seconds.values()) <= allowed:
+            return frozenset()
+        # The check's time is up, but a method that took at most a tenth of it is cheap enough to go on.
+        return frozenset(method for method, taken in seconds.items() if taken > allowed / 10)
 
     def _full_effort(self, at: Params, profile: Profile) -> Effort:
         return "thorough" if self._is_thorough(at, profile) else "full"
 
     def scan(self, cases: Sequence[Params], source: Source, brief: bool) -> list[Entry | None]:
-        """Only brief looks are broadcast, since plain calls may take other paths through the code."""
-        profile, broadcasts = self.profile, brief and self.subject.implementation.broadcasts
-        efforts: list[Effort] = ["brief" if brief else self._full_effort(at, profile) for at in cases]
-        return self._run(
-            [
-                Attempt(at, self.seed, profile, effort, source, None, broadcasts)
-                for at, effort in zip(cases, efforts, strict=True)
-            ]
-        )
+        """The evidence at each of many cases, or None where the parameters are not valid."""
+        # Only brief cases are broadcast, since calls with scalar parameters may take other paths in the code.
+        broadcasts = brief and self.subject.implementation.broadcasts
+        attempts = []
+        for at in cases:
+            effort: Effort = "brief" if brief else self._full_effort(at, self.profile)
+            attempts.append(Attempt(at, self.seed, self.profile, effort, source, broadcasts=broadcasts))
+        return self._run(attempts)
 
     def run(
         self,
@@ -152,97 +156,101 @@ class Trials:
         effort: Effort | None = None,
         source: Source = "follow-up",
     ) -> Entry | None:
-        """The evidence at one case, or None if the parameters are not valid. It is entered in the ledger."""
+        """The evidence at one case, or None if the parameters are not valid."""
         attempt = Attempt(at, seed, profile, effort or self._full_effort(at, profile), source)
-        return self._run([attempt if self._key(attempt) in self._done else replace(attempt, focus=focus)])[0]
+        # An earlier run of all methods includes the one in focus, so its evidence is used if there is any.
+        if self._cache_key(attempt) not in self._done:
+            attempt = replace(attempt, focus=focus)
+        return self._run([attempt])[0]
 
-    def plainly(self, entry: Entry) -> Entry | None:
-        """The same case by plain calls. Broadcasting can cause a fault, so none is reported without this."""
+    def without_broadcast(self, entry: Entry) -> Entry | None:
+        """The evidence at an entry's case, from calls that are not joined with those of other cases.
+
+        Broadcasting can itself cause a fault, so none is reported until it has been seen without.
+        """
         if not entry.broadcast:
             return entry
         self.budget.confirmed -= {*entry.faults}  # Draws then get the same long test as the first time.
         return self.run(entry.at, entry.seed, self.profile, effort="brief", source=entry.source)
 
-    def _key(self, attempt: Attempt) -> Hashable:
+    def _cache_key(self, attempt: Attempt) -> Hashable:
         draws = (attempt.seed, attempt.profile.name) if self.check.draws else attempt.seed
-        return _text(attempt.at), draws, attempt.effort, attempt.focus, attempt.broadcasts
+        return _case_key(attempt.at), draws, attempt.effort, attempt.focus, attempt.broadcasts
 
     def _run(self, attempts: Sequence[Attempt]) -> list[Entry | None]:
-        keys = [self._key(attempt) for attempt in attempts]
-        waiting = [
-            *{
-                key: attempt for key, attempt in zip(keys, attempts, strict=True) if key not in self._done
-            }.items()
-        ]
+        keys = [self._cache_key(attempt) for attempt in attempts]
+        by_key = dict(zip(keys, attempts, strict=True))
+        waiting = [key for key in by_key if key not in self._done]
         while waiting:
-            block, waiting = waiting[: self._block], waiting[self._block :]
-            self._done.update(
-                zip([key for key, _ in block], self._run_block([p for _, p in block]), strict=True)
-            )
+            block, waiting = waiting[: self._block_size], waiting[self._block_size :]
+            entries = self._run_block([by_key[key] for key in block])
+            self._done.update(zip(block, entries, strict=True))
         return [self._done[key] for key in keys]
 
     def _run_block(self, attempts: Sequence[Attempt]) -> list[Entry | None]:
+        """Run some cases side by side, and size the next block by the time that they took."""
         brief, before = attempts[0].effort == "brief", dict(self.budget.seconds)
-        overtime = self._overtime(brief)
-        outcomes = side_by_side([partial(self._evidence, attempt, overtime) for attempt in attempts], serve)
+        overtime = self._methods_out_of_time(brief)
+        entries = side_by_side([partial(self._run_case, attempt, overtime) for attempt in attempts], serve)
         spent = {method: total - before.get(method, 0) for method, total in self.budget.seconds.items()}
-        for method in spent if brief else ():
-            self._brief_seconds[method] += spent[method]
-        affordable = len(attempts) * BLOCK_SHARE * self._allowed / (sum(spent.values()) or math.ulp(1))
-        self._block = max(int(min(affordable, 8 * self._block, LARGEST_BLOCK)), 1)
-        return [entry and self.ledger.enter(entry) for entry in outcomes]
+        if brief:
+            for method, seconds in spent.items():
+                self._brief_seconds[method] += seconds
+        block_seconds = sum(spent.values()) or math.ulp(
+            1
+        )  # Only slow calls are counted, so the sum may be 0.
+        affordable = len(attempts) * BLOCK_SHARE * self._seconds_allowed / block_seconds
+        self._block_size = max(int(min(affordable, BLOCK_GROWTH * self._block_size, LARGEST_BLOCK)), 1)
+        return [self.ledger.enter(entry) if entry else None for entry in entries]
 
-    def _given(self, trial: Trial, at: Params) -> Case | Scenario[Any]:
-        return Scenario(trial, self.variant.data, at) if self.variant else Case(trial, self.subject, at)
+    def _run_case(self, attempt: Attempt, overtime: frozenset[str]) -> Entry | None:
+        """Call the check's function at one case, and collect its evidence."""
 
-    def _evidence(self, attempt: Attempt, overtime: frozenset[str]) -> Entry | None:
-        def trial(waives: bool) -> Trial:
-            profile = _with_share(attempt.profile, self.subject.implementation.time_share)
-            identity = self.name, sorted(attempt.at.items())
-            return Trial(
-                self.subject,
-                self.budget,
-                profile,
-                attempt.seed,
-                identity,
-                attempt.effort,
-                attempt.focus,
-                overtime,
-                waives,
-                attempt.broadcasts,
+        def new_case(waives: bool) -> Case | Scenario[Any]:
+            """With `waives`, calls are made even beyond a documented limit that only warns."""
+            trial = Trial(
+                subject=self.subject,
+                budget=self.budget,
+                profile=_with_time_share(attempt.profile, self.subject.implementation.time_share),
+                seed=attempt.seed,
+                identity=(self.name, sorted(attempt.at.items())),
+                effort=attempt.effort,
+                focus=attempt.focus,
+                overtime=overtime,
+                waives=waives,
+                broadcasts=attempt.broadcasts,
             )
+            if self.variant:
+                return Scenario(trial, self.variant.data, attempt.at)
+            return Case(trial, self.subject, attempt.at)
 
         try:
-            given = self._given(trial(waives=True), attempt.at)
+            case = new_case(waives=True)
         except Invalid:
             return None
-        evidence = self.check.evidence(given)
+        evidence = self.check.evidence(case)
         if self.subject.implementation.limits:
-            waived = {
-                each.method: each.reason for each in given.trial.logged.values() if isinstance(each, Waived)
-            }
-            evidence = with_excuses(
-                evidence, waived, lambda: self.check.evidence(self._given(trial(False), attempt.at))
-            )
-        region: Region = given.region if isinstance(given, Case) else "ordinary"
+            logged = case.trial.logged.values()
+            waived = {each.method: each.reason for each in logged if isinstance(each, Waived)}
+            evidence = with_excuses(evidence, waived, lambda: self.check.evidence(new_case(waives=False)))
+        region: Region = case.region if isinstance(case, Case) else "ordinary"
         entry = Entry(
-            attempt.at,
-            given.params,
-            region,
-            attempt.seed,
-            attempt.profile.name,
-            attempt.source,
-            attempt.broadcasts,
+            at=attempt.at,
+            params=case.params,
+            region=region,
+            seed=attempt.seed,
+            profile=attempt.profile.name,
+            source=attempt.source,
+            broadcast=attempt.broadcasts,
         )
         entry.add(evidence)
         return entry
 
 
 @functools.cache
-def _with_share(profile: Profile, share: float) -> Profile:
-    """With only an implementation's share of the time."""
+def _with_time_share(profile: Profile, share: float) -> Profile:
     return replace(profile, seconds=profile.seconds * share)
 
 
-def _text(at: Params) -> str:
+def _case_key(at: Params) -> str:
     return repr(sorted(at.items()))

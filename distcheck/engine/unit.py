@@ -1,4 +1,7 @@
-"""One check on one implementation: a pure function of the seed, wherever and with whatever else it runs."""
+"""Runs one unit of work, which is one check on one implementation. Every front end calls `run_unit`.
+
+The result depends only on the seed, and not on the process or on which other units run.
+"""
 
 import os
 import time
@@ -8,7 +11,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from distcheck.declare.loading import load
-from distcheck.engine.findings import Findings, brief
+from distcheck.engine.findings import Findings, without_measurements
 from distcheck.engine.options import Options
 from distcheck.engine.plan import Unit, checks_of
 from distcheck.engine.process_settings import seldom_collecting
@@ -27,6 +30,7 @@ NOT_OFFERED = ("absent", "limit", "unopposed")
 
 
 def _rules_out(faults: str | None, coverage: Sequence[Coverage]) -> str | None:
+    """What a pass excludes, in words: the `faults` that the check would see, and in how small a range."""
     drawn = min((each.drawn for each in coverage if each.drawn), default=0)
     if not drawn:
         return faults
@@ -34,6 +38,7 @@ def _rules_out(faults: str | None, coverage: Sequence[Coverage]) -> str | None:
 
 
 def _conclude(result: Result, trials: Trials) -> None:
+    """Fill in the result's counts and its status, once its findings are there."""
     ledger = trials.ledger
     result.cases, result.points, result.draws = ledger.cases, ledger.values, trials.budget.draws
     result.sources = ledger.sources
@@ -45,7 +50,10 @@ def _conclude(result: Result, trials: Trials) -> None:
     told = "; ".join(detail for _, detail in reasons[:3])
     if result.findings or result.points:
         failed = any(finding.severity == "error" for finding in result.findings)
-        result.status = "fail" if failed else "warn" if result.findings else "pass"
+        if failed:
+            result.status = "fail"
+        else:
+            result.status = "warn" if result.findings else "pass"
         result.reason = f"Some cases were left out, as {told}" if told else None
         result.rules_out = None if failed else _rules_out(ledger.rules_out, result.coverage)
     else:
@@ -54,12 +62,14 @@ def _conclude(result: Result, trials: Trials) -> None:
 
 
 def target_of(unit: Unit, options: Options) -> Target:
+    """Load the plugins and connect to the unit's target, which may not yet be running in this process."""
     for plugin in options.plugins:
         load(plugin)
     return connect(unit.spec)
 
 
 def run_unit(unit: Unit, options: Options, known: Sequence[Known] = ()) -> Result:
+    """Search for the unit's faults. `known` has the entries of the baseline, for any implementations."""
     started = time.perf_counter()
     target = target_of(unit, options)
     implementation = target.implementations[unit.implementation]
@@ -79,32 +89,38 @@ def run_unit(unit: Unit, options: Options, known: Sequence[Known] = ()) -> Resul
         uncatalogued=bool(implementation.title),
         decisive=check.decisive,
     )
-    own = [
+    own_known = [
         entry
         for entry in known
         if (entry.implementation, entry.dtype) == (unit.implementation, unit.dtype)
         and is_from(entry, unit.origin)
     ]
-    faults = [entry for entry in own if entry.kind != "unjudged"]
-    if missing := check.lacks(subject):
+    known_faults = [entry for entry in own_known if entry.kind != "unjudged"]
+    missing = check.lacks(subject)
+    if missing:
         names = ", ".join(map(subject.label, missing))
         result.reason = f"it has none of {names}" if len(missing) > 1 else f"it has no {names}"
-        result.unconfirmed = [brief(entry) for entry in faults if entry.check == unit.check]
+        result.unconfirmed = [
+            without_measurements(entry) for entry in known_faults if entry.check == unit.check
+        ]
         return result
     trials = Trials(subject, unit.check, check, variant, PROFILES[options.profile], options.seed)
     restarts = target.restarts
     # NaN and overflow are what checks look for, so NumPy is not to warn of them.
     with seldom_collecting(), np.errstate(all="ignore"), warnings.catch_warnings():
         warnings.simplefilter("ignore", RuntimeWarning)
-        Findings(trials, faults).record_in(result)
+        Findings(trials, known_faults).record_in(result)
         _conclude(result, trials)
-    if (lines := target.unreached(implementation.name)) is not None:
+    lines = target.unreached(implementation.name)
+    if lines is not None:
         result.traced = True
-        if target.restarts == restarts:
+        if target.restarts == restarts:  # A process that was restarted has lost its record of the lines.
             result.unreached = [
                 Line(files.relative(f, os.getcwd()), number, text) for f, number, text in lines
             ]
     covered = {coverage.method for coverage in result.coverage}
-    result.accepted_gaps = [entry for entry in own if entry.kind == "unjudged" and entry.method in covered]
+    result.accepted_gaps = [
+        entry for entry in own_known if entry.kind == "unjudged" and entry.method in covered
+    ]
     result.seconds = round(time.perf_counter() - started, 3)
     return result

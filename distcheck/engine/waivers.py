@@ -1,4 +1,8 @@
-"""Faults that lie within a limit that only warns. They are reported with its reason, and are never errors."""
+"""Turns faults into warnings where a documented limit of the target excuses them.
+
+An implementation may state that it is unreliable for some inputs, and ask that faults there only warn. Calls
+are made there all the same, and the limit is then said to be waived.
+"""
 
 from collections.abc import Callable, Mapping
 from dataclasses import replace
@@ -7,6 +11,8 @@ from distcheck.model.ledger import Details, Evidence, Fault
 
 
 def _excused(fault: Fault, reason: str) -> Fault:
+    """The fault with the reason in its message. An error moves to the tail region, where it only warns."""
+
     def details() -> Details:
         told = fault.details()
         message = f"{told.message.removesuffix('.')}. It is only a warning, as {reason}."
@@ -17,17 +23,18 @@ def _excused(fault: Fault, reason: str) -> Fault:
 
 
 def _can_be_excused(evidence: Evidence) -> bool:
-    """A hang is waited for only once, so a second run would not show it again."""
+    """Hangs and crashes cannot be: a hang is waited for only once, so a second run would not show it."""
     return isinstance(evidence, Fault) and not evidence.signature.is_fatal
 
 
 def with_excuses(
     evidence: list[Evidence], waived: Mapping[str, str], within_limits: Callable[[], list[Evidence]]
 ) -> list[Evidence]:
-    """The evidence of a run that went past the limits whose reasons are `waived`, by method.
+    """The evidence of one case, with the faults that lie only beyond a limit turned into warnings.
 
-    One fault stands for many values, of which some may lie outside those limits. So the check is run again
-    `within_limits`, and only what it no longer finds is excused.
+    `waived` has the reason of the limit that each method's calls went past. One fault stands for many values,
+    and the limit may cover only some of them. So `within_limits` runs the check again without those calls,
+    and only a fault that it no longer finds is excused.
     """
     faults = [each for each in evidence if isinstance(each, Fault) and _can_be_excused(each)]
     if not faults or not waived:

@@ -1,1 +1,1 @@
-"""Where to look: parameters, evaluation points and the search that drives a check."""
+"""Chooses the parameters at which a check is run, and shrinks its counterexamples."""

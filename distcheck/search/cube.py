@@ -1,4 +1,8 @@
-"""A space as the unit cube: each axis evenly by its decades. Shares of "the range" are volumes here."""
+"""Maps the unit cube onto a family's parameters, and spreads random cases evenly over it.
+
+Each side of the cube is one parameter, on the log scale of `space.to_scale`, so that each decade has the same
+length. When a report speaks of a share of the range, it means a volume in this cube.
+"""
 
 import functools
 import math
@@ -10,20 +14,23 @@ from distcheck.domains import Count, Probability, Scalar
 from distcheck.search.space import Number, Point, Space, from_scale, number, to_scale
 
 Box = list[tuple[float, float]]
-"""The ends of each side."""
+"""A part of the cube, as the two ends of each side."""
 
 Position = tuple[float, ...]
+"""A place in the cube, with a number from 0 to 1 for each side."""
 PATTERNS = 100
+"""How many patterns a random case chooses from. A pattern decides how the entries of a vector compare."""
 DIGITS = 4
+"""The significant digits to which a random parameter is rounded."""
 
 
 def sides(space: Space) -> int:
-    """One for each parameter and, where there are vectors, for their length and their pattern."""
+    """How many sides the cube has: one for each parameter, and two for the length and pattern of vectors."""
     return len(space.axes) + (2 if space.dimensions else 0)
 
 
 def _readable(axis: Scalar, value: float, span: float) -> Number:
-    """With few digits, but enough that it is seldom whole, and can be anywhere in a narrow range."""
+    """Round a value to few digits, but to enough that it is seldom whole and fills a narrow `span`."""
     if isinstance(axis, Count):
         return Fraction(round(value))
     size = min(abs(value) or span, span, 1 - value if isinstance(axis, Probability) else span)
@@ -32,6 +39,7 @@ def _readable(axis: Scalar, value: float, span: float) -> Number:
 
 
 def along(axis: Scalar, low: float, high: float, part: float) -> Number:
+    """The value that lies the share `part` of the way from `low` to `high`, on the axis's scale."""
     if low == high:
         return number(low)
     margin = 0.499 if isinstance(axis, Count) else 0  # so that the two end counts get their full share
@@ -41,6 +49,7 @@ def along(axis: Scalar, low: float, high: float, part: float) -> Number:
 
 
 def _widened(space: Space, axis: Scalar, reach: float) -> tuple[float, float]:
+    """The ends of an axis when its magnitudes run from 1 / `reach` to `reach`, as far as its kind allows."""
     if isinstance(axis, Probability):
         return 1 / reach, 1 - space.precision.eps
     if isinstance(axis, Count):
@@ -48,10 +57,15 @@ def _widened(space: Space, axis: Scalar, reach: float) -> tuple[float, float]:
     return (-reach if axis.admits(-reach) else 1 / reach), reach
 
 
-def _far(space: Space, name: str, part: float) -> Number:
-    """A third each: ordinary, out to a little beyond where 1 + x rounds to 1, and to the dtype's limits."""
-    axis, precision, (third, part) = space.axes[name], space.precision, divmod(3 * part, 1)
-    if not third:
+def _stretched(space: Space, name: str, part: float) -> Number:
+    """The value at a share of a side that is stretched to extreme values.
+
+    A third of the side is the ordinary range, a third runs to a little beyond where 1 + x rounds to 1, and a
+    third runs to the dtype's limits.
+    """
+    axis, precision = space.axes[name], space.precision
+    third, part = divmod(3 * part, 1)
+    if third == 0:
         return along(axis, *space.typical(name), part)
     reach = 1e4 / precision.eps if third == 1 else precision.largest / 10
     return along(axis, *_widened(space, axis, reach), part)
@@ -59,10 +73,10 @@ def _far(space: Space, name: str, part: float) -> Number:
 
 @functools.lru_cache(maxsize=4096)
 def point_at(space: Space, position: tuple[float, ...], extreme: bool = False) -> Point:
-    """An ordinary point or, with `extreme`, one whose every axis may lie far out."""
+    """The parameters at a position. They are ordinary or, with `extreme`, each may lie far out."""
     point: Point = {}
     for (name, axis), part in zip(space.axes.items(), position, strict=False):
-        point[name] = _far(space, name, part) if extreme else along(axis, *space.typical(name), part)
+        point[name] = _stretched(space, name, part) if extreme else along(axis, *space.typical(name), part)
     if space.dimensions:
         point["dim"] = space.dimensions[int(position[-2] * len(space.dimensions))]
         point["pattern"] = int(position[-1] * PATTERNS)
@@ -70,7 +84,7 @@ def point_at(space: Space, position: tuple[float, ...], extreme: bool = False) -
 
 
 def cells(box: Box, count: int) -> list[Box]:
-    """`count` boxes of equal volume that fill one, each as near to a cube as halving makes it."""
+    """Divide a box into `count` boxes of equal volume, by cutting its longest side again and again."""
     if count == 1:
         return [box]
     longest = max(range(len(box)), key=lambda side: box[side][1] - box[side][0])

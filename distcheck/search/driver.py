@@ -1,4 +1,15 @@
-"""The search over one space: sweep it, cover it, let Hypothesis choose, then shrink each kind of fault."""
+"""Drives the search for faults over a family's parameters, and shrinks each fault to a simple case.
+
+Cases come from four sources:
+
+- the sweep, a fixed list of boundaries, round numbers and extreme magnitudes (`sweep.py`);
+- the code, whose numbers may be thresholds between its methods (`switches.py`);
+- the cover, which has one random case in each of many equal cells of the range (`cube.py`);
+- Hypothesis, which chooses corners and special values, and then climbs toward a fault (`choosing.py`).
+
+Hundreds of cases are run at brief effort, with a few points or draws each, and the rest at full effort. The
+search knows nothing of checks: `engine/findings.py` gives it the functions that run a point.
+"""
 
 import itertools
 import math
@@ -15,14 +26,15 @@ from distcheck.search.space import Number, Point, Space, decades, number
 from distcheck.search.sweep import extreme_sweep, on_boundaries, ordinary_sweep
 
 T = TypeVar("T")
-EXTREME_SWITCHES = 12
+MOST_EXTREME_FROM_CODE = 12
 TURNS = (0, 0.1, 0.4, 1)
-"""The shares of its cases that each source has had after each of its turns."""
+"""The cover and Hypothesis take turns. These are the shares of its cases that each has run after a turn."""
 WORTH_CLIMBING = 0.5
-"""A lower score is that of rounding, or of chance."""
+"""A lower score than this comes from rounding or from chance, and is no sign of a fault nearby."""
 SHRINK_STEPS = 12
-PLAIN = 0.25
-"""A fault of this size needs no second look, so a simpler counterexample is worth more than a larger one."""
+"""The most simpler points that are tried for one fault."""
+OBVIOUS_SIZE = 0.25
+"""Nobody would doubt a fault of this size, so a simpler counterexample is worth more than a larger one."""
 
 
 @dataclass(frozen=True)
@@ -38,38 +50,45 @@ class Outcome:
 Judge = Callable[[Point, Hashable | None], Outcome | None]
 """Runs the check at a point, perhaps for just one kind of fault. None if the point was not judged."""
 Scanner = Callable[[Sequence[Point], Source, bool], Sequence[Outcome | None]]
-"""Runs the check at many points of one source at once. The flag asks for brief looks."""
+"""Runs the check at many points of one source at once. The flag asks for brief effort."""
 
 
 @dataclass(frozen=True)
 class Quota:
     """How many cases a check takes from each source. All checks take theirs from the start of one list."""
 
-    ordinary: int = 0
-    boundaries: bool = False
+    sweep_cases: int = 0
+    every_boundary: bool = False
     """Whether every boundary value is tried, even if the sweep is cut short before it."""
-    extreme: int = 0
-    cover: int = 0
-    """How many cells the cover has."""
-    covered: int = 0
-    """The cases of the cover that get a full look."""
-    screened: int = 0
-    """Those that get a brief one."""
-    covered_extreme: int = 0
-    climb: int = 0
+    extreme_sweep_cases: int = 0
+    """If this is 0, no extreme parameters are taken from the other sources either."""
+    cover_cells: int = 0
+    """How many cells the cover has, and so how many cases it can give."""
+    full_cover_cases: int = 0
+    """How many of the cover's cases are run at full effort."""
+    brief_cover_cases: int = 0
+    """How many are run at brief effort. If this is 0, the code and Hypothesis give no cases."""
+    extreme_cover_cases: int = 0
+    """How many are also stretched to extreme parameters."""
+    climb_steps: int = 0
+    """How many cases Hypothesis tries around the one that came nearest to a fault."""
 
 
 class Search:
+    """The search of one check. `explore` runs it, and `simplest` then gives a counterexample for a fault."""
+
     def __init__(self, space: Space, judge: Judge, scan: Scanner) -> None:
         self.space, self._judge, self._scan = space, judge, scan
         self.seen: list[tuple[Point, Outcome]] = []
-        """The points that had a full look."""
-        self.screened: list[tuple[Point, Outcome]] = []
+        """The points that were run at full effort."""
+        self.seen_briefly: list[tuple[Point, Outcome]] = []
+        """The points that were run at brief effort, and showed no new kind of fault."""
         self.judged: list[tuple[Point, Outcome]] = []
-        """Those of `seen`, and those at which one fault was looked for."""
+        """The points of `seen`, and those at which only one fault was looked for."""
         self._outcomes: dict[tuple[str, Hashable | None], Outcome | None] = {}
 
     def outcome(self, point: Point, focus: Hashable | None = None) -> Outcome | None:
+        """Run a point, unless it has been run already. With a `focus`, only that fault is looked for."""
         if (repr(point), None) in self._outcomes:
             return self._outcomes[repr(point), None]
         if (repr(point), focus) not in self._outcomes:
@@ -89,68 +108,79 @@ class Search:
         return outcome.sizes.get(fault) if outcome else None
 
     def explore(self, quota: Quota, seed: int, numbers: Sequence[float] = (), combine: bool = False) -> None:
-        """`numbers` are those of the target's source. With `combine`, parameters take them jointly too."""
-        space, positions = self.space, cover(sides(self.space), quota.cover, seed)
-        swept = ordinary_sweep(space)[: quota.ordinary] + (on_boundaries(space) if quota.boundaries else [])
-        self._look_in_full(swept, "sweep")
-        self._look_in_full([point_at(space, position) for position in positions[: quota.covered]], "cover")
-        far = self._far(quota, positions, numbers)
-        if quota.screened:
-            in_code = switches.one_at_a_time(space, numbers, ordinary=True)[: quota.screened]
-            in_code += switches.combined(space, numbers, quota.screened) if combine else []
-            self._look_briefly(in_code, "code")
-            screened = positions[: quota.screened]
-            # Half as many as all the others together make a third of the whole.
-            others = len(swept) + quota.covered + len(far) + len(in_code) + len(screened)
-            outcomes = self._screen(screened, chosen(space, math.ceil(others / 2), seed))
-            self._climb(screened, outcomes, quota.climb, seed)
-        # From the inside out, so that backing off from a hang leaves out only what lies beyond it.
-        far.sort(key=lambda each: self._distance(each[0]))
-        for source, run in itertools.groupby(far, key=lambda each: each[1]):
-            self._look_in_full([point for point, _ in run], source)
+        """Run the cases of every source: first those of the ordinary range, and then the extreme ones.
 
-    def _far(
+        `numbers` are those in the target's source. With `combine`, several parameters take them at once too.
+        """
+        space, positions = self.space, cover(sides(self.space), quota.cover_cells, seed)
+        swept = ordinary_sweep(space)[: quota.sweep_cases]
+        if quota.every_boundary:
+            swept += on_boundaries(space)
+        self._run_in_full(swept, "sweep")
+        self._run_in_full([point_at(space, each) for each in positions[: quota.full_cover_cases]], "cover")
+        extreme = self._extreme_cases(quota, positions, numbers)
+        if quota.brief_cover_cases:
+            in_code = switches.one_at_a_time(space, numbers, ordinary=True)[: quota.brief_cover_cases]
+            if combine:
+                in_code += switches.combined(space, numbers, quota.brief_cover_cases)
+            self._run_briefly(in_code, "code")
+            brief = positions[: quota.brief_cover_cases]
+            # Hypothesis is to choose a third of all cases, which is half as many as the other sources give.
+            others = len(swept) + quota.full_cover_cases + len(extreme) + len(in_code) + len(brief)
+            outcomes = self._run_in_turns(brief, chosen(space, math.ceil(others / 2), seed))
+            self._climb(brief, outcomes, quota.climb_steps, seed)
+        # The mildest go first, so that backing off from a hang leaves out only what lies beyond it.
+        extreme.sort(key=lambda each: self._decades_from_example(each[0]))
+        for source, run in itertools.groupby(extreme, key=lambda each: each[1]):
+            self._run_in_full([point for point, _ in run], source)
+
+    def _extreme_cases(
         self, quota: Quota, positions: Sequence[Position], numbers: Sequence[float]
     ) -> list[tuple[Point, Source]]:
-        """The extreme cases."""
-        if not quota.extreme:
+        if not quota.extreme_sweep_cases:
             return []
-        in_code = switches.one_at_a_time(self.space, numbers, ordinary=False) if quota.screened else []
+        in_code = (
+            switches.one_at_a_time(self.space, numbers, ordinary=False) if quota.brief_cover_cases else []
+        )
         by_source: dict[Source, list[Point]] = {
-            "sweep": extreme_sweep(self.space)[: quota.extreme],
-            "code": in_code[:EXTREME_SWITCHES],
+            "sweep": extreme_sweep(self.space)[: quota.extreme_sweep_cases],
+            "code": in_code[:MOST_EXTREME_FROM_CODE],
             "cover": [
-                point_at(self.space, each, extreme=True) for each in positions[: quota.covered_extreme]
+                point_at(self.space, each, extreme=True) for each in positions[: quota.extreme_cover_cases]
             ],
         }
         return [(point, source) for source, points in by_source.items() for point in points]
 
-    def _look_in_full(self, points: Sequence[Point], source: Source) -> None:
-        fresh = [
-            point for key, point in {repr(p): p for p in points}.items() if (key, None) not in self._outcomes
-        ]
+    def _run_in_full(self, points: Sequence[Point], source: Source) -> None:
+        distinct = {repr(point): point for point in points}
+        fresh = [point for key, point in distinct.items() if (key, None) not in self._outcomes]
         for point, outcome in zip(fresh, self._scan(fresh, source, False), strict=True):
             self._keep(point, None, outcome)
 
-    def _look_briefly(self, points: Sequence[Point], source: Source) -> Sequence[Outcome | None]:
-        """Where a point shows a new kind of fault, a full look follows."""
+    def _run_briefly(self, points: Sequence[Point], source: Source) -> Sequence[Outcome | None]:
+        """Run the points at brief effort. One that shows a new kind of fault is run again in full."""
         outcomes = self._scan(points, source, True)
         found = {fault for _, outcome in self.seen for fault in outcome.sizes}
         for point, outcome in zip(points, outcomes, strict=True):
             if outcome and found.issuperset(outcome.sizes):
-                self.screened.append((point, outcome))
+                self.seen_briefly.append((point, outcome))
             elif outcome:
-                self._look_in_full([point], source)
-                found.update(full.sizes if (full := self.outcome(point)) else ())
+                self._run_in_full([point], source)
+                full = self.outcome(point)
+                if full:
+                    found.update(full.sizes)
         return outcomes
 
-    def _screen(self, positions: Sequence[Position], choices: Sequence[Point]) -> list[Outcome | None]:
-        """The cover and Hypothesis take turns, so that each has its share even if the time runs out."""
+    def _run_in_turns(self, positions: Sequence[Position], choices: Sequence[Point]) -> list[Outcome | None]:
+        """Run the cover's `positions` and Hypothesis's `choices`, and return the outcomes of the former.
+
+        They take turns, so that each has its share even if the time runs out.
+        """
         outcomes: list[Outcome | None] = []
         for start, end in itertools.pairwise(TURNS):
             covered = [point_at(self.space, position) for position in _part(positions, start, end)]
-            outcomes += self._look_briefly(covered, "cover")
-            self._look_briefly(_part(choices, start, end), "hypothesis")
+            outcomes += self._run_briefly(covered, "cover")
+            self._run_briefly(_part(choices, start, end), "hypothesis")
         return outcomes
 
     def _climb(
@@ -159,22 +189,26 @@ class Search:
         """Let Hypothesis climb from the case that came nearest to a fault without showing one."""
 
         def score(position: Position) -> float:
-            self._look_in_full([point := point_at(self.space, position)], "hypothesis")
-            return outcome.score if (outcome := self.outcome(point)) else 0.0
+            point = point_at(self.space, position)
+            self._run_in_full([point], "hypothesis")
+            outcome = self.outcome(point)
+            return outcome.score if outcome else 0.0
 
-        clear = [
-            (o.score, position) for o, position in zip(outcomes, positions, strict=True) if o and not o.sizes
+        passing = [
+            (outcome.score, position)
+            for outcome, position in zip(outcomes, positions, strict=True)
+            if outcome and not outcome.sizes
         ]
-        highest, start = max(clear, default=(0.0, ()))
+        highest, start = max(passing, default=(0.0, ()))
         if steps and highest > WORTH_CLIMBING:
-            two_cells = 2 * len(positions) ** (-1 / len(start))
-            climb(start, two_cells, steps, seed, score)
+            spacing = len(positions) ** (-1 / len(start))  # The distance between neighbours in the cube.
+            climb(start, 2 * spacing, steps, seed, score)
 
     def simplest(self, fault: Hashable, shrink: bool) -> Point:
-        """The mildest point at which the fault is still plain, and of equally mild ones the simplest."""
+        """The simplest point at which the fault is obvious, or at least half as large as at its worst."""
         failing = [(point, outcome.sizes[fault]) for point, outcome in self.seen if fault in outcome.sizes]
-        plain = min(PLAIN, max(size for _, size in failing) / 2)
-        best = min((point for point, size in failing if size >= plain), key=self._complexity)
+        large_enough = min(OBVIOUS_SIZE, max(size for _, size in failing) / 2)
+        best = min((point for point, size in failing if size >= large_enough), key=self._complexity)
         tried: list[str] = []
         while shrink and len(tried) < SHRINK_STEPS:
             candidate = next((point for point in self._simpler(best) if repr(point) not in tried), None)
@@ -182,28 +216,31 @@ class Search:
                 break
             tried.append(repr(candidate))
             size = self.size(candidate, fault)
-            best = candidate if size is not None and size >= plain else best
+            if size is not None and size >= large_enough:
+                best = candidate
         return best
 
-    def _distance(self, point: Point) -> float:
+    def _decades_from_example(self, point: Point) -> float:
         return max(abs(decades(axis, float(point[name]))) for name, axis in self.space.axes.items())
 
     def _complexity(self, point: Point) -> tuple[int, int, int, int, float]:
+        """A key that sorts simpler points first."""
         space, start, axes = self.space, self.space.start(), self.space.axes
         extreme = space.region(space.rounded(space.exact(point))) == "extreme"
-        return (
-            math.ceil(self._distance(point) / 2) if extreme else 0,
-            sum(_digits(point[name]) > 1 for name in axes if point[name] != start[name]),
-            sum(point[name] != start[name] for name in start),
-            sum(isinstance(point[name], int) for name in axes),
-            sum(abs(decades(axis, float(point[name]))) for name, axis in axes.items()),
-        )
+        remoteness = math.ceil(self._decades_from_example(point) / 2) if extreme else 0
+        long_numbers = sum(_digits(point[name]) > 1 for name in axes if point[name] != start[name])
+        changed = sum(point[name] != start[name] for name in start)
+        python_ints = sum(isinstance(point[name], int) for name in axes)
+        total_decades = sum(abs(decades(axis, float(point[name]))) for name, axis in axes.items())
+        return remoteness, long_numbers, changed, python_ints, total_decades
 
     def _simpler(self, point: Point) -> Iterator[Point]:
+        """Points that are one step simpler: with floats for ints, a parameter reset, or one rounded."""
         start = self.space.start()
         changed = [name for name in start if point[name] != start[name]]
-        if typed := {name: Fraction(point[name]) for name in self.space.axes if isinstance(point[name], int)}:
-            yield point | typed
+        as_floats = {name: Fraction(point[name]) for name in self.space.axes if isinstance(point[name], int)}
+        if as_floats:
+            yield point | as_floats
         yield from (point | {name: start[name]} for name in changed)
         for name in changed:
             if name in self.space.axes and _digits(point[name]) > 1:
@@ -216,12 +253,14 @@ def _part(items: Sequence[T], start: float, end: float) -> Sequence[T]:
 
 
 def _round(value: Number, digits: int) -> Number:
+    """Round to significant digits. Just below 1 the complement is rounded, so that 0.9993 stays below 1."""
     if 0.9 < value < 1:
         return 1 - _round(1 - value, digits)
     return number(float(f"{float(value):.{digits}g}"))
 
 
 def _digits(value: Number) -> int:
+    """How many significant digits a value has: 1, 2, or 3 for any more."""
     if not isinstance(value, Fraction) or not math.isfinite(value):
         return 1
     return next((digits for digits in (1, 2) if _round(value, digits) == value), 3)

@@ -1,4 +1,7 @@
-"""How far a fault extends. Only what failed is told, since nothing shows that the rest is safe."""
+"""Finds over which parameters a fault extends, and says so in words.
+
+Only the cases that failed are described, since nothing shows that the rest are safe.
+"""
 
 import bisect
 import math
@@ -13,22 +16,24 @@ from distcheck.search.space import Number, Point, number
 from distcheck.search.sweep import key_values, ordinary_values
 
 REFINEMENTS = 7
+"""How often the gap between a failing and a passing value is halved. Each step costs one case."""
 
 
 def _span(name: str, values: list[Any]) -> str:
     entries = np.concatenate([np.ravel(np.array(value, float)) for value in values])
-    label, low, high = f"entries of {name}" if np.ndim(values[0]) else name, entries.min(), entries.max()
+    label = f"entries of {name}" if np.ndim(values[0]) else name
+    low, high = entries.min(), entries.max()
     if low == high:
         return f"{label} = {exactly(low)}"
     return f"{label} from {short(low, 3)} to {short(high, 3)}"
 
 
 def told(search: Search, fault: Hashable) -> str:
-    """The span of every case that failed."""
-    space, tried = search.space, [*search.seen, *search.screened]
+    """A sentence on how many cases showed the fault, and on the span of each parameter over those."""
+    space, tried = search.space, [*search.seen, *search.seen_briefly]
     failing = [
         space.rounded(space.exact(point))
-        for point, outcome in (*search.judged, *search.screened)
+        for point, outcome in (*search.judged, *search.seen_briefly)
         if fault in outcome.sizes
     ]
     share = f"{sum(fault in outcome.sizes for _, outcome in tried)} of {len(tried)} cases failed"
@@ -37,19 +42,24 @@ def told(search: Search, fault: Hashable) -> str:
 
 
 def _find_edge(search: Search, fault: Hashable, point: Point, name: str, line: list[Number]) -> None:
-    """Bisect for the last value at which the fault stands, going along `line` from the point."""
+    """Bisect for the value of one parameter at which the fault ends.
+
+    `line` has the values to try, in order away from the failing `point`. Nothing is returned, since the
+    search keeps every case that is run.
+    """
 
     def gone(value: Number) -> bool:
         moved, space = point | {name: value}, search.space
-        outcome = space.region(space.rounded(space.exact(moved))) == "ordinary" and search.outcome(
-            moved, fault
-        )
+        if space.region(space.rounded(space.exact(moved))) != "ordinary":
+            return False
+        outcome = search.outcome(moved, fault)
         return bool(outcome and fault not in outcome.sizes)
 
     if not line or not gone(line[-1]):
         return
     index = bisect.bisect_left(line, True, key=gone)
-    failing, passing = line[index - 1] if index else point[name], line[index]
+    failing = line[index - 1] if index else point[name]
+    passing = line[index]
     for _ in range(REFINEMENTS):
         mean = math.sqrt(failing * passing) if min(failing, passing) > 0 else (failing + passing) / 2
         middle = number(float(f"{float(mean):.3g}"))

@@ -22,7 +22,7 @@ Score = Callable[[T], float | None]
 
 
 def positions(sides: int, bits: int) -> st.SearchStrategy[Position]:
-    """Places in the unit cube. Each flip chooses between the halves of what is left of a side."""
+    """A strategy for places in the unit cube. Each of a side's `bits` flips halves what is left of it."""
 
     def position(flips: tuple[bool, ...]) -> Position:
         halves = (flips[side::sides] for side in range(sides))
@@ -33,12 +33,12 @@ def positions(sides: int, bits: int) -> st.SearchStrategy[Position]:
 
 @functools.cache
 def _thread(process: int) -> ThreadPoolExecutor:
-    """One for each process, since Hypothesis is slow to settle in on a new thread."""
+    """The one thread on which a process runs Hypothesis, which is slow to start on a new one."""
     return ThreadPoolExecutor(1)
 
 
 def _search(strategy: st.SearchStrategy[T], examples: int, seed: int, score: Score[T]) -> None:
-    """The property never fails, since the first fault would end the search and mask the others."""
+    """Run Hypothesis on a property that never fails, since a failure would end the search at one fault."""
 
     @hypothesis.seed(seed)
     @hypothesis.settings(
@@ -53,16 +53,18 @@ def _search(strategy: st.SearchStrategy[T], examples: int, seed: int, score: Sco
     )
     @hypothesis.given(strategy)
     def search(example: T) -> None:
-        if (reached := score(example)) is not None:
+        reached = score(example)
+        if reached is not None:
             hypothesis.target(reached)
 
     search()
 
 
 def run(strategy: st.SearchStrategy[T], examples: int, seed: int, score: Score[T]) -> None:
-    """Hypothesis gets a thread of its own, as it refuses to start inside a user's @given.
+    """Call `score` on so many examples of a strategy.
 
-    `score` still runs on this thread, which alone can interrupt a target.
+    Hypothesis gets a thread of its own, as it refuses to start inside a user's @given. `score` still runs on
+    the calling thread, which alone can interrupt a target. Two queues carry the examples and their scores.
     """
     asked: queue.SimpleQueue[T | None] = queue.SimpleQueue()
     answers: queue.SimpleQueue[float | None] = queue.SimpleQueue()

@@ -1,4 +1,8 @@
-"""The entries of a user's vector or matrix parameter. One is an axis of the search, and picks the others."""
+"""Fills in the entries of a vector or matrix parameter that a user declared with a fixed shape.
+
+The search varies only the first entry. The others are drawn from a seed, and then made to fit the parameter's
+form: ordered, on a simplex, on a sphere or a covariance matrix.
+"""
 
 import math
 import random
@@ -10,16 +14,17 @@ import numpy as np
 from distcheck.domains import Count, Shaped
 
 EVEN = 1
-"""The pattern in which the entries are as alike as they can be."""
+"""The number of the pattern, in a point of the search, whose entries are as alike as they can be."""
 SHARES = 2**10
-"""Shares are multiples of 1 / SHARES, and so total exactly 1 in either dtype."""
+"""The entries of a simplex are multiples of 1 / SHARES, and so total exactly 1 in either dtype."""
 LEAST_GAP = 1e-3
-"""Between ordered entries, as a share of their range."""
+"""The least distance between ordered entries, as a share of their range."""
 LEAST_EIGENVALUE = 0.05
-"""Of a correlation matrix. Nearer to singular, correct code loses too many digits in float32."""
+"""A correlation matrix keeps this far from singular, or correct code loses too many digits in float32."""
 
 
 def _ordered(domain: Shaped, values: list[float]) -> list[float]:
+    """The values in rising order, moved apart by the least gap without passing the top of their range."""
     axis = domain.by
     gap = 1 if isinstance(axis, Count) else float(f"{(axis.high - axis.low) * LEAST_GAP:.1g}")
     steps = gap * np.arange(len(values))
@@ -28,6 +33,7 @@ def _ordered(domain: Shaped, values: list[float]) -> list[float]:
 
 
 def _simplex(first: float, weights: list[float]) -> list[float]:
+    """Probabilities that start near `first`, and share the rest in proportion to the weights."""
     shares = np.append(first, (1 - first) * np.divide(weights, sum(weights)))
     counts = np.maximum(np.round(shares * SHARES), 1)
     counts[1 + np.argmax(counts[1:])] += SHARES - counts.sum()
@@ -35,10 +41,12 @@ def _simplex(first: float, weights: list[float]) -> list[float]:
 
 
 def _sphere(first: float, direction: list[float]) -> list[float]:
+    """A unit vector that starts with `first`, and whose other entries point in the direction."""
     return [first, *(math.sqrt(1 - first * first) * entry / math.hypot(*direction) for entry in direction)]
 
 
 def _covariance(deviations: list[float], loadings: Any) -> list[float]:
+    """A flat covariance matrix, whose correlations follow the cosines between the rows of `loadings`."""
     size = len(deviations)
     rows = loadings / np.linalg.norm(loadings, axis=1, keepdims=True)
     correlation = np.round((1 - LEAST_EIGENVALUE) * rows @ rows.T, 2 if size < 8 else 3)
@@ -47,7 +55,10 @@ def _covariance(deviations: list[float], loadings: Any) -> list[float]:
 
 
 def entries(domain: Shaped, first: float, key: str | None, along: Callable[[float], float]) -> list[Any]:
-    """`key` seeds the other entries, which are alike without it. `along` maps [0, 1] to their range."""
+    """The parameter as nested lists, given its `first` entry.
+
+    `key` seeds the other entries, which are all alike without it. `along` maps [0, 1] to their range.
+    """
     rng, size = random.Random(key), domain.shape[0]
     count = size if domain.form == "covariance" else math.prod(domain.shape)
     values = [first, *(along(rng.random()) if key else first for _ in range(count - 1))]

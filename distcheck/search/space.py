@@ -1,4 +1,12 @@
-"""A family's parameters as a box of scalar coordinates, and the region that given parameters lie in."""
+"""A family's parameters as the search sees them: one number on one axis for each.
+
+A `Point` has those numbers. They differ from the parameters where one is a vector, or is given relative to
+another, such as an upper bound by its distance from the lower. `Space.exact` turns a point into parameters,
+and `Space.coordinates` goes back.
+
+Each axis has a typical range, within which parameters are in the "ordinary" region. Beyond it they are in the
+"tail" or the "extreme" region.
+"""
 
 import functools
 import itertools
@@ -26,18 +34,16 @@ from distcheck.domains import (
 from distcheck.model.precision import Precision
 from distcheck.model.words import assignments, short
 from distcheck.results import REGIONS, Region
-from distcheck.search import shaped
+from distcheck.search import shaped, vectors
 
 Number = Fraction | int | float
-"""A Fraction becomes a float and an int stays one. A float is infinite."""
+"""A Fraction reaches the target as a float, and an int as an int. Only infinities are floats here."""
 Point = dict[str, Number]
-"""One coordinate per parameter and, where there are vectors, "dim" and "pattern"."""
+"""One number for each parameter. With vectors, also their length "dim" and the "pattern" of their entries."""
 
 MOST_DIMENSIONS = 6
-CORRELATIONS = tuple(map(Fraction, ("0.5", "0", "-0.6", "0.9", "0.25", "-0.3", "0.95")))
-FACTORS = tuple(map(Fraction, ("0.2", "0.5", "1", "2", "5")))
 PATTERNS = 8
-"""Those of the sweep."""
+"""The fixed sweep uses the patterns below this number, and random cases use more."""
 LOCATIONS_KEPT = 2000
 ROUNDING = 1e-6
 """Parameters this close to their typical range were only rounded out of it."""
@@ -45,34 +51,13 @@ ROUNDING = 1e-6
 
 @functools.lru_cache(maxsize=4096)
 def number(value: float) -> Number:
-    """The decimal that a float is written as."""
+    """A float as the exact decimal that it is written as, so that 0.1 becomes 1/10."""
     return Fraction(repr(float(value))) if math.isfinite(value) else value
 
 
 def each(function: Callable[[Any], Any], value: Any) -> Any:
     """`function` of a number, or of every entry of nested lists."""
     return [each(function, entry) for entry in value] if isinstance(value, list) else function(value)
-
-
-def _factors(pattern: int, dim: int) -> list[Fraction]:
-    """How the entries of a vector compare: rising, all equal, or scattered."""
-    if pattern < 2:
-        return [Fraction(1 if pattern else index + 1) for index in range(dim)]
-    return [FACTORS[(pattern * (index + 1) + index * index + pattern // 5) % 5] for index in range(dim)]
-
-
-def _simplex(first: Fraction, pattern: int, dim: int) -> list[Fraction]:
-    """Dyadic probabilities, which total exactly 1 in either dtype, so that no library has to repair them."""
-    weights = _factors(pattern, dim - 1)
-    if pattern % 4 == 3 and dim > 2:
-        weights[pattern // 4 % (dim - 1)] = Fraction(0)
-    shares = [first, *((1 - first) * weight / sum(weights) for weight in weights)]
-    grid = 2**5 if min(share for share in shares if share) > Fraction(1, 16) else 2**20
-    rounded = [Fraction(round(share * grid), grid) for share in shares]
-    if first and not rounded[0]:
-        rounded[0] = Fraction(2) ** round(math.log2(first))
-    rounded[shares.index(max(shares))] += 1 - sum(rounded)
-    return rounded
 
 
 def _axis(domain: Domain) -> Scalar:
@@ -93,12 +78,15 @@ class Location(NamedTuple):
 
 
 class Space:
+    """The axes of one family's parameters, in one dtype. Use `Space.of` to get one."""
+
     def __init__(self, domains: Mapping[str, Domain], dtype: str) -> None:
         self.domains, self.precision = dict(domains), Precision.of(dtype)
         self.axes = {name: _axis(domain) for name, domain in domains.items()}
         self._located: dict[str, Location] = {}
         kinds = {type(domain) for domain in domains.values()}
         self.dimensions = range(0)
+        """The lengths that vectors may have. It is empty if there are no vectors."""
         if kinds & {Vector, Simplex, Covariance}:
             self.dimensions = range(1 if Covariance in kinds else 2, MOST_DIMENSIONS + 1)
         elif Shaped in kinds:  # each has a shape of its own, so only the pattern varies
@@ -118,6 +106,7 @@ class Space:
         return isinstance(domain, Count) or (isinstance(domain, Relative) and domain.whole)
 
     def typical(self, name: str) -> tuple[float, float]:
+        """The ends of the ordinary range of one axis."""
         return self.axes[name].typical(self.precision.dtype)
 
     def told(self) -> str:
@@ -125,6 +114,7 @@ class Space:
         return ", ".join(map(self._told, self.axes))
 
     def _told(self, name: str) -> str:
+        """The ordinary range of one parameter in words, such as "p from 0.001 to 0.999 or 0 or 1"."""
         domain, ends = self.domains[name], self.typical(name)
         values: Any = (*ends, *self.axes[name].boundary)
         label, given = name, ""
@@ -142,6 +132,7 @@ class Space:
         return " or ".join([f"{label} from {short(low, 9)} to {short(high, 9)}", *others]) + given
 
     def start(self) -> Point:
+        """The point with every parameter at its example value, where the search starts and shrinks to."""
         point: Point = {name: number(axis.example) for name, axis in self.axes.items()}
         return point | ({"dim": 3, "pattern": 0} if self.dimensions else {})
 
@@ -157,12 +148,16 @@ class Space:
                 step = domain.origin(values) + domain.unit(values) * step
             elif isinstance(domain, Shaped):
                 step = self._shaped(name, domain, float(step), int(point["pattern"]))
-            elif not isinstance(domain, Scalar):
-                step = self._array(name, Fraction(step), int(point["pattern"]), int(point["dim"]))
+            elif isinstance(domain, Vector | Simplex | Covariance):
+                low, high = map(number, self.typical(name))
+                step = vectors.entries(
+                    domain, Fraction(step), (low, high), int(point["pattern"]), int(point["dim"])
+                )
             values[name] = round(step) if self.is_whole(name) and abs(step) != math.inf else step
         return {name: values[name] for name in self.domains}
 
     def _shaped(self, name: str, domain: Shaped, first: float, pattern: int) -> list[Any]:
+        """The entries of a user's vector or matrix of fixed shape, given the first of them."""
         axis, (low, high) = domain.by, self.typical(name)
         start, end = to_scale(axis, low, low), to_scale(axis, high, low)
         first = first if first in axis.boundary else min(max(first, low), high)
@@ -172,7 +167,7 @@ class Space:
             digits = 2 - math.floor(math.log10(min(abs(value) or 1, high - low or 1)))
             return min(max(round(value, 0 if isinstance(axis, Count) else digits), low), high)
 
-        # Along a line of the sweep the other entries stay. Every drawn case has its own.
+        # In the sweep, the other entries stay while the first varies. Each random case has its own.
         key = f"{name} {pattern} {first if pattern >= PATTERNS else ''}"
         return shaped.entries(
             replace(domain, by=replace(axis, low=low, high=high)),
@@ -180,21 +175,6 @@ class Space:
             None if pattern == shaped.EVEN else key,
             along,
         )
-
-    def _array(self, name: str, size: Fraction, pattern: int, dim: int) -> list[Any]:
-        domain = self.domains[name]
-        if isinstance(domain, Simplex):
-            return _simplex(size, pattern, dim)
-        entries: list[Any] = [size * factor for factor in _factors(pattern, dim)]
-        if isinstance(self.axes[name], Real):
-            entries[1::2] = [-entry for entry in entries[1::2]]
-        low, high = map(number, self.typical(name))
-        if low <= size <= high:
-            entries = [min(max(entry, low), high) for entry in entries]
-        if isinstance(domain, Vector):
-            return entries
-        rho = CORRELATIONS[pattern % len(CORRELATIONS)]
-        return [[a * b * rho ** abs(i - j) for j, b in enumerate(entries)] for i, a in enumerate(entries)]
 
     def rounded(self, values: Params) -> Params:
         """Values as the dtype holds them, with NaN for those that overflow it."""
@@ -233,7 +213,7 @@ class Space:
         return all(self.axes[name].admits(value) for name in self.axes for value in coordinates[name])
 
     def locate(self, params: Params) -> Location:
-        """Every check asks this of every case, so the answers are kept."""
+        """Where parameters lie. Every check asks this of every case, so the answers are kept."""
         key = repr(params)
         if key not in self._located:
             if len(self._located) > LOCATIONS_KEPT:
@@ -252,7 +232,7 @@ class Space:
     def _region(self, name: str, value: float) -> Region:
         axis, (low, high) = self.axes[name], self.typical(name)
         if isinstance(axis, Probability):
-            high += (1 - high) * 1e-3
+            high += (1 - high) * 1e-3  # Near 1, the margin for rounding is a share of the complement.
         else:
             high += abs(high) * ROUNDING
         if low - abs(low) * ROUNDING <= value <= high or value in axis.boundary:
@@ -264,22 +244,27 @@ class Space:
 
 
 def to_scale(axis: Scalar, value: float, least: float = 1) -> float:
-    """The log of a value, or of its odds. It is linear near 0 if the `least` value is not above 0."""
+    """A value on the scale by which its range is measured: its log, or the log of a probability's odds.
+
+    If the `least` value of the range is not positive, the scale is asinh, which is linear near 0.
+    """
     if isinstance(axis, Real) or least <= 0:
         return math.asinh(value)
     return math.log(value / (1 - value) if isinstance(axis, Probability) else value)
 
 
 def from_scale(axis: Scalar, scaled: float, least: float = 1) -> float:
+    """The inverse of `to_scale`."""
     if isinstance(axis, Real) or least <= 0:
         return math.sinh(scaled)
     return 1 / (1 + math.exp(-scaled)) if isinstance(axis, Probability) else math.exp(scaled)
 
 
 def decades(axis: Scalar, value: float) -> float:
-    """The signed distance of a value from its axis's example. Boundary values count as near."""
+    """How many powers of ten a value lies from its axis's example, with a sign. A boundary counts as 1/2."""
     signed = isinstance(axis, Real) or axis.low < 0
     if value in axis.boundary or not axis.admits(value) or (value <= 0 and not signed):
         return 0.5 if value > axis.example else -0.5
-    example, least = (axis.example, -1) if signed else (axis.example or 1, 1)
+    example = axis.example if signed else axis.example or 1
+    least = -1 if signed else 1
     return (to_scale(axis, value, least) - to_scale(axis, example, least)) / math.log(10)

@@ -1,4 +1,7 @@
-"""Both sides of the numbers in a target's source, since code changes its method at such numbers."""
+"""Cases on both sides of each number in a target's source, since code switches method at such numbers.
+
+For `if shape < 50:`, the search thus tries a shape just below 50, at 50 and just above it.
+"""
 
 import itertools
 import math
@@ -8,8 +11,9 @@ from distcheck.domains import Count
 from distcheck.search.space import Point, Space, number
 
 MOST_NUMBERS = 24
+"""How many of the source's numbers are tried for one parameter or argument."""
 STEP_DIGITS = 5
-"""A side lies this many digits from its number, which float32 can still tell."""
+"""A value beside a number differs from it this many digits after the first, which float32 can tell."""
 
 
 def _digits(value: float) -> int:
@@ -17,7 +21,7 @@ def _digits(value: float) -> int:
 
 
 def likeliest(numbers: Iterable[float]) -> list[float]:
-    """Thresholds are round numbers, and the coefficients of an approximation are not."""
+    """The numbers with the fewest digits, since thresholds are round and fitted coefficients are not."""
     return sorted(dict.fromkeys(numbers), key=_digits)[:MOST_NUMBERS]
 
 
@@ -29,7 +33,9 @@ def around(value: float, whole: bool = False) -> tuple[float, float, float]:
     return float(f"{value - step:.15g}"), value, float(f"{value + step:.15g}")
 
 
-def _sides(space: Space, name: str, numbers: Sequence[float], ordinary: bool) -> list[tuple[float, ...]]:
+def _values_around(
+    space: Space, name: str, numbers: Sequence[float], ordinary: bool
+) -> list[tuple[float, ...]]:
     axis, (low, high) = space.axes[name], space.typical(name)
     usable = (n for n in numbers if axis.admits(around(n, isinstance(axis, Count))[1]))
     chosen = likeliest(n for n in usable if (low <= n <= high) == ordinary)
@@ -37,11 +43,15 @@ def _sides(space: Space, name: str, numbers: Sequence[float], ordinary: bool) ->
 
 
 def one_at_a_time(space: Space, numbers: Sequence[float], ordinary: bool) -> list[Point]:
-    """Each parameter around each number, for those in its ordinary range or else for those beyond it."""
+    """Points with one parameter around one of the numbers, and the others at their example values.
+
+    `ordinary` selects the numbers within a parameter's ordinary range, or else those beyond it. The
+    parameters take turns, so that a list that is cut short has some points of each.
+    """
     lines = [
         [
             space.start() | {name: number(value)}
-            for sides in _sides(space, name, numbers, ordinary)
+            for sides in _values_around(space, name, numbers, ordinary)
             for value in sides
             if axis.admits(value)
         ]
@@ -57,7 +67,7 @@ def combined(space: Space, numbers: Sequence[float], most: int) -> list[Point]:
     corners = {}
     for name in space.axes:
         low, high = space.typical(name)
-        above = [sides[-1] for sides in _sides(space, name, numbers, ordinary=True)]
+        above = [sides[-1] for sides in _values_around(space, name, numbers, ordinary=True)]
         corners[name] = [low, *(value for value in above if value <= high)]
     while math.prod(map(len, corners.values())) > most:
         max(corners.values(), key=len).pop()

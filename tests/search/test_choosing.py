@@ -42,7 +42,9 @@ def test_a_third_of_the_cases_reach_the_check_just_as_they_were_chosen(profile):
         cases.update({repr(point): source for point in points})
         return [Outcome({}) for _ in points]
 
-    Search(SPACE, None, scan).explore(Quota(ordinary=90, extreme=64, cover=cover, screened=cover), seed=0)
+    Search(SPACE, None, scan).explore(
+        Quota(sweep_cases=90, extreme_sweep_cases=64, cover_cells=cover, brief_cover_cases=cover), seed=0
+    )
     own = {point for point, source in cases.items() if source == "hypothesis"}
     assert 3 * len(own) >= len(cases)
     assert own == {repr(point) for point in chosen(SPACE, len(own), 0)}

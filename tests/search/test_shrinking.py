@@ -11,7 +11,7 @@ from distcheck.search.driver import Outcome, Quota, Search
 from distcheck.search.space import Space
 
 SPACE = Space({"a": positive(), "b": positive()}, "float64")
-SWEEP = Quota(ordinary=1000)
+SWEEP = Quota(sweep_cases=1000)
 
 
 def search_by(judge, screen=None):
@@ -34,7 +34,7 @@ def searched(budget, **faults):
 
 
 def test_a_drawn_counterexample_shrinks_to_round_numbers():
-    search = searched(Quota(covered=30, cover=30), large=lambda a, b: a > 137)
+    search = searched(Quota(full_cover_cases=30, cover_cells=30), large=lambda a, b: a > 137)
     point = search.simplest("large", shrink=True)
     assert point["a"] > 137 and float(f"{float(point['a']):.1g}") == point["a"]
     assert point["b"] == SPACE.start()["b"]
@@ -55,7 +55,7 @@ def test_one_fault_does_not_mask_another():
 def test_no_point_is_judged_twice():
     points = []
     search = search_by(lambda point, focus: points.append(repr(point)) or Outcome({"fault": 1}))
-    search.explore(Quota(ordinary=20, extreme=20, covered=20, cover=20), seed=0)
+    search.explore(Quota(sweep_cases=20, extreme_sweep_cases=20, full_cover_cases=20, cover_cells=20), seed=0)
     search.simplest("fault", shrink=True)
     assert len(points) == len(set(points)) > 40
 
@@ -68,9 +68,13 @@ def test_a_fault_in_a_check_is_raised_and_not_retried():
         raise ZeroDivisionError
 
     with pytest.raises(ZeroDivisionError):
-        search_by(judge, lambda *_: Outcome({}, 0.9)).explore(Quota(screened=9, cover=9, climb=12), seed=0)
+        search_by(judge, lambda *_: Outcome({}, 0.9)).explore(
+            Quota(brief_cover_cases=9, cover_cells=9, climb_steps=12), seed=0
+        )
     assert len(points) == 1
-    assert searched(Quota(covered=7, cover=7), any=lambda a, b: 1).seen  # Hypothesis is free again
+    assert searched(
+        Quota(full_cover_cases=7, cover_cells=7), any=lambda a, b: 1
+    ).seen  # Hypothesis is free again
 
 
 def test_a_climb_finds_a_fault_that_no_screened_case_showed():
@@ -80,7 +84,7 @@ def test_a_climb_finds_a_fault_that_no_screened_case_showed():
 
     def is_found(seed, steps):
         search = search_by(judge)
-        search.explore(Quota(screened=64, cover=64, climb=steps), seed)
+        search.explore(Quota(brief_cover_cases=64, cover_cells=64, climb_steps=steps), seed)
         return any(outcome.sizes for _, outcome in search.seen)
 
     assert sum(is_found(seed, 100) for seed in range(10)) >= 3 + sum(is_found(seed, 0) for seed in range(10))
