@@ -1,4 +1,9 @@
-"""What an audit found. Every report is rendered from these types, and report.json is their encoding."""
+"""What an audit found. Every report is rendered from these types, and report.json is their encoding.
+
+A `Result` is the outcome of one check on one implementation, over many cases, which are sets of parameters.
+It holds a `Finding` for each fault. The baseline is the user's file of `Known` faults, which do not fail a
+run.
+"""
 
 import math
 from typing import Any, Literal
@@ -7,6 +12,7 @@ from msgspec import Struct
 
 Status = Literal["pass", "warn", "fail", "skipped", "inconclusive"]
 Region = Literal["ordinary", "tail", "extreme"]
+"""Where a fault lies: in everyday use, far in a tail of the law, or at extreme parameters."""
 Severity = Literal["error", "warning"]
 Kind = Literal[
     "wrong",
@@ -116,7 +122,7 @@ class Extent(Struct, frozen=True):
     """How large a fault is at fixed parameters, the witnesses, by which a later run can tell that it grew."""
 
     sizes: list[float | None]
-    """At each witness: 0 where the fault is absent, and None where the method was not judged."""
+    """The size at each witness: 0 where the fault is absent, and None where the method was not judged."""
     values: int = 0
     """How many values are at fault over all of them."""
     floor: float = 0.0
@@ -126,6 +132,8 @@ class Extent(Struct, frozen=True):
 
 
 class Finding(Struct, kw_only=True):
+    """One kind of fault of one method in one region, told by one counterexample."""
+
     method: str
     kind: Kind
     region: Region
@@ -143,7 +151,7 @@ class Finding(Struct, kw_only=True):
     message: str
     reproducer: str = ""
     language: str = "python"
-    """The reproducer's: python, r, javascript or julia."""
+    """The language of the reproducer: python, r, javascript or julia."""
     mix_up: str | None = None
     """A usual slip that explains the values, such as "rate is read as a scale"."""
     warned: str | None = None
@@ -178,7 +186,7 @@ class Finding(Struct, kw_only=True):
     size: float | None = None
     """About 1 or more for a gross fault. For a number, its relative error."""
     extent: Extent | None = None
-    """At the witnesses of its result."""
+    """Its sizes at the witnesses that its result lists."""
 
 
 class Ranked(Struct, kw_only=True):
@@ -212,7 +220,7 @@ class Known(Struct, kw_only=True, frozen=True):
     """A replay takes as many draws as the audit that found it, or it could miss a fault that still stands."""
     size: float | None = None
     extents: dict[str, Extent] = {}
-    """By the check that saw the fault."""
+    """The fault's sizes at the witnesses, for each check that saw it."""
     witnesses: list[dict[str, Value]] = []
     earlier: bool = False
     """Whether it comes from a baseline of format 1 or 2, and has not been measured again since."""
@@ -236,11 +244,11 @@ class Coverage(Struct):
     """Cases with a verdict, good or bad."""
     omissions: list[Omission] = []
     drawn: int = 0
-    """How many of those lay at random over the range, which tells how small a part could have escaped."""
+    """How many judged cases lay at random over the range, which tells how small a part could be missed."""
 
 
 class Line(Struct, frozen=True):
-    """Of a user's source."""
+    """A line of a user's source."""
 
     file: str
     number: int
@@ -288,7 +296,7 @@ class Result(Struct, kw_only=True):
     origin: str = ""
     """What tells implementations of one name apart: a library, a module, or a file by its relative path."""
     methods: list[str] = []
-    """All that the implementation offers."""
+    """All methods that the implementation offers."""
     unknown_methods: list[str] = []
     """Its other public methods, which distcheck has no check for."""
     uncatalogued: bool = False
@@ -303,11 +311,11 @@ class Result(Struct, kw_only=True):
     unmeasured: int = 0
     """Baseline entries of this check that have no size, so that their growth cannot be seen."""
     accepted_gaps: list[Known] = []
-    """The baseline's gaps in the methods that this check covers."""
+    """The baseline's entries for largely unjudged methods, among those that this check covers."""
     traced: bool = False
     """Whether the lines of the implementation were followed, as those of a user's Python code are."""
     unreached: list[Line] | None = None
-    """Those that its process had not run by the end of this check. None if a process was lost in it."""
+    """The lines that its process had not run by the end of this check. None if a process was lost."""
 
 
 class Account(Struct, kw_only=True):
@@ -321,7 +329,7 @@ class Account(Struct, kw_only=True):
     status: Literal["judged", "faulty", "unjudged"]
     """Faulty if it has an error. Unjudged if it has a gap, or if no decisive check reached a verdict."""
     check: str = ""
-    """The check that the rest is taken from: the decisive one that judged the most cases."""
+    """The check that the fields below come from: the decisive one that judged the most cases."""
     judged: int = 0
     drawn: int = 0
     """How many of the judged cases lay at random over the range."""

@@ -40,6 +40,8 @@ class AuditFault(RuntimeError):
 
 @dataclass(frozen=True)
 class Ending:
+    """How an audit ended: its report, and the error that cut it short, if any."""
+
     report: Report
     error: BaseException | None
     """What made the report partial."""
@@ -100,7 +102,10 @@ def run(
     shard: tuple[int, int] | None = None,
     progress: Callable[[int, int, str], None] = lambda done, total, name: None,
 ) -> Ending:
-    """Once the plan stands, whatever stops the audit is returned beside the results so far."""
+    """Plan an audit, run it, and make its report. `shard` is (I, N), to run only part I of N.
+
+    An error in planning is raised. Whatever stops the audit after that is returned beside the results so far.
+    """
     options = settings.options()
     known = baselines.load(Path(settings.baseline)) if settings.baseline else []
     results: dict[int, Result] = {}
@@ -112,7 +117,7 @@ def run(
             chosen = " and ".join(", ".join(names) for names in (options.families, options.checks) if names)
             where = ", ".join(target.name for target in plan.targets)
             raise UsageError(f"nothing to check in {where}" + (f" for {chosen}" if chosen else ""))
-        units = _share(plan, *shard) if shard else dict(enumerate(plan.units))
+        units = _units_of_shard(plan, *shard) if shard else dict(enumerate(plan.units))
         try:
             progress(0, len(units), "")
             with contextlib.closing(pool.run_units(units, options, known, settings.jobs)) as outcomes:
@@ -128,7 +133,7 @@ def run(
         pool.release_targets()
 
     positions = sorted(results)
-    problems = _describe((units[position], faults[position]) for position in sorted(faults))
+    problems = _describe_faults((units[position], faults[position]) for position in sorted(faults))
     if error:
         cause = str(error) if isinstance(error, UsageError) else "interrupted"
         problems.append(f"Stopped after {len(results)} of {len(units)} checks: {cause}")
@@ -154,17 +159,20 @@ def run(
     return Ending(report, error)
 
 
-def _share(plan: Plan, index: int, count: int) -> dict[int, Unit]:
+def _units_of_shard(plan: Plan, index: int, count: int) -> dict[int, Unit]:
+    """The units of one shard, by their position in the plan. The shards take batches in turn."""
     mine = pool.batches(dict(enumerate(plan.units)), count)[index - 1 :: count]
     return {position: unit for batch in mine for position, unit in batch.items()}
 
 
 def _digest(plan: Plan, known: Sequence[Known]) -> str:
+    """A hash of the plan and the baseline, by which `merge` can tell that shards belong together."""
     units = [(unit.target, unit.implementation, unit.dtype, unit.check) for unit in plan.units]
     return hashlib.sha256(repr((units, sorted(map(entry_key, known)))).encode()).hexdigest()[:16]
 
 
-def _describe(faults: Iterable[tuple[Unit, pool.InternalError]]) -> list[str]:
+def _describe_faults(faults: Iterable[tuple[Unit, pool.InternalError]]) -> list[str]:
+    """A line for each distinct failure of distcheck itself, with the first check that met it."""
     by_message: dict[str, list[Unit]] = {}
     for unit, fault in faults:
         by_message.setdefault(fault.message, []).append(unit)

@@ -18,12 +18,14 @@ from distcheck.model import files
 from distcheck.model.profiles import PROFILES
 
 SIZE_LIMIT = files.MB
+LISTS = ("targets", "families", "checks", "plugins")
 EXPECTED = {
     "seed": 'a whole number from 0 to 2**63 - 1, or "random"',
     "jobs": "a whole number from 1 to 1024",
     "strict": "true or false",
-    **dict.fromkeys(("targets", "families", "checks", "plugins"), "a list of strings"),
+    **dict.fromkeys(LISTS, "a list of strings"),
 }
+"""What an error message says that a setting must be. Any setting that is not here is a string."""
 
 
 class Settings(Struct, frozen=True, kw_only=True):
@@ -43,7 +45,7 @@ class Settings(Struct, frozen=True, kw_only=True):
     out: str = os.path.join("reports", "latest")
 
     def override(self, values: Mapping[str, object], folder: Path | None = None) -> "Settings":
-        """These settings with each value that is not None, checked. Its paths are relative to `folder`."""
+        """These settings with the `values` that are not None, once checked. Their paths start at `folder`."""
         types = {field.name: field.type for field in msgspec.structs.fields(self)}
         changes: dict[str, Any] = {}
         for key, value in values.items():
@@ -58,10 +60,10 @@ class Settings(Struct, frozen=True, kw_only=True):
         for key, choices in (("profile", PROFILES), ("dtype", DTYPES)):
             if key in changes and changes[key] not in choices:
                 raise unknown(key, changes[key], choices)
-        return msgspec.structs.replace(self, **(_anchor(changes, folder) if folder else changes))
+        return msgspec.structs.replace(self, **(_with_paths_from(changes, folder) if folder else changes))
 
     def options(self, chance: int | None = None) -> Options:
-        """What the engine needs. A random seed is `chance`, for processes that must agree on it."""
+        """What the engine needs. Processes that must agree on a random seed pass it as `chance`."""
         if chance is None:
             chance = random.SystemRandom().randrange(2**32)
         return Options(
@@ -88,7 +90,8 @@ def load(start: Path) -> Settings:
     except (ValueError, RecursionError) as error:
         raise UsageError(f"the settings file {path} is not valid TOML: {error}") from None
     tools = tools if isinstance(tools, dict) else {}
-    if near := difflib.get_close_matches("distcheck", tools.keys() - {"distcheck"}, cutoff=0.85):
+    near = difflib.get_close_matches("distcheck", tools.keys() - {"distcheck"}, cutoff=0.85)
+    if near:
         raise UsageError(f"{path} has [tool.{near[0]}]: did you mean [tool.distcheck]?")
     table = tools.get("distcheck", {})
     try:
@@ -105,7 +108,7 @@ def _shorten(path: Path) -> str:
 
 
 def locate(source: str, folder: Path) -> str:
-    """A target or plugin named from `folder`. Only a file's name changes."""
+    """A target or plugin that was named in `folder`, as seen from here. Only the path of a file changes."""
     return _join(folder, source) if source.endswith(".py") and not source.startswith("exec:") else source
 
 
@@ -119,10 +122,11 @@ def _normalize(key: str, value: object) -> object:
         value = os.fspath(value)
     if isinstance(value, list | tuple):
         return [os.fspath(item) if isinstance(item, os.PathLike) else item for item in value]
-    return [value] if isinstance(value, str) and EXPECTED.get(key) == EXPECTED["targets"] else value
+    return [value] if isinstance(value, str) and key in LISTS else value
 
 
-def _anchor(values: dict[str, Any], folder: Path) -> dict[str, Any]:
+def _with_paths_from(values: dict[str, Any], folder: Path) -> dict[str, Any]:
+    """The values with each path, which starts at `folder`, made to start at the working directory."""
     anchored = dict(values)
     for key, value in values.items():
         if key in ("targets", "plugins"):

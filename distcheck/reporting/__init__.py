@@ -1,1 +1,1 @@
-"""One module per report format."""
+"""Works out gaps, causes and their ranking from an audit's results, and writes every report."""

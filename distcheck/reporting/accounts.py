@@ -1,4 +1,8 @@
-"""What became of each method over all checks, and whether so much went unjudged that the run fails."""
+"""Works out an `Account` for each method: whether it was judged, found faulty or left unjudged.
+
+A method is a gap if so many of its ordinary cases got no verdict that the run fails. Only a decisive check,
+which is one that pins the method's values down, can make it count as judged.
+"""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -6,20 +10,24 @@ from collections.abc import Iterable, Iterator, Sequence
 from distcheck.results import Account, Coverage, Omission, Result, Unreached
 
 MOST_LIMITED = 3 / 4
-"""The share of the ordinary cases that documented limits may cover."""
+"""A method is a gap if documented limits exclude more than this share of its ordinary cases."""
 MOST_REFUSED = 1 / 10
-"""The share of the rest at which a method may refuse to answer, such as a boundary value."""
+"""It is also one if it refuses to answer at more than this share of the other cases."""
 MOST_UNJUDGED = 1 / 2
-"""The share of the rest that may go unjudged for any reason."""
-LEEWAY = 0.5
-"""A baseline accepts what comes this near to a gap, since another seed or profile could make it one."""
-SHRINKAGE = 4
-"""An accepted gap is new if this many times fewer of the cases are judged."""
+"""It is also one if more than this share of those other cases got no verdict, for any reason."""
+NEAR_GAP = 0.5
+"""A method is near to a gap if it would be one with the three shares above scaled by this."""
+MOST_SHRINKAGE = 4
+"""A gap that the baseline accepts counts as new once the judged share has shrunk by this factor."""
 UNOPPOSED = Omission("unopposed", "no check that ran had anything to compare it with", 0, "")
 
 
 def _counts(judged: int, omissions: Sequence[Omission]) -> tuple[Counter[str], int]:
-    """Cases by reason, and all that count. A failed call is a finding, and time only thins the cases out."""
+    """The unjudged cases by reason, and their total with the judged ones.
+
+    Three reasons are not counted. A failed call is a finding, running out of time only thins the cases out,
+    and an unopposed method had nothing to be compared with.
+    """
     cases = Counter[str]()
     for omission in omissions:
         if omission.reason not in ("failed", "time", "unopposed"):
@@ -32,24 +40,36 @@ def unjudged_share(account: Account) -> float:
     return cases.total() / max(total, 1)
 
 
-def is_gap(judged: int, omissions: Sequence[Omission], leeway: float = 1) -> bool:
+def is_gap(judged: int, omissions: Sequence[Omission], scale: float = 1) -> bool:
+    """Whether too many cases went unjudged. The shares that are allowed are multiplied by `scale`."""
     cases, total = _counts(judged, omissions)
     rest = total - cases["limit"]
     return (
-        cases["limit"] > leeway * MOST_LIMITED * total
-        or cases["absent"] + cases["refused"] > leeway * MOST_REFUSED * rest
-        or rest - judged > leeway * MOST_UNJUDGED * rest
+        cases["limit"] > scale * MOST_LIMITED * total
+        or cases["absent"] + cases["refused"] > scale * MOST_REFUSED * rest
+        or rest - judged > scale * MOST_UNJUDGED * rest
     )
 
 
+def is_near_gap(account: Account) -> bool:
+    """Whether it is a gap, or so near to one that another seed or profile could make it one."""
+    return is_gap(account.judged, account.omissions, NEAR_GAP)
+
+
 def _breadth(entry: tuple[Result, Coverage]) -> tuple[int, int]:
-    """More judged cases are better. Among checks that judged none, the one with most to say is."""
+    """A key by which a check that judged more cases ranks higher, and then one that left out fewer.
+
+    Among checks that judged none, the one that explains more cases ranks higher.
+    """
     coverage = entry[1]
     unjudged = _counts(0, coverage.omissions)[1]
-    return coverage.judged, -unjudged if coverage.judged else unjudged
+    if coverage.judged:
+        return coverage.judged, -unjudged
+    return 0, unjudged
 
 
 def _account(results: list[Result], method: str) -> Account:
+    """The account of one method, from all results of its implementation."""
     first = results[0]
     account = Account(
         target=first.target,
@@ -60,30 +80,7 @@ def _account(results: list[Result], method: str) -> Account:
         status="unjudged",
     )
     covered = [(result, each) for result in results for each in result.coverage if each.method == method]
-    decisive = [entry for entry in covered if entry[0].decisive]
-    omissions = [omission for _, each in covered for omission in each.omissions]
-    absent = [omission for omission in omissions if omission.reason == "absent"]
-    if absent and not any(each.judged for _, each in covered):  # a stub, which is not offered at all
-        account.omissions = [Omission("unopposed", absent[0].detail, 0, "")]
-    elif best := max([entry for entry in decisive if any(_breadth(entry))], key=_breadth, default=None):
-        account.check, account.judged, account.omissions = best[0].check, best[1].judged, best[1].omissions
-        account.gap, account.drawn = is_gap(account.judged, account.omissions), best[1].drawn
-    else:
-        # Side conditions alone can still show that the method could not even be called.
-        result, widest = max(covered, key=_breadth, default=(first, Coverage(method, 0)))
-        uncalled = [
-            omission for omission in widest.omissions if omission.reason in ("limit", "slow", "absent")
-        ]
-        if is_gap(widest.judged, uncalled):
-            account.check, account.judged, account.omissions, account.gap = (
-                result.check,
-                widest.judged,
-                uncalled,
-                True,
-            )
-        else:
-            told = [omission for _, each in decisive for omission in each.omissions]
-            account.omissions = told[:1] or [UNOPPOSED]
+    _fill_in_coverage(account, covered)
     errors = (f for result in results for f in result.findings if f.severity == "error")
     if any(method in (error.method, error.rival) for error in errors):
         account.status = "faulty"
@@ -91,10 +88,39 @@ def _account(results: list[Result], method: str) -> Account:
         account.status = "judged"
     accepted = [entry for result in results for entry in result.accepted_gaps if entry.method == method]
     judged_share = 1 - unjudged_share(account)
+    # The size of an accepted gap is the share of its cases that went unjudged.
     account.known = account.gap and any(
-        SHRINKAGE * judged_share >= 1 - (entry.size or 1) for entry in accepted
+        MOST_SHRINKAGE * judged_share >= 1 - (entry.size or 1) for entry in accepted
     )
     return account
+
+
+def _fill_in_coverage(account: Account, covered: list[tuple[Result, Coverage]]) -> None:
+    """Take the numbers of judged and unjudged cases from the one check that says most about the method."""
+    absent = [omission for _, each in covered for omission in each.omissions if omission.reason == "absent"]
+    if absent and not any(each.judged for _, each in covered):
+        # The method is a stub that raises NotImplementedError. It is not offered, and so is no gap.
+        account.omissions = [Omission("unopposed", absent[0].detail, 0, "")]
+        return
+
+    decisive = [(result, each) for result, each in covered if result.decisive]
+    with_cases = [pair for pair in decisive if _breadth(pair) != (0, 0)]
+    if with_cases:
+        result, best = max(with_cases, key=_breadth)
+        account.check, account.judged, account.drawn = result.check, best.judged, best.drawn
+        account.omissions, account.gap = best.omissions, is_gap(best.judged, best.omissions)
+        return
+
+    # A check that is not decisive can still show that the method could not even be called.
+    if covered:
+        result, best = max(covered, key=_breadth)
+        uncalled = [each for each in best.omissions if each.reason in ("limit", "slow", "absent")]
+        if is_gap(best.judged, uncalled):
+            account.check, account.judged = result.check, best.judged
+            account.omissions, account.gap = uncalled, True
+            return
+    reasons = [omission for _, each in decisive for omission in each.omissions]
+    account.omissions = reasons[:1] or [UNOPPOSED]
 
 
 def _by_implementation(results: Sequence[Result]) -> Iterable[list[Result]]:
@@ -111,17 +137,18 @@ def accounts(results: Sequence[Result]) -> Iterator[Account]:
 
 
 def unreached(results: Sequence[Result]) -> Iterator[Unreached]:
+    """For each implementation whose lines were traced, those that none of its checks ran."""
     for group in _by_implementation(results):
         records = [result.unreached for result in group if result.traced]
         kept = [record for record in records if record is not None]
         lines = [line for line in kept[0] if all(line in record for record in kept)] if kept else []
         if lines or (records and not kept):
-            first, known = group[0], len(kept) == len(records)
+            first, is_complete = group[0], len(kept) == len(records)
             yield Unreached(
                 target=first.target,
                 origin=first.origin,
                 implementation=first.implementation,
-                lines=lines if known else None,
+                lines=lines if is_complete else None,
             )
 
 

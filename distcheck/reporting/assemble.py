@@ -1,46 +1,69 @@
-"""Putting results from separate units, workers or shards together."""
+"""Puts the results of separate checks together into one report.
+
+Each result comes from one check on one implementation, and knows nothing of the others. Every front end calls
+`settle` once it has them all. `merge` first joins the parts of an audit that was split with --shard.
+"""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from msgspec.structs import replace
 
 from distcheck.errors import UsageError
-from distcheck.model.known import entry_key, gap_key, key_of
-from distcheck.reporting.accounts import LEEWAY, accounts, is_gap, unreached
+from distcheck.model.known import Key, entry_key, gap_key, key_of
+from distcheck.reporting.accounts import accounts, is_near_gap, unreached
 from distcheck.reporting.causes import link_causes
 from distcheck.reporting.entries import ranking
 from distcheck.reporting.report import Report
-from distcheck.results import Result
+from distcheck.results import Account, Known, Result
 
 
 def settle(report: Report) -> Report:
-    """Decide, in place, what no unit can know alone: causes, their order, gaps, and what is really fixed."""
+    """Complete a report, in place, with what can only be worked out from all of its results together.
+
+    That is which methods went unjudged, which entries of the baseline no longer apply, which findings follow
+    from others, and the order in which the findings are listed. A shard lacks some results, so its methods
+    and its order are left to `merge`.
+    """
     results = report.results
     report.methods = [] if report.shard else list(accounts(results))
     report.unreached = [] if report.shard else list(unreached(results))
-    standing = {key_of(result, finding) for result in results for finding in result.findings}
-    for result in results:
-        # An entry applies to this result's origin, whatever it names itself.
-        result.fixed, result.unconfirmed = (
-            [entry for entry in entries if entry_key(entry)._replace(target=result.origin) not in standing]
-            for entries in (result.fixed, result.unconfirmed)
-        )
-        for finding in result.findings:
-            finding.cause = None
-    closed = {
-        (gap_key(account), account.check)
-        for account in report.methods
-        if account.judged and not is_gap(account.judged, account.omissions, LEEWAY)
-    }
-    for result in results:
-        for entry in result.accepted_gaps:
-            key = entry_key(entry)._replace(target=result.origin)
-            if entry.check == result.check and (key, entry.check) in closed and entry not in result.fixed:
-                result.fixed.append(entry)
+    _withdraw_false_fixes(results)
+    _mark_fixed_gaps(results, report.methods)
+    for finding in report.findings:
+        finding.cause = None
     link_causes(results)
     report.entries = [] if report.shard else ranking(results)
     return report
+
+
+def _key_in(result: Result, known: Known) -> Key:
+    """The key of a baseline's entry, for comparison with the findings of the result that it was applied to.
+
+    The entry may name no target, or a file that has since moved, so the result's origin is used instead.
+    """
+    return entry_key(known)._replace(target=result.origin)
+
+
+def _withdraw_false_fixes(results: Sequence[Result]) -> None:
+    """A known fault that one check did not see again is not fixed or in doubt if another check found it."""
+    found = {key_of(result, finding) for result in results for finding in result.findings}
+    for result in results:
+        result.fixed = [known for known in result.fixed if _key_in(result, known) not in found]
+        result.unconfirmed = [known for known in result.unconfirmed if _key_in(result, known) not in found]
+
+
+def _mark_fixed_gaps(results: Sequence[Result], methods: Sequence[Account]) -> None:
+    """List a gap of the baseline as fixed if the same check now judges its method at most cases.
+
+    A gap is a method that went unjudged at so many cases that the run fails.
+    """
+    well_judged = {(gap_key(each), each.check) for each in methods if each.judged and not is_near_gap(each)}
+    for result in results:
+        for gap in result.accepted_gaps:
+            is_fixed = gap.check == result.check and (_key_in(result, gap), gap.check) in well_judged
+            if is_fixed and gap not in result.fixed:
+                result.fixed.append(gap)
 
 
 def merge(reports: list[tuple[str, Report]]) -> Report:
@@ -61,10 +84,13 @@ def merge(reports: list[tuple[str, Report]]) -> Report:
                 )
     count = shards[0].count
     seen = Counter(shard.index for shard in shards)
-    if repeated := [index for index, times in seen.items() if times > 1]:
+    repeated = [index for index, times in seen.items() if times > 1]
+    if repeated:
         raise UsageError(f"shard {repeated[0]}/{count} is given more than once")
-    if missing := [f"{index}/{count}" for index in range(1, count + 1) if index not in seen]:
-        raise UsageError(f"missing shard{'s' * (len(missing) > 1)} {', '.join(missing)}")
+    missing = [f"{index}/{count}" for index in range(1, count + 1) if index not in seen]
+    if missing:
+        noun = "shards" if len(missing) > 1 else "shard"
+        raise UsageError(f"missing {noun} {', '.join(missing)}")
 
     placed: dict[int, Result] = {}
     problems = []
@@ -83,6 +109,7 @@ def merge(reports: list[tuple[str, Report]]) -> Report:
 
 
 def _identity(report: Report) -> Mapping[str, object]:
+    """What all shards of one audit have in common, each under the words that an error message uses."""
     assert report.shard
     return {
         "the number of shards": report.shard.count,

@@ -1,4 +1,7 @@
-"""What changed between two audits, such as before and after an upgrade."""
+"""What changed between two audits, such as before and after an upgrade. `distcheck diff` shows it.
+
+Findings are matched by their `Key`: the target, implementation, dtype, method, kind and region.
+"""
 
 from dataclasses import dataclass
 
@@ -17,16 +20,18 @@ WARNINGS_SHOWN = 10
 
 @dataclass(frozen=True)
 class Diff:
-    """Findings by their baseline key. One is fixed or broken only if both audits judged its method there."""
+    """The changes by key. A finding is fixed or broken only if both audits judged its method."""
 
     broken: dict[Key, Finding]
-    """New ones, and those that grew or spread."""
+    """The findings that are new, or that grew or spread."""
     fixed: dict[Key, Finding]
     newly_checked: dict[Key, Finding]
+    """The new audit's findings from checks that did not judge the method in the old one."""
     not_rechecked: dict[Key, Finding]
+    """The old audit's findings that the new one neither shows nor has shown to be fixed."""
     unchanged: int
     gaps: list[Account]
-    """Those that only the new audit has."""
+    """The methods that went largely unjudged in the new audit, and not in the old."""
 
     def fails(self, strict: bool) -> bool:
         return bool(self.gaps) or any(strict or each.severity == "error" for each in self.broken.values())
@@ -41,14 +46,11 @@ class _Audit:
         self.findings: dict[Key, dict[str, tuple[Result, Finding]]] = {}
         self.results: dict[tuple[str, ...], Result] = {}
         for result in report.results:
-            self.results[self._origin(result.origin), result.implementation, result.dtype, result.check] = (
-                result
-            )
+            unit = self._origin(result.origin), result.implementation, result.dtype, result.check
+            self.results[unit] = result
             for finding in result.findings:
-                self.findings.setdefault(self.key(key_of(result, finding)), {})[result.check] = (
-                    result,
-                    finding,
-                )
+                by_check = self.findings.setdefault(self.key(key_of(result, finding)), {})
+                by_check[result.check] = result, finding
 
     def _origin(self, origin: str) -> str:
         return origin if origin in self._shared else ""
@@ -58,7 +60,7 @@ class _Audit:
 
     def judged(self, key: Key, check: str) -> bool:
         """Whether the check judged the method at most of its cases, and did not just see its calls fail."""
-        result = self.results.get((*key[:3], check))
+        result = self.results.get((key.target, key.implementation, key.dtype, check))
         if not result or not has_verdict(result):
             return False
         if not result.methods:  # a report from before methods were accounted for
@@ -77,8 +79,10 @@ def compare(old: Record, new: Record) -> Diff:
     fixed, not_rechecked = _only_in(before, after)
     broken, newly_checked = _only_in(after, before)
     # A method that now fails in another way has not been shown to be right.
-    failing = {key[:4] for key, finding in (broken | newly_checked).items() if finding.severity == "error"}
-    not_rechecked |= {key: fixed.pop(key) for key in list(fixed) if key[:4] in failing}
+    failing = {
+        _method_of(key) for key, finding in (broken | newly_checked).items() if finding.severity == "error"
+    }
+    not_rechecked |= {key: fixed.pop(key) for key in list(fixed) if _method_of(key) in failing}
     shared = [key for key in after.findings if key in before.findings]
     worse = {key: found for key in shared if (found := _worse(key, before, after))}
     old_gaps = {before.key(gap_key(account)) for account in old.methods if account.gap}
@@ -88,10 +92,15 @@ def compare(old: Record, new: Record) -> Diff:
     return Diff(broken | worse, fixed, newly_checked, not_rechecked, len(shared) - len(worse), gaps)
 
 
+def _method_of(key: Key) -> tuple[str, str, str, str]:
+    return key.target, key.implementation, key.dtype, key.method
+
+
 def _worse(key: Key, before: _Audit, after: _Audit) -> Finding | None:
-    """The new finding, if its fault grew or spread at the witnesses that both audits measured."""
+    """The new finding, if its fault grew or spread at the fixed cases at which both audits measured it."""
     for check, (result, finding) in after.findings[key].items():
-        now, (old_result, old) = finding.extent, before.findings[key].get(check, (None, None))
+        now = finding.extent
+        old_result, old = before.findings[key].get(check, (None, None))
         if now and old_result and old and old.extent:
             sizes = {repr(at): size for at, size in zip(old_result.witnesses, old.extent.sizes, strict=False)}
             values = old.extent.values if old_result.witnesses == result.witnesses else 0
@@ -100,12 +109,14 @@ def _worse(key: Key, before: _Audit, after: _Audit) -> Finding | None:
             was = absent(now)
         else:
             continue
-        if told := change(was, now, result.witnesses):
-            return replace(finding, change=told)
+        growth = change(was, now, result.witnesses)
+        if growth:
+            return replace(finding, change=growth)
     return None
 
 
 def describe(diff: Diff, old: Record, new: Record, everything: bool) -> Text:
+    """The changes as text for the terminal. Without `everything`, only the first warnings are listed."""
     lines = [
         Text(one_line(f"{label}: {_versions(report)}")) for label, report in (("Old", old), ("New", new))
     ]
@@ -144,11 +155,13 @@ def _only_in(audit: _Audit, other: _Audit) -> tuple[dict[Key, Finding], dict[Key
     missing: dict[Key, Finding] = {}
     unsought: dict[Key, Finding] = {}
     for key, by_check in audit.findings.items():
-        if key not in other.findings:
-            sought = [finding for check, (_, finding) in by_check.items() if other.judged(key, check)]
-            (missing if sought else unsought)[key] = (
-                sought or [finding for _, finding in by_check.values()]
-            )[0]
+        if key in other.findings:
+            continue
+        sought = [finding for check, (_, finding) in by_check.items() if other.judged(key, check)]
+        if sought:
+            missing[key] = sought[0]
+        else:
+            _, unsought[key] = next(iter(by_check.values()))
     return missing, unsought
 
 
@@ -159,4 +172,5 @@ def _tally(findings: dict[Key, Finding]) -> str:
 
 def _versions(report: Record) -> str:
     versions = {name: number for target in report.targets for name, number in target.versions.items()}
-    return ", ".join(f"{name} {number}" for name, number in versions.items()) + " (partial)" * report.partial
+    listed = ", ".join(f"{name} {number}" for name, number in versions.items())
+    return f"{listed} (partial)" if report.partial else listed

@@ -1,4 +1,9 @@
-"""Findings as every report lists them: one entry for each mechanism, the most harmful first."""
+"""Groups findings into the entries that every report lists, the most harmful first.
+
+There are two levels. A `Cause` is a finding with the findings that follow from it. An `Entry` holds the
+causes that are alike: those with one mechanism, such as a missing check of the support, or those that
+probably share code.
+"""
 
 import math
 from collections import Counter
@@ -13,6 +18,9 @@ from distcheck.reporting.text import SYMPTOMS
 from distcheck.results import Finding, Ranked, Result
 
 REPEATED = 0.7
+"""The factor on an entry's harm for each graver entry of its family, since one fix often mends several."""
+ERROR_WEIGHT = 1.5
+"""An error leads its entry, unless a warning there does this many times its harm."""
 
 
 @dataclass(eq=False)
@@ -29,6 +37,7 @@ class Cause:
 
     @property
     def is_new(self) -> bool:
+        """Whether it or any of its consequences is missing from the baseline."""
         return not all(each.finding.known for each in (self, *self.consequences))
 
     @cached_property
@@ -47,11 +56,13 @@ class Cause:
 
 @dataclass(eq=False)
 class Entry:
+    """One item of a report: causes that are alike, of which the first is told in full."""
+
     causes: list[Cause]
     mechanism: str | None
-    """What they share, if there are several and it has a name."""
+    """The name of what the causes share, if there are several and it has one."""
     repeats: int = 0
-    """How many graver entries of its severity the same family has. One fix often mends several."""
+    """How many graver entries of the same severity its family has."""
 
     @property
     def first(self) -> Cause:
@@ -63,7 +74,7 @@ class Entry:
 
     @property
     def harm(self) -> float:
-        """That of its gravest cause, and a twentieth more for each doubling of the families that have one."""
+        """The harm of its gravest cause, and a twentieth more for each doubling of the families affected."""
         families = len({cause.result.family for cause in self.causes})
         return (
             max(cause.harm for cause in self.causes) * (1 + math.log2(families) / 20) * REPEATED**self.repeats
@@ -79,22 +90,24 @@ class Entry:
 
 
 def causes(results: Sequence[Result], wanted: Callable[[Finding], bool] = lambda _: True) -> list[Cause]:
-    """Each wanted finding under its first cause. An error never hides under a warning, and none is lost."""
+    """The wanted findings that have no cause, each with all that follow from it, however indirectly.
+
+    An error is never put under a warning. A finding whose cause is not wanted stands on its own.
+    """
     chosen = [Cause(result, finding) for result in results for finding in result.findings if wanted(finding)]
     by_id = {each.finding.id: each for each in chosen}
-    parents = {
-        each: parent
-        for each in chosen
-        if each.finding.cause
-        and (parent := by_id.get(each.finding.cause))
-        and parent.is_error >= each.is_error
-    }
+    parents = {}
+    for each in chosen:
+        parent = by_id.get(each.finding.cause) if each.finding.cause else None
+        if parent and (parent.is_error or not each.is_error):
+            parents[each] = parent
     roots = []
     for each in sorted(chosen, key=lambda each: each.rank):
         chain = [each]
         while chain[-1] in parents and parents[chain[-1]] not in chain:
             chain.append(parents[chain[-1]])
-        if len(chain) == 1 or chain[-1] in parents:
+        is_cycle = chain[-1] in parents
+        if len(chain) == 1 or is_cycle:
             roots.append(each)
         else:
             chain[-1].consequences.append(each)
@@ -102,17 +115,20 @@ def causes(results: Sequence[Result], wanted: Callable[[Finding], bool] = lambda
 
 
 def _likeness(cause: Cause) -> Hashable:
-    """The forms of a class, such as by probs and by logits, share their code, and so do its moments."""
+    """A key that is equal for causes that probably lie in the same code.
+
+    The forms of a class, such as by probs and by logits, share their code, and so do its moments.
+    """
     result, finding = cause.result, cause.finding
     kin = "moments" if method_of(finding.method).name in MOMENTS else kin_of(finding.method)
     return result.origin, result.implementation.partition("(")[0], kin, finding.region
 
 
 def entries(results: Sequence[Result], wanted: Callable[[Finding], bool] = lambda _: True) -> list[Entry]:
+    """The wanted findings as entries, in the order of a report: new ones first, and then by harm."""
     named = {cause: mechanism(cause.result, cause.finding) for cause in causes(results, wanted)}
     groups: dict[Hashable, list[Cause]] = {}
-    # An error leads its entry, unless a warning there is far graver.
-    for cause in sorted(named, key=lambda cause: -cause.harm * (1.5 if cause.is_error else 1)):
+    for cause in sorted(named, key=lambda cause: -cause.harm * (ERROR_WEIGHT if cause.is_error else 1)):
         name = named[cause]
         key = cause.result.target, cause.result.dtype, cause.is_new, name or _likeness(cause)
         groups.setdefault(key, []).append(cause)

@@ -1,4 +1,4 @@
-"""junit.xml: a suite for each target and a case for each check."""
+"""Writes a report as junit.xml, with a test suite for each target and a test case for each check."""
 
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
@@ -40,12 +40,14 @@ def render(report: Record) -> str:
 def _case(suite: Element, result: Result, strict: bool) -> None:
     seconds = f"{result.seconds:.3f}"
     case = _add(suite, "testcase", classname=result.implementation, name=result.check, time=seconds)
-    if failures := [finding for finding in result.findings if fails_run(finding, strict)]:
+    failures = [finding for finding in result.findings if fails_run(finding, strict)]
+    others = [finding for finding in result.findings if not fails_run(finding, strict)]
+    if failures:
         _add(case, "failure", explain(result, strict), message=failures[0].message, type=failures[0].kind)
     elif not has_verdict(result):
         _add(case, "skipped", message=f"{result.status}: {result.reason}")
-    if others := [finding for finding in result.findings if not fails_run(finding, strict)]:
-        lines = [f"{'known ' * finding.known}{finding.severity}: {finding.message}" for finding in others]
+    if others:
+        lines = [f"{'known ' if each.known else ''}{each.severity}: {each.message}" for each in others]
         _add(case, "system-out", "\n".join(lines))
 
 

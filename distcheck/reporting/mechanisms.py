@@ -1,4 +1,8 @@
-"""Mechanisms that recur across families, each known by its symptom. The first that fits is taken."""
+"""Names the mechanisms of faults that recur across families, so that a report can list them together.
+
+Each function in BY_SYMPTOM recognizes one mechanism from a finding alone. It returns the title that the
+report shows, or None. The first that fits is taken.
+"""
 
 import math
 import re
@@ -7,14 +11,14 @@ from collections.abc import Callable
 import numpy as np
 
 from distcheck.model.methods import kin_of, method_of
-from distcheck.reporting.harm import REMOTE, cannot_be_squared, is_at_infinity, numbers
+from distcheck.reporting.harm import REMOTE, is_at_infinity, numbers, takes_remote_numbers
 from distcheck.reporting.text import one_line
 from distcheck.results import Finding, Result
 
 SUBJECTS = {"density": "A density", "tails": "A cdf or survival function", "quantiles": "A quantile"}
 
 
-def _limits(finding: Finding) -> "np.finfo[np.floating]":
+def _float_info(finding: Finding) -> "np.finfo[np.floating]":
     return np.finfo("float32" if finding.dtype == "float32" else "float64")
 
 
@@ -27,7 +31,7 @@ def _excused(_: Result, finding: Finding) -> str | None:
 
 
 def _remote(_: Result, finding: Finding) -> str | None:
-    if not cannot_be_squared(finding):
+    if not takes_remote_numbers(finding):
         return None
     power = round(math.log10(REMOTE[finding.dtype]))
     return f"Faults that take numbers beyond 1e{power}, or below 1e-{power}"
@@ -50,14 +54,14 @@ def _off_the_support(result: Result, finding: Finding) -> str | None:
 
 def _log_of_zero(_: Result, finding: Finding) -> str | None:
     expected = max(numbers(finding.expected), default=0)
-    underflows = -math.inf < expected < math.log(_limits(finding).tiny)
+    underflows = -math.inf < expected < math.log(_float_info(finding).tiny)
     if method_of(finding.method).log and finding.got == -math.inf and underflows:
         return f"{_subject(finding)} underflows before its log is taken"
     return None
 
 
 def _by_complement(_: Result, finding: Finding) -> str | None:
-    vanishes = any(0 < level < _limits(finding).eps for level in numbers(finding.x))
+    vanishes = any(0 < level < _float_info(finding).eps for level in numbers(finding.x))
     return "isf fails at levels that vanish beside 1" if finding.method == "isf" and vanishes else None
 
 
@@ -66,7 +70,7 @@ def _below_rounding(_: Result, finding: Finding) -> str | None:
     if method.role != "tail" or finding.severity == "error" or len(values) != 2:
         return None
     got, expected = np.nan_to_num(np.exp(np.minimum(values, 1))) if method.log else values
-    lost = abs(got - expected) < 100 * _limits(finding).eps
+    lost = abs(got - expected) < 100 * _float_info(finding).eps
     return "A tail probability is right only to within rounding beside 1" if lost else None
 
 
@@ -97,9 +101,9 @@ def _nonexistent(_: Result, finding: Finding) -> str | None:
 def _of_arrays(result: Result, finding: Finding) -> str | None:
     if result.check == "arrays.batch" and finding.kind == "shape":
         return "A statistic lacks the shape of the batch"
-    return {"arrays.integers": "Arithmetic in 32-bit integers", "arrays.nan": "NaN passes for a number"}.get(
-        result.check
-    )
+    if result.check == "arrays.integers":
+        return "Arithmetic in 32-bit integers"
+    return "NaN passes for a number" if result.check == "arrays.nan" else None
 
 
 BY_SYMPTOM: tuple[Callable[[Result, Finding], str | None], ...] = (
@@ -119,12 +123,15 @@ BY_SYMPTOM: tuple[Callable[[Result, Finding], str | None], ...] = (
 
 
 def symptom(result: Result, finding: Finding) -> str | None:
-    """A finding with one of these explains only others that have it too."""
+    """The title of the first mechanism that fits. Findings with different ones do not explain each other."""
     return next(filter(None, (named(result, finding) for named in BY_SYMPTOM)), None)
 
 
-def _own_words(finding: Finding) -> str | None:
-    """One warning or exception comes from one piece of code, unless it is NumPy's on any arithmetic."""
+def _from_message(finding: Finding) -> str | None:
+    """A title from the target's exception or warning, since one message comes from one piece of code.
+
+    NumPy's "encountered in" warnings are left out, as any arithmetic can raise them.
+    """
     if finding.kind == "exception":
         return "Raises " + one_line(re.sub(r"\b\d[\d.e+-]*", "N", finding.failure or ""), 120)
     if finding.warned and "encountered in" not in finding.warned:
@@ -133,4 +140,5 @@ def _own_words(finding: Finding) -> str | None:
 
 
 def mechanism(result: Result, finding: Finding) -> str | None:
-    return symptom(result, finding) or _own_words(finding)
+    """The title under which a finding is grouped with others, if there is one."""
+    return symptom(result, finding) or _from_message(finding)

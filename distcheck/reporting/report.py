@@ -24,6 +24,7 @@ SIZE_LIMIT = 256 * files.MB
 
 
 def saved_file(path: str | os.PathLike[str]) -> Path:
+    """The file of a saved report, given either that file or the folder that holds it."""
     if not os.path.isdir(path):
         return Path(path)
     plain, packed = Path(path, "report.json"), Path(path, "report.json.gz")
@@ -43,11 +44,15 @@ def discard(folder: str | os.PathLike[str]) -> None:
             ) from None
 
 
-def _packer() -> Callable[[dict[str, Any]], Any]:
-    """For json: drops the bulk of each result as soon as it is read, and keeps what recurs only once."""
+def _slimming_hook() -> Callable[[dict[str, Any]], Any]:
+    """An object hook for json that saves memory while a large report is read.
+
+    It drops the plots and reproducers of each result as soon as that is read, and keeps equal values only
+    once.
+    """
     seen: dict[str, Any] = {}
 
-    def pack(item: dict[str, Any]) -> Any:
+    def slim(item: dict[str, Any]) -> Any:
         for name, value in item.items():
             if isinstance(value, str):
                 item[name] = sys.intern(value)
@@ -64,10 +69,12 @@ def _packer() -> Callable[[dict[str, Any]], Any]:
             setattr(result, name, seen.setdefault(repr(getattr(result, name)), getattr(result, name)))
         return result
 
-    return pack
+    return slim
 
 
 class Report(Record, kw_only=True):
+    """What an audit found. The fields are those of `Record`."""
+
     def to_json(self) -> str:
         return json.dumps(files.to_plain(self), separators=(",", ":"), allow_nan=False)
 
@@ -84,7 +91,7 @@ class Report(Record, kw_only=True):
     def load(path: str | os.PathLike[str], *, plots: bool = True) -> Report:
         """Read a saved report, or the one in a folder. Without `plots` and reproducers it is far smaller."""
         file = saved_file(path)
-        data = files.read_json(file, "report", SIZE_LIMIT, None if plots else _packer())
+        data = files.read_json(file, "report", SIZE_LIMIT, None if plots else _slimming_hook())
         if isinstance(data, dict) and data.get("schema", 1) != 1:
             raise UsageError(f"{file} has schema {data['schema']!r}, not 1: upgrade distcheck to read it")
         try:

@@ -1,4 +1,9 @@
-"""An audit in a screenful. Everything goes through `Text`, so nothing a target says is read as markup."""
+"""The summary of an audit for the terminal, in about a screenful.
+
+It lists entries, each of which groups the causes that are alike. A cause is a finding that follows from no
+other, and a gap is a method that went largely unjudged. Everything goes through rich's `Text`, so that
+nothing a target says is read as markup.
+"""
 
 import itertools
 from collections import Counter
@@ -14,8 +19,9 @@ from distcheck.reporting.text import count, one_line, some, visible
 from distcheck.results import Account, Known, Result, Unreached
 
 SHOWN = 6
-"""Entries that are told in full. The rest are named."""
+"""How many items of a list are told in full. The rest are only named or counted."""
 NAMED = 12
+"""The most names in one list."""
 GAP_ADVICE = (
     "A gap is no finding against the code, but it fails the run. "
     "To accept it, declare a narrower range or run `distcheck baseline write`."
@@ -36,21 +42,26 @@ def verdict(report: Record) -> str:
     elif report.gaps:
         outcome = f"no {new}errors, but {gaps}"
     elif report.judged:
-        outcome = f"no {new}errors" + " or warnings" * report.strict
+        outcome = f"no {new}errors or warnings" if report.strict else f"no {new}errors"
     else:
         outcome = "nothing was judged"
     return one_line(f"{names}: {outcome}" + (", but the audit is partial" if report.partial else ""))
 
 
 def summarize(report: Record) -> Text:
+    """The whole summary: the failures, and then all that `coverage` says."""
     lines: list[Text] = []
     failing = _failing(report)
-    few = sum(len(entry.causes) for entry in failing) <= SHOWN
+    all_fit = sum(len(entry.causes) for entry in failing) <= SHOWN
     for entry in failing[:SHOWN]:
-        for cause in entry.causes if few else [entry.first]:
-            lines += [*_tell(cause), *([] if few else _alike(entry)), Text()]
-    if rest := [cause for entry in failing[SHOWN:] for cause in entry.causes]:
-        lines += [_line(f"{len(rest)} more: ", _name(rest), "bold red"), Text()]
+        if all_fit:
+            for cause in entry.causes:
+                lines += [*_in_full(cause), Text()]
+        else:
+            lines += [*_in_full(entry.first), *_alike(entry), Text()]
+    rest = [cause for entry in failing[SHOWN:] for cause in entry.causes]
+    if rest:
+        lines += [_labelled(f"{len(rest)} more: ", _named_causes(rest), "bold red"), Text()]
     return Text("\n").join([*lines, coverage(report)])
 
 
@@ -59,30 +70,39 @@ def coverage(report: Record) -> Text:
     lines = [] if report.strict else _warnings(report)
     if report.baseline:
         known = sum(finding.known for finding in report.findings)
-        lines.append(_line("Known: ", f"{count(known, 'finding')}, listed in {report.baseline}"))
+        lines.append(_labelled("Known: ", f"{count(known, 'finding')}, listed in {report.baseline}"))
     if report.fixed:
         lines.append(
-            _line("Fixed: ", f"{_entries(report.fixed)}. Remove with `distcheck baseline prune`.", "green")
+            _labelled(
+                "Fixed: ", f"{_named_known(report.fixed)}. Remove with `distcheck baseline prune`.", "green"
+            )
         )
-    if unconfirmed := [entry for result in report.results for entry in result.unconfirmed]:
+    unconfirmed = [entry for result in report.results for entry in result.unconfirmed]
+    if unconfirmed:
         lines.append(
-            _line("Not judged again: ", f"{_entries(unconfirmed)}. These stay in the baseline.", "yellow")
+            _labelled(
+                "Not judged again: ", f"{_named_known(unconfirmed)}. These stay in the baseline.", "yellow"
+            )
         )
-    if unmeasured := sum(result.unmeasured for result in report.results):
+    unmeasured = sum(result.unmeasured for result in report.results)
+    if unmeasured:
         advice = "growth cannot be seen until `distcheck baseline write` has measured them"
         lines.append(
-            _line(
+            _labelled(
                 "Unmeasured: ",
                 f"{count(unmeasured, 'entry', 'entries')} of the baseline: {advice}.",
                 "yellow",
             )
         )
     lines += _unjudged(report) + _left_out(report)
-    lines += [_line("Not reached: ", describe_unreached(each), "yellow") for each in report.unreached[:SHOWN]]
-    if covered := range_searched(report.methods):
-        lines.append(_line("Range: ", covered))
-    lines += _extent(report)
-    lines += [_line("Partial: ", problem, "bold red") for problem in report.problems[:SHOWN]]
+    lines += [
+        _labelled("Not reached: ", describe_unreached(each), "yellow") for each in report.unreached[:SHOWN]
+    ]
+    covered = range_searched(report.methods)
+    if covered:
+        lines.append(_labelled("Range: ", covered))
+    lines += _totals(report)
+    lines += [_labelled("Partial: ", problem, "bold red") for problem in report.problems[:SHOWN]]
     lines.append(Text(verdict(report), style="bold green" if report.ok else "bold red"))
     return Text("\n").join(lines)
 
@@ -91,7 +111,7 @@ def explain(result: Result, strict: bool) -> str:
     """Why one check fails, with reproducers, for a test's failure message."""
     parts = []
     for cause in causes([result], lambda finding: fails_run(finding, strict)):
-        parts.append("\n".join(line.plain for line in _tell(cause)))
+        parts.append("\n".join(line.plain for line in _in_full(cause)))
         if cause.finding.reproducer:
             parts.append(f"To reproduce it ({cause.finding.language}):\n\n{cause.finding.reproducer.strip()}")
     if result.law:
@@ -109,7 +129,7 @@ def _warnings(report: Record) -> list[Text]:
         return []
     total = count(sum(len(entry.causes) for entry in warned), "cause")
     lines = [
-        _line("Warnings: ", total + (", of which the gravest:" if len(warned) > SHOWN else ":"), "yellow")
+        _labelled("Warnings: ", total + (", of which the gravest:" if len(warned) > SHOWN else ":"), "yellow")
     ]
     for entry in warned[:SHOWN]:
         alike = f" And {len(entry.causes) - 1} alike." if len(entry.causes) > 1 else ""
@@ -119,17 +139,19 @@ def _warnings(report: Record) -> list[Text]:
 
 
 def _alike(entry: Entry) -> list[Text]:
+    """A line that names the entry's other causes, if it has any."""
     if len(entry.causes) == 1:
         return []
     shared = f" {entry.mechanism.rstrip('.')}." if entry.mechanism else ""
-    return [Text("  " + one_line(f"Alike: {_name(entry.causes[1:])}.{shared}", 800))]
+    return [Text("  " + one_line(f"Alike: {_named_causes(entry.causes[1:])}.{shared}", 800))]
 
 
-def _line(label: str, text: str, style: str = "bold") -> Text:
+def _labelled(label: str, text: str, style: str = "bold") -> Text:
     return Text.assemble((label, style), one_line(text, 800))
 
 
-def _tell(cause: Cause) -> list[Text]:
+def _in_full(cause: Cause) -> list[Text]:
+    """The lines that tell one cause: its title, the call, the message and any remarks."""
     finding = cause.finding
     style = "bold red" if finding.severity == "error" else "bold yellow"
     title = f"{cause.result.implementation} {finding.method}: {finding.kind}"
@@ -149,14 +171,15 @@ def _tell(cause: Cause) -> list[Text]:
     return lines
 
 
-def _name(rest: list[Cause]) -> str:
+def _named_causes(rest: list[Cause]) -> str:
+    """The implementations and methods of some causes, such as "gamma (cdf, sf), beta (mean)"."""
     methods: dict[str, dict[str, None]] = {}
     for cause in rest:
         methods.setdefault(cause.result.implementation, {})[cause.finding.method] = None
     return some([f"{name} ({some(list(names), 3)})" for name, names in methods.items()], NAMED)
 
 
-def _entries(entries: Sequence[Known]) -> str:
+def _named_known(entries: Sequence[Known]) -> str:
     return some([f"{e.implementation} {e.method} ({e.kind}, {e.region})" for e in entries], 3)
 
 
@@ -168,6 +191,7 @@ def _by_implementation(methods: Iterable[tuple[str, str]]) -> str:
 
 
 def _by_reason(accounts: Iterable[Account]) -> dict[str, list[tuple[str, str]]]:
+    """The implementation and the name of each method, grouped by why it went unjudged."""
     reasons: dict[str, list[tuple[str, str]]] = {}
     for account in accounts:
         reasons.setdefault(explained(account), []).append((account.implementation, account.method))
@@ -176,7 +200,7 @@ def _by_reason(accounts: Iterable[Account]) -> dict[str, list[tuple[str, str]]]:
 
 def _unjudged(report: Record) -> list[Text]:
     """Every method that has no verdict, or that lacks one at some ordinary parameters."""
-    lines = [_line("Gap: ", describe_gap(gap), "bold red") for gap in report.gaps]
+    lines = [_labelled("Gap: ", describe_gap(gap), "bold red") for gap in report.gaps]
     if lines:
         lines.append(Text(f"  {GAP_ADVICE}"))
     short = [account for account in report.methods if is_short(account)]
@@ -190,16 +214,15 @@ def _unjudged(report: Record) -> list[Text]:
         ("Not judged: ", _by_reason(account for account in no_gaps if not account.judged)),
     ):
         for why, names in sorted(reasons.items()):
-            lines.append(_line(label, f"{_by_implementation(names)}: {why}.", "yellow"))
-    if unknown := [
-        (result.implementation, name) for result in report.results for name in result.unknown_methods
-    ]:
-        lines.append(_line("No check knows: ", f"{_by_implementation(unknown)}."))
+            lines.append(_labelled(label, f"{_by_implementation(names)}: {why}.", "yellow"))
+    unknown = [(result.implementation, name) for result in report.results for name in result.unknown_methods]
+    if unknown:
+        lines.append(_labelled("No check knows: ", f"{_by_implementation(unknown)}."))
     return lines
 
 
 def _left_out(report: Record) -> list[Text]:
-    """Every name is given, however many there are."""
+    """The distributions of a library that could not be audited. Each is named, however many there are."""
     names: dict[str, list[str]] = {}
     for target in report.targets:
         for name, reason in target.left_out.items():
@@ -234,16 +257,18 @@ def range_searched(methods: Sequence[Account]) -> str:
     counts = sorted(account.drawn for account in passed if account.drawn)
     if not counts:
         return ""
-    usual = range_covered(counts[len(counts) // 2])
+    median = counts[len(counts) // 2]
+    usual = range_covered(median)
     fewer = [
         (each.implementation, each.method)
         for each in passed
-        if each.drawn < counts[len(counts) // 2] and (not each.drawn or range_covered(each.drawn) != usual)
+        if each.drawn < median and (not each.drawn or range_covered(each.drawn) != usual)
     ]
     return f"{usual}." + (f" Less was covered of {_by_implementation(fewer)}." if fewer else "")
 
 
-def _extent(report: Record) -> list[Text]:
+def _totals(report: Record) -> list[Text]:
+    """The closing lines: how many checks passed, and how the audit was run."""
     status = Counter(result.status for result in report.results)
     implementations = {(result.target, result.implementation) for result in report.results}
     checked = (
@@ -255,9 +280,13 @@ def _extent(report: Record) -> list[Text]:
         f"{report.profile} profile, seed {report.seed}. "
         f"The chance of any false alarm is at most {report.false_alarm_bound:.4g}."
     )
-    lines = [_line("Checks: ", checked), _line("Run: ", run)]
-    if not report.judged and (reasons := Counter(each.reason for each in report.results if each.reason)):
-        lines.append(_line("Why: ", "; ".join(reason for reason, _ in reasons.most_common(3))))
-    if exposed := [target.name for target in report.targets if not target.isolated]:
-        lines.append(_line("Note: ", f"{some(exposed, 3)} ran in this process, unguarded against a hang."))
+    lines = [_labelled("Checks: ", checked), _labelled("Run: ", run)]
+    reasons = Counter(each.reason for each in report.results if each.reason)
+    if not report.judged and reasons:
+        lines.append(_labelled("Why: ", "; ".join(reason for reason, _ in reasons.most_common(3))))
+    exposed = [target.name for target in report.targets if not target.isolated]
+    if exposed:
+        lines.append(
+            _labelled("Note: ", f"{some(exposed, 3)} ran in this process, unguarded against a hang.")
+        )
     return lines

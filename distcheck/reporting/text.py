@@ -1,4 +1,4 @@
-"""Words for the terminal and for XML."""
+"""Wording that all reports share, and the escaping of text that came from a target."""
 
 import re
 
@@ -15,6 +15,7 @@ SYMPTOMS = {
     "hang": "hangs",
     "crash": "crashes",
 }
+"""For each kind of fault, the words that follow the name of the method."""
 
 # Control characters, the overrides of writing direction, and what XML cannot hold.
 _UNSAFE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
@@ -26,6 +27,7 @@ def visible(text: str) -> str:
 
 
 def one_line(text: str, most: int = 400) -> str:
+    """The text on one line, escaped, and cut to at most `most` characters."""
     line = visible(" ".join(text.split()))
     return line if len(line) <= most else line[: most - 3] + "..."
 
@@ -35,4 +37,5 @@ def count(number: int, noun: str, plural: str = "") -> str:
 
 
 def some(items: list[str], most: int, separator: str = ", ") -> str:
+    """The first `most` items, and how many more there are."""
     return separator.join(items[:most]) + (f" and {len(items) - most} more" if len(items) > most else "")

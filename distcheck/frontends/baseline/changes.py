@@ -1,4 +1,9 @@
-"""What `baseline write` adds and `baseline prune` removes."""
+"""What `baseline write` adds to a baseline and `baseline prune` removes from it.
+
+An entry of the baseline, a `Known`, accepts either one fault or one gap, which is a method that went largely
+unjudged. For a fault it also holds extents: the fault's sizes at some fixed cases, the witnesses, by which a
+later audit can tell that it grew.
+"""
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
@@ -7,29 +12,34 @@ from msgspec.structs import replace
 
 from distcheck.model.known import Key, entry_key, gap_key, is_from, key_of
 from distcheck.model.record import Record
-from distcheck.reporting.accounts import LEEWAY, explained, is_gap, unjudged_share
+from distcheck.reporting.accounts import explained, is_near_gap, unjudged_share
 from distcheck.results import Account, Finding, Known, Result
 
 Sighting = tuple[Result, Finding]
+"""A finding with the result that holds it. Several checks may see one fault."""
 
 
 def _index_of(entries: Sequence[Known], key: Key) -> int | None:
-    """Of the entry that stands for a key: one that names its target, or else one that may be about it."""
+    """Where the entry for a key is. One that names the key's target goes before one that may be about it."""
     matching = [
         index
         for index, entry in enumerate(entries)
         if entry.implementation == key.implementation
-        and entry_key(entry)[1:] == key[1:]
+        and entry_key(entry)._replace(target=key.target) == key
         and is_from(entry, key.target)
     ]
     return min(matching, key=lambda index: entries[index].target != key.target, default=None)
 
 
-def _for_fault(key: Key, sightings: list[Sighting], old: Known | None) -> Known:
-    # A cause makes a plainer counterexample than one of its consequences.
-    result, finding = min(
-        sightings, key=lambda s: (not old or s[0].check != old.check, s[1].cause is not None)
-    )
+def _entry_for_fault(key: Key, sightings: list[Sighting], old: Known | None) -> Known:
+    """The entry that accepts a fault, in place of the `old` one if there is any."""
+
+    def preference(sighting: Sighting) -> tuple[bool, bool]:
+        """The old entry's check comes first. Then a cause does, which is clearer than its consequences."""
+        result, finding = sighting
+        return not old or result.check != old.check, finding.cause is not None
+
+    result, finding = min(sightings, key=preference)
     witnesses = next((each.witnesses for each, found in sightings if found.extent), [])
     extents = {each.check: replace(found.extent, always=0) for each, found in sightings if found.extent}
     if old and old.size is not None and not old.earlier and all(found.known for _, found in sightings):
@@ -37,9 +47,8 @@ def _for_fault(key: Key, sightings: list[Sighting], old: Known | None) -> Known:
         if old.extents and old.witnesses != witnesses:
             return replace(old, target=key.target)
         return replace(old, target=key.target, extents=extents | old.extents, witnesses=witnesses)
-    if (
-        old and old.extents and not old.earlier and witnesses in ([], old.witnesses)
-    ):  # checks that did not run keep their say
+    if old and old.extents and not old.earlier and witnesses in ([], old.witnesses):
+        # The measurements of checks that did not run this time are kept.
         witnesses, extents = old.witnesses, old.extents | extents
     return Known(
         target=key.target,
@@ -60,7 +69,7 @@ def _for_fault(key: Key, sightings: list[Sighting], old: Known | None) -> Known:
     )
 
 
-def _for_gap(account: Account, old: Known | None) -> Known:
+def _entry_for_gap(account: Account, old: Known | None) -> Known:
     if old and (account.known or not account.gap):
         return replace(old, target=account.origin)
     return Known(
@@ -90,10 +99,10 @@ def record(entries: Iterable[Known], reports: Sequence[Record]) -> list[Known]:
         for finding in result.findings:
             found[key_of(result, finding)].append((result, finding))
     for key, sightings in found.items():
-        recorded.append(_for_fault(key, sightings, take(key)))
+        recorded.append(_entry_for_fault(key, sightings, take(key)))
     for account in (account for report in reports for account in report.methods):
-        if account.check and is_gap(account.judged, account.omissions, LEEWAY):
-            recorded.append(_for_gap(account, take(gap_key(account))))
+        if account.check and is_near_gap(account):
+            recorded.append(_entry_for_gap(account, take(gap_key(account))))
     return recorded
 
 

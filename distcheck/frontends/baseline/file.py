@@ -1,4 +1,9 @@
-"""The baseline as a file: one line for each entry, in a fixed order, so that a review shows what changed."""
+"""Reads and writes the baseline file, which lists the known faults and gaps that do not fail a run.
+
+The file has one line for each entry, in a fixed order, so that a review shows what changed. An entry's
+extents are the sizes of its fault at fixed cases, the witnesses. Many entries have the same witnesses, so
+each list of those is stored once, and entries refer to it by a hash.
+"""
 
 import contextlib
 import hashlib
@@ -21,25 +26,25 @@ FORMAT = 3
 SIZE_LIMIT = 32 * files.MB
 LOCK_SECONDS = 60
 UNJUDGED = "-"
-"""Among the sizes of an extent, for a witness at which the method was not judged."""
+"""What stands in place of a size for a witness at which the method was not judged."""
 
 
 def load(path: Path) -> list[Known]:
-    """Each format only adds fields to the one before, so one reader serves for all."""
+    """The entries of a baseline of any format. Each format only adds fields to the one before."""
     if not path.exists():
         raise UsageError(f"the baseline {path} does not exist: create it with `distcheck baseline write`")
     data = files.read_json(path, "baseline", SIZE_LIMIT)
     try:
-        return [_moved(entry, path.parent, Path()) for entry in _parse(data)]
+        return [_with_path_from(entry, path.parent, Path()) for entry in _parse(data)]
     except UsageError as error:
         raise UsageError(f"cannot use the baseline {path}: {error}") from None
 
 
 def save(path: Path, entries: Iterable[Known]) -> None:
-    tables: dict[str, Any] = {}
-    ordered = sorted((_moved(entry, Path(), path.parent) for entry in entries), key=entry_key)
-    known = [_dumps(_written(entry, tables)) for entry in ordered]
-    witnesses = [f'"{name}": {_dumps(table)}' for name, table in sorted(tables.items())]
+    witness_lists: dict[str, Any] = {}
+    ordered = sorted((_with_path_from(entry, Path(), path.parent) for entry in entries), key=entry_key)
+    known = [_dumps(_to_fields(entry, witness_lists)) for entry in ordered]
+    witnesses = [f'"{name}": {_dumps(table)}' for name, table in sorted(witness_lists.items())]
     parts = [f'"format": {FORMAT}', f'"known": [{_lines(known)}]', f'"witnesses": {{{_lines(witnesses)}}}']
     files.write_text(path, "{\n  " + ",\n  ".join(parts) + "\n}\n")
 
@@ -57,8 +62,11 @@ def locked(path: Path) -> Iterator[None]:
         raise UsageError(f"another process is changing {path}: if none is running, delete {lock}") from None
 
 
-def _moved(entry: Known, old: Path, new: Path) -> Known:
-    """In the file, a target's path starts at the file's folder. Elsewhere it starts at the working one."""
+def _with_path_from(entry: Known, old: Path, new: Path) -> Known:
+    """The entry with the path of its target, which starts at the folder `old`, made to start at `new`.
+
+    In the file, a path starts at the file's own folder. In memory it starts at the working directory.
+    """
     return (
         replace(entry, target=files.relative(old / entry.target, new))
         if entry.target.endswith(".py")
@@ -74,8 +82,8 @@ def _lines(items: Sequence[str]) -> str:
     return ",".join(f"\n    {item}" for item in items) + "\n  " if items else ""
 
 
-def _written(entry: Known, tables: dict[str, Any]) -> dict[str, Any]:
-    """The entries of an implementation share their witnesses, which are put in `tables` under a name."""
+def _to_fields(entry: Known, witness_lists: dict[str, Any]) -> dict[str, Any]:
+    """An entry as the file holds it. Its witnesses are added to `witness_lists`."""
     fields: dict[str, Any] = files.to_plain(entry)
     extents, witnesses = fields.pop("extents"), fields.pop("witnesses")
     if not entry.earlier:
@@ -84,7 +92,7 @@ def _written(entry: Known, tables: dict[str, Any]) -> dict[str, Any]:
         del fields["at"], fields["seed"], fields["profile"]
     if extents:
         fields["witnesses"] = name = hashlib.sha256(_dumps(witnesses).encode()).hexdigest()[:8]
-        tables[name], fields["extents"] = witnesses, {}
+        witness_lists[name], fields["extents"] = witnesses, {}
         for check, extent in sorted(extents.items()):
             sizes = " ".join(UNJUDGED if size is None else f"{size:.2g}" for size in extent["sizes"])
             fields["extents"][check] = {
@@ -106,7 +114,7 @@ def _parse(data: object) -> list[Known]:
     entries: dict[tuple[str, ...], Known] = {}
     for number, item in enumerate(data["known"], 1):
         try:
-            entry = _entry(item, data.get("witnesses", {}))
+            entry = _from_fields(item, data.get("witnesses", {}))
         except (UsageError, ValidationError) as error:
             raise UsageError(f"entry {number}: {error}") from None
         if data["format"] < FORMAT and entry.kind != "unjudged":
@@ -117,17 +125,18 @@ def _parse(data: object) -> list[Known]:
     return list(entries.values())
 
 
-def _entry(item: Any, tables: dict[str, Any]) -> Known:
+def _from_fields(item: Any, witness_lists: dict[str, Any]) -> Known:
+    """The inverse of `_to_fields`, which also checks the entry."""
     _refuse_other_keys(item, Known.__struct_fields__)
     if isinstance(item, dict) and "extents" in item:
         name = item.get("witnesses")
-        if not isinstance(name, str) or not isinstance(tables.get(name), list):
+        if not isinstance(name, str) or not isinstance(witness_lists.get(name), list):
             raise UsageError(f'its witnesses {name!r} are not listed under "witnesses"')
         extents = files.from_plain(item["extents"], dict[str, dict[str, Any]])
         for extent in extents.values():
             sizes = [None if word == UNJUDGED else word for word in str(extent.get("sizes", "")).split()]
-            extent["sizes"] = sizes + [None] * (len(tables[name]) - len(sizes))
-        item = item | {"witnesses": tables[name], "extents": extents}
+            extent["sizes"] = sizes + [None] * (len(witness_lists[name]) - len(sizes))
+        item = item | {"witnesses": witness_lists[name], "extents": extents}
     entry = files.from_plain(item, Known)
     # A mistyped key would match no finding, and never say so.
     if entry.method not in BY_LABEL:
@@ -138,7 +147,7 @@ def _entry(item: Any, tables: dict[str, Any]) -> Known:
 
 
 def _refuse_other_keys(item: object, allowed: Sequence[str]) -> None:
-    """The next write would drop them, and with them perhaps a note under a mistyped name."""
+    """Refuse unknown keys, since the next write would drop them, and perhaps a mistyped note."""
     for name in item if isinstance(item, dict) else ():
         if name not in allowed:
             raise unknown("key", name, allowed)

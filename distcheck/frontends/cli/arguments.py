@@ -26,6 +26,7 @@ class _Parser(argparse.ArgumentParser):
 
 
 def parse(argv: Sequence[str] | None) -> argparse.Namespace:
+    """The arguments of one command, whose name is in `command`. A mistake raises UsageError."""
     words = list(sys.argv[1:] if argv is None else argv)
     parser, commands = _build()
     if words[:1] == ["--version"]:
@@ -49,6 +50,7 @@ def parse(argv: Sequence[str] | None) -> argparse.Namespace:
 
 
 def _build() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentParser]]:
+    """The parser of the whole program, and that of each command by its name."""
     parser = _Parser(
         prog="distcheck", description="The conformance suite for probability distributions.", epilog=EPILOG
     )
@@ -141,7 +143,7 @@ def _plugin_option(parser: argparse.ArgumentParser) -> None:
 
 
 def seed(text: str) -> int | str:
-    """Settings judge the value, so that every way to give a seed has the same rule."""
+    """A number, or else the text as it is. `Settings` checks it, however the seed was given."""
     return int(text) if text.isdecimal() else text
 
 

@@ -37,25 +37,29 @@ def merge(arguments: Namespace) -> int:
     sources = {
         (Path(name) if os.path.isdir(name) else Path(name).parent).resolve() for name in arguments.reports
     }
-    if Path(asked.out).resolve() not in sources:
+    if Path(asked.out).resolve() not in sources:  # Otherwise the report there is one of the shards.
         discard(asked.out)
     merged = assemble.merge([(name, Report.load(name)) for name in arguments.reports])
     return _conclude(merged, asked, arguments.exit_zero)
 
 
 def baseline(arguments: Namespace) -> int:
+    """Add the findings of an audit to the baseline ("write"), or remove what it shows to be fixed ("prune").
+
+    The audit is read from saved reports if any are named, and is otherwise run now.
+    """
     if arguments.action not in ("write", "prune"):
         raise unknown("baseline action", arguments.action, ("write", "prune"))
     writing = arguments.action == "write"
     asked = _settings(arguments)
     path = Path(asked.baseline or DEFAULT_BASELINE)
-    fresh = writing and not path.exists()
-    if not fresh:
+    is_new_file = writing and not path.exists()
+    if not is_new_file:
         baselines.load(path)  # a damaged file is refused before any work is done
     files.require_writable(path.parent)
     reports = _saved_reports(arguments.targets)
     if not reports:
-        reports = [_run(asked.override({"baseline": "" if fresh else path}), None)]
+        reports = [_run(asked.override({"baseline": "" if is_new_file else path}), None)]
         if reports[0].partial or not reports[0].judged:
             _conclude(reports[0], asked, exit_zero=False)
             raise UsageError(f"the audit could not be done, so {path} is unchanged")
@@ -64,14 +68,15 @@ def baseline(arguments: Namespace) -> int:
 
     from distcheck.libraries import LIBRARIES
 
-    # An entry that names no target may be about another file, unless these are the project's own targets.
+    # An entry that names no target may be about an implementation of the same name in another file. So it
+    # is kept if it passed in a file that was named on the command line, and not in the settings.
     fixed = [(entry, result.origin) for each in reports for result in each.results for entry in result.fixed]
     doubtful = [e for e, origin in fixed if not e.target and arguments.targets and origin not in LIBRARIES]
     removable = [entry for entry, _ in fixed if entry not in doubtful]
     with baselines.locked(path):  # it may have changed while the audit ran
         before = baselines.load(path) if path.exists() else []
         after = changes.record(before, reports) if writing else changes.prune(before, removable)
-        if fresh or sorted(after, key=entry_key) != sorted(before, key=entry_key):
+        if is_new_file or sorted(after, key=entry_key) != sorted(before, key=entry_key):
             baselines.save(path, after)
 
     if writing:
@@ -90,7 +95,7 @@ def baseline(arguments: Namespace) -> int:
             f"kept: {entry.implementation} {entry.method} ({entry.kind}, {entry.region}) passes here, "
             'but its entry does not say which file it is about. Give it a "target", or delete it.'
         )
-    if fresh and not asked.baseline:
+    if is_new_file and not asked.baseline:
         show(f"To use it, pass --baseline {path} or set baseline in [tool.distcheck].")
     return 0
 
@@ -100,7 +105,8 @@ def report(arguments: Namespace) -> int:
 
     reports = [Report.load(name) for name in arguments.reports]
     out = Path(_settings(arguments).out)
-    page, own = out / "report.html", saved_file(out).resolve()
+    page = out / "report.html"
+    own = saved_file(out).resolve()
     if own.is_file() and [saved_file(name).resolve() for name in arguments.reports] != [own]:
         page = out / "comparison.html"  # report.html is the page of the run in that folder
     files.write_text(page, render(reports, arguments.reports))
@@ -118,7 +124,7 @@ def diff(arguments: Namespace) -> int:
     show(describe(found, old, new, arguments.all))
     if new.partial:
         raise UsageError(f"{arguments.new} is partial, so more may have broken")
-    return int(found.fails(arguments.strict) and not arguments.exit_zero)
+    return 1 if found.fails(arguments.strict) and not arguments.exit_zero else 0
 
 
 def listing(arguments: Namespace) -> int:
@@ -139,11 +145,13 @@ COMMANDS: dict[str, Callable[[Namespace], int]] = {
 
 
 def _settings(arguments: Namespace) -> Settings:
+    """The settings of pyproject.toml, overridden by the flags."""
     flags = {name: getattr(arguments, name, None) for name in Settings.__struct_fields__}
     return settings.load(Path.cwd()).override(flags | {"targets": flags["targets"] or None})
 
 
 def _saved_reports(sources: list[str]) -> list[Report]:
+    """The reports that the sources name, or none if the sources are targets to audit."""
     saved = [
         source
         for source in sources
@@ -158,6 +166,7 @@ def _saved_reports(sources: list[str]) -> list[Report]:
 
 
 def _run(asked: Settings, shard: tuple[int, int] | None) -> Report:
+    """Run an audit with a progress bar. If a usage error stops it, the results so far are still written."""
     if not asked.targets:
         raise UsageError("nothing to audit: name a target such as scipy, or set targets in [tool.distcheck]")
     files.require_writable(Path(asked.out))
@@ -175,6 +184,7 @@ def _run(asked: Settings, shard: tuple[int, int] | None) -> Report:
 
 
 def _conclude(done: Report, asked: Settings, exit_zero: bool) -> int:
+    """Write a report and show its summary, and return the exit status."""
     try:
         page = done.write(asked.out)
     finally:
@@ -183,4 +193,4 @@ def _conclude(done: Report, asked: Settings, exit_zero: bool) -> int:
     # A shard may be left with nothing to judge. The merge decides whether the audit was.
     if done.partial or not (done.judged or done.shard):
         return NOT_DONE
-    return int(bool(done.failures or done.gaps) and not exit_zero)
+    return 1 if (done.failures or done.gaps) and not exit_zero else 0

@@ -13,6 +13,7 @@ from distcheck.reporting.text import one_line
 
 
 def describe(what: str | None, plugins: Sequence[str]) -> Text:
+    """The section that `what` names, or all of them in short if it is None."""
     for plugin in plugins:
         load(plugin)
     sections = {

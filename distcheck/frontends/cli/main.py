@@ -48,7 +48,8 @@ def _own_process() -> Iterator[None]:
     atexit.register(gc.freeze)  # A last collection of everything that the audit made would only take time.
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
-    heeded = [number for number in STOP_SIGNALS if signal.getsignal(number) != signal.SIG_IGN]  # as by nohup
+    # A signal that is being ignored, as under nohup, stays ignored.
+    heeded = [number for number in STOP_SIGNALS if signal.getsignal(number) != signal.SIG_IGN]
     handlers = {number: signal.signal(number, _stop) for number in heeded}
     try:
         with own_environment(), seldom_collecting():

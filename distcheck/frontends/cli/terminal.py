@@ -23,7 +23,7 @@ def show(text: Text | str) -> None:
 
 @contextlib.contextmanager
 def progress_bar() -> Iterator[Callable[[int, int, str], None]]:
-    """A function of the checks done, their total and the latest name. It draws only on a terminal."""
+    """Yields a function to call with the checks done, their total and a name. It draws only on a terminal."""
     if not sys.stderr.isatty():
         yield lambda done, total, name: None
         return

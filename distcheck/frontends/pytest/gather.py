@@ -1,4 +1,8 @@
-"""One report from results that arrive one by one, in any order, from pytest's workers."""
+"""Makes one report from results that arrive one by one, in any order, from pytest's workers.
+
+Each test runs one check, and sends a `Parcel` along with pytest's own report of it. A suite is the tests that
+one call of `distcheck.suite` makes.
+"""
 
 import json
 import math
@@ -24,7 +28,7 @@ class Parcel(Struct, kw_only=True):
     position: int
     """The check's place in its plan."""
     suite: str
-    """Empty if the suite need not judge anything."""
+    """The id of the test's suite, if that suite must judge something for the run to pass. Otherwise empty."""
     suite_size: int
     target: TargetInfo
     seed: int
@@ -41,6 +45,8 @@ class Parcel(Struct, kw_only=True):
 
 
 class Gathered:
+    """The latest parcel of each test, in pytest's main process."""
+
     def __init__(self) -> None:
         self._parcels: dict[str, Parcel] = {}
 
@@ -73,20 +79,19 @@ class Gathered:
         return settle(report)
 
     def idle_suites(self) -> list[str]:
-        """Those that ran whole and reached no verdict."""
-        unjudged = Counter(
-            p.suite for p in self._parcels.values() if p.suite and p.result and not has_verdict(p.result)
-        )
-        return sorted(
-            {p.suite for p in self._parcels.values() if p.suite and unjudged[p.suite] == p.suite_size}
-        )
+        """The suites of which every test ran, and none reached a verdict."""
+        parcels = [parcel for parcel in self._parcels.values() if parcel.suite]
+        unjudged = Counter(each.suite for each in parcels if each.result and not has_verdict(each.result))
+        return sorted({each.suite for each in parcels if unjudged[each.suite] == each.suite_size})
 
     def _problems(self, selected: int) -> list[str]:
+        """Why the report is partial: the tests that gave no result, and those that never started."""
         lost: dict[str, list[str]] = {}
         for test, parcel in sorted(self._parcels.items()):
             if parcel.result is None:
                 lost.setdefault(parcel.problem or "its worker died or was interrupted", []).append(test)
         problems = [f"No result from {some(tests, 5)}: {reason}" for reason, tests in lost.items()]
-        if (unstarted := selected - len(self._parcels)) > 0:
+        unstarted = selected - len(self._parcels)
+        if unstarted > 0:
             problems.append(f"The run stopped before {count(unstarted, 'check')} of {selected:,}.")
         return problems

@@ -1,4 +1,9 @@
-"""The pytest plugin. Every pytest run loads it, so it imports the rest only once a suite turns up."""
+"""The hooks of the pytest plugin.
+
+They serve two kinds of test: a suite, which `distcheck.suite` makes with one item for each check, and a
+property, which is a user's own test on each implementation. Every pytest run loads this module, so it imports
+the rest only once such a test turns up.
+"""
 
 from __future__ import annotations
 
@@ -40,7 +45,7 @@ def pytest_configure(config: pytest.Config) -> None:
     config.addinivalue_line(
         "markers", f"{PROPERTY}: a test made by distcheck.testing.for_each_implementation"
     )
-    if not hasattr(config, "workerinput"):
+    if not hasattr(config, "workerinput"):  # Only the workers of xdist have that attribute.
         config.pluginmanager.register(_Controller(config), "distcheck-controller")
 
 
@@ -59,6 +64,7 @@ def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:
 def pytest_runtest_makereport(
     item: pytest.Item, call: pytest.CallInfo[None]
 ) -> Generator[None, pytest.TestReport, pytest.TestReport]:
+    """Attach the result of a suite's item or of a property to pytest's report of that test."""
     report = yield
     is_property = item.get_closest_marker(PROPERTY) is not None
     if is_property and report.when == "call" and hasattr(item, "callspec"):
@@ -84,6 +90,7 @@ class _Controller:
         self.ran = False
         """Whether any item of a suite was run, and not skipped by the user."""
         self.closing: list[str] = []
+        """The lines to show at the end of pytest's output."""
 
     def _discard_report(self) -> None:
         from distcheck.frontends.pytest.suite import discard_report
@@ -98,7 +105,8 @@ class _Controller:
         if hasattr(report, PARCEL) and not self.has_suites:
             self.has_suites = True
             self._discard_report()
-        self.ran |= hasattr(report, PARCEL) and report.when == "call"
+        if hasattr(report, PARCEL) and report.when == "call":
+            self.ran = True
         if parcel := getattr(report, PARCEL, None):
             from distcheck.frontends.pytest.gather import Gathered
 
@@ -112,9 +120,10 @@ class _Controller:
         from distcheck.frontends.pytest.suite import conclude
 
         try:
-            self.closing, fails = (
-                conclude(self.config, self.gathered) if self.gathered else (["Nothing was judged."], True)
-            )
+            if self.gathered:
+                self.closing, fails = conclude(self.config, self.gathered)
+            else:
+                self.closing, fails = ["Nothing was judged."], True
         except UsageError as error:
             self.closing = [str(error)]
             session.exitstatus = pytest.ExitCode.USAGE_ERROR

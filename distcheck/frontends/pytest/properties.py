@@ -1,4 +1,7 @@
-"""A user's own test on each implementation of a target, and its outcome as a result in the report."""
+"""Runs a user's own test, a property, on each implementation of a target, and reports its outcome.
+
+The hooks in `plugin.py` call `parametrize` when such a test is collected, and `record` when it has run.
+"""
 
 from __future__ import annotations
 
@@ -25,7 +28,9 @@ from distcheck.table.trial import derived_seed
 from distcheck.toolkit.implementations import Implementation, source_of
 
 GAVE_UP = (hypothesis.errors.Unsatisfiable, hypothesis.errors.FailedHealthCheck)
+"""What Hypothesis raises if it cannot get enough valid examples. The test is then inconclusive."""
 PASSED_ON = ("dtype", "device", "python")
+"""The options that a reproducer repeats if they were set."""
 NONE_APPLIES = "the target has no implementation of these families with the methods that the test needs"
 REPRODUCER = '''\
 """Exits with a non-zero status for as long as this fault stands. Run it where pytest was run."""
@@ -37,7 +42,7 @@ raise SystemExit(pytest.main({arguments!a}))
 
 
 class Parameter(Implementation):
-    """With what the plugin needs to report on it."""
+    """The implementation that a test is given, with the `Work` in which its result is left."""
 
     def __init__(self, work: Work) -> None:
         self.work = work
@@ -50,31 +55,40 @@ class Parameter(Implementation):
 
 
 def _applies(work: Work, families: tuple[str, ...], needs: tuple[str, ...]) -> bool:
+    """Whether an implementation is of one of the families, and has the methods that the test needs."""
     unit = work.unit
     wanted = families or (PAIRS if "update" in needs else FAMILIES)
     return unit.family in wanted and all(source_of(method, unit.methods) for method in needs)
 
 
 def parametrize(metafunc: pytest.Metafunc, families: tuple[str, ...], needs: tuple[str, ...]) -> None:
+    """Make one item of the test for each implementation that it applies to."""
     try:
         if IMPLEMENTATION not in metafunc.fixturenames:
             raise UsageError(f"{metafunc.definition.name} needs an argument named {IMPLEMENTATION}")
-        works = works_of(metafunc.config, metafunc.definition.path.parent, (), {"checks": ()})
+        works = works_of(
+            metafunc.config, metafunc.definition.path.parent, targets=(), keywords={"checks": ()}
+        )
+        names = {*FAMILIES, *PAIRS, *(work.unit.family for work in works)}
         for family in families:
-            if family not in (names := {*FAMILIES, *PAIRS, *(work.unit.family for work in works)}):
+            if family not in names:
                 raise unknown("family", family, sorted(names))
     except UsageError as error:
         raise pytest.Collector.CollectError(f"distcheck: {visible(str(error))}") from None
     check = f"properties.{metafunc.definition.name.removeprefix('test_')}"
-    last = {
+    # The plan has a work for each check. Any one of an implementation's works can stand for it here.
+    by_implementation = {
         (w.unit.origin, w.unit.implementation, w.unit.dtype): w for w in works if _applies(w, families, needs)
     }
-    chosen = [Parameter(replace(work, unit=replace(work.unit, check=check))) for work in last.values()]
+    chosen = [
+        Parameter(replace(work, unit=replace(work.unit, check=check))) for work in by_implementation.values()
+    ]
     nothing = pytest.param(None, id="nothing", marks=pytest.mark.skip(reason=NONE_APPLIES))
     metafunc.parametrize(IMPLEMENTATION, [pytest.param(each, id=each.name) for each in chosen] or [nothing])
 
 
 def _finding(item: pytest.Item, parameter: Parameter, error: BaseException) -> Finding:
+    """A failure of the test, as an error of the method that the test used last."""
     while isinstance(error, BaseExceptionGroup):  # Hypothesis found several failures
         error = error.exceptions[0]
     unit, usage, options = parameter.work.unit, parameter.usage, parameter.work.options

@@ -1,4 +1,8 @@
-"""The audit as pytest items: one for each check of each implementation."""
+"""`distcheck.suite`, which runs an audit as pytest items: one for each check of each implementation.
+
+The hooks in `plugin.py` call `parametrize` to make the items, `parcel` to send each result to pytest's main
+process, and `conclude` to write the report there.
+"""
 
 from __future__ import annotations
 
@@ -38,15 +42,17 @@ class Work:
 
     unit: Unit
     position: int
+    """The unit's place in the plan of the audit."""
     target: TargetInfo
     options: Options
     asked: Settings
     known: Sequence[Known]
     suite: str = ""
-    """Empty for a suite that has no target of its own, which need not apply to every target."""
+    """The id of its suite. It is empty if the suite need not judge anything, as when it names no target."""
     suite_size: int = 0
     result: Result | None = None
     problem: str | None = None
+    """Why there is no result, if the check could not be run."""
 
     def __repr__(self) -> str:
         return f"<{self.unit.check} of {self.unit.implementation}>"
@@ -106,6 +112,7 @@ def suite(
     # `request` is a spare argument, which takes `self` in a test class. A staticmethod would lose marks.
     @pytest.mark.distcheck(targets=targets, keywords=keywords)
     def test(request: object, distcheck_item: Work | str | None) -> None:
+        # In place of its work, an item may get None to skip, or a message to fail with.
         if distcheck_item is None:
             pytest.skip(NOT_APPLICABLE)
         if isinstance(distcheck_item, str):
@@ -116,16 +123,19 @@ def suite(
 
 
 def parametrize(metafunc: pytest.Metafunc) -> None:
+    """Give a suite's test function one item for each of its checks."""
     request = next(mark.kwargs for mark in metafunc.definition.iter_markers("distcheck") if mark.kwargs)
     try:
         works = works_of(metafunc.config, metafunc.definition.path.parent, **request)
     except UsageError as error:
         raise pytest.Collector.CollectError(f"distcheck: {visible(str(error))}") from None
-    # An option may narrow the run to families that this suite does not have.
-    bound = bool(request["targets"]) and not _session(metafunc.config).flags["families"]
+    # A suite with targets of its own must judge something, unless an option has narrowed the run to
+    # families that it may not have.
+    must_judge = bool(request["targets"]) and not _session(metafunc.config).flags["families"]
     for work in works:
-        work.suite, work.suite_size = metafunc.definition.nodeid if bound else "", len(works)
-    if bound and not any(work.unit.applies for work in works):
+        work.suite = metafunc.definition.nodeid if must_judge else ""
+        work.suite_size = len(works)
+    if must_judge and not any(work.unit.applies for work in works):
         metafunc.parametrize(
             ITEM, [f"distcheck: this suite judges nothing, as {NOT_APPLICABLE}"], ids=["nothing"]
         )
@@ -136,7 +146,7 @@ def parametrize(metafunc: pytest.Metafunc) -> None:
 
 
 def parcel(item: pytest.Item, report: pytest.TestReport) -> str | None:
-    """What the controller is to know of an item, after its set-up or its call."""
+    """The encoded `Parcel` for an item, after its set-up or its call. None if it has no work of ours."""
     work = _work_of(item)
     if work is None:
         return None
@@ -159,7 +169,8 @@ def parcel(item: pytest.Item, report: pytest.TestReport) -> str | None:
     return Parcel(
         selected=session.selected,
         position=work.position,
-        suite="" if report.when == "setup" else work.suite,  # one that the user skips is not idle
+        # A suite that the user skips need not judge anything.
+        suite="" if report.when == "setup" else work.suite,
         suite_size=work.suite_size,
         target=work.target,
         seed=work.options.seed,
@@ -211,6 +222,7 @@ def _work_of(item: pytest.Item) -> Work | None:
 def works_of(
     config: pytest.Config, folder: Path, targets: Sequence[object], keywords: dict[str, object]
 ) -> list[Work]:
+    """Plan the audit that a suite asks for, and return its checks. `folder` is that of the test's module."""
     from distcheck.engine.plan import make_plan
     from distcheck.engine.pool import release_targets
 
@@ -247,7 +259,7 @@ def works_of(
 
 
 def _selection(checks: Sequence[str], plan: Plan) -> tuple[str, ...]:
-    """A prefix for each name, which is that of a topic, a check or one of its variants."""
+    """The prefixes that select the named checks. A name is that of a topic, a check or a variant."""
     from distcheck.checks import CHECKS
 
     names = {*CHECKS, *(unit.check for unit in plan.units)}
@@ -258,6 +270,7 @@ def _selection(checks: Sequence[str], plan: Plan) -> tuple[str, ...]:
 
 
 def _run(work: Work) -> None:
+    """Run one item's check, and fail or skip the item as its result says."""
     from distcheck.engine.unit import run_unit
     from distcheck.reporting.causes import link_causes
 

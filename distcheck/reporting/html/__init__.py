@@ -56,10 +56,8 @@ def _environment() -> jinja2.Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    style, script = (
-        _static("page.css"),
-        _static("scales.js", "exhibits.js", "filters.js", "place.js", "page.js"),
-    )
+    style = _static("page.css")
+    script = _static("scales.js", "exhibits.js", "filters.js", "place.js", "page.js")
     # Only our own style and script may run, and nothing may be fetched.
     policy = (
         f"default-src 'none'; style-src {_digest(style)}; script-src {_digest(script)}; "
@@ -91,4 +89,5 @@ def _static(*names: str) -> Markup:
 
 
 def _digest(source: str) -> str:
+    """The hash by which a content security policy allows one inline style or script."""
     return f"'sha256-{base64.b64encode(hashlib.sha256(source.encode()).digest()).decode()}'"

@@ -45,6 +45,7 @@ def markdown(fault: Card) -> str:
 
 def _prose(words: str) -> str:
     """One line in which nothing reads as Markdown or HTML."""
+    # An underscore within a word is no markup, and # > + = - are markup only at the start of the line.
     return re.sub(r"[\\`*\[<&~$]|(?<![^\W_])_|_(?![^\W_])|^[#>+=-]", r"\\\g<0>", " ".join(words.split()))
 
 
@@ -54,8 +55,12 @@ def _fence(source: str, least: int) -> str:
 
 
 def _code(source: str) -> str:
-    fence, padding = _fence(source, 1), " " * ("`" in source)
-    return source and fence + padding + source.replace("\n", " ") + padding + fence
+    """Source as inline code, or nothing if it is empty."""
+    if not source:
+        return ""
+    fence = _fence(source, 1)
+    padding = " " if "`" in source else ""
+    return fence + padding + source.replace("\n", " ") + padding + fence
 
 
 def _fenced(source: str, language: str) -> str:

@@ -10,7 +10,10 @@ from distcheck.reporting.html.outline import Audit, Card
 
 
 def mark(reports: Sequence[Record], audits: Sequence[Audit]) -> dict[str, list[Card]] | None:
-    """Marks the cards, and gives them by their change. None unless there are two runs to compare."""
+    """Set `change` on the card of each finding that was "broken" or "fixed", and return the cards by that.
+
+    The answer is None unless there are two runs that can be compared.
+    """
     if len(reports) != 2:
         return None
     try:
@@ -25,6 +28,7 @@ def mark(reports: Sequence[Record], audits: Sequence[Audit]) -> dict[str, list[C
         changed[change] = []
         for card in sorted(cards, key=lambda card: card.rank):
             key = key_of(card.result, card.finding)
+            # The comparison leaves a file's path out of a key unless both runs have that file.
             if key in keys or key._replace(target="") in keys:
                 card.change = change
                 changed[change].append(card)

@@ -1,4 +1,8 @@
-"""Several audits side by side: which is right where, and to how many digits."""
+"""The table that sets several audits side by side: which is right where, and to how many digits.
+
+It has a column for each audit, a line for each family, and under that a line for each method. The page's
+templates call `families`.
+"""
 
 import math
 from collections import defaultdict
@@ -9,6 +13,7 @@ from distcheck.model.words import short
 from distcheck.reporting.harm import SLIGHT, decades, numbers
 from distcheck.reporting.html.outline import Audit, Card, Row
 from distcheck.reporting.text import some
+from distcheck.results import Account
 
 
 class Entry(NamedTuple):
@@ -34,24 +39,26 @@ def families(audits: Sequence[Audit]) -> list[tuple[Line, list[Line]]]:
     for family in sorted({row.family for audit in audits for row in audit.rows}):
         columns = [_column(audit, family) for audit in audits]
         methods = dict.fromkeys(method for column in columns for entries in column for method in entries)
-        whole, *parts = (
-            Line(
-                method or family,
-                [[entries[method] for entries in column if method in entries] for column in columns],
-            )
-            for method in methods
-        )
+        lines = []
+        for method in methods:  # The first is None, which stands for the family as a whole.
+            cells = [[entries[method] for entries in column if method in entries] for column in columns]
+            lines.append(Line(method or family, cells))
+        whole, *parts = lines
         table.append((whole, parts))
     return table
 
 
 def _column(audit: Audit, family: str) -> list[dict[str | None, Entry]]:
+    """The entries of each implementation that one audit has of a family."""
     rows = [row for row in audit.rows if row.family == family]
     return [_entries(audit, row, _label(audit, row, rows)) for row in rows]
 
 
 def _label(audit: Audit, row: Row, rows: list[Row]) -> str:
-    """As little of its dotted name as tells it from the others, and its dtype if the target has two."""
+    """The shortest end of an implementation's dotted name that tells it from the family's other `rows`.
+
+    Its dtype is added if the target has two.
+    """
     parts, others = row.implementation.split("."), [each.implementation for each in rows if each is not row]
     endings = (".".join(parts[start:]) for start in reversed(range(len(parts))))
     distinct = (end for end in endings if not any(f".{other}".endswith(f".{end}") for other in others))
@@ -60,7 +67,7 @@ def _label(audit: Audit, row: Row, rows: list[Row]) -> str:
 
 
 def _digits(row: Row) -> dict[str, int]:
-    """By method, the fewest in ordinary use. A fault that no map of digits holds counts too."""
+    """For each method, the fewest correct digits in ordinary use, from its map of digits and its errors."""
     seen: dict[str, list[int]] = defaultdict(list)
     for shown in row.digit_maps:
         if shown.ordinary is not None:
@@ -73,7 +80,7 @@ def _digits(row: Row) -> dict[str, int]:
 
 
 def _where(fault: Card) -> str:
-    """What a warning takes, so that one in everyday use stands out from one at 1e15."""
+    """A few words on where a warning occurs, so that one in everyday use stands out from one at 1e15."""
     finding = fault.finding
     if finding.region != "extreme":
         return "loses digits" if finding.kind == "imprecise" else "in a tail"
@@ -81,7 +88,15 @@ def _where(fault: Card) -> str:
 
 
 def _status(fault: Card) -> str:
-    return "fail" if fault.is_error else "warn" if fault.harm >= SLIGHT else "slight"
+    if fault.is_error:
+        return "fail"
+    return "warn" if fault.harm >= SLIGHT else "slight"
+
+
+def _method_status(account: Account) -> str:
+    if account.status == "judged":
+        return "pass"
+    return "inconclusive" if account.gap else "skipped"
 
 
 def _entries(audit: Audit, row: Row, name: str) -> dict[str | None, Entry]:
@@ -95,8 +110,7 @@ def _entries(audit: Audit, row: Row, name: str) -> dict[str | None, Entry]:
         judged = [*digits, *(["sample"] if drawn and "sampling" in row.cells else [])]
         entries |= {method: Entry(href, "pass", name, digits.get(method)) for method in judged}
     for account in row.methods:
-        status = "pass" if account.status == "judged" else "inconclusive" if account.gap else "skipped"
-        entries[account.method] = Entry(href, status, name, digits.get(account.method))
+        entries[account.method] = Entry(href, _method_status(account), name, digits.get(account.method))
     # The gravest finding comes last, and so is the one that stays.
     for fault in sorted(row.faults, key=lambda fault: (fault.is_error, fault.harm)):
         method, note = fault.finding.method, "" if fault.is_error else _where(fault)

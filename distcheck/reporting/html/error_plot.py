@@ -1,4 +1,4 @@
-"""The view of a finding's data in which the fault can be seen."""
+"""Chooses how to plot a finding, so that its fault can be seen."""
 
 import math
 
@@ -9,7 +9,7 @@ VISIBLE = 0.03
 
 
 def clearest_plot(finding: Finding) -> Plot | None:
-    """The finding's plot, or its relative errors if the fault is too small to show. A lone point is none."""
+    """The finding's plot, or its relative errors if the fault is too small to show. None for one point."""
     plot = finding.plot
     if plot is None or not plot.has_a_span:
         return None
@@ -19,15 +19,21 @@ def clearest_plot(finding: Finding) -> Plot | None:
         ):
             errors = list(map(_relative_error, observed.y, exact.y))
             series = [Series("relative error", "points", exact.x, errors)]
-            return Plot(f"Error of {plot.title}", plot.x_label, "relative error", series, plot.log_x, True)
+            return Plot(
+                f"Error of {plot.title}", plot.x_label, "relative error", series, log_x=plot.log_x, log_y=True
+            )
     return plot
 
 
 def _too_small(finding: Finding, plot: Plot) -> bool:
+    """Whether the observed and the expected value would lie too close on the y axis to be told apart."""
+
     def place(value: object) -> float:
         if not isinstance(value, int | float):
             return math.nan
-        return (math.log(value) if value > 0 else math.nan) if plot.log_y else value
+        if not plot.log_y:
+            return value
+        return math.log(value) if value > 0 else math.nan
 
     places = [at for series in plot.series for y in series.y if math.isfinite(at := place(y))]
     span = max(places, default=0) - min(places, default=0)

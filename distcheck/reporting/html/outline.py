@@ -1,4 +1,9 @@
-"""A report's results, arranged as the page shows them: by target, implementation and topic."""
+"""A report's results, arranged as the page's templates show them.
+
+An `Audit` is one target in one run. Its matrix has a `Row` for each implementation and a `Cell` for each
+topic of checks, and each finding is a `Card`. A cause is a finding that follows from no other, and an entry
+is a group of causes that are alike. An anchor is the id by which the page links to something.
+"""
 
 from __future__ import annotations
 
@@ -36,19 +41,21 @@ class Card:
     harm: float = 0.0
     consequences: list[Card] = field(default_factory=list)
     alike: list[Card] = field(default_factory=list)
-    """The other causes of the entry that it leads."""
+    """If it is the first cause of an entry, the entry's other causes."""
     mechanism: str | None = None
     standing: tuple[bool, float] = (False, 0.0)
-    """The rank of that entry."""
+    """The key by which that entry is sorted on the page."""
     change: str = ""
     """Between two runs, "fixed" or "broken"."""
 
     @property
     def group(self) -> list[Card]:
+        """This finding and those that follow from it."""
         return [self, *self.consequences]
 
     @property
     def entry(self) -> list[Card]:
+        """Every finding of the entry that this one leads."""
         return [card for cause in (self, *self.alike) for card in cause.group]
 
     @property
@@ -95,7 +102,7 @@ class Row:
 
     @cached_property
     def faults(self) -> list[Card]:
-        """The gravest first."""
+        """All of its findings, the gravest first."""
         return sorted((fault for cell in self.cells.values() for fault in cell.faults), key=lambda f: f.rank)
 
     @cached_property
@@ -223,7 +230,8 @@ def _by_target(report: Record) -> list[tuple[TargetInfo, list[Result]]]:
             named = [(TargetInfo(name=result.target, dtype=result.dtype, versions={}), [])]
             groups += named
         # One library may be there at two dtypes, and one file may declare implementations of both.
-        max(named, key=lambda group: group[0].dtype == result.dtype)[1].append(result)
+        _, results = next((group for group in named if group[0].dtype == result.dtype), named[0])
+        results.append(result)
     return groups
 
 
@@ -236,6 +244,7 @@ def _topic_order(topic: str) -> tuple[int, str]:
 
 
 def _lay_out(audit: Audit, anchors: _Anchors) -> None:
+    """Fill in the audit's rows, their cells and their cards."""
     rows: dict[tuple[str, str, str], Row] = {}
     for result in sorted(audit.results, key=lambda result: _topic_order(_topic(result))):
         key, topic = (result.family, result.implementation, result.dtype), _topic(result)
@@ -258,6 +267,7 @@ def _lay_out(audit: Audit, anchors: _Anchors) -> None:
 
 
 def _rank(audit: Audit) -> None:
+    """Link the cards as causes and consequences, and list the audit's entries by their harm."""
     cards = {
         id(card.finding): card for row in audit.rows for cell in row.cells.values() for card in cell.faults
     }

@@ -15,6 +15,8 @@ from distcheck.results import DigitMap, Plot
 
 RESOLUTION = 4
 """Digits kept of a value's place along its axis: finer than any screen."""
+ALL_DIGITS = 17
+"""This many significant digits identify any float."""
 
 
 class Payload:
@@ -79,9 +81,9 @@ def _digits(values: Sequence[float], log: bool) -> int:
     drawn = [value for value in values if math.isfinite(value) and (value > 0 or not log)]
     low, high = min(drawn, default=0), max(drawn, default=0)
     if low == high:
-        return 17
+        return ALL_DIGITS
     magnification = max(abs(low), abs(high)) / (high - low)
-    return min(17, RESOLUTION + math.ceil(math.log10(max(1, magnification))))
+    return min(ALL_DIGITS, RESOLUTION + math.ceil(math.log10(max(1, magnification))))
 
 
 def _rounded(value: float, digits: int) -> float | str:

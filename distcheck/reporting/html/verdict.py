@@ -1,4 +1,7 @@
-"""What an audit amounts to, and what it left out, in words."""
+"""The sentences with which the HTML page says what an audit found and what it left out.
+
+The page's templates call these functions. A gap is a method that went largely unjudged.
+"""
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
@@ -23,6 +26,7 @@ class Undone(NamedTuple):
 
 
 def status(audits: Sequence[Audit]) -> str:
+    """One status for the audits together. Only a failure outranks a gap."""
     worst = overall(result for audit in audits for result in audit.results)
     if worst != "fail" and any(audit.gaps for audit in audits):
         return "inconclusive"
@@ -30,12 +34,14 @@ def status(audits: Sequence[Audit]) -> str:
 
 
 def sentence(audit: Audit) -> str:
+    """The outcome of one audit."""
     words = _outcome(audit)
     if audit.gaps:
         words += f"; but {count(len(audit.gaps), 'method')} went largely unjudged, which fails the run"
     if shard := audit.report.shard:
         words = f"in shard {shard.index} of {shard.count}, {words}"
-    return f"{words[0].upper()}{words[1:]}." + " The audit is partial." * audit.report.partial
+    words = f"{words[0].upper()}{words[1:]}."
+    return f"{words} The audit is partial." if audit.report.partial else words
 
 
 def _outcome(audit: Audit) -> str:
@@ -62,6 +68,7 @@ def _outcome(audit: Audit) -> str:
 
 
 def joint_sentence(audits: Sequence[Audit]) -> str:
+    """The outcome of several audits together."""
     statuses = Counter(status([audit]) for audit in audits)
     unjudged = statuses["skipped"] + statuses["inconclusive"]
     if unjudged == len(audits):
@@ -77,6 +84,7 @@ def joint_sentence(audits: Sequence[Audit]) -> str:
 
 
 def searched(audit: Audit) -> str:
+    """How much of the range of parameters was covered, or nothing if no random case was judged."""
     words = range_searched([method for row in audit.rows for method in row.methods])
     return words and f"{words[0].upper()}{words[1:]}"
 
@@ -92,6 +100,7 @@ def tally(audit: Audit) -> Counter[str]:
 
 
 def undone(audit: Audit) -> list[Undone]:
+    """The checks that gave no verdict or only part of one, grouped by their reason."""
     grouped: dict[tuple[str, str], dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
     for result in audit.results:
         unjudged = result.status in ("skipped", "inconclusive")
@@ -103,6 +112,7 @@ def undone(audit: Audit) -> list[Undone]:
 
 
 def undone_in_brief(audit: Audit) -> str:
+    """One line that counts everything that the audit left out."""
     sizes = Counter[str]()
     for each in undone(audit):
         sizes[each.status] += each.size
