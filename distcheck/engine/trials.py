@@ -115,9 +115,8 @@ class Trials:
         if not self.check.thorough:
             return False
         cases = self._thorough_cases
-        if (
-            self.check.draws
-        ):  # Only draws make thorough effort costly, so only then does the profile limit it.
+        # Only draws make thorough effort costly, so only then does the profile limit it.
+        if self.check.draws:
             cases = cases[: math.ceil(len(cases) * profile.sweep)]
         return _case_key(at) in cases
 
@@ -196,9 +195,8 @@ class Trials:
         if brief:
             for method, seconds in spent.items():
                 self._brief_seconds[method] += seconds
-        block_seconds = sum(spent.values()) or math.ulp(
-            1
-        )  # Only slow calls are counted, so the sum may be 0.
+        # Only slow calls are counted, so the sum may be 0.
+        block_seconds = sum(spent.values()) or math.ulp(1)
         affordable = len(attempts) * BLOCK_SHARE * self._seconds_allowed / block_seconds
         self._block_size = max(int(min(affordable, BLOCK_GROWTH * self._block_size, LARGEST_BLOCK)), 1)
         return [self.ledger.enter(entry) if entry else None for entry in entries]

@@ -71,7 +71,8 @@ def _choices_of_run(seed: int, run_number: int) -> list[Choice]:
 
 def _share_of_range(choice: Choice) -> float:
     if choice.anchor == "anywhere":
-        return (choice.which + 0.5) / 2**PLACE_BITS
+        places: int = 2**PLACE_BITS
+        return (choice.which + 0.5) / places
     return choice.which / len(SPECIAL)
 
 

@@ -32,7 +32,7 @@ TURNS = (0, 0.1, 0.4, 1)
 WORTH_CLIMBING = 0.5
 """A lower score than this comes from rounding or from chance, and is no sign of a fault nearby."""
 SHRINK_STEPS = 12
-"""The most simpler points that are tried for one fault."""
+"""At most this many simpler points are tried for one fault."""
 OBVIOUS_SIZE = 0.25
 """Nobody would doubt a fault of this size, so a simpler counterexample is worth more than a larger one."""
 
