@@ -234,6 +234,8 @@ class Omission(Struct):
     cases: int
     where: str
     """Their parameters, in words."""
+    chosen: int = 0
+    """How many of the cases Hypothesis chose."""
 
 
 class Coverage(Struct):
@@ -245,6 +247,8 @@ class Coverage(Struct):
     omissions: list[Omission] = []
     drawn: int = 0
     """How many judged cases lay at random over the range, which tells how small a part could be missed."""
+    chosen: int = 0
+    """How many judged cases Hypothesis chose."""
 
 
 class Line(Struct, frozen=True):
@@ -333,6 +337,8 @@ class Account(Struct, kw_only=True):
     judged: int = 0
     drawn: int = 0
     """How many of the judged cases lay at random over the range."""
+    chosen: int = 0
+    """How many of them Hypothesis chose."""
     omissions: list[Omission] = []
     gap: bool = False
     """Whether it went unjudged over so much of its ordinary range that the run fails."""

@@ -74,7 +74,8 @@ def test_the_checks_page_names_every_check_and_the_profiles_sizes():
     for name, check in CHECKS.items():
         if check.function.__module__.startswith("distcheck."):
             assert re.search(".*".join(f"`{part}`" for part in name.split(".")), page), name
-    for name, profile in PROFILES.items():
+    for name in PROFILES.keys() - {"small"}:  # The tests add that one.
+        profile = PROFILES[name]
         sizes = " | ".join(
             f"{size:,}"
             for size in (profile.cover, profile.brief, profile.screen, profile.thorough, profile.confirm)

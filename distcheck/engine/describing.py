@@ -29,7 +29,9 @@ def describe(trials: Trials, entry: Entry, signature: Signature) -> Finding:
     fault = entry.faults.get(signature) or fault_in(entry, signature)
     assert fault
     method, kind, region = fault.signature
+    trials.budget.is_timed = False
     details = fault.details()
+    trials.budget.is_timed = True
     language, reproducer = target.reproducer(details.claim, details.message)
     plot = _plot(trials, fault, details)
     call = details.call or next(iter(details.claim.calls.values()))

@@ -163,8 +163,8 @@ class Ledger:
     def coverage(self) -> list[Coverage]:
         """For each method, how many ordinary cases of the search were judged, and why the rest were not."""
         judged = Counter[str]()
-        omitted: dict[str, dict[tuple[Reason, str], list[Params]]] = defaultdict(lambda: defaultdict(list))
-        times, drawn = Counter(self.drawn), Counter[str]()
+        omitted: dict[str, dict[tuple[Reason, str], list[Entry]]] = defaultdict(lambda: defaultdict(list))
+        times, drawn, chosen = Counter(self.drawn), Counter[str](), Counter[str]()
         for entry in self.searched:
             if entry.region != "ordinary":
                 continue
@@ -172,18 +172,19 @@ class Ledger:
                 omission = entry.omission(method)
                 judged.setdefault(method, 0)  # A method that was never judged is listed too.
                 if omission:
-                    omitted[method][omission.reason, omission.detail].append(entry.params)
+                    omitted[method][omission.reason, omission.detail].append(entry)
                 else:
                     judged[method] += 1
                     drawn[method] += times[entry]
+                    if entry.source == "hypothesis":
+                        chosen[method] += 1
         return [
             Coverage(
                 method=self._subject.label(method),
                 judged=count,
-                omissions=[
-                    Omission(*why, len(cases), _span(cases)) for why, cases in omitted[method].items()
-                ],
+                omissions=[_omission(*why, entries) for why, entries in omitted[method].items()],
                 drawn=drawn[method],
+                chosen=chosen[method],
             )
             for method, count in judged.items()
         ]
@@ -217,6 +218,11 @@ class Ledger:
             for each in entry.judged
             if each.method == method and each.accuracy and each.accuracy.pair
         ]
+
+
+def _omission(reason: Reason, detail: str, entries: list[Entry]) -> Omission:
+    chosen = sum(entry.source == "hypothesis" for entry in entries)
+    return Omission(reason, detail, len(entries), _span([entry.params for entry in entries]), chosen)
 
 
 def _span(cases: list[Params]) -> str:

@@ -124,9 +124,9 @@ class Trials:
         """The methods that are no longer to be called. The others go on being judged."""
         seconds, allowed = self.budget.seconds, self._seconds_allowed
         if brief:
-            # An implementation may have only a small share of the profile's time. Even then, a method's
-            # brief cases may take no more than half of it.
-            most = min(BRIEF_SHARE * self.profile.seconds, allowed / 2)
+            # An implementation may have only a small share of the profile's time, and a method's brief
+            # cases may never take more than that share.
+            most = min(BRIEF_SHARE * self.profile.seconds, allowed)
             return frozenset(method for method, taken in self._brief_seconds.items() if taken > most)
         if sum(seconds.values()) <= allowed:
             return frozenset()

@@ -107,7 +107,7 @@ class ByDensity(ByIntegrals):
         def integral() -> Estimate:
             return mesh.integral(evaluate(g, t=mesh.x, f=mesh.log_density, **functions))
 
-        key = self.method, "integral", g, self.instance.trial.brief
+        key = self.method, "integral", g, self.instance.trial.conditions
         return integral() if functions else self.instance.remembered(key, integral)
 
     def derive(self, g: str, error: float) -> Derivation:
@@ -155,7 +155,7 @@ class ByDensity(ByIntegrals):
         if not self.is_normalized:
             raise NoVerdict("inconclusive", NOT_NORMALIZED)
         row, x = METHODS[method], self.precision.snapped(x)
-        key = self.method, "cut", x.tobytes(), self.instance.trial.brief
+        key = self.method, "cut", x.tobytes(), self.instance.trial.conditions
         mesh = self.instance.remembered(key, lambda: self._cut_at(self.meshing.cells, x))
         if (x.tobytes(), row.upper) not in self._tails:
             self._tails[x.tobytes(), row.upper] = self._widened(*self.tail_bounds(x, row.upper, mesh))

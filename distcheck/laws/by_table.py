@@ -124,6 +124,8 @@ class ByQuantile(ByTable):
         low, high = self.table.cdf_bounds(x)
         low, high = np.maximum(low - self.precision.sqrt_eps, 0), high + self.precision.sqrt_eps
         low, high = (1 - high, 1 - low) if METHODS[method].upper else (low, high)
+        if METHODS[method].log:
+            low, high = np.log(np.maximum(low, 0)), np.log(high)
         return Bounds(low, high, source=f"its {self.method} gives", stated_by=(self.method,))
 
     def admits(self, method: str, points: Points | None, low: float, high: float) -> bool:

@@ -14,10 +14,11 @@ from distcheck.laws.bulk import Bulk
 from distcheck.laws.exact import Exact
 from distcheck.laws.grid import DEPTH_RATIO, FOR_VALUES, Spacing, grid
 from distcheck.laws.law import FARTHEST_COUNT
-from distcheck.model.ledger import NoVerdict
+from distcheck.model.ledger import NoVerdict, Unjudged
 from distcheck.model.methods import DENSITIES, METHODS, POINTWISE, QUANTILES, TAILS
 from distcheck.model.precision import DRAW_ULPS, INPUT_ULPS, Array
 from distcheck.results import Region
+from distcheck.table.caller import OVERTIME
 from distcheck.table.instance import Instance
 from distcheck.table.sampler import Sampler
 from distcheck.table.shared import shared
@@ -67,7 +68,15 @@ class Layout:
 
     @shared
     def _stating(self) -> list[str]:
-        return [method for method in self.instance.subject.stating(*POINTWISE) if self._can_state(method)]
+        able = [method for method in self.instance.subject.stating(*POINTWISE) if self._can_state(method)]
+        in_time = [method for method in able if method not in self.instance.trial.overtime]
+        if not any(method in DENSITIES for method in in_time):
+            return able
+        # A slow cdf that has used up its time must not take the checks of a quick density with it.
+        for method in able:
+            if method not in in_time:
+                self.instance.log(Unjudged(method, "time", OVERTIME))
+        return in_time
 
     def _can_state(self, method: str) -> bool:
         """False for a method that is approximate or only a stub, or that a limit leaves out here."""
@@ -112,7 +121,8 @@ class Layout:
 
     def _values(self, method: str, x: Array, region: Region, thin: bool) -> Array:
         reading = self.instance.values(method, x, region, refusable=True, thin=thin)
-        if reading.why and reading.why.reason == "time":  # Any further call would be turned away too.
+        if reading.why and reading.why.reason == "time" and self.instance.trial.budget.is_timed:
+            # Any further call would be turned away too.
             raise NoVerdict("time", reading.why.detail)
         return reading.got
 

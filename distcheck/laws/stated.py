@@ -246,7 +246,7 @@ class Stated(WholeLaw):
         return np.where(x == 0, 0, reach) if 0 in self.support.atoms else reach
 
     def draw_bounds(self, x: Array, sensitivity: float = 0.0) -> tuple[Array, Array]:
-        """The least and the most probability that a correct draw, once rounded, is at most x.
+        """The least and the most probability that a correct draw, once rounded, is at most each sorted x.
 
         Where two of the implementation's methods disagree, the draws may follow either, so the bounds span
         both.
@@ -261,6 +261,8 @@ class Stated(WholeLaw):
             if not layout.tail and not self.support.discrete:  # A quantile may have lost half its digits.
                 reach = reach + precision.sqrt_eps * np.abs(x)
             low, high = self._cdf_bounds(x - reach)[0], self._cdf_bounds(x + reach)[1]
+            # Where a faulty cdf falls, either value may be the right one, and no draws could follow both.
+            low, high = np.fmin.accumulate(low[::-1])[::-1], np.fmax.accumulate(high)
             if density:
                 least, most = self._integrated(x)
                 tight = most - least < TIGHT

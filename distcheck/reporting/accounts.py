@@ -7,6 +7,8 @@ which is one that pins the method's values down, can make it count as judged.
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
+from msgspec.structs import replace
+
 from distcheck.results import Account, Coverage, Omission, Result, Unreached
 
 MOST_LIMITED = 3 / 4
@@ -22,38 +24,39 @@ MOST_SHRINKAGE = 4
 UNOPPOSED = Omission("unopposed", "no check that ran had anything to compare it with", 0, "")
 
 
-def _counts(judged: int, omissions: Sequence[Omission]) -> tuple[Counter[str], int]:
+def _counts(coverage: Coverage | Account) -> tuple[Counter[str], int]:
     """The unjudged cases by reason, and their total with the judged ones.
 
     Three reasons are not counted. A failed call is a finding, running out of time only thins the cases out,
-    and an unopposed method had nothing to be compared with.
+    and an unopposed method had nothing to be compared with. Nor are the cases that Hypothesis chose. They
+    crowd around corners and special values, and would overstate how much of the range is left out there.
     """
     cases = Counter[str]()
-    for omission in omissions:
+    for omission in coverage.omissions:
         if omission.reason not in ("failed", "time", "unopposed"):
-            cases[omission.reason] += omission.cases
-    return cases, judged + cases.total()
+            cases[omission.reason] += omission.cases - omission.chosen
+    return cases, coverage.judged - coverage.chosen + cases.total()
 
 
 def unjudged_share(account: Account) -> float:
-    cases, total = _counts(account.judged, account.omissions)
+    cases, total = _counts(account)
     return cases.total() / max(total, 1)
 
 
-def is_gap(judged: int, omissions: Sequence[Omission], scale: float = 1) -> bool:
+def is_gap(coverage: Coverage | Account, scale: float = 1) -> bool:
     """Whether too many cases went unjudged. The shares that are allowed are multiplied by `scale`."""
-    cases, total = _counts(judged, omissions)
+    cases, total = _counts(coverage)
     rest = total - cases["limit"]
     return (
         cases["limit"] > scale * MOST_LIMITED * total
         or cases["absent"] + cases["refused"] > scale * MOST_REFUSED * rest
-        or rest - judged > scale * MOST_UNJUDGED * rest
+        or cases.total() - cases["limit"] > scale * MOST_UNJUDGED * rest
     )
 
 
 def is_near_gap(account: Account) -> bool:
     """Whether it is a gap, or so near to one that another seed or profile could make it one."""
-    return is_gap(account.judged, account.omissions, NEAR_GAP)
+    return is_gap(account, NEAR_GAP)
 
 
 def _breadth(entry: tuple[Result, Coverage]) -> tuple[int, int]:
@@ -62,7 +65,7 @@ def _breadth(entry: tuple[Result, Coverage]) -> tuple[int, int]:
     Among checks that judged none, the one that explains more cases ranks higher.
     """
     coverage = entry[1]
-    unjudged = _counts(0, coverage.omissions)[1]
+    unjudged = _counts(coverage)[0].total()
     if coverage.judged:
         return coverage.judged, -unjudged
     return 0, unjudged
@@ -108,15 +111,15 @@ def _fill_in_coverage(account: Account, covered: list[tuple[Result, Coverage]]) 
     if with_cases:
         result, best = max(with_cases, key=_breadth)
         account.check, account.judged, account.drawn = result.check, best.judged, best.drawn
-        account.omissions, account.gap = best.omissions, is_gap(best.judged, best.omissions)
+        account.chosen, account.omissions, account.gap = best.chosen, best.omissions, is_gap(best)
         return
 
     # A check that is not decisive can still show that the method could not even be called.
     if covered:
         result, best = max(covered, key=_breadth)
         uncalled = [each for each in best.omissions if each.reason in ("limit", "slow", "absent")]
-        if is_gap(best.judged, uncalled):
-            account.check, account.judged = result.check, best.judged
+        if is_gap(replace(best, omissions=uncalled)):
+            account.check, account.judged, account.chosen = result.check, best.judged, best.chosen
             account.omissions, account.gap = uncalled, True
             return
     reasons = [omission for _, each in decisive for omission in each.omissions]

@@ -123,11 +123,10 @@ class Search:
             in_code = switches.one_at_a_time(space, numbers, ordinary=True)[: quota.brief_cover_cases]
             if combine:
                 in_code += switches.combined(space, numbers, quota.brief_cover_cases)
-            self._run_briefly(in_code, "code")
             brief = positions[: quota.brief_cover_cases]
             # Hypothesis is to choose a third of all cases, which is half as many as the other sources give.
             others = len(swept) + quota.full_cover_cases + len(extreme) + len(in_code) + len(brief)
-            outcomes = self._run_in_turns(brief, chosen(space, math.ceil(others / 2), seed))
+            outcomes = self._run_in_turns(brief, in_code, chosen(space, math.ceil(others / 2), seed))
             self._climb(brief, outcomes, quota.climb_steps, seed)
         # The mildest go first, so that backing off from a hang leaves out only what lies beyond it.
         extreme.sort(key=lambda each: self._decades_from_example(each[0]))
@@ -171,13 +170,17 @@ class Search:
                     found.update(full.sizes)
         return outcomes
 
-    def _run_in_turns(self, positions: Sequence[Position], choices: Sequence[Point]) -> list[Outcome | None]:
-        """Run the cover's `positions` and Hypothesis's `choices`, and return the outcomes of the former.
+    def _run_in_turns(
+        self, positions: Sequence[Position], in_code: Sequence[Point], choices: Sequence[Point]
+    ) -> list[Outcome | None]:
+        """Run the cover's `positions`, the points from the target's code and Hypothesis's `choices`.
 
-        They take turns, so that each has its share even if the time runs out.
+        They take turns, so that each has its share even if the time runs out. The result is the outcomes
+        at the `positions`.
         """
         outcomes: list[Outcome | None] = []
         for start, end in itertools.pairwise(TURNS):
+            self._run_briefly(_part(in_code, start, end), "code")
             covered = [point_at(self.space, position) for position in _part(positions, start, end)]
             outcomes += self._run_briefly(covered, "cover")
             self._run_briefly(_part(choices, start, end), "hypothesis")

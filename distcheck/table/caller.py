@@ -147,7 +147,7 @@ class Caller:
         A case that has begun is finished, unless the implementation gets only a share of the usual time.
         """
         subject, trial = self.subject, self.trial
-        if not subject.audited:
+        if not (subject.audited and trial.budget.is_timed):
             return False
         if method in trial.overtime:
             return True

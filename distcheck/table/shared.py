@@ -15,12 +15,12 @@ class shared(Generic[T]):
     """Like `cached_property`, but the value outlives the object, which each check builds anew.
 
     The object must have an `instance`, in whose row of the table the value is kept. Objects with a different
-    `method` have separate values, and so do trials that are brief and those that are not.
+    `method` have separate values, and so do trials with different `conditions`.
     """
 
     work_out: Callable[[Any], T]
 
     def __get__(self, owner: Any, kind: type | None = None) -> T:
         instance: Instance = owner.instance
-        key = self.work_out, instance.trial.brief, getattr(owner, "method", None)
+        key = self.work_out, instance.trial.conditions, getattr(owner, "method", None)
         return instance.remembered(key, partial(self.work_out, owner))

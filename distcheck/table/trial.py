@@ -52,6 +52,8 @@ class Budget:
     """The CPU time of each method's slow calls."""
     confirmed: set[Signature] = field(default_factory=set)
     """The faults of draws that have been proved at some case."""
+    is_timed: bool = True
+    """False while a finding is described, since a proved fault must be reported however late it is."""
 
 
 @dataclass
@@ -82,6 +84,11 @@ class Trial:
     @property
     def brief(self) -> bool:
         return self.effort == "brief"
+
+    @property
+    def conditions(self) -> tuple[bool, frozenset[str]]:
+        """What two trials must have in common to share a grid or an integral."""
+        return self.brief, self.overtime
 
     @property
     def thorough(self) -> bool:

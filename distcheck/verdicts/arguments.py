@@ -36,7 +36,8 @@ def arguments(case: Case, method: str) -> Sequence[Points | None]:
         return _orders(with_fifth=is_from_a_library and not case.reference)
     takes_levels = role == "quantile"
     choose = levels if takes_levels else _points
-    return case.remembered((takes_levels, case.trial.effort), lambda: _as_calls(case, choose(case)))
+    key = takes_levels, case.trial.effort, case.trial.overtime
+    return case.remembered(key, lambda: _as_calls(case, choose(case)))
 
 
 @functools.cache

@@ -76,8 +76,11 @@ def blamed(case: Case, mismatch: Mismatch) -> Fault:
 
 def _deciding_votes(case: Case, mismatch: Mismatch, rival: str) -> Votes:
     """The votes on the first disputed value that does not end in a tie. There are none if all do."""
-    for disputed in _similar_mismatches(case, mismatch):
-        if rival in POINTWISE:
+    if rival not in POINTWISE:
+        return Votes([], [])
+    # The disagreement stands even if no other value can be had.
+    with contextlib.suppress(NoVerdict):
+        for disputed in _similar_mismatches(case, mismatch):
             votes = _votes(case, disputed, rival)
             if len(votes.for_method) != len(votes.for_rival):
                 return votes
@@ -205,7 +208,8 @@ def is_contradicted(case: Case, rival: str) -> bool:
         return False
 
     others = [method for method in case.subject.offered(*TAILS, *QUANTILES) if method != rival]
-    return case.remembered(("contradicted", rival, case.trial.effort), lambda: any(map(disagrees, others)))
+    key = "contradicted", rival, case.trial.effort, case.trial.overtime
+    return case.remembered(key, lambda: any(map(disagrees, others)))
 
 
 def _votes(case: Case, mismatch: Mismatch, rival: str) -> Votes:

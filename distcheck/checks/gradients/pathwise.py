@@ -42,7 +42,7 @@ CALL_SECONDS = 30
 def _draws_with_derivatives(case: Case, call: Call, width: int) -> Array:
     """A row for each draw: a weighted sum of its entries, and then the derivatives of that sum."""
     case.require("sample")
-    return case.drawn(call, (call.size, width), limit=CALL_SECONDS)
+    return case.drawn(call, (call.size, width), timeout=CALL_SECONDS)
 
 
 def _nan_details(middle: Case, call: Call, wrt: str, share: float) -> Details:

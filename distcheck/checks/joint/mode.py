@@ -51,7 +51,7 @@ def _details(case: Case, reading: Reading, x: Array, logs: Array, best: int, sla
     )
     distances = np.linalg.norm(x - mode, axis=1)
     order = np.argsort(distances)
-    curves = {"at the mode": logs[0] + 0 * logs[order], "near it": logs[order]}
+    curves = {"at the mode": np.full(len(order), logs[0]), "near it": logs[order]}
     plot = plots.comparison(
         "The log density", "distance from the mode", "log density", distances[order], curves
     )

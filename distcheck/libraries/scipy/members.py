@@ -127,7 +127,7 @@ def with_templates(binding: Implementation, frozen: Any, discrete: bool) -> Impl
     return replace(
         binding,
         templates={method: template for method, template in standard.items() if method in judged},
-        variants={PLACED + method: _standardised(method, placed[method], scale) for method in judged},
+        variants={PLACED + method: _standardised(method, placed[method], scale) for method in sorted(judged)},
         build="",
         left_out=tuple(method for method in standard if method not in judged),
     )
