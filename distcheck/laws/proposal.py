@@ -45,12 +45,13 @@ class Proposal:
         constant = math.lgamma((df + size) / 2) - math.lgamma(df / 2) - size / 2 * math.log(df * math.pi)
         constant -= float(np.linalg.slogdet(self.root)[1])
         normal = f"normal_rng.standard_normal((n, {size}))"
-        spread = f"gamma_rng.chisquare({df}, (n, 1)) / {df}"
+        spread = f"gamma_rng.chisquare({df}, n) / {df}"
         kernel = f"{(df + size) / 2} * np.log1p(np.sum(white(z) ** 2, axis=1) / {df})"
+        # The transposes leave each column contiguous, where NumPy sums along short rows several times faster.
         return {
-            "white": "lambda z: (z - centre) @ whitener",
+            "white": "lambda z: (whitener.T @ (z.T - centre[:, None])).T",
             "log_t": f"lambda z: {constant!r} - {kernel}",
-            "draw_t": f"lambda n: centre + {normal} @ root.T / np.sqrt({spread})",
+            "draw_t": f"lambda n: (centre[:, None] + root @ {normal}.T / np.sqrt({spread})).T",
         }
 
     def _function(self, name: str, rng: np.random.Generator | None = None) -> Any:
@@ -76,11 +77,14 @@ def fitted(z: Array, weights: Array, df: int, least: float) -> Proposal:
     centre = np.median(z[heavy], axis=0)
     deviations = np.median(np.abs(z - centre)[heavy], axis=0) + least
     whitener = np.diag(1 / deviations)
+    columns = np.ascontiguousarray(z.T)  # NumPy is slow along short rows.
+    offsets = columns - centre[:, None]
     for _ in range(ROUNDS):
-        pull = shares / (df + np.sum(((z - centre) @ whitener) ** 2, axis=1))
+        pull = shares / (df + np.sum((whitener.T @ offsets) ** 2, axis=0))
         pull /= pull.sum()
-        centre = pull @ z
-        scale = (z - centre).T * pull @ (z - centre)
+        centre = columns @ pull
+        offsets = columns - centre[:, None]
+        scale = offsets * pull @ offsets.T
         root = np.linalg.cholesky(scale + np.diag(RIDGE * np.diag(scale) + least * least))
         whitener = np.linalg.inv(root).T
     return Proposal(centre, root, df)

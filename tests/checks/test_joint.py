@@ -135,13 +135,17 @@ def test_a_right_law_is_judged_and_passes(name, without):
 @pytest.mark.parametrize("name", ["simplex", "sphere", "lattice"])
 def test_draws_with_their_entries_reversed_are_biased(name):
     right = LAWS[name][2]["sample"]
-    report = audit(declared(name, sample=lambda self, n, rng: right(self, n, rng)[:, ::-1]), "sampling")
+    report = audit(
+        declared(name, sample=lambda self, n, rng: right(self, n, rng)[:, ::-1]), "sampling", profile="small"
+    )
     assert faults(report) == {("sample", "biased")}
 
 
 def test_biased_draws_are_not_blamed_on_the_total():
     report = audit(
-        declared("simplex", sample=lambda self, n, rng: rng.dirichlet(self.a + 0.1, n)), "normalization"
+        declared("simplex", sample=lambda self, n, rng: rng.dirichlet(self.a + 0.1, n)),
+        "normalization",
+        profile="small",
     )
     assert {method for method, _ in faults(report)} <= {"sample"}
 

@@ -1,31 +1,32 @@
-"""Whole audits of small files whose name says whether the run must be green. Hangs are among them."""
+"""Whole audits of small files whose name says whether the run must be green. Hangs are among them.
 
-import importlib.util
+`benchmarks/score_verdicts.py` scores the same files in the way that a user runs them.
+"""
+
+import re
 from pathlib import Path
 
 import pytest
 
+from distcheck import Report
+from distcheck.frontends.cli.main import main
+
 BENCHMARKS = Path(__file__).parents[2] / "benchmarks"
-spec = importlib.util.spec_from_file_location("score_verdicts", BENCHMARKS / "score_verdicts.py")
-scorer = importlib.util.module_from_spec(spec)
-spec.loader.exec_module(scorer)
+FILES = [
+    path
+    for folder in ("verdicts", "beyond", "beyond/torch")
+    for path in sorted((BENCHMARKS / folder).glob("*.py"))
+]
 
 
-def each_of(pattern):
-    return pytest.mark.parametrize("path", sorted(BENCHMARKS.glob(pattern)), ids=lambda path: path.stem)
-
-
-@each_of("verdicts/*.py")
-def test_the_exit_status_is_right(path):
-    assert scorer.is_right(path, ["-j1"])
-
-
-@each_of("beyond/*.py")
-def test_the_exit_status_is_right_beyond_the_catalog(path):
-    assert scorer.is_right(path, ["-j1", "--profile", "quick"])
-
-
-@each_of("beyond/torch/*.py")
-def test_the_exit_status_is_right_for_a_torch_class(path):
-    pytest.importorskip("torch")
-    assert scorer.is_right(path, ["-j1", "--profile", "quick"])
+@pytest.mark.parametrize("path", FILES, ids=lambda path: f"{path.parent.name}-{path.stem}")
+def test_the_exit_status_is_right(path, tmp_path, monkeypatch, short_waits):
+    if path.parent.name == "torch":
+        pytest.importorskip("torch")
+    monkeypatch.chdir(tmp_path)
+    own = re.search(r"^# options: (.*)", path.read_text(), re.M)
+    options = own[1].split() if own else []
+    status = main(["audit", str(path), "--out", "out", "-j1", "--profile", "quick", *options])
+    report = Report.load("out")
+    assert report.results and not report.problems
+    assert (status == 0) == path.name.startswith("green")

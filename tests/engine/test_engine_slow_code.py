@@ -2,6 +2,7 @@
 
 import os
 import time
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -9,6 +10,7 @@ import pytest
 from checks.auditing import accounts, audit, faults, having
 
 import distcheck
+from distcheck.model.profiles import PROFILES
 from distcheck.table import caller, sampler
 
 HEAD = """
@@ -44,13 +46,13 @@ SAMPLE = """
 
 
 @pytest.fixture
-def audited(tmp_path, monkeypatch):
-    for module, name in ((caller, "PATIENT_LIMIT"), (caller, "FIRST_LIMIT"), (sampler, "PATIENT_LIMIT")):
-        monkeypatch.setattr(module, name, 3.0)
+def audited(tmp_path, monkeypatch, short_waits):
+    monkeypatch.setattr(caller, "FIRST_LIMIT", 2.0)
+    monkeypatch.setitem(PROFILES, "hurried", replace(PROFILES["small"], name="hurried", seconds=1.5))
 
     def run(method, statement, slip="", checks=()):
         (tmp_path / "wait.py").write_text(HEAD + method.format(statement, slip))
-        return audit(tmp_path / "wait.py", checks)
+        return audit(tmp_path / "wait.py", checks, profile="hurried")
 
     return run
 

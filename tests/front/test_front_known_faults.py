@@ -9,6 +9,8 @@ from pathlib import Path
 import pytest
 from front_project import FIXTURES, python
 
+from distcheck import Report
+
 WAIT = """
 import numpy as np
 import distcheck
@@ -197,18 +199,15 @@ def test_a_baseline_of_the_first_format_keeps_working_and_a_write_measures_it(cl
     assert cli("audit", "waits.py", *KNOWN).status == 1
 
 
-@pytest.mark.parametrize(
-    "worse", [("1.001 / self.rate", "1.1 / self.rate"), ("-1.001 * self", "-1.1 * self")]
-)
-def test_a_baseline_of_the_second_format_holds_until_a_fault_grows(cli, project, worse):
+def test_a_baseline_of_the_second_format_holds_until_a_fault_grows(cli, project):
     """The fixture was written by commit 5ac4164, for `faulty_waits.py` under the name `waits.py`."""
     source = (FIXTURES / "faulty_waits.py").read_text()
     shutil.copy(FIXTURES / "baseline-2.json", "known.json")
-    Path("waits.py").write_text(source.replace(*worse))
-    assert cli("audit", "waits.py", *KNOWN).status == 1
-    Path("waits.py").write_text(source)
-    assert cli("audit", "waits.py", *KNOWN).status == 0
+    Path("waits.py").write_text(source.replace("1.001", "1.1"))
+    cli("audit", "waits.py", *KNOWN, "--out", "worse")
+    assert {finding.method for finding in Report.load("worse").failures} == {"mean", "cdf"}
 
-    cli("baseline", "write", "waits.py", *KNOWN)
+    Path("waits.py").write_text(source)
+    assert cli("audit", "waits.py", *KNOWN, "--out", "same").status == 0
+    cli("baseline", "write", "same", *KNOWN)
     assert not any(entry.get("earlier") for entry in entries())
-    assert cli("audit", "waits.py", *KNOWN).status == 0

@@ -66,7 +66,10 @@ def both_ratios(case: Case) -> Statistic:
     # On a lattice, a point stands for the unit cube above it, so that a continuous proposal can be used.
     dither = " + cube_rng.random(x.shape)" if case.discrete else ""
     return case.joint.ratios.then(
-        z=f"to_chart(x){dither}", rx="ratio(z)", ry="ratio(y)", u="np.log(rng.random(len(x)))"
+        z=f"np.asfortranarray(to_chart(x){dither})",
+        rx="ratio(z)",
+        ry="ratio(y)",
+        u="np.log(rng.random(len(x)))",
     )
 
 
@@ -94,12 +97,13 @@ def _features(case: Case) -> Iterator[tuple[str, str]]:
     """A name and NumPy source for each statistic of the rows of `s`, the simplest first."""
     middle, size = np.median(case.joint.pilot, axis=0).tolist(), case.joint.chart.size
     entries = [f"(s[..., {i}] - {value!r})" for i, value in enumerate(middle)]
-    white = f"s[..., {len(middle)}:-2]"
+    squares = f"np.square(s[..., {len(middle)}:-2])"
+    squared_radius = f"{squares} @ np.ones({size})"  # This sums short rows much faster than np.sum does.
     yield from ((f"entry {i}", f"s[..., {i}]") for i in range(len(middle)))
     yield from ((f"the distance of entry {i} from its median", f"np.abs({e})") for i, e in enumerate(entries))
     if not case.discrete:  # Where it is equal at two points, its rounding would have a sign.
         yield "the log density", "np.round(s[..., -2], 3)"
-    yield "the distance from the centre", f"np.sum({white} ** 2, axis=-1)"
+    yield "the distance from the centre", squared_radius
     pairs = sorted(itertools.combinations(range(len(middle)), 2), key=lambda pair: pair[1] - pair[0])
     for i, j in pairs[:MOST_PAIRS]:
         product, both = f"{entries[i]} * {entries[j]}", f"entries {i} and {j}, about their medians,"
@@ -107,7 +111,7 @@ def _features(case: Case) -> Iterator[tuple[str, str]]:
         yield f"the size of the product of {both}", f"np.abs({product})"
     for i in range(1, size):
         yield f"the part of entry {i} that those before it leave open", f"np.abs(s[..., {len(middle) + i}])"
-    yield "the nearness to an axis", f"np.sum({white} ** 4, axis=-1) / np.sum({white} ** 2, axis=-1) ** 2"
+    yield "the nearness to an axis", f"{squares} ** 2 @ np.ones({size}) / ({squared_radius}) ** 2"
     yield "the density, over that of a fitted t,", "s[..., -1]"
 
 
