@@ -3,6 +3,8 @@
 A sampler is a function of `(n, rng)` that returns `n` draws on axis 0. An assertion about draws takes one
 statistical verdict, which accuses correct code with a chance of at most 1e-13, and derives its own seed.
 Without a `dtype`, code is held to float32 if it answers in that, and otherwise to float64.
+
+The argument `exact` comes from `distcheck.exact`, and a method is named as in the manual, such as "logpdf".
 """
 
 import contextlib
@@ -100,7 +102,10 @@ def assert_draws_follow(
     dtype: Any = None,
     strict: bool = False,
 ) -> None:
-    """That every interval gets its share of the draws; for vectors, of each marginal and joint statistic."""
+    """That each interval holds the share of the draws that the law gives it.
+
+    For vectors, this is asserted of each entry, and of statistics that combine the entries.
+    """
     functions = {"sample": _require_function(sampler, "the sampler")}
     law = exact_of(exact)
     hold_to(
@@ -118,7 +123,11 @@ def assert_moments_match(
     seed: int = 0,
     dtype: Any = None,
 ) -> None:
-    """That the draws have the law's mean and variance, and those given. The law bounds their error."""
+    """That the draws have the law's mean and variance.
+
+    If you give `mean` or `variance`, such as your own formula's value, the draws must bear that out too. The
+    law tells how far the sample's moments may stray by chance.
+    """
     stated = {name: _as_function(v) for name, v in (("mean", mean), ("variance", variance)) if v is not None}
     functions = {"sample": _require_function(sampler, "the sampler"), **stated}
     hold_to("moments.draws", exact_of(exact), functions, dtype=dtype, draws=_require_draws(draws), seed=seed)
@@ -165,7 +174,8 @@ def for_each_implementation(*families: str, needs: str | Sequence[str] = ()) -> 
     """Run a pytest test on each implementation of --distcheck-target, as its argument `implementation`.
 
     It takes those of the named families or conjugate pairs that have every method in `needs`; with no name,
-    all that the catalog has. Each result goes into the report, with the test's docstring as the law.
+    all that the catalog has. Each result goes into the report, under the property that the test's docstring
+    states.
     """
     import pytest
 

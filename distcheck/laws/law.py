@@ -72,6 +72,7 @@ class Bounds:
 
     low: Array
     high: Array
+    """For exact values it is the very same array as `low`, which spares comparing the two."""
     floor: Any = 0.0
     """An error is measured against the expected value, or against this if it is larger."""
     source: str = "the exact value is"

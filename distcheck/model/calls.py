@@ -21,9 +21,10 @@ class Call:
 
     - A pointwise method takes `x`, with events on the last axes and values that are exact in the dtype.
     - `sample` seeds one generator for each of `seeds` and draws `size` values from it `repeats` times, all
-      from one object. The answer joins them on axis 0. With `of`, the draws are those of that variant.
-      With `wrt` too, a row has a weighted sum of the draw's entries, then its derivatives by that input.
-    - `moment` has its orders as `x`, and is called for `each`.
+      from one object. The answer joins them on axis 0. `of` may name another of the implementation's
+      samplers, such as its differentiable one. With `wrt` too, each draw is reduced to one number, a fixed
+      weighted sum of its entries, and its row has that number and then its derivatives by that input.
+    - `moment` has its orders as `x`, and sets `each`, since libraries take one order at a time.
     - `kl` is the divergence from `inputs` to `other`.
     - `grad` differentiates the method `of` at each point of `x`, by the input `wrt` or by "x". A method that
       takes no point gives one row. An input of `other` is named with "other_" in front.
@@ -42,7 +43,10 @@ class Call:
     batch: tuple[int, ...] = ()
     """The shape to which the library is to broadcast the axes that some inputs have in front."""
     expanded: tuple[str, ...] = ()
-    """The objects, of "dist" and "other", that are brought to that shape by their own `expand`."""
+    """Which objects get that shape from their own `expand` method, and not from their inputs.
+
+    The one that is built from `inputs` is named "dist" here, and the one built from `other` is "other".
+    """
     against: str = ""
     """The implementation that takes `other`, if that is a different one."""
     double: bool = False
@@ -81,7 +85,7 @@ class Claim:
     constants: Mapping[str, Any] = field(default_factory=dict)
     steps: Mapping[str, str] = field(default_factory=dict)
     functions: Mapping[str, Call] = field(default_factory=dict)
-    """Calls of a density that steps make at points of their own. Each gives the log."""
+    """Log densities that the source may call by these names, at points that it works out itself."""
     seconds: float | None = None
     """Set for a hang or a crash: the calls return within this time, and the process survives them."""
 

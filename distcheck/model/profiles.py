@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class Profile:
-    """How much work a check may do. Changing these changes what is found, never what is true."""
+    """How much work a check may do. More work finds more faults, and has no bearing on false alarms."""
 
     name: str
     sweep: float

@@ -110,13 +110,15 @@ class Histogram:
     def worst(self, low: Array, high: Array, region: Region = "tail") -> Run:
         """The least likely run, given bounds on the cdf at the cuts.
 
-        In the "ordinary" region, a run may not end at a remote cut: one so large or so near 0 that overflow
-        or underflow could move draws across it.
+        `region` is the one in which a fault of that run would be reported. For an "ordinary" fault, the run
+        may not end at a remote cut: one so large or so near 0 that overflow or underflow could move draws
+        across it. For a "tail" fault it may end anywhere.
         """
         remote = self.precision.cannot_be_squared(self.cuts) | ((self.cuts == 0) & (not self.discrete))
         keep = np.concatenate([[True], ~remote | (region == "tail"), [True]])
         edges = np.concatenate([[-np.inf], self.cuts, [np.inf]])[keep].tolist()
         low, high = (np.concatenate([[0], cdf, [1]])[keep] for cdf in (low, high))
+        # A sampler's uniforms lie on a grid, so either end of a run may be off by one step of that grid.
         slack = 2 * self.precision.uniform
         i, j, strength = worst_run(self.below[keep], self.total, low, high, slack)
         least, most = low[j] - high[i] - slack, high[j] - low[i] + slack
@@ -132,6 +134,7 @@ class Histogram:
         ordinary, anywhere = self.worst(low, high, "ordinary"), self.worst(low, high)
         self.strength = anywhere.strength
         # A fault in the ordinary region is the graver one, so that run is preferred even if it is weaker.
+        # It needs half the strength of the best run, or else so much that fresh draws will surely confirm it.
         strong_enough = np.clip(anywhere.strength / 2, SUSPICIOUS, 5 * SUSPICIOUS)
         if ordinary.strength >= strong_enough and self._fits_integers():
             return ordinary
@@ -139,8 +142,11 @@ class Histogram:
 
     def _fits_integers(self) -> bool:
         """False if counts overflow the integers that go with the dtype, which a sampler cannot help."""
-        largest = np.array([self.precision.largest_count])
-        return not self.discrete or not self.law.cdf(largest)[0] < 1 - self.precision.uniform
+        if not self.discrete:
+            return True
+        share_that_fits = self.law.cdf(np.array([self.precision.largest_count]))[0]
+        overflows = share_that_fits < 1 - self.precision.uniform
+        return not overflows
 
     def probability(self, run: Run) -> float:
         """The probability that the law gives to a run."""

@@ -84,11 +84,12 @@ def same_answers(
         call, place = single(index)
         return Derivation(f"alone.ravel()[{place}]", {"alone": call})
 
-    # The copy keeps these from passing for exact values, which are marked by one array as both ends.
+    # Bounds whose two ends are the same array are taken to be an exact law's. These are not, hence the copy.
     bounds = Bounds(expected, expected.copy(), floor, source, stated_by=(row.name,), derivation=derivation)
     found = compare(case, reading, bounds, region=region, wording=wording)
     evidence = [each for each in found if not isinstance(each, Mismatch)]
-    # NaN beside a number is a disagreement like any other, since the simpler call shows that a value exists.
+    # One fault is enough, and it is the method's own, since no other method took part. NaN beside a
+    # number counts as a disagreement of size 1, since the simpler call shows that a value exists.
     first = next((each for each in found if isinstance(each, Mismatch)), None)
     if first:
         evidence.append(replace(first, kind="inconsistent", size=min(first.size, 1), values=1).fault())
@@ -96,7 +97,9 @@ def same_answers(
 
 
 def _usual_floor(case: Case, row: Method, expected: Array) -> float:
+    """The size below which two calls' values are compared by their difference, and not by their ratio."""
     if row.located:  # A mean or a quantile may pass through 0, where a relative error means nothing.
         largest = float(np.abs(expected[np.isfinite(expected)]).max(initial=0))
         return float(largest * case.precision.sqrt_eps**0.5)
+    # A tail is often worked out as 1 minus the other, so its rounding error is relative to 1.
     return 1.0 if row.log or row.unitless or row.role == "tail" else 0.0

@@ -16,11 +16,11 @@ class Poisson(Discrete):
 
     @cached_property
     def _lattice(self) -> Lattice:
-        """Sums the masses, by f(k + 1) / f(k) = rate / (k + 1)."""
+        """Sums the masses, by f(k + 1) / f(k) = rate / (k + 1). The second `Product` is taken at k + 1."""
         return Lattice(self, Product(self.rate), Product(plus=(0,)))
 
     def support(self) -> tuple[int, arb | int]:
-        return 0, 0 if self.rate == 0 else INF
+        return 0, (0 if self.rate == 0 else INF)
 
     def logpdf(self, x: arb) -> arb:
         return xlogy(x, self.rate) - self.rate - (x + 1).lgamma()
@@ -35,7 +35,7 @@ class Poisson(Discrete):
         return self.rate
 
     def skewness(self) -> arb:
-        return self.kurtosis().sqrt()
+        return self.kurtosis().sqrt()  # It is 1 / sqrt(rate), and the excess kurtosis is 1 / rate.
 
     def kurtosis(self) -> arb:
         if self.rate == 0:

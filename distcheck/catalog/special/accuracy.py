@@ -16,13 +16,15 @@ NAN = arb.nan()
 
 FLOAT_GOAL = 68
 """The bits that let a sum be rounded to a float's 53, with some to spare."""
-DERIVATIVE_GOAL, DERIVATIVE_PRECISION = 160, 384
-"""From this working precision on, a sum has enough bits for the differences that `derivatives.py` takes."""
+DERIVATIVE_GOAL = 160
+"""The bits that a sum needs when `derivatives.py` subtracts nearly equal sums to find a slope."""
+DERIVATIVE_PRECISION = 384
+"""From this working precision on, sums aim for the higher goal, whatever has raised the precision."""
 EXACT_PRECISION = 2304
 """Floats span about 2,100 binary places, and this leaves room for their products with counts."""
 
 _HUGE = arb(2**32)
-"""Smaller terms lose so few bits that the working precision is left as it is."""
+"""Terms up to this size lose at most 32 bits when they cancel, so `guarded` adds none for them."""
 
 
 def goal() -> int:

@@ -61,6 +61,7 @@ class Shape:
 
 
 def _shape(case: Case) -> Shape:
+    """The log density over the body of the law. With no density method, a table of the cdf stands in."""
     stated, layout = case.stated, case.stated.layout
     x = np.sort(case.points[0].x) if layout.density else stated.table.nodes()
     midpoints, count_step = x[1:] / 2 + x[:-1] / 2, 1 if case.discrete else 0
@@ -86,6 +87,7 @@ def _higher_rival(case: Case, shape: Shape, mode: float) -> tuple[float, float] 
     )
     # If the density is highest at an edge, an inner mode need only be a local peak, so its rivals stay near.
     local = shape.climbs_to_an_edge and shape.x[0] < mode < shape.x[-1]
+    # They lie on both sides at distances that halve, from 1/32 or 1/4 of the law's width down to 1/2048.
     steps = width * 0.5 ** np.arange(5 if local else 2, 12)
     steps = np.ceil(steps) if case.discrete else steps
     rivals = layout.inside(np.concatenate([mode - steps, mode + steps, [] if local else shape.x]))
@@ -133,9 +135,10 @@ def mode_has_the_highest_density(case: Case) -> Iterator[Evidence]:
     if case.support.atoms:
         raise NoVerdict("unopposed", "a mass and a density cannot be compared, so it has no one right value")
     shape = _shape(case)
+    # Where there is no single peak, to raise an exception is a right answer.
     reading = case.statistic("mode", refusable=not shape.has_one_peak)
     mode, stated_by = float(reading.got), case.stated.layout.density or case.stated.table.method
-    yield Judged("mode", int(reading.answered or reading.refused), (stated_by,))
+    yield Judged("mode", values=int(reading.answered or reading.refused), stated_by=(stated_by,))
     if math.isnan(mode):
         if shape.has_one_peak:  # Infinite bounds admit any value but NaN.
             yield from case.expect(

@@ -1,4 +1,6 @@
-"""The rest of numpyro.distributions. A class that is not named here takes its ranges from its constraints.
+"""How to build the classes of numpyro.distributions whose families are not in the catalog.
+
+A class that is not named here takes its ranges from its constraints.
 
 RECIPES maps the name of a family to what its constraints do not tell us. A `Recipe` has the arguments to call
 it with, and a range for each name in them. The arguments are a template of Python source, in which a name in
@@ -58,20 +60,24 @@ def lower(x):
 
 
 def by_entries(args: str, ranges: dict[str, Domain], support: Support, logpdf: str, draws: str) -> Recipe:
-    """A law of matrices, judged as the law of their free entries. `draws` picks those from its draws, `@`."""
-    methods = {"logpdf": logpdf, "sample": draws.replace("@", METHODS["sample"])}
+    """A law of matrices, judged as the law of a vector of their free entries.
+
+    `draws` is source that picks those entries from sampled matrices, for which it writes `DRAWS`. These
+    samplers are slow, so they get the same reduced share of the usual draws as a rejection sampler.
+    """
+    methods = {"logpdf": logpdf, "sample": draws.replace("DRAWS", METHODS["sample"])}
     return Recipe(args, ranges, support=support, templates=methods, effort=REJECTION)
 
 
 def wishart_factors(args: str) -> Recipe:
     """A law of 2 by 2 Cholesky factors, judged as that of their three entries."""
-    return by_entries(args, WISHART, CHOLESKY, "{dist}.log_prob(lower({x}))", f"@{TRIANGLE}")
+    return by_entries(args, WISHART, CHOLESKY, "{dist}.log_prob(lower({x}))", f"DRAWS{TRIANGLE}")
 
 
 def matrix(args: str, ranges: dict[str, Domain]) -> Recipe:
     """A law of 2 by 2 matrices, judged as that of their four entries."""
     logpdf = "{dist}.log_prob({x}.reshape(*{x}.shape[:-1], 2, 2))"
-    return by_entries(args, ranges, vector(LINE, 4), logpdf, "@.reshape(-1, 4)")
+    return by_entries(args, ranges, vector(LINE, 4), logpdf, "DRAWS.reshape(-1, 4)")
 
 
 def correlation_factors(method: str) -> Recipe:
@@ -80,7 +86,7 @@ def correlation_factors(method: str) -> Recipe:
         "jnp.where(jnp.sum({x}[..., 1:] ** 2, -1) < 1, {dist}.log_prob(correlation_factor({x})), -np.inf)"
     )
     ranges: dict[str, Domain] = {"concentration": positive(1, 10)}
-    return by_entries(f"3, {{concentration}}, {method!r}", ranges, CORRELATIONS, logpdf, f"@{BELOW}")
+    return by_entries(f"3, {{concentration}}, {method!r}", ranges, CORRELATIONS, logpdf, f"DRAWS{BELOW}")
 
 
 def transformed(transform: str, **ranges: Domain) -> Recipe:
@@ -212,7 +218,7 @@ RECIPES = {
         {"concentration": positive(1, 10)},
         support=interval(-1, 1),
         logpdf="{dist}.log_prob(jnp.where(np.eye(2), 1, jnp.expand_dims({x}, (-2, -1))))",
-        draws="@[:, 1, 0]",
+        draws="DRAWS[:, 1, 0]",
     ),
     "LKJCholesky": correlation_factors("onion"),
     "LKJCholesky(cvine)": correlation_factors("cvine"),
@@ -224,6 +230,6 @@ RECIPES = {
         {**WISHART, "df": positive(5, 20)},  # With fewer, some draws are too singular to factor.
         support=CHOLESKY,
         logpdf="{dist}.log_prob(lower({x}) @ lower({x}).mT) + jnp.log(4 * {x}[..., 0] ** 2 * {x}[..., 2])",
-        draws=f"jnp.linalg.cholesky(@){TRIANGLE}",
+        draws=f"jnp.linalg.cholesky(DRAWS){TRIANGLE}",
     ),
 }
