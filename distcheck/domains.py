@@ -10,7 +10,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Literal
 
 from distcheck.errors import UsageError
@@ -125,6 +125,16 @@ class Probability(Scalar):
 
 
 @dataclass(frozen=True)
+class Unbounded:
+    """Says that an upper bound may lie anywhere, even below its origin, if the lower bound is -inf."""
+
+    lower: str
+    """The name of the lower bound."""
+    least: Mapping[str, float] = field(hash=False)
+    """For each dtype, the least step that is then ordinary."""
+
+
+@dataclass(frozen=True)
 class Relative(Domain):
     """A parameter that depends on those declared before it, as an upper bound does on a lower one.
 
@@ -136,6 +146,8 @@ class Relative(Domain):
     origin: Callable[[Mapping[str, Any]], Any] = lambda earlier: 0
     unit: Callable[[Mapping[str, Any]], Any] = lambda earlier: 1
     whole: bool = False
+    unbounded: Unbounded | None = None
+    """For a positive step, the case in which it may be any real number instead."""
 
 
 @dataclass(frozen=True)

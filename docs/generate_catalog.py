@@ -97,7 +97,11 @@ def span(domain: Domain) -> str:
         kind = {Vector: "entries", Simplex: "probabilities", Covariance: "matrix with deviations"}[
             type(domain)
         ]
-    return f"{kind} {span(domain.by)}".lstrip()
+    text = f"{kind} {span(domain.by)}".lstrip()
+    if isinstance(domain, Relative) and domain.unbounded:
+        lower, least = domain.unbounded.lower, domain.unbounded.least
+        text += f"; from {least['float64']} (float32: {least['float32']}) if `{lower}` is -inf"
+    return text
 
 
 def example(domains: Mapping[str, Domain]) -> dict[str, Any]:

@@ -11,6 +11,7 @@ Each axis has a typical range, within which parameters are in the "ordinary" reg
 import functools
 import itertools
 import math
+import sys
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from fractions import Fraction
@@ -75,6 +76,19 @@ class Location(NamedTuple):
     region: Region
     position: list[float]
     """How many decades each parameter lies from its example value, with a sign."""
+
+
+class _Stretch(NamedTuple):
+    """Maps the positive numbers onto all real ones, and leaves those from `pivot` upward as they are."""
+
+    pivot: Fraction
+    rate: Fraction
+
+    def applied(self, step: Number) -> Number:
+        return step if step >= self.pivot else self.pivot - self.rate * (1 / Fraction(step) - 1 / self.pivot)
+
+    def undone(self, step: float) -> float:
+        return step if step >= self.pivot else self.rate / (self.pivot - step + self.rate / self.pivot)
 
 
 class Space:
@@ -145,6 +159,8 @@ class Space:
         for name, domain in self.domains.items():
             step: Any = point[name]
             if isinstance(domain, Relative):
+                if stretch := self._stretch(name, domain, values):
+                    step = stretch.applied(step)
                 step = domain.origin(values) + domain.unit(values) * step
             elif isinstance(domain, Shaped):
                 step = self._shaped(name, domain, float(step), int(point["pattern"]))
@@ -155,6 +171,14 @@ class Space:
                 )
             values[name] = round(step) if self.is_whole(name) and abs(step) != math.inf else step
         return {name: values[name] for name in self.domains}
+
+    def _stretch(self, name: str, domain: Relative, earlier: Params) -> _Stretch | None:
+        """How the axis is stretched if the earlier parameters set this one no lower bound, and else None."""
+        if not domain.unbounded or earlier[domain.unbounded.lower] != -math.inf:
+            return None
+        ends = domain.by.example, self.typical(name)[0], domain.unbounded.least[self.precision.dtype]
+        pivot, low, least = (Fraction(number(end)) for end in ends)
+        return _Stretch(pivot, (pivot - least) / (1 / low - 1 / pivot))
 
     def _shaped(self, name: str, domain: Shaped, first: float, pattern: int) -> list[Any]:
         """The entries of a user's vector or matrix of fixed shape, given the first of them."""
@@ -197,8 +221,7 @@ class Space:
         for name, domain in self.domains.items():
             value = params[name]
             if isinstance(domain, Relative):
-                unit = float(domain.unit(earlier))
-                value = (value - float(domain.origin(earlier))) / unit if unit else self.axes[name].example
+                value = self._step(name, domain, earlier)
             elif isinstance(domain, Covariance) or getattr(domain, "form", "") == "covariance":
                 value = [math.sqrt(max(row[index], 0)) for index, row in enumerate(value)]
             elif isinstance(domain, Shaped) and domain.form in ("simplex", "sphere"):
@@ -208,7 +231,20 @@ class Space:
             found[name] = value if isinstance(value, list) else [value]
         return found
 
+    def _step(self, name: str, domain: Relative, params: Params) -> float:
+        """The place on its axis of a parameter that is given relative to others."""
+        value, unit = params[name], float(domain.unit(params))
+        if not unit:
+            return self.axes[name].example
+        step: float = (value - float(domain.origin(params))) / unit
+        if math.isinf(step) and math.isfinite(value):  # The distance between two valid bounds may overflow.
+            step = math.copysign(sys.float_info.max, step)
+        stretch = self._stretch(name, domain, params)
+        return stretch.undone(step) if stretch else step
+
     def admits(self, params: Params) -> bool:
+        if any(params[name] % 1 for name in self.axes if self.is_whole(name)):
+            return False
         coordinates = self.coordinates(params)
         return all(self.axes[name].admits(value) for name in self.axes for value in coordinates[name])
 

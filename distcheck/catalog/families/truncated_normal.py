@@ -5,7 +5,7 @@ from flint import arb
 
 from distcheck.catalog.family import Continuous
 from distcheck.catalog.special import NormalSlice, central_moment, square
-from distcheck.domains import Positive, Real, Relative, Scale
+from distcheck.domains import Positive, Real, Relative, Scale, Unbounded
 
 FAR = 100
 """A range more standard deviations than this from mu is described from its nearer bound."""
@@ -25,6 +25,7 @@ class TruncatedNormal(Continuous):
         Positive(low=0.1, high=10, example=2.5, boundary=(math.inf,), single=(0.5, 10)),
         origin=lambda earlier: earlier["mu"] if earlier["low"] == -math.inf else earlier["low"],
         unit=lambda earlier: earlier["sigma"],
+        unbounded=Unbounded(lower="low", least={"float64": -5, "float32": -3}),
     )
 
     def valid(self) -> bool:
