@@ -39,10 +39,11 @@ Reason = Literal["slow", "refused", "limit", "inconclusive", "failed", "unoppose
 - absent: it raised NotImplementedError
 - time: the check had used up its time on the cases before
 """
-Source = Literal["sweep", "code", "cover", "hypothesis", "baseline", "follow-up"]
+Source = Literal["sweep", "corners", "code", "cover", "hypothesis", "baseline", "follow-up"]
 """Where a case came from:
 
 - sweep: fixed boundaries, round numbers and magnitudes
+- corners: the corners of the ranges, and values just beside special ones
 - code: both sides of a number in the target's source
 - cover: one case at random in each of many equal cells of the range
 - hypothesis: chosen by Hypothesis
@@ -235,7 +236,7 @@ class Omission(Struct):
     where: str
     """Their parameters, in words."""
     chosen: int = 0
-    """How many of the cases Hypothesis chose."""
+    """How many of the cases are corners, or were chosen by Hypothesis."""
 
 
 class Coverage(Struct):
@@ -248,7 +249,7 @@ class Coverage(Struct):
     drawn: int = 0
     """How many judged cases lay at random over the range, which tells how small a part could be missed."""
     chosen: int = 0
-    """How many judged cases Hypothesis chose."""
+    """How many judged cases are corners, or were chosen by Hypothesis."""
 
 
 class Line(Struct, frozen=True):
@@ -338,7 +339,7 @@ class Account(Struct, kw_only=True):
     drawn: int = 0
     """How many of the judged cases lay at random over the range."""
     chosen: int = 0
-    """How many of them Hypothesis chose."""
+    """How many of them are corners, or were chosen by Hypothesis."""
     omissions: list[Omission] = []
     gap: bool = False
     """Whether it went unjudged over so much of its ordinary range that the run fails."""

@@ -75,13 +75,11 @@ class Findings:
 
     def record_in(self, result: Result) -> None:
         """Run the search, and fill in the result's findings and what became of the baseline's faults."""
-        trials, subject = self._trials, self._trials.subject
+        trials = self._trials
         # The example goes first, so that each method's usual pace is known before any replay.
         trials.scan([trials.example], "sweep", brief=False)
         replays = [(known, self._replay(known)) for known in self._known if known.check == trials.name]
-        quota = trials.quota(trials.profile)
-        numbers = subject.numbers if quota.brief_cover_cases else ()
-        self._search.explore(quota, trials.seed, numbers, combine=subject.implementation.declared)
+        self._search.explore(trials.selection(trials.seed, trials.profile))
 
         findings = self._all_findings(replays)
         result.findings = list(findings.values())

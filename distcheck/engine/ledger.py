@@ -33,6 +33,8 @@ PRECEDENCE: tuple[Reason, ...] = (
 """If a method went unjudged for several reasons at one case, the first of these explains the others."""
 MOST_EXCLUDED = 3
 """A case counts as judged only if a limit left out at most this many points for each that was judged."""
+CHOSEN: tuple[Source, ...] = ("corners", "hypothesis")
+"""The sources whose cases crowd around special values, and so say nothing of a share of the range."""
 UNRESOLVED = "rounding the inputs could move its values too far for agreement to show anything"
 
 
@@ -176,7 +178,7 @@ class Ledger:
                 else:
                     judged[method] += 1
                     drawn[method] += times[entry]
-                    if entry.source == "hypothesis":
+                    if entry.source in CHOSEN:
                         chosen[method] += 1
         return [
             Coverage(
@@ -221,7 +223,7 @@ class Ledger:
 
 
 def _omission(reason: Reason, detail: str, entries: list[Entry]) -> Omission:
-    chosen = sum(entry.source == "hypothesis" for entry in entries)
+    chosen = sum(entry.source in CHOSEN for entry in entries)
     return Omission(reason, detail, len(entries), _span([entry.params for entry in entries]), chosen)
 
 

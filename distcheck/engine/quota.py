@@ -8,7 +8,7 @@ import math
 
 from distcheck.checks.registry import Check
 from distcheck.model.profiles import Profile
-from distcheck.search.driver import Quota
+from distcheck.search.selection import Quota
 from distcheck.search.space import Space
 from distcheck.search.sweep import extreme_sweep, ordinary_sweep
 from distcheck.table.subject import Subject

@@ -25,7 +25,7 @@ from distcheck.engine.waivers import with_excuses
 from distcheck.model.ledger import Invalid, Waived
 from distcheck.model.profiles import Profile
 from distcheck.results import Region, Source
-from distcheck.search.driver import Quota
+from distcheck.search.selection import Quota, Selection, select
 from distcheck.search.space import Point, Space
 from distcheck.search.sweep import ordinary_sweep
 from distcheck.table.fetching import serve
@@ -106,6 +106,12 @@ class Trials:
 
     def quota(self, profile: Profile) -> Quota:
         return quota_of(self.check, self.subject, self.space, profile)
+
+    def selection(self, seed: int, profile: Profile) -> Selection:
+        """The points that the search runs at a seed and a profile."""
+        quota = self.quota(profile)
+        numbers = self.subject.numbers if quota.brief_cover_cases else ()
+        return select(self.space, quota, seed, numbers, combine=self.subject.implementation.declared)
 
     @cached_property
     def _thorough_cases(self) -> list[str]:

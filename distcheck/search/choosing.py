@@ -1,8 +1,9 @@
 """The cases that Hypothesis chooses: corners, special values, ties, and tiny distances from all of those.
 
 Cases that are spread evenly over the range all but never meet these, and they are where formulas divide by
-zero or cancel. Hypothesis draws a `Choice` for each parameter, and `chosen` turns those into points. In
-`climb`, it also searches around the case that came nearest to a fault.
+zero or cancel. `corners.py` lists the plainest of them, and Hypothesis varies and combines them.
+It draws a `Choice` for each parameter, and `chosen` turns those into points. In `climb`, it also searches
+around the case that came nearest to a fault.
 """
 
 import functools
@@ -14,13 +15,12 @@ from typing import Literal, NamedTuple
 from hypothesis import strategies as st
 
 from distcheck.domains import Count
+from distcheck.search.corners import SPECIAL, corners, special_values
 from distcheck.search.cube import Position, along, point_at, sides
 from distcheck.search.running import positions, run
 from distcheck.search.space import Number, Point, Space, number
 from distcheck.search.sweep import ordinary_sweep
 
-SPECIAL = (0, 1, 0.5, 2, -1, 3, 4, -0.5)
-"""The values at which an exponent vanishes, a closed form applies or a moment begins to exist."""
 EXAMPLES_IN_A_RUN = 32
 """How many examples one run of Hypothesis gives. Runs are cached, and serve all implementations."""
 CHOICES = 6
@@ -94,7 +94,7 @@ def _nudged(space: Space, name: str, anchor: float, away: int) -> float:
 def _value(space: Space, name: str, choice: Choice, previous: Number | None) -> Number:
     """The value that a choice stands for in the range of one parameter."""
     axis, (low, high) = space.axes[name], space.typical(name)
-    specials = [value for value in SPECIAL if low <= value <= high and axis.admits(value)] or [low, high]
+    specials = special_values(space, name) or [low, high]
     if choice.anchor == "anywhere":
         return along(axis, low, high, _share_of_range(choice))
     if choice.anchor == "end":
@@ -119,8 +119,8 @@ def _point(space: Space, choices: Sequence[Choice]) -> Point:
 
 @functools.lru_cache(maxsize=64)
 def chosen(space: Space, count: int, seed: int) -> list[Point]:
-    """`count` distinct points that the fixed sweep does not have, or fewer in a space that has no more."""
-    seen, points = {repr(point) for point in ordinary_sweep(space)}, list[Point]()
+    """`count` distinct points that the fixed lists do not have, or fewer in a space that has no more."""
+    seen, points = {repr(point) for point in ordinary_sweep(space) + corners(space)}, list[Point]()
     for run_number in itertools.count():
         if len(points) >= count or not space.axes:
             break

@@ -1,12 +1,6 @@
 """Drives the search for faults over a family's parameters, and shrinks each fault to a simple case.
 
-Cases come from four sources:
-
-- the sweep, a fixed list of boundaries, round numbers and extreme magnitudes (`sweep.py`);
-- the code, whose numbers may be thresholds between its methods (`switches.py`);
-- the cover, which has one random case in each of many equal cells of the range (`cube.py`);
-- Hypothesis, which chooses corners and special values, and then climbs toward a fault (`choosing.py`).
-
+`selection.py` says which cases it runs. Hypothesis then climbs from the one that came nearest to a fault.
 Hundreds of cases are run at brief effort, with a few points or draws each, and the rest at full effort. The
 search knows nothing of checks: `engine/findings.py` gives it the functions that run a point.
 """
@@ -19,16 +13,14 @@ from fractions import Fraction
 from typing import TypeVar
 
 from distcheck.results import Source
-from distcheck.search import switches
-from distcheck.search.choosing import chosen, climb
-from distcheck.search.cube import Position, cover, point_at, sides
+from distcheck.search.choosing import climb
+from distcheck.search.cube import Position, point_at
+from distcheck.search.selection import BySource, Selection
 from distcheck.search.space import Number, Point, Space, decades, number
-from distcheck.search.sweep import extreme_sweep, on_boundaries, ordinary_sweep
 
 T = TypeVar("T")
-MOST_EXTREME_FROM_CODE = 12
 TURNS = (0, 0.1, 0.4, 1)
-"""The cover and Hypothesis take turns. These are the shares of its cases that each has run after a turn."""
+"""The sources of brief cases take turns. These are the shares of its cases that each has run after a turn."""
 WORTH_CLIMBING = 0.5
 """A lower score than this comes from rounding or from chance, and is no sign of a fault nearby."""
 SHRINK_STEPS = 12
@@ -51,27 +43,6 @@ Judge = Callable[[Point, Hashable | None], Outcome | None]
 """Runs the check at a point, perhaps for just one kind of fault. None if the point was not judged."""
 Scanner = Callable[[Sequence[Point], Source, bool], Sequence[Outcome | None]]
 """Runs the check at many points of one source at once. The flag asks for brief effort."""
-
-
-@dataclass(frozen=True)
-class Quota:
-    """How many cases a check takes from each source. All checks take theirs from the start of one list."""
-
-    sweep_cases: int = 0
-    every_boundary: bool = False
-    """Whether every boundary value is tried, even if the sweep is cut short before it."""
-    extreme_sweep_cases: int = 0
-    """If this is 0, no extreme parameters are taken from the other sources either."""
-    cover_cells: int = 0
-    """How many cells the cover has, and so how many cases it can give."""
-    full_cover_cases: int = 0
-    """How many of the cover's cases are run at full effort."""
-    brief_cover_cases: int = 0
-    """How many are run at brief effort. If this is 0, the code and Hypothesis give no cases."""
-    extreme_cover_cases: int = 0
-    """How many are also stretched to extreme parameters."""
-    climb_steps: int = 0
-    """How many cases Hypothesis tries around the one that came nearest to a fault."""
 
 
 class Search:
@@ -107,48 +78,17 @@ class Search:
         outcome = self.outcome(point, fault)
         return outcome.sizes.get(fault) if outcome else None
 
-    def explore(self, quota: Quota, seed: int, numbers: Sequence[float] = (), combine: bool = False) -> None:
-        """Run the cases of every source: first those of the ordinary range, and then the extreme ones.
-
-        `numbers` are those in the target's source. With `combine`, several parameters take them at once too.
-        """
-        space, positions = self.space, cover(sides(self.space), quota.cover_cells, seed)
-        swept = ordinary_sweep(space)[: quota.sweep_cases]
-        if quota.every_boundary:
-            swept += on_boundaries(space)
-        self._run_in_full(swept, "sweep")
-        self._run_in_full([point_at(space, each) for each in positions[: quota.full_cover_cases]], "cover")
-        extreme = self._extreme_cases(quota, positions, numbers)
-        if quota.brief_cover_cases:
-            in_code = switches.one_at_a_time(space, numbers, ordinary=True)[: quota.brief_cover_cases]
-            if combine:
-                in_code += switches.combined(space, numbers, quota.brief_cover_cases)
-            brief = positions[: quota.brief_cover_cases]
-            # Hypothesis is to choose a third of all cases, which is half as many as the other sources give.
-            others = len(swept) + quota.full_cover_cases + len(extreme) + len(in_code) + len(brief)
-            outcomes = self._run_in_turns(brief, in_code, chosen(space, math.ceil(others / 2), seed))
-            self._climb(brief, outcomes, quota.climb_steps, seed)
+    def explore(self, selection: Selection) -> None:
+        """Run the cases of every source: first those of the ordinary range, and then the extreme ones."""
+        for source, points in selection.full.items():
+            self._run_in_full(points, source)
+        covered = self._run_in_turns(selection.brief)
+        self._climb(selection.positions, covered, selection.climb_steps, selection.seed)
+        extreme = [(point, source) for source, points in selection.extreme.items() for point in points]
         # The mildest go first, so that backing off from a hang leaves out only what lies beyond it.
         extreme.sort(key=lambda each: self._decades_from_example(each[0]))
         for source, run in itertools.groupby(extreme, key=lambda each: each[1]):
             self._run_in_full([point for point, _ in run], source)
-
-    def _extreme_cases(
-        self, quota: Quota, positions: Sequence[Position], numbers: Sequence[float]
-    ) -> list[tuple[Point, Source]]:
-        if not quota.extreme_sweep_cases:
-            return []
-        in_code = (
-            switches.one_at_a_time(self.space, numbers, ordinary=False) if quota.brief_cover_cases else []
-        )
-        by_source: dict[Source, list[Point]] = {
-            "sweep": extreme_sweep(self.space)[: quota.extreme_sweep_cases],
-            "code": in_code[:MOST_EXTREME_FROM_CODE],
-            "cover": [
-                point_at(self.space, each, extreme=True) for each in positions[: quota.extreme_cover_cases]
-            ],
-        }
-        return [(point, source) for source, points in by_source.items() for point in points]
 
     def _run_in_full(self, points: Sequence[Point], source: Source) -> None:
         distinct = {repr(point): point for point in points}
@@ -170,21 +110,18 @@ class Search:
                     found.update(full.sizes)
         return outcomes
 
-    def _run_in_turns(
-        self, positions: Sequence[Position], in_code: Sequence[Point], choices: Sequence[Point]
-    ) -> list[Outcome | None]:
-        """Run the cover's `positions`, the points from the target's code and Hypothesis's `choices`.
+    def _run_in_turns(self, brief: BySource) -> list[Outcome | None]:
+        """Run the brief cases, and return the outcomes of the cover's.
 
-        They take turns, so that each has its share even if the time runs out. The result is the outcomes
-        at the `positions`.
+        The sources take turns, so that each has its share even if the time runs out.
         """
-        outcomes: list[Outcome | None] = []
+        covered: list[Outcome | None] = []
         for start, end in itertools.pairwise(TURNS):
-            self._run_briefly(_part(in_code, start, end), "code")
-            covered = [point_at(self.space, position) for position in _part(positions, start, end)]
-            outcomes += self._run_briefly(covered, "cover")
-            self._run_briefly(_part(choices, start, end), "hypothesis")
-        return outcomes
+            for source, points in brief.items():
+                outcomes = self._run_briefly(_part(points, start, end), source)
+                if source == "cover":
+                    covered += outcomes
+        return covered
 
     def _climb(
         self, positions: Sequence[Position], outcomes: Sequence[Outcome | None], steps: int, seed: int

@@ -8,7 +8,8 @@ import distcheck
 from distcheck.catalog import FAMILIES
 from distcheck.model.profiles import PROFILES
 from distcheck.search.choosing import chosen
-from distcheck.search.driver import Outcome, Quota, Search
+from distcheck.search.driver import Outcome, Search
+from distcheck.search.selection import Quota, select
 from distcheck.search.space import Space
 
 SPACE = Space({"a": distcheck.real(-5, 7), "b": distcheck.positive(0.1, 10)}, "float64")
@@ -42,9 +43,8 @@ def test_a_third_of_the_cases_reach_the_check_just_as_they_were_chosen(profile):
         cases.update({repr(point): source for point in points})
         return [Outcome({}) for _ in points]
 
-    Search(SPACE, None, scan).explore(
-        Quota(sweep_cases=90, extreme_sweep_cases=64, cover_cells=cover, brief_cover_cases=cover), seed=0
-    )
+    quota = Quota(sweep_cases=90, extreme_sweep_cases=64, cover_cells=cover, brief_cover_cases=cover)
+    Search(SPACE, None, scan).explore(select(SPACE, quota, seed=0))
     own = {point for point, source in cases.items() if source == "hypothesis"}
     assert 3 * len(own) >= len(cases)
     assert own == {repr(point) for point in chosen(SPACE, len(own), 0)}
@@ -53,7 +53,7 @@ def test_a_third_of_the_cases_reach_the_check_just_as_they_were_chosen(profile):
 def test_a_fault_near_a_tie_is_found_and_its_source_is_named():
     def mean(self):
         gap, total = abs(self.alpha - self.beta), self.alpha + self.beta
-        is_near = float("0") < gap / total < float("1e-7")  # The search cannot read these bounds.
+        is_near = float("1e-12") < gap / total < float("1e-7")  # The search cannot read these bounds.
         return self.alpha / (total + is_near * total)
 
     report = audit(distcheck.implements("Beta")(having(mean=mean)), "accuracy.statistics")

@@ -7,7 +7,8 @@ import pytest
 
 from distcheck import positive
 from distcheck.search import reach
-from distcheck.search.driver import Outcome, Quota, Search
+from distcheck.search.driver import Outcome, Search
+from distcheck.search.selection import Quota, select
 from distcheck.search.space import Space
 
 SPACE = Space({"a": positive(), "b": positive()}, "float64")
@@ -29,7 +30,7 @@ def searched(budget, **faults):
         return Outcome({name: size for name, size in sizes.items() if size})
 
     search = search_by(judge)
-    search.explore(budget, seed=0)
+    search.explore(select(SPACE, budget, seed=0))
     return search
 
 
@@ -55,7 +56,8 @@ def test_one_fault_does_not_mask_another():
 def test_no_point_is_judged_twice():
     points = []
     search = search_by(lambda point, focus: points.append(repr(point)) or Outcome({"fault": 1}))
-    search.explore(Quota(sweep_cases=20, extreme_sweep_cases=20, full_cover_cases=20, cover_cells=20), seed=0)
+    quota = Quota(sweep_cases=20, extreme_sweep_cases=20, full_cover_cases=20, cover_cells=20)
+    search.explore(select(SPACE, quota, seed=0))
     search.simplest("fault", shrink=True)
     assert len(points) == len(set(points)) > 40
 
@@ -69,7 +71,7 @@ def test_a_fault_in_a_check_is_raised_and_not_retried():
 
     with pytest.raises(ZeroDivisionError):
         search_by(judge, lambda *_: Outcome({}, 0.9)).explore(
-            Quota(brief_cover_cases=9, cover_cells=9, climb_steps=12), seed=0
+            select(SPACE, Quota(brief_cover_cases=9, cover_cells=9, climb_steps=12), seed=0)
         )
     assert len(points) == 1
     assert searched(
@@ -84,7 +86,7 @@ def test_a_climb_finds_a_fault_that_no_screened_case_showed():
 
     def is_found(seed, steps):
         search = search_by(judge)
-        search.explore(Quota(brief_cover_cases=64, cover_cells=64, climb_steps=steps), seed)
+        search.explore(select(SPACE, Quota(brief_cover_cases=64, cover_cells=64, climb_steps=steps), seed))
         return any(outcome.sizes for _, outcome in search.seen)
 
     assert sum(is_found(seed, 100) for seed in range(10)) >= 3 + sum(is_found(seed, 0) for seed in range(10))
