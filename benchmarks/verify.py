@@ -1,14 +1,23 @@
 """Check findings against mpmath, and run their reproducers.
 
-    python benchmarks/verify.py REPORT.json... [--sample N] [--python PATH]
+    python benchmarks/verify.py REPORT.json... [--sample N] [--python PATH] [--only mpmath|reproducers]
 
-It takes every error or, with --sample, N findings at random. A reproducer must exit non-zero. With --python,
-Python reproducers run under that interpreter, which need not have distcheck.
+It takes every error or, with --sample, N findings at random. A reproducer must fail for the reason that its
+finding states: by its own comparison, or by the very exception, hang or crash that the finding names. With
+--python, Python reproducers run under that interpreter, which need not have distcheck. Otherwise each runs
+in a fork of this process, which spares it the import of SciPy or torch.
+
+The exit status is 1 if mpmath disagrees with a finding, or if a reproducer does anything else.
 """
 
 import argparse
+import importlib
 import json
+import multiprocessing
+import os
 import random
+import re
+import runpy
 import signal
 import subprocess
 import sys
@@ -25,6 +34,11 @@ from second_opinion import OPINIONS, opinion
 RUNNERS = {"r": ("Rscript", ".R"), "javascript": ("node", ".js"), "julia": ("julia", ".jl")}
 DIGITS = (60, 700)
 SECONDS = 15
+SLOW_IMPORTS = {"scipy": "scipy.stats", "torch": "torch.distributions"}
+"""For a word in a script, the module to import before forking. Neither starts a thread when imported."""
+RUNAWAY = re.compile(r"Timeout \(|timed out|MB of memory|MemoryError|alloc|too big|out of memory", re.I)
+"""What a call prints if it is stopped for its time or its memory."""
+AS_STATED = "fails as stated"
 
 
 def numbers(value):
@@ -124,37 +138,88 @@ def second_opinion(family, finding):
     return "DISAGREES"
 
 
-def reproduces(finding, python):
+def run_forked(script):
+    """Run a Python script in a fork of this process, and return its exit status, output and errors."""
+    for word, module in SLOW_IMPORTS.items():
+        if re.search(rf"^(import|from) {word}\b", script.read_text(encoding="utf-8"), re.M):
+            importlib.import_module(module)
+    streams = [script.with_name(name) for name in ("stdout", "stderr")]
+
+    def child():
+        for number, path in enumerate(streams, 1):
+            os.dup2(os.open(path, os.O_WRONLY | os.O_CREAT), number)
+        runpy.run_path(str(script), run_name="__main__")
+
+    process = multiprocessing.get_context("fork").Process(target=child)
+    process.start()
+    process.join()
+    return process.exitcode, *(path.read_text(errors="replace") for path in streams)
+
+
+def run(finding, python):
+    """The exit status, the output and the errors of a finding's reproducer."""
     program, suffix = RUNNERS.get(finding["language"], (python, ".py"))
     with tempfile.TemporaryDirectory(dir=".") as folder:  # node looks for jstat above the script
         script = Path(folder, "reproducer" + suffix)
         script.write_text(finding["reproducer"], encoding="utf-8")
+        if program is None:
+            return run_forked(script)
         done = subprocess.run([program, script], capture_output=True, text=True, check=False)
-    if any(name in done.stderr for name in ("NameError", "SyntaxError", "ModuleNotFoundError")):
-        return "is BROKEN"
-    return "fails" if done.returncode else "PASSES"
+    return done.returncode, done.stdout, done.stderr
+
+
+def outcome_of(finding, status, out, err):
+    """Whether a reproducer that ended in this way failed for the reason that its finding states."""
+    if not status:
+        return "PASSES"
+    has_raised = "Traceback (most recent call last)" in err
+    if finding["kind"] in ("hang", "crash"):  # Which of the two ends a runaway call depends on the machine.
+        was_ended = bool(RUNAWAY.search(err)) or not (has_raised or re.search("^Error|^ERROR", err, re.M))
+        return AS_STATED if was_ended else "DIES OF ANOTHER CAUSE"
+    if finding["kind"] == "exception":
+        name, _, text = (finding.get("failure") or "").partition(": ")
+        if text.endswith("which is not real numbers"):  # The audit raises this, and the script asserts it.
+            name, text = "", "allowed: real numbers"
+        # Only Python names the class of an exception as the finding does.
+        expected = (name if finding["language"] == "python" else "", text[:100])
+        is_same = all(part in " ".join(err.split()) for part in expected)
+        return AS_STATED if is_same and "observed:" not in out else "DIES OF ANOTHER CAUSE"
+    observed = re.search(r"^observed: (\S+)", out, re.M)
+    if has_raised or not observed:
+        return "DIES OF ANOTHER CAUSE"
+    # NaN is outside any bounds, so a measure that breaks down would pass for the fault.
+    if observed[1].lower() == "nan" and not re.search(r"\b(nan|inf)\b", finding["message"], re.I):
+        return "OBSERVES NAN"
+    return AS_STATED
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("reports", nargs="+", type=Path)
     parser.add_argument("--sample", type=int)
-    parser.add_argument("--python", default=sys.executable)
-    parser.add_argument("--no-reproducers", action="store_true")
+    parser.add_argument("--python")
+    parser.add_argument("--only", choices=("mpmath", "reproducers"))
     args = parser.parse_args()
     results = [result for path in args.reports for result in json.loads(path.read_bytes())["results"]]
     found = [(result, finding) for result in results for finding in result["findings"]]
     errors = [pair for pair in found if pair[1]["severity"] == "error"]
     counts = Counter()
     for result, finding in random.Random(0).sample(found, args.sample) if args.sample else errors:
-        outcomes = [f"mpmath {second_opinion(result['family'], finding)}"]
-        if not args.no_reproducers:
-            outcomes.append(f"reproducer {reproduces(finding, args.python)}")
+        outcomes, last_words = [], []
+        if args.only != "reproducers":
+            outcomes.append(f"mpmath {second_opinion(result['family'], finding)}")
+        if args.only != "mpmath":
+            status, out, err = run(finding, args.python)
+            outcomes.append(f"reproducer {outcome_of(finding, status, out, err)}")
+            if not outcomes[-1].endswith(AS_STATED):
+                last_words = (out or err).strip().splitlines()[-2:]
         counts.update(outcomes)
-        if not set(outcomes) <= {"mpmath agrees", "reproducer fails"}:
-            print(f"{', '.join(outcomes)}: {result['implementation']}: {finding['message']}")
+        if not set(outcomes) <= {"mpmath agrees", f"reproducer {AS_STATED}"}:
+            about = f"{result['implementation']}, {result['check']}, {finding['id']}: {finding['message']}"
+            print(f"{', '.join(outcomes)}: {about}", *last_words, sep="\n    ", flush=True)
     print(dict(counts))
+    return int(any(outcome.split()[1].isupper() for outcome in counts))
 
 
 if __name__ == "__main__":
-    main()
+    sys.exit(main())
