@@ -6,9 +6,9 @@ run.
 """
 
 import math
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
-from msgspec import Struct
+from msgspec import Meta, Struct
 
 Status = Literal["pass", "warn", "fail", "skipped", "inconclusive"]
 Region = Literal["ordinary", "tail", "extreme"]
@@ -132,6 +132,23 @@ class Extent(Struct, frozen=True):
     """How many of the first witnesses every run of the check tries, whether it finds a fault or not."""
 
 
+Cells = Annotated[str, Meta(pattern="^[0-9a-f]+$")]
+"""Some of the equal cells of a range of parameters, as the bits of a hexadecimal number."""
+
+
+class Footprint(Struct, frozen=True, omit_defaults=True):
+    """Where in the range one search saw an error, by which a later run can tell one that lies far from it."""
+
+    seed: int
+    profile: str
+    ranges: str
+    """A digest of the ranges that were searched."""
+    cells: Cells
+    """Those in or near which a case failed, and those in which one went unjudged. The rest were right."""
+    failing: Cells = "0"
+    """Those in which a case plainly failed. A baseline leaves them out."""
+
+
 class Finding(Struct, kw_only=True):
     """One kind of fault of one method in one region, told by one counterexample."""
 
@@ -188,6 +205,7 @@ class Finding(Struct, kw_only=True):
     """About 1 or more for a gross fault. For a number, its relative error."""
     extent: Extent | None = None
     """Its sizes at the witnesses that its result lists."""
+    footprint: Footprint | None = None
 
 
 class Ranked(Struct, kw_only=True):
@@ -223,6 +241,8 @@ class Known(Struct, kw_only=True, frozen=True):
     extents: dict[str, Extent] = {}
     """The fault's sizes at the witnesses, for each check that saw it."""
     witnesses: list[dict[str, Value]] = []
+    footprints: dict[str, Footprint] = {}
+    """For an error, where each check that saw it did so."""
     earlier: bool = False
     """Whether it comes from a baseline of format 1 or 2, and has not been measured again since."""
 

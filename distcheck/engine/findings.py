@@ -10,13 +10,15 @@ from collections.abc import Hashable, Sequence
 from msgspec.structs import replace
 
 from distcheck.engine.describing import describe
+from distcheck.engine.footprints import Footprints
 from distcheck.engine.ledger import Entry
 from distcheck.engine.trials import Trials
 from distcheck.engine.witnesses import Witnesses, fault_in, is_clean, is_same, signature_of
 from distcheck.model import earlier_entries
+from distcheck.model.known import FAR
 from distcheck.model.ledger import Signature
 from distcheck.model.profiles import PROFILES
-from distcheck.results import Extent, Finding, Known, Result, Source
+from distcheck.results import REGIONS, Extent, Finding, Known, Result, Source
 from distcheck.search import reach
 from distcheck.search.driver import Outcome, Search
 from distcheck.search.space import Point
@@ -29,7 +31,7 @@ Replay = tuple[Known, Entry | None]
 
 def without_measurements(entry: Known) -> Known:
     """A baseline's entry without the sizes at its witnesses, which a report does not need."""
-    return replace(entry, extents={}, witnesses=[])
+    return replace(entry, extents={}, witnesses=[], footprints={})
 
 
 def _outcome(entry: Entry | None) -> Outcome | None:
@@ -45,6 +47,7 @@ class Findings:
     def __init__(self, trials: Trials, known: Sequence[Known]) -> None:
         self._trials, self._known = trials, known
         self._witnesses, self._search = Witnesses(trials), Search(trials.space, self._judge, self._scan)
+        self._footprints = Footprints(trials)
 
     def _judge(self, point: Point, focus: Hashable | None) -> Outcome | None:
         """Run one point for the search. With a `focus`, only the method of that fault need be called."""
@@ -85,7 +88,7 @@ class Findings:
         result.findings = list(findings.values())
         if any(finding.extent for finding in result.findings):
             result.witnesses = self._witnesses.all
-        result.unmeasured = sum(known.size is None for known, _ in replays)
+        result.unmeasured = sum(self._is_unmeasured(known, findings) for known, _ in replays)
         for known, entry in replays:
             if any(is_same(signature_of(known), signature) for signature in findings):
                 continue
@@ -117,11 +120,19 @@ class Findings:
         matching = [known for known in self._known if is_same(signature_of(known), signature)]
         return sorted(matching, key=lambda known: not known.target)
 
+    def _is_unmeasured(self, known: Known, findings: dict[Signature, Finding]) -> bool:
+        """Whether an entry has no size, or its fault stands and was measured over other ranges."""
+        footprint = known.footprints.get(known.check)
+        is_stale = footprint is not None and footprint.ranges != self._footprints.ranges
+        return known.size is None or (is_stale and signature_of(known) in findings)
+
     def _is_fixed(self, known: Known, entry: Entry | None) -> bool:
         """Whether the method passed at the known counterexample, and has no new fault there instead."""
         signature = signature_of(known)
         if not entry or not is_clean(entry, signature):
             return False
+        if REGIONS.index(entry.region) > REGIONS.index(known.region):
+            return False  # The ranges no longer hold the case, so the same fault would now go by another key.
         if any(each.method == signature.method and each.reason == "limit" for each in entry.unjudged):
             return False  # The point at fault may be among those that a documented limit leaves out.
         if any(earlier_entries.concerns(known, fault) for fault in entry.faults.values()):
@@ -154,13 +165,19 @@ class Findings:
         )
         extent = self._witnesses.extent(signature)
         change = self._witnesses.change(known, fault_in(replay, signature)) if known else None
+        before = known.footprints.get(trials.name) if known else None
+        far = self._footprints.far_counterexample(before, signature) if before else None
+        if far:
+            change = change or FAR
         accepted = known is not None and not change
-        if not accepted and self._was_accepted_earlier(signature, extent):
+        if not accepted and not far and self._was_accepted_earlier(signature, extent):
             accepted, change = True, None
 
         how_far = None
-        if replay and accepted:
-            entry: Entry | None = replay
+        if far:  # The simplest counterexample may be one of the known fault, which is no news.
+            entry: Entry | None = far
+        elif replay and accepted:
+            entry = replay
         elif any(signature in outcome.sizes for _, outcome in self._search.seen):
             entry = self._simplest_counterexample(signature, accepted)
             how_far = reach.told(self._search, signature)
@@ -172,6 +189,7 @@ class Findings:
         finding.source = next(each.source for each in trials.ledger.entries if fault_in(each, signature))
         finding.reach, finding.known, finding.change = how_far, accepted, change
         finding.extent = extent if any(size is not None for size in extent.sizes) else None
+        finding.footprint = self._footprints.of(signature)
         return finding
 
     def _simplest_counterexample(self, signature: Signature, accepted: bool) -> Entry:

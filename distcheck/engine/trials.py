@@ -142,14 +142,22 @@ class Trials:
     def _full_effort(self, at: Params, profile: Profile) -> Effort:
         return "thorough" if self._is_thorough(at, profile) else "full"
 
-    def scan(self, cases: Sequence[Params], source: Source, brief: bool) -> list[Entry | None]:
+    def scan(
+        self,
+        cases: Sequence[Params],
+        source: Source,
+        brief: bool,
+        seed: int | None = None,
+        profile: Profile | None = None,
+    ) -> list[Entry | None]:
         """The evidence at each of many cases, or None where the parameters are not valid."""
+        seed, profile = self.seed if seed is None else seed, profile or self.profile
         # Only brief cases are broadcast, since calls with scalar parameters may take other paths in the code.
         broadcasts = brief and self.subject.implementation.broadcasts
         attempts = []
         for at in cases:
-            effort: Effort = "brief" if brief else self._full_effort(at, self.profile)
-            attempts.append(Attempt(at, self.seed, self.profile, effort, source, broadcasts=broadcasts))
+            effort: Effort = "brief" if brief else self._full_effort(at, profile)
+            attempts.append(Attempt(at, seed, profile, effort, source, broadcasts=broadcasts))
         return self._run(attempts)
 
     def run(

@@ -10,7 +10,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from distcheck.model.words import assignments, short
-from distcheck.results import Account, Extent, Finding, Known, Result
+from distcheck.results import Account, Extent, Finding, Footprint, Known, Result
 
 GROWTH = 4
 """A known fault counts as a new one if its largest size has grown by this factor."""
@@ -18,6 +18,7 @@ LOCAL_GROWTH = 100
 """It also does if it has grown by this factor at any one witness. Rounding errors vary by less."""
 UNMISSABLE = 0.1
 """A fault of this size cannot have been missed before through rounding or the luck of the draws."""
+FAR = "It spread to a case that was right, and that lies far from all that failed."
 
 
 class Key(NamedTuple):
@@ -82,6 +83,14 @@ def as_before(entry: Known, check: str, now: Extent) -> Extent | None:
 def absent(now: Extent) -> Extent:
     """The extent of a fault that a check did not find: 0 at the witnesses that it always tries."""
     return Extent([0.0 if index < now.always else None for index in range(len(now.sizes))])
+
+
+def fails_far_from(before: Footprint | None, now: Footprint | None) -> bool:
+    """Whether the same search now fails in a part of the range in which all of its cases were right."""
+    if not (before and now):
+        return False
+    is_same_search = (before.seed, before.profile, before.ranges) == (now.seed, now.profile, now.ranges)
+    return is_same_search and bool(int(now.failing, 16) & ~int(before.cells, 16))
 
 
 def change(before: Extent, now: Extent, witnesses: Sequence[Mapping[str, Any]]) -> str | None:

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from rich.text import Text
 
 from distcheck.errors import UsageError
-from distcheck.model.known import Key, absent, change, gap_key, key_of
+from distcheck.model.known import FAR, Key, absent, change, fails_far_from, gap_key, key_of
 from distcheck.model.record import Record, has_verdict
 from distcheck.reporting.summary import describe_gap
 from distcheck.reporting.text import count, one_line
@@ -112,6 +112,10 @@ def _worse(key: Key, before: _Audit, after: _Audit) -> Finding | None:
         growth = change(was, now, result.witnesses)
         if growth:
             return replace(finding, change=growth)
+    for check, (_, finding) in after.findings[key].items():
+        _, old = before.findings[key].get(check, (None, None))
+        if old and fails_far_from(old.footprint, finding.footprint):
+            return replace(finding, change=FAR)
     return None
 
 

@@ -10,7 +10,7 @@ from fractions import Fraction
 
 import numpy as np
 
-from distcheck.domains import Count, Probability, Scalar
+from distcheck.domains import Count, Params, Probability, Scalar
 from distcheck.search.space import Number, Point, Space, from_scale, number, to_scale
 
 Box = list[tuple[float, float]]
@@ -81,6 +81,20 @@ def point_at(space: Space, position: tuple[float, ...], extreme: bool = False) -
         point["dim"] = space.dimensions[int(position[-2] * len(space.dimensions))]
         point["pattern"] = int(position[-1] * PATTERNS)
     return point
+
+
+def position_of(space: Space, params: Params) -> Position:
+    """Where parameters lie along their own sides of the cube. A vector goes by its first entry.
+
+    A value beyond its range, such as an infinite bound, lies at the nearer end.
+    """
+    coordinates, position = space.locate(params).coordinates, []
+    for name, axis in space.axes.items():
+        low, high = space.typical(name)
+        value = min(max(coordinates[name][0], low), high)
+        start, end, scaled = (to_scale(axis, each, low) for each in (low, high, value))
+        position.append((scaled - start) / (end - start) if start < end else 0.0)
+    return tuple(position)
 
 
 def cells(box: Box, count: int) -> list[Box]:

@@ -76,6 +76,59 @@ def test_a_known_bias_that_grows_or_spreads_is_new(cli):
         assert (ran.status, words in ran.out) == (1, True)
 
 
+TRIALS = """
+import distcheck
+
+@distcheck.implements("Binomial")
+class Trials:
+    def __init__(self, n, p):
+        self.n, self.p = n, p
+    def sample(self, size, rng):
+        n, p = self.n, self.p
+        return rng.binomial(n, 0.9 if 0.999 < p < 1 else {}, size)
+"""
+
+
+def test_a_failing_case_far_from_every_known_one_is_new(cli):
+    audit = ("trials.py", *KNOWN, "--check", "sampling")
+    Path("trials.py").write_text(TRIALS.format("p"))
+    cli("baseline", "write", *audit)
+    assert cli("audit", *audit, "--out", "before").status == cli("audit", *audit, "--seed", 1).status == 0
+
+    Path("trials.py").write_text(TRIALS.format("1 - p if p > 0.5 and n * (1 - p) > 30 else p"))
+    for seed in (1, 0):
+        ran = cli("audit", *audit, "--seed", seed, "--out", "after")
+        (new,) = Report.load("after").failures
+        assert (ran.status, new.message in ran.out, "far from" in ran.out) == (1, True, True)
+        assert 0.5 < new.params["p"] < 0.999
+    assert cli("diff", "before", "after").status == 1
+    cli("baseline", "write", "after", *KNOWN)
+    assert cli("audit", *audit, "--seed", 2).status == 0
+
+
+def test_a_far_case_that_the_baselines_search_only_missed_is_known(cli):
+    pocket = "float('6') < self.rate < float('6.3')"  # The search cannot read these bounds.
+    mean(f"(1 + (self.rate > 1e5 or {pocket})) / self.rate")
+    audit = ("wait.py", *KNOWN, "--check", "accuracy.statistics")
+    cli("baseline", "write", *audit)
+    cli("audit", *audit, "--no-baseline", "--out", "quick")
+    cli("audit", *audit, "--no-baseline", "--out", "default", "--profile", "default", "--seed", 1)
+    met = ["rate from 6." in Report.load(name).failures[0].reach for name in ("quick", "default")]
+    assert met == [False, True]
+    assert cli("audit", *audit, "--profile", "default", "--seed", 1).status == 0
+
+
+def test_narrowing_the_ranges_past_a_counterexample_fixes_nothing(cli):
+    audit = ("wait.py", *KNOWN, "--check", "accuracy")
+    mean(SLIGHT)
+    cli("baseline", "write", *audit)
+    written, ranges = entries(), '"Exponential", ranges={"rate": distcheck.positive(1, 10)}'
+    Path("wait.py").write_text(Path("wait.py").read_text().replace('"Exponential"', ranges))
+    assert "Not judged again: Wait mean" in cli("audit", *audit).out
+    cli("baseline", "prune", *audit)
+    assert entries() == written
+
+
 def test_a_known_fault_does_not_hide_one_at_other_points(cli):
     cdf = WAIT + "    def cdf(self, x):\n        return -np.expm1(-self.rate * x) * {}\n"
     Path("wait.py").write_text(cdf.format(1))
@@ -211,3 +264,14 @@ def test_a_baseline_of_the_second_format_holds_until_a_fault_grows(cli, project)
     assert cli("audit", "waits.py", *KNOWN, "--out", "same").status == 0
     cli("baseline", "write", "same", *KNOWN)
     assert not any(entry.get("earlier") for entry in entries())
+
+
+def test_an_earlier_entry_whose_fault_has_another_key_is_replaced_by_a_write_and_a_prune(cli):
+    shutil.copy(FIXTURES / "faulty_waits.py", "waits.py")
+    stored = (FIXTURES / "baseline-2.json").read_text()
+    Path("known.json").write_text(stored.replace('"method": "cdf"', '"method": "ppf"'))
+    audit = ("waits.py", *KNOWN, "--check", "consistency.quantiles")
+    cli("baseline", "write", *audit)
+    assert "fixed: WrongCdf ppf" in cli("baseline", "prune", *audit).out
+    marked = {entry["implementation"] for entry in entries() if entry.get("earlier")}
+    assert marked == {"WrongMean"} and cli("audit", *audit).status == 0

@@ -11,9 +11,10 @@ from collections.abc import Iterable, Sequence
 from msgspec.structs import replace
 
 from distcheck.model.known import Key, entry_key, gap_key, is_from, key_of
+from distcheck.model.profiles import PROFILES
 from distcheck.model.record import Record
 from distcheck.reporting.accounts import explained, is_near_gap, unjudged_share
-from distcheck.results import Account, Finding, Known, Result
+from distcheck.results import Account, Finding, Footprint, Known, Result
 
 Sighting = tuple[Result, Finding]
 """A finding with the result that holds it. Several checks may see one fault."""
@@ -31,6 +32,22 @@ def _index_of(entries: Sequence[Known], key: Key) -> int | None:
     return min(matching, key=lambda index: entries[index].target != key.target, default=None)
 
 
+def _footprints(sightings: list[Sighting], old: Known | None) -> dict[str, Footprint]:
+    """Where each check saw the fault. An old footprint that still holds yields only to a finer one."""
+
+    def cases(footprint: Footprint) -> int:
+        return PROFILES[footprint.profile].cover if footprint.profile in PROFILES else 0
+
+    footprints = dict(old.footprints) if old else {}
+    for result, finding in sightings:
+        before, now = footprints.get(result.check), finding.footprint
+        if not now:
+            continue
+        if not (before and finding.known and before.ranges == now.ranges and cases(before) >= cases(now)):
+            footprints[result.check] = replace(now, failing="0")
+    return dict(sorted(footprints.items()))
+
+
 def _entry_for_fault(key: Key, sightings: list[Sighting], old: Known | None) -> Known:
     """The entry that accepts a fault, in place of the `old` one if there is any."""
 
@@ -42,11 +59,13 @@ def _entry_for_fault(key: Key, sightings: list[Sighting], old: Known | None) -> 
     result, finding = min(sightings, key=preference)
     witnesses = next((each.witnesses for each, found in sightings if found.extent), [])
     extents = {each.check: replace(found.extent, always=0) for each, found in sightings if found.extent}
+    footprints = _footprints(sightings, old)
     if old and old.size is not None and not old.earlier and all(found.known for _, found in sightings):
         # What was accepted stays the measure, or a fault could creep up by a little at every write.
+        kept = replace(old, target=key.target, footprints=footprints)
         if old.extents and old.witnesses != witnesses:
-            return replace(old, target=key.target)
-        return replace(old, target=key.target, extents=extents | old.extents, witnesses=witnesses)
+            return kept
+        return replace(kept, extents=extents | old.extents, witnesses=witnesses)
     if old and old.extents and not old.earlier and witnesses in ([], old.witnesses):
         # The measurements of checks that did not run this time are kept.
         witnesses, extents = old.witnesses, old.extents | extents
@@ -66,6 +85,7 @@ def _entry_for_fault(key: Key, sightings: list[Sighting], old: Known | None) -> 
         size=finding.size,
         extents=extents,
         witnesses=witnesses,
+        footprints=footprints,
     )
 
 
@@ -86,6 +106,16 @@ def _entry_for_gap(account: Account, old: Known | None) -> Known:
     )
 
 
+def _was_run_again(entry: Known, results: Iterable[Result]) -> bool:
+    """Whether one of the results is that of the entry's own check on its implementation."""
+    return any(
+        (result.implementation, result.dtype, result.check)
+        == (entry.implementation, entry.dtype, entry.check)
+        and is_from(entry, result.origin)
+        for result in results
+    )
+
+
 def record(entries: Iterable[Known], reports: Sequence[Record]) -> list[Known]:
     """The entries, made to accept every finding and gap. None is dropped and no note changes."""
     recorded = list(entries)
@@ -95,7 +125,8 @@ def record(entries: Iterable[Known], reports: Sequence[Record]) -> list[Known]:
         return None if index is None else recorded.pop(index)
 
     found: dict[Key, list[Sighting]] = defaultdict(list)
-    for result in (result for report in reports for result in report.results):
+    results = [result for report in reports for result in report.results]
+    for result in results:
         for finding in result.findings:
             found[key_of(result, finding)].append((result, finding))
     for key, sightings in found.items():
@@ -103,7 +134,11 @@ def record(entries: Iterable[Known], reports: Sequence[Record]) -> list[Known]:
     for account in (account for report in reports for account in report.methods):
         if account.check and is_near_gap(account):
             recorded.append(_entry_for_gap(account, take(gap_key(account))))
-    return recorded
+    # Whatever an entry of an earlier format stood for under another key now has an entry of its own.
+    return [
+        replace(entry, earlier=False) if entry.earlier and _was_run_again(entry, results) else entry
+        for entry in recorded
+    ]
 
 
 def prune(entries: Iterable[Known], fixed: Iterable[Known]) -> list[Known]:
