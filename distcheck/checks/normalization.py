@@ -13,6 +13,7 @@ from distcheck.checks.registry import COSTLY, check, has_marginals
 from distcheck.laws.by_density import ByDensity
 from distcheck.laws.by_integrals import UNSETTLED
 from distcheck.laws.by_nodes import ByNodes, on_cubature
+from distcheck.laws.quadrature import BRINK
 from distcheck.model.calls import Claim
 from distcheck.model.ledger import Details, Evidence, Judged, NoVerdict
 from distcheck.model.methods import DENSITIES
@@ -55,6 +56,28 @@ def _likely_cause(case: Case, density: ByDensity) -> tuple[str, Region]:
     return "", "ordinary"
 
 
+def _endless_tail(case: Case, density: ByDensity) -> Claim | None:
+    """If the total is infinite only by extrapolation, the claim that the mass dies away toward that end.
+
+    No sum over nodes would show such a fault. This one takes the mass of the last block of nodes, less that
+    of the block before it.
+    """
+    mesh = density.mesh
+    if density.total.value != math.inf or mesh.inside().value == math.inf:
+        return None
+    middles = mesh.x[:, mesh.x.shape[1] // 2]
+    for *_, before, last in filter(None, mesh.ends):
+        in_before, in_last = ((low <= middles) & (middles < high) for low, high in (before, last))
+        signs = in_last - (1 - 2 * BRINK) * in_before
+        columns = mesh.x, mesh.weights * signs[:, None], mesh.log_density
+        t, weights, f = (each[signs != 0].ravel() for each in columns)
+        growth = ByNodes(case, density.method, t, weights, f)
+        if growth.total.value > 0:
+            derived = growth.derive("1", error=0)
+            return Claim(derived.calls, derived.expression, -math.inf, 0, derived.constants, derived.steps)
+    return None
+
+
 def totals_one(case: Case, density: ByDensity | ByNodes) -> Iterator[Evidence]:
     """Judge the total of a density, allowing for the dtype's tolerance and the quadrature's uncertainty."""
     total, dtype_tolerance = density.total, case.precision.error_tolerance
@@ -72,6 +95,10 @@ def totals_one(case: Case, density: ByDensity | ByNodes) -> Iterator[Evidence]:
 
     def details() -> Details:
         what, seen = "mass" if case.discrete else "density", apart(total.value, 1)[0]
+        message = f"The {what} totals {seen} {case.where}, but it must total 1.{hint}"
+        if isinstance(density, ByDensity) and (endless := _endless_tail(case, density)):
+            message += " Toward one end, its mass does not die away."
+            return Details(message, endless, got=total.value, expected=1.0)
         # The reproducer has a sum of its own for the integral of 1 under the density.
         derived = density.derive("1", DERIVATION_ERROR * dtype_tolerance)
         allowed = MARGIN * dtype_tolerance + total.uncertainty
@@ -83,7 +110,6 @@ def totals_one(case: Case, density: ByDensity | ByNodes) -> Iterator[Evidence]:
             constants=derived.constants,
             steps=derived.steps,
         )
-        message = f"The {what} totals {seen} {case.where}, but it must total 1.{hint}"
         return Details(message, claim, got=total.value, expected=1.0)
 
     yield Judged(density.method)

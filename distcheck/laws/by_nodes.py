@@ -42,7 +42,7 @@ class ByNodes(ByIntegrals):
     def terms(self, g: str) -> Array:
         """What each node adds to the integral of `g`, which is NumPy source in `t` and `f`."""
         mass = self.weights * np.exp(self.f)
-        return np.asarray(np.where(mass > 0, mass * evaluate(g, t=self.t, f=self.f), 0))
+        return np.asarray(np.where(np.abs(mass) > 0, mass * evaluate(g, t=self.t, f=self.f), 0))
 
     def integrate(self, g: str, **functions: Any) -> Estimate:
         value = float(self.terms(g).sum())

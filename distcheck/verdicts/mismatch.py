@@ -130,8 +130,9 @@ class Mismatch:
         """The call that a reproducer makes, and the expression that picks the value out of its answer `got`.
 
         A call on many points is cut down to the one point, if the value is then still outside low to high.
+        Otherwise it keeps the points that were answered, since it may raise or hang at the others.
         """
-        call = self.reading.call
+        call, answered = self.reading.call, self.reading.answered
         if self.wording.source:
             return call, self.wording.source(self.index)
         if call.x is not None and len(call.x) > 1 and self.reading.got.ndim == 1 and not call.batch:
@@ -139,6 +140,8 @@ class Mismatch:
             with contextlib.suppress(CallFailed):
                 if not low <= np.ravel(self.case.subject.target.call(alone, LIMIT))[0] <= high:
                     return alone, "got[0]"
+            if not answered.all():
+                return replace(call, x=call.x[answered]), f"got[{np.count_nonzero(answered[: self.index])}]"
         if call.method == "moment" and not self._entry:  # The target answers with one value for each order.
             return call, "got[0]"
         return call, f"got{entry(self._entry)}"

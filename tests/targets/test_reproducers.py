@@ -6,10 +6,13 @@ import sys
 
 import numpy as np
 import pytest
+from checks.auditing import Slip, assert_caught_until_mended, case_of, having
 
+import distcheck
 from distcheck.model.calls import Call, Claim
 from distcheck.targets.connect import connect, specs
 from distcheck.targets.source import literal
+from distcheck.verdicts.mismatch import Mismatch
 
 SUBJECT = """
 import os
@@ -117,3 +120,34 @@ if __name__ == "__main__":
     script = subprocess.run([sys.executable, tmp_path / "script.py"], capture_output=True, check=True).stdout
     done = subprocess.run([sys.executable, "-c", WITHOUT_DISTCHECK], input=script, capture_output=True)
     assert (done.returncode, done.stdout.split()[:2]) == (0, [b"observed:", b"5.0"])
+
+
+ENDLESS = """
+import numpy as np
+import distcheck
+
+@distcheck.distribution({}, distcheck.interval(1, np.inf))
+class Subject:
+    def pdf(self, x):
+        return np.where((x < 1) | (x == np.inf), 0, np.maximum(0.25 * np.abs(x) ** -1.25, 0))
+"""
+
+
+def test_the_reproducer_of_a_total_that_is_infinite_only_by_extrapolation_fails(tmp_path):
+    slip = Slip("normalization", "pdf", "inconsistent", ("-1.25, 0)", "-1.25, 1e-55)"))
+    assert_caught_until_mended(tmp_path, ENDLESS, slip, plotted=False)
+
+
+def test_a_reproducer_leaves_out_the_points_at_which_the_call_raises():
+    def cdf(self, x):
+        if np.any(x > 90):
+            raise OverflowError("too large")
+        return -np.expm1(-x) / (1 if np.size(x) == 1 else 2)
+
+    case = case_of(distcheck.implements("Exponential")(having(cdf=cdf)), rate=1.0)
+    reading = case.values("cdf", [99, *np.linspace(1, 2, 80)])
+    exact = case.exact.at("cdf", reading.x)
+    mismatch = Mismatch(case=case, reading=reading, index=80, bounds=exact, kind="wrong", allowed=(0.8, 0.9))
+    claim = mismatch.claim()
+    got = case.subject.target.call(claim.calls["got"], 10)
+    assert eval(claim.measure, {"got": got}) == mismatch.got < claim.low
