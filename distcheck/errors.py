@@ -22,6 +22,12 @@ def already_defined(what: str, name: str) -> UsageError:
     return UsageError(f"there is already a {what} named {name!r}: give yours another name")
 
 
+def refused(error: OSError) -> UsageError:
+    """The error for something that the system would not do, such as writing to a full disk."""
+    cause = error.strerror or str(error)
+    return UsageError(f"cannot use {error.filename}: {cause}" if error.filename else f"cannot go on: {cause}")
+
+
 def described(error: BaseException) -> str:
     """An exception on one line."""
     return f"{type(error).__name__}: {' '.join(str(error).split())}"[:LONGEST_MESSAGE].removesuffix(": ")

@@ -6,7 +6,7 @@ run.
 """
 
 import math
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
@@ -68,8 +68,8 @@ TOPICS = (
 )
 """What the name of a check begins with. An extension may add topics of its own."""
 
-Value = int | float | list[int | float | list[int | float | list[Any]]]
-"""A number, a vector or a matrix."""
+Value = int | float | list[int | float | list[int | float | list[int | float | list[int | float]]]]
+"""A number, a vector or a matrix, or a batch of those. A file that nests them any deeper is refused."""
 
 
 class Series(Struct):
@@ -341,6 +341,8 @@ class Result(Struct, kw_only=True):
     """Whether the lines of the implementation were followed, as those of a user's Python code are."""
     unreached: list[Line] | None = None
     """The lines that its process had not run by the end of this check. None if a process was lost."""
+    memory_restarts: int = 0
+    """How often the target's process was replaced during this check, for the memory that it had taken."""
 
 
 class Account(Struct, kw_only=True):

@@ -8,9 +8,12 @@ from __future__ import annotations
 
 import atexit
 import contextlib
+import errno
+import os
 import queue
 import signal
 import threading
+import time
 import traceback
 import warnings
 from collections import deque
@@ -21,7 +24,7 @@ from typing import TYPE_CHECKING, Any
 
 from distcheck.engine.options import Options
 from distcheck.engine.process_settings import default_environment, own_environment
-from distcheck.errors import UsageError
+from distcheck.errors import UsageError, refused
 
 if TYPE_CHECKING:
     from distcheck.engine.plan import Unit
@@ -35,6 +38,10 @@ BATCHES_PER_JOB = 3
 """With fewer batches than this for each job, one long batch would leave the others idle."""
 MOST_IN_A_BATCH = 4
 """The most implementations in one batch."""
+EXHAUSTED = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EMFILE, errno.ENFILE, errno.ENOMEM)
+"""The system has run out of something, which is no fault of distcheck."""
+ORPHAN_SECONDS = 0.5
+"""How often a job looks whether the process that started it still runs."""
 _current_target: str | None = None
 
 
@@ -119,6 +126,8 @@ def _run_here(
         except UsageError:
             raise
         except Exception as error:
+            if isinstance(error, OSError) and error.errno in EXHAUSTED:
+                raise refused(error) from None
             outcome = InternalError(f"{type(error).__name__}: {error}", traceback.format_exc())
         yield position, outcome
 
@@ -166,7 +175,9 @@ def _run_in_pool(
     # loky's processes would otherwise take a random.py in the working directory for the standard one.
     with own_environment(), default_environment(SAFE_PATH), warnings.catch_warnings():
         warnings.filterwarnings("ignore", module="loky")  # it says so when it renews a process that has grown
-        pool = loky.ProcessPoolExecutor(jobs - 1, initializer=_start_worker, env=guardian.mark())
+        pool = loky.ProcessPoolExecutor(
+            jobs - 1, initializer=_start_worker, initargs=[os.getpid()], env=guardian.mark()
+        )
         starting = [pool.submit(_warm_up, next(iter(units.values())), options) for _ in range(jobs - 1)]
         try:
             for started in starting:
@@ -208,10 +219,19 @@ def _run_batch(
     return list(_run_here(units, options, known))
 
 
-def _start_worker() -> None:
+def _start_worker(parent: int) -> None:
     # Ctrl-C is the parent's to handle. Unlike SIG_IGN, a handler is not inherited by the target.
     signal.signal(signal.SIGINT, lambda *_: None)
     atexit.register(release_targets)
+    if os.name == "posix":
+        threading.Thread(target=_end_with, args=[parent], daemon=True).start()
+
+
+def _end_with(parent: int) -> None:
+    """Exit once the parent has gone, since its guardian cannot find us if the system hides environments."""
+    while os.getppid() == parent:
+        time.sleep(ORPHAN_SECONDS)
+    os._exit(1)
 
 
 def _warm_up(unit: Unit, options: Options) -> None:

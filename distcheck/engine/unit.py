@@ -105,7 +105,7 @@ def run_unit(unit: Unit, options: Options, known: Sequence[Known] = ()) -> Resul
         ]
         return result
     trials = Trials(subject, unit.check, check, variant, PROFILES[options.profile], options.seed)
-    restarts = target.restarts
+    restarts, memory_restarts = target.restarts, target.memory_restarts
     # NaN and overflow are what checks look for, so NumPy is not to warn of them.
     with seldom_collecting(), np.errstate(all="ignore"), warnings.catch_warnings():
         warnings.simplefilter("ignore", RuntimeWarning)
@@ -118,6 +118,7 @@ def run_unit(unit: Unit, options: Options, known: Sequence[Known] = ()) -> Resul
             result.unreached = [
                 Line(files.relative(f, os.getcwd()), number, text) for f, number, text in lines
             ]
+    result.memory_restarts = target.memory_restarts - memory_restarts
     covered = {coverage.method for coverage in result.coverage}
     result.accepted_gaps = [
         entry for entry in own_known if entry.kind == "unjudged" and entry.method in covered

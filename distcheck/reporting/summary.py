@@ -98,6 +98,8 @@ def coverage(report: Record) -> Text:
     lines += [
         _labelled("Not reached: ", describe_unreached(each), "yellow") for each in report.unreached[:SHOWN]
     ]
+    if memory := describe_memory(report.results):
+        lines.append(_labelled("Memory: ", memory, "yellow"))
     covered = range_searched(report.methods)
     if covered:
         lines.append(_labelled("Range: ", covered))
@@ -249,6 +251,18 @@ def describe_unreached(unreached: Unreached) -> str:
         files.setdefault(line.file, []).append(str(line.number))
     places = "; ".join(f"{file}:{some(numbers, NAMED)}" for file, numbers in files.items())
     return f"no case ran {count(len(unreached.lines), 'line')} of {unreached.implementation} ({places})."
+
+
+def describe_memory(results: Sequence[Result]) -> str:
+    """How often a target's process was replaced for the memory that it took, or nothing if none was."""
+    names = {result.implementation: None for result in results if result.memory_restarts}
+    if not names:
+        return ""
+    times = count(sum(result.memory_restarts for result in results), "time")
+    return (
+        f"the process of {some(list(names), NAMED)} was replaced {times}, as it or its children took too "
+        "much memory. A leak does that, and so does a compiler's cache."
+    )
 
 
 def range_searched(methods: Sequence[Account]) -> str:

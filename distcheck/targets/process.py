@@ -3,16 +3,21 @@
 An *exchange* is one request to the process and the wait for its answer. The caller blocks on the pipe inside
 `Process.watched`, while a second thread polls the process's CPU time and memory. If a limit is passed, that
 thread records why and kills the process. That closes the pipe, and `watched` raises the recorded reason.
+
+Memory has two more limits. A process that has grown much over many calls is replaced. And in case the thread
+is too late, or is not running at all, the system itself refuses to allocate far beyond what it last saw.
 """
 
 import contextlib
+import itertools
+import math
 import os
 import signal
 import subprocess
 import threading
 import time
 from collections import deque
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import IO, cast
 
@@ -20,21 +25,31 @@ import psutil
 
 from distcheck.model.calls import CallFailed, Crashed, Killed, OutOfMemory, Stalled
 from distcheck.targets import guardian
+from distcheck.targets.allocation import is_allocation_failure
+from distcheck.targets.tree import Tree
 
 MEMORY_GROWTH = 600 * 2**20
 """Bytes by which one call may grow the process."""
+TOTAL_GROWTH = 2**30
+"""Bytes by which all calls together may grow it before it is replaced, as after a leak."""
+LEAST_HEADROOM = 2**31
+"""The system allows at least this many more bytes, since a call may allocate much that it never touches."""
 IDLE_SECONDS = 3.0
 """A call may sleep, using no CPU, for this long or for its limit, whichever is longer."""
 IDLE_SHARE = 0.1
 """A call is asleep if it uses less than this share of the CPU time that a busy thread gets."""
 POLL_SECONDS = 0.025
 """How often the process is looked at. An exchange that is shorter than this is never measured."""
+POLLS_PER_REFRESH = 4
+"""New children are looked for only at every so many polls, since that means listing all processes."""
 SAFE_PATH = {"PYTHONSAFEPATH": "distcheck"}
 """The engine sets this for its own processes. The value tells it from a user's, so that no target gets it."""
 STDERR_CHUNKS, CHUNK_BYTES = 4, 65536
 """Only the last few reads of stderr are kept, since a process may write without end."""
 QUOTED_STDERR = 1000
 """How many characters from the end of stderr are quoted in a message."""
+LAST_LINES = 3
+"""So many lines at the end of stderr may say why a process died."""
 PIPE_BYTES = 2**18
 """A large pipe and buffer carry a sample with few system calls and switches between the two processes."""
 SENT_FROM_OUTSIDE = (1, 2, 9, 15)
@@ -49,11 +64,6 @@ class Watch:
     memory_limit: int
     verdict: CallFailed | None = None
     """Which limit was passed, if one was. The watching thread sets it."""
-
-
-def cpu_seconds(processes: Iterable[psutil.Process]) -> float:
-    """The user and system time of these processes, and of their children that have ended."""
-    return sum(sum(process.cpu_times()[:4]) for process in processes)
 
 
 def _available_cpu_share() -> float:
@@ -74,6 +84,7 @@ class Process:
     def __init__(self, command: Sequence[str], env: Mapping[str, str] | None = None) -> None:
         given = (os.environ if env is None else env).items() - SAFE_PATH.items()
         pipe, env = subprocess.PIPE, dict(given) | guardian.mark()
+        earlier = psutil.pids()
         # A session of its own keeps the terminal's Ctrl-C from the child, where it would look like a crash.
         self._popen = subprocess.Popen(
             command,
@@ -85,12 +96,18 @@ class Process:
             bufsize=PIPE_BYTES,
             pipesize=PIPE_BYTES,
         )
-        guardian.watch(self._popen.pid)
+        self._tree = Tree(self._popen.pid, earlier)
         self.stdin, self.stdout = cast(IO[bytes], self._popen.stdin), cast(IO[bytes], self._popen.stdout)
-        self._root = psutil.Process(self._popen.pid)
         self._stderr: deque[bytes] = deque(maxlen=STDERR_CHUNKS)
         self._watch: Watch | None = None
-        self._ended = False
+        self._exchanges = 0
+        self._headroom = 0
+        """How many more bytes the system lets each process allocate, or 0 for any number."""
+        self._ceiling = math.inf
+        """The bytes beyond which the process is to be replaced."""
+        self._was_over_ceiling = False
+        self.too_large = False
+        """Whether it has been ended, or has to be, for the memory that it took."""
         self.forks = False
         """Whether a child of the process does the work, and is replaced if it gets SIGUSR2."""
         self._drain = threading.Thread(target=self._drain_stderr, daemon=True)
@@ -102,12 +119,6 @@ class Process:
         return self._popen.poll() is None
 
     @property
-    def memory(self) -> int:
-        with contextlib.suppress(psutil.Error):
-            return int(self._root.memory_info().rss)
-        return 0
-
-    @property
     def stderr(self) -> str:
         """The end of what the process wrote to stderr."""
         return b"".join(self._stderr).decode(errors="replace")[-QUOTED_STDERR:].strip()
@@ -117,9 +128,28 @@ class Process:
         self._drain.join(timeout=1)
         return f"{message}; its stderr ends: {self.stderr}" if self.stderr else message
 
+    def limit_allocations(self, growth: int) -> None:
+        """From now on, have the system refuse to allocate far more than an exchange's `growth` in bytes."""
+        headroom = max(2 * growth, LEAST_HEADROOM)
+        if headroom != self._headroom:
+            self._headroom = headroom
+            self._tree.limit_memory(headroom)
+
+    def limit_total_growth(self, growth: int) -> None:
+        """The process has started up, and is to be replaced once it has grown by so many bytes."""
+        self._tree.refresh()
+        self._ceiling = self._tree.memory() + growth
+
+    def has_outgrown_limit(self) -> bool:
+        """Whether the process is to be replaced after an exchange. What a call has freed does not count."""
+        if self._was_over_ceiling and self._tree.takes_over(self._ceiling):
+            self.too_large = True
+        return self.too_large
+
     @contextlib.contextmanager
     def watched(self, cpu_limit: float, memory_limit: int = MEMORY_GROWTH) -> Iterator[Watch]:
         """Guard one blocking exchange. If a pipe closes during it, raise the reason why the process ended."""
+        self._exchanges += 1
         self._watch = watch = Watch(cpu_limit, memory_limit)
         try:
             yield watch
@@ -132,17 +162,8 @@ class Process:
             self._watch = None
 
     def kill(self) -> None:
-        if self._ended:  # By now its group's number may belong to another process.
-            return
-        with contextlib.suppress(psutil.Error):
-            for member in reversed(self._with_descendants()):
-                member.kill()
-        if hasattr(os, "killpg"):  # This reaches children whose parent has already died.
-            with contextlib.suppress(OSError):
-                os.killpg(self._popen.pid, signal.SIGKILL)
+        self._tree.kill()
         self._popen.wait()
-        guardian.forget(self._popen.pid)
-        self._ended = True
 
     def close(self) -> None:
         self.kill()
@@ -162,11 +183,12 @@ class Process:
             how = f"died of signal {-status} ({signal.strsignal(-status)})"
         else:
             how = f"exited with status {status}"
-        kind = Killed if status is not None and -status in SENT_FROM_OUTSIDE else Crashed
-        return kind(self.with_stderr(f"the process {how}"))
-
-    def _with_descendants(self) -> list[psutil.Process]:
-        return [self._root, *self._root.children(recursive=True)]
+        message = self.with_stderr(f"the process {how}")
+        if status is not None and -status in SENT_FROM_OUTSIDE:
+            return Killed(message)
+        # Native code often aborts when the system refuses it memory.
+        last_words = "\n".join(self.stderr.splitlines()[-LAST_LINES:])
+        return OutOfMemory(message) if is_allocation_failure(last_words) else Crashed(message)
 
     def _drain_stderr(self) -> None:
         with cast(IO[bytes], self._popen.stderr) as stream:
@@ -175,22 +197,33 @@ class Process:
 
     def _supervise(self) -> None:
         """The loop of the watching thread. It follows any exchange that lasts longer than one poll."""
-        while self.alive:
-            watch = self._watch
-            time.sleep(POLL_SECONDS)
+        for poll in itertools.count():
+            if not self.alive:
+                break
+            watch, exchanges = self._watch, self._exchanges
+            self._poll(poll)
             if watch is not None and watch is self._watch:
-                with contextlib.suppress(psutil.Error):
-                    watch.verdict = self._follow(watch)
-                if watch.verdict:
-                    recovered = self.forks and self._end_forked_copy(watch)
-                    if not recovered:
-                        self.kill()
+                watch.verdict = self._follow(watch)
+                if watch.verdict and not (self.forks and self._end_forked_copy(watch)):
+                    self.too_large = isinstance(watch.verdict, OutOfMemory)
+                    self.kill()
+            elif watch is None and exchanges == self._exchanges and self.has_outgrown_limit():
+                break  # A thread or a child of the process is taking memory between calls.
         self.kill()  # A child that outlives the process would hold its pipes open.
+
+    def _poll(self, number: int) -> None:
+        """Wait for the next poll, and then bring up to date what is known and allowed of the memory."""
+        time.sleep(POLL_SECONDS)
+        if number % POLLS_PER_REFRESH == 0:
+            self._tree.refresh()
+        if self._headroom:
+            self._tree.limit_memory(self._headroom)
+        self._was_over_ceiling = self._tree.memory() > self._ceiling
 
     def _end_forked_copy(self, watch: Watch) -> bool:
         """End only the forked copy that does the work. False if the exchange does not end after that."""
         with contextlib.suppress(psutil.Error):
-            for child in self._root.children():
+            for child in self._tree.root.children():
                 child.send_signal(signal.SIGUSR2)
         deadline = time.monotonic() + IDLE_SECONDS
         while watch is self._watch and time.monotonic() < deadline:
@@ -203,18 +236,17 @@ class Process:
         A call that sleeps never reaches a limit on CPU time. So we also time each stretch in which it uses
         next to no CPU, and give up if one outlasts our patience.
         """
-        processes = self._with_descendants()
-
-        def usage() -> tuple[float, int]:
-            return cpu_seconds(processes), sum(process.memory_info().rss for process in processes)
-
-        first_cpu, first_memory = usage()
+        tree = self._tree
+        tree.refresh()
+        first_cpu, first_memory = tree.cpu_seconds(), tree.memory()
         patience = max(IDLE_SECONDS, watch.cpu_limit)
-        cpu_before_idling, idled = first_cpu, 0.0
-        while watch is self._watch:
-            cpu, memory = usage()
+        cpu, cpu_before_idling, idled = first_cpu, first_cpu, 0.0
+        for poll in itertools.count(1):
+            if watch is not self._watch:
+                break
+            cpu = max(cpu, tree.cpu_seconds())  # The sum falls when a child ends that nobody waits for.
             idled += POLL_SECONDS  # A clock would run on while the machine is suspended.
-            if memory - first_memory > watch.memory_limit:
+            if tree.takes_over(first_memory + watch.memory_limit):
                 return OutOfMemory(f"the call took over {watch.memory_limit >> 20} MB of memory")
             if cpu - first_cpu > watch.cpu_limit:
                 return Stalled(f"no answer after {watch.cpu_limit:.3g} s of CPU time")
@@ -225,5 +257,5 @@ class Process:
                 if is_asleep and watch is self._watch:  # The answer may have come while we measured.
                     return Stalled(f"no answer after {idled:.0f} s, asleep")
                 cpu_before_idling, idled = cpu, 0.0
-            time.sleep(POLL_SECONDS)
+            self._poll(poll)
         return None

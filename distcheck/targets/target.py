@@ -54,6 +54,8 @@ class Target(ABC):
 
     restarts: int = 0
     """How many of its processes have been ended. In a new one, the first call of a method is slow again."""
+    memory_restarts: int = 0
+    """How many of those were ended for the memory that they or their children had taken."""
 
     @abstractmethod
     def call(self, call: Call, limit: float) -> Any:

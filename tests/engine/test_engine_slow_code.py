@@ -24,7 +24,7 @@ def note():
     with NOTES.open("a") as stream:
         stream.write("x")
 
-def spin(seconds=1e9):
+def spin(seconds=120):
     end = time.process_time() + seconds
     while time.process_time() < end:
         pass
@@ -63,7 +63,7 @@ def audited(tmp_path, monkeypatch, short_waits):
         (CDF, "note(); spin()"),
         (CDF, "np.size(x) > 1 and (note(), spin())"),
         (CDF, "np.any((self.rate * x > 3) & (self.rate * x < 18)) and (note(), spin())"),
-        (CDF, "note(); time.sleep(1e6)"),
+        (CDF, "note(); time.sleep(120)"),
         (SAMPLE, "note(); spin()"),
         (SAMPLE, "np.any(self.rate * x > 9) and (note(), spin())"),
     ],

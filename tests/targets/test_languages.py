@@ -175,7 +175,11 @@ def test_floats_are_exact_in_requests_and_in_scripts(rebound, run, name):
 
 @languages
 def test_errors_and_hangs(rebound, run, name):
-    hang = {"r": "repeat {}", "jstat": "(() => { for (;;); })()", "julia": "(while true end)"}[name]
+    hang = {
+        "r": "{ end <- Sys.time() + 60; while (Sys.time() < end) NULL }",
+        "jstat": "(() => { for (const end = Date.now() + 60000; Date.now() < end; ); })()",
+        "julia": "(let stop = time() + 60; while time() < stop end end)",
+    }[name]
     target = rebound(name, mean="no_such_function()", mode=hang, median="{mu}")
     mean, mode, median = (Call("own", method, {"mu": 3, "sigma": 1}) for method in ("mean", "mode", "median"))
     with pytest.raises(Raised, match=r"Error.*no_such_function"):

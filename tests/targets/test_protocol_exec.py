@@ -13,7 +13,7 @@ import pytest
 
 import distcheck
 from distcheck.errors import UsageError
-from distcheck.model.calls import Call, Claim, Crashed, Raised, Stalled, Unsupported
+from distcheck.model.calls import Call, Claim, Crashed, OutOfMemory, Raised, Stalled, Unsupported
 from distcheck.targets.protocol import target as protocol
 from distcheck.targets.protocol.target import open_target
 from distcheck.targets.target import TargetSpec
@@ -23,6 +23,7 @@ ROOT = Path(__file__).parents[2]
 # Its cdf gives back the points, and its rate picks a way to go wrong.
 PROGRAM = """
 import os, struct, subprocess, sys, time
+end = time.monotonic() + 60
 print("distcheck 1 mirror float64")
 print("implements it's{rate} Exponential cdf")
 print("implements table Dirichlet mean covariance logpdf sample")
@@ -40,16 +41,16 @@ for line in sys.stdin:
     if fault > 1:
         print("last words", file=sys.stderr, flush=True)
     if fault == 2: os._exit(3)
-    while fault == 3: pass
-    if fault == 4: time.sleep(1000)
+    while fault == 3 and time.monotonic() < end: pass
+    if fault == 4: time.sleep(60)
     if fault == 5: print("hello")
-    while fault == 6: sys.stdout.write("0" * 1000)
+    while fault == 6 and time.monotonic() < end: sys.stdout.write("0" * 1000)
     if fault == 7: rest[0] += "0" * 16
     if fault == 8: rest[0] = "z" * len(rest[0])
     if fault == 9: number = int(number) - 1
-    while fault == 10: sys.stderr.write("last words" * 100)
+    while fault == 10 and time.monotonic() < end: sys.stderr.write("last words" * 100)
     if fault == 11:
-        subprocess.Popen([sys.executable, "-c", "import time; time.sleep(1000)"])
+        subprocess.Popen([sys.executable, "-c", "import time; time.sleep(60)"])
         os._exit(3)
     start = time.process_time()
     while fault == 13 and time.process_time() < start + 0.2: pass
@@ -154,6 +155,23 @@ def test_a_long_call_is_timed_by_the_cpu_and_not_by_its_sleep(mirror):
     assert mirror.seconds < 0.1
 
 
+@pytest.mark.parametrize("ending", ["print(1, 'error std::bad_alloc')", "exit('what(): std::bad_alloc')"])
+def test_a_failed_allocation_is_told_from_an_exception_and_a_crash(ending):
+    greeting = r"print('distcheck 1 it float64\nimplements it Poisson mean\nready', flush=True)"
+    target = open_target(TargetSpec(python(f"from sys import exit; {greeting}; input(); {ending}")))
+    with pytest.raises(OutOfMemory):
+        target.call(Call("it", "mean", {"rate": 1.0}), 10)
+    target.close()
+
+
+def test_a_backslash_escapes_only_where_it_does_not_separate_folders(monkeypatch):
+    with monkeypatch.context() as windows:
+        windows.setattr("os.sep", "\\")
+        words = protocol.split_command(r"""C:\tools\target.exe "C:\My Files\" \\host\a#1 'b c' """)
+    assert words == [r"C:\tools\target.exe", "C:\\My Files\\", r"\\host\a#1", "b c"]
+    assert sys.platform == "win32" or protocol.split_command(r"my\ program") == ["my program"]
+
+
 def test_an_error_answer_keeps_the_program(mirror):
     children = psutil.Process().children()
     with pytest.raises(Raised, match=r"^ValueError: no$"):
@@ -172,7 +190,7 @@ def test_an_error_answer_keeps_the_program(mirror):
         ("exec:./no-such-program", {}, "cannot run ./no-such-program"),
         (python("raise SystemExit('no licence')"), {}, "status 1; its stderr ends: no licence"),
         (python("print('hello', flush=True); input()"), {}, "began with 'hello'"),
-        (python("while True: print('x', end='')"), {}, "passed the limit of 4096 bytes"),
+        (python("print('x' * 10**6, end='')"), {}, "passed the limit of 4096 bytes"),
         (python("print('distcheck 1 a float64\\nready')"), {}, "has no line 'implements"),
         (python(PROGRAM.replace("Dirichlet", "Dirichelt")), {}, "did you mean 'Dirichlet'"),
         (python(PROGRAM), {"dtype": "float32"}, "--dtype float32 does not apply"),

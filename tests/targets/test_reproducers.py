@@ -25,7 +25,7 @@ class Subject:
         self.rate = rate
 
     def mean(self):
-        ways = {1: lambda: sum(range(10**12)), 2: lambda: os._exit(0), 3: lambda: np.ones(10**8), 4: str}
+        ways = {1: lambda: sum(range(10**9)), 2: lambda: os._exit(0), 3: lambda: np.ones(10**8), 4: str}
         return ways.get(self.rate, lambda: self.rate)()
 
 @distcheck.updates("Gamma-Poisson")

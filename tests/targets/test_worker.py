@@ -22,7 +22,7 @@ import numpy as np
 import distcheck
 
 def spin():
-    while True:
+    for _ in range(10**9):
         try:
             pass
         except Exception:
@@ -30,8 +30,9 @@ def spin():
 
 def hoard():
     kept = []
-    while True:
+    while len(kept) < 40:
         kept.append(np.ones(4_000_000))
+    time.sleep(10)
 
 def flood():
     for descriptor in (1, 2):
@@ -47,9 +48,9 @@ def slow_import():
     return 1.0
 
 WAYS = [
-    os.getpid, spin, lambda: sum(range(10**12)), lambda: ctypes.string_at(0), lambda: os._exit(0), hoard,
+    os.getpid, spin, lambda: sum(range(3 * 10**9)), lambda: ctypes.string_at(0), lambda: os._exit(0), hoard,
     lambda: np.empty(2**55), flood, lambda: len(sys.stdin.read()), lacking, sys.exit, lambda: None,
-    lambda: "text", lambda: np.zeros((2, 1), np.float32), slow_import, threading.Event().wait,
+    lambda: "text", lambda: np.zeros((2, 1), np.float32), slow_import, lambda: threading.Event().wait(60),
 ]
 
 @distcheck.implements("Poisson")

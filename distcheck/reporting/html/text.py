@@ -7,7 +7,7 @@ from distcheck.reporting.text import count
 from distcheck.results import Result, Value
 
 
-def value(number: Value) -> str:
+def value(number: object) -> str:
     if isinstance(number, list):
         return f"[{', '.join(value(item) for item in number)}]"
     return str(number)

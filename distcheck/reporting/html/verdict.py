@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from distcheck.reporting.html.outline import Audit, overall
-from distcheck.reporting.summary import range_searched
+from distcheck.reporting.summary import describe_memory, range_searched
 from distcheck.reporting.text import count
 
 
@@ -86,6 +86,12 @@ def joint_sentence(audits: Sequence[Audit]) -> str:
 def searched(audit: Audit) -> str:
     """How much of the range of parameters was covered, or nothing if no random case was judged."""
     words = range_searched([method for row in audit.rows for method in row.methods])
+    return words and f"{words[0].upper()}{words[1:]}"
+
+
+def memory(audit: Audit) -> str:
+    """How often the target's process was replaced for the memory that it took, or nothing."""
+    words = describe_memory(audit.results)
     return words and f"{words[0].upper()}{words[1:]}"
 
 

@@ -14,7 +14,8 @@ from typing import IO, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from distcheck.model.calls import CallFailed, Raised, Unsupported
+from distcheck.model.calls import CallFailed, OutOfMemory, Raised, Unsupported
+from distcheck.targets.allocation import is_allocation_failure
 
 DIGITS = 16
 """Hex digits in one number."""
@@ -54,7 +55,9 @@ def read_answer(stream: IO[bytes], number: int, count: int) -> NDArray[np.float6
         raise Nonsense(f"answered {quote(line.rstrip())}, not {expected}")
     if status != b"ok":
         reason = message.decode(errors="replace") or "no reason given"
-        return (Raised if status == b"error" else Unsupported)(reason)
+        if status == b"unsupported":
+            return Unsupported(reason)
+        return OutOfMemory(reason) if is_allocation_failure(reason) else Raised(reason)
     trailing_space = len(end) - len(end.rstrip())
     rest = memoryview(line)[len(echo) + len(b" ok ") : len(line) - trailing_space]
     if len(rest) != DIGITS * count:

@@ -12,11 +12,10 @@ import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 import numpy as np
-import psutil
 from numpy.typing import NDArray
 
 from distcheck.model.calls import CallFailed, Crashed
-from distcheck.targets.process import MEMORY_GROWTH, Process, cpu_seconds
+from distcheck.targets.process import MEMORY_GROWTH, TOTAL_GROWTH, Process
 from distcheck.targets.protocol.greeting import Greeting, read_greeting
 from distcheck.targets.protocol.lines import Nonsense, Request, read_answer
 
@@ -35,7 +34,6 @@ class Program(Process):
     def __init__(self, command: Sequence[str], env: Mapping[str, str] | None) -> None:
         super().__init__(command, env)
         self._request_numbers = itertools.count(1)
-        self._processes: list[psutil.Process] = []
         self.seconds = 0.0
         """The CPU time of the last exchange."""
         self._cpu = 0.0
@@ -46,9 +44,9 @@ class Program(Process):
     def greet(self, limit: float) -> Greeting:
         with self._exchange(limit, START_MEMORY):
             greeting = read_greeting(self.stdout)
-        # The command may be a launcher whose children do the work. Listing them is slow, so it is done once.
-        with contextlib.suppress(psutil.Error):
-            self._processes = self._with_descendants()
+        # The system's limit comes only now, since a runtime or a sanitizer may map terabytes as it starts.
+        self.limit_total_growth(TOTAL_GROWTH)
+        self.limit_allocations(MEMORY_GROWTH)
         self._read_cpu()
         return greeting
 
@@ -86,8 +84,7 @@ class Program(Process):
     def _read_cpu(self) -> float:
         """The CPU time since the last reading, without what the short exchanges have accounted for."""
         before, self._unread = self._cpu + self._unread, 0.0
-        with contextlib.suppress(psutil.Error):
-            self._cpu = cpu_seconds(self._processes)
+        self._cpu = self._tree.cpu_seconds()
         return max(self._cpu - before, 0.0)
 
     @contextlib.contextmanager

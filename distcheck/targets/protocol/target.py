@@ -47,6 +47,15 @@ def writer(name: str) -> Writer:
     return Writer(LANGUAGES[library_named(name).runtime.language], library_named(name))
 
 
+def split_command(command: str) -> list[str]:
+    """The words of a command, as a POSIX shell finds them. Raises ValueError if a quote is not closed."""
+    lexer = shlex.shlex(command, posix=True)
+    lexer.whitespace_split, lexer.commenters = True, ""
+    if os.sep == "\\":  # On Windows a backslash separates folders, and so cannot escape anything.
+        lexer.escape = ""
+    return list(lexer)
+
+
 def open_target(spec: TargetSpec) -> Target:
     """The running target for a library in another language, or for exec:COMMAND."""
     if spec.python:
@@ -106,6 +115,7 @@ class ProtocolTarget(Target):
         if self._program:
             self._program.close()
             self.restarts += 1
+            self.memory_restarts += self._program.too_large
         self._program = None
         self._called.clear()
 
@@ -138,6 +148,8 @@ class ProtocolTarget(Target):
             raise
         finally:
             self.seconds = max(program.seconds - compiling, 0.0) if self._program else limit
+            if program.has_outgrown_limit():
+                self._stop()
         return numbers.reshape(layout.answer_shape(call))
 
     def _python_script(self, launcher: str, claim: Claim, comment: str) -> tuple[str, str]:
@@ -156,7 +168,7 @@ class ExecTarget(ProtocolTarget):
 
     def __init__(self, source: str) -> None:
         try:
-            command = shlex.split(source.removeprefix("exec:"))
+            command = split_command(source.removeprefix("exec:"))
         except ValueError as error:
             raise UsageError(f"cannot read the command in {source}: {str(error).lower()}") from None
         if not command:

@@ -26,12 +26,13 @@ from distcheck.model.calls import (
     until_deadline,
 )
 from distcheck.model.implementation import Implementation
+from distcheck.targets.allocation import is_allocation_failure
 from distcheck.targets.python import divergences
 from distcheck.targets.python.clock import Clock, Overdue
 from distcheck.targets.python.declared import DeclarationOpener
 from distcheck.targets.python.library import LibraryOpener
 from distcheck.targets.python.opening import Opened
-from distcheck.targets.python.runner import Runner, failure, is_allocation_failure, numeric
+from distcheck.targets.python.runner import Runner, failure, numeric
 from distcheck.targets.python.tracing import Tracer
 from distcheck.targets.source import serving
 from distcheck.targets.target import TargetSpec

@@ -21,19 +21,11 @@ from distcheck.libraries.templates import fill
 from distcheck.model.calls import Call, CallFailed, OutOfMemory, Raised, Unsupported
 from distcheck.model.implementation import Implementation, Runtime
 from distcheck.model.methods import METHODS
+from distcheck.targets.allocation import is_allocation_failure
 from distcheck.targets.python.clock import Clock
 from distcheck.targets.source import CallSource, arguments, dims, object_source, point_of_slope
 
-# Libraries often raise a general error for these two causes, so only their wording tells the cause.
-ALLOCATION_FAILURES = (
-    "array is too big",
-    "maximum allowed size exceeded",
-    "can't allocate memory",
-    "out of memory",
-    "resource_exhausted",
-    "bad_alloc",
-    "alloc_failed",
-)
+# Libraries often raise a general error for a missing derivative, so only its wording tells the cause.
 MISSING_DERIVATIVES = (
     "not implemented",
     "not supported",
@@ -43,10 +35,6 @@ MISSING_DERIVATIVES = (
     "traced array",
     "tensor that requires grad",
 )
-
-
-def is_allocation_failure(error: BaseException) -> bool:
-    return isinstance(error, MemoryError) or any(words in str(error).lower() for words in ALLOCATION_FAILURES)
 
 
 def _is_missing_method(error: BaseException, method: str) -> bool:

@@ -33,7 +33,7 @@ from distcheck.model.calls import (
     Stalled,
 )
 from distcheck.targets import source
-from distcheck.targets.process import MEMORY_GROWTH, POLL_SECONDS, Process
+from distcheck.targets.process import MEMORY_GROWTH, POLL_SECONDS, TOTAL_GROWTH, Process
 from distcheck.targets.python import wire
 from distcheck.targets.python.clock import Clock
 from distcheck.targets.python.host import Host
@@ -44,8 +44,6 @@ from distcheck.targets.target import Target, TargetSpec
 SETUP_SECONDS = 180.0
 SETUP_MEMORY = 4 * 2**30
 """The limits on starting a target, and on an import or a compilation within a call."""
-LARGEST_GROWTH = 2**30
-"""A worker that has grown by this much is replaced, since compilers keep what they have made."""
 KERNEL_SECONDS = 20.0
 """The extra time for each call on a GPU, which loads or compiles a kernel whenever one is first used."""
 KERNEL_NOTICED = 0.05
@@ -172,7 +170,6 @@ class IsolatedTarget(PythonTarget):
 
     def __init__(self, spec: TargetSpec, is_library: bool) -> None:
         self._process: Process | None = None
-        self._memory_when_opened = 0
         # A user's module may import what only this process's path leads to, as under pytest.
         self._path = [] if is_library or spec.python else [os.path.abspath(entry) for entry in sys.path]
         self._is_library = is_library
@@ -188,6 +185,7 @@ class IsolatedTarget(PythonTarget):
         if self._process:
             self._process.close()
             self.restarts += 1
+            self.memory_restarts += self._process.too_large
         self._process = None
 
     def _ask(self, request: tuple[Any, ...], limit: float | None = None) -> Any:
@@ -210,6 +208,8 @@ class IsolatedTarget(PythonTarget):
             self.close()
         if isinstance(last, Stalled) and any(each.runtime.compiler for each in self.implementations.values()):
             self.close()  # The interrupted computation may go on in another thread.
+        if self._process and self._process.has_outgrown_limit():
+            self.close()
         if isinstance(answer, Exception):
             raise answer
         return answer
@@ -254,12 +254,14 @@ class IsolatedTarget(PythonTarget):
         if self._forks and limit is not None and not process.forks:
             self._exchange(process, ("fork",), None)
             process.forks = True
+        allocations = SETUP_MEMORY if request[0] in ("read", "open") else growth
+        process.limit_allocations(allocations)
         with process.watched(*request_limits) as watch:
             wire.send(process.stdin, request)
             reply = wire.receive(process.stdout)
-        may_have_compiled = isinstance(reply, str)  # It is one of the messages of `wire`, and not the answer.
         while reply in (wire.PAUSE, wire.RESUME) and not watch.verdict:
             limits = setup_limits if reply == wire.PAUSE else request_limits
+            process.limit_allocations(SETUP_MEMORY if reply == wire.PAUSE else allocations)
             with process.watched(*limits) as watch:
                 reply = wire.receive(process.stdout)
         if reply == wire.REPLACED and watch.verdict:  # We ended a forked copy, and the worker lives on.
@@ -268,11 +270,8 @@ class IsolatedTarget(PythonTarget):
             raise watch.verdict
         if reply == wire.REPLACED:
             raise Killed("the process was ended from outside")
-        is_call = limit is not None
-        if may_have_compiled and is_call and process.memory > self._memory_when_opened + LARGEST_GROWTH:
-            self.close()
-        elif request[0] == "open":
-            self._memory_when_opened = process.memory
+        if request[0] == "open":
+            process.limit_total_growth(max(TOTAL_GROWTH, growth))
         return reply
 
 

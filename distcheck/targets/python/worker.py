@@ -100,8 +100,13 @@ def _pause_for_imports(clock: Clock) -> None:
     machinery: Any = importlib._bootstrap
     find_and_load = machinery._find_and_load
 
-    def find_and_load_off_the_clock(*args: Any) -> Any:
-        with clock.paused():
-            return find_and_load(*args)
+    tried: set[str] = set()
+
+    def find_and_load_off_the_clock(name: str, *args: Any) -> Any:
+        # Each pause starts the limits afresh, so a loop that tries an absent module would never be stopped.
+        is_first_try = name not in tried
+        tried.add(name)
+        with clock.paused() if is_first_try else contextlib.nullcontext():
+            return find_and_load(name, *args)
 
     machinery._find_and_load = find_and_load_off_the_clock
