@@ -186,12 +186,12 @@ def posterior(
 def limit(when: str, reason: str, methods: str | Iterable[str] = ()) -> Exclusion:
     """A documented limit, beyond which nothing is judged: `limit("rate > 1e6", "the table ends there")`.
 
-    `when` is a NumPy expression over the parameters, and over `x` if it leaves out only some points.
+    `when` is a Python expression over the parameters, and over `x` if it leaves out only some points.
     In it, `outside` is true off the support, between counts too, and `edge` at the ends of a continuous one.
     """
     try:
-        compile(when, "<limit>", "eval")
-    except (SyntaxError, TypeError, ValueError):
+        compile(when.strip(), "<limit>", "eval")
+    except (SyntaxError, AttributeError, ValueError, RecursionError, MemoryError):
         raise UsageError(
             f'distcheck.limit takes an expression as text, such as "rate > 1e6", not {when!r}'
         ) from None

@@ -4,12 +4,12 @@ This runs in the auditing process, since a worker cannot load the catalog. A *do
 parameter are valid, and in which range the ordinary ones lie. A user may change only that range.
 """
 
-import ast
 import builtins
 from collections.abc import Collection, Mapping
 from dataclasses import replace
 
 from distcheck.catalog import FAMILIES, PAIRS
+from distcheck.declare.conditions import names_in
 from distcheck.declare.decorators import Example
 from distcheck.domains import Count, Covariance, Domain, Scalar, Shaped, Simplex, Vector
 from distcheck.errors import UsageError, unknown
@@ -81,8 +81,6 @@ def narrowed(name: str, parameters: Mapping[str, Domain], given: Domain) -> Doma
 
 def _check_names(expression: str, allowed: Collection[str]) -> None:
     """Raise UsageError if the condition of a limit uses a name that will not be defined in it."""
-    names = [node for node in ast.walk(ast.parse(expression)) if isinstance(node, ast.Name)]
-    bound = {node.id for node in names if isinstance(node.ctx, ast.Store)}
-    for node in names:
-        if node.id not in allowed and node.id not in bound and not hasattr(builtins, node.id):
-            raise unknown("name in a limit", node.id, allowed)
+    for name in sorted(names_in(expression)):
+        if name not in allowed and not hasattr(builtins, name):
+            raise unknown("name in a limit", name, allowed)

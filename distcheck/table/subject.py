@@ -14,11 +14,12 @@ from typing import Any
 import numpy as np
 
 from distcheck.catalog import FAMILIES, PAIRS, Family, Multivariate
+from distcheck.declare.conditions import names_in, where_true
 from distcheck.domains import Params, Support
 from distcheck.model.implementation import OF_POINTS, Exclusion, Implementation
 from distcheck.model.methods import DENSITIES, METHODS
 from distcheck.model.precision import Array, Precision
-from distcheck.model.source import as_lists, compiled, evaluate
+from distcheck.model.source import as_lists
 from distcheck.search.space import Point, Space
 from distcheck.table.conversion import to_inputs
 from distcheck.table.pace import Pace
@@ -172,14 +173,11 @@ class Subject:
         for limit in self.implementation.limits:
             if limit.methods and method not in limit.methods:
                 continue
-            names = set(compiled(limit.when).co_names)
-            if (names & variables) - {*params, *points}:  # It needs a variable that this call lacks.
+            if (names_in(limit.when) & variables) - {*params, *points}:  # This call lacks a variable of it.
                 continue
-            covered = evaluate(limit.when, **{name: np.float64(v) for name, v in params.items()} | points)
+            covered = where_true(limit.when, params, points)
             if np.count_nonzero(covered):
-                covered = np.any(covered, axis=-1) if np.ndim(covered) > 1 else covered
-                is_by_point = not names.isdisjoint(OF_POINTS)
-                yield limit, covered if is_by_point else True
+                yield limit, covered
 
 
 _SUBJECTS: dict[Target, dict[str, Subject]] = {}

@@ -2,6 +2,7 @@
 
 import functools
 import math
+import re
 
 import numpy as np
 import pytest
@@ -9,6 +10,7 @@ from checks.auditing import accounts, audit, faults, having
 from scipy import special, stats
 
 import distcheck
+from distcheck.errors import UsageError
 
 RATE = {"rate": distcheck.positive(0.1, 10)}
 DECLARATIONS = {
@@ -57,6 +59,32 @@ def test_code_for_its_support_only_is_still_judged_there():
     declare = distcheck.implements("Poisson", limits=[distcheck.limit("outside", "counts only")])
     assert audit(declare(textbook(0))).ok and not audit(declare(textbook(1))).ok
     assert not audit(distcheck.implements("Poisson")(textbook(0))).ok
+
+
+def wrong_from_one_to_two(when):
+    subject = having(cdf=lambda s, x: np.where((x > 1) & (x < 2), 0, -np.expm1(-s.rate * np.maximum(x, 0))))
+    declared = distcheck.implements("Exponential", limits=[distcheck.limit(when, "a hole")])(subject)
+    return audit(declared, "accuracy.points", profile="small")
+
+
+@pytest.mark.parametrize(
+    ("when", "is_ok"),
+    [
+        ("x > 1 and x < 2", True),
+        ("1 < x < 2", True),
+        ("not (outside or max(x, 1) == 1 or any(x >= end for end in [2]))", True),
+        ("1.5 < x < 2", False),
+    ],
+)
+def test_a_limit_on_points_may_be_plain_python(when, is_ok):
+    report = wrong_from_one_to_two(when)
+    assert report.judged and report.ok == is_ok
+
+
+@pytest.mark.parametrize("when", ["x > 1 & x < 2", "np.absent(rate)", "rate[0] > 1", "'yes'", "x[:2] > 1"])
+def test_a_limit_that_cannot_be_evaluated_is_named(when):
+    with pytest.raises(UsageError, match=re.escape(f"the limit {when!r} cannot be evaluated")):
+        wrong_from_one_to_two(when)
 
 
 @pytest.mark.parametrize(("ends", "is_ok"), [(None, False), ("high", False), ("low", True), ("both", True)])
