@@ -19,6 +19,10 @@ class picky_gen(stats.rv_continuous):
     def _pdf(self, x, c):
         return c * x ** (c - 1)
 
+class needy(stats.rv_continuous):
+    def __init__(self, p=None):
+        self.mean = 1 / p
+
 power, picky = power_gen(a=0, b=1, name="power"), picky_gen(a=0, b=1, name="picky")
 """
 ON_TORCH = """
@@ -68,15 +72,17 @@ def package(folder, source):
 
 def test_a_class_with_no_ranges_is_named_in_a_package_and_refused_in_a_file(tmp_path):
     report = audit(package(tmp_path, ON_SCIPY), "normalization")
-    assert [*report.targets[0].left_out] == ["picky"] and "Left out: picky" in str(report)
+    assert [*report.targets[0].left_out] == ["needy", "picky"] and "Left out: picky" in str(report)
+    assert "inspecting it raised TypeError" in report.targets[0].left_out["needy"]
     assert {(r.implementation, r.status) for r in report.results} == {("power", "pass")}
     (tmp_path / "single.py").write_text(ON_SCIPY)
-    with pytest.raises(UsageError, match="picky accepts none of the usual values"):
+    with pytest.raises(UsageError, match="needy: inspecting it raised TypeError"):
         audit(tmp_path / "single.py")
 
 
 def test_a_package_with_nothing_to_audit_is_refused(tmp_path):
     source = ON_SCIPY.replace("(c - 1)\n\nclass picky", "(c - 1)\n    _argcheck = lambda *_: 0\nclass picky")
+    source = source.replace("class needy(stats.rv_continuous)", "class needy")
     with pytest.raises(UsageError, match="accepts none of the usual values"):
         audit(package(tmp_path, source))
 

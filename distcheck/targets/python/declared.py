@@ -15,7 +15,7 @@ from dataclasses import replace
 from distcheck.declare import constants, loading
 from distcheck.declare.decorators import DECLARED, Declaration, Example
 from distcheck.domains import Params, Support
-from distcheck.errors import UsageError, unknown
+from distcheck.errors import UsageError, described, unknown
 from distcheck.libraries import BUILT_ON
 from distcheck.model.implementation import Implementation
 from distcheck.targets.python import binder, discovery, posterior
@@ -24,6 +24,9 @@ from distcheck.targets.python.opening import Opened, Opener, versions
 from distcheck.targets.python.plain import adapter_of
 from distcheck.targets.python.tracing import Tracer
 from distcheck.targets.target import TargetSpec
+
+MOST_REASONS = 10
+"""If no class of a package can be audited, the message says why for so many of them."""
 
 
 class DeclarationOpener(Opener):
@@ -61,8 +64,9 @@ class DeclarationOpener(Opener):
                 bound = self._bind_and_install(declaration, prepared[name])
                 self._declarations[name] = replace(declaration, implementation=bound)
         if not self._declarations:
-            name, why = next(iter(self._left_out.items()))
-            raise UsageError(f"no distribution of {self.spec.source} can be audited. Of {name}: {why}")
+            reasons = [f"{name}: {why}" for name, why in self._left_out.items()]
+            listed = "\n  ".join(reasons[:MOST_REASONS])
+            raise UsageError(f"no distribution of {self.spec.source} can be audited:\n  {listed}")
         return Opened(
             {name: declaration.implementation for name, declaration in self._declarations.items()},
             versions({name: name for name in BUILT_ON if name in sys.modules}),
@@ -134,11 +138,13 @@ class DeclarationOpener(Opener):
         """A class that cannot be audited ends the audit of a user's file, but not that of a whole module."""
         try:
             yield
-        except UsageError as why:
+        except (Exception, SystemExit) as error:  # Inspecting a class runs its code, which may do anything.
+            is_explained = isinstance(error, UsageError)
+            why = str(error) if is_explained else f"{name}: inspecting it raised {described(error)}"
             if not self._may_leave_out:
-                raise
+                raise UsageError(why) from None
             self._declarations.pop(name, None)
-            self._left_out[name] = str(why).removeprefix(f"{name}: ")
+            self._left_out[name] = why.removeprefix(f"{name}: ")
 
     def _bind_and_install(self, declaration: Declaration, example: Example) -> Implementation:
         """Bind the declaration, make it ready for calls in this process, and return its completed record.

@@ -7,6 +7,7 @@ in most libraries, but in SciPy it may be an instance, as `stats.gamma` is.
 
 from __future__ import annotations
 
+import contextlib
 import sys
 from collections.abc import Mapping
 from dataclasses import replace
@@ -80,10 +81,12 @@ def in_every_form(declaration: Declaration) -> list[Declaration]:
     """A class of a package, and the same class again for each other set of parameters that it takes."""
     name, subject = declaration.name, declaration.subject
     usual = replace(declaration.implementation, title=name)
-    others = [
-        replace(usual, name=f"{name}({form})", domains=domains, inferred=True)
-        for form, domains in adapter_of(subject).other_forms(name, subject).items()
-    ]
+    others = []
+    with contextlib.suppress(Exception):  # Binding its usual form then tells what is wrong with the class.
+        others = [
+            replace(usual, name=f"{name}({form})", domains=domains, inferred=True)
+            for form, domains in adapter_of(subject).other_forms(name, subject).items()
+        ]
     return [replace(declaration, implementation=each, in_a_package=True) for each in (usual, *others)]
 
 
