@@ -122,6 +122,12 @@ def test_a_subclass_is_judged_on_what_it_defines_at_shapes_that_it_accepts(made)
     assert "n from 1 to 20, p from 0.05 to 0.95" in "".join(right.targets[0].notes)
 
 
+def test_a_public_method_that_a_subclass_overrides_is_judged():
+    methods = {"_pdf": lambda self, x: 2 * x, "mean": lambda self: 0.5}
+    family = type("ramp_gen", (stats.rv_continuous,), methods)(a=0, b=1, name="ramp")
+    assert faults(audit(family, "moments")) == {("mean", "inconsistent")}
+
+
 def test_a_law_of_matrices_is_told_what_it_needs():
     with pytest.raises(distcheck.UsageError, match="needs a support"):
         audit(stats.wishart(3, np.eye(2)))

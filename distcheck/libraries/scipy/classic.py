@@ -25,6 +25,7 @@ FORMULAS = {
 }
 """The private method in which a family gives its formula for each of our methods, the densities aside."""
 MOMENTS = ("mean", "variance", "skewness", "kurtosis")
+PUBLIC_STATISTICS = {"mean": "mean", "variance": "var", "std": "std", "median": "median"}
 COUNTS, CHANCES = ("n", "N", "M"), ("p",)
 """SciPy's usual names for counts and probabilities. Only its name tells us what a subclass's shape is."""
 MOST_TRIED = 500
@@ -127,6 +128,9 @@ def methods_with_formulas(frozen: Any, *, include_scipy: bool) -> set[str]:
     density = "pmf" if is_discrete(family) else "pdf"
     formulas = FORMULAS | {"pdf": f"_{density}", "logpdf": f"_log{density}"}
     found = {method for method, formula in formulas.items() if formula in names}
+    # A user's class may override the public method in place of the private one.
+    public = {method: formula[1:] for method, formula in formulas.items()} | PUBLIC_STATISTICS
+    found |= {m for m, name in public.items() if name in defined_names(frozen, include_scipy=False)}
     if "_stats" in names:  # It gives the four MOMENTS, with None for each that it leaves to SciPy.
         values, _, _ = family._parse_args(*frozen.args, **frozen.kwds)
         asked = {"moments": "mvsk"} if "moments" in inspect.signature(family._stats).parameters else {}
