@@ -33,6 +33,7 @@ def render(report: Record) -> str:
         for total, tag in totals.items():
             group.set(total, str(len(list(group.iter(tag)))))
         group.set("time", f"{sum(float(case.get('time', 0)) for case in group.iter('testcase')):.3f}")
+    del root.attrib["skipped"]  # The schema junit-10.xsd allows that total only on a single suite.
     ElementTree.indent(root)
     return f'<?xml version="1.0" encoding="utf-8"?>\n{ElementTree.tostring(root, encoding="unicode")}\n'
 

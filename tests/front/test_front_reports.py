@@ -76,10 +76,17 @@ def test_target_text_stays_text(report):
     assert failure.get("message") == spelt and spelt in failure.text
 
 
+def test_junit_has_only_the_totals_that_its_schema_allows(report):
+    root = ElementTree.fromstring(junit.render(report).encode())
+    assert root.attrib.keys() == {"name", "time", "tests", "failures", "errors"}
+    assert root[0].attrib.keys() == {*root.attrib, "skipped"}
+
+
 def test_junit_passes_neither_an_inconclusive_check_nor_a_partial_run(report):
     unsure = replace(failing(report), status="inconclusive", reason="no answer", findings=[])
     root = ElementTree.fromstring(junit.render(replace(report, results=[unsure], partial=True)).encode())
-    assert [root.get(total) for total in ("tests", "skipped", "errors", "failures")] == ["2", "1", "1", "0"]
+    assert [root.get(total) for total in ("tests", "errors", "failures")] == ["2", "1", "0"]
+    assert root[0].get("skipped") == "1"
     assert root.find(".//skipped").get("message") == "inconclusive: no answer"
 
 
