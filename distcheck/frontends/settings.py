@@ -56,7 +56,11 @@ class Settings(Struct, frozen=True, kw_only=True):
             try:
                 changes[key] = msgspec.convert(_normalize(key, value), types[key])
             except msgspec.ValidationError:
-                raise UsageError(f"{key} must be {EXPECTED.get(key, 'a string')}, not {value!r}") from None
+                raise UsageError(
+                    f"{key} must be {EXPECTED.get(key, 'a string')}, not {value!r:.200}"
+                ) from None
+            if "\0" in "".join(map(str, changes[key] if key in LISTS else [changes[key]])):
+                raise UsageError(f"{key} has a null character, which no name or path can hold")
         for key, choices in (("profile", PROFILES), ("dtype", DTYPES)):
             if key in changes and changes[key] not in choices:
                 raise unknown(key, changes[key], choices)

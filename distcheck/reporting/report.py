@@ -44,6 +44,15 @@ def discard(folder: str | os.PathLike[str]) -> None:
             ) from None
 
 
+def is_from_pytest(folder: str | os.PathLike[str]) -> bool:
+    """Whether the folder holds a report that pytest wrote. Only the start of the file is read."""
+    try:
+        with Path(folder, "report.json").open("rb") as stream:
+            return b'"command":"pytest' in stream.read(1000)
+    except OSError:
+        return False
+
+
 def _slimming_hook() -> Callable[[dict[str, Any]], Any]:
     """An object hook for json that saves memory while a large report is read.
 
@@ -96,6 +105,9 @@ class Report(Record, kw_only=True):
             raise UsageError(f"{file} has schema {data['schema']!r}, not 1: upgrade distcheck to read it")
         try:
             report = files.from_plain(data, Report)
+            for each in report.findings:
+                cases = *each.params.values(), *each.other.values(), *each.at.values()
+                files.require_rectangular([each.x, each.got, each.expected, *cases])
         except ValidationError as error:
             raise UsageError(f"{file} is not a distcheck report: {error}") from None
         upgrade(report)

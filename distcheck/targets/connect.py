@@ -18,6 +18,7 @@ from typing import Literal
 from distcheck.domains import DTYPES
 from distcheck.errors import UsageError, unknown
 from distcheck.libraries import LIBRARIES, library_named
+from distcheck.model import files
 from distcheck.targets import guardian
 from distcheck.targets.target import Target, TargetSpec
 
@@ -89,6 +90,7 @@ def _source(target: "str | os.PathLike[str]", python: str | None) -> str:
         return name
     if not isinstance(target, str) or is_path(name):
         path = Path(name).absolute()
+        files.exists(name)  # This refuses a name that is too long, or a loop of links.
         if path.is_dir() and (path / "__init__.py").is_file():
             path /= "__init__.py"
         if path.is_file():

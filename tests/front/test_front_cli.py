@@ -2,6 +2,7 @@ import contextlib
 import functools
 import json
 import os
+import re
 import shlex
 import signal
 import subprocess
@@ -10,7 +11,7 @@ from pathlib import Path
 
 import psutil
 import pytest
-from front_project import MENDED, ended, essence, python, saved, wait_until
+from front_project import FIXTURES, MENDED, ended, essence, python, saved, wait_until
 
 STUCK = """
 import pathlib, time
@@ -25,7 +26,7 @@ class Stuck:
     def sample(self, n, rng):
         if n > 1000:
             pathlib.Path("stuck").touch()
-            time.sleep(600)
+            time.sleep(120)
         return rng.normal(self.mu, self.sigma, n)
 """
 
@@ -107,12 +108,77 @@ def test_diff_says_what_was_fixed_and_what_broke(cli, project):
         ("baseline wirte", "did you mean 'write'"),
         ("list familes", "did you mean 'families'"),
         ("report absent.json", "cannot read the report absent.json"),
+        ("baseline write", "If your targets are in distcheck.suite, run pytest first"),
     ],
 )
 def test_misuse_gets_one_line_and_status_2(cli, project, command, said):
     ran = cli(*command.split())
     assert (ran.status, ran.out, ran.err.count("\n")) == (2, "", 1)
     assert said in ran.err and not (project / "reports").exists()
+
+
+@pytest.mark.skipif(os.name != "posix", reason="makes links")
+@pytest.mark.parametrize(("name", "said"), [("n" * 300, "too long"), ("loop", "link")], ids=["long", "loop"])
+def test_a_path_that_cannot_exist_gets_one_line(cli, project, name, said):
+    for link in ("loop", "loop.py", "loop.json"):
+        (project / link).symlink_to(link)
+    for command in (
+        f"audit {name}.py",
+        f"audit waits.py --out {name}",
+        f"audit waits.py --baseline {name}.json",
+        f"baseline write waits.py --baseline {name}/known.json",
+        f"report {FIXTURES / 'report-1.json'} --out {name}",
+        f"merge {name}",
+    ):
+        ran = cli(*command.split())
+        assert (ran.status, ran.err.count("\n"), said in ran.err) == (2, 1, True), ran.err
+
+
+@pytest.mark.parametrize(
+    ("value", "said"),
+    [
+        ("1e400", "out of range"),
+        ("1" + "0" * 400, "out of range"),
+        ("[" * 400 + "]" * 400, "got `array`"),
+        ("[" * 10**5 + "]" * 10**5, "nested too deeply"),
+        ("[[1], 2]", "neither a vector nor a matrix"),
+    ],
+    ids=["1e400", "10**400", "deep", "deeper", "ragged"],
+)
+def test_a_stored_value_that_is_no_number_gets_one_line_and_the_file_stays(cli, project, value, said):
+    for fixture, command in (("baseline-2", "baseline write waits.py --baseline"), ("report-1", "report")):
+        text = (FIXTURES / f"{fixture}.json").read_text(encoding="utf-8")
+        text = re.sub(r'("at": ?\{"\w+": ?)[\d.e+-]+', rf"\g<1>{value}", text, count=1)
+        (project / "bad.json").write_text(text, encoding="utf-8")
+        ran = cli(*command.split(), "bad.json")
+        assert (ran.status, ran.err.count("\n"), said in ran.err) == (2, 1, True), ran.err
+        assert (project / "bad.json").read_text(encoding="utf-8") == text
+
+
+@pytest.mark.skipif(not os.path.exists("/dev/full"), reason="needs a device that is always full")
+@pytest.mark.parametrize("words", [["--help"], ["diff", *[FIXTURES / "report-1.json"] * 2]])
+def test_a_full_standard_output_gets_one_line(words):
+    with open("/dev/full", "w") as full:
+        ran = subprocess.run([sys.executable, "-m", "distcheck", *words], stdout=full, stderr=subprocess.PIPE)
+    assert ran.returncode == 2
+    assert ran.stderr == b"distcheck: cannot write to the standard output: No space left on device\n"
+
+
+@pytest.mark.skipif(os.name != "posix", reason="limits the size of files")
+def test_a_baseline_that_cannot_be_written_stays_as_it_was(project):
+    import resource
+
+    (project / "known.json").write_text(empty := '{"format": 3, "known": []}')
+    words = ["baseline", "write", FIXTURES / "report-1.json", "--baseline", "known.json"]
+    before = set(project.iterdir())
+    ran = subprocess.run(
+        [sys.executable, "-Bm", "distcheck", *words],
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (8, 8)),
+        capture_output=True,
+        text=True,
+    )
+    assert (ran.returncode, ran.stderr) == (2, "distcheck: cannot write known.json: File too large\n")
+    assert (project / "known.json").read_text() == empty and set(project.iterdir()) == before
 
 
 def test_an_audit_that_judges_nothing_is_status_2(cli):
@@ -201,16 +267,16 @@ class Parent:
     def __init__(self, rate):
         self.rate = rate
     def mean(self):
-        subprocess.Popen([sys.executable, "-c", "import time; time.sleep(600)"], start_new_session=True)
+        subprocess.Popen([sys.executable, "-c", "import time; time.sleep(120)"], start_new_session=True)
         pathlib.Path("stuck").touch()
-        sum(range(10**12))
+        sum(range(3 * 10**9))
 """
 SPINNING = """
 import pathlib, sys
 print("distcheck 1 spinner float64", "implements spinner Poisson mean", "ready", sep="\\n", flush=True)
 sys.stdin.readline()
 pathlib.Path("stuck").touch()
-sum(range(10**12))
+sum(range(3 * 10**9))
 """
 
 

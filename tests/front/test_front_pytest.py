@@ -28,7 +28,7 @@ def suite(project):
 
 
 def test_items_fail_on_new_errors_and_workers_give_the_command_lines_report(suite, cli):
-    ran = run_pytest(suite, "-n", "2", "-rfs", "--distcheck-seed=random")
+    ran = run_pytest(suite, "-n", "2", "-rfs", "--distcheck-seed=random", "--testrunuid=nightly-42")
     merged = saved(suite / "reports/latest")
     cli("audit", "waits.py", "--seed", merged["seed"], "--out", "cli")
     assert essence(merged) == essence(saved("cli")) and not merged["partial"]
@@ -49,6 +49,17 @@ def test_known_findings_pass_and_k_selects(suite, cli):
     assert {result["implementation"] for result in report["results"]} == {"Wrong"}
 
 
+def test_the_advice_of_pytest_leads_to_a_baseline_when_only_a_suite_names_the_target(project, cli):
+    options = "', checks='accuracy.statistics', baseline='known.json')"
+    (project / "test_waits.py").write_text(SUITE.replace("')", options))
+    command = "distcheck baseline write reports/latest/report.json"
+    (project / "known.json").write_text('{"format": 3, "known": []}')
+    assert f"To accept what was found: {command} --baseline known.json" in run_pytest(project).stdout
+    ran = cli("baseline", "write")
+    assert ran.status == 0 and "known.json: 2 known findings" in ran.out
+    assert cli("audit", "waits.py", "--check", "accuracy.statistics", "--baseline", "known.json").status == 0
+
+
 def test_a_run_that_stops_early_is_partial(suite):
     run_pytest(suite, "-x", "-k", "Wrong")
     report = saved(suite / "reports/latest")
@@ -58,9 +69,11 @@ def test_a_run_that_stops_early_is_partial(suite):
 def test_misuse_is_a_message_and_not_a_traceback(project):
     (project / "test_none.py").write_text("import distcheck\ntest_none = distcheck.suite()\n")
     (project / "test_typo.py").write_text(SUITE.replace("')", "', checks='samplng')"))
+    (project / "test_absent.py").write_text(SUITE.replace("')", "', baseline='known.json')"))
     ran = run_pytest(project)
     assert ran.returncode == 2 and "pytest_suite.py" not in ran.stdout
     assert "this suite has no target" in ran.stdout and "did you mean 'sampling'" in ran.stdout
+    assert "`pytest --distcheck-baseline=` and then `distcheck baseline write reports/" in ran.stdout
 
 
 def test_a_project_without_a_suite_pays_nothing(project):

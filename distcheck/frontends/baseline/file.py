@@ -31,7 +31,7 @@ UNJUDGED = "-"
 
 def load(path: Path) -> list[Known]:
     """The entries of a baseline of any format. Each format only adds fields to the one before."""
-    if not path.exists():
+    if not files.exists(path):
         raise UsageError(f"the baseline {path} does not exist: create it with `distcheck baseline write`")
     data = files.read_json(path, "baseline", SIZE_LIMIT)
     try:
@@ -54,12 +54,14 @@ def locked(path: Path) -> Iterator[None]:
     """Keeps another process from changing the file between our reading and our writing it."""
     from filelock import SoftFileLock, Timeout  # slow to import
 
-    lock = path.resolve().with_name(f".{path.resolve().name}.lock")
+    lock = files.beside(path, "lock")
     try:
         with SoftFileLock(lock, timeout=LOCK_SECONDS):
             yield
     except Timeout:
         raise UsageError(f"another process is changing {path}: if none is running, delete {lock}") from None
+    except OSError as error:
+        raise UsageError(f"cannot write {path}: {error.strerror}") from None
 
 
 def _with_path_from(entry: Known, old: Path, new: Path) -> Known:
@@ -95,7 +97,7 @@ def _to_fields(entry: Known, witness_lists: dict[str, Any]) -> dict[str, Any]:
         fields["witnesses"] = name = hashlib.sha256(_dumps(witnesses).encode()).hexdigest()[:8]
         witness_lists[name], fields["extents"] = witnesses, {}
         for check, extent in sorted(extents.items()):
-            sizes = " ".join(UNJUDGED if size is None else f"{size:.2g}" for size in extent["sizes"])
+            sizes = " ".join(UNJUDGED if size is None else f"{float(size):.2g}" for size in extent["sizes"])
             fields["extents"][check] = {
                 "sizes": sizes.rstrip(f" {UNJUDGED}"),
                 "values": extent["values"],
@@ -139,6 +141,7 @@ def _from_fields(item: Any, witness_lists: dict[str, Any]) -> Known:
             extent["sizes"] = sizes + [None] * (len(witness_lists[name]) - len(sizes))
         item = item | {"witnesses": witness_lists[name], "extents": extents}
     entry = files.from_plain(item, Known)
+    files.require_rectangular(value for case in (entry.at, *entry.witnesses) for value in case.values())
     # A mistyped key would match no finding, and never say so.
     if entry.method not in BY_LABEL:
         raise unknown("method", entry.method, BY_LABEL)

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from typing import NoReturn
 
 from distcheck.errors import UsageError, unknown
+from distcheck.frontends.cli.streams import writing_output
 
 MOST_SHARDS = 1024
 TARGET_HELP = (
@@ -24,6 +25,10 @@ class _Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
         raise UsageError(f"{message} (see `{self.prog} --help`)")
 
+    def print_help(self, file: object = None) -> None:
+        with writing_output():
+            print(self.format_help(), end="")
+
 
 def parse(argv: Sequence[str] | None) -> argparse.Namespace:
     """The arguments of one command, whose name is in `command`. A mistake raises UsageError."""
@@ -32,7 +37,8 @@ def parse(argv: Sequence[str] | None) -> argparse.Namespace:
     if words[:1] == ["--version"]:
         from importlib.metadata import version
 
-        print(f"distcheck {version('distcheck')}")
+        with writing_output():
+            print(f"distcheck {version('distcheck')}")
         parser.exit()
     if not words or words[0] in ("-h", "--help"):
         parser.print_help()

@@ -1,7 +1,6 @@
 """What each command does. Each returns the exit status, and imports only what it needs."""
 
 import os
-import sys
 from argparse import Namespace
 from collections.abc import Callable
 from pathlib import Path
@@ -11,15 +10,17 @@ from distcheck.frontends import settings
 from distcheck.frontends.baseline import changes
 from distcheck.frontends.baseline import file as baselines
 from distcheck.frontends.cli import NOT_DONE
+from distcheck.frontends.cli.streams import complain
 from distcheck.frontends.cli.terminal import progress_bar, show
 from distcheck.frontends.settings import Settings
 from distcheck.model import files
 from distcheck.model.known import entry_key
-from distcheck.reporting.report import Report, discard, saved_file
+from distcheck.reporting.report import Report, discard, is_from_pytest, saved_file
 from distcheck.reporting.summary import summarize, verdict
-from distcheck.reporting.text import count, visible
+from distcheck.reporting.text import count
 
 DEFAULT_BASELINE = "distcheck-baseline.json"
+NO_TARGET = "nothing to audit: name a target such as scipy, or set targets in [tool.distcheck]"
 
 
 def audit(arguments: Namespace) -> int:
@@ -34,10 +35,8 @@ def merge(arguments: Namespace) -> int:
     from distcheck.reporting import assemble
 
     asked = _settings(arguments)
-    sources = {
-        (Path(name) if os.path.isdir(name) else Path(name).parent).resolve() for name in arguments.reports
-    }
-    if Path(asked.out).resolve() not in sources:  # Otherwise the report there is one of the shards.
+    sources = {files.resolved(saved_file(name).parent) for name in arguments.reports}
+    if files.resolved(asked.out) not in sources:  # Otherwise the report there is one of the shards.
         discard(asked.out)
     merged = assemble.merge([(name, Report.load(name)) for name in arguments.reports])
     return _conclude(merged, asked, arguments.exit_zero)
@@ -46,18 +45,21 @@ def merge(arguments: Namespace) -> int:
 def baseline(arguments: Namespace) -> int:
     """Add the findings of an audit to the baseline ("write"), or remove what it shows to be fixed ("prune").
 
-    The audit is read from saved reports if any are named, and is otherwise run now.
+    The audit is read from saved reports if any are named, and is run now if there are targets. With neither,
+    it is the last one that pytest ran.
     """
     if arguments.action not in ("write", "prune"):
         raise unknown("baseline action", arguments.action, ("write", "prune"))
     writing = arguments.action == "write"
     asked = _settings(arguments)
-    path = Path(asked.baseline or DEFAULT_BASELINE)
-    is_new_file = writing and not path.exists()
+    reports = _saved_reports(arguments.targets) if asked.targets else [_report_of_pytest(asked)]
+    # A suite may name its own baseline, which the settings then know nothing of.
+    in_use = asked.baseline or (None if asked.targets else reports[0].baseline)
+    path = Path(in_use or DEFAULT_BASELINE)
+    is_new_file = writing and not files.exists(path)
     if not is_new_file:
         baselines.load(path)  # a damaged file is refused before any work is done
     files.require_writable(path.parent)
-    reports = _saved_reports(arguments.targets)
     if not reports:
         reports = [_run(asked.override({"baseline": "" if is_new_file else path}), None)]
         if reports[0].partial or not reports[0].judged:
@@ -74,7 +76,7 @@ def baseline(arguments: Namespace) -> int:
     doubtful = [e for e, origin in fixed if not e.target and arguments.targets and origin not in LIBRARIES]
     removable = [entry for entry, _ in fixed if entry not in doubtful]
     with baselines.locked(path):  # it may have changed while the audit ran
-        before = baselines.load(path) if path.exists() else []
+        before = baselines.load(path) if files.exists(path) else []
         after = changes.record(before, reports) if writing else changes.prune(before, removable)
         if is_new_file or sorted(after, key=entry_key) != sorted(before, key=entry_key):
             baselines.save(path, after)
@@ -95,8 +97,9 @@ def baseline(arguments: Namespace) -> int:
             f"kept: {entry.implementation} {entry.method} ({entry.kind}, {entry.region}) passes here, "
             'but its entry does not say which file it is about. Give it a "target", or delete it.'
         )
-    if is_new_file and not asked.baseline:
-        show(f"To use it, pass --baseline {path} or set baseline in [tool.distcheck].")
+    if is_new_file and not in_use:
+        flag = "--distcheck-baseline=" if reports[0].command.startswith("pytest") else "--baseline "
+        show(f"To use it, pass {flag}{path} or set baseline in [tool.distcheck].")
     return 0
 
 
@@ -106,8 +109,8 @@ def report(arguments: Namespace) -> int:
     reports = [Report.load(name) for name in arguments.reports]
     out = Path(_settings(arguments).out)
     page = out / "report.html"
-    own = saved_file(out).resolve()
-    if own.is_file() and [saved_file(name).resolve() for name in arguments.reports] != [own]:
+    own = files.resolved(saved_file(out))
+    if own.is_file() and [files.resolved(saved_file(name)) for name in arguments.reports] != [own]:
         page = out / "comparison.html"  # report.html is the page of the run in that folder
     files.write_text(page, render(reports, arguments.reports))
     for each in reports:
@@ -165,10 +168,21 @@ def _saved_reports(sources: list[str]) -> list[Report]:
     return [Report.load(source, plots=False) for source in saved]
 
 
+def _report_of_pytest(asked: Settings) -> Report:
+    """The report of the last pytest run, for a project whose targets are named only in its suites."""
+    if not is_from_pytest(asked.out):
+        raise UsageError(
+            f"{NO_TARGET}. If your targets are in distcheck.suite, run pytest first, or name the report.json "
+            "that it wrote"
+        )
+    show(f"There are no targets, so this goes by the last pytest run, in {saved_file(asked.out)}.")
+    return Report.load(asked.out, plots=False)
+
+
 def _run(asked: Settings, shard: tuple[int, int] | None) -> Report:
     """Run an audit with a progress bar. If a usage error stops it, the results so far are still written."""
     if not asked.targets:
-        raise UsageError("nothing to audit: name a target such as scipy, or set targets in [tool.distcheck]")
+        raise UsageError(NO_TARGET)
     files.require_writable(Path(asked.out))
     with progress_bar() as progress:
         from distcheck.frontends.api import AuditFault, run
@@ -179,7 +193,7 @@ def _run(asked: Settings, shard: tuple[int, int] | None) -> Report:
             _conclude(outcome.report, asked, exit_zero=False)
         raise outcome.error
     if isinstance(outcome.error, AuditFault):
-        print(visible(f"{outcome.error}\nThis is no fault of the target. Please report it."), file=sys.stderr)
+        complain(f"{outcome.error}\nThis is no fault of the target. Please report it.")
     return outcome.report
 
 

@@ -10,10 +10,10 @@ import traceback
 from collections.abc import Iterator, Sequence
 from types import FrameType
 
-from distcheck.errors import UsageError
+from distcheck.errors import UsageError, refused
 from distcheck.frontends.cli import NOT_DONE
 from distcheck.frontends.cli.arguments import parse
-from distcheck.reporting.text import visible
+from distcheck.frontends.cli.streams import complain
 
 STOP_SIGNALS = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, name)]
 
@@ -28,6 +28,8 @@ def main(argv: Sequence[str] | None = None) -> int:
             return COMMANDS[arguments.command](arguments)
     except UsageError as error:
         message = str(error)
+    except OSError as error:
+        message = str(refused(error))
     except KeyboardInterrupt:
         message = "interrupted"
     except MemoryError:
@@ -36,7 +38,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         message = (
             f"this is a fault in distcheck, not in the target. Please report it:\n{traceback.format_exc()}"
         )
-    print(f"distcheck: {visible(message).rstrip()}", file=sys.stderr)
+    complain(f"distcheck: {message}")
     return NOT_DONE
 
 

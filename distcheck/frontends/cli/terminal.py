@@ -7,24 +7,25 @@ from collections.abc import Callable, Iterator
 from rich.console import Console
 from rich.text import Text
 
+from distcheck.frontends.cli.streams import writing_output
 from distcheck.reporting.text import one_line, visible
 
 
 class _Console(Console):
     def on_broken_pipe(self) -> None:
-        """A reader that has left, such as `head`, must not change the exit status."""
-        with contextlib.suppress(SystemExit):
-            super().on_broken_pipe()
+        """Leave it to `writing_output`, since rich would exit."""
+        raise BrokenPipeError
 
 
 def show(text: Text | str) -> None:
-    _Console(soft_wrap=True).print(Text(visible(text)) if isinstance(text, str) else text)
+    with writing_output():
+        _Console(soft_wrap=True).print(Text(visible(text)) if isinstance(text, str) else text)
 
 
 @contextlib.contextmanager
 def progress_bar() -> Iterator[Callable[[int, int, str], None]]:
     """Yields a function to call with the checks done, their total and a name. It draws only on a terminal."""
-    if not sys.stderr.isatty():
+    if not (sys.stderr and sys.stderr.isatty()):
         yield lambda done, total, name: None
         return
     from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn

@@ -78,6 +78,10 @@ class Gathered:
         )
         return settle(report)
 
+    def baselines(self) -> list[str | None]:
+        """The baselines that the suites use, with None for those that use none."""
+        return list(dict.fromkeys(self._parcels[test].baseline for test in sorted(self._parcels)))
+
     def idle_suites(self) -> list[str]:
         """The suites of which every test ran, and none reached a verdict."""
         parcels = [parcel for parcel in self._parcels.values() if parcel.suite]

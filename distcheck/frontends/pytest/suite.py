@@ -10,6 +10,7 @@ import contextlib
 import os
 import random
 import shlex
+import zlib
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -26,7 +27,7 @@ from distcheck.frontends.pytest.gather import Gathered, Parcel
 from distcheck.frontends.settings import Settings
 from distcheck.model import files
 from distcheck.model.record import fails_run, has_verdict
-from distcheck.reporting.report import discard
+from distcheck.reporting.report import discard, is_from_pytest
 from distcheck.reporting.summary import coverage, explain
 from distcheck.reporting.text import visible
 from distcheck.results import Known, Result, TargetInfo
@@ -68,7 +69,7 @@ class _Session:
         self.file = settings.load(config.rootpath)
         # A random seed must be the same in all of xdist's workers, as the id of their run is.
         run_id = getattr(config, "workerinput", {}).get("testrunuid")
-        self.chance = int(run_id[:8], 16) if run_id else random.SystemRandom().randrange(2**32)
+        self.chance = zlib.crc32(ascii(run_id).encode()) if run_id else random.SystemRandom().randrange(2**32)
         self.plans: dict[tuple[object, ...], Plan] = {}
         self.baselines: dict[str, list[Known]] = {}
         self.selected: int | None = None
@@ -185,12 +186,10 @@ def parcel(item: pytest.Item, report: pytest.TestReport) -> str | None:
 
 def discard_report(config: pytest.Config) -> None:
     """Remove the report of an earlier pytest run. One that the command line wrote is not ours to remove."""
-    with contextlib.suppress(UsageError, OSError):
+    with contextlib.suppress(UsageError):
         session = _session(config)
         folder = session.file.override(session.flags).out
-        with Path(folder, "report.json").open("rb") as stream:
-            ours = b'"command":"pytest' in stream.read(1000)
-        if ours:
+        if is_from_pytest(folder):
             discard(folder)
 
 
@@ -203,8 +202,18 @@ def conclude(config: pytest.Config, gathered: Gathered) -> tuple[list[str], bool
         report.command += f" --distcheck-seed={report.seed}"
     page = report.write(asked.out)
     idle = [f"{visible(suite)} judged nothing." for suite in gathered.idle_suites()]
-    lines = [*coverage(report).plain.splitlines(), *idle, f"Report: {visible(str(page))}"]
+    advice = []
+    if report.failures or report.gaps:
+        saved = page.with_name("report.json")
+        advice = [f"To accept what was found: {_writing(saved, each)}" for each in gathered.baselines()]
+    lines = [*coverage(report).plain.splitlines(), *idle, *advice, f"Report: {visible(str(page))}"]
     return lines, bool(idle or report.gaps) or not report.judged
+
+
+def _writing(report: Path, baseline: str | None) -> str:
+    """The command that adds the findings of a saved report to a baseline."""
+    words = ["distcheck", "baseline", "write", report.as_posix()]
+    return visible(shlex.join([*words, "--baseline", Path(baseline).as_posix()] if baseline else words))
 
 
 def _session(config: pytest.Config) -> _Session:
@@ -239,6 +248,12 @@ def works_of(
             "this suite has no target: pass --distcheck-target=scipy, or set targets in [tool.distcheck]"
         )
     if asked.baseline and asked.baseline not in session.baselines:
+        if not files.exists(asked.baseline):
+            command = _writing(Path(asked.out, "report.json"), asked.baseline)
+            raise UsageError(
+                f"the baseline {asked.baseline} does not exist: "
+                f"create it with `pytest --distcheck-baseline=` and then `{command}`"
+            )
         session.baselines[asked.baseline] = baselines.load(Path(asked.baseline))
     known = session.baselines.get(asked.baseline or "", [])
 
