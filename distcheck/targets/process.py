@@ -9,7 +9,6 @@ is too late, or is not running at all, the system itself refuses to allocate far
 """
 
 import contextlib
-import itertools
 import math
 import os
 import signal
@@ -40,8 +39,8 @@ IDLE_SHARE = 0.1
 """A call is asleep if it uses less than this share of the CPU time that a busy thread gets."""
 POLL_SECONDS = 0.025
 """How often the process is looked at. An exchange that is shorter than this is never measured."""
-POLLS_PER_REFRESH = 4
-"""New children are looked for only at every so many polls, since that means listing all processes."""
+POLLS_PER_SURVEY = 4
+"""New children and the total growth are looked at only at every so many polls, since that is costly."""
 SAFE_PATH = {"PYTHONSAFEPATH": "distcheck"}
 """The engine sets this for its own processes. The value tells it from a user's, so that no target gets it."""
 STDERR_CHUNKS, CHUNK_BYTES = 4, 65536
@@ -100,7 +99,7 @@ class Process:
         self.stdin, self.stdout = cast(IO[bytes], self._popen.stdin), cast(IO[bytes], self._popen.stdout)
         self._stderr: deque[bytes] = deque(maxlen=STDERR_CHUNKS)
         self._watch: Watch | None = None
-        self._exchanges = 0
+        self._exchanges = self._polls = 0
         self._headroom = 0
         """How many more bytes the system lets each process allocate, or 0 for any number."""
         self._ceiling = math.inf
@@ -197,11 +196,9 @@ class Process:
 
     def _supervise(self) -> None:
         """The loop of the watching thread. It follows any exchange that lasts longer than one poll."""
-        for poll in itertools.count():
-            if not self.alive:
-                break
+        while self.alive:
             watch, exchanges = self._watch, self._exchanges
-            self._poll(poll)
+            self._poll()
             if watch is not None and watch is self._watch:
                 watch.verdict = self._follow(watch)
                 if watch.verdict and not (self.forks and self._end_forked_copy(watch)):
@@ -211,11 +208,13 @@ class Process:
                 break  # A thread or a child of the process is taking memory between calls.
         self.kill()  # A child that outlives the process would hold its pipes open.
 
-    def _poll(self, number: int) -> None:
-        """Wait for the next poll, and then bring up to date what is known and allowed of the memory."""
+    def _poll(self) -> None:
+        """Wait for the next poll, and at times bring up to date what is known and allowed of the memory."""
         time.sleep(POLL_SECONDS)
-        if number % POLLS_PER_REFRESH == 0:
-            self._tree.refresh()
+        self._polls += 1
+        if self._polls % POLLS_PER_SURVEY:
+            return
+        self._tree.refresh()
         if self._headroom:
             self._tree.limit_memory(self._headroom)
         self._was_over_ceiling = self._tree.memory() > self._ceiling
@@ -241,9 +240,7 @@ class Process:
         first_cpu, first_memory = tree.cpu_seconds(), tree.memory()
         patience = max(IDLE_SECONDS, watch.cpu_limit)
         cpu, cpu_before_idling, idled = first_cpu, first_cpu, 0.0
-        for poll in itertools.count(1):
-            if watch is not self._watch:
-                break
+        while watch is self._watch:
             cpu = max(cpu, tree.cpu_seconds())  # The sum falls when a child ends that nobody waits for.
             idled += POLL_SECONDS  # A clock would run on while the machine is suspended.
             if tree.takes_over(first_memory + watch.memory_limit):
@@ -257,5 +254,5 @@ class Process:
                 if is_asleep and watch is self._watch:  # The answer may have come while we measured.
                     return Stalled(f"no answer after {idled:.0f} s, asleep")
                 cpu_before_idling, idled = cpu, 0.0
-            self._poll(poll)
+            self._poll()
         return None

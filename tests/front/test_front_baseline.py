@@ -79,7 +79,7 @@ def twice():
 
 DAMAGED = {
     "not valid JSON.*line": FROZEN[:200].encode(),
-    "not valid JSON.*recursion": b"[" * 200_000,
+    "nested too deeply": b"[" * 200_000,
     "save it as UTF-8": FROZEN.encode("utf-16"),
     "entry 1: unknown key 'notes': did you mean 'note'": FROZEN.replace('"note"', '"notes"').encode(),
     "entry 1: Invalid enum value 'wrng'": FROZEN.replace('"wrong"', '"wrng"').encode(),

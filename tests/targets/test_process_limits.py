@@ -166,7 +166,10 @@ def test_a_hungry_child_is_stopped_during_a_call_and_after_it(target):
 
 
 def test_the_report_tells_of_a_leak(tmp_path, low_limits):
-    (path := tmp_path / "leaky.py").write_text(WAYS + CLASS.replace("go(self.rate)", "leak() or self.rate"))
+    # To save time, only the first process leaks.
+    first = "FIRST = not os.path.exists(seen := __file__ + '.seen')\nopen(seen, 'w').close()\n"
+    leaky = CLASS.replace("go(self.rate)", "FIRST and leak() or self.rate")
+    (path := tmp_path / "leaky.py").write_text(WAYS + first + leaky)
     report = audit(path, "accuracy.statistics", profile="small")
     assert report.ok and "Memory: the process of Subject was replaced" in str(report)
     assert "The process of Subject was replaced" in report.write(tmp_path).read_text(encoding="utf-8")
