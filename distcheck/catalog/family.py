@@ -19,7 +19,7 @@ from flint import arb, arb_mat
 from numpy.typing import NDArray
 
 from distcheck.domains import Domain, Params
-from distcheck.errors import already_defined
+from distcheck.errors import UsageError, already_defined
 
 Array = NDArray[Any]
 
@@ -50,6 +50,32 @@ def _home(family: type) -> str:
     return str(getattr(sys.modules.get(family.__module__), "__file__", family.__module__))
 
 
+def _require_formulas(family: type[Family]) -> None:
+    """Refuse a family that lacks a method without which no audit of it can run."""
+    name = family.__name__
+    if not issubclass(family, Continuous | Discrete | Multivariate):
+        raise UsageError(f"the family {name} must derive from Continuous, Discrete or Multivariate")
+
+    def has(method: str) -> bool:
+        return any(method in vars(base) for base in family.__mro__ if base.__module__ != __name__)
+
+    if issubclass(family, Multivariate):
+        needed = ["logpdf", "contains", "points", "outside", "views", "cubature"]
+        if not has("event"):
+            needed.append("mean")
+    else:
+        needed = ["support", "logpdf", "tails"]
+        if not has("bulk"):
+            needed += ["mean", "variance"]
+    if missing := [method for method in needed if not has(method)]:
+        instead = "event" if issubclass(family, Multivariate) else "bulk"
+        hint = f" (or {instead} in place of the moments)" if {"mean", "variance"} & {*missing} else ""
+        raise UsageError(
+            f"the family {name} must also define {', '.join(missing)}{hint}, as distcheck.catalog.family "
+            "describes them. Code that has no exact formulas is audited with @distcheck.distribution instead"
+        )
+
+
 class Family:
     """A subclass with parameters joins the catalog under its own name.
 
@@ -72,6 +98,7 @@ class Family:
             taken = FAMILIES.get(cls.__name__)
             if taken and _home(taken) != _home(cls):
                 raise already_defined("family", cls.__name__)
+            _require_formulas(cls)
             FAMILIES[cls.__name__] = cls
 
     def __init__(self, **params: Any) -> None:
@@ -165,6 +192,9 @@ class View:
     eps. Movement in proportion to the statistic itself is always allowed for."""
     component: int | None = None
     """For a marginal, its place in the flattened event."""
+    underflow: float = 0.0
+    """A bound on how far the statistic moves, divided by the smallest normal number, when every component
+    moves by that number. Correct code may flush a smaller component to 0, or raise it to that number."""
 
 
 class Multivariate(Family):

@@ -131,3 +131,18 @@ def test_a_plugin_cannot_take_a_name_that_is_in_use(source, tmp_path):
     (tmp_path / "plugin.py").write_text(EXTENSION.partition("class Rayleigh")[0] + source)
     with pytest.raises(distcheck.UsageError, match=r"plugin\.py.*there is already a"):
         distcheck.audit("random", plugins=tmp_path / "plugin.py")
+
+
+@pytest.mark.parametrize(
+    ("base", "words"),
+    [
+        ("Continuous", "must also define support, tails, mean, variance"),
+        ("distcheck.catalog.Multivariate", "must also define contains, points"),
+        ("distcheck.catalog.Family", "must derive from Continuous"),
+    ],
+)
+def test_a_family_with_only_a_density_is_told_what_it_lacks(base, words, tmp_path):
+    source = f"class Bare({base}):\n    rate = Scale()\n    def logpdf(self, x): return -self.rate * x\n"
+    (tmp_path / "bare.py").write_text(EXTENSION.partition("class Rayleigh")[0] + source)
+    with pytest.raises(distcheck.UsageError, match=words):
+        distcheck.audit("random", plugins=tmp_path / "bare.py")

@@ -97,8 +97,8 @@ def test_a_file_may_lie_in_a_package_or_have_a_name_that_is_taken(tmp_path, monk
 def test_a_file_that_extends_the_catalog_is_imported_here_too(tmp_path, monkeypatch):
     from distcheck.catalog import FAMILIES
 
-    body = "from distcheck.catalog import Continuous\n"
-    body += "class Novel(Continuous):\n    rate = distcheck.positive()\n"
+    body = "from distcheck.catalog import FAMILIES\n"
+    body += "class Novel(FAMILIES['Exponential']):\n    rate = distcheck.positive()\n"
     monkeypatch.setattr(sys, "path", list(sys.path))
     path = written(
         tmp_path / "novel.py", body + RATE.format(name="A", mean=1).replace("Exponential", "Novel")
