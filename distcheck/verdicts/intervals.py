@@ -57,7 +57,8 @@ def nulls_of(
         statistic = base.then(v=re.sub(r"\bx\b", base.name, view.expression))
         of_view = Exact.of(view.law, law.precision.dtype)
         if of_view.valid:
-            nulls.append(Null(view.name, statistic, of_view, view.sensitivity, slack))
+            sensitivity = view.sensitivity + view.underflow * law.precision.tiny / law.precision.eps
+            nulls.append(Null(view.name, statistic, of_view, sensitivity, slack))
     return nulls
 
 

@@ -1,6 +1,6 @@
 from collections.abc import Iterator
 from functools import cached_property
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from flint import arb
@@ -18,7 +18,8 @@ GRID = 2**24
 SHORTEST_STICK = 1e-18
 """The least sum of two components, their *stick*, at which the share of one in that sum is tested.
 
-Above it, a float32 component that has underflowed is under 1e-19 of its stick, so its share barely moves.
+Above it, a float32 component that has underflowed is under 1e-19 of its stick. Shares are told apart only
+down to about that size, which the view states as its `underflow`.
 """
 
 
@@ -98,20 +99,20 @@ class Dirichlet(Multivariate):
         alpha = vectors.floats(self.alpha)
         size = len(alpha)
 
-        def beta(name: str, expression: str, a: float, b: float, component: int | None = None) -> View:
-            return View(name, expression, vectors.law("Beta", alpha=a, beta=b), component=component)
+        def beta(name: str, expression: str, a: float, b: float, **more: Any) -> View:
+            return View(name, expression, vectors.law("Beta", alpha=a, beta=b), **more)
 
         for i in range(size):
             yield beta(f"component {i}", f"x[:, {i}]", *vectors.split(alpha, [i]), component=i)
         for subset in vectors.subsets(size, rng):
             name = f"the sum of components {subset}"
-            yield beta(name, f"x[:, {subset}].sum(1)", *vectors.split(alpha, subset))
+            yield beta(name, f"x[:, {subset}].sum(1)", *vectors.split(alpha, subset), underflow=len(subset))
         # A component's share of a pair is independent of the pair's sum, so short sticks can be left out.
         for i, j in [(0, 1), (size - 2, size - 1), (size - 1, 0)] if size > 2 else []:
             stick = f"x[:, {i}] + x[:, {j}]"
             share = f"x[:, {i}] / np.where({stick} > {SHORTEST_STICK!r}, {stick}, np.nan)"
             name = f"component {i} as a share of components {i} and {j}"
-            yield beta(name, share, float(alpha[i]), float(alpha[j]))
+            yield beta(name, share, float(alpha[i]), float(alpha[j]), underflow=1 / SHORTEST_STICK)
 
     def cubature(self, order: int) -> Rule | None:
         """By stick breaking: each component takes an independent Beta share of what the earlier ones left."""
