@@ -14,6 +14,7 @@ import numpy as np
 from flint import arb, arb_mat, ctx
 
 from distcheck.catalog.family import Array, Family, Law, Unanswerable, Univariate
+from distcheck.catalog.special.accuracy import FLOAT_GOAL
 from distcheck.domains import Params
 from distcheck.model.methods import DENSITIES, TAILS
 
@@ -179,6 +180,27 @@ class Reference:
     def tails(self, x: Array | Sequence[float]) -> Array:
         """cdf, sf, logcdf and logsf, as four rows."""
         return np.array(self._rows_of_tails(x, 4)).reshape(-1, 4).T
+
+    def tail_excess(self, x: arb, level: float, upper: bool) -> float:
+        """The sign of a tail probability minus a level, at a point that need not be a float.
+
+        It is 0 if the two agree as far as any precision shows, and NaN if the tail is not known.
+        """
+        agrees = False
+
+        def formula(spec: Any) -> Sequence[arb]:
+            nonlocal agrees
+            low, high = spec.support()
+            if x >= high or x < low or (x == low and not spec.discrete):
+                tail = arb((ABOVE if x >= high else BELOW)[upper])
+            else:
+                tail = arb.nan() if _is_undecided(x, low, high) else arb(spec.tails(x)[upper])
+            excess = tail - level
+            agrees = bool(excess.abs_upper() < arb(level) / 2**FLOAT_GOAL)
+            return [excess.sgn()]
+
+        sign = self.resolve(formula)[0]
+        return 0.0 if math.isnan(sign) and agrees else sign
 
     def densities(self, x: Array | Sequence[float]) -> Array:
         """logpdf and pdf, as two rows. Rows of a vector family must lie in its support."""

@@ -205,19 +205,23 @@ class WholeLaw(Law):
             level_at_top = 0 if upper else 1
             return self.support.high if level == level_at_top else self.support.low
 
-        def is_reached(ordinal: int) -> bool:
-            x = _float_at(ordinal)
+        def is_reached(x: float) -> bool:
             point = np.floor([x]) if self.support.discrete else np.array([x])
             tail = float(self.at(tail_method(upper), point, "tail").middle[0])
             if math.isnan(tail):  # The point is too far out for the law to tell.
                 return x > self.bulk.centre
             return tail <= level if upper else tail >= level
 
-        low, high = _bracket(is_reached, _ordinal_of(near if math.isfinite(near) else self.bulk.centre))
-        while high - low > 1:
-            middle = (low + high) // 2
-            low, high = (low, middle) if is_reached(middle) else (middle, high)
-        return _float_at(high)
+        return first_float(is_reached, near if math.isfinite(near) else self.bulk.centre)
+
+
+def first_float(is_reached: Callable[[float], bool], near: float) -> float:
+    """The least float at which a condition holds, if it holds from there on. The search starts at `near`."""
+    low, high = _bracket(lambda ordinal: is_reached(_float_at(ordinal)), _ordinal_of(near))
+    while high - low > 1:
+        middle = (low + high) // 2
+        low, high = (low, middle) if is_reached(_float_at(middle)) else (middle, high)
+    return _float_at(high)
 
 
 def _float_at(ordinal: int) -> float:

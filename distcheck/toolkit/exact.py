@@ -17,6 +17,7 @@ from distcheck.errors import UsageError, unknown
 from distcheck.laws.exact import Exact
 from distcheck.model.methods import BY_LABEL, ORDERS, Method
 from distcheck.model.words import assignments
+from distcheck.toolkit.quantiles import nearest_quantile
 
 
 class ExactLaw:
@@ -63,19 +64,12 @@ class ExactLaw:
 
     def _statistic(self, name: str, *order: int) -> Any:
         if name == "median" and self._exact.univariate:
-            return self._quantile(0.5, upper=False)
+            return nearest_quantile(self._exact, 0.5, upper=False)
         try:
             value = self._exact.reference.statistic(name, *order)
         except Undefined:
             value = None
         return math.nan if value is None else value[()]
-
-    def _quantile(self, level: float, upper: bool) -> float:
-        if not 0 <= level <= 1:
-            return math.nan
-        if level > 0.5 and not self._exact.family.discrete:  # The smaller tail has more digits.
-            level, upper = 1 - level, not upper
-        return self._exact.quantile(level, upper) + 0.0  # Adding 0 turns -0.0 into 0.0.
 
     def _pointwise(self, method: Method, x: Any) -> Any:
         """A density, a tail or a quantile at each point of x. Indexing by () unwraps a 0-d array."""
@@ -83,7 +77,8 @@ class ExactLaw:
         if method.role != "density":
             self._require_scalars(method.name)
         if method.role == "quantile":
-            return np.reshape([self._quantile(q, method.upper) for q in x.ravel().tolist()], x.shape)[()]
+            quantiles = [nearest_quantile(self._exact, q, method.upper) for q in x.ravel().tolist()]
+            return np.reshape(quantiles, x.shape)[()]
         if self._exact.univariate:
             values = np.full(x.shape, math.nan)
             values[~np.isnan(x)] = reference.at(method.name, x[~np.isnan(x)])

@@ -2,6 +2,7 @@
 
 import math
 
+import mpmath
 import numpy as np
 import pytest
 from hypothesis import find, given, settings
@@ -93,3 +94,35 @@ def test_experiments_have_a_finite_evidence(pair):
     for experiment in examples(experiments(pair), 5):
         assert experiment.prior.family == experiment.posterior.family == pair.split("-")[0]
         assert math.isfinite(experiment.log_evidence)
+
+
+@pytest.mark.parametrize(
+    ("family", "params"),
+    [
+        ("Normal", {"mu": 0, "sigma": 1}),
+        ("StudentT", {"df": 3.3}),
+        ("VonMises", {"mu": 1e-300, "kappa": 2}),
+        ("Uniform", {"low": -1, "high": 1}),
+    ],
+)
+def test_the_median_of_a_symmetric_law_is_its_centre(family, params):
+    law = exact(family, **params)
+    assert law.median() == law.ppf(0.5) == law.isf(0.5) == params.get("mu", 0)
+
+
+@pytest.mark.parametrize("level", [5e-324, 1e-300, 0.1, 0.3, 0.5, 0.5 + 2**-53, 0.75, 1 - 2**-53])
+def test_a_quantile_is_the_nearest_float(level):
+    with mpmath.workprec(1200):
+        p = mpmath.mpf(level)
+        for law, quantile in [
+            (exact("Logistic", loc=0, scale=3), lambda p: 3 * mpmath.log(p / (1 - p))),
+            (exact("Weibull", shape=0.01, scale=1), lambda p: (-mpmath.log1p(-p)) ** (1 / mpmath.mpf(0.01))),
+            (exact("Cauchy", loc=1, scale=1), lambda p: 1 - mpmath.cospi(p) / mpmath.sinpi(p)),
+            (exact("Geometric", p=2**-70), lambda p: mpmath.ceil(mpmath.log1p(-p) / mpmath.log1p(-(2**-70)))),
+        ]:
+            assert (law.ppf(level), law.isf(level)) == (float(quantile(p)), float(quantile(1 - p)))
+
+
+def test_the_quantiles_of_counts_invert_the_rounded_tails():
+    law, counts = exact("DiscreteUniform", low=1, high=10), list(range(1, 11))
+    assert law.ppf(law.cdf(counts)).tolist() == law.isf(law.sf(counts)).tolist() == counts
