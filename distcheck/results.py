@@ -187,6 +187,8 @@ class Finding(Struct, kw_only=True):
     """The source of the case that first showed it. None in a report of an earlier release."""
     rival: str | None = None
     """A method that disagrees with this one, if nothing tells which of the two is wrong. Both are blamed."""
+    follows: str | None = None
+    """For a derivative, the method that was differentiated, if its value is wrong there too."""
     failure: str | None = None
     """For a call that gave no answer, its exception or how it ended."""
     aborted: bool = False

@@ -58,6 +58,7 @@ def describe(trials: Trials, entry: Entry, signature: Signature) -> Finding:
         mix_up=details.mix_up,
         excuse=details.excuse,
         rival=details.rival and subject.label(details.rival),
+        follows=details.follows and subject.label(details.follows),
         failure=details.failure,
         aborted=details.aborted,
         degenerate=degenerate,

@@ -120,6 +120,8 @@ class Details:
     """The reason of a limit that the implementation states, if that makes the fault only a warning."""
     rival: str | None = None
     """The other method of a disagreement, if nothing tells which of the two is wrong."""
+    follows: str | None = None
+    """For a derivative, the method that was differentiated, if its value is wrong there too."""
     failure: str | None = None
     """For a call that gave no answer, the exception or how the process ended."""
     aborted: bool = False

@@ -51,7 +51,8 @@ class Cause:
 
     @property
     def title(self) -> str:
-        return f"{self.result.implementation} {self.finding.method} {SYMPTOMS[self.finding.kind]}"
+        methods = " or ".join(filter(None, (self.finding.method, self.finding.rival)))
+        return f"{self.result.implementation} {methods} {SYMPTOMS[self.finding.kind]}"
 
 
 @dataclass(eq=False)

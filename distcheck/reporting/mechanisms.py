@@ -127,13 +127,18 @@ def symptom(result: Result, finding: Finding) -> str | None:
     return next(filter(None, (named(result, finding) for named in BY_SYMPTOM)), None)
 
 
+def exception_of(finding: Finding) -> str:
+    """The exception of a failed call without its numbers, which vary from one case to the next."""
+    return re.sub(r"\b\d[\d.e+-]*", "N", finding.failure or "")
+
+
 def _from_message(finding: Finding) -> str | None:
     """A title from the target's exception or warning, since one message comes from one piece of code.
 
     NumPy's "encountered in" warnings are left out, as any arithmetic can raise them.
     """
     if finding.kind == "exception":
-        return "Raises " + one_line(re.sub(r"\b\d[\d.e+-]*", "N", finding.failure or ""), 120)
+        return "Raises " + one_line(exception_of(finding), 120)
     if finding.warned and "encountered in" not in finding.warned:
         return f"{_subject(finding)} is wrong, with {one_line(finding.warned, 120)}"
     return None

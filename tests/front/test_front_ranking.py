@@ -5,9 +5,12 @@ import json
 import math
 import subprocess
 import sys
+from pathlib import Path
 
+import numpy as np
 import pytest
 
+from distcheck import audit, implements, positive
 from distcheck.errors import UsageError
 from distcheck.reporting.assemble import settle
 from distcheck.reporting.report import Report
@@ -122,3 +125,42 @@ def test_a_reproducer_holds_no_path_of_the_machine(tmp_path):
     script = Report.load(tmp_path / "out").findings[0].reproducer
     done = subprocess.run([sys.executable, "-c", script], cwd=tmp_path, capture_output=True, text=True)
     assert tmp_path.name not in script and "observed" in done.stdout
+
+
+def exponential(**methods):
+    """An Exponential with these methods, each of which takes the rate and a point."""
+    members = {name: lambda self, x, f=f: f(self.rate, np.asarray(x)) for name, f in methods.items()}
+    kind = type("Wait", (), {"__init__": lambda self, rate: setattr(self, "rate", rate), **members})
+    return implements("Exponential", ranges={"rate": positive(0.1, 100)})(kind)
+
+
+@pytest.mark.parametrize(("where_off", "count"), [(lambda rate: rate > 30, 2), (lambda rate: rate < 0.5, 1)])
+def test_a_consequence_occurs_at_the_cases_of_its_cause(where_off, count):
+    def logpdf(rate, x):
+        return np.log(rate) - rate * x + (rate < 0.5)
+
+    def pdf(rate, x):
+        return rate * np.exp(-rate * x) * (2 if where_off(rate) else 1)
+
+    report = audit(exponential(logpdf=logpdf, pdf=pdf), checks=["accuracy.points"], profile="quick", jobs=1)
+    errors = [finding for finding in report.findings if finding.severity == "error"]
+    assert len(errors) == 2 and sum(finding.cause is None for finding in errors) == count
+
+
+def test_another_exception_is_another_cause():
+    failures = {"a": "ValueError: 1 is too small", "b": "ValueError: 2 is too small", "c": "KeyError: 'x'"}
+    results = [
+        found(name, implementation="Wait", kind="exception", failure=text) for name, text in failures.items()
+    ]
+    assert [finding.cause for finding in ranked(*results).findings] == [None, "a", None]
+
+
+@pytest.mark.parametrize(("library", "name"), [("pymc", "pymc.Wald"), ("jax", "jax.scipy.stats.chi2")])
+def test_a_published_gradient_follows_from_the_wrong_value(library, name):
+    saved = Path(__file__).parents[2] / "reports" / library / "report.json.gz"
+    if not saved.exists():
+        pytest.skip("the published reports are not in this copy")
+    report = settle(Report.load(saved, plots=False))
+    own = {f.id: f for result in report.results if result.implementation == name for f in result.findings}
+    gradient = next(f for f in own.values() if (f.method, f.kind) == ("grad", "wrong"))
+    assert own[gradient.cause].method == "logcdf"

@@ -15,6 +15,7 @@ from distcheck.catalog import derivatives
 from distcheck.catalog.derivatives import Variable
 from distcheck.catalog.reference import Reference
 from distcheck.checks.divergence.pairs import has_formula, neighbours
+from distcheck.checks.gradients.inherited import own_faults_first
 from distcheck.checks.gradients.quantity import Quantity, by_each_input
 from distcheck.checks.registry import COSTLY, check
 from distcheck.model.ledger import Evidence
@@ -59,11 +60,7 @@ def _far_points(case: Case, method: str) -> Array:
     return x
 
 
-@check(
-    "gradients", needs="grad", when=_has_exact_gradients, cases=18, extremes=24, decisive=True, screens=COSTLY
-)
-def gradients_are_exact(case: Case) -> Iterator[Evidence]:
-    """The derivatives of the log density and the tails are the exact ones, from the centre to far out."""
+def _of_pointwise_methods(case: Case) -> Iterator[Evidence]:
     methods = ["logpdf", "cdf"] if case.brief else ["logpdf", "cdf", "logcdf", "logsf"]
     if case.subject.implementation.compiles and max(map(abs, case.position)) > MOST_DECADES:
         methods = ["logpdf"]
@@ -72,6 +69,14 @@ def gradients_are_exact(case: Case) -> Iterator[Evidence]:
         if not (case.brief or case.event):
             groups["tail"] = _far_points(case, method)
         yield from by_each_input(case, Quantity(method, partial(derivatives.of_point, method=method)), groups)
+
+
+@check(
+    "gradients", needs="grad", when=_has_exact_gradients, cases=18, extremes=24, decisive=True, screens=COSTLY
+)
+def gradients_are_exact(case: Case) -> Iterator[Evidence]:
+    """The derivatives of the log density and the tails are the exact ones, from the centre to far out."""
+    yield from own_faults_first(_of_pointwise_methods(case))
 
 
 @check(

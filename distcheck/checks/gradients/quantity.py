@@ -16,6 +16,7 @@ import numpy as np
 
 from distcheck.catalog.derivatives import Variable
 from distcheck.catalog.reference import Reference
+from distcheck.checks.gradients.inherited import fault_of
 from distcheck.checks.gradients.variables import by_input, is_on_boundary
 from distcheck.laws.law import Bounds
 from distcheck.model.ledger import Evidence, NoVerdict
@@ -166,7 +167,7 @@ def _compare(
         for found in compare(case, of_slopes, bounds, region=region, wording=wording):
             if isinstance(found, Mismatch):
                 fault_region = (second or case).within("tail" if on_boundary else region)
-                found = replace(found, region=fault_region).fault()
+                found = fault_of(case, second, replace(found, region=fault_region), region)
             yield found
 
 
