@@ -86,7 +86,7 @@ class Runtime:
     If an implementation is `reparameterized`, this defines `pathwise(sampler, value, size, rng)` too.
     """
     double: str = ""
-    """Source that lets a user's float32 code run in float64, in the context `doubled()` that it defines."""
+    """Source that lets float32 code run in float64, in the context `doubled()` that it defines."""
     compiler: str = ""
     """Source that compiles `{function}` for arguments like the tuple `{args}`, if calls are to be compiled.
 
@@ -152,6 +152,8 @@ class Implementation:
     """The relative error that it states for each method that is approximate by design."""
     quantiles: str = "up"
     """How it rounds the quantiles of counts: "up", "down", or "outward" from the median."""
+    inverts_cdf: bool = False
+    """Whether it finds quantiles by a search in its own cdf, so that they share the faults of that."""
     memoryless: bool = False
 
     # Methods that are not judged.

@@ -1,9 +1,10 @@
 """Decides which method is at fault when two methods of one implementation disagree.
 
 One of the two was being judged, and the other, its rival, gave the bounds that it missed. If the family has
-an exact reference, that decides alone. Otherwise the remaining methods vote on the disputed value, and so do
-the draws. If the vote is even, both methods are blamed, except that a density, a tail or a quantile function
-outranks a formula for a statistic.
+an exact reference, that decides alone. Otherwise a method is blamed if it shows a flaw of its own that
+explains the disagreement. Failing that, the remaining methods vote on the disputed value, and so do the
+draws. If the vote is even, a formula for a statistic is blamed before a density, a tail or a quantile
+function, and one that ignores a parameter before one that does not. If nothing decides, both are blamed.
 
 Methods that usually share their code, such as `cdf` and `logsf`, are of one kin. They share their faults too,
 so a kin has only one vote, and none in favour of its own members.
@@ -26,6 +27,7 @@ from distcheck.stats.bounds import chernoff
 from distcheck.verdicts.against import against
 from distcheck.verdicts.arguments import arguments, in_the_body
 from distcheck.verdicts.case import Case
+from distcheck.verdicts.flaws import Miss, flaw, ignored_parameter
 from distcheck.verdicts.mismatch import Mismatch
 from distcheck.verdicts.quantile_mismatch import QuantileMismatch
 
@@ -51,6 +53,13 @@ class Votes(NamedTuple):
     for_rival: list[str]
 
 
+class Verdict(NamedTuple):
+    """The method that is to blame, and the opening words of a sentence that says why."""
+
+    culprit: str
+    grounds: str
+
+
 def blamed(case: Case, mismatch: Mismatch) -> Fault:
     """The mismatch as a fault of the method that is to blame for it.
 
@@ -66,25 +75,54 @@ def blamed(case: Case, mismatch: Mismatch) -> Fault:
     if not rivals:
         return mismatch.fault()
     rival = rivals[0]
-    for_method, for_rival = _deciding_votes(case, mismatch, rival)
-    if len(for_method) > len(for_rival):
-        return mismatch.fault(rival, partial(_details_against_rival, case, mismatch, rival, for_method))
-    if len(for_method) < len(for_rival) or method not in POINTWISE:
+    for decide in (_by_a_flaw, _by_vote, _by_an_ignored_parameter):
+        # The disagreement stands even if no other value can be had.
+        with contextlib.suppress(NoVerdict):
+            if rival in POINTWISE and (verdict := decide(case, mismatch, rival)):
+                if verdict.culprit == method:
+                    return mismatch.fault()
+                return mismatch.fault(rival, partial(_details_against_rival, case, mismatch, verdict))
+    if method not in POINTWISE:
         return mismatch.fault()
     return mismatch.fault(details=partial(_details_of_a_tie, case, mismatch, rival))
 
 
-def _deciding_votes(case: Case, mismatch: Mismatch, rival: str) -> Votes:
-    """The votes on the first disputed value that does not end in a tie. There are none if all do."""
-    if rival not in POINTWISE:
-        return Votes([], [])
-    # The disagreement stands even if no other value can be had.
-    with contextlib.suppress(NoVerdict):
-        for disputed in _similar_mismatches(case, mismatch):
-            votes = _votes(case, disputed, rival)
-            if len(votes.for_method) != len(votes.for_rival):
-                return votes
-    return Votes([], [])
+def _by_a_flaw(case: Case, mismatch: Mismatch, rival: str) -> Verdict | None:
+    """Blame a method that shows on its own why it is off. That is a proof, so it comes before the vote."""
+    if case.event or mismatch.method not in POINTWISE:
+        return None
+    dispute = _dispute(case, mismatch, rival)
+    if not (dispute.points and dispute.by_method and dispute.by_rival):
+        return None
+    # Each side is taken at the end of its range that is nearest to the other side.
+    own = float(np.clip(dispute.by_rival[0], *dispute.by_method))
+    other = float(np.clip(own, *dispute.by_rival))
+    x, upper = float(dispute.points.x[0]), METHODS[dispute.quantity].upper
+    for miss in (Miss(mismatch.method, x, upper, own, other), Miss(rival, x, upper, other, own)):
+        if own != other and (words := flaw(case, miss)):
+            return Verdict(miss.method, f"Since it {words}")
+    return None
+
+
+def _by_vote(case: Case, mismatch: Mismatch, rival: str) -> Verdict | None:
+    """The result of the first vote on a disputed value that does not end in a tie."""
+    for disputed in _similar_mismatches(case, mismatch):
+        for_method, for_rival = _votes(case, disputed, rival)
+        if len(for_method) != len(for_rival):
+            winners = max(for_method, for_rival, key=len)
+            names = " and ".join(case.label(voter) if voter in METHODS else voter for voter in winners)
+            return Verdict(rival if winners is for_method else mismatch.method, f"By its {names}")
+    return None
+
+
+def _by_an_ignored_parameter(case: Case, mismatch: Mismatch, rival: str) -> Verdict | None:
+    """Blame a method that has left out a parameter, or that has switched to a limiting law too early."""
+    if mismatch.method not in POINTWISE:
+        return None
+    for method, other in ((mismatch.method, rival), (rival, mismatch.method)):
+        if name := ignored_parameter(case, method, other):
+            return Verdict(method, f"Since it does not change with {name} there")
+    return None
 
 
 def _similar_mismatches(case: Case, mismatch: Mismatch) -> Iterator[Mismatch]:
@@ -98,13 +136,11 @@ def _similar_mismatches(case: Case, mismatch: Mismatch) -> Iterator[Mismatch]:
                 yield found
 
 
-def _details_against_rival(case: Case, mismatch: Mismatch, rival: str, voters: list[str]) -> Details:
-    details, name = mismatch.details(), case.label(rival)
+def _details_against_rival(case: Case, mismatch: Mismatch, verdict: Verdict) -> Details:
+    details, rival = mismatch.details(), verdict.culprit
     call = next((call for call in details.claim.calls.values() if call.method == rival), details.call)
-    others = " and ".join(case.label(voter) if voter in METHODS else voter for voter in voters)
-    return replace(
-        details, message=f"{details.message} By its {others}, it is {name} that is wrong.", call=call
-    )
+    message = f"{details.message} {verdict.grounds}, it is {case.label(rival)} that is wrong."
+    return replace(details, message=message, call=call)
 
 
 def _details_of_a_tie(case: Case, mismatch: Mismatch, rival: str) -> Details:
@@ -234,12 +270,16 @@ def _votes(case: Case, mismatch: Mismatch, rival: str) -> Votes:
         if voter in answers or (voter in DENSITIES and case.stated.is_slow):
             continue
         side = _side_of_method(case, voter, dispute, answers)
-        if side and kin_of(voter) != kin_of(side):
-            voters[side].setdefault(kin_of(voter), voter)
+        if side and _kin(case, voter) != _kin(case, side):
+            voters[side].setdefault(_kin(case, voter), voter)
     side = _side_of_draws(case, dispute, answers)
     if side:
         voters[side]["sample"] = "sample"
     return Votes(list(voters[method].values()), list(voters[rival].values()))
+
+
+def _kin(case: Case, method: str) -> str:
+    return kin_of("cdf" if method in QUANTILES and case.subject.implementation.inverts_cdf else method)
 
 
 def _side_of_method(case: Case, voter: str, dispute: Dispute, answers: dict[str, Range]) -> str | None:

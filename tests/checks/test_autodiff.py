@@ -115,3 +115,40 @@ def test_a_plain_jax_class_gets_a_key_and_has_its_gradients_judged(tmp_path):
     (tmp_path / "wait.py").write_text(PLAIN)
     report = audit(tmp_path / "wait.py", ["gradients", "sampling.fit"])
     assert faults(report) == {("grad", "inconsistent")} and accounts(report)["sample"] == "judged"
+
+
+@pytest.mark.parametrize(
+    ("slip", "follows"),
+    [
+        (("2 * self.scale).log", "self.scale**2).log"), True),
+        (("scale).log()", "scale).log().detach()"), False),
+    ],
+)
+def test_a_gradient_follows_from_a_wrong_value_but_not_from_a_right_one(slip, follows, tmp_path):
+    pytest.importorskip("torch")
+    source = LAPLACE.replace("distribution()", 'implements("Laplace")').replace(*slip)
+    (tmp_path / "subject.py").write_text(source)
+    found = {
+        f.method: f
+        for f in errors(audit(tmp_path / "subject.py", ["accuracy.points", "gradients"], profile="small"))
+    }
+    assert found["grad"].cause == (found["logpdf"].id if follows else None)
+
+
+def test_a_right_gradient_is_not_blamed_for_digits_that_the_density_loses(tmp_path):
+    pytest.importorskip("torch")
+    (tmp_path / "subject.py").write_text(LAPLACE.replace("scale).log()", "scale).log() + 1e7 - 1e7"))
+    report = audit(tmp_path / "subject.py", "gradients.density", profile="small")
+    assert faults(report) == {("logpdf", "wrong")}
+
+
+@pytest.mark.parametrize("name", ["detached constant", "half detached"])
+def test_a_torch_class_that_refuses_batches_has_its_gradients_judged(name, tmp_path):
+    pytest.importorskip("torch")
+    source = LAPLACE.replace(
+        "        super().__init__", "        assert not self.loc.ndim\n        super().__init__"
+    )
+    (tmp_path / "subject.py").write_text(source.replace(*SLIPS[name].change))
+    report = audit(tmp_path / "subject.py", "gradients", profile="small")
+    assert faults(report) == {(SLIPS[name].method, "inconsistent")}
+    assert {accounts(report)["grad"], accounts(report)["rsample"]} == {"faulty", "judged"}

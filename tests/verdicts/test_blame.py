@@ -88,3 +88,22 @@ def test_a_formula_is_not_blamed_for_a_density_that_the_rest_speak_against():
 
     subject = type("Subject", (Complete,), {"pdf": pdf, "mean": specimens.Exponential.mean})
     assert faulty(audit(declared(OWN, subject), profile="small")) == {"pdf"}
+
+
+def ppf(self, q):
+    return -np.log1p(-q) / self.rate
+
+
+@pytest.mark.parametrize(
+    "methods",
+    [
+        {"cdf": lambda self, x: np.round(Complete.cdf(self, x), 4), "ppf": ppf},
+        {"cdf": lambda self, x: -np.expm1(-np.maximum(x, 0)), "ppf": ppf},
+        {"cdf": lambda self, x: np.minimum(Complete.cdf(self, x), 1 - 1e-4), "ppf": ppf},
+        {"ppf": lambda self, q: -np.log1p(-q), "cdf": Complete.cdf},
+    ],
+    ids=["it moves in steps", "it ignores the rate", "it stops short of 1", "the quantile ignores the rate"],
+)
+def test_a_flaw_within_one_method_decides_between_two(methods):
+    report = audit(declared(OWN, having(**methods)), "consistency.quantiles", profile="small")
+    assert faulty(report) == {next(iter(methods))}

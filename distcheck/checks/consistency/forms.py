@@ -104,7 +104,7 @@ def formulas_agree(case: Case) -> Iterator[Evidence]:
 
 def _has_two_dtypes(subject: Subject) -> bool:
     scalars = univariate_outside_catalog(subject) and not subject.space.dimensions
-    return scalars and subject.implementation.runs_in_double
+    return scalars and subject.implementation.declared and subject.implementation.runs_in_double
 
 
 @check("consistency.dtypes", needs=[COMPARED_ACROSS_DTYPES], when=_has_two_dtypes, cases=24)

@@ -17,14 +17,18 @@ from distcheck.checks.gradients.variables import is_on_boundary
 from distcheck.checks.registry import COSTLY, check
 from distcheck.diagnose import plots
 from distcheck.domains import Probability, Real
+from distcheck.laws.law import Points
 from distcheck.laws.quadrature import SAFETY
+from distcheck.laws.twin import Twin
 from distcheck.model.calls import Call, Claim
-from distcheck.model.ledger import Details, Evidence, Invalid, Judged
+from distcheck.model.ledger import Details, Evidence, Fault, Invalid, Judged, NoVerdict
 from distcheck.model.precision import Array
 from distcheck.model.words import apart, short
 from distcheck.search.sweep import irregular
 from distcheck.table.subject import Subject
+from distcheck.verdicts.against import against
 from distcheck.verdicts.case import Case
+from distcheck.verdicts.mismatch import Mismatch
 
 STEPS = (0.25, 0.02)
 """Lengths of paths, relative to the variable. A long path outweighs rounding, and a short one curves less."""
@@ -118,6 +122,21 @@ def _nodes(case: Case, wrt: str, share: float) -> tuple[list[tuple[Case, Array]]
     return [(each, x) for each in path], np.broadcast_to(half, (len(x), *np.shape(half)))
 
 
+def _lost_digits(nodes: list[tuple[Case, Array]], gap: float) -> Fault | None:
+    """A fault of the log density, if it is so far from its own float64 value as to explain the gap.
+
+    Each node has the one point at which the derivatives and the values disagree over the path's first half.
+    """
+    for case, x in (nodes[0], nodes[2]):
+        if not case.subject.implementation.runs_in_double:
+            return None
+        with contextlib.suppress(NoVerdict):
+            for found in against(case, "logpdf", Twin(case), Points(x, "ordinary", np.zeros(1))):
+                if isinstance(found, Mismatch) and abs(found.got - (found.expected or 0)) > abs(gap) / 4:
+                    return found.fault()
+    return None
+
+
 def _judge_along_path(case: Case, wrt: str, share: float) -> Iterator[Evidence]:
     """Compare the summed derivatives by `wrt` with the change in the log density, at a few points."""
     nodes, step = _nodes(case, wrt, share)
@@ -146,15 +165,18 @@ def _judge_along_path(case: Case, wrt: str, share: float) -> Iterator[Evidence]:
     # Both halves must be off in the same direction, which a kink or a jump in one of them would not cause.
     wrong = (gaps > tolerance).all(axis=0) | (gaps < -tolerance).all(axis=0)
     yield Judged("grad", int(np.sum(nan | wrong | (tolerance < size))))
-    if (nan | wrong).any():
-        errors = np.where(nan, 1, np.where(wrong, np.abs(gaps[0]) / size, 0))
-        i = int(np.argmax(errors))
+    errors = np.where(nan, 1, np.where(wrong, np.abs(gaps[0]) / size, 0))
+    for i in np.argsort(-errors, kind="stable")[: np.count_nonzero(errors)].tolist():
+        if wrong[i] and (fault := _lost_digits([(each, at[kept][[i]]) for each, at in nodes], gaps[0, i])):
+            yield fault
+            continue
         shown = {f"f{k}": replace(readings[k].call, x=readings[k].x[kept]) for k in (0, 2)}
         shown |= {f"g{k}": calls[k] for k in range(3)}
         details = functools.partial(
             _density_details, case, shown, i, step[i], values[:, i], slopes[:, i], tolerance[i]
         )
         yield case.fault("grad", "nan" if nan[i] else "inconsistent", details, errors[i])
+        return
 
 
 def _has_other_gradients(subject: Subject) -> bool:

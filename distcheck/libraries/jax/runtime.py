@@ -42,6 +42,7 @@ RUNTIME = Runtime(
     SETUP,
     seed="np.uint32([{block}, {seed}])",  # This is a raw key. Block 0 gives jax.random.PRNGKey(seed).
     gradient=GRADIENT,
+    double=DOUBLE,
     compiler="jax.jit({function})",
     dry_run="jax.eval_shape({function}, *{args})",
     devices=True,

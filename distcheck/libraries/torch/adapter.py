@@ -11,6 +11,7 @@ from __future__ import annotations
 import contextlib
 import math
 import sys
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
@@ -19,7 +20,7 @@ from distcheck.libraries import adapter_for
 from distcheck.libraries.adapter import Dialect, Specimen
 from distcheck.libraries.tensors import TensorAdapter
 from distcheck.libraries.torch.catalog import METHODS
-from distcheck.libraries.torch.runtime import DOUBLE, GRADIENT, PATHWISE, RUNTIME
+from distcheck.libraries.torch.runtime import CHUNK, DTYPES, GRADIENT, PATHWISE, RUNTIME, UNBATCHED
 from distcheck.model.implementation import Implementation
 
 PROBE_ANGLE = 0.3
@@ -35,6 +36,15 @@ def _torch() -> Any:
     return sys.modules["torch"]
 
 
+def _tensors(value: Any) -> Iterator[Any]:
+    """The tensors that an object holds."""
+    for part in getattr(value, "__dict__", {}).values():
+        if isinstance(part, _torch().Tensor):
+            yield part
+        elif adapter_for(type(part)):  # The object may hold other distributions, as a mixture does.
+            yield from _tensors(part)
+
+
 class TorchAdapter(TensorAdapter):
     library = "torch"
     argument = "T(@)"
@@ -44,20 +54,35 @@ class TorchAdapter(TensorAdapter):
         implementation = self.with_methods(implementation, specimen, names={"T": _torch().as_tensor})
         runtime = replace(RUNTIME, gradient=GRADIENT + PATHWISE)
         if not self.is_subclass(specimen.subject):
+            runtime = replace(runtime, double="")  # It makes its own tensors, in a dtype that we cannot set.
             return replace(implementation, runtime=runtime, dtype=self.dtype_of(specimen.built) or "float32")
-        # We take derivatives by way of a batch, which has a copy of the parameter for each point.
+        # Derivatives are quickest by way of a batch, which has a copy of the parameter for each point.
         batched = self.takes_batches(specimen)
-        pathwise = batched and specimen.built.has_rsample and not specimen.discrete
+        differentiable = batched or self._keeps_gradients(specimen)
+        pathwise = differentiable and specimen.built.has_rsample and not specimen.discrete
         return replace(
             implementation,
-            runtime=replace(runtime, double=DOUBLE),
+            runtime=runtime if batched else replace(runtime, gradient=UNBATCHED),
             dtype=implementation.dtype or "float32",
             batched=batched,
             expands=batched,
-            differentiable=batched,
+            differentiable=differentiable,
             reparameterized=tuple(specimen.params) if pathwise else (),
-            variants={"rsample": "{dist}.rsample()"},
+            variants={"rsample": "{dist}.rsample()" if batched else f"{{dist}}.rsample(({CHUNK},))"},
         )
+
+    def _keeps_gradients(self, specimen: Specimen) -> bool:
+        """False for a class that turns a parameter into a plain number, and so is not meant for autograd."""
+        torch = _torch()
+
+        def keeps(name: str) -> bool:
+            leaf = torch.tensor(specimen.params[name], dtype=torch.float64, requires_grad=True)
+            built = self.build(specimen.subject, specimen.params | {name: leaf})
+            return any(tensor.requires_grad for tensor in _tensors(built))
+
+        with contextlib.suppress(Exception):
+            return bool(specimen.params) and all(map(keeps, specimen.params))
+        return False
 
     def adapt_member(self, implementation: Implementation, specimen: Specimen) -> Implementation:
         names = {"T": _torch().as_tensor, "D": _torch().distributions}
@@ -88,10 +113,5 @@ class TorchAdapter(TensorAdapter):
         return False
 
     def dtype_of(self, value: Any) -> str | None:
-        found = []
-        for part in getattr(value, "__dict__", {}).values():
-            if adapter_for(type(part)):  # The object may hold other distributions, as a mixture does.
-                found.append(self.dtype_of(part))
-            elif str(getattr(part, "dtype", "")) in ("torch.float32", "torch.float64"):
-                found.append(str(part.dtype).removeprefix("torch."))
-        return max(filter(None, found), default=None)  # "float64" sorts after "float32".
+        found = {str(tensor.dtype).removeprefix("torch.") for tensor in _tensors(value)}
+        return max(found & {*DTYPES}, default=None)  # "float64" sorts after "float32".

@@ -40,6 +40,31 @@ def pathwise(sampler, value, size, rng):
 """
 """Defines, for each draw, a weighted sum of its entries and that sum's derivatives by a parameter."""
 
+CHUNK = 128
+UNBATCHED = f"""
+def gradient(function, at, *more):
+    def one(at, *row):
+        at = T(at).requires_grad_()
+        return torch.autograd.grad(function(at, *row).sum() + 0 * at.sum(), at)[0]
+
+    return torch.stack([one(*row) for row in zip(at, *more)])
+
+
+def pathwise(sampler, value, size, rng):
+    def chunk():
+        at = T(value).requires_grad_()
+        draws = sampler(at, rng).reshape({CHUNK}, -1)
+        sums = (draws * T(np.arange(1, draws.shape[1] + 1))).sum(1) + 0 * at.sum()
+        slopes = torch.autograd.grad(sums, at, T(np.eye({CHUNK})), is_grads_batched=True)[0]
+        return torch.column_stack([sums, slopes.reshape({CHUNK}, -1)])
+
+    return torch.cat([chunk() for _ in range(0, size, {CHUNK})])[:size]
+"""
+"""Defines the same two functions for a class that refuses a batch of parameters.
+
+Its sampler gives CHUNK draws at a time, since the work on their derivatives grows with the square of that.
+"""
+
 DOUBLE = """
 from contextlib import nullcontext as doubled
 
@@ -52,6 +77,7 @@ RUNTIME = Runtime(
     seed="torch.manual_seed({seed})",
     result="({value}).detach().cpu().numpy()",
     gradient=GRADIENT,
+    double=DOUBLE,
     devices=True,
     probe="float(T(0.0) + 1)",
 )
