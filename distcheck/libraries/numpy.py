@@ -9,6 +9,7 @@ The later tables serve an audit of the whole library. A family there that the ca
 density that NumPy documents for it, at the points `{x}`, and its draws are judged by that.
 """
 
+import ctypes
 import math
 from dataclasses import replace
 from typing import Any
@@ -32,6 +33,10 @@ NEGATIVE_BINOMIAL_RANGE = Exclusion(
 )
 URN_RANGE = Exclusion(
     "(K >= 10**9) | (N - K >= 10**9)", "NumPy's hypergeometric documents counts below 10**9", ("sample",)
+)
+LAST_PROBABILITY = Exclusion(
+    "n * abs(1 - np.sum(probs[:-1]) - probs[-1]) > 1e-9",
+    "multinomial documents that it replaces the last probability with what the others leave",
 )
 
 
@@ -63,17 +68,7 @@ BINDINGS = (
     ),
     sampler("Zipf", "zipf", "{s}"),
     sampler("Categorical", "choice", "len({probs}), p={probs}", batched=False),
-    sampler(
-        "Multinomial",
-        "multinomial",
-        "{n}, {probs}",
-        limits=(
-            Exclusion(
-                "n * abs(1 - np.sum(probs[:-1]) - probs[-1]) > 1e-9",
-                "multinomial documents that it replaces the last probability with what the others leave",
-            ),
-        ),
-    ),
+    sampler("Multinomial", "multinomial", "{n}, {probs}", limits=(LAST_PROBABILITY,)),
     sampler("Normal", "normal", "{mu}, {sigma}"),
     sampler("Exponential", "exponential", "{scale}", conversion=SCALE),
     sampler("Uniform", "uniform", "{low}, {high}"),
@@ -207,8 +202,45 @@ ONLY_GENERATOR = (
 )
 
 
-LEGACY_LIMITS = {"hypergeometric": (Exclusion("n == 0", "RandomState documents nsample as at least 1"),)}
-"""The limits that a sampler has in RandomState beside those that it has in Generator."""
+LONG_BITS = 8 * ctypes.sizeof(ctypes.c_long)
+"""RandomState's integers are C longs, which have 32 bits on Windows and 64 on most other systems."""
+
+
+def legacy_limits(bits: int) -> dict[str, tuple[Exclusion, ...]]:
+    """The limits of RandomState's samplers, which are not Generator's, where a C long has so many bits."""
+    end, reason = f"2**{bits - 1}", f"RandomState's integers are C longs, which have {bits} bits here"
+
+    def arguments(too_large: str) -> Exclusion:
+        return Exclusion(too_large, reason)
+
+    def draws(too_large: str) -> tuple[Exclusion, ...]:
+        """A sampler that overflows does not complain, so it is still judged.
+
+        With 64 bits, the check of draws itself makes that a warning.
+        """
+        return (Exclusion(too_large, reason, warns=True),) if bits < 64 else ()
+
+    return {
+        "binomial": (arguments(f"n >= {end}"),),
+        "multinomial": (arguments(f"n >= {end}"), LAST_PROBABILITY),
+        "randint": (arguments(f"(low < -({end})) | (high >= {end})"),),
+        "hypergeometric": (
+            arguments(f"N >= {end}"),
+            Exclusion("n == 0", "RandomState documents nsample as at least 1"),
+        ),
+        "poisson": (
+            Exclusion(
+                f"rate >= {end} - 1 - 10 * np.sqrt({end} - 1.0)",
+                "RandomState's poisson documents a ValueError within 10 sigma of its largest integer",
+            ),
+        ),
+        # Each condition holds wherever more than one draw in 10**12 could be too large.
+        "geometric": draws(f"30 / p >= {end}"),
+        "negative_binomial": draws(f"(r + 10 * np.sqrt(r) + 40) / p >= {end}"),
+        "zipf": draws(f"(s - 1) * {bits - 1} < 40"),
+    }
+
+
 UNBATCHED = ("multinomial",)
 """RandomState documents these samplers for a single count and a single vector, and not for batches."""
 
@@ -226,7 +258,7 @@ def legacy(binding: Implementation) -> Implementation:
         binding,
         name=name,
         templates={**binding.templates, "sample": draw},
-        limits=(*binding.limits, *LEGACY_LIMITS.get(member, ())),
+        limits=legacy_limits(LONG_BITS).get(member, ()),
         batched=binding.batched and member not in UNBATCHED,
     )
 

@@ -10,6 +10,7 @@ OTHERS has the families outside the catalog, for an audit of the whole library. 
 for those, so each row gives the support and the ranges of the parameters.
 """
 
+from dataclasses import replace
 from typing import Any
 
 from distcheck.domains import Domain, count, positive, real
@@ -59,6 +60,7 @@ def uncatalogued(
         templates,
         effort=EFFORT,
         title=title,
+        inverts_cdf=True,  # R's source has no formula for any of these quantiles.
         domains=domains,
         support=support,
         **more,
@@ -67,6 +69,13 @@ def uncatalogued(
 
 NCP = positive(0.1, 20)
 """R documents that its noncentral code is meant for moderate values of `ncp`."""
+BY_LOWER_TAIL = Exclusion(
+    "True",
+    "R documents that its noncentral code computes the lower tail only, so that the upper tail cancels",
+    ("sf", "logsf"),
+    warns=True,
+)
+"""The help pages say so of pt and pbeta, and that pf calls pbeta. Of pchisq they say so from an ncp of 80."""
 TUKEY = {"ppf": 1e-3, "isf": 1e-3}
 """The relative error that qtukey is allowed.
 
@@ -98,20 +107,37 @@ OTHERS = (
         "{alpha}, {beta}, ncp = {ncp}",
         support="interval(0, 1)",
         domains={"alpha": SHAPE, "beta": SHAPE, "ncp": NCP},
+        limits=(BY_LOWER_TAIL,),
     ),
-    uncatalogued("chisq", "{df}, ncp = {ncp}", support="interval(0, inf)", domains={"df": SHAPE, "ncp": NCP}),
+    uncatalogued(
+        "chisq",
+        "{df}, ncp = {ncp}",
+        support="interval(0, inf)",
+        domains={"df": SHAPE, "ncp": NCP},
+        limits=(replace(BY_LOWER_TAIL, when="ncp >= 80"),),
+    ),
     uncatalogued(
         "f",
         "{d1}, {d2}, ncp = {ncp}",
         support="interval(0, inf)",
         domains={"d1": SHAPE, "d2": SHAPE, "ncp": NCP},
+        limits=(BY_LOWER_TAIL,),
     ),
     uncatalogued(
         "t",
         "{df}, ncp = {ncp}",
         support="interval(-inf, inf)",
         domains={"df": SHAPE, "ncp": real(-5, 5)},
-        limits=(Exclusion("df < 1", "R documents cancellation in the noncentral upper tail", warns=True),),
+        limits=(
+            BY_LOWER_TAIL,
+            # With fewer degrees of freedom, enough mass lies that far out for the total to show it.
+            Exclusion(
+                "df < 1",
+                "R documents that its noncentral dt comes from pt, whose upper tail cancels",
+                ("pdf", "logpdf"),
+                warns=True,
+            ),
+        ),
     ),
 )
 
@@ -138,7 +164,10 @@ BINDINGS = (
         "DiscreteUniform",
         {"sample": "{low} + (sample.int({count}, {size}, replace = TRUE) - 1)"},
         conversion=Conversion({"count": "high - low + 1"}, {"high": "low + count - 1"}),
-        limits=(Exclusion("high - low + 1 > 4.5e15", "sample.int documents that n is at most 4.5e15"),),
+        limits=(
+            Exclusion("high - low >= 2**53", "sample.int documents n up to the largest integer of a double"),
+            Exclusion("high - low + 1 > 4.5e15", "R's do_sample refuses an n above 4.5e15", warns=True),
+        ),
         effort=EFFORT,
     ),
     Implementation(

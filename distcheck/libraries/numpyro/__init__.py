@@ -24,6 +24,8 @@ LIBRARY = Library(
         UNDER_JIT,
         "Geometric counts failures, as documented, so its values are moved up by 1.",
         "NegativeBinomial counts successes, as documented, so it is given 1 - p.",
+        "Dirichlet and Beta clip their draws to lie between the smallest normal number and 1 - eps, on "
+        "purpose. That is within what rounding excuses.",
         "Quantiles that NumPyro takes from TensorFlow Probability are not judged.",
         "The moments of Categorical are NaN by design, and VonMises's are circular: neither is judged.",
         ANGLES,
@@ -42,7 +44,6 @@ LIBRARY = Library(
             "its log_prob is the likelihood of a censored observation, and no density"
         ),
         "ExpandedDistribution": "it is audited as what `expand` gives",
-        "TruncatedPolyaGamma": "its source calls both its density and its sampler approximations",
     },
     recipes=RECIPES,
     recipe_limits=(CDF_OF_SAMPLES,),

@@ -132,6 +132,16 @@ RECIPES = {
     "LeftTruncatedGamma": Recipe(f"{GAMMA}, {{low}}", {**GAMMA_RANGES, "low": POSITIVE_WINDOW["low"]}),
     "RightTruncatedGamma": Recipe(f"{GAMMA}, {{high}}", {**GAMMA_RANGES, "high": positive(1, 10)}),
     "TwoSidedTruncatedGamma": Recipe(f"{GAMMA}, {BETWEEN}", GAMMA_RANGES | POSITIVE_WINDOW),
+    "TruncatedPolyaGamma": Recipe(
+        limits=(
+            Exclusion(
+                "True",
+                "its source sums only num_gamma_variates = 8 terms of an infinite series",
+                ("sample",),
+                warns=True,
+            ),
+        )
+    ),
     # Extra zeros.
     "ZeroInflatedProbs": Recipe("D.Geometric({p}), {gate}", {"p": SHARE, "gate": SHARE}),
     "ZeroInflatedLogits": Recipe(

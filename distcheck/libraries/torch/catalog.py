@@ -122,9 +122,9 @@ BINDINGS = (
     bind("Normal", "Normal({mu}, {sigma})", EVERY),
     bind("Exponential", "Exponential({rate})", EVERY),
     bind("Uniform", "Uniform({low}, {high})", EVERY),
-    bind("Beta", "Beta({alpha}, {beta})", USUAL),
+    bind("Beta", "Beta({alpha}, {beta})", USUAL, limits=floored("min(alpha, beta)")),
     bind("Gamma", "Gamma({shape}, {rate})", WITH_CDF, limits=floored("shape")),
-    bind("StudentT", "StudentT({df})", "mean variance mode entropy"),
+    bind("StudentT", "StudentT({df})", "mean variance mode entropy", limits=floored("df / 2")),
     bind("ChiSquared", "Chi2({df})", WITH_CDF, limits=floored("df / 2")),
     bind(
         "F",
@@ -132,6 +132,7 @@ BINDINGS = (
         "mean variance mode",
         limits=(
             *POSITIVE,
+            *floored("min(d1, d2) / 2"),
             Exclusion("d2 <= 2", "FisherSnedecor gives NaN for it on purpose", ("mean",), warns=True),
             Exclusion("d2 <= 4", "FisherSnedecor gives NaN for it on purpose", ("variance",), warns=True),
         ),
@@ -154,6 +155,6 @@ BINDINGS = (
         effort=0.25,
     ),
     bind("MultivariateNormal", "MultivariateNormal({mu}, {cov})", USUAL),
-    bind("Dirichlet", "Dirichlet({alpha})", USUAL),
+    bind("Dirichlet", "Dirichlet({alpha})", USUAL, limits=floored("min(alpha)")),
     bind("Wishart", "Wishart({df}, {scale})", USUAL, effort=0.05),
 )

@@ -8,6 +8,7 @@ for the same family. `T` makes a tensor, and `D` is torch.distributions.
 """
 
 from distcheck.domains import Domain, positive, real
+from distcheck.libraries.conventions import AT_POINTS
 from distcheck.libraries.library import Recipe
 from distcheck.libraries.ranges import (
     BELOW,
@@ -20,7 +21,7 @@ from distcheck.libraries.ranges import (
     SPREADS,
 )
 from distcheck.libraries.torch.catalog import CLAMPED_PROBS, METHODS
-from distcheck.model.implementation import Implementation
+from distcheck.model.implementation import Exclusion, Implementation
 from distcheck.model.spaces import simplex, vector
 
 HELPERS = '''
@@ -36,12 +37,20 @@ def by_entries(dist, x):
 NORMAL = "D.Normal({mu}, {sigma})"
 TEMPERATURE = positive(2, 5)
 """At a lower temperature, some of the draws lie so near to 1 that float32 rounds them to it."""
+TANH_EDGE = Exclusion(
+    "abs(x) == 1",
+    "TanhTransform documents NaN and inf there unless it is given cache_size=1",
+    AT_POINTS,
+    warns=True,
+)
 
 
-def transformed(transform: str, base: str = NORMAL, **ranges: Domain) -> Recipe:
+def transformed(
+    transform: str, base: str = NORMAL, limits: tuple[Exclusion, ...] = (), **ranges: Domain
+) -> Recipe:
     """The law `base` under one of torch's transforms. `ranges` adds to those of a normal base."""
     base_ranges = {"mu": real(-2, 2), "sigma": positive(0.3, 1.5)} if base == NORMAL else {}
-    return Recipe(f"{base}, D.{transform}", base_ranges | ranges, broadcasts=True)
+    return Recipe(f"{base}, D.{transform}", base_ranges | ranges, broadcasts=True, limits=limits)
 
 
 def one_hot(name: str) -> Implementation:
@@ -96,7 +105,9 @@ RECIPES = {
     "TransformedDistribution(exp)": transformed("ExpTransform()"),
     "TransformedDistribution(sigmoid)": transformed("SigmoidTransform()"),
     "TransformedDistribution(softplus)": transformed("SoftplusTransform()"),
-    "TransformedDistribution(tanh)": transformed("TanhTransform()", mu=real(-1, 1), sigma=positive(0.2, 0.8)),
+    "TransformedDistribution(tanh)": transformed(
+        "TanhTransform()", limits=(TANH_EDGE,), mu=real(-1, 1), sigma=positive(0.2, 0.8)
+    ),
     "TransformedDistribution(power)": transformed(
         "PowerTransform({power})",
         "D.Gamma({shape}, {rate})",
