@@ -23,9 +23,10 @@ MASKS = (1, 2, 4, 8, 7, 11, 13, 14, 3, 5, 6, 9, 10, 12, 15)
 That gives all corners of up to four parameters. Of up to eight parameters, any three take all combinations
 of their ends, and of up to fifteen any two do.
 """
-DISTANCES = {"float64": (1e-13, 1e-9), "float32": (1e-6, 1e-4)}
-"""Two relative distances from a special value. At the first, a difference keeps so few digits that a formula
-which cancels is wrong. The second lies beyond the threshold below which code commonly takes the limit."""
+DISTANCES = {"float64": (1e-13, 1e-9, 1e-6), "float32": (1e-6, 1e-4, 1e-3)}
+"""Relative distances from a special value. At the first, a difference keeps so few digits that any formula
+which cancels is wrong. The others lie beyond the thresholds below which code commonly takes the limit, and
+still spoil a formula that divides by the square of the distance."""
 BOUND_PARTS = 12
 """While one bound is infinite, the other is tried at the cuts between this many equal parts of its range."""
 TIE_PLACE = 0.37
@@ -65,18 +66,23 @@ def _beside(space: Space, name: str, anchor: float, distance: float) -> list[Poi
 
 def _near_special_values(space: Space, name: str) -> Iterator[Point]:
     """One parameter at and around its most special value, and just beside each of the others."""
-    tiny, small = DISTANCES[space.precision.dtype]
+    tiny, small, slight = DISTANCES[space.precision.dtype]
     for rank, value in enumerate(special_values(space, name)):
         if rank == 0:
             yield {name: number(value)}
             yield from _beside(space, name, value, tiny) + _beside(space, name, value, small)
+            yield from _beside(space, name, value, slight)[:1]
+            # The value often has a branch of its own, in which the other parameters have their corners too.
+            for end in (0, 1):
+                ends = {other: number(space.typical(other)[end]) for other in space.axes}
+                yield ends | {name: number(value)}
         else:  # A formula that cancels does so on both sides, so one side will do.
             yield from _beside(space, name, value, tiny)[:1]
 
 
 def _near_ties(space: Space, names: list[str]) -> Iterator[Point]:
     """Two parameters that are all but equal. One that is given by its distance from another is left out."""
-    tiny, _ = DISTANCES[space.precision.dtype]
+    tiny = DISTANCES[space.precision.dtype][0]
     absolute = [name for name in names if not isinstance(space.domains[name], Relative)]
     for first, second in itertools.combinations(absolute, 2):
         lows, highs = zip(space.typical(first), space.typical(second), strict=True)

@@ -20,6 +20,7 @@ PLACES = {  # Their numbers are text, which the search cannot read from the sour
     "corner": "a == 0.4 and b == 0.2 and c == 10",
     "just below 0": "-1e-12 < a < 0",
     "a little above 0": "1e-10 < a < 1e-8",
+    "at 0 in a corner": "a == 0 and b == 3 and c == 10",
     "beside 2": "0 < abs(c - 2) < 1e-12",
     "beside a tie": "0 < abs(b / c - 1) < 1e-12",
 }
