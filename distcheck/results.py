@@ -244,7 +244,7 @@ class Known(Struct, kw_only=True, frozen=True):
     """The fault's sizes at the witnesses, for each check that saw it."""
     witnesses: list[dict[str, Value]] = []
     footprints: dict[str, Footprint] = {}
-    """For an error, where each check that saw it did so."""
+    """For an error, where each check saw it or might have."""
     earlier: bool = False
     """Whether it comes from a baseline of format 1 or 2, and has not been measured again since."""
 

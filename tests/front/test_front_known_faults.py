@@ -106,6 +106,19 @@ def test_a_failing_case_far_from_every_known_one_is_new(cli):
     assert cli("audit", *audit, "--seed", 2).status == 0
 
 
+def test_a_far_case_is_new_in_a_check_that_did_not_see_the_known_fault(cli):
+    audit = ("wait.py", *KNOWN, "--check", "sampling", "--check", "moments.draws")
+    # Two values with the right mean and variance fool the check of moments, and not that of the fit.
+    draws = "return (2.0 * (rng.random(n) < 0.5) if self.rate < 1e-5 else rng.exponential({}, n)) / self.rate"
+    sample(draws.format(1))
+    cli("baseline", "write", *audit)
+    assert [list(entry["extents"]) for entry in entries() if "extents" in entry] == [["sampling.fit"]]
+    sample(draws.format("1 + (self.rate > 1e5)"))
+    cli("audit", *audit, "--out", "after")
+    new = [each.check for each in Report.load("after").results if any(f.change for f in each.findings)]
+    assert "moments.draws" in new
+
+
 def test_a_far_case_that_the_baselines_search_only_missed_is_known(cli):
     pocket = "float('6') < self.rate < float('6.3')"  # The search cannot read these bounds.
     mean(f"(1 + (self.rate > 1e5 or {pocket})) / self.rate")

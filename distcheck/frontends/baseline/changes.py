@@ -5,6 +5,8 @@ unjudged. For a fault it also holds extents: the fault's sizes at some fixed cas
 later audit can tell that it grew.
 """
 
+import functools
+import operator
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
@@ -32,23 +34,43 @@ def _index_of(entries: Sequence[Known], key: Key) -> int | None:
     return min(matching, key=lambda index: entries[index].target != key.target, default=None)
 
 
-def _footprints(sightings: list[Sighting], old: Known | None) -> dict[str, Footprint]:
-    """Where each check saw the fault. An old footprint that still holds yields only to a finer one."""
+def _footprints(key: Key, sightings: list[Sighting], reports: Sequence[Record]) -> dict[str, Footprint]:
+    """Where each check saw a fault.
+
+    A check that judged the method at every case and saw nothing may yet see the fault where the others did,
+    and so gets all of their cells.
+    """
+    seen = {result.check: replace(f.footprint, failing="0") for result, f in sightings if f.footprint}
+    if not seen:
+        return {}
+    cells = f"{functools.reduce(operator.or_, (int(each.cells, 16) for each in seen.values())):x}"
+    ranges = next(iter(seen.values())).ranges
+    passed = {
+        result.check: Footprint(report.seed, report.profile, ranges, cells)
+        for report in reports
+        for result in report.results
+        if (result.origin, result.implementation, result.dtype) == key[:3] and result.decisive
+        if any(each.method == key.method and each.judged and not each.omissions for each in result.coverage)
+    }
+    return passed | seen
+
+
+def _renewed(old: dict[str, Footprint], new: dict[str, Footprint]) -> dict[str, Footprint]:
+    """The footprints of an unchanged fault. An old one yields to one of other ranges or more cases."""
 
     def cases(footprint: Footprint) -> int:
         return PROFILES[footprint.profile].cover if footprint.profile in PROFILES else 0
 
-    footprints = dict(old.footprints) if old else {}
-    for result, finding in sightings:
-        before, now = footprints.get(result.check), finding.footprint
-        if not now:
-            continue
-        if not (before and finding.known and before.ranges == now.ranges and cases(before) >= cases(now)):
-            footprints[result.check] = replace(now, failing="0")
-    return dict(sorted(footprints.items()))
+    return new | {
+        check: before
+        for check, before in old.items()
+        if check not in new or (before.ranges == new[check].ranges and cases(before) >= cases(new[check]))
+    }
 
 
-def _entry_for_fault(key: Key, sightings: list[Sighting], old: Known | None) -> Known:
+def _entry_for_fault(
+    key: Key, sightings: list[Sighting], old: Known | None, reports: Sequence[Record]
+) -> Known:
     """The entry that accepts a fault, in place of the `old` one if there is any."""
 
     def preference(sighting: Sighting) -> tuple[bool, bool]:
@@ -59,10 +81,10 @@ def _entry_for_fault(key: Key, sightings: list[Sighting], old: Known | None) -> 
     result, finding = min(sightings, key=preference)
     witnesses = next((each.witnesses for each, found in sightings if found.extent), [])
     extents = {each.check: replace(found.extent, always=0) for each, found in sightings if found.extent}
-    footprints = _footprints(sightings, old)
+    footprints = _footprints(key, sightings, reports)
     if old and old.size is not None and not old.earlier and all(found.known for _, found in sightings):
         # What was accepted stays the measure, or a fault could creep up by a little at every write.
-        kept = replace(old, target=key.target, footprints=footprints)
+        kept = replace(old, target=key.target, footprints=_renewed(old.footprints, footprints))
         if old.extents and old.witnesses != witnesses:
             return kept
         return replace(kept, extents=extents | old.extents, witnesses=witnesses)
@@ -130,7 +152,7 @@ def record(entries: Iterable[Known], reports: Sequence[Record]) -> list[Known]:
         for finding in result.findings:
             found[key_of(result, finding)].append((result, finding))
     for key, sightings in found.items():
-        recorded.append(_entry_for_fault(key, sightings, take(key)))
+        recorded.append(_entry_for_fault(key, sightings, take(key), reports))
     for account in (account for report in reports for account in report.methods):
         if account.check and is_near_gap(account):
             recorded.append(_entry_for_gap(account, take(gap_key(account))))

@@ -88,6 +88,7 @@ def _to_fields(entry: Known, witness_lists: dict[str, Any]) -> dict[str, Any]:
     """An entry as the file holds it. Its witnesses are added to `witness_lists`."""
     fields: dict[str, Any] = files.to_plain(entry)
     extents, witnesses = fields.pop("extents"), fields.pop("witnesses")
+    fields["footprints"] = dict(sorted(fields["footprints"].items()))
     for optional in ("earlier", "footprints"):
         if not fields[optional]:
             del fields[optional]
