@@ -48,11 +48,14 @@ class Miss:
 
 def flaw(case: Case, miss: Miss) -> str | None:
     """Words for a fault that the method shows on its own, and that is large enough to explain the miss."""
+    low, high = case.support.low, case.support.high
+    if miss.method in QUANTILES and not low <= miss.x <= high and not case.discrete:
+        return "leaves the support"
     if case.subject.implementation.runs_in_double:
         # This is the sharper test: a method that moves in steps may still be right at this very point.
         with contextlib.suppress(NoVerdict):
             return "gives another value in float64" if _is_mended_in_double(case, miss) else None
-    if miss.method not in TAILS or case.discrete or case.support.atoms:
+    if miss.method not in TAILS or case.discrete or case.support.atoms or not low < miss.x < high:
         return None
     if _has_a_floor(case, miss):
         return "never falls to 0 in that tail"

@@ -107,3 +107,8 @@ def ppf(self, q):
 def test_a_flaw_within_one_method_decides_between_two(methods):
     report = audit(declared(OWN, having(**methods)), "consistency.quantiles", profile="small")
     assert faulty(report) == {next(iter(methods))}
+
+
+def test_a_quantile_outside_the_support_is_not_put_down_to_a_cdf_that_is_flat_there():
+    subject = having(cdf=lambda self, x: np.round(Complete.cdf(self, x), 12), ppf=lambda self, q: -q - 1)
+    assert faulty(audit(declared(OWN, subject), "consistency.quantiles", profile="small")) == {"ppf"}
