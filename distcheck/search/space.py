@@ -236,9 +236,11 @@ class Space:
         value, unit = params[name], float(domain.unit(params))
         if not unit:
             return self.axes[name].example
-        step: float = (value - float(domain.origin(params))) / unit
-        if math.isinf(step) and math.isfinite(value):  # The distance between two valid bounds may overflow.
-            step = math.copysign(sys.float_info.max, step)
+        offset = value - float(domain.origin(params))
+        step: float = offset / unit
+        if offset and math.isfinite(value):  # Valid bounds may be too near or too far apart for the axis.
+            most = math.nextafter(2**63, 0) if isinstance(domain.by, Count) else sys.float_info.max
+            step = math.copysign(min(max(abs(step), math.ulp(0)), most), step)
         stretch = self._stretch(name, domain, params)
         return stretch.undone(step) if stretch else step
 

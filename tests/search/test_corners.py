@@ -73,5 +73,7 @@ def test_a_law_that_is_cut_only_above_mirrors_one_that_is_cut_only_below(high):
 
 def test_validity_does_not_rest_on_the_distance_between_bounds():
     assert exact("Uniform", low=-1e308, high=1e308).cdf(0) == 0.5
+    assert exact("DiscreteUniform", low=-(2**62), high=2**62).mean() == 0
+    assert exact("TruncatedNormal", mu=0, sigma=1e300, low=0, high=1e-300).support() == (0, 1e-300)
     with pytest.raises(UsageError, match="not valid"):
         exact("DiscreteUniform", low=0.5, high=3.5)
