@@ -83,6 +83,8 @@ def compare(old: Record, new: Record) -> Diff:
         _method_of(key) for key, finding in (broken | newly_checked).items() if finding.severity == "error"
     }
     not_rechecked |= {key: fixed.pop(key) for key in list(fixed) if _method_of(key) in failing}
+    # Nor has one whose counterexample the ranges may no longer hold.
+    not_rechecked |= {key: fixed.pop(key) for key in list(fixed) if _has_other_ranges(key, old, new)}
     shared = [key for key in after.findings if key in before.findings]
     worse = {key: found for key in shared if (found := _worse(key, before, after))}
     old_gaps = {before.key(gap_key(account)) for account in old.methods if account.gap}
@@ -90,6 +92,12 @@ def compare(old: Record, new: Record) -> Diff:
         each for each in new.methods if each.gap and old.methods and after.key(gap_key(each)) not in old_gaps
     ]
     return Diff(broken | worse, fixed, newly_checked, not_rechecked, len(shared) - len(worse), gaps)
+
+
+def _has_other_ranges(key: Key, old: Record, new: Record) -> bool:
+    """Whether the implementation's ranges changed. Two releases may word the same ranges differently."""
+    before, after = ({each.ranges.get(key.implementation) for each in r.targets} - {None} for r in (old, new))
+    return old.version == new.version and bool(before and after) and before.isdisjoint(after)
 
 
 def _method_of(key: Key) -> tuple[str, str, str, str]:

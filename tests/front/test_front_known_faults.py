@@ -135,9 +135,11 @@ def test_narrowing_the_ranges_past_a_counterexample_fixes_nothing(cli):
     audit = ("wait.py", *KNOWN, "--check", "accuracy")
     mean(SLIGHT)
     cli("baseline", "write", *audit)
+    cli("audit", *audit, "--out", "before")
     written, ranges = entries(), '"Exponential", ranges={"rate": distcheck.positive(1, 10)}'
     Path("wait.py").write_text(Path("wait.py").read_text().replace('"Exponential"', ranges))
-    assert "Not judged again: Wait mean" in cli("audit", *audit).out
+    assert "Not judged again: Wait mean" in cli("audit", *audit, "--out", "after").out
+    assert "Fixed: 0 errors" in cli("diff", "before", "after").out
     cli("baseline", "prune", *audit)
     assert entries() == written
 
