@@ -27,7 +27,7 @@ Kind = Literal[
     "hang",
     "crash",
 ]
-Reason = Literal["slow", "refused", "limit", "inconclusive", "failed", "unopposed", "absent", "time"]
+Reason = Literal["slow", "refused", "limit", "inconclusive", "failed", "unopposed", "absent", "time", "doubt"]
 """Why a method was not judged at a case:
 
 - slow: it stalled, or was too slow or too hungry for memory
@@ -38,6 +38,7 @@ Reason = Literal["slow", "refused", "limit", "inconclusive", "failed", "unoppose
 - unopposed: nothing could contradict it
 - absent: it raised NotImplementedError
 - time: the check had used up its time on the cases before
+- doubt: the evidence is against it, and fresh draws bear that out, but it falls short of proof
 """
 Source = Literal["sweep", "corners", "code", "cover", "hypothesis", "baseline", "follow-up"]
 """Where a case came from:
@@ -247,6 +248,8 @@ class Known(Struct, kw_only=True, frozen=True):
     """For an error, where each check saw it or might have."""
     earlier: bool = False
     """Whether it comes from a baseline of format 1 or 2, and has not been measured again since."""
+    doubted: bool = False
+    """For a gap, whether the method was in doubt. Only such an entry accepts a doubt."""
 
 
 class Omission(Struct):
@@ -259,6 +262,9 @@ class Omission(Struct):
     """Their parameters, in words."""
     chosen: int = 0
     """How many of the cases are corners, or were chosen by Hypothesis."""
+    """How many of the cases Hypothesis chose."""
+    example: str = ""
+    """For a doubt, the evidence at one of the cases."""
 
 
 class Coverage(Struct):
@@ -366,7 +372,7 @@ class Account(Struct, kw_only=True):
     """How many of them are corners, or were chosen by Hypothesis."""
     omissions: list[Omission] = []
     gap: bool = False
-    """Whether it went unjudged over so much of its ordinary range that the run fails."""
+    """Whether it is in doubt, or went unjudged over so much of its ordinary range that the run fails."""
     known: bool = False
     """Whether the baseline accepts the gap."""
 

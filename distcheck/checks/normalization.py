@@ -41,7 +41,7 @@ def _likely_cause(case: Case, density: ByDensity) -> tuple[str, Region]:
     """
     layout, total = density.layout, density.total.value
     if not density.meshing.is_complete:
-        detail = "the total was off, but the density has more peaks or gaps than were followed"
+        detail = "the total was off, but the rest may lie in peaks that distcheck could not follow"
         raise NoVerdict("inconclusive", detail)
     if total < 1 and not (layout.tail or layout.quantile or len(layout.pilot())):
         return f" {UNFOUND}", "ordinary"

@@ -108,8 +108,8 @@ class Check:
     """Whether it pins a method's values down. Only such a check makes a method count as judged."""
     overlaps: bool
     """Whether the accuracy checks cover the same ground, so that it needs fewer cases within the catalog."""
-    screens: float
-    """The share of the random cases that it takes, from 0 to 1."""
+    screens: float | Callable[[Subject], float]
+    """The share of the random cases that it takes, from 0 to 1. It may depend on the implementation."""
     variants: Callable[[Subject], Sequence[Variant]] | None
     """If set, it lists the laws that the check covers for an implementation."""
 
@@ -125,9 +125,10 @@ class Check:
 
     def share_screened(self, subject: Subject) -> float:
         """The share of the random cases that the check takes for this implementation."""
+        share = self.screens(subject) if callable(self.screens) else self.screens
         if subject.family is None:
-            return min(self.screens, COSTLY)
-        return 0 if self.overlaps and subject.in_catalog else self.screens
+            return min(share, COSTLY)
+        return 0 if self.overlaps and subject.in_catalog else share
 
     def evidence(self, given: Case | Scenario[Any]) -> list[Evidence]:
         """Run the check on one case. The result also has the evidence that failed calls logged on the way."""
@@ -172,7 +173,7 @@ def check(
     draws: bool = False,
     decisive: bool = False,
     overlaps: bool = False,
-    screens: float = 0,
+    screens: float | Callable[[Subject], float] = 0,
     variants: Callable[[Subject], Sequence[Variant]] | None = None,
 ) -> Callable[[Function], Function]:
     """Add a function of a Case that yields evidence. The first paragraph of its docstring states the law.

@@ -10,6 +10,9 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 
+from distcheck.checks.joint.masses import masses_of_drawn_values
+from distcheck.checks.joint.metropolis import draws_follow_the_joint_density
+from distcheck.checks.joint.total import joint_density_totals_one
 from distcheck.checks.registry import COSTLY, check, has_marginals, univariate_outside_catalog
 from distcheck.model.ledger import Details, Evidence, Judged, NoVerdict, Signature
 from distcheck.model.words import short
@@ -20,6 +23,19 @@ from distcheck.table.sampler import Sampler
 from distcheck.table.statistic import Statistic
 from distcheck.verdicts.case import Case
 from distcheck.verdicts.intervals import interval_test, nulls_of
+
+
+def _by_the_density_alone(case: Case) -> Iterator[Evidence]:
+    """The tests of vectors need no integral, and so can judge draws where none gives a cdf."""
+    density = case.stated.density
+    assert density
+    if density.is_proved_unnormalized:
+        yield from draws_follow_the_joint_density(case)
+    elif case.discrete:
+        yield from masses_of_drawn_values(case)
+    else:
+        yield from draws_follow_the_joint_density(case)
+        yield from case.each([density.method], lambda _: joint_density_totals_one(case))
 
 
 @check(
@@ -35,6 +51,9 @@ from distcheck.verdicts.intervals import interval_test, nulls_of
 )
 def draws_fit_the_law(case: Case) -> Iterator[Evidence]:
     """Every interval gets its share of the draws; for vectors, of each marginal and joint statistic."""
+    if not case.reference and case.stated.has_only_an_unsound_density and not case.support.atoms:
+        yield from _by_the_density_alone(case)
+        return
     sampler = Sampler(case)
     null_hypotheses = nulls_of(case.law, case.rng, brief=case.brief)
     yield from interval_test(case, sampler, null_hypotheses, count=sampler.screen)

@@ -21,6 +21,7 @@ from distcheck.results import Coverage, DigitMap, Exhibit, Omission, Reason, Reg
 from distcheck.table.subject import Subject
 
 PRECEDENCE: tuple[Reason, ...] = (
+    "doubt",
     "absent",
     "limit",
     "time",
@@ -166,6 +167,7 @@ class Ledger:
         """For each method, how many ordinary cases of the search were judged, and why the rest were not."""
         judged = Counter[str]()
         omitted: dict[str, dict[tuple[Reason, str], list[Entry]]] = defaultdict(lambda: defaultdict(list))
+        examples: dict[tuple[str, str], str] = {}
         times, drawn, chosen = Counter(self.drawn), Counter[str](), Counter[str]()
         for entry in self.searched:
             if entry.region != "ordinary":
@@ -175,6 +177,7 @@ class Ledger:
                 judged.setdefault(method, 0)  # A method that was never judged is listed too.
                 if omission:
                     omitted[method][omission.reason, omission.detail].append(entry)
+                    examples.setdefault((method, omission.detail), omission.example)
                 else:
                     judged[method] += 1
                     drawn[method] += times[entry]
@@ -184,7 +187,10 @@ class Ledger:
             Coverage(
                 method=self._subject.label(method),
                 judged=count,
-                omissions=[_omission(*why, entries) for why, entries in omitted[method].items()],
+                omissions=[
+                    _omission(reason, detail, entries, examples[method, detail])
+                    for (reason, detail), entries in omitted[method].items()
+                ],
                 drawn=drawn[method],
                 chosen=chosen[method],
             )
@@ -222,9 +228,10 @@ class Ledger:
         ]
 
 
-def _omission(reason: Reason, detail: str, entries: list[Entry]) -> Omission:
+def _omission(reason: Reason, detail: str, entries: list[Entry], example: str) -> Omission:
     chosen = sum(entry.source in CHOSEN for entry in entries)
-    return Omission(reason, detail, len(entries), _span([entry.params for entry in entries]), chosen)
+    where = _span([entry.params for entry in entries])
+    return Omission(reason, detail, len(entries), where, chosen, example)
 
 
 def _span(cases: list[Params]) -> str:

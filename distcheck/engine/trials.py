@@ -34,8 +34,8 @@ from distcheck.table.subject import Subject
 from distcheck.table.trial import MOST_VERDICTS, Budget, Effort, Trial
 from distcheck.verdicts.case import Case, Scenario
 
-BRIEF_SHARE = 0.05
-"""The share of a check's time that each method may spend on cases that are run at brief effort."""
+SIDE_SHARE = 0.05
+"""A check that is not decisive spends only this share of its time on each method's brief cases."""
 LARGEST_BLOCK = 128
 BLOCK_GROWTH = 8
 """A block has at most this many times the cases of the one before, from whose time its own is estimated."""
@@ -129,10 +129,8 @@ class Trials:
     def _methods_out_of_time(self, brief: bool) -> frozenset[str]:
         """The methods that are no longer to be called. The others go on being judged."""
         seconds, allowed = self.budget.seconds, self._seconds_allowed
-        if brief:
-            # An implementation may have only a small share of the profile's time, and a method's brief
-            # cases may never take more than that share.
-            most = min(BRIEF_SHARE * self.profile.seconds, allowed)
+        if brief:  # These cover the range, so they have a time of their own that the sweep cannot use up.
+            most = allowed if self.check.decisive else min(SIDE_SHARE * self.profile.seconds, allowed)
             return frozenset(method for method, taken in self._brief_seconds.items() if taken > most)
         if sum(seconds.values()) <= allowed:
             return frozenset()

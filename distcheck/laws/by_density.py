@@ -12,11 +12,12 @@ import numpy as np
 
 from distcheck.laws.by_integrals import ByIntegrals
 from distcheck.laws.by_nodes import ByNodes
+from distcheck.laws.far import as_far_as_seen, dies_away, trusted_logs
 from distcheck.laws.law import Bounds, Derivation, floor_of
 from distcheck.laws.layout import Layout
 from distcheck.laws.meshing import Meshing
 from distcheck.laws.nodes import split_at
-from distcheck.laws.quadrature import Estimate, Mesh, thinning, with_atoms
+from distcheck.laws.quadrature import UNKNOWN, Estimate, Mesh, thinning, with_atoms
 from distcheck.model.ledger import NoVerdict
 from distcheck.model.methods import METHODS
 from distcheck.model.precision import INPUT_ULPS, Array
@@ -24,7 +25,7 @@ from distcheck.model.source import evaluate
 from distcheck.results import Region
 from distcheck.table.shared import shared
 
-NOT_NORMALIZED = "no integral of the density came close enough to 1 to rely on"
+NOT_NORMALIZED = "none of distcheck's integrals of the density came close enough to 1 to rely on"
 LOST_MASS = "a little mass was not found, and it could lie far out"
 ORDERS = (2, 6, 12, 24)
 """The orders of the quadrature rules that a reproducer may use. The last takes every node of a cell."""
@@ -79,6 +80,13 @@ class ByDensity(ByIntegrals):
         return is_precise and abs(total.value - 1) <= total.uncertainty + tolerance
 
     @property
+    def is_proved_unnormalized(self) -> bool:
+        """Whether the total is plainly not 1, even after a search for the missing mass."""
+        total = self.mesh.total
+        is_off = abs(total.value - 1) > total.uncertainty + self.precision.error_tolerance
+        return is_off and self.meshing.is_complete
+
+    @property
     def shortfall(self) -> float:
         """How much further the total is from 1 than quadrature and rounding explain, usually 0.
 
@@ -105,10 +113,26 @@ class ByDensity(ByIntegrals):
         mesh = self.mesh
 
         def integral() -> Estimate:
-            return mesh.integral(evaluate(g, t=mesh.x, f=mesh.log_density, **functions))
+            values = evaluate(g, t=mesh.x, f=mesh.log_density, **functions)
+            found = mesh.integral(values)
+            if not found.diverges or functions or self.layout.exact:
+                return found
+            if self.support.discrete:  # Further out, a mass function has too few digits to be followed.
+                return as_far_as_seen(found, mesh.inside(values).value)
+            return found if self._goes_on(g) else UNKNOWN
 
         key = self.method, "integral", g, self.instance.trial.conditions
         return integral() if functions else self.instance.remembered(key, integral)
+
+    def _goes_on(self, g: str) -> bool:
+        """Whether an integral that diverges on the mesh still does so beyond it, toward some infinite end."""
+        for x in self.meshing.beyond(self.meshing.cells):
+            logs = trusted_logs(self.layout, self.method, x)
+            distances = np.abs(x - self.layout.bulk.centre)
+            terms = logs + np.log(distances) + np.log(np.abs(evaluate(g, t=x, f=logs)))
+            if np.isfinite(terms).any() and not dies_away(terms):
+                return True
+        return False
 
     def derive(self, g: str, error: float) -> Derivation:
         value = (self.total if g == "1" else self.integral(g)).value

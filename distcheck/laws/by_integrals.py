@@ -25,7 +25,9 @@ from distcheck.table.instance import Instance
 Index = tuple[int, ...]
 MOST_ENTRIES = 64
 """Of a covariance matrix, only so many are judged: those nearest to the diagonal."""
-UNSETTLED = "the integral did not converge"
+LEAST_KURTOSIS = 1e4
+"""A tail that is too heavy for a variance as far out as it can be seen gives a far larger kurtosis."""
+UNSETTLED = "distcheck's own integral did not converge"
 
 
 def judged_entries(shape: tuple[int, ...]) -> list[Index]:
@@ -107,7 +109,8 @@ class ByIntegrals(Law):
         if first.integral.diverges and not shape:
             # Libraries differ on inf and NaN, but a mean that diverges on one side only has that sign.
             signed = row.order == 1 and math.isinf(first.integral.value)
-            return Divergent(first.integral.value if signed else None, stated_by, first.integral.at_least)
+            at_least = first.integral.at_least ** (0.5 if row.root else 1)
+            return Divergent(first.integral.value if signed else None, stated_by, at_least)
         low, high, floor = np.full((3, math.prod(shape)), math.nan)
         for place, expectation in entries.items():
             low[place], high[place], floor[place] = self._interval(row, expectation)
@@ -181,12 +184,22 @@ class ByIntegrals(Law):
         least = self.precision.sqrt_eps if self.instance.discrete else 0.0
         return Expectation(g, integral, floor=max(spread, least))
 
+    def _mean(self, t: str) -> Estimate:
+        """The mean, as a correction to a first integral. That keeps its digits if the law is far from 0."""
+        first = self.integral(t)
+        if not first.is_known:
+            return first
+        correction = self.integral(f"({t} - {first.value!r})")
+        if not correction.uncertainty < first.uncertainty:
+            return first
+        return Estimate(first.value + correction.value, correction.uncertainty)
+
     def _centred(self, t: str) -> str:
         """Source for the distance of `t` from its mean."""
-        return f"({t} - {self.integral(t).value!r})"
+        return f"({t} - {self._mean(t).value!r})"
 
     def _variance(self, t: str) -> Estimate:
-        mean = self.integral(t)
+        mean = self._mean(t)
         if not mean.is_known:
             return mean if mean.diverges else UNKNOWN
         return self.integral(f"{self._centred(t)} ** 2").widened(mean.uncertainty * mean.uncertainty)
@@ -202,8 +215,13 @@ class ByIntegrals(Law):
         `t` is source for the variable. `other` is the second entry of a covariance, and otherwise the same.
         """
         precision = self.precision
-        mean, variance, sd = self.integral(t), self._variance(t), self._deviation(t)
+        mean, variance, sd = self._mean(t), self._variance(t), self._deviation(t)
         if not (variance.is_known and self.integral(other).is_known):
+            if row.unitless and variance.at_least < math.inf:
+                # If the variance exists after all, its size says little of a moment that is divided by it.
+                variance = variance._replace(
+                    at_least=0.0 if row.order % 2 else min(variance.at_least, LEAST_KURTOSIS)
+                )
             return Expectation("", variance if variance.diverges else UNKNOWN)
         d = self._centred(t)
         g = row.integrand.format(d=d, e=self._centred(other), z=f"({d} / {sd!r})")
@@ -222,4 +240,7 @@ class ByIntegrals(Law):
             size = abs(moment.value) + 3  # An excess kurtosis is 3 less than the mean of the power.
             moment = moment.widened(row.order * drift * size * (1 + drift) ** row.order)
         lost = precision.error_tolerance * precision.sqrt_eps * np.float64(abs(mean.value) / sd) ** row.order
-        return Expectation(g, moment, floor=1, cancellation=float(lost))
+        # A value that has no right digit is an error, whatever the reason.
+        return Expectation(
+            g, moment, floor=1, cancellation=min(float(lost), VACUOUS * max(abs(moment.value), 1))
+        )

@@ -5,6 +5,7 @@ entropy does, takes the density from a histogram of the table. A cell is the gap
 """
 
 import math
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
@@ -12,6 +13,7 @@ import numpy as np
 
 from distcheck.laws.by_form import ByForm
 from distcheck.laws.by_integrals import ByIntegrals
+from distcheck.laws.far import as_far_as_seen, dies_away, outward, trusted_logs
 from distcheck.laws.law import Bounds, Derivation, Points
 from distcheck.laws.layout import Layout
 from distcheck.laws.quadrature import SAFETY, UNKNOWN, Estimate
@@ -59,9 +61,34 @@ class ByTable(ByIntegrals):
 
     def integrate(self, g: str, **functions: Any) -> Estimate:
         if "f" not in compiled(g).co_names:
-            return self.table.integral(lambda t: evaluate(g, t=t) + 0 * t)
+            return self._over_table(lambda t: evaluate(g, t=t) + 0 * t)
         fine, coarse = (self._over_histogram(g, step, functions) for step in (1, 2))
         return fine.widened(SAFETY * abs(fine.value - coarse.value))
+
+    def _over_table(self, g: Callable[[Array], Array]) -> Estimate:
+        """The expectation of `g`. If the table's tails make it diverge, they are followed further out."""
+        found = self.table.integral(g)
+        if not found.diverges:
+            return found
+        sides = [self._goes_on(g, upper) for upper in (False, True) if self.table.beyond(g, upper).diverges]
+        if True in sides:
+            return found
+        return UNKNOWN if False in sides else as_far_as_seen(found, self.table.inside(g).value)
+
+    def _goes_on(self, g: Callable[[Array], Array], upper: bool) -> bool | None:
+        """Whether one tail stays too heavy for `g` until it underflows. None if no method shows that.
+
+        Only a method for that same tail has any digits so far out, and even it may be 1 minus the other.
+        """
+        layout, precision = self.layout, self.precision
+        method = next((m for m in layout.stating if m in TAILS and METHODS[m].upper == upper), None)
+        if not method or self.instance.discrete:  # A discrete cdf may add up a term for every count.
+            return None
+        x = outward(float(self.table.x[-1 if upper else 0]), layout.bulk)
+        logs = trusted_logs(layout, method, x)
+        if not np.any(logs < 2 * math.log(precision.eps)):
+            return None
+        return not dies_away(logs + np.log(np.abs(g(x))))
 
     def _over_histogram(self, g: str, step: int, functions: dict[str, Any]) -> Estimate:
         """The expectation of `g`, with the density taken as constant over every `step` cells."""

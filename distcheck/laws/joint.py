@@ -3,11 +3,14 @@
 Such a law has no cdf, so the checks in `checks/joint/` rest on importance sampling. A `Chart` maps the
 support to all of R^n, where a point `x` has coordinates `z`. A `Proposal` is a multivariate t in those
 coordinates, fitted to some first ("pilot") draws or, with no sampler, to the density alone.
+
+A law of numbers whose density cannot be integrated is treated in the same way, as vectors of one entry.
 """
 
 import contextlib
 import itertools
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -17,6 +20,7 @@ import numpy as np
 from distcheck.laws.charts import Chart, chart_of
 from distcheck.laws.law import Points
 from distcheck.laws.proposal import Proposal, best_fit, fitted
+from distcheck.model.calls import Call
 from distcheck.model.ledger import NoVerdict
 from distcheck.model.methods import DENSITIES, METHODS
 from distcheck.model.precision import DRAW_ULPS, Array
@@ -25,7 +29,7 @@ from distcheck.model.spaces import contains
 from distcheck.table.instance import Instance
 from distcheck.table.sampler import FEWEST, Sampler, power_of_two
 from distcheck.table.shared import shared
-from distcheck.table.statistic import Function, Statistic
+from distcheck.table.statistic import DRAWS, Function, Statistic
 
 PILOT = 2**10
 """How many draws a proposal is fitted to."""
@@ -61,11 +65,38 @@ def _effective_size(logs: Array) -> float:
     return float(np.nan_to_num(weights.sum() ** 2 / (weights @ weights)))
 
 
+@dataclass(frozen=True)
+class ValuedDraws:
+    """A source of draws for statistical tests, which allows for the time of calling the density at each."""
+
+    joint: "Joint"
+
+    @property
+    def case(self) -> Instance:
+        return self.joint.instance
+
+    @property
+    def last_call(self) -> Call:
+        return self.joint.sampler.last_call
+
+    @property
+    def screen(self) -> int:
+        return self.affordable(self.joint.sampler.screen)
+
+    def affordable(self, wanted: float) -> int:
+        return min(self.joint.sampler.affordable(wanted), self.joint.affordable(wanted))
+
+    def chunks(self, count: int, layout: Statistic = DRAWS) -> Iterator[Array]:
+        return self.joint.sampler.chunks(count, layout)
+
+
 class Joint:
     """A law of vectors, as one implementation gives it at one set of parameters."""
 
     def __init__(self, instance: Instance) -> None:
         self.instance, self.precision, self.support = instance, instance.precision, instance.support
+        if not instance.event:
+            self.support = replace(self.support, sides=((self.support.low, self.support.high),))
         self.density = next(iter(instance.subject.offered(*DENSITIES)), None)
         self._seconds_per_point = 0.0
 
@@ -73,10 +104,22 @@ class Joint:
     def sampler(self) -> Sampler:
         return Sampler(self.instance)
 
+    @property
+    def draws(self) -> ValuedDraws:
+        return ValuedDraws(self)
+
+    @property
+    def functions(self) -> dict[str, Function]:
+        """What lets NumPy source call the implementation's `log_density`."""
+        assert self.density
+        call = self.instance.call(self.density, np.zeros((0, *self.instance.event)))
+        return {"log_density": Function(call, self.log_density)}
+
     @cached_property
     def pilot(self) -> Array:
         """Draws that no statistical verdict uses."""
-        return self.sampler.pilot(self.sampler.affordable(PILOT))
+        x = self.sampler.pilot(self.sampler.affordable(PILOT))
+        return x.reshape(len(x), -1)
 
     @cached_property
     def has_draws(self) -> bool:
@@ -90,7 +133,7 @@ class Joint:
         assert self.density
         instance, method = self.instance, self.density
         instance.require(method)
-        seconds, parts = 0.0, [np.zeros(0)]
+        x, seconds, parts = x.reshape(len(x), *instance.event), 0.0, [np.zeros(0)]
         # Finding the points at which a call raises takes a call for each, so a few go first.
         first_break = [] if self._seconds_per_point else [PROBE]
         for piece in np.split(x, [*first_break, *range(PIECE, len(x), PIECE)]):
@@ -166,7 +209,7 @@ class Joint:
         of both sides of a comparison changes no symmetry.
         """
         assert self.density
-        chart, proposal, instance = self.chart, self.proposal, self.instance
+        chart, proposal = self.chart, self.proposal
         steps = chart.steps | proposal.steps
         constants = chart.constants | proposal.constants
         clear = "is_clear(to_point(z))"
@@ -176,6 +219,7 @@ class Joint:
             clear += " & np.all((z > first) & (z < last), axis=1)"
             self.log_density(self.pilot[self.is_clear(self.pilot)])  # This call times the density.
         point = "to_point(z)[clear].astype(int)" if self.support.discrete else "to_point(z)[clear]"
+        point += "" if self.instance.event else ".ravel()"
         steps |= {
             # `at` calls the density at the clear points alone, and gives NaN for the others.
             "at": f"lambda z, clear: np.append(log_density({point}), np.nan)"
@@ -183,8 +227,7 @@ class Joint:
             "ratio": f"lambda z: at(z, {clear}) + log_volume(z) - log_t(z)",
             "y": "draw_t(len(x))",
         }
-        call = instance.call(self.density, np.zeros((0, *instance.event)))
-        return Statistic(steps, constants, functions={"log_density": Function(call, self.log_density)})
+        return Statistic(steps, constants, functions=self.functions)
 
     def _log_density_in_chart(self, z: Array) -> Array:
         """The log density of the coordinates, which is -inf where it has no value."""

@@ -126,7 +126,7 @@ class Divergent:
     """The infinity that it goes to, NaN if it has none, or None if the law does not tell which."""
     stated_by: tuple[str, ...] = ()
     at_least: float = math.inf
-    """An integral on the brink of diverging only shows that the moment is at least this large."""
+    """If the integral is on the brink, or its tail cannot be followed, the moment may only be this large."""
 
 
 class Law(ABC):

@@ -13,12 +13,14 @@ from functools import partial
 
 import numpy as np
 
-from distcheck.laws.layout import Layout
+from distcheck.laws.far import outward, trusted_logs
+from distcheck.laws.layout import PILOT, Layout
 from distcheck.laws.nodes import NO_FAR_TAILS, extended, integrated, summed
 from distcheck.laws.quadrature import Mesh
 from distcheck.model.methods import METHODS
 from distcheck.model.precision import Array
 from distcheck.results import Region
+from distcheck.table.sampler import SURELY_SEEN, Sampler
 from distcheck.table.shared import shared
 
 USUAL_TERMS, MOST_TERMS = 2**14, 2**18
@@ -32,6 +34,8 @@ SPARSE = 8
 """A reproducer's mesh starts from one in so many of the cuts."""
 FARTHEST_TERM = 2.0**32
 """Further out, a mass function that goes through log-gammas has too few digits left."""
+SPARSE_SUPPORT = 100
+"""A discrete law is sparse if fewer than one in so many of its counts have mass."""
 SCANS = 3
 MOST_SCANNED, FEWEST_SCANNED = 2**15, 256
 """How many points each of the dense scans for missing mass takes."""
@@ -134,7 +138,35 @@ class Meshing:
     @property
     def is_complete(self) -> bool:
         """Whether the search for missing mass ended with nothing left to follow up."""
-        return self._search[1]
+        return self._search[1] and not self._may_lie_beyond(self.searched)
+
+    def beyond(self, mesh: Mesh) -> list[Array]:
+        """For each infinite end of the support, points from the mesh's last node to the largest float."""
+        sides = ((self.support.low, mesh.x[0, 0]), (self.support.high, mesh.x[-1, -1]))
+        return [outward(float(last), self.layout.bulk) for end, last in sides if math.isinf(end)]
+
+    def _may_lie_beyond(self, mesh: Mesh) -> bool:
+        """Whether the missing mass could lie where the mesh has no nodes, though no draw has shown it."""
+        missing = 1 - mesh.total.value - self.masses.sum()
+        if not missing > 0:
+            return False
+        if self.support.discrete:
+            # A sparse law may still have heavy terms where the sum stops taking every count.
+            logs = mesh.log_density[mesh.weights == 1]
+            with_mass = np.flatnonzero(logs > -np.inf)
+            is_sparse = 1 < len(with_mass) < np.ptp(with_mass) / SPARSE_SUPPORT
+            skips_counts = len(logs) <= self.support.high - self.support.low
+            return bool(
+                is_sparse and skips_counts and np.exp(logs[with_mass].min()) > missing / SPARSE_SUPPORT
+            )
+        for x in self.beyond(mesh):
+            by_decade = trusted_logs(self.layout, self.method, x) + np.log(
+                np.abs(x - self.layout.bulk.centre)
+            )
+            least = np.fmax(by_decade[:1] + STRAY, math.log(self.precision.eps))
+            if np.any((by_decade > least) & (by_decade < 0)):  # A decade cannot hold more than all the mass.
+                return True
+        return False
 
     def _integrate(self, cuts: Array, searching: bool = False) -> Mesh:
         layout = self.layout
@@ -193,7 +225,7 @@ class Meshing:
         decades_apart = 1 if count == MOST_SCANNED else 4
         offsets = np.append(0, np.outer([-1, 1], 10.0 ** np.arange(-12, 1, decades_apart)))
         near_numbers = (numbers[:, None] + np.maximum(np.abs(numbers[:, None]), 1) * offsets).ravel()
-        draws = layout.pilot()
+        draws = np.append(layout.pilot(), self._unexpected_draws(mesh))
 
         # The scans are even in probability, in the log of the distance from the centre, and in x.
         shares = (np.arange(count) + 0.5) / count
@@ -203,6 +235,19 @@ class Meshing:
         by_magnitude = bulk.centre + bulk.width * np.sinh(signed * np.arcsinh(1e3 * scale / bulk.width))
         by_distance = np.clip(3 * scale * signed, self.support.low, self.support.high)
         return layout.inside(np.concatenate([near_numbers, draws, by_mass, by_magnitude, by_distance]))
+
+    def _unexpected_draws(self, mesh: Mesh) -> Array:
+        """Of enough draws for some to land in the missing mass, those at which the mesh has least density."""
+        missing = 1 - mesh.total.value - self.masses.sum()
+        is_reportable = missing > mesh.total.uncertainty + self.precision.error_tolerance
+        if not (is_reportable and SURELY_SEEN / missing > PILOT and len(self.layout.pilot())):
+            return np.zeros(0)
+        sampler = Sampler(self.instance)
+        count = sampler.affordable(min(2 * SURELY_SEEN / missing, self.instance.trial.profile.confirm))
+        x = np.unique(np.concatenate([*sampler.sample(count)]))
+        density = np.nan_to_num(np.exp(mesh.log_density.ravel()))
+        expected = np.interp(x, mesh.x.ravel(), density, left=0, right=0)
+        return x[np.argsort(expected, kind="stable")[:FEWEST_SCANNED]]
 
     def _strays(self, mesh: Mesh, x: Array) -> Array:
         """The points of x at which the density is far from its values at the nodes on either side."""

@@ -62,7 +62,7 @@ class Estimate(NamedTuple):
     """Infinite if the integral diverges, and NaN if it does so both ways."""
     uncertainty: float
     at_least: float = math.inf
-    """The least size of an integral that is on the brink of diverging, and may only be very large."""
+    """The least size of an integral that seems to diverge, but may only be very large."""
 
     def widened(self, by: float) -> "Estimate":
         return Estimate(self.value, self.uncertainty + by, self.at_least)

@@ -104,6 +104,11 @@ class Stated(WholeLaw):
         return self.density if self.density and not self.is_slow and self.density.is_normalized else None
 
     @property
+    def has_only_an_unsound_density(self) -> bool:
+        """Whether no cdf can be had, because only a density states the law and no integral of it gives 1."""
+        return bool(self.density) and not (self.layout.tail or self.layout.quantile or self.sound_density)
+
+    @property
     def stated_by(self) -> tuple[str, ...]:
         if self.layout.tail:
             return (self.layout.tail,)

@@ -73,17 +73,18 @@ class CdfTable:
         backwards = np.diff(self.x) < -slack * (self.bulk.width + np.abs(self.x[1:]))
         return not (backwards.any() or np.any(np.diff(self.below) < -slack))
 
-    def integral(self, g: Callable[[Array], Array]) -> Estimate:
-        """E g(X), for a polynomial g that is monotone or convex on each cell."""
+    def inside(self, g: Callable[[Array], Array]) -> Estimate:
+        """What the cells add to E g(X), for a polynomial g that is monotone or convex on each of them."""
         low, middle, high = g(self.spans[0]), g(self.middles), g(self.spans[1])
         spread = np.maximum(np.abs(low - middle), np.abs(high - middle))
         held = self.mass > 0
-        parts = [Estimate(float(self.mass[held] @ middle[held]), float(self.mass[held] @ spread[held]))]
-        parts += [self._beyond(g, upper) for upper in (False, True)]
-        total = sum_of(parts)
+        return Estimate(float(self.mass[held] @ middle[held]), float(self.mass[held] @ spread[held]))
+
+    def integral(self, g: Callable[[Array], Array]) -> Estimate:
+        total = sum_of([self.inside(g), self.beyond(g, upper=False), self.beyond(g, upper=True)])
         return UNKNOWN if math.isnan(total.uncertainty) else total
 
-    def _beyond(self, g: Callable[[Array], Array], upper: bool) -> Estimate:
+    def beyond(self, g: Callable[[Array], Array], upper: bool) -> Estimate:
         """What the mass beyond the last row adds: bounded by the support's end, or else by a power law."""
         x, tail = (self.x, self.above) if upper else (self.x[::-1], self.below[::-1])
         end = self.bulk.support.high if upper else self.bulk.support.low

@@ -66,6 +66,13 @@ class Unjudged:
     """Whether it cancels the method's `Judged` at this case, as a suspicion that is not cleared does."""
     unanswered: bool = False
     """Whether it is the exact reference that had no answer."""
+    example: str = ""
+    """For a doubt, the evidence in words. The `detail` is the same at every case, and this is not."""
+
+
+def doubt(method: str, detail: str, example: str) -> Unjudged:
+    """Evidence against a method that falls short of proof. The `detail` says what would settle it."""
+    return Unjudged(method, "doubt", detail, voids=True, example=example)
 
 
 class NoVerdict(Exception):

@@ -28,6 +28,8 @@ class Profile:
     """The number of draws at full effort."""
     thorough: int
     """The number of draws at thorough effort, which only a few cases get."""
+    closer: int
+    """A screen whose draws look a little odd is repeated with this many times as many."""
     confirm: int
     """The most fresh draws with which a suspected fault of a sampler is tested."""
     seconds: float
@@ -37,11 +39,11 @@ class Profile:
 # fmt: off
 _PROFILES = (
     Profile("quick", sweep=0.3, cover=64, full_cover=2, seconds=10,
-            brief=2**11, screen=2**13, thorough=2**17, confirm=2**20),
+            brief=2**11, screen=2**13, thorough=2**17, closer=1, confirm=2**20),
     Profile("default", sweep=1, cover=320, full_cover=12, seconds=30,
-            brief=2**11, screen=2**15, thorough=2**20, confirm=2**22),
+            brief=2**11, screen=2**15, thorough=2**20, closer=8, confirm=2**22),
     Profile("deep", sweep=5, cover=3200, full_cover=200, seconds=1800,
-            brief=2**14, screen=2**18, thorough=3 * 2**25, confirm=2**30),
+            brief=2**14, screen=2**18, thorough=3 * 2**25, closer=8, confirm=2**30),
 )
 # fmt: on
 PROFILES = {profile.name: profile for profile in _PROFILES}

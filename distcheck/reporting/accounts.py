@@ -1,7 +1,8 @@
 """Works out an `Account` for each method: whether it was judged, found faulty or left unjudged.
 
-A method is a gap if so many of its ordinary cases got no verdict that the run fails. Only a decisive check,
-which is one that pins the method's values down, can make it count as judged.
+A gap fails the run. A method is one if too many of its ordinary cases got no verdict, or if it is in doubt at
+any of them. Only a decisive check, which is one that pins the method's values down, can make it count as
+judged.
 """
 
 from collections import Counter, defaultdict
@@ -9,6 +10,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from msgspec.structs import replace
 
+from distcheck.reporting.text import count
 from distcheck.results import Account, Coverage, Omission, Result, Unreached
 
 MOST_LIMITED = 3 / 4
@@ -27,13 +29,13 @@ UNOPPOSED = Omission("unopposed", "no check that ran had anything to compare it 
 def _counts(coverage: Coverage | Account) -> tuple[Counter[str], int]:
     """The unjudged cases by reason, and their total with the judged ones.
 
-    Three reasons are not counted. A failed call is a finding, running out of time only thins the cases out,
-    and an unopposed method had nothing to be compared with. Nor are the cases that Hypothesis chose. They
-    crowd around corners and special values, and would overstate how much of the range is left out there.
+    Two reasons are not counted. A failed call is a finding, and an unopposed method had nothing to be
+    compared with. Nor are the cases that Hypothesis chose. They crowd around corners and special values, and
+    would overstate how much of the range is left out there.
     """
     cases = Counter[str]()
     for omission in coverage.omissions:
-        if omission.reason not in ("failed", "time", "unopposed"):
+        if omission.reason not in ("failed", "unopposed"):
             cases[omission.reason] += omission.cases - omission.chosen
     return cases, coverage.judged - coverage.chosen + cases.total()
 
@@ -43,12 +45,17 @@ def unjudged_share(account: Account) -> float:
     return cases.total() / max(total, 1)
 
 
+def doubts(coverage: Coverage | Account) -> list[Omission]:
+    return [omission for omission in coverage.omissions if omission.reason == "doubt"]
+
+
 def is_gap(coverage: Coverage | Account, scale: float = 1) -> bool:
-    """Whether too many cases went unjudged. The shares that are allowed are multiplied by `scale`."""
+    """Whether it is in doubt, or too many cases went unjudged. `scale` multiplies the shares allowed."""
     cases, total = _counts(coverage)
     rest = total - cases["limit"]
     return (
-        cases["limit"] > scale * MOST_LIMITED * total
+        bool(doubts(coverage))
+        or cases["limit"] > scale * MOST_LIMITED * total
         or cases["absent"] + cases["refused"] > scale * MOST_REFUSED * rest
         or cases.total() - cases["limit"] > scale * MOST_UNJUDGED * rest
     )
@@ -71,6 +78,10 @@ def _breadth(entry: tuple[Result, Coverage]) -> tuple[int, int]:
     return 0, unjudged
 
 
+def _without_doubts(coverage: Coverage) -> Coverage:
+    return replace(coverage, omissions=[each for each in coverage.omissions if each.reason != "doubt"])
+
+
 def _account(results: list[Result], method: str) -> Account:
     """The account of one method, from all results of its implementation."""
     first = results[0]
@@ -83,13 +94,21 @@ def _account(results: list[Result], method: str) -> Account:
         status="unjudged",
     )
     covered = [(result, each) for result in results for each in result.coverage if each.method == method]
-    _fill_in_coverage(account, covered)
     errors = (f for result in results for f in result.findings if f.severity == "error")
-    if any(method in (error.method, error.rival) for error in errors):
+    is_faulty = any(method in (error.method, error.rival) for error in errors)
+    if is_faulty:  # A doubt adds nothing to a proof.
+        covered = [(result, _without_doubts(each)) for result, each in covered]
+    _fill_in_coverage(account, covered)
+    if is_faulty:
         account.status = "faulty"
     elif account.judged and not account.gap:
         account.status = "judged"
-    accepted = [entry for result in results for entry in result.accepted_gaps if entry.method == method]
+    accepted = [
+        entry
+        for result in results
+        for entry in result.accepted_gaps
+        if entry.method == method and (entry.doubted or not doubts(account))
+    ]
     judged_share = 1 - unjudged_share(account)
     # The size of an accepted gap is the share of its cases that went unjudged.
     account.known = account.gap and any(
@@ -107,7 +126,8 @@ def _fill_in_coverage(account: Account, covered: list[tuple[Result, Coverage]]) 
         return
 
     decisive = [(result, each) for result, each in covered if result.decisive]
-    with_cases = [pair for pair in decisive if _breadth(pair) != (0, 0)]
+    doubting = [(result, each) for result, each in covered if doubts(each)]
+    with_cases = doubting or [pair for pair in decisive if _breadth(pair) != (0, 0)]
     if with_cases:
         result, best = max(with_cases, key=_breadth)
         account.check, account.judged, account.drawn = result.check, best.judged, best.drawn
@@ -117,7 +137,7 @@ def _fill_in_coverage(account: Account, covered: list[tuple[Result, Coverage]]) 
     # A check that is not decisive can still show that the method could not even be called.
     if covered:
         result, best = max(covered, key=_breadth)
-        uncalled = [each for each in best.omissions if each.reason in ("limit", "slow", "absent")]
+        uncalled = [each for each in best.omissions if each.reason in ("limit", "slow", "time", "absent")]
         if is_gap(replace(best, omissions=uncalled)):
             account.check, account.judged, account.chosen = result.check, best.judged, best.chosen
             account.omissions, account.gap = uncalled, True
@@ -164,7 +184,24 @@ def explained(account: Account) -> str:
     """Why and where a method went unjudged, to follow its name."""
     total = account.judged + sum(omission.cases for omission in account.omissions)
     parts = []
-    for omission in sorted(account.omissions, key=lambda omission: -omission.cases)[:3]:
+    for omission in sorted(doubts(account) or account.omissions, key=lambda omission: -omission.cases)[:3]:
         place = f"in {omission.cases} of {total} cases" + (f" ({omission.where})" if omission.where else "")
-        parts.append(f"{place}, {omission.detail}" if omission.cases and account.check else omission.detail)
+        part = f"{place}, {omission.detail}" if omission.cases and account.check else omission.detail
+        parts.append(f"{part}. {omission.example}" if omission.example else part)
     return "; ".join(parts)
+
+
+def standing(gap: Account) -> str:
+    """What kind of gap it is, in words that follow the method's name."""
+    return "is in doubt" if doubts(gap) else "was not judged"
+
+
+def gaps_in_words(gaps: Sequence[Account]) -> str:
+    """How many methods are in doubt, and how many others went unjudged."""
+    doubted = sum(bool(doubts(gap)) for gap in gaps)
+    parts = []
+    if doubted:
+        parts.append(f"{count(doubted, 'method')} {'is' if doubted == 1 else 'are'} in doubt")
+    if len(gaps) > doubted:
+        parts.append(f"{count(len(gaps) - doubted, 'method')} went largely unjudged")
+    return " and ".join(parts)

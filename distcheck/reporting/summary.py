@@ -13,7 +13,7 @@ from rich.text import Text
 
 from distcheck.model.record import Record, fails_run
 from distcheck.model.words import range_covered
-from distcheck.reporting.accounts import explained, is_short
+from distcheck.reporting.accounts import explained, gaps_in_words, is_short, standing
 from distcheck.reporting.entries import Cause, Entry, causes, entries
 from distcheck.reporting.text import count, one_line, some, visible
 from distcheck.results import Account, Known, Result, Unreached
@@ -24,7 +24,8 @@ NAMED = 12
 """The most names in one list."""
 GAP_ADVICE = (
     "A gap is no finding against the code, but it fails the run. "
-    "To accept it, declare a narrower range or run `distcheck baseline write`."
+    "A deeper --profile gives a slow method more time. "
+    "To accept a gap, declare a narrower range or run `distcheck baseline write`."
 )
 
 
@@ -35,7 +36,7 @@ def verdict(report: Record) -> str:
         names += f" (shard {report.shard.index}/{report.shard.count})"
     new = "new " if report.baseline else ""
     failing = Counter(cause.finding.severity for entry in _failing(report) for cause in entry.causes)
-    gaps = f"{count(len(report.gaps), 'method')} went largely unjudged"
+    gaps = gaps_in_words(report.gaps)
     if failing:
         outcome = " and ".join(count(number, new + severity) for severity, number in sorted(failing.items()))
         outcome += f"; {gaps}" if report.gaps else ""
@@ -238,7 +239,7 @@ def _left_out(report: Record) -> list[Text]:
 
 
 def describe_gap(gap: Account) -> str:
-    return f"{gap.implementation} {gap.method} was not judged: {explained(gap)}."
+    return f"{gap.implementation} {gap.method} {standing(gap)}: {explained(gap)}."
 
 
 def describe_unreached(unreached: Unreached) -> str:

@@ -23,6 +23,10 @@ FADED = 3.0
 """A suspicion that fresh draws leave weaker than this is dropped."""
 GROWTH = 4
 """Each further attempt to confirm a suspicion takes this many times the draws."""
+LAST_GROWTH = 8
+"""A suspicion that the most draws leave unproven gets this many times more, which should decide it."""
+STANDARD_ERRORS = 8
+"""Where no test has a bound, a value agrees with an estimate if it is within this many standard errors."""
 
 
 class Test(Protocol):
@@ -200,7 +204,8 @@ class BettingTest:
 
     If they do, each factor of the product of 1 + stake * value has an expectation of at most exp(drift), and
     Markov's inequality bounds the product. The stake lies between -1 and 1, and must be fixed before the
-    values are seen.
+    values are seen. A positive stake tests only that the mean is at most `slack`, and then the values may be
+    of any size above -1.
     """
 
     stake: float
@@ -232,22 +237,30 @@ class BettingTest:
 
     @property
     def suspicion(self) -> float:
-        return self.values**2 / (2 * self.squares) if self.values * self.stake > 0 else 0.0
+        excess = math.copysign(1, self.stake) * self.values - self.total * self.slack
+        # No stake wins more than the sum of the values, however little they vary.
+        return min(excess * excess / (2 * self.squares), excess) if excess > 0 else 0.0
 
 
-def confirm(look: Callable[[int], T], first: int, most: int, level: float = LEVEL) -> T | None:
+def confirm(
+    look: Callable[[int], T], first: int, most: int, level: float = LEVEL, insist: bool = False
+) -> T | None:
     """Test ever larger samples, from `first` draws up to `most`, and return the test that rejects, if any.
 
-    `look(n)` runs the test on n fresh draws. The level is split over all the looks that could be taken, so
-    stopping early cannot raise it.
+    `look(n)` runs the test on n fresh draws. With `insist`, a last and larger look follows if the most draws
+    are still suspicious. The level is split over all the looks that could be taken, so stopping early cannot
+    raise it.
     """
     sizes = [first]
     while sizes[-1] < most:
         sizes.append(min(sizes[-1] * GROWTH, most))
+    threshold = needed(level / (len(sizes) + 1 if insist else len(sizes)))
     for index, size in enumerate(sizes):
         test = look(size)
-        if test.strength > needed(level / len(sizes)):
+        if test.strength > threshold:
             return test
         if index > 0 and not test.suspicion > FADED:
-            break
-    return None
+            return None
+    if insist and test.suspicion > SUSPICIOUS:
+        test = look(LAST_GROWTH * sizes[-1])
+    return test if test.strength > threshold else None

@@ -25,7 +25,9 @@ from distcheck.table.statistic import Statistic
 from distcheck.table.trial import MOST_VERDICTS
 
 USED_UP = "the statistical verdicts allowed to this check were used up"
-UNPROVEN = "fresh draws looked wrong too, but there were too few to be sure"
+UNPROVEN = (
+    "fresh draws looked wrong again and again, but too few to be sure: a deeper profile would settle it"
+)
 SHOWN = "the draws looked wrong in a way that other cases have proved"
 CHAIN_DRAWS = 2**13
 """How many draws of a posterior are examined for signs that they are a Markov chain."""
@@ -65,6 +67,8 @@ class Suspicion:
     """How many draws the first look takes."""
     screened: int = 0
     """How many draws the screen took, if the first look takes fewer."""
+    proves: bool = True
+    """False if the test rests on an assumption, so that its rejection is only grounds for a doubt."""
 
     def screened_on(self, x: Array) -> Any:
         """The test, run on draws that decide only whether fresh ones are taken."""
@@ -113,6 +117,9 @@ def put_to_test(source: Source, suspicion: Suspicion) -> Confirmed | None:
     wait_for_turn()  # What this costs depends on what earlier cases have proved.
     trial, statistic = source.case.trial, suspicion.statistic
     known = suspicion.signature in trial.budget.confirmed
+    # What would be only a warning or a doubt if it were confirmed must not fail the run while it is not.
+    may_fail_the_run = suspicion.proves and suspicion.signature.is_error
+    doubted = suspicion.signature.method in trial.budget.doubted
     # Brief cases of a fault that is already proven leave half of the budget for other faults.
     if known and trial.brief and trial.budget.verdicts < MOST_VERDICTS / 2:
         raise NoVerdict("failed", SHOWN, suspicion.signature.method, voids=True)
@@ -134,7 +141,7 @@ def put_to_test(source: Source, suspicion: Suspicion) -> Confirmed | None:
     # Once a fault is known, further cases of it matter only if the first look shows them.
     try:
         most = suspicion.first if known else source.affordable(trial.profile.confirm)
-        rejected = confirm(look, suspicion.first, most)
+        rejected = confirm(look, suspicion.first, most, insist=may_fail_the_run and not (known or doubted))
     except NoVerdict as why:
         raise NoVerdict(why.reason, why.detail, why.method, voids=True) from None
     if not rejected and (known or not looks[-1].suspicion > SUSPICIOUS):
@@ -144,8 +151,12 @@ def put_to_test(source: Source, suspicion: Suspicion) -> Confirmed | None:
     if may_be_a_chain and _is_a_chain(source.case):
         raise NoVerdict("inconclusive", CHAIN, method, voids=True)
     if not rejected:
-        raise NoVerdict("inconclusive", UNPROVEN, method, voids=True)
-    trial.budget.confirmed.add(suspicion.signature)
+        if not may_fail_the_run:
+            raise NoVerdict("inconclusive", UNPROVEN, method, voids=True)
+        trial.budget.doubted.add(method)
+        raise NoVerdict("doubt", UNPROVEN, method, voids=True)
+    if suspicion.proves:
+        trial.budget.confirmed.add(suspicion.signature)
     return Confirmed(source.case, suspicion, rejected, statistic, call)
 
 

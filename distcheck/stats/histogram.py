@@ -23,6 +23,8 @@ ATOMS = 2
 """How many of the values that repeat in a continuous sample get a cell of their own."""
 REPEATS = 3
 """A value counts as repeated if it comes this many times more after its first."""
+FEWEST_RUNS = 20
+"""A histogram of fewer runs counts as having this many, so that chance does not make it surprising."""
 LEVELS = np.array([0.003, 0.03, 0.2, 0.5, 0.8, 0.97, 0.997])
 """The quantiles at which a brief histogram is cut."""
 
@@ -139,6 +141,12 @@ class Histogram:
         if ordinary.strength >= strong_enough and self._fits_integers():
             return ordinary
         return anywhere if anywhere.strength >= SUSPICIOUS else None
+
+    @property
+    def surprise(self) -> float:
+        """The strength, less what picking among so many runs explains. One right sample in five has some."""
+        edges = len(self.cuts) + 2
+        return self.strength - math.log(max(edges * (edges - 1) / 2, FEWEST_RUNS))
 
     def _fits_integers(self) -> bool:
         """False if counts overflow the integers that go with the dtype, which a sampler cannot help."""

@@ -35,6 +35,8 @@ TIMED = 2**11
 """A call for fewer draws is mostly overhead, and would make a quick sampler seem slow."""
 SURELY_SEEN = 20
 """An event that is expected this many times is all but certain to happen."""
+OWN_BRIEF = 4
+"""At a brief case, a user's sampler of numbers gets one in so many of the draws of a full one."""
 FLOAT_BYTES = 8
 
 
@@ -64,7 +66,9 @@ class Sampler:
         """How many draws this case is screened with. Long vectors get fewer."""
         profile, wanted = self.trial.profile, float(self.trial.profile.screen)
         if self.trial.brief:
-            wanted = profile.brief * self.case.rarity
+            # A user has few implementations, and can afford more draws for each than a whole library can.
+            is_own = self.case.subject.implementation.declared and not self.event
+            wanted = max(profile.brief * self.case.rarity, profile.screen / OWN_BRIEF if is_own else 0)
         elif self.trial.thorough:
             wanted = profile.thorough
         elif self.case.region != "ordinary":

@@ -52,6 +52,8 @@ class Budget:
     """The CPU time of each method's slow calls."""
     confirmed: set[Signature] = field(default_factory=set)
     """The faults of draws that have been proved at some case."""
+    doubted: set[str] = field(default_factory=set)
+    """The methods that are in doubt at some case."""
     is_timed: bool = True
     """False while a finding is described, since a proved fault must be reported however late it is."""
 

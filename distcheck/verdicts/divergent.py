@@ -22,7 +22,7 @@ def compare_divergent(case: Instance, reading: Reading, divergent: Divergent) ->
     """That the method was judged, and a mismatch if its value is not the right infinity or NaN."""
     got = float(reading.got)
     if divergent.at_least <= abs(got) < math.inf:
-        raise NoVerdict("unopposed", "the moment is on the brink of not existing, and may be that large")
+        raise NoVerdict("unopposed", "the moment seems not to exist, but may only be that large")
     count = 1 if reading.answered or reading.refused else 0
     judged = Judged(reading.call.method, values=count, stated_by=divergent.stated_by)
     kind = _kind_of_fault(got, divergent) if reading.answered else None
@@ -59,9 +59,15 @@ class SpuriousMoment(Mismatch):
     def expected(self) -> float | None:
         return self.divergent.value
 
+    @property
+    def _may_exist(self) -> bool:
+        return math.isfinite(self.got) and math.isfinite(self.divergent.at_least)
+
     def truth(self) -> tuple[str, str]:
         value = self.divergent.value
-        if value is None:
+        if self._may_exist:
+            how = f"is at least {short(self.divergent.at_least, 2)} in size, if it exists at all"
+        elif value is None:
             how = "does not exist"
         elif math.isnan(value):
             how = "is undefined"
@@ -71,6 +77,8 @@ class SpuriousMoment(Mismatch):
 
     def claim(self) -> Claim:
         calls, value = {"got": self.reading.call}, self.divergent.value
+        if self._may_exist:
+            return Claim(calls, f"np.all(np.abs(got) < {self.divergent.at_least!r})", low=0.0, high=0.0)
         if value is None:
             return Claim(calls, "np.all(np.isfinite(got))", low=0.0, high=0.0)
         if math.isnan(value):

@@ -74,7 +74,7 @@ def _event(statistic: Statistic, run: Run) -> Statistic:
     return statistic.then(inside=f"{above} & {below}")
 
 
-def _in_words(run: Run, discrete: bool) -> str:
+def in_words(run: Run, discrete: bool) -> str:
     if math.isinf(run.low):
         return f"are at most {exactly(run.high)}"
     if math.isinf(run.high):
@@ -105,7 +105,7 @@ def _details(case: Case, histogram: Histogram, run: Run, confirmed: Confirmed) -
     share = test.count / test.total
     what = f"values of {histogram.null.name}" if histogram.null.name else "draws"
     seen, right = apart(100 * share, 100 * expected)
-    where, stated_by = _in_words(run, histogram.discrete), histogram.null.law.stated_by
+    where, stated_by = in_words(run, histogram.discrete), histogram.null.law.stated_by
     at = f"in the batch {assignments(confirmed.call.inputs)}" if confirmed.call.batch else case.where
     truth = f"its {case.label(stated_by[0])} gives that" if stated_by else "the probability of that is"
     message = f"{seen}% of {test.total:,} {what} {at} {where}, but {truth} {right}%."
@@ -139,21 +139,35 @@ def _priority(run: Run, histogram: Histogram) -> tuple[bool, float]:
     return run.region == "ordinary", min(run.strength / histogram.total, GROSS_STRENGTH)
 
 
-def interval_test(case: Case, sampler: Sampler, nulls: Sequence[Null], count: int) -> Iterator[Evidence]:
-    """Screen every null on the same `count` draws, and test the most suspect run on fresh ones."""
-    trial = case.trial
+def _screened(
+    case: Case, sampler: Sampler, nulls: Sequence[Null], count: int
+) -> tuple[list[Histogram], list[tuple[Run, Histogram]]]:
+    """The histogram of each null over `count` draws, and the runs that deserve fresh draws."""
     brief = case.brief and case.reference is not None  # A stated cdf may be known only at its own cuts.
-    histograms = [Histogram(null, count, next(trial.seeds), case.precision, brief) for null in nulls]
-    if not histograms:
-        raise NoVerdict("inconclusive", "no statistic of the draws has a known law there")
+    histograms = [Histogram(null, count, next(case.trial.seeds), case.precision, brief) for null in nulls]
     for x in sampler.sample(count):
         for histogram in histograms:
             histogram.add(x)
+    worst_runs = [(histogram.suspect(), histogram) for histogram in histograms]
+    return histograms, [(run, histogram) for run, histogram in worst_runs if run]
+
+
+def interval_test(case: Case, sampler: Sampler, nulls: Sequence[Null], count: int) -> Iterator[Evidence]:
+    """Screen every null on the same `count` draws, and test the most suspect run on fresh ones."""
+    trial = case.trial
+    if not nulls:
+        raise NoVerdict("inconclusive", "no statistic of the draws has a known law there")
+    histograms, suspects = _screened(case, sampler, nulls, count)
+    # An approximation that is used in one part of the range may bias the draws too slightly for one screen.
+    may_look_closer = case.region == "ordinary" and not trial.thorough and trial.profile.closer > 1
+    if may_look_closer and not suspects and max(each.surprise for each in histograms) > math.log(len(nulls)):
+        more = sampler.affordable(count * trial.profile.closer / case.subject.implementation.effort)
+        if more > count:
+            count = more
+            histograms, suspects = _screened(case, sampler, nulls, count)
     first, law = histograms[0], nulls[0].law
     if not len(first.cuts) and law.stated_by and law.support.low < law.support.high and not case.discrete:
         raise NoVerdict("inconclusive", f"{case.label(law.stated_by[0])} gave too few values to judge it by")
-    worst_runs = [(histogram.suspect(), histogram) for histogram in histograms]
-    suspects = [(run, histogram) for run, histogram in worst_runs if run]
     score = min(max(histogram.strength for histogram in histograms) / (2 * SUSPICIOUS), 1)
     rules_out = None if case.brief else _rules_out(case, count)
     judged = 1 if case.law.is_resolved else 0

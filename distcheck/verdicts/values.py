@@ -202,9 +202,7 @@ class _Inspection:
         if self.points and method in (*DENSITIES, *TAILS):
             expected = np.where(np.isnan(self.nearest), bounds.middle, self.nearest)
             return regions_of_values(self.case, METHODS[method], self.points, self.got, expected)
-        # If cancellation leaves the textbook formula of a statistic no digit, any fault is only a warning.
-        hopeless = bounds.cancellation > self._scale(0, bounds.middle[0]) and bounds.cancellation > 0
-        return ["tail" if hopeless else self.region] * len(self.got)
+        return [self.region] * len(self.got)
 
     def _floor(self, index: int) -> float:
         return float(self.bounds.floor[index] if np.ndim(self.bounds.floor) else self.bounds.floor)

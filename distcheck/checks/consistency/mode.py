@@ -22,6 +22,8 @@ from distcheck.model.words import short
 from distcheck.table.instance import Reading
 from distcheck.verdicts.case import Case
 
+PROMINENCE = 0.1
+"""On both sides of a peak, the log density falls by at least this much."""
 ZOOMS, ZOOM_POINTS = 6, 17
 """A reproducer says where the peak is, after this many rounds of so many points ever nearer to it."""
 
@@ -74,6 +76,24 @@ def _shape(case: Case) -> Shape:
     return Shape(x[known], logs[known], slack, case.discrete)
 
 
+def _highest_peak(case: Case) -> Array:
+    """The top of the highest inner peak that an integral of the density met, if there is one.
+
+    An integral that totals 1 has met every peak with any mass, however narrow or far away.
+    """
+    density = case.stated.sound_density
+    if not density:
+        return np.zeros(0)
+    x, logs = density.mesh.x.ravel(), np.fmax(density.mesh.log_density.ravel(), -np.inf)
+    if not case.discrete:  # A climb toward an end is no peak, since it has nothing lower on that side.
+        floor = np.maximum(np.minimum.accumulate(logs), np.minimum.accumulate(logs[::-1])[::-1])
+        is_inner = (x > x[0] + case.width * case.precision.sqrt_eps) & (
+            x < x[-1] - case.width * case.precision.sqrt_eps
+        )
+        logs = np.where(is_inner & (logs > floor + PROMINENCE), logs, -np.inf)
+    return x[[np.argmax(logs)]] if logs.max() > -np.inf else np.zeros(0)
+
+
 def _higher_rival(case: Case, shape: Shape, mode: float) -> tuple[float, float] | None:
     """A point whose log density is higher than that at the mode, and by how much. None if there is none."""
     stated, layout, width = case.stated, case.stated.layout, case.stated.bulk.width
@@ -90,7 +110,8 @@ def _higher_rival(case: Case, shape: Shape, mode: float) -> tuple[float, float] 
     # They lie on both sides at distances that halve, from 1/32 or 1/4 of the law's width down to 1/2048.
     steps = width * 0.5 ** np.arange(5 if local else 2, 12)
     steps = np.ceil(steps) if case.discrete else steps
-    rivals = layout.inside(np.concatenate([mode - steps, mode + steps, [] if local else shape.x]))
+    far = np.zeros(0) if local else np.append(shape.x, _highest_peak(case))
+    rivals = layout.inside(np.concatenate([mode - steps, mode + steps, far]))
     rivals = rivals[np.abs(rivals - mode) > nudge]
     heights = np.nan_to_num(stated.log_density(rivals), nan=-np.inf, neginf=-np.inf)
     if at_mode < heights.max(initial=-np.inf) - shape.slack:

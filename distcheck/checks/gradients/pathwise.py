@@ -17,7 +17,6 @@ from collections.abc import Iterator
 import numpy as np
 
 from distcheck.checks.gradients.slopes import SIMPSON, STEPS, movable, path_from
-from distcheck.checks.moments.formulas import STANDARD_ERRORS
 from distcheck.checks.registry import COSTLY, check
 from distcheck.diagnose import plots
 from distcheck.laws.quadrature import SAFETY
@@ -26,6 +25,7 @@ from distcheck.model.ledger import Details, Evidence, Judged, NoVerdict
 from distcheck.model.precision import Array
 from distcheck.model.source import evaluate
 from distcheck.model.words import apart, exactly
+from distcheck.stats.bounds import STANDARD_ERRORS
 from distcheck.table.sampler import Sampler
 from distcheck.verdicts.case import Case
 

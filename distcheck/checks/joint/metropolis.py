@@ -12,13 +12,12 @@ law that was fitted in that space, and `ratio` is the log of the density over th
 import functools
 import itertools
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 import numpy as np
 
+from distcheck.checks.joint.masses import masses_of_drawn_values
 from distcheck.checks.registry import COSTLY, check, joint
 from distcheck.diagnose import plots
-from distcheck.model.calls import Call
 from distcheck.model.ledger import Details, Evidence, Judged, NoVerdict, Shown, Signature
 from distcheck.model.methods import DENSITIES
 from distcheck.model.precision import Array
@@ -26,7 +25,7 @@ from distcheck.model.source import evaluate
 from distcheck.results import Plot
 from distcheck.stats.bounds import SUSPICIOUS, ShareTest
 from distcheck.stats.confirm import Confirmed, Suspicion, put_to_test
-from distcheck.table.statistic import DRAWS, Statistic
+from distcheck.table.statistic import Statistic
 from distcheck.verdicts.case import Case
 
 FEWEST_MOVES = 32
@@ -39,34 +38,13 @@ DETECTABLE_SHARE = 3.7
 """n draws all but surely show a share that is off by this over sqrt(n). verdicts/intervals.py derives it."""
 
 
-@dataclass(frozen=True)
-class ValuedDraws:
-    """A source of draws for `put_to_test`, which allows for the time of calling the density at each."""
-
-    case: Case
-
-    @property
-    def last_call(self) -> Call:
-        return self.case.joint.sampler.last_call
-
-    @property
-    def screen(self) -> int:
-        return self.affordable(self.case.joint.sampler.screen)
-
-    def affordable(self, wanted: float) -> int:
-        joint = self.case.joint
-        return min(joint.sampler.affordable(wanted), joint.affordable(wanted))
-
-    def chunks(self, count: int, layout: Statistic = DRAWS) -> Iterator[Array]:
-        return self.case.joint.sampler.chunks(count, layout)
-
-
 def both_ratios(case: Case) -> Statistic:
     """Steps for the log ratios `rx` at the draws and `ry` at the proposal's, and a log uniform `u`."""
     # On a lattice, a point stands for the unit cube above it, so that a continuous proposal can be used.
-    dither = " + cube_rng.random(x.shape)" if case.discrete else ""
+    dither = " + cube_rng.random(rows.shape)" if case.discrete else ""
     return case.joint.ratios.then(
-        z=f"np.asfortranarray(to_chart(x){dither})",
+        rows="x.reshape(len(x), -1)",
+        z=f"np.asfortranarray(to_chart(rows){dither})",
         rx="ratio(z)",
         ry="ratio(y)",
         u="np.log(rng.random(len(x)))",
@@ -175,7 +153,16 @@ def _details(case: Case, words: str, values: Array, confirmed: Confirmed) -> Det
 )
 def draws_follow_the_joint_density(case: Case) -> Iterator[Evidence]:
     """A Metropolis step under the density is as likely to raise any statistic of a draw as to lower it."""
-    statistic, source = moves(case), ValuedDraws(case)
+    try:
+        yield from _by_metropolis_steps(case)
+    except NoVerdict as why:
+        if not (case.discrete and why.reason == "inconclusive"):
+            raise
+        yield from masses_of_drawn_values(case)  # The proposals seldom meet a support that is sparse.
+
+
+def _by_metropolis_steps(case: Case) -> Iterator[Evidence]:
+    statistic, source = moves(case), case.joint.draws
     count = source.screen
     s = moved(case, count)
     if s.shape[1] < FEWEST_MOVES:
@@ -186,7 +173,8 @@ def draws_follow_the_joint_density(case: Case) -> Iterator[Evidence]:
     rules_out = f"a statistic that a Metropolis step raises in under {percent:.3g}% of its moves {case.where}"
     score = min(strength / (2 * SUSPICIOUS), 1)
     yield Judged("sample", rules_out=None if case.brief else rules_out, score=score)
-    yield Shown(lambda: _scatter(case, case.joint.pilot))
+    if case.event:
+        yield Shown(lambda: _scatter(case, case.joint.pilot))
     if strength > SUSPICIOUS:
         suspicion = Suspicion(
             signature=Signature("sample", "biased", case.region),

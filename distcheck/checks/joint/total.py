@@ -15,18 +15,17 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from distcheck.checks.joint.metropolis import ValuedDraws, both_ratios, moved, moves, screened
-from distcheck.checks.moments.formulas import STANDARD_ERRORS
+from distcheck.checks.joint.metropolis import both_ratios, moved, moves, screened
 from distcheck.checks.normalization import totals_one
 from distcheck.checks.registry import COSTLY, check, joint
 from distcheck.diagnose import plots
 from distcheck.laws.by_nodes import on_lattice
 from distcheck.model.calls import Call
-from distcheck.model.ledger import Details, Evidence, Fault, Judged, NoVerdict, Signature
+from distcheck.model.ledger import Details, Evidence, Fault, Judged, NoVerdict, Signature, doubt
 from distcheck.model.methods import DENSITIES
 from distcheck.model.precision import Array
-from distcheck.model.words import apart, short
-from distcheck.stats.bounds import SUSPICIOUS, ShareTest
+from distcheck.model.words import apart
+from distcheck.stats.bounds import STANDARD_ERRORS, SUSPICIOUS, ShareTest
 from distcheck.stats.confirm import Confirmed, Suspicion, put_to_test
 from distcheck.table.sampler import CHUNK
 from distcheck.table.statistic import DRAWS, Statistic
@@ -39,6 +38,7 @@ FEWEST_TO_BLAME = 2**14
 """At least this many draws are wanted for telling a wrong total from a wrong sampler."""
 DETECTABLE_ERRORS = 7.4
 """A pass claims to rule out a total that is off by this many standard errors. No verdict depends on it."""
+LOST = "only a part of its mass was found, again and again"
 VAGUE = 0.25
 """An estimate of the total that could be this far off shows nothing."""
 
@@ -74,7 +74,7 @@ def _details(case: Case, how: str, running: Array, confirmed: Confirmed) -> Deta
 )
 def joint_density_totals_one(case: Case) -> Iterator[Evidence]:
     """The density totals as much as a law that is fitted to its draws, which totals 1."""
-    joint, source = case.joint, ValuedDraws(case)
+    joint, source = case.joint, case.joint.draws
     method, base = str(joint.density), both_ratios(case)
     count = min(source.screen, CHUNK)
     scope = moves(case).seeded(next(case.trial.seeds)).scope(next(joint.sampler.sample(count)))
@@ -113,7 +113,7 @@ def _blamed(case: Case, confirmed: Confirmed, running: Array) -> Fault:
     larger sample still fits the density.
     """
     details = functools.partial(_details, case, "where its own draws lie", running, confirmed)
-    source = ValuedDraws(case)
+    source = case.joint.draws
     count = source.affordable(min(max(8 * confirmed.call.count, FEWEST_TO_BLAME), CHUNK))
     is_off = abs(_weights(case, count).mean() - 1) > abs(running[-1] - 1) / 2
     if is_off and screened(case, moved(case, count))[0] < 2 * SUSPICIOUS:
@@ -169,6 +169,14 @@ def _prove_above_one(case: Case, count: int) -> Iterator[Evidence]:
         yield confirmed.fault(functools.partial(_details, case, "by importance sampling", running, confirmed))
 
 
+def _estimated_total(case: Case, count: int) -> tuple[float, float]:
+    """The total by importance sampling, and how far chance and rounding may have moved it."""
+    weights = case.joint.cloud(count, case.rng).weights
+    total = float(weights.sum())
+    error = math.sqrt(max(weights @ weights - total * total / count, 0))
+    return total, STANDARD_ERRORS * error + case.joint.blur
+
+
 @check(
     "normalization.weights",
     needs=[DENSITIES],
@@ -188,20 +196,17 @@ def importance_weights_average_one(case: Case) -> Iterator[Evidence]:
         return
     # Short of summing a whole lattice, only a total above 1 can be proved.
     method, wanted = str(joint.density), CHUNK if case.trial.thorough else profile.screen
-    cloud = joint.cloud(min(wanted, profile.thorough), case.rng)
-    total = float(cloud.weights.sum())
     count = joint.affordable(min(wanted, profile.thorough))
-    error = math.sqrt(max(cloud.weights @ cloud.weights - total * total / count, 0))
-    tolerance = STANDARD_ERRORS * error + joint.blur
+    total, tolerance = _estimated_total(case, count)
+    if 1 - total > tolerance:  # A fresh and larger sample may find the rest.
+        total, tolerance = _estimated_total(case, joint.affordable(CHUNK))
     faults = list(_prove_above_one(case, count)) if total - 1 > tolerance / 2 else []
     if faults:
         yield Judged(method)
         yield from faults
     elif 1 - total > tolerance:
-        lost = f"only about {short(total, 1 if total < 0.85 else 2)} of its mass was found"
-        raise NoVerdict(
-            "inconclusive", f"{lost}, and a sampler would show whether a missed peak holds the rest"
-        )
+        found = f"It totals about {apart(float(f'{total:.3g}'), 1)[0]} {case.where}"
+        yield doubt(method, LOST, f"{found}. A sampler would show whether a missed peak holds the rest")
     elif not tolerance < VAGUE:
         raise NoVerdict("inconclusive", "its total was too uncertain: a sampler would settle it")
     else:

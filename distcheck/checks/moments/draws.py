@@ -2,7 +2,7 @@
 
 Their expected values come from the exact reference, or else from integrals of the implementation's own
 density or cdf. The formulas, which are its methods `mean`, `variance` and so on, are compared with the draws
-too. If it has only formulas and a sampler, the weaker tests of formulas.py apply.
+too. A formula that no integral can judge gets the weaker tests of formulas.py.
 """
 
 import contextlib
@@ -13,21 +13,22 @@ from dataclasses import replace
 
 import numpy as np
 
-from distcheck.checks.moments.formulas import borne_out, disproved, formulas_of
+from distcheck.checks.moments.formulas import by_draws, formulas_of
+from distcheck.checks.moments.integrals import INTEGRALS, is_left_open
 from distcheck.checks.moments.means import Component, Moment, confirmed_on_fresh_draws
-from distcheck.checks.registry import check, has_marginals
+from distcheck.checks.registry import COSTLY, check, has_marginals
 from distcheck.laws.by_density import LOST_MASS, ByDensity
 from distcheck.laws.exact import Exact
-from distcheck.laws.joint import Cloud
 from distcheck.laws.law import Bounds, Law
 from distcheck.laws.quadrature import Estimate
 from distcheck.model.ledger import Evidence, Judged, NoVerdict, Shown, Unjudged
-from distcheck.model.methods import MOMENTS
+from distcheck.model.methods import POINTWISE
 from distcheck.model.words import short
 from distcheck.results import Table
 from distcheck.stats.bounds import SUSPICIOUS
 from distcheck.table.instance import Reading
 from distcheck.table.sampler import Sampler
+from distcheck.table.subject import Subject
 from distcheck.verdicts.against import against
 from distcheck.verdicts.blame import is_contradicted
 from distcheck.verdicts.case import Case
@@ -154,17 +155,35 @@ def _against_the_law(case: Case, sampler: Sampler) -> Iterator[Evidence]:
     yield from confirmed_on_fresh_draws(case, sampler, moment, count, formula)
 
 
-@check("moments.draws", needs="sample", when=has_marginals, cases=8, thorough=1, draws=True, decisive=True)
+def _share_of_cover(subject: Subject) -> float:
+    """The draws cover the range wherever they may be the only judge of a formula.
+
+    A library's many families are spared that if they state a density or a cdf, whose integrals seldom fail.
+    """
+    may_be_needed = subject.implementation.declared or not subject.stating(*POINTWISE)
+    return COSTLY if subject.family is None and may_be_needed and subject.offered(*INTEGRALS) else 0
+
+
+@check(
+    "moments.draws",
+    needs="sample",
+    when=has_marginals,
+    cases=8,
+    thorough=1,
+    draws=True,
+    decisive=True,
+    screens=_share_of_cover,
+)
 def draws_have_the_right_moments(case: Case) -> Iterator[Evidence]:
     """The mean, variance and covariance of the draws match the expected values and the formulas."""
-    sampler = Sampler(case)
-    if case.reference or case.stated.determines_the_law:
+    sampler, formulas = Sampler(case), []
+    if not case.reference:
+        methods = [method for method in case.subject.offered(*INTEGRALS) if method != "covariance"]
+        formulas = [formula for formula in formulas_of(case, methods) if is_left_open(case, formula)]
+    if formulas:
+        yield from by_draws(case, sampler.first_chunk, formulas)
+    if not (case.reference or case.stated.determines_the_law):
+        if not formulas:
+            yield Unjudged("sample", "unopposed", "it has no moments to compare the draws with")
+    elif not case.brief:  # At the other cases, the test of the whole law sees as much.
         yield from _against_the_law(case, sampler)
-        return
-    methods = [method for method in case.subject.offered(*MOMENTS) if method != "covariance"]
-    if formulas := formulas_of(case, methods):
-        x = sampler.first_chunk
-        yield from borne_out(case, Cloud(x, np.ones(len(x))), formulas)
-        yield from disproved(case, sampler, x, formulas)
-    else:
-        yield Unjudged("sample", "unopposed", "it has no moments to compare the draws with")

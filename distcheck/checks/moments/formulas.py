@@ -1,40 +1,56 @@
 """Judges formulas, such as the methods `mean` and `variance`, by draws alone, where no integral can.
 
-Draws can prove a mean wrong and a variance too small. A covariance is proved wrong by the variance of a sum
-or a difference. `disproved` runs those tests. Draws cannot prove a moment too large, since a rare and far
-value could make it so. `borne_out` therefore counts a formula as judged if it agrees with an estimate, and
-leaves it unjudged if it does not. Both serve draws.py and joint/moments.py.
+Each formula states the mean of some `Term` of the draws. If the draws give another mean, only rare and far
+values on the other side could make up the difference. Where the support has no room for those, the formula is
+proved wrong. Otherwise it is in doubt, provided that the most draws that we can afford show light tails.
+Heavy tails leave it unjudged. This serves draws.py and joint/moments.py.
 """
 
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
-from distcheck.checks.moments.means import Component, Moment, confirmed_on_fresh_draws
-from distcheck.laws.by_integrals import Index, judged_entries
-from distcheck.laws.joint import Cloud
+from distcheck.checks.moments.means import Component, confirmed_on_fresh_draws
+from distcheck.checks.moments.terms import Term, terms_of
+from distcheck.diagnose import plots
+from distcheck.laws.by_integrals import judged_entries
 from distcheck.laws.quadrature import Estimate
-from distcheck.model.ledger import Evidence, Judged, Unjudged
+from distcheck.model.ledger import (
+    REPRODUCER_LEVEL,
+    Details,
+    Evidence,
+    Fault,
+    Judged,
+    NoVerdict,
+    Signature,
+    Unjudged,
+    doubt,
+)
 from distcheck.model.methods import DENSITIES, METHODS, ORDERS
 from distcheck.model.precision import Array
-from distcheck.model.source import column, evaluate
-from distcheck.model.words import entry
-from distcheck.stats.bounds import SUSPICIOUS
+from distcheck.model.words import apart, short
+from distcheck.stats.bounds import LEVEL, SUSPICIOUS, BettingTest, needed
+from distcheck.stats.confirm import SURE, Confirmed, Source, Suspicion, put_to_test
+from distcheck.stats.tails import LIGHT, is_dominated, tail_index
 from distcheck.table.instance import Reading
-from distcheck.table.sampler import Sampler
+from distcheck.table.sampler import Sampler, power_of_two
+from distcheck.table.scheduler import wait_for_turn
 from distcheck.verdicts.case import Case
 
 CLIP = 25
-"""A statistic is cut off at this many times its stated mean, which bounds its deviation."""
-BATCHES = 32
-"""The spread of an estimate over so many parts of the draws gives its standard error."""
-STANDARD_ERRORS = 8
-"""A value agrees with an estimate if it lies within this many standard errors of it."""
-HEAVY = 0.2
-"""If one draw makes up this share of an estimate's variance, the draws say little about that moment."""
-NOT_BORNE_OUT = "the {} another value, though a rare far draw could explain that"
+"""A term is cut off at this many times the room that its stated mean has on the other side."""
+FAR = 32
+"""Where the support has no end, a term is far if it strays this many times as far as any at first did."""
+LARGEST_STAKE = 0.5
+MOST_KEPT = 2**23
+"""The tails are judged on at most this many draws, since all of their terms are held in memory."""
+TOO_HEAVY = "only draws could judge it, and their tails are too heavy for that"
+OTHER_VALUE = "the draws give another value, and their tails look light"
+NO_VALUE = "it gives no finite value, though the tails of the draws look light"
+ADVICE = "Only a very rare and far draw could explain that, and {} would settle it"
 
 
 def formulas_of(case: Case, methods: Sequence[str]) -> list[Reading]:
@@ -46,207 +62,221 @@ def formulas_of(case: Case, methods: Sequence[str]) -> list[Reading]:
     return [reading for reading in readings if reading.answered.all() or reading.refused]
 
 
-def _terms(reading: Reading, index: Index, x: Array, weights: Array, logs: Array) -> tuple[Array, Array]:
-    """The values whose weighted mean estimates one entry of a statistic, and that mean, for each batch.
-
-    Batches lie on axis 0 of `x`, and their points on axis 1. `logs` is the log density at each point.
-    """
-
-    def mean(values: Array) -> Array:
-        return np.asarray(
-            np.sum(weights * values, axis=1, keepdims=True) / weights.sum(axis=1, keepdims=True)
-        )
-
-    if index:
-        t, other = x[..., index[0]], x[..., index[-1]]
-    else:
-        t = other = x if x.ndim == 2 else x[..., 0]
-    order = 0 if reading.call.x is None else int(reading.x[0])
-    # An integrand is written in terms of the variable t, its deviation d from the mean, the deviation e of a
-    # covariance's other entry, the standard score z and the log density f.
-    source = METHODS[reading.call.method].integrand.format(t="t", d="d", e="e", z="z", power=f"t ** {order}")
-    d = t - mean(t)
-    values = evaluate(source, t=t, d=d, e=other - mean(other), z=d / np.sqrt(mean(d * d)), f=logs)
-    return values, mean(values)[:, 0]
-
-
-def _agrees(case: Case, reading: Reading, index: Index, cloud: Cloud, logs: Array) -> bool | None:
-    """Whether one entry of a formula agrees with its estimate. None if the tails are too heavy to tell."""
-    row, got, arrays = METHODS[reading.call.method], float(reading.got[index]), (cloud.x, cloud.weights, logs)
-    (values,), (estimate,) = _terms(reading, index, *(each[None] for each in arrays))
-    squares = (cloud.weights * (values - estimate)) ** 2
-    if not (squares.max() < HEAVY * squares.sum() or (row.name == "entropy" and not squares.any())):
-        return None
-    used = len(logs) // BATCHES * BATCHES
-    batches = (each[:used].reshape(-1, BATCHES, *each.shape[1:]).swapaxes(0, 1) for each in arrays)
-    _, batch_estimates = _terms(reading, index, *batches)
-    error = batch_estimates.std(ddof=1) / math.sqrt(BATCHES)
-    # The textbook's E[x**2] - E[x]**2 loses digits in proportion to the squared mean.
-    floor = 1 if row.unitless else case.precision.sqrt_eps * np.max(np.square(cloud.x.mean(axis=0)))
-    size = np.average(np.abs(values), weights=cloud.weights) + floor
-    # A standard deviation is squared, keeping its sign, since the estimate is that of the variance.
-    gap = abs((got * abs(got) if row.root else got) - estimate)
-    return bool(
-        gap <= STANDARD_ERRORS * error + 4 * case.subject.precision_of(row.name).error_tolerance * size
-    )
-
-
-def borne_out(
-    case: Case, cloud: Cloud, formulas: list[Reading], logs: Array | None = None
-) -> Iterator[Evidence]:
-    """Compare each formula with an estimate from a cloud of weighted points, such as the draws.
-
-    Agreement is evidence, but disagreement proves nothing. An entropy needs the log densities, `logs`.
-    """
-    has_density = bool(case.subject.offered(*DENSITIES))
-    for reading in formulas:
-        method, heights = reading.call.method, np.zeros(len(cloud.x)) if logs is None else logs
-        agreements = [
-            _agrees(case, reading, index, cloud, heights) for index in judged_entries(reading.got.shape)
-        ]
-        if False in agreements:
-            detail = NOT_BORNE_OUT.format("draws give" if case.subject.offered("sample") else "density gives")
-            yield Unjudged(method, "inconclusive", detail + ("" if case.event else ": a cdf would settle it"))
-        elif True in agreements:
-            # Beside a density, the draws have sharper checks than this one.
-            yield Judged(method, agreements.count(True), () if has_density else ("sample",))
+def by_draws(case: Case, x: Array, formulas: list[Reading]) -> Iterator[Evidence]:
+    """The evidence on some formulas. The draws x only raise suspicions, which fresh ones then decide."""
+    evidence: list[Evidence] = []
+    if not case.subject.offered(*DENSITIES) and any(each.call.method == "entropy" for each in formulas):
+        formulas = [each for each in formulas if each.call.method != "entropy"]
+        evidence.append(Unjudged("entropy", "unopposed", "there is no density to compare it with"))
+    trials = [_Trial(case, term, x) for formula in formulas for term in terms_of(case, formula, x)]
+    # Beside a density, the draws have sharper checks than this one.
+    stated_by = () if case.subject.offered(*DENSITIES) else ("sample",)
+    for trial in trials:
+        if trial.is_telling:
+            evidence.append(Judged(trial.term.method, stated_by=stated_by))
         else:
-            yield Unjudged(
-                method, "unopposed", "only an estimate could judge it, and the tails are too heavy for that"
-            )
+            evidence.append(Unjudged(trial.term.method, "unopposed", TOO_HEAVY))
+    contradicted: set[str] = set()
+
+    def note(found: Evidence | None, method: str) -> None:
+        if found:
+            evidence.append(found)
+            contradicted.add(method)
+
+    try:
+        for trial in trials:
+            if trial.term.method not in contradicted:
+                note(trial.proof(), trial.term.method)
+        if not contradicted:  # These tests lean on the stated variances, so none may be known to be wrong.
+            for fault in _by_stated_spread(case, x, formulas):
+                note(fault, fault.signature.method)
+        for trial in trials:
+            if trial.term.method not in contradicted:
+                note(trial.doubt(), trial.term.method)
+    except NoVerdict as why:
+        evidence.append(why.of(why.method or "sample"))
+    yield from evidence
 
 
-def _variance_test(
-    reading: Reading, words: str, variable: str, stated: str, slack: Callable[[float], float]
-) -> list[Moment]:
-    """The test that could prove a stated variance too small, or none if that is not finite and positive.
+class _Trial:
+    """One term, with its values at a first sample."""
 
-    Half the squared gap between two draws has the variance as its mean, whatever their centre. `variable` is
-    source for the values, and `stated` for their variance from the formula's answer.
-    """
-    variance = float(evaluate(stated, stated=reading.got))
-    if not 0 < variance < math.inf:
-        return []
-    moment = Moment(
-        method="variance",
-        index=(),
-        source=f"np.minimum((({variable})[0::2] - ({variable})[1::2]) ** 2 / 2, {CLIP * variance!r})",
-        value=variance,
-        sd=math.sqrt(CLIP) * variance,
-        slack=slack(variance),
-        clipped=True,
-        words=words,
-        stated=stated,
-    )
-    return [moment]
+    def __init__(self, case: Case, term: Term, x: Array) -> None:
+        self.case, self.term, self._draws = case, term, len(x)
+        self.source: Source = case.joint.draws if term.statistic.functions else Sampler(case)
+        values = term.statistic.evaluator()(x)
+        self.values = values[~np.isnan(values)] if not np.isnan(values).all() else np.zeros(1)
+        self.centre = float(np.median(self.values))
+        self.reach = FAR * float(np.abs(self.values - self.centre).max())
+        """How far from the centre a term must lie to count as far."""
+        size = abs(term.value) + float(np.median(np.abs(self.values)))
+        self.slack = term.slack + 4 * case.subject.precision_of(term.method).error_tolerance * size
 
+    @property
+    def is_telling(self) -> bool:
+        """Whether agreement with these draws shows the formula to be about right."""
+        if not math.isfinite(self.term.value):
+            return False
+        deviations = self.values - self.values.mean()
+        is_constant = self.term.method == "entropy" and not deviations.any()  # The law is uniform.
+        return is_constant or not is_dominated(deviations)
 
-class _Provable:
-    """Iterates over the moments whose tests could prove a formula wrong, each with that formula's reading."""
+    def proof(self) -> Fault | None:
+        """The fault, if the ends of the support let fresh draws prove one."""
+        term, case = self.term, self.case
+        if not math.isfinite(term.value):
+            if math.isfinite(case.support.high - case.support.low) and METHODS[term.method].order <= 2:
+                return self._no_value("every law on a bounded support has one")
+            return None
+        for sign, end in zip((1, -1), term.ends, strict=True):
+            confirmed = self._bet(sign, end, proves=True) if math.isfinite(end) else None
+            if confirmed:
+                return confirmed.fault(partial(self._details, confirmed))
+        return None
 
-    def __init__(self, case: Case, formulas: dict[str, Reading], centre: Array) -> None:
-        self.formulas, self.centre = formulas, centre
-        self.precision = case.subject.precision_of(*formulas, "std")
-        self.ends: dict[Index, tuple[float, float]] = {(): (case.support.low, case.support.high)}
-        """The ends of the support, for each entry of a draw."""
-        if case.support.sides:
-            self.ends = {(i,): side for i, side in enumerate(case.support.sides)}
+    def doubt(self) -> Evidence | None:
+        """The evidence against the formula, if only far draws that none has seen could answer it."""
+        term = self.term
+        if not math.isfinite(term.value):
+            return self._doubt_of_no_value()
+        for sign in (1, -1):
+            # The draws lie to the side `sign` of the stated mean, so the far ones would be on the other.
+            if not tail_index(-sign * (self.values - self.centre)) > 1:
+                continue
+            if self._bet(sign, self.centre - sign * self.reach, proves=False):
+                mean = self._mean_if_light(-sign)
+                if mean is None:
+                    return Unjudged(term.method, "unopposed", TOO_HEAVY, voids=True)
+                return self._doubt(OTHER_VALUE, short(term.value), mean)
+        return None
 
-    def __iter__(self) -> Iterator[tuple[Moment, Reading]]:
-        """The tests of the means come last, since they lean on the stated variances."""
-        for index in self.ends:
-            yield from self._spreads(index)
-        if reading := self.formulas.get("covariance"):
-            for i, j in judged_entries(reading.got.shape):
-                if i < j:
-                    yield from self._sums(reading, i, j)
-        if "mean" in self.formulas:
-            for index in self.ends:
-                yield from self._means(index)
+    def _doubt_of_no_value(self) -> Evidence | None:
+        term = self.term
+        if not tail_index(np.abs(self.values - self.centre)) > LIGHT:
+            return None
+        mean = self._mean_if_light(side=0)
+        if mean is None:
+            return None
+        self.case.trial.budget.doubted.add(term.method)
+        if term.formula.refused:
+            return self._doubt(NO_VALUE, f"an exception ({str(term.formula.failures[0][1])[:100]})", mean)
+        # The mean of a term that has an end is a number or an infinity, whatever lies further out.
+        has_an_end = math.isfinite(term.ends[0]) or math.isfinite(term.ends[1])
+        if math.isnan(term.value) and has_an_end:
+            return self._no_value(f"its draws give about {short(mean, 3)} for the {term.name}")
+        return self._doubt(NO_VALUE, short(term.value), mean)
 
-    def _variances(self, index: Index) -> Iterator[tuple[Reading, str]]:
-        """Each formula that states the variance of an entry, and source for that from its answer."""
-        sources = {"variance": entry(index), "std": f"{entry(index)} ** 2", "covariance": entry(index * 2)}
-        return (
-            (self.formulas[name], f"stated{source}")
-            for name, source in sources.items()
-            if name in self.formulas
-        )
+    def _no_value(self, truth: str) -> Fault | None:
+        """The fault of a formula that gave NaN or an infinity, or raised."""
+        case, formula, largest = self.case, self.term.formula, self.case.precision.largest
+        if formula.refused:  # Reading it again as a call that must answer logs the exception.
+            case.statistic(self.term.method, order=0 if formula.call.x is None else int(formula.x[0]))
+            return None
+        if self.reach > largest:  # The right value may overflow.
+            return None
+        found = case.expect(formula, -largest, largest, truth)
+        return next((each for each in found if isinstance(each, Fault)), None)
 
-    def _slack(self, size: float, errors: int) -> Callable[[float], float]:
-        """A function for the rounding error that a stated variance may have.
+    def _doubt(self, detail: str, stated: str, mean: float) -> Unjudged:
+        case, term = self.case, self.term
+        case.trial.budget.doubted.add(term.method)
+        advice = ADVICE.format("an exact reference" if case.event else "a cdf")
+        example = f"The {term.name} {case.where} is {stated} by its formula, and {short(mean)} by the draws"
+        return doubt(term.method, detail, f"{example}. {advice}")
 
-        It allows the tolerance `errors` times over, and for cancellation in a variable about `size` from 0.
+    def _bet(self, sign: int, end: float, proves: bool) -> Confirmed | None:
+        """Test whether the mean lies to the side `sign` of the stated one, if no term lies beyond `end`.
+
+        The distance of a term from the stated mean is divided by that of `end`, so it is at least -1. Cutting
+        it off above can only favour the formula.
         """
-        return lambda variance: (
-            errors * variance * self.precision.error_tolerance + size * size * self.precision.sqrt_eps
+        term, case = self.term, self.case
+        stated = f"({term.stated} + {sign * self.slack!r})"
+        room = sign * (term.value + sign * self.slack - end)
+        if not 0 < room < math.inf:
+            return None
+        y = np.clip(sign * (self.values - end) / room - 1, -1, CLIP)
+        # A sampler's uniforms lie on a grid, which misplaces a little probability at each end.
+        slack = 2 * (CLIP + 1) * case.precision.uniform
+        excess, squares = float(y.sum()) - len(y) * slack, float(y @ y)
+        if not (excess > 0 and excess * excess > 2 * SUSPICIOUS * squares):
+            return None
+        # The best stake for this sample tends to be too large for others, so half of it is taken.
+        stake = min(excess / squares / 2, LARGEST_STAKE)
+        strength = float(np.log1p(stake * y).sum()) - len(y) * stake * slack
+        most, enough = self.source.affordable(case.trial.profile.confirm), needed(LEVEL) * self._draws
+        if not strength * most > enough:
+            return None
+        statistic = replace(term.statistic, constants={"stated": term.formula.got}).then(
+            scaled=f"(term - {stated}) / ({stated} - {end!r})",
+            y=f"np.where(np.isnan(scaled), 0, np.maximum(np.minimum(scaled, {CLIP}), -1))",
         )
-
-    def _spreads(self, index: Index) -> Iterator[tuple[Moment, Reading]]:
-        words = f"variance of entry {index[0]}" if index else "variance"
-        for reading, stated in self._variances(index):
-            errors = 2 if METHODS[reading.call.method].root else 1  # Squaring doubles a relative error.
-            slack = self._slack(float(self.centre[index]), errors)
-            for moment in _variance_test(reading, words, column("x", index), stated, slack):
-                yield moment, reading
-
-    def _sums(self, reading: Reading, i: int, j: int) -> Iterator[tuple[Moment, Reading]]:
-        """Test a covariance by the variances of x[i] ± k x[j], where k gives both terms the same spread."""
-        ratio = reading.got[i, i] / reading.got[j, j]
-        if not 0 < ratio < math.inf:
-            return
-        k = float(f"{math.sqrt(ratio):.2g}")
-        # Where the sum is constant, as on a simplex, its stated variance is only rounding.
-        size = abs(self.centre[i]) + k * abs(self.centre[j])
-        size += math.sqrt(
-            abs(reading.got[i, i]) * 8 * self.precision.error_tolerance / self.precision.sqrt_eps
+        suspicion = Suspicion(
+            Signature(term.method, "inconsistent", case.region),
+            statistic,
+            test=lambda _: BettingTest(stake, slack),
+            first=min(max(power_of_two(2 * SURE * enough / strength), self._draws), most),
+            proves=proves,
         )
-        for sign in "+-":
-            stated = f"(stated[{i}, {i}] + {k * k!r} * stated[{j}, {j}] {sign} {2 * k!r} * stated[{i}, {j}])"
-            words, variable = f"variance of x[{i}] {sign} {k:g} x[{j}]", f"x[:, {i}] {sign} {k!r} * x[:, {j}]"
-            for moment in _variance_test(reading, words, variable, stated, self._slack(size, errors=4)):
-                yield moment, reading
+        return put_to_test(self.source, suspicion)
 
-    def _means(self, index: Index) -> Iterator[tuple[Moment, Reading]]:
-        """The tests of one entry's mean, and a two-sided test of its variance if the kurtosis has a bound."""
-        formula, (low, high) = self.formulas["mean"], self.ends[index]
-        mean, tolerance = float(formula.got[index]), self.precision.error_tolerance
-        if not math.isfinite(mean):
-            return
-        room = mean - low
-        if 0 < room < math.inf:  # A lower end lets a mean be proved too small, with no need of a variance.
-            above_low = Moment(
-                method="mean",
-                index=index,
-                source=f"np.minimum({column('x', index)} - {low!r}, {CLIP * room!r})",
-                value=room,
-                sd=math.sqrt(CLIP) * room,
-                slack=tolerance * (room + abs(mean)),
-                clipped=True,
-                origin=low,
+    def _mean_if_light(self, side: int) -> float | None:
+        """The mean of the most terms that we can afford, or None if they have a heavy tail or a far value.
+
+        `side` is 1 for the upper tail, -1 for the lower one and 0 for both.
+        """
+        wait_for_turn()
+        case, values = self.case, self.values
+        if self.term.method not in case.trial.budget.doubted:  # One case in doubt is enough to fail the run.
+            evaluate, count = (
+                self.term.statistic.evaluator(),
+                self.source.affordable(case.trial.profile.confirm),
             )
-            yield above_low, formula
-        spread, stated = next(self._variances(index), (None, "0"))
-        variance = float(evaluate(stated, stated=spread.got if spread else 0))
-        # Where no formula states them, a bounded support bounds the variance and the kurtosis.
-        known = {"mean": mean, "variance": variance if variance > 0 else (high - low) * (high - low) / 4}
-        if variance > 0:
-            farthest, kurtosis = max(mean - low, high - mean), self.formulas.get("kurtosis")
-            known["kurtosis"] = float(kurtosis.got) if kurtosis else farthest * farthest / variance - 3
-        estimates = {name: Estimate(value, tolerance * abs(value)) for name, value in known.items()}
-        for moment in Component(index, estimates, self.precision).moments():
-            if moment.method == "mean":
-                yield moment, formula
-            elif spread:
-                yield replace(moment, stated=stated), spread
+            chunks = self.source.chunks(min(count, MOST_KEPT), self.term.statistic)
+            values = np.concatenate([evaluate(x) for x in chunks])
+        deviations = values[~np.isnan(values)] - self.centre
+        outward = side * deviations if side else np.abs(deviations)
+        is_light = tail_index(outward) > LIGHT and outward.max() <= self.reach
+        return float(np.nanmean(values)) if is_light else None
+
+    def _details(self, confirmed: Confirmed) -> Details:
+        """The message, and a reproducer that calls the formula, so that it passes once that is mended."""
+        case, term, test = self.case, self.term, confirmed.test
+        bound = test.total * test.drift + needed(REPRODUCER_LEVEL)
+        measure = f"np.sum(np.log1p({test.stake!r} * y))"
+        claim = confirmed.statistic.claim(confirmed.call, measure, -math.inf, bound)
+        claim = replace(claim, calls={**claim.calls, "stated": term.formula.call}, constants={})
+        mean = float(self.values.mean())
+        seen, stated = apart(mean, term.value)
+        message = (
+            f"The {term.name} of {self._draws:,} draws {case.where} is {seen}, but its formula gives "
+            f"{stated}. {confirmed.call.count:,} fresh draws confirm that."
+        )
+        running = np.cumsum(self.values) / np.arange(1, len(self.values) + 1)
+        plot = plots.running(f"The {term.name}", running, term.value)
+        return Details(message, claim, term.formula.call, got=mean, expected=term.value, plot=plot)
 
 
-def disproved(case: Case, sampler: Sampler, x: Array, formulas: list[Reading]) -> Iterator[Evidence]:
-    """Try each test on the draws x, and repeat the first that objects on fresh draws, which alone decide."""
+def _by_stated_spread(case: Case, x: Array, formulas: list[Reading]) -> Iterator[Fault]:
+    """Prove a mean wrong by the stated variance, or a variance by the stated kurtosis.
+
+    Each of those bounds the sampling error of the one before, with no need of an end to the support.
+    """
     by_method = {reading.call.method: reading for reading in formulas}
-    for moment, formula in _Provable(case, by_method, np.median(x, axis=0)):
-        screen = moment.screen(len(x))
-        screen.add(moment.statistic.evaluator()(x))
-        if screen.suspicion > SUSPICIOUS:
-            yield from confirmed_on_fresh_draws(case, sampler, moment, len(x), formula)
-            return
+    spread = next((by_method[name] for name in ("variance", "std", "covariance") if name in by_method), None)
+    if not (spread and "mean" in by_method):
+        return
+    row, precision = METHODS[spread.call.method], case.subject.precision_of(*by_method, "std")
+    variances = np.diag(spread.got) if row.event_axes == 2 else spread.got ** (2 if row.root else 1)
+    for index in judged_entries(variances.shape):
+        stated = {"mean": float(by_method["mean"].got[index]), "variance": float(variances[index])}
+        if "kurtosis" in by_method:
+            stated["kurtosis"] = float(by_method["kurtosis"].got)
+        known = {name: Estimate(v, precision.error_tolerance * abs(v)) for name, v in stated.items()}
+        for moment in Component(index, known, precision).moments():
+            screen = moment.screen(len(x))
+            screen.add(moment.statistic.evaluator()(x))
+            if screen.suspicion > SUSPICIOUS:
+                formula = by_method["mean"] if moment.method == "mean" else spread
+                yield from confirmed_on_fresh_draws(case, Sampler(case), moment, len(x), formula)
+                return

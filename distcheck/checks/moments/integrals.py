@@ -9,8 +9,9 @@ from distcheck.laws.by_density import NOT_NORMALIZED
 from distcheck.laws.by_integrals import UNSETTLED, ByIntegrals
 from distcheck.laws.by_nodes import on_cubature
 from distcheck.laws.law import Points
-from distcheck.model.ledger import Evidence, Judged, NoVerdict
+from distcheck.model.ledger import Evidence, Judged, NoVerdict, Unjudged
 from distcheck.model.methods import MOMENTS, POINTWISE
+from distcheck.table.instance import Reading
 from distcheck.verdicts.against import against
 from distcheck.verdicts.arguments import arguments
 from distcheck.verdicts.case import Case
@@ -53,6 +54,19 @@ def by_first_that_tells(
         if not np.isfinite(reading.got).all():
             why = NoVerdict("unopposed", NEITHER)
     return [why.of(method)]
+
+
+def is_left_open(case: Case, formula: Reading) -> bool:
+    """Whether no integral judges a formula, because there is none to take or because none settles."""
+    if not case.stated.determines_the_law:
+        return True
+    orders = formula.call.x
+    points = None if orders is None else Points(orders, "ordinary", np.zeros(1))
+    try:
+        evidence = by_first_that_tells(case, formula.call.method, points, _laws(case))
+    except NoVerdict as why:
+        evidence = [why.of(formula.call.method)]
+    return any(isinstance(each, Unjudged) and each.reason in ("inconclusive", "time") for each in evidence)
 
 
 @check(

@@ -14,7 +14,7 @@ import numpy as np
 
 from distcheck.diagnose import plots
 from distcheck.laws.quadrature import Estimate
-from distcheck.model.ledger import REPRODUCER_LEVEL, Details, Evidence, Signature
+from distcheck.model.ledger import REPRODUCER_LEVEL, Details, Fault, Signature
 from distcheck.model.precision import DRAW_ULPS, Precision
 from distcheck.model.source import column
 from distcheck.model.words import apart, entry
@@ -40,18 +40,10 @@ class Moment:
     value: float
     sd: float
     slack: float
-    clipped: bool = False
-    """Whether the statistic is cut off above, so that its mean may be anything from 0 up to `value`."""
-    origin: float = 0.0
-    """What was subtracted from the draws in `source`. Messages add it back."""
-    words: str = ""
-    """Its name in messages, if that is not simply the method's."""
-    stated: str = ""
-    """Source for `value` from a formula's answer, which is named `stated`. Empty means its entry `index`."""
 
     @property
     def name(self) -> str:
-        return self.words or self.method + entry(self.index)
+        return self.method + entry(self.index)
 
     @property
     def statistic(self) -> Statistic:
@@ -62,8 +54,6 @@ class Moment:
         return replace(self.test(count), screens=True)
 
     def test(self, count: int) -> MeanTest:
-        if self.clipped:  # This centre and slack admit every mean from 0 to `value`.
-            return MeanTest(self.value / 2, self.sd, self.slack + self.value / 2, count)
         return MeanTest(self.value, self.sd, self.slack, count)
 
 
@@ -109,14 +99,12 @@ class Component:
 
 def _details(case: Case, moment: Moment, confirmed: Confirmed, formula: Reading | None) -> Details:
     """The message, and a reproducer that repeats Catoni's test on the same draws."""
-    test, observed = confirmed.test, confirmed.test.observed + moment.origin
-    expected = moment.value + moment.origin
+    test, observed, expected = confirmed.test, confirmed.test.observed, moment.value
     seen, right = apart(observed, expected)
-    centre = repr(test.mean)
+    centre = repr(expected)
     if formula:  # The reproducer calls the formula, so that it passes once the formula has been mended.
         power = " ** 2" if formula.call.method == "std" else ""
-        stated = moment.stated or f"stated{entry(moment.index)}{power}"
-        centre = f"{stated} - {expected - test.mean!r}"
+        centre = f"stated{entry(moment.index)}{power}"
     statistic = confirmed.statistic.then(z=f"(y - ({centre})) * {test.step / test.sd!r}")
     sign = "+" if test.upward > test.downward else "-"
     measure = f"np.sum(np.log1p(z * z / 2 {sign} z))"  # This is the sum in Catoni's bound.
@@ -127,8 +115,7 @@ def _details(case: Case, moment: Moment, confirmed: Confirmed, formula: Reading 
         claim, truth = replace(claim, calls={**claim.calls, "stated": formula.call}), "its formula gives"
     else:
         truth = "the exact value is" if case.reference else "its other methods give"
-    found = f"at least {seen}" if moment.clipped else seen
-    message = f"The {moment.name} of {test.total:,} draws {case.where} is {found}, but {truth} {right}."
+    message = f"The {moment.name} of {test.total:,} draws {case.where} is {seen}, but {truth} {right}."
     values = moment.statistic.evaluator()(case.joint.pilot) if case.subject.is_joint else np.zeros(0)
     running = np.cumsum(values) / np.arange(1, len(values) + 1)
     plot = plots.running(f"The {moment.name}", running, expected) if len(values) else None
@@ -137,7 +124,7 @@ def _details(case: Case, moment: Moment, confirmed: Confirmed, formula: Reading 
 
 def confirmed_on_fresh_draws(
     case: Case, sampler: Sampler, moment: Moment, count: int, formula: Reading | None
-) -> Iterator[Evidence]:
+) -> Iterator[Fault]:
     """Test a suspect moment on fresh draws. The fault is the sampler's, unless a `formula` gave the value."""
     if formula:
         signature = Signature(formula.call.method, "inconsistent", case.region)

@@ -15,7 +15,7 @@ from msgspec.structs import replace
 from distcheck.model.known import Key, entry_key, gap_key, is_from, key_of
 from distcheck.model.profiles import PROFILES
 from distcheck.model.record import Record
-from distcheck.reporting.accounts import explained, is_near_gap, unjudged_share
+from distcheck.reporting.accounts import doubts, explained, is_near_gap, unjudged_share
 from distcheck.results import Account, Finding, Footprint, Known, Result
 
 Sighting = tuple[Result, Finding]
@@ -122,9 +122,10 @@ def _entry_for_gap(account: Account, old: Known | None) -> Known:
         kind="unjudged",
         region="ordinary",
         note=old.note if old else "",
-        message=f"Not judged {explained(account)}.",
+        message=f"{'In doubt' if doubts(account) else 'Not judged'} {explained(account)}.",
         check=account.check,
         size=round(unjudged_share(account), 2),
+        doubted=bool(doubts(account)),
     )
 
 

@@ -89,7 +89,7 @@ def _to_fields(entry: Known, witness_lists: dict[str, Any]) -> dict[str, Any]:
     fields: dict[str, Any] = files.to_plain(entry)
     extents, witnesses = fields.pop("extents"), fields.pop("witnesses")
     fields["footprints"] = dict(sorted(fields["footprints"].items()))
-    for optional in ("earlier", "footprints"):
+    for optional in ("earlier", "footprints", "doubted"):
         if not fields[optional]:
             del fields[optional]
     if entry.kind == "unjudged":

@@ -73,6 +73,7 @@ def _environment() -> jinja2.Environment:
         params=text.params,
         work=text.work,
         explained=accounts.explained,
+        standing=accounts.standing,
     )
     environment.tests.update(
         short=accounts.is_short,

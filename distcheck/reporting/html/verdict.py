@@ -7,6 +7,7 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from distcheck.reporting.accounts import gaps_in_words
 from distcheck.reporting.html.outline import Audit, overall
 from distcheck.reporting.summary import describe_memory, range_searched
 from distcheck.reporting.text import count
@@ -37,7 +38,7 @@ def sentence(audit: Audit) -> str:
     """The outcome of one audit."""
     words = _outcome(audit)
     if audit.gaps:
-        words += f"; but {count(len(audit.gaps), 'method')} went largely unjudged, which fails the run"
+        words += f"; but {gaps_in_words(audit.gaps)}, which fails the run"
     if shard := audit.report.shard:
         words = f"in shard {shard.index} of {shard.count}, {words}"
     words = f"{words[0].upper()}{words[1:]}."
