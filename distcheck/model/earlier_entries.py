@@ -9,6 +9,7 @@ disagreement stays known unless it is plainly larger than the entry says.
 from distcheck.model.known import GROWTH
 from distcheck.model.ledger import Fault
 from distcheck.model.methods import BY_LABEL
+from distcheck.model.numbers import VACUOUS
 from distcheck.model.precision import Precision
 from distcheck.results import Known
 
@@ -16,6 +17,18 @@ from distcheck.results import Known
 def concerns(entry: Known, fault: Fault) -> bool:
     """Whether the entry is an earlier one, about a method that took part in the disagreement."""
     return entry.earlier and BY_LABEL[entry.method].name in fault.parties
+
+
+def _was_only_a_warning(entry: Known, fault: Fault) -> bool:
+    """Whether those releases gave the entry's warning for a fault of its method that is now an error.
+
+    They did so for NaN anywhere in a tail, and for a skewness or a kurtosis that had lost every digit.
+    """
+    if fault.signature.kind == "nan":
+        return entry.kind == "nan" and entry.region == "tail"
+    has_no_digit = entry.size is None or entry.size > VACUOUS
+    is_warning = entry.kind == "imprecise" or entry.region == "tail"
+    return BY_LABEL[entry.method].order > 2 and is_warning and has_no_digit
 
 
 def accepts(entry: Known, fault: Fault, size: float, has_reference: bool) -> bool:
@@ -27,6 +40,8 @@ def accepts(entry: Known, fault: Fault, size: float, has_reference: bool) -> boo
     is_error = entry.region == "ordinary" and entry.kind in ("wrong", "inconsistent")
     # A wider search finds cases at which a known error is only slight.
     if entry.earlier and is_error and BY_LABEL[entry.method].name == method and kind == "imprecise":
+        return True
+    if entry.earlier and BY_LABEL[entry.method].name == method and _was_only_a_warning(entry, fault):
         return True
     if not concerns(entry, fault):
         return False

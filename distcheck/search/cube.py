@@ -108,15 +108,24 @@ def cells(box: Box, count: int) -> list[Box]:
     return cells(below, first) + cells(above, count - first)
 
 
+def _in_turns(boxes: list[Box], rng: np.random.Generator) -> list[Box]:
+    """The boxes in a random order, in which the two halves of the list take turns, as do their own halves."""
+    if len(boxes) % 2:
+        return [boxes[index] for index in rng.permutation(len(boxes))]
+    middle = len(boxes) // 2
+    pairs = zip(_in_turns(boxes[:middle], rng), _in_turns(boxes[middle:], rng), strict=True)
+    return [pair[index] for pair in pairs for index in rng.permutation(2)]
+
+
 @functools.lru_cache(maxsize=32)
 def cover(sides: int, count: int, seed: int) -> list[Position]:
     """Positions that fill the cube evenly: one in each of `count` equal cells, and uniform within it.
 
-    What a pass says of the range rests on that. The cells come in random order, so any beginning of the list
-    is spread out too.
+    What a pass says of the range rests on that. Any beginning of the list is spread evenly too, and is as
+    likely to hold one cell as any other. A slow method gets only such a beginning.
     """
     if not (sides and count):
         return []
     rng = np.random.default_rng(abs(seed))
-    low, high = np.transpose(rng.permutation(cells([(0, 1)] * sides, count)), (2, 0, 1))
+    low, high = np.transpose(_in_turns(cells([(0, 1)] * sides, count), rng), (2, 0, 1))
     return [tuple(position) for position in (low + (high - low) * rng.random(low.shape)).tolist()]

@@ -46,6 +46,33 @@ class NanAtZero(Exponential):
         return np.where(x == 0, np.nan, super().cdf(x))
 
 
+class NanInATail(Exponential):
+    """NaN begins at a tail probability of 2e-15, between two of the usual points."""
+
+    def sf(self, x):
+        return np.where(self.rate * x > 34, np.nan, super().sf(x))
+
+
+class CdfLevelsOff(Exponential):
+    def cdf(self, x):
+        return np.where(x == np.inf, 1.0, 0.999 * super().cdf(x))
+
+
+class SingleDrawForgetsTheRate(Exponential):
+    def sample(self, n, rng):
+        return rng.exponential(size=1) if n == 1 else super().sample(n, rng)
+
+
+class DrawsFromAPool(Exponential):
+    def sample(self, n, rng):
+        return rng.choice(super().sample(50_000, rng), n)
+
+
+class RoundedDraws(Exponential):
+    def sample(self, n, rng):
+        return np.round(rng.exponential(size=n), 4) / self.rate
+
+
 class CentredDraws(Exponential):
     def sample(self, n, rng):
         return super().sample(n, rng) - self.mean()

@@ -158,7 +158,7 @@ def test_a_density_alone_with_half_of_its_mass_is_a_gap_whatever_agrees_with_it(
     }
     report = audit(declared("sphere", "sample", **halved))
     assert not errors(report) and [gap.method for gap in report.gaps] == ["logpdf"]
-    assert "only about 0.5 of its mass" in str(report)
+    assert "It totals about 0.5" in str(report)
 
 
 def test_a_small_lattice_is_summed():
@@ -184,7 +184,7 @@ def test_a_frozen_scipy_law_of_vectors_needs_no_declaration():
 def test_verdicts_keep_a_loose_level(check, monkeypatch):
     """Every case goes to a verdict here, with the statistic that its screen liked best."""
     strengths = []
-    monkeypatch.setattr(confirm, "confirm", lambda look, *_: strengths.append(look(512).strength))
+    monkeypatch.setattr(confirm, "confirm", lambda look, *_, **__: strengths.append(look(512).strength))
     for module in (metropolis, total):
         monkeypatch.setattr(module, "SUSPICIOUS", -1)
     monkeypatch.setattr(total, "STANDARD_ERRORS", -1e9)

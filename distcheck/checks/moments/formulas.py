@@ -42,9 +42,12 @@ from distcheck.verdicts.case import Case
 
 CLIP = 25
 """A term is cut off at this many times the room that its stated mean has on the other side."""
-FAR = 32
+FAR = 16
 """Where the support has no end, a term is far if it strays this many times as far as any at first did."""
-LARGEST_STAKE = 0.5
+LARGEST_STAKE = 0.9
+"""A stake of 1 would be lost for good on one term at the end of its range."""
+HOPELESS = 0.75
+"""If a first sample has a smaller tail index, no larger one would show a light tail."""
 MOST_KEPT = 2**23
 """The tails are judged on at most this many draws, since all of their terms are held in memory."""
 TOO_HEAVY = "only draws could judge it, and their tails are too heavy for that"
@@ -141,7 +144,7 @@ class _Trial:
             return self._doubt_of_no_value()
         for sign in (1, -1):
             # The draws lie to the side `sign` of the stated mean, so the far ones would be on the other.
-            if not tail_index(-sign * (self.values - self.centre)) > 1:
+            if not tail_index(-sign * (self.values - self.centre)) > HOPELESS:
                 continue
             if self._bet(sign, self.centre - sign * self.reach, proves=False):
                 mean = self._mean_if_light(-sign)

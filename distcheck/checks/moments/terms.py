@@ -13,6 +13,7 @@ import numpy as np
 
 from distcheck.laws.by_integrals import Index, judged_entries
 from distcheck.model.methods import METHODS
+from distcheck.model.numbers import VACUOUS
 from distcheck.model.precision import DRAW_ULPS, Array
 from distcheck.model.source import column, evaluate
 from distcheck.model.words import entry
@@ -88,9 +89,16 @@ def _gaps(variable: str) -> str:
     return f"(({variable})[0::2] - ({variable})[1::2])"
 
 
-def _cancellation(case: Case, size: float) -> float:
-    """What the textbook's E[x**2] - E[x]**2 may lose, for a variable that lies about `size` from 0."""
-    return size * size * case.precision.sqrt_eps
+def _rounding(case: Case, entries: Array) -> float:
+    """How far rounding may move a variance or a covariance of some entries of the draws.
+
+    Besides the rounding of the draws, it allows for what the textbook's E[x**2] - E[x]**2 loses, unless that
+    leaves no right digit.
+    """
+    low, middle, high = np.quantile(entries, [0.25, 0.5, 0.75], axis=0)
+    size, width = float(np.abs(middle).max()), float(np.max(high - low))
+    moved = DRAW_ULPS * case.precision.eps * size
+    return moved * (2 * width + moved) + min(size * size * case.precision.sqrt_eps, VACUOUS * width * width)
 
 
 def _spread(case: Case, formula: Reading, index: Index, x: Array) -> Term:
@@ -105,7 +113,7 @@ def _spread(case: Case, formula: Reading, index: Index, x: Array) -> Term:
         statistic=Statistic({"term": f"{_gaps(column('x', place))} ** 2 / 2"}),
         stated=stated,
         ends=(0, (high - low) * (high - low) / 2),
-        slack=_cancellation(case, float(np.median(x, axis=0)[place])),
+        slack=_rounding(case, x[:, place] if place else x),
     )
 
 
@@ -115,7 +123,6 @@ def _covariances(case: Case, formula: Reading, index: Index, x: Array) -> Iterat
     That bound lets a covariance be proved wrong. The factor k gives both entries the same spread.
     """
     (i, j), got = index, formula.got
-    centre = np.abs(np.median(x, axis=0))
     ratio = got[i, i] / got[j, j]
     if 0 < ratio < math.inf:
         k = float(f"{math.sqrt(ratio):.2g}")
@@ -129,7 +136,7 @@ def _covariances(case: Case, formula: Reading, index: Index, x: Array) -> Iterat
                 statistic=Statistic({"term": f"{_gaps(f'x[:, {i}] {sign} {k!r} * x[:, {j}]')} ** 2 / 2"}),
                 stated=f"({stated})",
                 ends=(0, math.inf),
-                slack=float(rounding + _cancellation(case, centre[i] + k * centre[j])),
+                slack=float(rounding + 4 * _rounding(case, x[:, index] * [1, k])),
             )
     largest = math.prod(high - low for low, high in (ends_of(case, (i,)), ends_of(case, (j,)))) / 2
     yield Term(
@@ -138,7 +145,7 @@ def _covariances(case: Case, formula: Reading, index: Index, x: Array) -> Iterat
         statistic=Statistic({"term": f"{_gaps(f'x[:, {i}]')} * {_gaps(f'x[:, {j}]')} / 2"}),
         stated=f"stated{entry(index)}",
         ends=(-largest, largest),
-        slack=_cancellation(case, float(max(centre[i], centre[j]))),
+        slack=_rounding(case, x[:, index]),
     )
 
 
