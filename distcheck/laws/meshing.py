@@ -184,6 +184,8 @@ class Meshing:
     def _most_terms(self, searching: bool) -> int:
         if searching:
             wanted: float = MOST_TERMS
+        elif self.layout.bulk.width > MOST_TERMS:  # No sum could span the law, so thin terms must do the work.
+            wanted = USUAL_TERMS
         else:
             wanted = min(max(WIDTHS_SUMMED * self.layout.bulk.width, USUAL_TERMS), MOST_TERMS)
         return USUAL_TERMS if self.layout.exact else self._affordable(int(wanted), least=FEWEST_TERMS)

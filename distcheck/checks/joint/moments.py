@@ -108,7 +108,8 @@ def _by_importance_sampling(case: Case, formulas: list[Reading]) -> Iterator[Evi
 def formulas_follow_from_the_joint_law(case: Case) -> Iterator[Evidence]:
     """The mean, the variances, the covariance and the entropy are those of the draws, or of the density."""
     joint, methods = case.joint, case.subject.offered(*JUDGED)
-    lattice = on_lattice(case) if joint.density else None
+    # A sum over the whole lattice costs too much for each of the many brief cases, if draws can serve.
+    lattice = on_lattice(case) if joint.density and not (case.brief and joint.has_draws) else None
     if lattice:
         if not lattice.is_normalized:
             raise NoVerdict("failed", "the mass does not total 1")
