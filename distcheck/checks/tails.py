@@ -65,16 +65,19 @@ def _levels_off(case: Case, method: str, upper: bool) -> Iterator[Evidence]:
     got = case.values(method, x, "tail", refusable=True, thin=True).got if len(x) else x
     mass = _mass_beyond(method, got, upper)
     least = np.fmin.reduce(mass, initial=math.inf)
-    # Even the slowest tail, or the sharpest pole, changes by more than this from decade to decade.
-    level = np.flatnonzero(mass - least <= least * case.precision.sqrt_eps * 10)
+    level = np.flatnonzero(mass - least <= least * _least_fall(case))
     if tolerance < least < math.inf and len(level) >= FEWEST_LEVEL_POINTS:
-        at = level[FEWEST_LEVEL_POINTS - 1]
-        yield case.fault(
-            method, "inconsistent", partial(_details, case, method, upper, x[at], got[at]), least
-        )
+        details = partial(_details, case, method, upper, x[level[[0, -1]]], got[level[0]])
+        yield case.fault(method, "inconsistent", details, least)
 
 
-def _details(case: Case, method: str, upper: bool, x: float, got: float) -> Details:
+def _least_fall(case: Case) -> float:
+    """Even the slowest tail, or the sharpest pole, loses a larger share of its mass over some decades."""
+    return 10 * case.precision.sqrt_eps
+
+
+def _details(case: Case, method: str, upper: bool, x: Array, got: float) -> Details:
+    """The message and the reproducer, for a tail that has the value `got` at both of the points x."""
     row, end = METHODS[method], case.support.high if upper else case.support.low
     limit = 0.0 if row.upper == upper else 1.0
     seen, right = apart(got, float(np.log(limit)) if row.log else limit)
@@ -83,13 +86,11 @@ def _details(case: Case, method: str, upper: bool, x: float, got: float) -> Deta
     )
     if math.isfinite(end):
         message += " If the law has an atom there, declare it with atoms=."
-    # Mended code may have a slow tail, so the reproducer looks as near to the end as this code allows.
-    points = _toward(case, upper)
-    call = case.call(method, case.typed(np.append(x, points[:: max(len(points) // 8, 1)])))
-    mass = row.tail("got", upper)
-    allowed = min(float(_mass_beyond(method, np.array(got), upper)) / 2, case.precision.gross_error)
-    claim = Claim({"got": call}, f"np.any({mass} <= {allowed!r})", low=1, high=1)
-    return Details(message, claim, call=case.call(method, case.typed([x])), x=x, got=got)
+    # Mended code may have a tail so slow that it has not reached 0 there, but it must then still be falling.
+    tolerance = case.subject.precision_of(method).error_tolerance
+    measure = f"(mass[1] <= {tolerance!r}) | (mass[1] < mass[0] * {1 - 2 * _least_fall(case)!r})"
+    calls, steps = {"got": case.call(method, case.typed(x))}, {"mass": row.tail("got", upper)}
+    return Details(message, Claim(calls, measure, low=1, high=1, steps=steps), x=x[1], got=got)
 
 
 @check("normalization.tails", needs=[TAILS], when=univariate_outside_catalog, cases=14, screens=COSTLY)
@@ -164,7 +165,7 @@ def tails_have_values(case: Case) -> Iterator[Evidence]:
     """No method gives NaN in a tail, for as long as the probability beyond is above the dtype's eps."""
 
     def judge(method: str) -> Iterator[Evidence]:
-        yield Judged(method)
+        yield Judged(method, len(_usual_values(case, method)[0]))
         x = list(_suspects(case, method))
         if x:
             reading = case.values(method, x, "tail", refusable=True)

@@ -240,7 +240,4 @@ class ByIntegrals(Law):
             size = abs(moment.value) + 3  # An excess kurtosis is 3 less than the mean of the power.
             moment = moment.widened(row.order * drift * size * (1 + drift) ** row.order)
         lost = precision.error_tolerance * precision.sqrt_eps * np.float64(abs(mean.value) / sd) ** row.order
-        # A value that has no right digit is an error, whatever the reason.
-        return Expectation(
-            g, moment, floor=1, cancellation=min(float(lost), VACUOUS * max(abs(moment.value), 1))
-        )
+        return Expectation(g, moment, floor=1, cancellation=float(lost))

@@ -25,6 +25,7 @@ from distcheck.model.ledger import Accuracy, Judged, Unjudged
 from distcheck.model.methods import DENSITIES, METHODS, TAILS
 from distcheck.model.numbers import VACUOUS, error, nearness, verdict
 from distcheck.model.precision import Array, Precision
+from distcheck.model.source import evaluate
 from distcheck.model.words import short
 from distcheck.results import Kind, Region
 from distcheck.table.instance import Instance, Reading
@@ -33,6 +34,8 @@ from distcheck.verdicts.regions import regions_of_values
 
 GROSS = 0.5
 """Errors above this are equally good counterexamples, so the first of them in the call is shown."""
+QUIETEST_NOISE = 1e-6
+"""The error from cancellation is all but never a smaller share than this of the bound on it."""
 NO_REFERENCE = "the reference could not answer"
 
 
@@ -202,7 +205,21 @@ class _Inspection:
         if self.points and method in (*DENSITIES, *TAILS):
             expected = np.where(np.isnan(self.nearest), bounds.middle, self.nearest)
             return regions_of_values(self.case, METHODS[method], self.points, self.got, expected)
-        return [self.region] * len(self.got)
+        # If cancellation leaves the textbook formula of a statistic no digit, its result is only a warning.
+        hopeless = bounds.cancellation > self._scale(0, bounds.middle[0]) and bounds.cancellation > 0
+        return ["tail" if hopeless and self._could_be_noise else self.region] * len(self.got)
+
+    @property
+    def _could_be_noise(self) -> bool:
+        """Whether a skewness or a kurtosis is off by about as much as cancelling its raw moments would give.
+
+        A far smaller error did not come from those, and so it is not excused. Their difference may also be
+        exactly 0, and the noise stops growing once the variance itself has cancelled.
+        """
+        row, got, expected = METHODS[self.reading.call.method], self.got[0], self.bounds.middle[0]
+        noise = min(self.bounds.cancellation, self.precision.sqrt_eps ** (2 - row.order))
+        is_zero = got == evaluate(row.integrand.format(z="0.0"))
+        return bool(is_zero or not abs(got - expected) < QUIETEST_NOISE * noise)
 
     def _floor(self, index: int) -> float:
         return float(self.bounds.floor[index] if np.ndim(self.bounds.floor) else self.bounds.floor)
@@ -224,7 +241,8 @@ class _Inspection:
             return verdict(size, precision)
         # An error that cancellation in the textbook formula explains is only a loss of digits.
         excess = (size - precision.error_tolerance) * self._scale(index, self.nearest[index])
-        return "imprecise" if bounds.cancellation and excess <= bounds.cancellation else "inconsistent"
+        is_explained = 0 < excess <= bounds.cancellation and (size <= VACUOUS or self._could_be_noise)
+        return "imprecise" if is_explained else "inconsistent"
 
     def _examine(self, index: int, region: Region, group: list[int]) -> None:
         """Hold one suspect to the costlier bounds, and either clear it or record a mismatch for its group."""

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from checks import specimens
-from checks.auditing import audit, errors, run_reproducer, statuses
+from checks.auditing import audit, errors, run_reproducer
 from checks.planted import ROWS, UPDATE
 
 from distcheck.checks import CHECKS
@@ -64,7 +64,8 @@ def test_a_fault_is_caught_and_reproduced_until_it_is_mended(row, tmp_path, stat
     file = tmp_path / "subject.py"
     write(file, row, row.wrong)
     report = audit(file, row.check, profile="small")
-    assert statuses(report) == {"fail"} and not report.ok
+    assert next(each.status for each in report.results if each.check.startswith(row.check)) == "fail"
+    assert not report.ok
     finding = next(f for f in errors(report) if (f.method, f.kind) == (row.method, row.kind))
     assert len(finding.reproducer) < LONGEST_REPRODUCER
     assert status_of(finding) == 1, finding.reproducer

@@ -21,7 +21,7 @@ OF_SAMPLERS = [row for row in STATISTICAL if row.method != "update"]
 def confirmations(monkeypatch):
     """Grows by one for every statistical verdict that is taken."""
     taken, confirm = [], verdicts.confirm
-    monkeypatch.setattr(verdicts, "confirm", lambda *args: taken.append(1) or confirm(*args))
+    monkeypatch.setattr(verdicts, "confirm", lambda *args, **more: taken.append(1) or confirm(*args, **more))
     return taken
 
 

@@ -5,7 +5,6 @@ import time
 from dataclasses import replace
 from pathlib import Path
 
-import numpy as np
 import pytest
 from checks.auditing import accounts, audit, faults, having
 
@@ -82,18 +81,19 @@ def test_whichever_check_meets_a_hang_reports_it(audited, check):
     assert faults(audited(CDF, "spin()", checks=check)) == {("cdf", "hang")}
 
 
-@pytest.mark.parametrize(("slip", "status"), [("", "judged"), (" * 0.5", "faulty")])
 @pytest.mark.parametrize(
-    ("method", "statement"),
+    ("method", "statement", "slip", "status"),
     [
-        (CDF, "NOTES.exists() or (spin(1.5), note())"),
-        (CDF, "spin(0.06 * np.size(x))"),
-        (SAMPLE, "spin(0.001 * n)"),
+        (CDF, "NOTES.exists() or (spin(1.5), note())", "", "judged"),
+        (CDF, "NOTES.exists() or (spin(1.5), note())", " * 0.5", "faulty"),
+        (CDF, "spin(0.06 * np.size(x))", "", "unjudged"),
+        (CDF, "spin(0.06 * np.size(x))", " * 0.5", "faulty"),
+        (SAMPLE, "spin(0.001 * n)", "", "unjudged"),
+        (SAMPLE, "spin(0.001 * n)", " * 0.5", "faulty"),
     ],
-    ids=["at first", "at each point", "at each draw"],
 )
-def test_a_slow_method_is_still_judged(audited, method, statement, slip, status):
-    report = audited(method, statement, slip, ["sampling", "accuracy.points"])
+def test_a_slow_method_is_judged_where_time_allows_and_is_no_hang(audited, method, statement, slip, status):
+    report = audited(method, statement, slip, ["sampling.fit", "accuracy.points"])
     assert accounts(report)["cdf" if method is CDF else "sample"] == status
     assert not any(finding.kind == "hang" for finding in report.findings)
 
@@ -129,16 +129,18 @@ def test_a_sum_that_is_too_long_far_in_a_tail_is_no_error(tmp_path):
     assert report.ok and set(accounts(report).values()) == {"judged"}
 
 
-def test_a_slow_cdf_thins_out_the_cases_of_the_sampler_that_it_judges_and_makes_no_gap():
-    def cdf(self, x):
-        time.sleep(0.004)
-        return -np.expm1(-self.rate * np.maximum(x, 0))
+@pytest.mark.parametrize(("seconds", "ok"), [(0.1, False), (30, True)])
+def test_cases_that_are_dropped_for_time_make_a_gap_that_more_time_closes(monkeypatch, seconds, ok):
+    def mean(self):
+        end = time.process_time() + 0.02
+        while time.process_time() < end:
+            pass
+        return 1 / self.rate
 
-    subject = having(cdf=cdf, sample=lambda self, n, rng: rng.exponential(1 / self.rate, n))
-    declare = distcheck.distribution({"rate": distcheck.positive(0.1, 10)}, distcheck.interval(0, np.inf))
-    (result,) = audit(declare(subject), "sampling.fit", profile="default").results
-    reasons = {omission.reason for each in result.coverage for omission in each.omissions}
-    assert reasons == {"time"}
+    monkeypatch.setitem(PROFILES, "timed", replace(PROFILES["quick"], name="timed", seconds=seconds))
+    declare = distcheck.implements("Exponential", ranges={"rate": distcheck.positive(1, 10)})
+    report = audit(declare(having(mean=mean)), "accuracy", profile="timed")
+    assert report.ok == ok and ("A deeper --profile" in " ".join(str(report).split())) != ok
 
 
 def test_a_sampler_that_is_too_hungry_at_one_end_of_its_range_is_judged_over_the_rest():

@@ -58,7 +58,7 @@ def test_an_inconclusive_check_is_no_pass():
         return 0.1 / (x + math.e) / np.log(x + math.e) ** 1.1
 
     report = audit(own(having(pdf=pdf)), "normalization")
-    assert statuses(report) == {"inconclusive"}
+    assert statuses(report) == {"inconclusive", "skipped"}
     assert report.results[0].reason
     assert not report.ok
 
