@@ -42,10 +42,10 @@ def test_bad_luck_in_a_screen_is_no_finding(monkeypatch, confirmations):
     """The draws are far off whenever a screen takes them, and right whenever a verdict does."""
     confirming, confirm, spoilt = [], verdicts.confirm, set()
 
-    def flagged(*args):
+    def flagged(*args, **more):
         confirming.append(1)
         try:
-            return confirm(*args)
+            return confirm(*args, **more)
         finally:
             confirming.clear()
 
