@@ -184,9 +184,7 @@ class Meshing:
     def _most_terms(self, searching: bool) -> int:
         if searching:
             wanted: float = MOST_TERMS
-        elif (
-            self.layout.bulk.width > MOST_TERMS
-        ):  # No sum could span the law, so thin terms do the work.
+        elif self.layout.bulk.width > MOST_TERMS:  # No sum could span the law, so thin terms do the work.
             wanted = USUAL_TERMS
         else:
             wanted = min(max(WIDTHS_SUMMED * self.layout.bulk.width, USUAL_TERMS), MOST_TERMS)

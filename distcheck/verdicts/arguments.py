@@ -21,6 +21,7 @@ from distcheck.verdicts.case import Case
 
 LEVELS = (0.5, 0.25, 0.9, 0.01, 0.999, 1e-5, 1e-7, 1 - 1e-9, 1e-12, 1e-20, 1e-35, 1e-120, 1e-300)
 """The probabilities at which a quantile function is called, from the centre outwards."""
+MOST_DIGITS_OF_A_COUNT = 8
 REMOTE_POWERS = (0.4, 0.6)
 """A dtype's largest number to these powers has a cube that overflows, and a square that does."""
 
@@ -37,7 +38,20 @@ def arguments(case: Case, method: str) -> Sequence[Points | None]:
     takes_levels = role == "quantile"
     choose = levels if takes_levels else _points
     key = takes_levels, case.trial.effort, case.trial.overtime
-    return case.remembered(key, lambda: _as_calls(case, choose(case)))
+    groups = case.remembered(key, lambda: _as_calls(case, choose(case)))
+    if role == "density" and case.discrete and not (case.reference or case.event):
+        return [*groups, *_as_calls(case, [_huge_counts(case)])]
+    return groups
+
+
+def _huge_counts(case: Case) -> Points:
+    """Counts at which log-gammas have lost their digits, so that a mass may come out above 1.
+
+    A mass may take a step for each count, so they are tried only in a dtype that loses its digits early.
+    """
+    x = np.floor(10 ** np.arange(MOST_DIGITS_OF_A_COUNT, case.precision.digits - 1, -0.25))
+    x = x[(x > case.support.low) & (x < case.support.high)]
+    return Points(x, "tail", np.full(len(x), math.inf))
 
 
 @functools.cache

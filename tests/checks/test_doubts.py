@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from checks.auditing import Slip, accounts, assert_caught_until_mended, audit, errors, faults, having
-from scipy import special
+from scipy import special, stats
 
 import distcheck
 from distcheck.checks import few_draws, repeats
@@ -216,3 +216,20 @@ def test_verdicts_keep_a_loose_level(module, check, law, monkeypatch):
     alarms = np.count_nonzero(np.array(strengths) > needed(0.01))
     print(check, alarms, "of", len(strengths))
     assert len(strengths) > 100 and alarms <= 0.01 * len(strengths)
+
+
+def test_a_shape_that_only_works_whole_is_taken_for_a_count():
+    class Heads(stats.rv_discrete):
+        def _pmf(self, k, tosses):
+            return special.comb(tosses, k) / 2.0**tosses
+
+    assert audit(Heads(name="heads"), "normalization").ok
+
+
+def test_a_mass_above_one_at_a_huge_count_is_found_in_float32():
+    def logpmf(self, k):
+        k = np.asarray(k, dtype=np.float32)
+        return np.where(k >= 1e7, 2.0, np.log1p(-0.5 / self.s) + k * np.log(0.5 / self.s))
+
+    declare = distcheck.distribution(SCALE, distcheck.integers(0, math.inf), dtype="float32")
+    assert faults(audit(declare(having(logpmf=logpmf)), "consistency.possible")) == {("logpmf", "wrong")}

@@ -150,7 +150,7 @@ class _Trial:
                 mean = self._mean_if_light(-sign)
                 if mean is None:
                     return Unjudged(term.method, "unopposed", TOO_HEAVY, voids=True)
-                return self._doubt(OTHER_VALUE, short(term.value), mean)
+                return self._doubt(OTHER_VALUE, f"gives {short(term.value)}", mean)
         return None
 
     def _doubt_of_no_value(self) -> Evidence | None:
@@ -162,12 +162,12 @@ class _Trial:
             return None
         self.case.trial.budget.doubted.add(term.method)
         if term.formula.refused:
-            return self._doubt(NO_VALUE, f"an exception ({str(term.formula.failures[0][1])[:100]})", mean)
+            return self._doubt(NO_VALUE, f"raises {str(term.formula.failures[0][1])[:100]}", mean)
         # The mean of a term that has an end is a number or an infinity, whatever lies further out.
         has_an_end = math.isfinite(term.ends[0]) or math.isfinite(term.ends[1])
         if math.isnan(term.value) and has_an_end:
             return self._no_value(f"its draws give about {short(mean, 3)} for the {term.name}")
-        return self._doubt(NO_VALUE, short(term.value), mean)
+        return self._doubt(NO_VALUE, f"gives {short(term.value)}", mean)
 
     def _no_value(self, truth: str) -> Fault | None:
         """The fault of a formula that gave NaN or an infinity, or raised."""
@@ -184,7 +184,7 @@ class _Trial:
         case, term = self.case, self.term
         case.trial.budget.doubted.add(term.method)
         advice = ADVICE.format("an exact reference" if case.event else "a cdf")
-        example = f"The {term.name} {case.where} is {stated} by its formula, and {short(mean)} by the draws"
+        example = f"For the {term.name} {case.where}, the draws give {short(mean)} and the formula {stated}"
         return doubt(term.method, detail, f"{example}. {advice}")
 
     def _bet(self, sign: int, end: float, proves: bool) -> Confirmed | None:

@@ -15,6 +15,8 @@ import re
 import sys
 from typing import Any
 
+import numpy as np
+
 from distcheck import domains as kinds
 from distcheck.domains import Domain, Scalar
 from distcheck.errors import UsageError
@@ -27,7 +29,8 @@ FORMULAS = {
 MOMENTS = ("mean", "variance", "skewness", "kurtosis")
 PUBLIC_STATISTICS = {"mean": "mean", "variance": "var", "std": "std", "median": "median"}
 COUNTS, CHANCES = ("n", "N", "M"), ("p",)
-"""SciPy's usual names for counts and probabilities. Only its name tells us what a subclass's shape is."""
+"""SciPy's usual names for counts and probabilities. A subclass does not say what its shapes are."""
+SUMMED_COUNTS = np.arange(-200, 1000)
 MOST_TRIED = 500
 """The most combinations of ranges that we try for a family. Their number is exponential in its shapes."""
 
@@ -108,7 +111,26 @@ def shapes(family: Any) -> dict[str, Domain]:
             f"{family.name} accepts none of the usual values for {', '.join(names)}: declare their ranges, "
             f'as in distribution(params={{"{names[0]}": distcheck.positive(20, 50)}})({family.name})'
         )
-    return dict(zip(names, found, strict=True))
+    examples = [domain.example for domain in found]
+    return {
+        name: kinds.count(*kinds.MODEST_COUNT) if _is_count(family, examples, index) else domain
+        for index, (name, domain) in enumerate(zip(names, found, strict=True))
+    }
+
+
+def _is_count(family: Any, examples: list[float], index: int) -> bool:
+    """Whether the masses of a discrete family total 1 at whole values of one shape, and not between them.
+
+    Few families refuse a fraction where they mean a count, and they must not be accused for it.
+    """
+
+    def totals_one(value: float) -> bool:
+        with contextlib.suppress(Exception), np.errstate(all="ignore"):
+            masses = family.pmf(SUMMED_COUNTS, *examples[:index], value, *examples[index + 1 :])
+            return bool(abs(masses.sum() - 1) < 1e-9)
+        return False
+
+    return is_discrete(family) and all(map(totals_one, (3, 4))) and not totals_one(3.5)
 
 
 def defined_names(frozen: Any, *, include_scipy: bool) -> set[str]:
