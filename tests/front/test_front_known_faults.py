@@ -10,6 +10,11 @@ import pytest
 from front_project import FIXTURES, python
 
 from distcheck import Report
+from distcheck.catalog import FAMILIES
+from distcheck.model.profiles import PROFILES
+from distcheck.model.words import short
+from distcheck.search.cube import cover, point_at
+from distcheck.search.space import Space
 
 WAIT = """
 import numpy as np
@@ -120,13 +125,18 @@ def test_a_far_case_is_new_in_a_check_that_did_not_see_the_known_fault(cli):
 
 
 def test_a_far_case_that_the_baselines_search_only_missed_is_known(cli):
-    pocket = "float('6') < self.rate < float('6.3')"  # The search cannot read these bounds.
-    mean(f"(1 + (self.rate > 1e5 or {pocket})) / self.rate")
+    space = Space(FAMILIES["Exponential"].parameters, "float64")
+    rates = (float(point_at(space, at)["rate"]) for at in cover(1, PROFILES["default"].cover, seed=1))
+    pocket = next(rate for rate in rates if 1 < rate < 100)  # As text, the search cannot read it.
+    mean(f"(1 + (self.rate > 1e5 or self.rate == float('{pocket}'))) / self.rate")
     audit = ("wait.py", *KNOWN, "--check", "accuracy.statistics")
     cli("baseline", "write", *audit)
     cli("audit", *audit, "--no-baseline", "--out", "quick")
     cli("audit", *audit, "--no-baseline", "--out", "default", "--profile", "default", "--seed", 1)
-    met = ["rate from 6." in Report.load(name).failures[0].reach for name in ("quick", "default")]
+    met = [
+        f"rate from {short(pocket, 3)} " in Report.load(name).failures[0].reach
+        for name in ("quick", "default")
+    ]
     assert met == [False, True]
     assert cli("audit", *audit, "--profile", "default", "--seed", 1).status == 0
 
