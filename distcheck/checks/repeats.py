@@ -63,7 +63,8 @@ def _outcomes(case: Case, base: Statistic, values: Array, marking: int) -> Stati
 
 def _slack(case: Case, marking: int) -> float:
     """The share of hits that uniforms of finite resolution explain, and spikes that happened to come once."""
-    return 2 * marking * COARSEST.uniform + (SPIKES + len(case.support.atoms)) / marking
+    atoms = () if case.event else case.support.atoms
+    return 2 * marking * COARSEST.uniform + (SPIKES + len(atoms)) / marking
 
 
 def _details(case: Case, marking: int, confirmed: Confirmed) -> Details:

@@ -44,6 +44,7 @@ ROWS = [
     Row("normalization.tails", "CdfLevelsOff", "cdf", "inconsistent", OWN),
     Row("sampling.few", "SingleDrawForgetsTheRate", "sample", "biased"),
     Row("sampling.repeats", "DrawsFromAPool", "sample", "biased"),
+    Row("sampling.repeats", "DirichletFromAPool", "sample", "biased", DIRICHLET, "DirichletDraws"),
     Row("sampling.repeats", "RoundedDraws", "sample", "biased", OWN),
     Row("support.draws", "CentredDraws", "sample", "out-of-support"),
     Row("normalization", "Unnormalized", "logpdf", "inconsistent"),

@@ -427,6 +427,16 @@ class Dirichlet:
         return mean * (1 - mean) / (self.alpha.sum() + 1)
 
 
+class DirichletDraws(Dirichlet):
+    def sample(self, n, rng):
+        return rng.dirichlet(self.alpha, n)
+
+
+class DirichletFromAPool(Dirichlet):
+    def sample(self, n, rng):
+        return rng.choice(rng.dirichlet(self.alpha, 5000), n)
+
+
 class HugeVariance(Dirichlet):
     def variance(self):
         return self.alpha
