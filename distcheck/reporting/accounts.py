@@ -30,8 +30,8 @@ def _counts(coverage: Coverage | Account) -> tuple[Counter[str], int]:
     """The unjudged cases by reason, and their total with the judged ones.
 
     Two reasons are not counted. A failed call is a finding, and an unopposed method had nothing to be
-    compared with. Nor are the cases that Hypothesis chose. They crowd around corners and special values, and
-    would overstate how much of the range is left out there.
+    compared with. Nor are the corners and the cases that Hypothesis chose. They crowd around special values,
+    and would overstate how much of the range is left out there.
     """
     cases = Counter[str]()
     for omission in coverage.omissions:
