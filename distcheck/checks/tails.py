@@ -65,8 +65,9 @@ def _levels_off(case: Case, method: str, upper: bool) -> Iterator[Evidence]:
     got = case.values(method, x, "tail", refusable=True, thin=True).got if len(x) else x
     mass = _mass_beyond(method, got, upper)
     least = np.fmin.reduce(mass, initial=math.inf)
-    level = np.flatnonzero(mass - least <= least * _least_fall(case))
-    if tolerance < least < math.inf and len(level) >= FEWEST_LEVEL_POINTS:
+    # Where next to no mass has been passed, the whole law may lie nearer to the end than floats can come.
+    level = np.flatnonzero(mass - least <= min(least, 1 - least) * _least_fall(case))
+    if tolerance < least < 1 - tolerance and len(level) >= FEWEST_LEVEL_POINTS:
         details = partial(_details, case, method, upper, x[level[[0, -1]]], got[level[0]])
         yield case.fault(method, "inconsistent", details, least)
 
@@ -169,6 +170,7 @@ def tails_have_values(case: Case) -> Iterator[Evidence]:
         x = list(_suspects(case, method))
         if x:
             reading = case.values(method, x, "tail", refusable=True)
-            yield from case.expect(reading, -math.inf, math.inf, "the law still has mass there")
+            truth = "every level has a quantile" if method in QUANTILES else "the law still has mass there"
+            yield from case.expect(reading, -math.inf, math.inf, truth)
 
     yield from case.each(POINTWISE, judge)

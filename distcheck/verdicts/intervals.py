@@ -25,7 +25,9 @@ from distcheck.stats.confirm import Confirmed, Suspicion, put_to_test
 from distcheck.stats.histogram import Histogram, Null, Run
 from distcheck.table.sampler import Sampler
 from distcheck.table.statistic import DRAWS, Statistic
+from distcheck.verdicts.blame import is_contradicted
 from distcheck.verdicts.case import Case
+from distcheck.verdicts.flaws import Miss, flaw
 
 POWER = math.sqrt(SUSPICIOUS / 2) + math.sqrt(math.log(1000) / 2)
 """A cdf error of POWER / sqrt(n) at a cut escapes a screen of n draws less than once in 1,000 times."""
@@ -139,6 +141,19 @@ def _priority(run: Run, histogram: Histogram) -> tuple[bool, float]:
     return run.region == "ordinary", min(run.strength / histogram.total, GROSS_STRENGTH)
 
 
+def _is_explained_by_the_cdf(case: Case, histogram: Histogram, run: Run) -> bool:
+    """Whether the stated cdf has a flaw of its own at an end of the run, and another method objects to it."""
+    method = case.stated.layout.tail
+    if not method or histogram.null.statistic.steps:
+        return False
+    for index in np.flatnonzero(np.isin(histogram.cuts, [run.low, run.high])):
+        x, share = histogram.cuts[[index]], histogram.below[index + 1] / histogram.total
+        miss = Miss(method, float(x[0]), upper=False, own=float(case.stated.cdf(x)[0]), other=float(share))
+        if flaw(case, miss):
+            return is_contradicted(case, method)
+    return False
+
+
 def _screened(
     case: Case, sampler: Sampler, nulls: Sequence[Null], count: int
 ) -> tuple[list[Histogram], list[tuple[Run, Histogram]]]:
@@ -178,8 +193,11 @@ def interval_test(case: Case, sampler: Sampler, nulls: Sequence[Null], count: in
         return
     run, histogram = max(suspects, key=lambda suspect: _priority(*suspect))
     suspect_law = histogram.null.law
-    if isinstance(suspect_law, Stated) and suspect_law.is_disputed(run.low, run.high):
-        raise NoVerdict("inconclusive", "its tail and its density disagree, and draws may follow either")
+    if isinstance(suspect_law, Stated):
+        if suspect_law.is_disputed(run.low, run.high):
+            raise NoVerdict("inconclusive", "its tail and its density disagree, and draws may follow either")
+        if _is_explained_by_the_cdf(case, histogram, run):
+            raise NoVerdict("failed", "its cdf has a fault that explains the draws", voids=True)
     suspicion = Suspicion(
         Signature("sample", "biased", case.within(run.region)),
         _event(histogram.null.statistic, run),

@@ -233,3 +233,10 @@ def test_a_mass_above_one_at_a_huge_count_is_found_in_float32():
 
     declare = distcheck.distribution(SCALE, distcheck.integers(0, math.inf), dtype="float32")
     assert faults(audit(declare(having(logpmf=logpmf)), "consistency.possible")) == {("logpmf", "wrong")}
+
+
+def test_mass_that_lies_nearer_to_an_end_than_floats_can_come_is_no_fault():
+    def cdf(self, x):
+        return special.ndtr(special.logit(np.clip(x, 0, 1)) / 10 - 8 - self.s)
+
+    assert not errors(audit(declared(distcheck.interval(0, 1), cdf=cdf), "normalization.tails"))
