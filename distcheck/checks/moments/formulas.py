@@ -71,14 +71,14 @@ def by_draws(case: Case, x: Array, formulas: list[Reading]) -> Iterator[Evidence
     if not case.subject.offered(*DENSITIES) and any(each.call.method == "entropy" for each in formulas):
         formulas = [each for each in formulas if each.call.method != "entropy"]
         evidence.append(Unjudged("entropy", "unopposed", "there is no density to compare it with"))
-    trials = [_Trial(case, term, x) for formula in formulas for term in terms_of(case, formula, x)]
+    tests = [_TermTest(case, term, x) for formula in formulas for term in terms_of(case, formula, x)]
     # Beside a density, the draws have sharper checks than this one.
     stated_by = () if case.subject.offered(*DENSITIES) else ("sample",)
-    for trial in trials:
-        if trial.is_telling:
-            evidence.append(Judged(trial.term.method, stated_by=stated_by))
+    for test in tests:
+        if test.is_telling:
+            evidence.append(Judged(test.term.method, stated_by=stated_by))
         else:
-            evidence.append(Unjudged(trial.term.method, "unopposed", TOO_HEAVY))
+            evidence.append(Unjudged(test.term.method, "unopposed", TOO_HEAVY))
     contradicted: set[str] = set()
 
     def note(found: Evidence | None, method: str) -> None:
@@ -87,22 +87,22 @@ def by_draws(case: Case, x: Array, formulas: list[Reading]) -> Iterator[Evidence
             contradicted.add(method)
 
     try:
-        for trial in trials:
-            if trial.term.method not in contradicted:
-                note(trial.proof(), trial.term.method)
+        for test in tests:
+            if test.term.method not in contradicted:
+                note(test.proof(), test.term.method)
         if not contradicted:  # These tests lean on the stated variances, so none may be known to be wrong.
             for fault in _by_stated_spread(case, x, formulas):
                 note(fault, fault.signature.method)
-        for trial in trials:
-            if trial.term.method not in contradicted:
-                note(trial.doubt(), trial.term.method)
+        for test in tests:
+            if test.term.method not in contradicted:
+                note(test.doubt(), test.term.method)
     except NoVerdict as why:
         evidence.append(why.of(why.method or "sample"))
     yield from evidence
 
 
-class _Trial:
-    """One term, with its values at a first sample."""
+class _TermTest:
+    """The tests of one term. Its values at a first sample only decide which of them get fresh draws."""
 
     def __init__(self, case: Case, term: Term, x: Array) -> None:
         self.case, self.term, self._draws = case, term, len(x)
