@@ -128,7 +128,7 @@ class _TermTest:
         """The fault, if the ends of the support let fresh draws prove one."""
         term, case = self.term, self.case
         if not math.isfinite(term.value):
-            if math.isfinite(case.support.high - case.support.low) and METHODS[term.method].order <= 2:
+            if math.isfinite(term.ends[1] - term.ends[0]):
                 return self._no_value("every law on a bounded support has one")
             return None
         for sign, end in zip((1, -1), term.ends, strict=True):
