@@ -148,7 +148,7 @@ def test_samplers_of_different_laws_do_not(sampler, other):
 
 
 def test_two_samples_are_accused_no_more_often_than_the_level_says(monkeypatch):
-    monkeypatch.setattr(bounds.confirm, "__defaults__", (0.05,))
+    monkeypatch.setattr(bounds.confirm, "__defaults__", (0.05, False))
     monkeypatch.setattr("distcheck.toolkit.two_samples.SUSPICIOUS", 0)
     accused = 0
     for seed in range(200):
