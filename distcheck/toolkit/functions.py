@@ -139,10 +139,10 @@ def conclude(evidence: Iterable[Evidence], strict: bool = False, cause: Exceptio
         slip = f" Likely slip: {details.mix_up.rstrip('.')}." if details.mix_up else ""
         chained = cause if fault.signature.kind == "exception" else None
         raise AssertionError(details.message + slip) from chained
-    doubts = [each for each in evidence if isinstance(each, Unjudged)]
+    unjudged = [each for each in evidence if isinstance(each, Unjudged)]
     judged = any(isinstance(each, Judged) and each.values for each in evidence)
-    if not judged or any(each.voids for each in doubts):
-        give_up(doubts[-1].detail if doubts else "rounding the inputs could explain any value")
+    if not judged or any(each.voids for each in unjudged):
+        give_up(unjudged[-1].detail if unjudged else "rounding the inputs could explain any value")
 
 
 def hold_to(

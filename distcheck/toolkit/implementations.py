@@ -172,12 +172,12 @@ class Distribution:
         log = case.trial.evidence
         case.trial.logged.clear()
         faults = [each for each in log if isinstance(each, Fault)]
-        doubts = [each for each in log if isinstance(each, Unjudged)]
+        unjudged = [each for each in log if isinstance(each, Unjudged)]
         if faults and faults[0].signature.kind == "exception":
             raise TargetError(faults[0].details().message)
-        if faults or any(each.reason == "failed" for each in doubts):
-            raise AssertionError(faults[0].details().message if faults else f"{method}: {doubts[0].detail}")
-        if doubts:
-            give_up(doubts[0].detail)
+        if faults or any(each.reason == "failed" for each in unjudged):
+            raise AssertionError(faults[0].details().message if faults else f"{method}: {unjudged[0].detail}")
+        if unjudged:
+            give_up(unjudged[0].detail)
         self._usage.cases.add(case.where)
         return answer

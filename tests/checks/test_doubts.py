@@ -240,3 +240,13 @@ def test_mass_that_lies_nearer_to_an_end_than_floats_can_come_is_no_fault():
         return special.ndtr(special.logit(np.clip(x, 0, 1)) / 10 - 8 - self.s)
 
     assert not errors(audit(declared(distcheck.interval(0, 1), cdf=cdf), "normalization.tails"))
+
+
+def test_draws_that_are_rounded_to_a_pole_put_no_entropy_in_doubt():
+    law = declared(
+        distcheck.vector(distcheck.interval(0, 1), 2),
+        logpdf=lambda self, x: stats.beta.logpdf(x, self.s, 0.03).sum(-1),
+        entropy=lambda self: 2 * stats.beta.entropy(self.s, 0.03),
+        sample=lambda self, n, rng: np.minimum(rng.beta(self.s, 0.03, (n, 2)), 1 - 2**-53),
+    )
+    assert not doubted(audit(law, "moments.joint", profile="small"))

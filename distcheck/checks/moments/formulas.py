@@ -51,6 +51,7 @@ HOPELESS = 0.75
 MOST_KEPT = 2**23
 """The tails are judged on at most this many draws, since all of their terms are held in memory."""
 TOO_HEAVY = "only draws could judge it, and their tails are too heavy for that"
+TOO_COARSE = "only draws could judge it, and floats are too coarse for them there"
 OTHER_VALUE = "the draws give another value, and their tails look light"
 NO_VALUE = "it gives no finite value, though the tails of the draws look light"
 ADVICE = "Only a very rare and far draw could explain that, and {} would settle it"
@@ -74,6 +75,10 @@ def by_draws(case: Case, x: Array, formulas: list[Reading]) -> Iterator[Evidence
     tests = [_TermTest(case, term, x) for formula in formulas for term in terms_of(case, formula, x)]
     # Beside a density, the draws have sharper checks than this one.
     stated_by = () if case.subject.offered(*DENSITIES) else ("sample",)
+    tested = {test.term.method for test in tests}
+    evidence += [
+        Unjudged(f.call.method, "unopposed", TOO_COARSE) for f in formulas if f.call.method not in tested
+    ]
     for test in tests:
         if test.is_telling:
             evidence.append(Judged(test.term.method, stated_by=stated_by))
@@ -126,7 +131,7 @@ class _TermTest:
 
     def proof(self) -> Fault | None:
         """The fault, if the ends of the support let fresh draws prove one."""
-        term, case = self.term, self.case
+        term = self.term
         if not math.isfinite(term.value):
             if math.isfinite(term.ends[1] - term.ends[0]):
                 return self._no_value("every law on a bounded support has one")

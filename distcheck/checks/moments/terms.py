@@ -61,7 +61,7 @@ def terms_of(case: Case, formula: Reading, x: Array) -> Iterator[Term]:
     row = METHODS[formula.call.method]
     for index in judged_entries(formula.got.shape):
         if row.name == "entropy":
-            yield _surprise(case, formula)
+            yield from _surprise(case, formula, x)
         elif row.event_axes == 2 and index[0] != index[1]:
             if index[0] < index[1]:
                 yield from _covariances(case, formula, index, x)
@@ -170,8 +170,16 @@ def _standardized(case: Case, formula: Reading, x: Array) -> Iterator[Term]:
     yield Term(formula, row.name, Statistic(steps), "stated", slack=slack)
 
 
-def _surprise(case: Case, formula: Reading) -> Term:
-    """The term of an entropy, which is minus the implementation's own log density."""
+def _surprise(case: Case, formula: Reading, x: Array) -> Iterator[Term]:
+    """The term of an entropy, which is minus the implementation's own log density.
+
+    There is none if some of the draws x were rounded to an end, since the density at a pole is then far off.
+    """
+    rows = x.reshape(len(x), -1)
+    for ends in np.transpose(case.joint.support.sides):
+        reach = np.where(np.isinf(ends), 0, DRAW_ULPS * (case.precision.ulp(ends) + case.precision.tiny))
+        if not case.discrete and np.any(np.abs(rows - ends) < reach):
+            return
     points = "x.astype(int)" if case.discrete else "x"
     statistic = Statistic({"term": f"-log_density({points})"}, functions=case.joint.functions)
-    return Term(formula, "entropy", statistic, "stated", slack=case.precision.error_tolerance)
+    yield Term(formula, "entropy", statistic, "stated", slack=case.precision.error_tolerance)
