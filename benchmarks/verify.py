@@ -91,6 +91,8 @@ def agrees(family, finding):
     got, expected = numbers(finding["got"]), numbers(finding["expected"])
     x = None if finding["x"] is None else numbers(finding["x"])
     if family not in OPINIONS:
+        if family not in vectors.LOGPDF:  # It is outside the catalog.
+            return None
         if method == "entropy":
             exact = vectors.ENTROPY[family](**params)
         elif method in ("logpdf", "pdf") and mp.isfinite(expected) and expected:
