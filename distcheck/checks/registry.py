@@ -123,6 +123,10 @@ class Check:
     def judges_only_draws(self) -> bool:
         return {method for group in self.needs for method in group} == {"sample"}
 
+    @property
+    def judges_gradients(self) -> bool:
+        return bool(self.needs) and all(BY_LABEL[method].role == "grad" for method in self.needs[0])
+
     def share_screened(self, subject: Subject) -> float:
         """The share of the random cases that the check takes for this implementation."""
         share = self.screens(subject) if callable(self.screens) else self.screens

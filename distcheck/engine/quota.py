@@ -27,13 +27,17 @@ FEWEST_CLIMB_STEPS = 10
 
 
 def quota_of(check: Check, subject: Subject, space: Space, profile: Profile) -> Quota:
-    in_catalog = subject.in_catalog
-    is_costly = subject.implementation.recompiles and check.judges_only_draws
+    implementation, in_catalog = subject.implementation, subject.in_catalog
+    is_costly = implementation.recompiles and check.judges_only_draws
     share = REDUCED_SHARE if is_costly or (check.overlaps and in_catalog) else 1
     cases = check.cases * share
     extremes = check.extremes * share if in_catalog else 0
     is_small = cases < SMALL_CHECK_CASES
     is_short_run = profile.sweep < 1
+    screened = 0 if is_costly else check.share_screened(subject)
+    if check.judges_gradients and implementation.declared and implementation.runtime.compiler:
+        # A user's class may have to be differentiated step by step, which takes longer than a check has.
+        screened *= 0 if is_short_run else REDUCED_SHARE
     full_cover_cases = math.ceil(profile.full_cover * min(cases, LARGE_CHECK_CASES) / LARGE_CHECK_CASES)
     return Quota(
         sweep_cases=math.ceil(min(cases, len(ordinary_sweep(space))) * profile.sweep),
@@ -41,7 +45,7 @@ def quota_of(check: Check, subject: Subject, space: Space, profile: Profile) -> 
         extreme_sweep_cases=math.ceil(min(extremes, len(extreme_sweep(space))) * profile.sweep**2),
         cover_cells=profile.cover,
         full_cover_cases=0 if is_small and is_short_run else full_cover_cases,
-        brief_cover_cases=0 if is_costly else math.ceil(profile.cover * check.share_screened(subject)),
+        brief_cover_cases=math.ceil(profile.cover * screened),
         extreme_cover_cases=full_cover_cases // 2,
         climb_steps=profile.full_cover if profile.full_cover >= FEWEST_CLIMB_STEPS else 0,
     )

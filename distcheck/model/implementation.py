@@ -220,7 +220,7 @@ class Implementation:
     @property
     def time_share(self) -> float:
         """The share that it gets of the time that a profile allows to one check."""
-        return TIME_SHARE if self.title else 1.0
+        return TIME_SHARE if self.title and not self.declared else 1.0
 
     @property
     def has_objects(self) -> bool:
