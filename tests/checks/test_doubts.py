@@ -232,7 +232,9 @@ def test_a_mass_above_one_at_a_huge_count_is_found_in_float32():
         return np.where(k >= 1e7, 2.0, np.log1p(-0.5 / self.s) + k * np.log(0.5 / self.s))
 
     declare = distcheck.distribution(SCALE, distcheck.integers(0, math.inf), dtype="float32")
-    assert faults(audit(declare(having(logpmf=logpmf)), "consistency.possible")) == {("logpmf", "wrong")}
+    assert faults(audit(declare(having(logpmf=logpmf)), "consistency.possible", profile="small")) == {
+        ("logpmf", "wrong")
+    }
 
 
 def test_mass_that_lies_nearer_to_an_end_than_floats_can_come_is_no_fault():

@@ -188,6 +188,7 @@ def test_verdicts_keep_a_loose_level(check, monkeypatch):
     for module in (metropolis, total):
         monkeypatch.setattr(module, "SUSPICIOUS", -1)
     monkeypatch.setattr(total, "STANDARD_ERRORS", -1e9)
+    monkeypatch.setattr(total, "CHUNK", 2**13)  # Every total then seems short, and is estimated again.
     monkeypatch.setattr(total, "screened", lambda *_: [-9])
     for name in ("heavy tails", "simplex", "sphere", "lattice"):
         for seed in range(6 if check.endswith("weights") else 2):
