@@ -209,6 +209,7 @@ class Finding(Struct, kw_only=True):
     extent: Extent | None = None
     """Its sizes at the witnesses that its result lists."""
     footprint: Footprint | None = None
+    """For an error, where in the range the search saw it."""
 
 
 class Ranked(Struct, kw_only=True):
@@ -262,7 +263,6 @@ class Omission(Struct):
     """Their parameters, in words."""
     chosen: int = 0
     """How many of the cases are corners, or were chosen by Hypothesis."""
-    """How many of the cases Hypothesis chose."""
     example: str = ""
     """For a doubt, the evidence at one of the cases."""
 

@@ -13,10 +13,10 @@ from distcheck.verdicts.case import Case
 _MODULES = """
     support normalization tails consistency.forms consistency.order consistency.mode consistency.objects
     accuracy moments.integrals moments.draws joint.metropolis joint.total sampling few_draws repeats
-    independence relations.values relations.draws memorylessness
-    conjugacy.densities conjugacy.updates conjugacy.ranks conjugacy.posteriors arrays.elements
-    divergence.values gradients.exact gradients.slopes gradients.pathwise arrays.batches divergence.batches
-    arrays.typed joint.moments joint.mode consistency.placement
+    independence relations.values relations.draws memorylessness conjugacy.densities conjugacy.updates
+    conjugacy.ranks conjugacy.posteriors arrays.elements divergence.values gradients.exact gradients.slopes
+    gradients.pathwise arrays.batches divergence.batches arrays.typed joint.moments joint.mode
+    consistency.placement
 """
 for _module in _MODULES.split():
     importlib.import_module(f"{__name__}.{_module}")

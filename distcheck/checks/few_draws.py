@@ -12,23 +12,22 @@ from functools import partial
 
 import numpy as np
 
-from distcheck.checks.registry import COSTLY, check
-from distcheck.model.ledger import REPRODUCER_LEVEL, Details, Evidence, Judged, NoVerdict, Signature
+from distcheck.checks.registry import check, share_for_own_code
+from distcheck.model.ledger import Details, Evidence, Judged, NoVerdict, Signature
 from distcheck.model.precision import Array
 from distcheck.model.words import apart
-from distcheck.stats.bounds import SUSPICIOUS, SignTest, needed, worst_run
+from distcheck.stats.bounds import SUSPICIOUS, SignTest, worst_run
 from distcheck.stats.confirm import Confirmed, Suspicion, put_to_test
 from distcheck.stats.histogram import LEVELS, Run
 from distcheck.table.pace import LIMIT, TOO_SLOW
 from distcheck.table.sampler import Sampler, power_of_two
 from distcheck.table.statistic import DRAWS, Statistic
-from distcheck.table.subject import Subject
 from distcheck.verdicts.case import Case
 from distcheck.verdicts.dependence import one_component
 from distcheck.verdicts.intervals import in_words
 
 SIZES = (1, 2, 5, 16)
-FEWEST_DRAWS = 128
+FRUGAL_DRAWS = 128
 """How many draws screen a size at a brief case, or in a library, whose every call is costly."""
 DRAWS_IN_SCREEN = 16
 """Other cases get one draw of a small call for so many of the profile's usual draws."""
@@ -80,9 +79,7 @@ class _Pairs:
 def _details(
     case: Case, pairs: _Pairs, run: Run, shares: tuple[float, float], confirmed: Confirmed
 ) -> Details:
-    bound = math.sqrt(2 * needed(REPRODUCER_LEVEL))
-    measure = "np.sum(signs) / np.sqrt(np.sum(np.abs(signs)) + 1)"
-    claim = confirmed.statistic.claim(confirmed.call, measure, -bound, bound)
+    claim = confirmed.sign_claim()
     claim = replace(
         claim,
         calls={"small": confirmed.call, "large": pairs.large_call},
@@ -120,18 +117,13 @@ def _judge_size(case: Case, pairs: _Pairs, count: int, usual: Array) -> Iterator
             yield confirmed.fault(partial(_details, case, pairs, run, shares, confirmed))
 
 
-def share_for_own_code(subject: Subject) -> float:
-    """A user's code gets the cover too. A library is spared it, since it has so many implementations."""
-    return COSTLY if subject.implementation.declared else 0
-
-
 @check("sampling.few", needs="sample", cases=4, thorough=1, draws=True, screens=share_for_own_code)
 def small_calls_follow_the_law(case: Case) -> Iterator[Evidence]:
     """Calls for one draw or a few follow the same law as calls for many."""
     sampler, profile = Sampler(case), case.trial.profile
     usual = np.sort(one_component(case).evaluator()(sampler.first_chunk))
     is_frugal = case.brief or not case.subject.implementation.declared
-    wanted = FEWEST_DRAWS if is_frugal else profile.screen // DRAWS_IN_SCREEN
+    wanted = FRUGAL_DRAWS if is_frugal else profile.screen // DRAWS_IN_SCREEN
     for size in SIZES[:1] if case.brief else SIZES:
         pairs = _Pairs(case, sampler, size)
         count = min(wanted, pairs.in_time(SCREEN_SECONDS))

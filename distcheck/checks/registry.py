@@ -153,6 +153,11 @@ COSTLY = 0.25
 """The share of the random cases for a check that must first find where the mass lies, or differentiate."""
 
 
+def share_for_own_code(subject: Subject) -> float:
+    """A user's code gets random cases. A library gets none, since it has so many implementations."""
+    return COSTLY if subject.implementation.declared else 0
+
+
 def _methods(labels: Sequence[str]) -> tuple[str, ...]:
     """The internal names of some methods, which may be given by other labels, such as "pmf"."""
     for label in labels:

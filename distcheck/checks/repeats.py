@@ -4,19 +4,17 @@ The first draws of a call mark some values. A later draw that comes near a marke
 more often than hit it exactly. That holds however coarse the floats are, and needs no law.
 """
 
-import math
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 
 import numpy as np
 
-from distcheck.checks.few_draws import share_for_own_code
-from distcheck.checks.registry import check
-from distcheck.model.ledger import REPRODUCER_LEVEL, Details, Evidence, Judged, Signature
+from distcheck.checks.registry import check, share_for_own_code
+from distcheck.model.ledger import Details, Evidence, Judged, Signature
 from distcheck.model.precision import DRAW_ULPS, Array, Precision
 from distcheck.model.words import short
-from distcheck.stats.bounds import SUSPICIOUS, BettingTest, needed
+from distcheck.stats.bounds import SUSPICIOUS, BettingTest
 from distcheck.stats.confirm import Confirmed, Suspicion, put_to_test
 from distcheck.table.sampler import Sampler
 from distcheck.table.statistic import Statistic
@@ -74,12 +72,7 @@ def _details(case: Case, marking: int, confirmed: Confirmed) -> Details:
         f"The draws {case.where} repeat: {short(100 * hits, 2)}% of {test.total:,} equal one of the first "
         f"{marking:,} of their call exactly, but a continuous law does not repeat its values."
     )
-    measure, bound = (
-        f"np.sum(np.log1p({STAKE} * outcome))",
-        test.total * test.drift + needed(REPRODUCER_LEVEL),
-    )
-    claim = confirmed.statistic.claim(confirmed.call, measure, -math.inf, bound)
-    return Details(message, claim, got=hits, expected=0.0)
+    return Details(message, confirmed.betting_claim(test.total), got=hits, expected=0.0)
 
 
 def _is_continuous(subject: Subject) -> bool:

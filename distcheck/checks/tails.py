@@ -38,12 +38,6 @@ def _usual_values(case: Case, method: str) -> tuple[Array, Array]:
     return np.sort(x), got[np.argsort(x)]
 
 
-def _mass_beyond(method: str, got: Array, upper: bool) -> Array:
-    """The probability of the upper or the lower tail, from values of a tail method."""
-    plain = np.exp(got) if METHODS[method].log else got
-    return plain if METHODS[method].upper == upper else 1 - plain
-
-
 def _toward(case: Case, upper: bool) -> Array:
     """Points that come ever nearer to one end of the support, for as long as floats can."""
     bulk, precision = case.law.bulk, case.precision
@@ -63,7 +57,7 @@ def _levels_off(case: Case, method: str, upper: bool) -> Iterator[Evidence]:
     tolerance = case.subject.precision_of(method).error_tolerance
     x = _toward(case, upper)
     got = case.values(method, x, "tail", refusable=True, thin=True).got if len(x) else x
-    mass = _mass_beyond(method, got, upper)
+    mass = METHODS[method].tail_probability(got, upper)
     least = np.fmin.reduce(mass, initial=math.inf)
     # Where next to no mass has been passed, the whole law may lie nearer to the end than floats can come.
     level = np.flatnonzero(mass - least <= min(least, 1 - least) * _least_fall(case))
@@ -101,7 +95,7 @@ def tails_fall_to_zero(case: Case) -> Iterator[Evidence]:
         _, got = _usual_values(case, method)
         yield Judged(method, int(np.count_nonzero(~np.isnan(got)) > 0))
         for upper in (False, True):
-            if not np.any(_mass_beyond(method, got, upper) <= case.precision.error_tolerance):
+            if not np.any(METHODS[method].tail_probability(got, upper) <= case.precision.error_tolerance):
                 yield from _levels_off(case, method, upper)
 
 
@@ -144,9 +138,11 @@ def _first_nan(case: Case, method: str, good: float, bad: float, upper: bool) ->
     return None if precision.is_near_float_limits(bad) else bad
 
 
-def _suspects(case: Case, method: str) -> Iterator[float]:
-    """Arguments at which the method may be NaN, and at which the tail has a probability above eps."""
-    x, got = _usual_values(case, method)
+def _suspects(case: Case, method: str, x: Array, got: Array) -> Iterator[float]:
+    """Arguments at which the method may be NaN, and at which the tail has a probability above eps.
+
+    They are found from the values `got` at the usual arguments x.
+    """
     eps, is_nan = case.precision.eps, np.isnan(got)
     if method in QUANTILES:
         yield from x[is_nan & (np.minimum(x, 1 - x) >= eps)][-1:]
@@ -166,8 +162,9 @@ def tails_have_values(case: Case) -> Iterator[Evidence]:
     """No method gives NaN in a tail, for as long as the probability beyond is above the dtype's eps."""
 
     def judge(method: str) -> Iterator[Evidence]:
-        yield Judged(method, len(_usual_values(case, method)[0]))
-        x = list(_suspects(case, method))
+        usual, got = _usual_values(case, method)
+        yield Judged(method, len(usual))
+        x = list(_suspects(case, method, usual, got))
         if x:
             reading = case.values(method, x, "tail", refusable=True)
             truth = "every level has a quantile" if method in QUANTILES else "the law still has mass there"

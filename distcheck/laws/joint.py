@@ -284,10 +284,7 @@ class Joint:
         return proposals[0]
 
     def cloud(self, count: int, rng: np.random.Generator) -> Cloud:
-        """The draws, or else importance samples of the density."""
-        if self.has_draws:
-            x = np.concatenate([*self.sampler.sample(self.sampler.affordable(count))])
-            return Cloud(x, np.full(len(x), 1 / len(x)))
+        """Importance samples of the density, for a law that gives no draws."""
         if not self.density:
             raise NoVerdict("unopposed", "there is no density or sampler to compare it with")
         # Wider laws take up heavy tails, and any peak that the fit has left behind.

@@ -153,8 +153,7 @@ class Layout:
         """P(X <= x) and P(X > x), as the first tail method states them."""
         row = METHODS[str(self.tail)]
         values = self.tail_values(row.name, x)
-        stated = np.exp(values) if row.log else values
-        return (1 - stated, stated) if row.upper else (stated, 1 - stated)
+        return row.tail_probability(values, upper=False), row.tail_probability(values, upper=True)
 
     def cdf(self, x: Array) -> Array:
         return self.tails(x)[0]

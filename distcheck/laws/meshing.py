@@ -99,8 +99,11 @@ class Meshing:
             cuts = cuts[depth < (DEEPEST_SUMMED if self.support.discrete else DEEPEST_CUT)]
         return np.union1d(cuts, layout.inside(layout.around_atoms)) if len(layout.atoms) else cuts
 
+    def _missing_mass(self, mesh: Mesh) -> float:
+        return float(1 - mesh.total.value - self.masses.sum())
+
     def _misses_mass(self, mesh: Mesh) -> bool:
-        gap = abs(mesh.total.value + self.masses.sum() - 1)
+        gap = abs(self._missing_mass(mesh))
         return not self.layout.exact and gap > mesh.total.uncertainty + ROUNDING_OF_TOTAL * self.precision.eps
 
     @shared
@@ -147,7 +150,7 @@ class Meshing:
 
     def _may_lie_beyond(self, mesh: Mesh) -> bool:
         """Whether the missing mass could lie where the mesh has no nodes, though no draw has shown it."""
-        missing = 1 - mesh.total.value - self.masses.sum()
+        missing = self._missing_mass(mesh)
         if not missing > 0:
             return False
         if self.support.discrete:
@@ -160,9 +163,8 @@ class Meshing:
                 is_sparse and skips_counts and np.exp(logs[with_mass].min()) > missing / SPARSE_SUPPORT
             )
         for x in self.beyond(mesh):
-            by_decade = trusted_logs(self.layout, self.method, x) + np.log(
-                np.abs(x - self.layout.bulk.centre)
-            )
+            distance = np.abs(x - self.layout.bulk.centre)
+            by_decade = trusted_logs(self.layout, self.method, x) + np.log(distance)
             least = np.fmax(by_decade[:1] + STRAY, math.log(self.precision.eps))
             if np.any((by_decade > least) & (by_decade < 0)):  # A decade cannot hold more than all the mass.
                 return True
@@ -240,7 +242,7 @@ class Meshing:
 
     def _unexpected_draws(self, mesh: Mesh) -> Array:
         """Of enough draws for some to land in the missing mass, those at which the mesh has least density."""
-        missing = 1 - mesh.total.value - self.masses.sum()
+        missing = self._missing_mass(mesh)
         is_reportable = missing > mesh.total.uncertainty + self.precision.error_tolerance
         if not (is_reportable and SURELY_SEEN / missing > PILOT and len(self.layout.pilot())):
             return np.zeros(0)

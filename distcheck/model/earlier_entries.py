@@ -38,11 +38,11 @@ def accepts(entry: Known, fault: Fault, size: float, has_reference: bool) -> boo
     """
     method, kind, region = fault.signature
     is_error = entry.region == "ordinary" and entry.kind in ("wrong", "inconsistent")
-    # A wider search finds cases at which a known error is only slight.
-    if entry.earlier and is_error and BY_LABEL[entry.method].name == method and kind == "imprecise":
-        return True
-    if entry.earlier and BY_LABEL[entry.method].name == method and _was_only_a_warning(entry, fault):
-        return True
+    if entry.earlier and BY_LABEL[entry.method].name == method:
+        # A wider search finds cases at which a known error is only slight.
+        is_slighter = is_error and kind == "imprecise"
+        if is_slighter or _was_only_a_warning(entry, fault):
+            return True
     if not concerns(entry, fault):
         return False
     # Where there is a reference, the accuracy checks measure the same fault as they always did.

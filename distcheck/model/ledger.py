@@ -71,7 +71,7 @@ class Unjudged:
 
 
 def doubt(method: str, detail: str, example: str) -> Unjudged:
-    """Evidence against a method that falls short of proof. The `detail` says what would settle it."""
+    """Evidence against a method that falls short of proof. The `example` says what would settle it."""
     return Unjudged(method, "doubt", detail, voids=True, example=example)
 
 

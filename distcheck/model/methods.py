@@ -7,6 +7,10 @@ import math
 from dataclasses import dataclass
 from typing import Literal
 
+import numpy as np
+
+from distcheck.model.precision import Array
+
 Role = Literal["density", "tail", "quantile", "statistic", "moment", "sampler", "kl", "grad", "update"]
 """A density and a tail take points, a quantile takes probabilities, a moment its order, and a statistic
 nothing. Each of the first three fixes the law, and so can judge every other method."""
@@ -64,6 +68,11 @@ class Method:
     def tail(self, value: str, upper: bool) -> str:
         """NumPy source for the upper or the lower tail probability, from a value of this tail method."""
         return self.plain(value) if upper == self.upper else f"(1 - {self.plain(value)})"
+
+    def tail_probability(self, values: Array, upper: bool) -> Array:
+        """What the source from `tail` computes, for values that are at hand."""
+        plain = np.exp(values) if self.log else values
+        return plain if upper == self.upper else 1 - plain
 
 
 _PROBABILITY, _LOG_PROBABILITY, _SIZE = (0, 1), (-math.inf, 0), (0, math.inf)

@@ -8,6 +8,7 @@ and its test are fixed before any draw is taken, the draws come from seeds that 
 check on one implementation gets only so many verdicts.
 """
 
+import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from typing import Any, Protocol
@@ -17,7 +18,7 @@ import numpy as np
 from distcheck.model.calls import Call, Claim
 from distcheck.model.ledger import REPRODUCER_LEVEL, Details, Fault, NoVerdict, Signature
 from distcheck.model.precision import Array
-from distcheck.stats.bounds import LEVEL, SUSPICIOUS, ShareTest, SignTest, Test, confirm, needed
+from distcheck.stats.bounds import LEVEL, SUSPICIOUS, BettingTest, ShareTest, SignTest, Test, confirm, needed
 from distcheck.table.instance import Instance
 from distcheck.table.sampler import FEWEST, Sampler, power_of_two
 from distcheck.table.scheduler import wait_for_turn
@@ -107,6 +108,20 @@ class Confirmed:
         return self.statistic.claim(
             self.call, f"np.mean({self.statistic.name})", *self.test.allowed(REPRODUCER_LEVEL)
         )
+
+    def sign_claim(self) -> Claim:
+        """What a reproducer asserts: that the signs are about as often negative as positive."""
+        assert isinstance(self.test, SignTest)
+        signs, bound = self.statistic.name, math.sqrt(2 * needed(REPRODUCER_LEVEL))
+        measure = f"np.sum({signs}) / np.sqrt(np.sum(np.abs({signs})) + 1)"
+        return self.statistic.claim(self.call, measure, -bound, bound)
+
+    def betting_claim(self, count: int) -> Claim:
+        """What a reproducer asserts: that the bet wins no more on `count` values than chance allows."""
+        assert isinstance(self.test, BettingTest)
+        measure = f"np.sum(np.log1p({self.test.stake!r} * {self.statistic.name}))"
+        bound = count * self.test.drift + needed(REPRODUCER_LEVEL)
+        return self.statistic.claim(self.call, measure, -math.inf, bound)
 
 
 def put_to_test(source: Source, suspicion: Suspicion) -> Confirmed | None:

@@ -13,11 +13,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from distcheck.model.ledger import REPRODUCER_LEVEL, Details, Evidence, Judged, Signature
+from distcheck.model.ledger import Details, Evidence, Judged, Signature
 from distcheck.model.precision import Array
 from distcheck.model.source import column
 from distcheck.results import Plot, Series
-from distcheck.stats.bounds import SUSPICIOUS, SignTest, needed
+from distcheck.stats.bounds import SUSPICIOUS, SignTest
 from distcheck.stats.confirm import Confirmed, Suspicion, put_to_test
 from distcheck.table.sampler import Sampler
 from distcheck.table.statistic import Statistic
@@ -115,7 +115,7 @@ def by_lag(base: Statistic, row: int, lag: int, start: int = 0) -> Statistic:
 
 
 def _details(case: Case, pairing: Pairing, confirmed: Confirmed, x: Array) -> Details:
-    test, bound = confirmed.test, math.sqrt(2 * needed(REPRODUCER_LEVEL))
+    test = confirmed.test
     share = (1 + abs(test.excess) / test.total) / 2
     how = pairing.feature.alike if test.excess > 0 else pairing.feature.unlike
     a, b = (pairing.pairs.then(shown=name).evaluator()(x)[:PLOTTED_PAIRS].tolist() for name in "ab")
@@ -123,9 +123,7 @@ def _details(case: Case, pairing: Pairing, confirmed: Confirmed, x: Array) -> De
     return Details(
         f"{pairing.words.capitalize()} {how} {case.where}: {100 * share:.1f}% of "
         f"{int(test.total):,} comparisons show it, where independent draws give 50%.{advice}",
-        confirmed.statistic.claim(
-            confirmed.call, "np.sum(signs) / np.sqrt(np.sum(np.abs(signs)) + 1)", -bound, bound
-        ),
+        confirmed.sign_claim(),
         got=share,
         expected=0.5,
         plot=Plot(pairing.words.capitalize(), "first", "second", [Series("pairs", "points", a, b)]),

@@ -41,9 +41,7 @@ class Miss:
 
     def probabilities(self, values: Array) -> Array:
         """The disputed tail, from values of a tail method."""
-        row = METHODS[self.method]
-        plain = np.exp(values) if row.log else values
-        return plain if row.upper == self.upper else 1 - plain
+        return METHODS[self.method].tail_probability(values, self.upper)
 
 
 def flaw(case: Case, miss: Miss) -> str | None:

@@ -64,8 +64,9 @@ def test_a_fault_is_caught_and_reproduced_until_it_is_mended(row, tmp_path, stat
     file = tmp_path / "subject.py"
     write(file, row, row.wrong)
     report = audit(file, row.check, profile="small")
-    assert next(each.status for each in report.results if each.check.startswith(row.check)) == "fail"
-    assert not report.ok
+    # The name of a check also selects those that extend it, such as "normalization.tails".
+    named = [each for each in report.results if each.check == row.check] or report.results
+    assert {each.status for each in named} == {"fail"} and not report.ok
     finding = next(f for f in errors(report) if (f.method, f.kind) == (row.method, row.kind))
     assert len(finding.reproducer) < LONGEST_REPRODUCER
     assert status_of(finding) == 1, finding.reproducer

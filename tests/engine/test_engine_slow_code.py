@@ -93,7 +93,7 @@ def test_whichever_check_meets_a_hang_reports_it(audited, check):
     ],
 )
 def test_a_slow_method_is_judged_where_time_allows_and_is_no_hang(audited, method, statement, slip, status):
-    report = audited(method, statement, slip, ["sampling.fit", "accuracy.points"])
+    report = audited(method, statement, slip, ["sampling", "accuracy.points"])
     assert accounts(report)["cdf" if method is CDF else "sample"] == status
     assert not any(finding.kind == "hang" for finding in report.findings)
 

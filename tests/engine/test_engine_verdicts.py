@@ -58,7 +58,8 @@ def test_an_inconclusive_check_is_no_pass():
         return 0.1 / (x + math.e) / np.log(x + math.e) ** 1.1
 
     report = audit(own(having(pdf=pdf)), "normalization")
-    assert statuses(report) == {"inconclusive", "skipped"}
+    found = {result.check: result.status for result in report.results}
+    assert found == {"normalization": "inconclusive", "normalization.tails": "skipped"}
     assert report.results[0].reason
     assert not report.ok
 

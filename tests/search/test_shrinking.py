@@ -89,7 +89,7 @@ def test_a_climb_finds_a_fault_that_no_screened_case_showed():
         search.explore(select(SPACE, Quota(brief_cover_cases=64, cover_cells=64, climb_steps=steps), seed))
         return any(outcome.sizes for _, outcome in search.seen)
 
-    assert sum(is_found(seed, 100) for seed in range(20)) >= 3 + sum(is_found(seed, 0) for seed in range(20))
+    assert sum(is_found(seed, 100) for seed in range(20)) >= 6 + sum(is_found(seed, 0) for seed in range(20))
 
 
 def test_the_reach_of_a_fault_is_found():

@@ -74,7 +74,10 @@ def test_a_class_with_no_ranges_is_named_in_a_package_and_refused_in_a_file(tmp_
     report = audit(package(tmp_path, ON_SCIPY), "normalization")
     assert [*report.targets[0].left_out] == ["needy", "picky"] and "Left out: picky" in str(report)
     assert "inspecting it raised TypeError" in report.targets[0].left_out["needy"]
-    assert {(r.implementation, r.status) for r in report.results} == {("power", "pass"), ("power", "skipped")}
+    assert {(r.implementation, r.check, r.status) for r in report.results} == {
+        ("power", "normalization", "pass"),
+        ("power", "normalization.tails", "skipped"),
+    }
     (tmp_path / "single.py").write_text(ON_SCIPY)
     with pytest.raises(UsageError, match="needy: inspecting it raised TypeError"):
         audit(tmp_path / "single.py")

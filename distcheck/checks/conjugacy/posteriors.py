@@ -18,11 +18,11 @@ import numpy as np
 from distcheck.checks.registry import check
 from distcheck.diagnose import plots
 from distcheck.model.calls import Call, Claim
-from distcheck.model.ledger import REPRODUCER_LEVEL, Details, Evidence, Judged, NoVerdict, Shown, Signature
+from distcheck.model.ledger import Details, Evidence, Judged, NoVerdict, Shown, Signature
 from distcheck.model.precision import Array
 from distcheck.model.words import apart, short
 from distcheck.results import Plot
-from distcheck.stats.bounds import SUSPICIOUS, BettingTest, needed
+from distcheck.stats.bounds import SUSPICIOUS, BettingTest
 from distcheck.stats.confirm import Confirmed, Suspicion, put_to_test
 from distcheck.table.pace import FIRST_LIMIT, PATIENT_LIMIT
 from distcheck.table.sampler import power_of_two
@@ -136,14 +136,13 @@ def _rank_plot(words: str, signs: Array) -> Plot:
 
 def _calibration_details(words: str, signs: Array, confirmed: Confirmed) -> Details:
     test = confirmed.test
-    share, measure = (1 + test.mean) / 2, f"np.sum(np.log1p({test.stake!r} * signs))"
+    share = (1 + test.mean) / 2
     message = (
         f"The posterior's draws are not calibrated: over {test.total:,} simulated data sets, {words} is "
         f"higher at the true parameter than at a draw {100 * share:.1f}% of the time, where the right "
         "posterior gives 50%."
     )
-    most = test.total * test.drift + needed(REPRODUCER_LEVEL)
-    claim = confirmed.statistic.claim(confirmed.call, measure, -math.inf, most)
+    claim = confirmed.betting_claim(test.total)
     return Details(message, claim, got=share, expected=0.5, plot=_rank_plot(words, signs))
 
 

@@ -87,9 +87,8 @@ def _highest_peak(case: Case) -> Array:
     x, logs = density.mesh.x.ravel(), np.fmax(density.mesh.log_density.ravel(), -np.inf)
     if not case.discrete:  # A climb toward an end is no peak, since it has nothing lower on that side.
         floor = np.maximum(np.minimum.accumulate(logs), np.minimum.accumulate(logs[::-1])[::-1])
-        is_inner = (x > x[0] + case.width * case.precision.sqrt_eps) & (
-            x < x[-1] - case.width * case.precision.sqrt_eps
-        )
+        margin = case.width * case.precision.sqrt_eps
+        is_inner = (x > x[0] + margin) & (x < x[-1] - margin)
         logs = np.where(is_inner & (logs > floor + PROMINENCE), logs, -np.inf)
     return x[[np.argmax(logs)]] if logs.max() > -np.inf else np.zeros(0)
 

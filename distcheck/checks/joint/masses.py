@@ -5,17 +5,16 @@ remaining draws must fall into it that often. This serves supports that are too 
 such as the permutations.
 """
 
-import math
 from collections.abc import Iterator
 from functools import partial
 
 import numpy as np
 
-from distcheck.model.ledger import REPRODUCER_LEVEL, Details, Evidence, Judged, NoVerdict, Signature
+from distcheck.model.ledger import Details, Evidence, Judged, NoVerdict, Signature
 from distcheck.model.precision import Array
 from distcheck.model.source import evaluate
 from distcheck.model.words import apart
-from distcheck.stats.bounds import SUSPICIOUS, BettingTest, needed
+from distcheck.stats.bounds import SUSPICIOUS, BettingTest
 from distcheck.stats.confirm import Confirmed, Suspicion, put_to_test
 from distcheck.table.statistic import Statistic
 from distcheck.verdicts.case import Case
@@ -25,6 +24,7 @@ MOST_PICKING = 2**12
 FEWEST_EXPECTED = 32
 """Unless this many draws are expected in the set, or fall into it, the test shows nothing."""
 OUTCOME = "np.isin(keys[{0}:], keys[first][kept]) - min(np.sum(masses[kept]), 1)"
+"""Whether each later draw is in the set, less the set's stated mass. Its mean is 0 if the mass is right."""
 
 
 def _picked(case: Case, x: Array, picking: int) -> Statistic:
@@ -64,8 +64,7 @@ def _details(case: Case, words: str, stated: float, confirmed: Confirmed) -> Det
         f"{case.label(density)} gives those values about {right}%. Either of the two may be wrong."
     )
     # The reproducer joins the draws of all calls, so there the first call alone picks the values.
-    measure, bound = f"np.sum(np.log1p({test.stake!r} * y))", confirmed.call.count * test.drift
-    claim = confirmed.statistic.claim(confirmed.call, measure, -math.inf, bound + needed(REPRODUCER_LEVEL))
+    claim = confirmed.betting_claim(confirmed.call.count)
     return Details(message, claim, got=stated + test.mean, expected=stated, rival=density)
 
 

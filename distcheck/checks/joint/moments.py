@@ -40,10 +40,8 @@ class _Estimates:
         with_mass = cloud.weights > 0
         if np.count_nonzero(with_mass) < FEWEST / 8:
             raise NoVerdict("inconclusive", "the density gave no mass to judge it by")
-        self.case, self.cloud = (
-            case,
-            Cloud(cloud.x[with_mass], cloud.weights[with_mass] / cloud.weights.sum()),
-        )
+        self.case = case
+        self.cloud = Cloud(cloud.x[with_mass], cloud.weights[with_mass] / cloud.weights.sum())
 
     def _terms(self, method: str, index: tuple[int, ...]) -> Array:
         """The values whose weighted mean is one entry of a statistic."""

@@ -19,7 +19,6 @@ from distcheck.diagnose import plots
 from distcheck.laws.by_integrals import judged_entries
 from distcheck.laws.quadrature import Estimate
 from distcheck.model.ledger import (
-    REPRODUCER_LEVEL,
     Details,
     Evidence,
     Fault,
@@ -236,10 +235,8 @@ class _TermTest:
         wait_for_turn()
         case, values = self.case, self.values
         if self.term.method not in case.trial.budget.doubted:  # One case in doubt is enough to fail the run.
-            evaluate, count = (
-                self.term.statistic.evaluator(),
-                self.source.affordable(case.trial.profile.confirm),
-            )
+            evaluate = self.term.statistic.evaluator()
+            count = self.source.affordable(case.trial.profile.confirm)
             chunks = self.source.chunks(min(count, MOST_KEPT), self.term.statistic)
             values = np.concatenate([evaluate(x) for x in chunks])
         deviations = values[~np.isnan(values)] - self.centre
@@ -249,10 +246,8 @@ class _TermTest:
 
     def _details(self, confirmed: Confirmed) -> Details:
         """The message, and a reproducer that calls the formula, so that it passes once that is mended."""
-        case, term, test = self.case, self.term, confirmed.test
-        bound = test.total * test.drift + needed(REPRODUCER_LEVEL)
-        measure = f"np.sum(np.log1p({test.stake!r} * y))"
-        claim = confirmed.statistic.claim(confirmed.call, measure, -math.inf, bound)
+        case, term = self.case, self.term
+        claim = confirmed.betting_claim(confirmed.test.total)
         claim = replace(claim, calls={**claim.calls, "stated": term.formula.call}, constants={})
         mean = float(self.values.mean())
         seen, stated = apart(mean, term.value)

@@ -43,8 +43,8 @@ def by_first_that_tells(
     for law in laws:
         try:
             evidence = settled(case, against(case, method, law, points))
-        except NoVerdict as doubt:
-            why = doubt
+        except NoVerdict as reason:
+            why = reason
             continue
         reading = case.statistic(method, refusable=True, order=int(points.x[0]) if points else 0)
         has_verdict = any(not isinstance(each, Judged) or each.values for each in evidence)
@@ -56,16 +56,20 @@ def by_first_that_tells(
     return [why.of(method)]
 
 
+def _by_integrals(case: Case, method: str, points: Points | None) -> list[Evidence]:
+    try:
+        return by_first_that_tells(case, method, points, _laws(case))
+    except NoVerdict as why:
+        return [why.of(method)]
+
+
 def is_left_open(case: Case, formula: Reading) -> bool:
     """Whether no integral judges a formula, because there is none to take or because none settles."""
     if not case.stated.determines_the_law:
         return True
     orders = formula.call.x
     points = None if orders is None else Points(orders, "ordinary", np.zeros(1))
-    try:
-        evidence = by_first_that_tells(case, formula.call.method, points, _laws(case))
-    except NoVerdict as why:
-        evidence = [why.of(formula.call.method)]
+    evidence = _by_integrals(case, formula.call.method, points)
     return any(isinstance(each, Unjudged) and each.reason in ("inconclusive", "time") for each in evidence)
 
 
@@ -82,7 +86,4 @@ def formulas_follow_from_the_law(case: Case) -> Iterator[Evidence]:
     """Moments and entropy are the sums or integrals of the density, or else of the cdf or the quantiles."""
     for method in case.subject.offered(*INTEGRALS):
         for points in arguments(case, method):
-            try:
-                yield from by_first_that_tells(case, method, points, _laws(case))
-            except NoVerdict as why:
-                yield why.of(method)
+            yield from _by_integrals(case, method, points)

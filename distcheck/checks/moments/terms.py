@@ -21,7 +21,7 @@ from distcheck.table.instance import Reading
 from distcheck.table.statistic import Statistic
 from distcheck.verdicts.case import Case
 
-STANDARD_ERRORS = 4
+FIRST_SAMPLE_ERRORS = 4
 """The mean and the deviation of a first sample are taken to be within this many standard errors."""
 
 
@@ -163,7 +163,7 @@ def _standardized(case: Case, formula: Reading, x: Array) -> Iterator[Term]:
     source = (
         f"{row.integrand.format(z='z')} - {float(for_mean)!r} * z - {float(for_deviation)!r} * (z * z - 1)"
     )
-    drift = STANDARD_ERRORS * math.sqrt(np.mean(z**4) / len(z))
+    drift = FIRST_SAMPLE_ERRORS * math.sqrt(np.mean(z**4) / len(z))
     rounding = DRAW_ULPS * case.precision.eps * abs(mean) / deviation
     slack = float(order * np.mean(np.abs(z) ** order) * (order * drift * drift + rounding))
     steps = {"z": f"(x - {mean!r}) / {deviation!r}", "term": source}

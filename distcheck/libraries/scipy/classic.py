@@ -31,6 +31,7 @@ PUBLIC_STATISTICS = {"mean": "mean", "variance": "var", "std": "std", "median": 
 COUNTS, CHANCES = ("n", "N", "M"), ("p",)
 """SciPy's usual names for counts and probabilities. A subclass does not say what its shapes are."""
 SUMMED_COUNTS = np.arange(-200, 1000)
+"""Masses are summed over these, to tell whether a shape must be a whole number."""
 MOST_TRIED = 500
 """The most combinations of ranges that we try for a family. Their number is exponential in its shapes."""
 
@@ -152,7 +153,8 @@ def methods_with_formulas(frozen: Any, *, include_scipy: bool) -> set[str]:
     found = {method for method, formula in formulas.items() if formula in names}
     # A user's class may override the public method in place of the private one.
     public = {method: formula[1:] for method, formula in formulas.items()} | PUBLIC_STATISTICS
-    found |= {m for m, name in public.items() if name in defined_names(frozen, include_scipy=False)}
+    own_names = defined_names(frozen, include_scipy=False)
+    found |= {method for method, name in public.items() if name in own_names}
     if "_stats" in names:  # It gives the four MOMENTS, with None for each that it leaves to SciPy.
         values, _, _ = family._parse_args(*frozen.args, **frozen.kwds)
         asked = {"moments": "mvsk"} if "moments" in inspect.signature(family._stats).parameters else {}
