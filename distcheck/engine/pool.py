@@ -190,6 +190,11 @@ def _run_in_pool(
                     unreported -= 1
             for _ in range(unreported):
                 yield from _outcomes(*finished.get())
+        except KeyboardInterrupt:
+            # The other jobs may have finished batches while this one was busy, and the report keeps those.
+            while not finished.empty():
+                yield from _outcomes(*finished.get())
+            raise
         finally:
             waiting.clear()
             pool.shutdown(kill_workers=True)

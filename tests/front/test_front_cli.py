@@ -11,7 +11,7 @@ from pathlib import Path
 
 import psutil
 import pytest
-from front_project import FIXTURES, MENDED, ended, essence, python, saved, wait_until
+from front_project import FIXTURES, MENDED, WAITS, ended, essence, python, saved, wait_until
 
 STUCK = """
 import pathlib, time
@@ -239,6 +239,8 @@ def test_help_loads_nothing_heavy(project):
 @pytest.mark.parametrize(("name", "jobs"), [("SIGINT", 2), ("SIGTERM", 1), ("SIGKILL", 2)])
 def test_a_stopped_audit_leaves_no_process_and_keeps_what_was_finished(project, name, jobs):
     (project / "stuck.py").write_text(STUCK)
+    # Whichever job gets stuck has first finished one of these two classes, so both have a fault.
+    (project / "waits.py").write_text(WAITS.replace("return 1 / self.rate", "return 2 / self.rate"))
     command = [sys.executable, "-m", "distcheck", "audit", "waits.py", "stuck.py", f"-j{jobs}", "--exit-zero"]
     # Tests that a shell runs in the background would pass on an ignored SIGINT.
     as_at_a_terminal = functools.partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
