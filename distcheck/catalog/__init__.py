@@ -4,19 +4,11 @@ Importing this package fills FAMILIES, RELATIONS and PAIRS. The names here are p
 """
 
 from distcheck.catalog import conjugates, families, relations  # noqa: F401
-from distcheck.catalog.family import (
-    FAMILIES,
-    INF,
-    Continuous,
-    Discrete,
-    Family,
-    Law,
-    Multivariate,
-    Unanswerable,
-    Undefined,
-    View,
-)
+from distcheck.catalog.balls import INF, Unanswerable, Undefined
+from distcheck.catalog.defined import Defined, Formula
+from distcheck.catalog.family import FAMILIES, Family, Law, Multivariate, View
 from distcheck.catalog.relation import PAIRS, RELATIONS, Construction, Identity, Limit, Pair, Side
+from distcheck.catalog.univariate import Continuous, Discrete
 
 __all__ = [
     "FAMILIES",
@@ -25,8 +17,10 @@ __all__ = [
     "RELATIONS",
     "Construction",
     "Continuous",
+    "Defined",
     "Discrete",
     "Family",
+    "Formula",
     "Identity",
     "Law",
     "Limit",

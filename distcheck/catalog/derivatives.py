@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from flint import arb, ctx
 
-from distcheck.catalog.family import Unanswerable, Undefined
+from distcheck.catalog.balls import Unanswerable, Undefined
 from distcheck.catalog.reference import Reference, to_balls, with_logs
 from distcheck.model.methods import TAILS
 

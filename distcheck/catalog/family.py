@@ -1,6 +1,6 @@
 """The base classes of the catalog's families, which say what formulas a family has to give.
 
-Each file in `families/` has one subclass, and `reference.py` turns its formulas into the floats that an
+The subclasses are in `families/`, and `reference.py` turns their formulas into the floats that an
 implementation is compared with. Formulas are in ball arithmetic. A *ball*, flint's `arb`, is a midpoint with
 a radius that is proven to enclose the true value. A comparison of balls is true only if it holds for all
 their values, so `not a > b` does not imply `a <= b`.
@@ -8,7 +8,6 @@ their values, so `not a > b` does not imply `a <= b`.
 
 from __future__ import annotations
 
-import math
 import sys
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -18,31 +17,23 @@ import numpy as np
 from flint import arb, arb_mat
 from numpy.typing import NDArray
 
+from distcheck.catalog.balls import INF
 from distcheck.domains import Domain, Params
-from distcheck.errors import UsageError, already_defined
+from distcheck.errors import UsageError, already_defined, unknown
 
 Array = NDArray[Any]
 
-INF = arb.pos_inf()
-"""The value of a moment that diverges to one side, and the end of an unbounded support."""
-
-
-class Undefined(Exception):
-    """Raised for a moment that has no value, not even an infinite one, such as the mean of a Cauchy law."""
-
-
-class Unanswerable(Exception):
-    """Raised where a formula would take unbounded work. The point is then counted as inconclusive."""
-
-
 FAMILIES: dict[str, type[Family]] = {}
+"""Every family by its name. A plugin's family takes the place of the catalog's own of that name."""
+BUILT_IN: dict[str, type[Family]] = {}
+"""The catalog's own families, which its formulas and the libraries' bindings always mean."""
 
 
 def _root(value: Any) -> Any:
     """The square root of a variance, or of each entry in a vector or a matrix of them."""
     if isinstance(value, list | arb_mat):
         return [_root(entry) for entry in (value if isinstance(value, list) else value.tolist())]
-    return value if value == INF else arb(value).sqrt()
+    return value if value is None or value == INF else arb(value).sqrt()
 
 
 def _home(family: type) -> str:
@@ -53,27 +44,49 @@ def _home(family: type) -> str:
 def _require_formulas(family: type[Family]) -> None:
     """Refuse a family that lacks a method without which no audit of it can run."""
     name = family.__name__
-    if not issubclass(family, Continuous | Discrete | Multivariate):
-        raise UsageError(f"the family {name} must derive from Continuous, Discrete or Multivariate")
+    if not family.required:
+        raise UsageError(f"the family {name} must derive from Defined, Continuous, Discrete or Multivariate")
 
     def has(method: str) -> bool:
-        return any(method in vars(base) for base in family.__mro__ if base.__module__ != __name__)
+        """Whether a class defines it other than the bases, which are those that say what is required."""
+        return any(method in vars(base) for base in family.__mro__ if "required" not in vars(base))
 
-    if issubclass(family, Multivariate):
-        needed = ["logpdf", "contains", "points", "outside", "views", "cubature"]
-        if not has("event"):
-            needed.append("mean")
-    else:
-        needed = ["support", "logpdf", "tails"]
-        if not has("bulk"):
-            needed += ["mean", "variance"]
-    if missing := [method for method in needed if not has(method)]:
-        instead = "event" if issubclass(family, Multivariate) else "bulk"
-        hint = f" (or {instead} in place of the moments)" if {"mean", "variance"} & {*missing} else ""
+    if missing := [" or ".join(group) for group in family.required if not any(map(has, group))]:
         raise UsageError(
-            f"the family {name} must also define {', '.join(missing)}{hint}, as distcheck.catalog.family "
-            "describes them. Code that has no exact formulas is audited with @distcheck.distribution instead"
+            f"the family {name} must also define {', '.join(missing)}, as its base class describes. "
+            "Code that has no exact formulas is audited with @distcheck.distribution instead"
         )
+
+
+def _register(family: type[Family]) -> None:
+    name = family.__name__
+    taken = FAMILIES.get(name)
+    if taken and taken is not BUILT_IN.get(name) and _home(taken) != _home(family):
+        raise already_defined("family", name)
+    _require_formulas(family)
+    FAMILIES[name] = family
+    if family.__module__.startswith(f"{__package__}."):
+        BUILT_IN[name] = family
+
+
+def _spelling(name: str) -> str:
+    return name.lower().replace("_", "").replace("-", "").replace(" ", "")
+
+
+def own_name(name: str) -> str | None:
+    """The catalog's name of the family that has this name or alias, in any case, or None if none has."""
+    if name in FAMILIES:
+        return name
+    wanted = _spelling(name)
+    return next((own for own, f in FAMILIES.items() if wanted in map(_spelling, (own, *f.aliases))), None)
+
+
+def family_named(name: str, built_in: bool = False) -> type[Family]:
+    """The family of this name or alias. With `built_in`, a plugin's does not displace the catalog's own."""
+    own = own_name(name) if isinstance(name, str) else None
+    if own is None:
+        raise unknown("family", str(name), FAMILIES)
+    return BUILT_IN.get(own, FAMILIES[own]) if built_in else FAMILIES[own]
 
 
 class Family:
@@ -88,18 +101,22 @@ class Family:
     """
 
     parameters: ClassVar[dict[str, Domain]] = {}
-    discrete: ClassVar[bool] = False
+    aliases: ClassVar[tuple[str, ...]] = ()
+    """Other names by which texts and libraries know the family."""
+    required: ClassVar[tuple[tuple[str, ...], ...]] = ()
+    """What a subclass must define: one name of each group."""
+    discrete: bool = False
     memoryless: ClassVar[bool] = False
+    certain_bits: ClassVar[int] = 54
+    """How many bits a ball must have to stand for a float. This is one more than a float64 has."""
+    costly: ClassVar[bool] = False
+    """Whether each value takes an integral of its own, so that the family is tried at fewer cases."""
 
     def __init_subclass__(cls) -> None:
         own = {name: value for name, value in vars(cls).items() if isinstance(value, Domain)}
-        if own:
+        if own or vars(cls).get("parameters") == {}:  # A family with no parameters says so.
             cls.parameters = own
-            taken = FAMILIES.get(cls.__name__)
-            if taken and _home(taken) != _home(cls):
-                raise already_defined("family", cls.__name__)
-            _require_formulas(cls)
-            FAMILIES[cls.__name__] = cls
+            _register(cls)
 
     def __init__(self, **params: Any) -> None:
         vars(self).update(params)
@@ -120,54 +137,6 @@ class Family:
     def kl(self, other: Self) -> arb:
         """The Kullback-Leibler divergence KL(self || other)."""
         raise NotImplementedError
-
-
-class Univariate(Family):
-    periodic: ClassVar[bool] = False
-    """Whether values are angles, so that nothing is said about points outside the support."""
-
-    def support(self) -> tuple[arb | int, arb | int]:
-        """The least and the greatest value, at these very parameters."""
-        raise NotImplementedError
-
-    def tails(self, x: arb) -> tuple[arb, arb]:
-        """P(X <= x) and P(X > x) for x in the support and below its top, each without cancellation."""
-        raise NotImplementedError
-
-    def moment(self, order: int) -> arb | None:
-        """The raw moment, from the mean, variance, skewness and kurtosis. None if one of them is unknown."""
-        names = ("mean", "variance", "skewness", "kurtosis")[:order]
-        if not all(hasattr(self, name) for name in names):
-            return None
-        low, high = self.support()
-        if low == high:
-            return arb(low) ** order
-        given = [arb(getattr(self, name)()) for name in names]
-        if any(value == INF for value in given):
-            return INF
-        # Statistics above the order are not used, so zeros stand in for them.
-        mean, variance, skewness, kurtosis = (*given, arb(0), arb(0), arb(0))[:4]
-        central = 1, 0, variance, skewness * variance * variance.sqrt(), (kurtosis + 3) * variance * variance
-        # These are products, since flint's power of a ball that contains 0 is NaN.
-        powers = [math.prod([mean] * power, start=arb(1)) for power in range(order + 1)]
-        return sum((math.comb(order, k) * central[k] * powers[order - k] for k in range(order + 1)), arb(0))
-
-    def bulk(self) -> tuple[arb, arb]:
-        """A rough centre and width, from which quantiles are searched. Override if moments may not exist."""
-        moments: Any = self
-        return moments.mean(), moments.variance().sqrt()
-
-
-class Continuous(Univariate):
-    """A law with a density on an interval."""
-
-    pass
-
-
-class Discrete(Univariate):
-    """A law on whole numbers. Its methods are called at whole numbers only."""
-
-    discrete = True
 
 
 @dataclass(frozen=True)
@@ -203,6 +172,16 @@ class Multivariate(Family):
     The methods below work in floats, on arrays with one value of the law in each row. They only choose where
     to look. Whatever is expected there comes from the exact formulas.
     """
+
+    required = (
+        ("logpdf",),
+        ("contains",),
+        ("points",),
+        ("outside",),
+        ("views",),
+        ("cubature",),
+        ("mean", "event"),
+    )
 
     def event(self) -> tuple[int, ...]:
         """The shape of one value. Override if the mean may not exist."""

@@ -13,15 +13,15 @@ from typing import Any
 import numpy as np
 from flint import arb, arb_mat, ctx
 
-from distcheck.catalog.family import Array, Family, Law, Unanswerable, Univariate
+from distcheck.catalog.balls import Unanswerable, Undefined, is_infinite
+from distcheck.catalog.family import Array, Family, Law
 from distcheck.catalog.special.accuracy import FLOAT_GOAL
+from distcheck.catalog.univariate import Univariate
 from distcheck.domains import Params
 from distcheck.model.methods import DENSITIES, TAILS
 
 PRECISIONS = (128, 384, 1280, 4096)
 """The working precisions, in bits. A value that the last leaves uncertain is NaN."""
-CERTAIN_BITS = 54
-"""One more bit than a float64 has."""
 NEGLIGIBLE = arb(2) ** -1080
 """Anything smaller rounds to zero as a float, and anything above its reciprocal overflows."""
 ZERO_LOG = 1e-25
@@ -44,9 +44,9 @@ def to_balls(value: Any) -> Any:
     return arb_mat(array.tolist()) if array.ndim == 2 else [arb(entry) for entry in array.tolist()]
 
 
-def _certain(value: arb) -> float:
+def _certain(value: arb, bits: int) -> float:
     """The float that a ball stands for, or NaN while the ball is too wide to tell."""
-    if value.rel_accuracy_bits() >= CERTAIN_BITS or value.is_exact():
+    if value.rel_accuracy_bits() >= bits or value.is_exact():
         return float(value)
     if value.abs_upper() < NEGLIGIBLE:
         return 0.0
@@ -67,11 +67,6 @@ def _log(p: arb) -> arb:
     """The log of a probability, or -inf if flint only bounds p and its log is sure to overflow a float."""
     log = p.log()
     return arb.neg_inf() if log.is_nan() and p.abs_upper().log() * NEGLIGIBLE < -1 else log
-
-
-def _is_undecided(point: arb, low: arb | int, high: arb | int) -> bool:
-    """Whether the ball of an end of the support is too wide to tell on which side the point lies."""
-    return not ((point >= low or point < low) and (point <= high or point > high))
 
 
 def with_logs(cdf: arb, sf: arb) -> tuple[arb, arb, arb, arb]:
@@ -117,7 +112,9 @@ class Reference:
         try:
             for precision in PRECISIONS:
                 ctx.prec = precision
-                values = [_certain(value) for value in formula(self.spec(precision))]
+                values = [
+                    _certain(value, self.family.certain_bits) for value in formula(self.spec(precision))
+                ]
                 if not any(map(math.isnan, values)):
                     break
         except Unanswerable:
@@ -125,6 +122,34 @@ class Reference:
         finally:
             ctx.prec = previous
         return values
+
+    @cached_property
+    def is_valid(self) -> bool:
+        """Whether the parameters meet the conditions that tie them together."""
+        with ctx.workprec(PRECISIONS[0]):
+            return bool(self.spec().valid())
+
+    @cached_property
+    def _bulk(self) -> list[float]:
+        try:
+            return self.resolve(lambda spec: [ball.mid() for ball in spec.bulk()], 2)
+        except Undefined:
+            return [math.nan] * 2
+
+    @property
+    def width(self) -> float:
+        """A rough width of a law of numbers, or NaN if it is not known."""
+        return self._bulk[1]
+
+    @property
+    def centre(self) -> float:
+        """A rough centre of a law of numbers, or NaN if the law cannot be worked out."""
+        return math.nan if math.isnan(self.width) else self._bulk[0]
+
+    @cached_property
+    def atoms(self) -> tuple[float, ...]:
+        """The values of a continuous law of numbers that have a probability of their own."""
+        return tuple(sorted({*self.resolve(lambda spec: [value for value, _ in spec.atoms()], 0)}))
 
     @cached_property
     def support(self) -> tuple[float, float]:
@@ -136,15 +161,12 @@ class Reference:
 
         def formula(spec: Any) -> Sequence[arb]:
             point = to_balls(x)
-            if isinstance(spec, Univariate):
-                low, high = spec.support()
-                if math.isinf(x) or point < low or point > high or (spec.discrete and x != math.floor(x)):
-                    return arb.neg_inf(), arb(0)
-                if _is_undecided(point, low, high):
-                    return [arb.nan()] * 2
-                if low == high:  # All the mass is at this point.
-                    return arb(0), arb(1)
-            log = spec.logpdf(point)
+            if not isinstance(spec, Univariate):
+                log = spec.logpdf(point)
+            elif masses := [mass for value, mass in spec.atoms() if float(value) == x]:
+                log = sum(masses, arb(0)).log()
+            else:
+                log = spec.logpdf_at(point)
             return arb(0) if log.abs_upper() < ZERO_LOG else log, log.exp()
 
         return self.resolve(formula, 2)
@@ -155,15 +177,10 @@ class Reference:
             return [math.nan] * 4
         if math.isinf(x):
             return BELOW if x < 0 else ABOVE
-        point = arb(math.floor(x) if self.family.discrete else x)
+        point = arb(x)
 
         def formula(spec: Any) -> Sequence[arb]:
-            low, high = spec.support()
-            if point < high and (point > low or (point == low and spec.discrete)):
-                return with_logs(*spec.tails(point)) if count > 2 else list(spec.tails(point))
-            if point >= high or point <= low:
-                return [arb(value) for value in (ABOVE if point >= high else BELOW)]
-            return [arb.nan()] * 4  # The point lies within the ball of an end of the support.
+            return with_logs(*spec.tails_at(point)) if count > 2 else spec.tails_at(point)
 
         return self.resolve(formula, 4)
 
@@ -190,12 +207,7 @@ class Reference:
 
         def formula(spec: Any) -> Sequence[arb]:
             nonlocal agrees
-            low, high = spec.support()
-            if x >= high or x < low or (x == low and not spec.discrete):
-                tail = arb((ABOVE if x >= high else BELOW)[upper])
-            else:
-                tail = arb.nan() if _is_undecided(x, low, high) else arb(spec.tails(x)[upper])
-            excess = tail - level
+            excess = arb(spec.tails_at(x)[upper]) - level
             agrees = bool(excess.abs_upper() < arb(level) / 2**FLOAT_GOAL)
             return [excess.sgn()]
 
@@ -217,8 +229,11 @@ class Reference:
         spec, logs = self.spec(), []
         with ctx.workprec(PRECISIONS[0]):
             for point in x.ravel().tolist():
-                log = spec.logpdf(arb(point))
-                certain = log.is_finite() and log.rel_one_accuracy_bits() >= CERTAIN_BITS
+                try:
+                    log = spec.logpdf(arb(point))
+                except Unanswerable:
+                    log = arb.nan()
+                certain = log.is_finite() and log.rel_one_accuracy_bits() >= self.family.certain_bits
                 logs.append(float(log) if certain else self._density_at(point)[0])
         return np.reshape(logs, x.shape)
 
@@ -246,6 +261,10 @@ class Reference:
 
         values = self.resolve(formula)
         return None if shape is None else np.array(values).reshape(shape)
+
+    def is_infinite(self, method: str, *order: int) -> bool:
+        """Whether a statistic diverges, as opposed to being finite and only overflowing the floats."""
+        return self.resolve(lambda spec: [arb(is_infinite(arb(getattr(spec, method)(*order))))]) == [1]
 
     def kl(self, other: "Reference") -> float:
         return self.resolve(lambda spec: [arb(spec.kl(other.spec(ctx.prec)))])[0]

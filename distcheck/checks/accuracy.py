@@ -58,3 +58,11 @@ def statistics_are_exact(case: Case) -> Iterator[Evidence]:
     """Moments, entropy, median and mode match the exact values, and no moment that diverges is finite."""
     for method in case.offered(*STATISTICS, "moment"):
         yield from judge_by_law(case, method, case.exact)
+
+
+@check("accuracy.generic", when=lambda subject: bool(subject.implementation.generic), cases=8, decisive=True)
+def inherited_methods_are_exact(case: Case) -> Iterator[Evidence]:
+    """The methods that a family inherits from its library's numerical code match the exact values too."""
+    for method in case.subject.implementation.generic:
+        if case.trial.focus in (None, method):
+            yield from judge_by_law(case, method, case.exact)

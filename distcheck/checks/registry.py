@@ -130,9 +130,9 @@ class Check:
     def share_screened(self, subject: Subject) -> float:
         """The share of the random cases that the check takes for this implementation."""
         share = self.screens(subject) if callable(self.screens) else self.screens
-        if subject.family is None:
-            return min(share, COSTLY)
-        return 0 if self.overlaps and subject.in_catalog else share
+        if self.overlaps and subject.in_catalog:
+            return 0
+        return min(share, COSTLY) if subject.is_costly else share
 
     def evidence(self, given: Case | Scenario[Any]) -> list[Evidence]:
         """Run the check on one case. The result also has the evidence that failed calls logged on the way."""

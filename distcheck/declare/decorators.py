@@ -60,7 +60,8 @@ class Example:
 
     params: Params
     """Ordinary parameters, at which the declared object can be built and inspected."""
-    discrete: bool = False
+    discrete: bool | None = None
+    """None if only the declared support can tell."""
     known: tuple[str, ...] = ()
     """The constants that a conjugate update is given."""
     whole: tuple[str, ...] = ()
@@ -110,6 +111,7 @@ def distribution(
     params: Mapping[str, Domain] | None = None,
     support: Support | Shaped | Callable[..., Support | Shaped] | None = None,
     *,
+    reference: str | None = None,
     name: str | None = None,
     methods: Methods | None = None,
     dtype: Any = None,
@@ -118,7 +120,10 @@ def distribution(
     quantiles: str = "up",
     memoryless: bool = False,
 ) -> Callable[[Subject], Subject]:
-    """Declare a family outside the catalog, whose methods are checked against each other.
+    """Declare a family outside the catalog, with the law that it should have if you can state it.
+
+    `reference` is an expression in the parameters: the log density in x up to a constant, or a law such as
+    "truncate(Gamma(k, 1), 0, top)", which needs no `support`. Without one, the methods are held to each other.
 
     `support` may be a function of the parameters. A SciPy family, or a torch or NumPyro class, needs neither
     argument. The keywords are those of `implements`.
@@ -132,6 +137,11 @@ def distribution(
             f"support={support!r} is not a support: give {SUPPORTS}, "
             "or a function of the parameters that returns one"
         )
+    if not (reference is None or (isinstance(reference, str) and reference.strip())):
+        raise UsageError(
+            f"reference={reference!r:.60} is no expression: give text, such as "
+            'reference="-x / scale" or reference="Gamma(shape, 1 / scale)"'
+        )
     domains = _domains(params, "params", (Scalar, Shaped))
     conventions = stated_conventions(accuracy, quantiles)
     return _decorator(
@@ -141,6 +151,7 @@ def distribution(
         support=support,
         limits=limits,
         domains=domains,
+        reference=reference or "",
         memoryless=memoryless,
         **conventions,
     )

@@ -8,7 +8,9 @@ import builtins
 from collections.abc import Collection, Mapping
 from dataclasses import replace
 
-from distcheck.catalog import FAMILIES, PAIRS
+from distcheck.catalog import PAIRS
+from distcheck.catalog.family import family_named
+from distcheck.catalog.references import parsed, referenced
 from distcheck.declare.conditions import names_in
 from distcheck.declare.decorators import Example
 from distcheck.domains import Count, Covariance, Domain, Scalar, Shaped, Simplex, Vector
@@ -27,20 +29,22 @@ def validated(stated: Implementation, dtype: str | None) -> tuple[dict[str, Doma
 
 def _validated(stated: Implementation, dtype: str) -> tuple[dict[str, Domain], Example]:
     parameters: Mapping[str, Domain] = stated.domains
-    discrete, known = False, tuple[str, ...]()
+    discrete: bool | None = None
+    known = tuple[str, ...]()
     if stated.pair is not None:
         if stated.pair not in PAIRS:
             raise unknown("conjugate pair", stated.pair, PAIRS)
         parameters, known = PAIRS[stated.pair].prior.parameters, PAIRS[stated.pair].known
     elif stated.family is not None:
-        if stated.family not in FAMILIES:
-            raise unknown("family", stated.family, FAMILIES)
-        parameters, discrete = FAMILIES[stated.family].parameters, FAMILIES[stated.family].discrete
+        family = family_named(stated.family)
+        parameters, discrete = family.parameters, family.discrete
     domains = {name: narrowed(name, parameters, domain) for name, domain in stated.domains.items()}
     for limit in stated.limits:
         _check_names(limit.when, [*parameters, *known, *OF_POINTS, "np"])
     whole = tuple(name for name, domain in parameters.items() if _takes_whole_numbers(domain))
     example = Space({**parameters, **domains}, dtype).example()
+    if stated.reference and parsed(stated.reference, domains).kind == "law":
+        discrete = referenced(stated.reference, domains, example).discrete
     return domains, Example(example, discrete=discrete, known=known, whole=whole)
 
 
@@ -57,7 +61,7 @@ def narrowed(name: str, parameters: Mapping[str, Domain], given: Domain) -> Doma
     if name not in parameters:
         raise unknown("parameter in ranges", name, parameters)
     usual = parameters[name]
-    entry = usual.by if isinstance(usual, Vector | Simplex | Covariance) else usual
+    entry = usual.by if isinstance(usual, Vector | Simplex | Covariance | Shaped) else usual
     if isinstance(given, Shaped) and given is not usual:
         raise UsageError(
             f"the catalog sets the form of {name}: give the range of its entries, as in distcheck.real(-3, 3)"
@@ -76,7 +80,7 @@ def narrowed(name: str, parameters: Mapping[str, Domain], given: Domain) -> Doma
     entry = replace(
         entry, low=given.low, high=given.high, example=given.example, boundary=boundary, single=given.single
     )
-    return replace(usual, by=entry) if isinstance(usual, Vector | Simplex | Covariance) else entry
+    return replace(usual, by=entry) if isinstance(usual, Vector | Simplex | Covariance | Shaped) else entry
 
 
 def _check_names(expression: str, allowed: Collection[str]) -> None:

@@ -9,6 +9,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from distcheck.catalog import FAMILIES, PAIRS
+from distcheck.catalog.family import own_name
+from distcheck.catalog.references import parsed
 from distcheck.checks import CHECKS
 from distcheck.checks.registry import Check, Variant
 from distcheck.declare.decorators import ROUNDINGS
@@ -30,7 +32,7 @@ from distcheck.targets.target import Target, TargetSpec
 MOST_FALSE_ALARM = 1e-6
 """An audit is refused if its chance of any false alarm could be larger than this."""
 CATALOG = "catalog"
-"""As the name of a family, it selects only the implementations that have a reference in the catalog."""
+"""As the name of a family, it selects the implementations that take the parameters of a catalog family."""
 
 
 @dataclass(frozen=True)
@@ -43,6 +45,8 @@ class Unit:
     """The library, module or file that the implementation comes from."""
     implementation: str
     family: str
+    names: tuple[str, ...]
+    """The names that select it. CATALOG is among them if it takes the parameters of a catalog family."""
     dtype: str
     methods: tuple[str, ...]
     check: str
@@ -77,8 +81,21 @@ def checks_of(subject: Subject, wanted: str = "") -> Iterator[tuple[str, Check, 
                 yield f"{check.name}.{variant.name}".rstrip("."), check, variant
 
 
-def _family(implementation: Implementation) -> str:
+def _own_name(implementation: Implementation) -> str:
+    """The name of its family as it was declared, or as its library has it."""
     return implementation.family or implementation.pair or implementation.title or implementation.name
+
+
+def _family(implementation: Implementation) -> str:
+    """The name of its family in reports. That is the catalog's, if its reference is just a call of one."""
+    called = implementation.reference and parsed(implementation.reference, implementation.domains).family
+    return called or _own_name(implementation)
+
+
+def _names(implementation: Implementation) -> set[str]:
+    """The names by which `--family` selects it."""
+    by_catalog = [CATALOG] if implementation.family or implementation.pair else []
+    return {_family(implementation), _own_name(implementation), *by_catalog}
 
 
 def _origin(target: Target, implementation: Implementation) -> str:
@@ -108,6 +125,10 @@ def _conventions(subject: Subject) -> Iterator[str]:
         yield "states an open end of its support, and is not judged there."
     if subject.family is None and subject.example_support.atoms:
         yield "states atoms, at which its density is taken for a probability."
+    if implementation.reference:
+        yield f"is held to the reference {' '.join(implementation.reference.split())}."
+    if generic := ", ".join(map(subject.label, implementation.generic)):
+        yield f"inherits slow numerical methods, which are judged at fewer cases: {generic}."
     if left_out := ", ".join(map(subject.label, implementation.left_out)):
         yield f"has methods that are not judged, as it inherits them or does not select them: {left_out}."
     if implementation.inferred:
@@ -147,6 +168,7 @@ def _info(target: Target, implementations: list[Implementation], selected: Seque
 
 def _units(spec: TargetSpec, target: Target, implementation: Implementation) -> Iterator[Unit]:
     subject, origin = Subject(target, implementation), _origin(target, implementation)
+    family, names = _family(implementation), tuple(sorted(_names(implementation)))
     for name, check, _ in checks_of(subject):
         applies = not check.lacks(subject)
         yield Unit(
@@ -154,7 +176,8 @@ def _units(spec: TargetSpec, target: Target, implementation: Implementation) -> 
             target=target.name,
             origin=origin,
             implementation=implementation.name,
-            family=_family(implementation),
+            family=family,
+            names=names,
             dtype=implementation.dtype,
             methods=implementation.methods,
             check=name,
@@ -174,7 +197,7 @@ def _unknown_family_error(
         if f".{member}".endswith(f".{name}"):
             return UsageError(f"{member} cannot be audited: {reason}")
     for spec in filter(_is_library, given):  # These have listed only the families that were named.
-        known |= set(map(_family, connect(replace(spec, whole=True)).implementations.values()))
+        known = known.union(*map(_names, connect(replace(spec, whole=True)).implementations.values()))
     return unknown("family", name, sorted(known))
 
 
@@ -188,15 +211,18 @@ def make_plan(targets: Sequence[object], options: Options) -> Plan:
     # These grow with what the targets offer, and show at the end whether a selected name is unknown.
     families, check_names = {*FAMILIES, *PAIRS}, {*CHECKS}
     named = tuple(name for name in options.families if name != CATALOG)
-    selected = {*named, *(families if CATALOG in options.families else ())}
+    # A name that no implementation has may be another name of a family of the catalog.
+    aliased = {name: own_name(name) or name for name in options.families}
     given = specs(targets, options.dtype, options.device, options.python)
     for spec in given:
         # A library's families outside the catalog are needed unless only the catalog was selected.
-        if _is_library(spec) and (named or not selected):
-            spec = replace(spec, whole=True, only=named)
+        if _is_library(spec) and (named or not options.families):
+            spec = replace(spec, whole=True, only=(*named, *map(aliased.__getitem__, named)))
         target = connect(spec)
-        families |= {_family(implementation) for implementation in target.implementations.values()}
-        chosen = [i for i in target.implementations.values() if not selected or _family(i) in selected]
+        offered = set[str]().union(*map(_names, target.implementations.values()))
+        selected = {name if name in offered else own for name, own in aliased.items()}
+        families |= offered
+        chosen = [i for i in target.implementations.values() if not selected or _names(i) & selected]
         infos.append(_info(target, chosen, options.families))
         left_out |= target.left_out
         for implementation in chosen:
@@ -204,7 +230,7 @@ def make_plan(targets: Sequence[object], options: Options) -> Plan:
                 check_names.add(unit.check)
                 if not options.checks or any(_selects(selection, unit.check) for selection in options.checks):
                     units.append(unit)
-    if missing := sorted(selected - families):
+    if missing := sorted(name for name in named if not {name, aliased[name]} & families):
         raise _unknown_family_error(missing[0], {*families, CATALOG}, left_out, given)
     for selection in options.checks:
         if not any(_selects(selection, name) for name in check_names):

@@ -31,7 +31,7 @@ def quota_of(check: Check, subject: Subject, space: Space, profile: Profile) -> 
     is_costly = implementation.recompiles and check.judges_only_draws
     share = REDUCED_SHARE if is_costly or (check.overlaps and in_catalog) else 1
     cases = check.cases * share
-    extremes = check.extremes * share if in_catalog else 0
+    extremes = check.extremes * (REDUCED_SHARE if subject.is_costly else share) if in_catalog else 0
     is_small = cases < SMALL_CHECK_CASES
     is_short_run = profile.sweep < 1
     screened = 0 if is_costly else check.share_screened(subject)

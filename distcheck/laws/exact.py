@@ -16,8 +16,10 @@ from typing import Any
 import numpy as np
 
 from distcheck import catalog
-from distcheck.catalog.family import Family, Undefined, Univariate
+from distcheck.catalog.balls import Undefined
+from distcheck.catalog.family import Family
 from distcheck.catalog.reference import Reference
+from distcheck.catalog.univariate import Univariate
 from distcheck.domains import Params, Support
 from distcheck.laws.bulk import Bulk
 from distcheck.laws.conventions import density_on_edge, is_also_a_mode
@@ -94,11 +96,11 @@ class Exact(WholeLaw):
 
     @cached_property
     def valid(self) -> bool:
-        return self.space.admits(self.params) and bool(self.reference.spec().valid())
+        return self.space.admits(self.params) and self.reference.is_valid
 
     @cached_property
     def support(self) -> Support:
-        return Support(*self.reference.support, discrete=self.family.discrete)
+        return Support(*self.reference.support, discrete=self.family.discrete, atoms=self.reference.atoms)
 
     @cached_property
     def event(self) -> tuple[int, ...]:
@@ -108,10 +110,7 @@ class Exact(WholeLaw):
 
     @cached_property
     def bulk(self) -> Bulk:
-        try:
-            centre, width = self.reference.resolve(lambda spec: [ball.mid() for ball in spec.bulk()], 2)
-        except Undefined:
-            centre = width = math.nan
+        centre, width = self.reference.centre, self.reference.width
         support, largest = self.support, self.precision.largest
         centre = 0.0 if math.isnan(centre) else centre
         width = 1.0 if math.isnan(width) else width
@@ -153,11 +152,22 @@ class Exact(WholeLaw):
         return self.sorted_by_depth(x)
 
     @cached_property
+    def _atoms(self) -> Array:
+        """The atoms as the dtype holds them."""
+        return self.precision.snapped(self.support.atoms if self.univariate else ())
+
+    def _onto_atoms(self, x: Array) -> Array:
+        """Put each point that stands for an atom on that very atom."""
+        for rounded, atom in zip(self._atoms, self.support.atoms if self.univariate else (), strict=True):
+            x = np.where(x == rounded, atom, x)
+        return x
+
+    @cached_property
     def _near_the_centre(self) -> Array:
         rng, (low, high) = random.Random(repr(self.params)), (self.support.low, self.support.high)
         points = {self.bulk.stepped(rng.uniform(*widths)) for widths in STEPS}
         inside = (x for x in points if low < x < high or (self.support.discrete and low <= x <= high))
-        return np.array(sorted(inside), dtype=float)
+        return np.array(sorted({*inside, *self._atoms.tolist()}), dtype=float)
 
     @cached_property
     def few_points(self) -> tuple[Points, Points]:
@@ -171,9 +181,12 @@ class Exact(WholeLaw):
         depth = -self._log_tails(x).min(axis=0)
         if self.support.discrete and len(x) and x[-1] == self.support.high:
             depth[-1] = -self.log_density(x[-1:])[0]  # The greatest count has no tail above it.
+        if self.support.atoms:  # Nor has an atom at the top, and any other is as likely as its mass.
+            depth = np.where(np.isin(x, self._atoms), -self.log_density(self._onto_atoms(x)), depth)
         return split_by_depth(x, depth, self.bulk)
 
     def at(self, method: str, x: Array, region: Region = "ordinary") -> Bounds:
+        x = self._onto_atoms(x)
         row, exact = METHODS[method], self.reference.at(method, x)
         return Bounds(
             exact,
@@ -198,7 +211,7 @@ class Exact(WholeLaw):
 
     def _is_edge(self, x: Any) -> bool:
         """Whether a point is on an edge of a continuous law of numbers."""
-        if self.family.discrete or not self.univariate:
+        if self.family.discrete or not self.univariate or x in self.support.atoms:
             return False
         return x in (self.precision.snap(self.support.low), self.precision.snap(self.support.high))
 
@@ -220,7 +233,7 @@ class Exact(WholeLaw):
             raise NoVerdict("unopposed", "a law with all mass at one point has no value for it") from None
         if exact is None:
             raise NoVerdict("unopposed", "the catalog has no single value for it")
-        if not exact.ndim and math.isinf(exact) and self._is_truly_infinite(method, order):
+        if not exact.ndim and math.isinf(exact) and self.reference.is_infinite(method, *_arguments(order)):
             return Divergent(None if order else float(exact))
         flat, row = exact.ravel(), METHODS[method]
         return Bounds(
@@ -231,10 +244,6 @@ class Exact(WholeLaw):
             # The entropy of counts is a sum of positive terms, so it can keep its digits near 0.
             relative=method == "entropy" and self.family.discrete and bool(exact),
         )
-
-    def _is_truly_infinite(self, method: str, order: int) -> bool:
-        """False for a finite value that only overflows the floats."""
-        return bool(getattr(self.reference.spec(), method)(*_arguments(order)).is_exact())
 
     def _floor(self, row: Method, exact: Array, order: int) -> Any:
         """What an error of a statistic is measured against where the statistic itself is near 0."""
@@ -270,6 +279,8 @@ class Exact(WholeLaw):
         cuts = self.grid(for_draws(count))
         if self.support.discrete and len(cuts):  # Cells of one count show gaps and parity.
             return np.union1d(cuts, cuts[len(cuts) // 2] + np.arange(1, 3))
+        if self.support.atoms:  # Each has a cell of its own.
+            return np.union1d(cuts, [*self._atoms, *self._atoms - 2 * self.draw_reach(self._atoms)])
         return cuts
 
     def draw_bounds(self, x: Array, sensitivity: float = 0.0) -> tuple[Array, Array]:

@@ -16,6 +16,8 @@ from distcheck.model.precision import Array
 
 MOST_POINTS = 400
 MOST_ROUNDS = 80
+NEAR_AN_ATOM = 1e-3
+"""No gap around an atom is split once it is this share of the law's width."""
 DEPTH_RATIO = 2.3
 """The usual `Spacing.ratio`. A smaller one puts more points in the far tails."""
 
@@ -81,7 +83,9 @@ def grid(bulk: Bulk, log_tails: LogTails, spacing: Spacing) -> Array:
             heights[x] = spacing.height(logcdf, logsf) if known else math.copysign(top + 1, x - middle)
         fresh = set()
         for a, b in itertools.pairwise(sorted(heights)):
-            if heights[b] - heights[a] > 1:
+            # The cdf jumps at an atom, however near the points on either side of it are.
+            is_at_an_atom = b - a < bulk.width * NEAR_AN_ATOM and any(a <= x <= b for x in bulk.support.atoms)
+            if heights[b] - heights[a] > 1 and not is_at_an_atom:
                 x = bulk.snap(bulk.rounded(bulk.between(a, b, low, high), a, b))
                 fresh.add(x if a < x < b or not bulk.support.discrete else bulk.snap(a + 1))
     return np.array(sorted(heights)[1:-1], dtype=float)

@@ -75,6 +75,8 @@ class Library:
     """More bindings: of members that have no metadata, and of less usual forms of the catalog's families."""
     recipes: Mapping[str, Recipe] = field(default_factory=dict)
     """The adapter binds every other member by its metadata, and by its recipe if it has one here."""
+    references: Mapping[str, str] = field(default_factory=dict)
+    """The law of a member that the adapter binds, as a user would state it in the member's own parameters."""
     recipe_limits: tuple[Exclusion, ...] = ()
     """The limits that hold for every member that the adapter binds."""
     recipe_helpers: str = ""

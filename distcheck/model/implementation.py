@@ -122,8 +122,10 @@ class Implementation:
     _: KW_ONLY
 
     # What it is.
+    reference: str = ""
+    """In place of a `family`, an expression in its own parameters: its law, or its log density in x."""
     title: str = ""
-    """For a library's family outside the catalog, the library's name for it."""
+    """For a library's family that is not bound by the catalog's parameters, the library's name for it."""
     pair: str | None = None
     """For an update, the name of the conjugate pair."""
     posterior: bool = False
@@ -155,6 +157,9 @@ class Implementation:
     inverts_cdf: bool = False
     """Whether it finds quantiles by a search in its own cdf, so that they share the faults of that."""
     memoryless: bool = False
+
+    generic: tuple[str, ...] = ()
+    """Slow methods that it inherits from its library's numerical code. One check judges them, at few cases."""
 
     # Methods that are not judged.
     given: tuple[str, ...] = ()

@@ -10,7 +10,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from distcheck.model.methods import kin_of, method_of
+from distcheck.model.methods import MOMENTS, kin_of, method_of
 from distcheck.reporting.harm import REMOTE, is_at_infinity, numbers, takes_remote_numbers
 from distcheck.reporting.text import one_line
 from distcheck.results import Finding, Result
@@ -106,6 +106,13 @@ def _of_arrays(result: Result, finding: Finding) -> str | None:
     return "NaN passes for a number" if result.check == "arrays.nan" else None
 
 
+def _generic(result: Result, finding: Finding) -> str | None:
+    if result.check != "accuracy.generic":
+        return None
+    subject = "A moment" if method_of(finding.method).name in MOMENTS else _subject(finding).capitalize()
+    return f"{subject} that comes from the library's generic numerical code is off"
+
+
 BY_SYMPTOM: tuple[Callable[[Result, Finding], str | None], ...] = (
     _excused,
     _remote,
@@ -119,6 +126,7 @@ BY_SYMPTOM: tuple[Callable[[Result, Finding], str | None], ...] = (
     _costly,
     _nonexistent,
     _of_arrays,
+    _generic,
 )
 
 

@@ -243,7 +243,10 @@ class Instance(Caller):
     @property
     def _open_ends(self) -> tuple[float, ...]:
         """The ends that a family outside the catalog declares not to be in its support."""
-        return () if self.subject.family else self.support.open_ends
+        stated = self.subject.implementation.support
+        if self.subject.family:
+            return stated.open_ends if isinstance(stated, Support) else ()
+        return self.support.open_ends
 
     def _is_outside(self, x: Array) -> Array:
         if self.event:

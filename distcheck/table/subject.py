@@ -13,9 +13,13 @@ from typing import Any
 
 import numpy as np
 
-from distcheck.catalog import FAMILIES, PAIRS, Family, Multivariate
+from distcheck.catalog import PAIRS, Family, Multivariate
+from distcheck.catalog.balls import NoLaw
+from distcheck.catalog.family import family_named
+from distcheck.catalog.references import referenced
 from distcheck.declare.conditions import names_in, where_true
 from distcheck.domains import Params, Support
+from distcheck.errors import UsageError
 from distcheck.model.implementation import OF_POINTS, Exclusion, Implementation
 from distcheck.model.methods import DENSITIES, METHODS
 from distcheck.model.precision import Array, Precision
@@ -27,24 +31,56 @@ from distcheck.table.rows import Rows
 from distcheck.targets.target import Target
 
 
+def _family_of(target: Target, implementation: Implementation) -> type[Family] | None:
+    """The exact law of an implementation, if the catalog has it or its declaration states it."""
+    if implementation.family:
+        return family_named(implementation.family, built_in=not implementation.declared)
+    if not implementation.reference:
+        return None
+    space = Space.of(implementation.domains, implementation.dtype)
+
+    def support_at(params: Params) -> Support:
+        try:
+            return target.support(implementation.name, params)
+        except UsageError as error:
+            if space.region(params) == "ordinary":
+                raise
+            raise NoLaw(str(error)) from None  # A user's function need not provide for other parameters.
+
+    try:
+        return referenced(implementation.reference, implementation.domains, space.example(), support_at)
+    except UsageError as error:
+        raise UsageError(
+            f"{implementation.name}: {str(error).removeprefix(implementation.name).lstrip()}"
+        ) from None
+
+
 class Subject:
     """One implementation of a target. Get it from `subject_of`, so that all checks have the same one.
 
     A subject that is not `audited` only helps to judge another, as the second family of a relation does.
     """
 
-    def __init__(self, target: Target, implementation: Implementation, audited: bool = True) -> None:
+    def __init__(
+        self,
+        target: Target,
+        implementation: Implementation,
+        audited: bool = True,
+        family: type[Family] | None = None,
+    ) -> None:
+        """`family` is for a law that is at hand. Otherwise the implementation's record says which it is."""
         self.target, self.implementation, self.audited = target, implementation, audited
         self.precision = Precision.of(implementation.dtype)
         self.pair = PAIRS[implementation.pair] if implementation.pair else None
         """The conjugate pair, if this is an update and not a distribution. `family` is then the prior."""
-        self.family: type[Family] | None = FAMILIES[implementation.family] if implementation.family else None
+        self.family: type[Family] | None = family or _family_of(target, implementation)
         domains = dict(self.family.parameters) if self.family else {}
         if self.pair:
             self.family, domains = self.pair.prior, {**self.pair.prior.parameters, **self.pair.parameters}
         self.space = Space.of({**domains, **implementation.domains}, implementation.dtype)
         self.rows, self.pace = Rows(), Pace()
-        self.methods = set(implementation.methods)
+        self.methods = set(implementation.methods) - set(implementation.generic)
+        """The methods that checks may call as often as they like."""
         densities = [method for method in DENSITIES if method in self.methods]
         density_error = implementation.accuracy.get(densities[0], 0) if densities else 0
         if self.family is None and density_error:
@@ -71,7 +107,12 @@ class Subject:
     @property
     def is_whole_family(self) -> bool:
         """Whether it takes all parameters of a catalog family, so that laws among families apply to it."""
-        return self.in_catalog and not self.implementation.conversion.fixes_a_parameter
+        return bool(self.implementation.family) and not self.implementation.conversion.fixes_a_parameter
+
+    @property
+    def is_costly(self) -> bool:
+        """Whether it gets fewer cases: each takes integrals, or it is one of a library's hundred families."""
+        return self.family is None or self.family.costly or bool(self.implementation.title)
 
     @cached_property
     def is_vector(self) -> bool:

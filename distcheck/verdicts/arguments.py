@@ -33,8 +33,7 @@ def arguments(case: Case, method: str) -> Sequence[Points | None]:
         return [None]
     if role == "moment":
         # A library may take the first four from its other statistics, and have a formula only beyond.
-        is_from_a_library = bool(case.subject.implementation.title)
-        return _orders(with_fifth=is_from_a_library and not case.reference)
+        return _orders(with_fifth=bool(case.subject.implementation.title))
     takes_levels = role == "quantile"
     choose = levels if takes_levels else _points
     key = takes_levels, case.trial.effort, case.trial.overtime

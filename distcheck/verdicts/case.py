@@ -60,6 +60,13 @@ class Case(Instance):
         super().__init__(trial, subject, inputs, self.reference.params if self.reference else inputs)
         if self.reference:
             self.event = self.reference.event
+            # Beyond its declared ranges, a formula that cannot be worked out may well describe no law.
+            if (
+                implementation.reference
+                and self.region == "extreme"
+                and math.isnan(self.reference.reference.centre)
+            ):
+                raise Invalid
         elif math.isnan(self.support.low):  # Its own check of the parameters refuses them.
             raise Invalid
 

@@ -10,8 +10,8 @@ from second_opinion import OPINIONS, opinion
 from univariate_cases import BOUNDARY, HARD, INF, MODERATE, cases, label, named, points, reference
 
 from distcheck.catalog import FAMILIES, Family, Undefined
-from distcheck.catalog.family import Univariate
 from distcheck.catalog.reference import Reference
+from distcheck.catalog.univariate import Univariate
 
 MOMENTS = ("mean", "variance", "skewness", "kurtosis")
 UNDEFINED, FINITE = "undefined", "finite"

@@ -1,4 +1,4 @@
-"""One file per family. Importing a file adds its family to the catalog."""
+"""The families, one to a file or in groups of short ones. Importing a file adds them to the catalog."""
 
 import importlib
 import pkgutil

@@ -3,8 +3,10 @@ from typing import Self
 import numpy as np
 from flint import arb
 
-from distcheck.catalog.family import INF, Array, Discrete, Undefined
+from distcheck.catalog.balls import INF, Undefined
+from distcheck.catalog.family import Array
 from distcheck.catalog.special import xlog1py, xlogy
+from distcheck.catalog.univariate import Discrete
 from distcheck.domains import Probability
 
 

@@ -4,8 +4,9 @@ from typing import Self
 import numpy as np
 from flint import arb
 
-from distcheck.catalog.family import Array, Continuous
+from distcheck.catalog.family import Array
 from distcheck.catalog.special import IncompleteBeta, log_beta, square, xlog1py, xlogy
+from distcheck.catalog.univariate import Continuous
 from distcheck.domains import Positive
 
 

@@ -4,9 +4,11 @@ from typing import Self
 import numpy as np
 from flint import arb
 
+from distcheck.catalog.balls import INF, Unanswerable, Undefined
 from distcheck.catalog.families.bernoulli import Bernoulli
-from distcheck.catalog.family import INF, Array, Discrete, Unanswerable, Undefined
+from distcheck.catalog.family import Array
 from distcheck.catalog.special import Lattice, Product, log_choose, xlog1py, xlogy
+from distcheck.catalog.univariate import Discrete
 from distcheck.domains import Count, Probability
 
 MOST_TERMS = 2000

@@ -2,8 +2,9 @@ from typing import Self
 
 from flint import arb
 
-from distcheck.catalog.family import INF, Continuous, Undefined
+from distcheck.catalog.balls import INF, Undefined
 from distcheck.catalog.special import square, symmetric_tails
+from distcheck.catalog.univariate import Continuous
 from distcheck.domains import Real, Scale
 
 

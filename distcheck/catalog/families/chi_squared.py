@@ -3,8 +3,9 @@ from typing import Self
 
 from flint import arb
 
+from distcheck.catalog.balls import INF
 from distcheck.catalog.families.gamma import Gamma
-from distcheck.catalog.family import INF, Continuous
+from distcheck.catalog.univariate import Continuous
 from distcheck.domains import Positive
 
 

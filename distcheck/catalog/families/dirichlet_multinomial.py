@@ -3,9 +3,10 @@ from functools import cached_property
 import numpy as np
 from flint import arb
 
+from distcheck.catalog.balls import Unanswerable
 from distcheck.catalog.counts import Counts
 from distcheck.catalog.families.dirichlet import Dirichlet
-from distcheck.catalog.family import Array, Law, Unanswerable
+from distcheck.catalog.family import Array, Law
 from distcheck.catalog.vectors import floats, law, others, share_covariance
 from distcheck.domains import Count, Positive, Vector
 

@@ -2,7 +2,8 @@ from functools import cached_property
 
 from flint import arb
 
-from distcheck.catalog.family import Discrete, Undefined
+from distcheck.catalog.balls import Undefined
+from distcheck.catalog.univariate import Discrete
 from distcheck.domains import Count, Real, Relative
 
 

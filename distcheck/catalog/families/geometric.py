@@ -3,9 +3,11 @@ from typing import Self
 import numpy as np
 from flint import arb
 
+from distcheck.catalog.balls import INF, Undefined
 from distcheck.catalog.families.bernoulli import Bernoulli
-from distcheck.catalog.family import INF, Array, Discrete, Undefined
+from distcheck.catalog.family import Array
 from distcheck.catalog.special import xlog1py
+from distcheck.catalog.univariate import Discrete
 from distcheck.domains import Probability
 
 

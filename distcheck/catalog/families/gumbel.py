@@ -2,7 +2,8 @@ from typing import Self
 
 from flint import arb
 
-from distcheck.catalog.family import INF, Continuous
+from distcheck.catalog.balls import INF
+from distcheck.catalog.univariate import Continuous
 from distcheck.domains import Real, Scale
 
 

@@ -2,8 +2,9 @@ from functools import cached_property
 
 from flint import arb
 
-from distcheck.catalog.family import Discrete, Undefined
+from distcheck.catalog.balls import Undefined
 from distcheck.catalog.special import Lattice, Product, log_choose
+from distcheck.catalog.univariate import Discrete
 from distcheck.domains import Count, Probability, Relative
 
 

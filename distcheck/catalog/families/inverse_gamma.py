@@ -4,9 +4,11 @@ from typing import Self
 import numpy as np
 from flint import arb
 
+from distcheck.catalog.balls import INF, Undefined
 from distcheck.catalog.families.gamma import Gamma
-from distcheck.catalog.family import INF, Array, Continuous, Undefined
+from distcheck.catalog.family import Array
 from distcheck.catalog.special import IncompleteGamma
+from distcheck.catalog.univariate import Continuous
 from distcheck.domains import Positive, Scale
 
 

@@ -1,7 +1,8 @@
 from flint import arb
 
-from distcheck.catalog.family import INF, Continuous
+from distcheck.catalog.balls import INF
 from distcheck.catalog.special import log_sqrt_2pi, normal_sf, normal_tails, square
+from distcheck.catalog.univariate import Continuous
 from distcheck.domains import Positive
 
 

@@ -2,8 +2,9 @@ from typing import Self
 
 from flint import arb
 
-from distcheck.catalog.family import INF, Continuous
+from distcheck.catalog.balls import INF
 from distcheck.catalog.special import symmetric_tails
+from distcheck.catalog.univariate import Continuous
 from distcheck.domains import Real, Scale
 
 
@@ -15,6 +16,9 @@ class Laplace(Continuous):
 
     def support(self) -> tuple[arb, arb]:
         return -INF, INF
+
+    def landmarks(self) -> list[arb]:
+        return [self.loc]
 
     def logpdf(self, x: arb) -> arb:
         return -abs(x - self.loc) / self.scale - (2 * self.scale).log()

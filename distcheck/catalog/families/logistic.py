@@ -1,7 +1,8 @@
 from flint import arb
 
-from distcheck.catalog.family import INF, Continuous
+from distcheck.catalog.balls import INF
 from distcheck.catalog.special import symmetric_tails
+from distcheck.catalog.univariate import Continuous
 from distcheck.domains import Real, Scale
 
 

@@ -4,8 +4,9 @@ from fractions import Fraction
 import numpy as np
 from flint import arb, ctx
 
+from distcheck.catalog.balls import INF, Unanswerable
 from distcheck.catalog.counts import Counts
-from distcheck.catalog.family import INF, Array, Law, Unanswerable
+from distcheck.catalog.family import Array, Law
 from distcheck.catalog.vectors import floats, law, others, share_covariance
 from distcheck.domains import Count, Simplex
 

@@ -3,8 +3,10 @@ from functools import cached_property
 import numpy as np
 from flint import arb
 
-from distcheck.catalog.family import INF, Array, Discrete, Undefined
+from distcheck.catalog.balls import INF, Undefined
+from distcheck.catalog.family import Array
 from distcheck.catalog.special import IncompleteBeta, Lattice, Product, exactly, log_beta, xlog1py
+from distcheck.catalog.univariate import Discrete
 from distcheck.domains import Positive, Probability
 
 

@@ -3,8 +3,10 @@ from typing import Self
 import numpy as np
 from flint import arb
 
-from distcheck.catalog.family import INF, Array, Continuous
+from distcheck.catalog.balls import INF
+from distcheck.catalog.family import Array
 from distcheck.catalog.special import log_sqrt_2pi, normal_tails, square
+from distcheck.catalog.univariate import Continuous
 from distcheck.domains import Real, Scale
 
 

@@ -5,8 +5,9 @@ import numpy as np
 from flint import arb
 
 from distcheck.catalog import vectors
+from distcheck.catalog.balls import INF, Undefined
 from distcheck.catalog.cubature import SHAPES, Rule, gamma_rule, normal_rule, product
-from distcheck.catalog.family import INF, Array, Multivariate, Undefined, View
+from distcheck.catalog.family import Array, Multivariate, View
 from distcheck.domains import Positive, Real, Scale
 
 FAR = ((8, 1), (-30, 1), (1, 1e3), (1, 0.05))

@@ -3,7 +3,9 @@ from typing import Self
 import numpy as np
 from flint import arb
 
-from distcheck.catalog.family import INF, Array, Continuous, Undefined
+from distcheck.catalog.balls import INF, Undefined
+from distcheck.catalog.family import Array
+from distcheck.catalog.univariate import Continuous
 from distcheck.domains import Positive, Scale
 
 

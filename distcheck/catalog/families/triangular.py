@@ -2,8 +2,9 @@ from functools import cached_property
 
 from flint import arb
 
-from distcheck.catalog.family import Continuous
-from distcheck.catalog.special import NAN, square, xlogy
+from distcheck.catalog.balls import NAN
+from distcheck.catalog.special import square, xlogy
+from distcheck.catalog.univariate import Continuous
 from distcheck.domains import Real, Relative, Scale
 
 
@@ -24,6 +25,9 @@ class Triangular(Continuous):
 
     def support(self) -> tuple[arb, arb]:
         return self.low, self.high
+
+    def landmarks(self) -> list[arb]:
+        return [self.peak]
 
     def logpdf(self, x: arb) -> arb:
         rise, fall, width = self._lengths

@@ -3,8 +3,8 @@ from functools import cached_property
 
 from flint import arb
 
-from distcheck.catalog.family import Continuous
 from distcheck.catalog.special import NormalSlice, central_moment, square
+from distcheck.catalog.univariate import Continuous
 from distcheck.domains import Positive, Real, Relative, Scale, Unbounded
 
 FAR = 100

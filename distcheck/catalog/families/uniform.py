@@ -4,8 +4,10 @@ from typing import Self
 import numpy as np
 from flint import arb
 
-from distcheck.catalog.family import INF, Array, Continuous
-from distcheck.catalog.special import NAN, square
+from distcheck.catalog.balls import INF, NAN
+from distcheck.catalog.family import Array
+from distcheck.catalog.special import square
+from distcheck.catalog.univariate import Continuous
 from distcheck.domains import Real, Relative, Scale
 
 

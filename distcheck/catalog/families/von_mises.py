@@ -3,8 +3,8 @@ from typing import Self
 
 from flint import arb
 
-from distcheck.catalog.family import Continuous
 from distcheck.catalog.special import square, symmetric_tails, von_mises_tail
+from distcheck.catalog.univariate import Continuous
 from distcheck.domains import Positive, Real
 
 
@@ -43,6 +43,11 @@ class VonMises(Continuous):
 
     def mean(self) -> arb:
         return self.mu
+
+    def variance(self) -> None:
+        return None
+
+    skewness = kurtosis = variance
 
     def median(self) -> arb:
         return self.mu

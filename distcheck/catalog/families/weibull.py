@@ -2,8 +2,9 @@ from typing import Self
 
 from flint import arb
 
-from distcheck.catalog.family import INF, Continuous
+from distcheck.catalog.balls import INF
 from distcheck.catalog.special import central_moment, square, xlogy
+from distcheck.catalog.univariate import Continuous
 from distcheck.domains import Positive, Scale
 
 

@@ -3,8 +3,9 @@ from functools import cached_property
 
 from flint import arb
 
-from distcheck.catalog.family import INF, Discrete, Undefined
+from distcheck.catalog.balls import INF, Undefined
 from distcheck.catalog.special import central_moment, square, zeta_derivative, zeta_tail
+from distcheck.catalog.univariate import Discrete
 from distcheck.domains import Positive, Relative
 
 

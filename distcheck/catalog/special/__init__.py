@@ -4,7 +4,7 @@ Each returns a ball, flint's midpoint with a radius, that encloses the true valu
 any valid parameters, which flint's own functions do not always do.
 """
 
-from distcheck.catalog.special.accuracy import NAN, exactly, guarded
+from distcheck.catalog.special.accuracy import exactly, guarded
 from distcheck.catalog.special.circle import von_mises_tail
 from distcheck.catalog.special.elementary import (
     central_moment,
@@ -23,7 +23,6 @@ from distcheck.catalog.special.terms import Product
 from distcheck.catalog.special.zeta import zeta_derivative, zeta_tail
 
 __all__ = [
-    "NAN",
     "IncompleteBeta",
     "IncompleteGamma",
     "Lattice",

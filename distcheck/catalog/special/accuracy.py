@@ -11,9 +11,6 @@ from typing import Any
 
 from flint import arb, ctx
 
-NAN = arb.nan()
-"""A ball that says nothing, so that the reference tries a higher precision."""
-
 FLOAT_GOAL = 68
 """The bits that let a sum be rounded to a float's 53, with some to spare."""
 DERIVATIVE_GOAL = 160
@@ -47,7 +44,7 @@ def guarded(size: arb) -> Any:
     if not (size > _HUGE and size.is_finite()):
         return nullcontext()
     mantissa, exponent = size.abs_upper().man_exp()
-    return ctx.workprec(ctx.prec + int(exponent) + mantissa.bit_length())
+    return ctx.workprec(ctx.prec + min(int(exponent) + mantissa.bit_length(), EXACT_PRECISION))
 
 
 def exactly() -> Any:

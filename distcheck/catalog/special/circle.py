@@ -8,7 +8,8 @@ from functools import cache
 
 from flint import arb, ctx
 
-from distcheck.catalog.special.accuracy import NAN, goal, within
+from distcheck.catalog.balls import NAN
+from distcheck.catalog.special.accuracy import goal, within
 from distcheck.catalog.special.elementary import square
 
 

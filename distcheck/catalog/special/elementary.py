@@ -11,13 +11,54 @@ from functools import cache
 
 from flint import arb, ctx
 
-from distcheck.catalog.family import INF
-from distcheck.catalog.special.accuracy import NAN, guarded
+from distcheck.catalog.balls import INF, NAN, is_infinite
+from distcheck.catalog.special.accuracy import guarded, within
+
+_VAST = arb(2**60)
 
 
 def square(x: arb) -> arb:
     """x**2, which flint makes NaN for a ball around zero."""
     return x * x
+
+
+def log(x: arb) -> arb:
+    return -INF if x.is_zero() else x.log()
+
+
+def log1p(x: arb) -> arb:
+    return -INF if x == -1 else x.log1p()
+
+
+def power(base: arb, exponent: arb) -> arb:
+    """base ** exponent, also for 0 to a negative power and for the square of a ball around 0."""
+    if exponent == 2:
+        return base * base
+    value = base**exponent
+    if not value.is_nan():
+        return value
+    if base.is_zero() and exponent < 0:
+        return INF
+    if exponent > 0 and exponent.is_integer():
+        return arb(0, base.abs_upper() ** exponent)
+    return value
+
+
+def log1p_exp(x: arb) -> arb:
+    """log(1 + exp(x)), which keeps its digits however large x is."""
+    return x + (-x).exp().log1p() if x > 0 else x.exp().log1p()
+
+
+def log_sum(logs: Sequence[arb]) -> arb:
+    """The log of the sum of the exponentials."""
+    if any(value.is_nan() for value in logs):
+        return NAN
+    top = max((value.mid() for value in logs), default=-INF)
+    if is_infinite(top):
+        return top
+    # Dividing by the largest term would lose its digits if its log is huge, so the others are set beside it.
+    first, *others = sorted(logs, key=arb.mid, reverse=True)
+    return first + sum(((value - first).exp() for value in others), arb(0)).log1p()
 
 
 def _times_log_zero(a: arb | int) -> arb:
@@ -41,6 +82,10 @@ def xlog1py(a: arb | int, x: arb) -> arb:
 
 
 def log_beta(a: arb, b: arb) -> arb:
+    small, large = (a, b) if a.mid() < b.mid() else (b, a)
+    if large > _VAST and (error := (small + 1) ** 3 / (large * large)) < arb(2) ** -ctx.prec:
+        # Two terms of Stirling's series for the ratio of the large gamma functions, which would cancel.
+        return small.lgamma() - small * large.log() - small * (small - 1) / (2 * large) + within(error)
     with guarded(a + b):
         return a.lgamma() + b.lgamma() - (a + b).lgamma()
 

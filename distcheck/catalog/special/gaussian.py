@@ -27,6 +27,13 @@ def normal_sf(z: arb) -> arb:
     return (z / arb(2).sqrt()).erfc() / 2
 
 
+def log_normal_cdf(z: arb) -> arb:
+    """The log of P(Z <= z), which keeps its digits however far out z is."""
+    if z < -1000:
+        return -square(z) / 2 - log_sqrt_2pi() + _overshoot(-z, 0).log()
+    return (-normal_sf(z)).log1p() if z > 0 else normal_sf(-z).log()
+
+
 def normal_tails(z: arb) -> tuple[arb, arb]:
     """P(Z <= z) and P(Z > z)."""
     return symmetric_tails(z, normal_sf(abs(z)))

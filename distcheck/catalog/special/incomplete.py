@@ -14,8 +14,8 @@ from functools import cached_property
 
 from flint import arb, arb_poly, ctx
 
-from distcheck.catalog.family import Unanswerable
-from distcheck.catalog.special.accuracy import NAN, goal, guarded, within
+from distcheck.catalog.balls import NAN, Unanswerable
+from distcheck.catalog.special.accuracy import goal, guarded, within
 from distcheck.catalog.special.elementary import log_beta
 
 LARGE = 100

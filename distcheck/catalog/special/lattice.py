@@ -16,8 +16,8 @@ from typing import Any
 
 from flint import arb, arb_poly, ctx
 
-from distcheck.catalog.family import Unanswerable
-from distcheck.catalog.special.accuracy import NAN, exactly, goal, guarded, whole, within
+from distcheck.catalog.balls import NAN, Unanswerable
+from distcheck.catalog.special.accuracy import exactly, goal, guarded, whole, within
 from distcheck.catalog.special.terms import LEAST_RADIUS, Block, Product, Run, Terms
 
 MOST_WORK = 70_000

@@ -8,7 +8,8 @@ from functools import cache
 
 from flint import arb, arb_series, ctx
 
-from distcheck.catalog.special.accuracy import NAN, goal, series_length, within
+from distcheck.catalog.balls import NAN
+from distcheck.catalog.special.accuracy import goal, series_length, within
 
 
 @cache

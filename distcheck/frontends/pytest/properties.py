@@ -13,6 +13,7 @@ import hypothesis
 import pytest
 
 from distcheck.catalog import FAMILIES, PAIRS
+from distcheck.engine.plan import CATALOG
 from distcheck.engine.unit import target_of
 from distcheck.errors import UsageError, described, unknown
 from distcheck.frontends.pytest import IMPLEMENTATION
@@ -57,8 +58,10 @@ class Parameter(Implementation):
 def _applies(work: Work, families: tuple[str, ...], needs: tuple[str, ...]) -> bool:
     """Whether an implementation is of one of the families, and has the methods that the test needs."""
     unit = work.unit
-    wanted = families or (PAIRS if "update" in needs else FAMILIES)
-    return unit.family in wanted and all(source_of(method, unit.methods) for method in needs)
+    # An implementation that is only held to a family keeps its own parameters, so only its own name will do.
+    own = {unit.family} if CATALOG in unit.names else {*unit.names} - {unit.family} or {unit.family}
+    wanted = families or (() if CATALOG not in unit.names else PAIRS if "update" in needs else FAMILIES)
+    return bool(own & {*wanted}) and all(source_of(method, unit.methods) for method in needs)
 
 
 def parametrize(metafunc: pytest.Metafunc, families: tuple[str, ...], needs: tuple[str, ...]) -> None:
@@ -69,7 +72,7 @@ def parametrize(metafunc: pytest.Metafunc, families: tuple[str, ...], needs: tup
         works = works_of(
             metafunc.config, metafunc.definition.path.parent, targets=(), keywords={"checks": ()}
         )
-        names = {*FAMILIES, *PAIRS, *(work.unit.family for work in works)}
+        names = {*FAMILIES, *PAIRS, *(name for work in works for name in work.unit.names)}
         for family in families:
             if family not in names:
                 raise unknown("family", family, sorted(names))

@@ -10,6 +10,7 @@ from distcheck.libraries.library import Library
 from distcheck.libraries.scipy.adapter import ScipyAdapter
 from distcheck.libraries.scipy.catalog import BINDINGS
 from distcheck.libraries.scipy.recipes import HELPERS, RANDOM_TABLE, RECIPES
+from distcheck.libraries.scipy.references import REFERENCES
 from distcheck.model.implementation import Runtime
 from distcheck.model.words import NotJudged
 
@@ -30,10 +31,11 @@ LIBRARY = Library(
     left_out={"random_correlation": "it only draws, and documents no law for its draws"},
     others=(RANDOM_TABLE,),
     recipes=RECIPES,
+    references=REFERENCES,
     recipe_helpers=HELPERS,
     other_notes=(
-        "Outside the catalog, a family answers for the formulas that it has of its own, and for sf. What it "
-        "inherits of SciPy's numerical integration and root finding is not judged.",
+        "What a family inherits of SciPy's numerical integration and root finding is judged at fewer cases, "
+        "and only if the family has a reference. A sampler that searches for each draw is not judged.",
         "Of uniform_direction, random_table and the three groups, one entry of each draw is judged.",
     ),
 )

@@ -32,6 +32,18 @@ EXAMPLES = (3, 5, 2, 7)
 """Where the search starts for a family's other shapes, in turn. They differ so that swapped shapes show."""
 LIMIT_DECIMALS = 9
 """SciPy moves an open limit inward by one float. Rounding to these decimals gives back the limit itself."""
+FOLLOWS_FROM = {
+    "logpdf": ["pdf"],
+    "pdf": ["logpdf"],
+    "sf": ["cdf"],
+    "logcdf": ["cdf", "ppf"],
+    "logsf": ["cdf", "ppf"],
+    "isf": ["ppf"],
+    "median": ["ppf"],
+    "sample": ["ppf"],
+    "std": ["variance"],
+}
+"""SciPy's generic version of each of these takes one step from the others. A log tail looks up the median."""
 LOC, SCALE = -3, 4
 """The location and the scale at which a family is compared with its standard form. One is whole and the other
 a power of two, so that LOC + SCALE * x is exact for a point x of few binary digits, and SciPy recovers x."""
@@ -99,14 +111,12 @@ def _standardised(method: str, call: str, scale: int) -> str:
     return at_moved_points + corrections.get(method, "")
 
 
-def _judged_methods(frozen: Any) -> set[str]:
+def _quick_methods(frozen: Any) -> set[str]:
     """The methods that rest on the family's own formulas, and not on numerical integration or roots."""
-    judged = classic.methods_with_formulas(frozen, include_scipy=True)
-    if "cdf" in judged:  # SciPy's fallback for sf is 1 - cdf, so it rests on that formula.
-        judged.add("sf")
+    own = classic.methods_with_formulas(frozen, include_scipy=True)
     if "_munp" in classic.defined_names(frozen, include_scipy=True):  # This is the formula for raw moments.
-        judged.add("moment")
-    return judged
+        own.add("moment")
+    return own | {method for method, sources in FOLLOWS_FROM.items() if own.issuperset(sources)}
 
 
 def with_templates(binding: Implementation, frozen: Any, discrete: bool) -> Implementation:
@@ -121,13 +131,17 @@ def with_templates(binding: Implementation, frozen: Any, discrete: bool) -> Impl
         scale, placement = 1, f"loc={LOC}"
     else:
         scale, placement = SCALE, f"loc={LOC}, scale={SCALE}"
-    judged = _judged_methods(frozen)
+    quick = _quick_methods(frozen)
     standard = _templates(family, args, discrete)
     placed = _templates(family, _arguments(args, placement), discrete)
+    # A generic sampler only calls ppf, with a search for each draw. The others need a reference to be judged.
+    generic = [method for method in standard if method not in (*quick, "sample") and binding.reference]
+    judged = {*quick, *generic}
     return replace(
         binding,
+        generic=tuple(generic),
         templates={method: template for method, template in standard.items() if method in judged},
-        variants={PLACED + method: _standardised(method, placed[method], scale) for method in sorted(judged)},
+        variants={PLACED + method: _standardised(method, placed[method], scale) for method in sorted(quick)},
         build="",
         left_out=tuple(method for method in standard if method not in judged),
     )

@@ -22,7 +22,6 @@ from distcheck.libraries.ranges import (
     SHARE,
     SPREAD,
     TRIANGLE,
-    UNIFORM_ENTRY,
     WINDOW,
 )
 from distcheck.libraries.scipy.catalog import RVS
@@ -72,14 +71,12 @@ def one_entry(name: str, entry: str) -> Recipe:
     `entry` is source that makes a number uniform on [-1, 1] of each flattened draw in the array `@`.
     """
     draws = f"stats.{name}.rvs(3, size={{size}}, random_state={{rng}}).reshape({{size}}, -1)"
-    methods = {"logpdf": UNIFORM_ENTRY, "sample": entry.replace("@", draws)}
-    return Recipe("3", support=interval(-1, 1), templates=methods, given=("logpdf",), effort=0.05)
+    return Recipe("3", support=interval(-1, 1), templates={"sample": entry.replace("@", draws)}, effort=0.05)
 
 
 def raw_moments(name: str, args: str, **ranges: Domain) -> Recipe:
     """A recipe for the raw moments of a family of the catalog, since its row there leaves them out."""
-    methods = spelled(f"stats.{name}.@({{x}}, {args})", "logpdf moment")
-    return Recipe(args, ranges, templates=methods, given=("logpdf",))
+    return Recipe(args, ranges, templates={"moment": f"stats.{name}.moment({{x}}, {args})"})
 
 
 def multivariate_t() -> Recipe:
@@ -165,6 +162,23 @@ RECIPES = {
     "unitary_group": one_entry("unitary_group", "2 * (1 - abs(@[:, 0]) ** 2) ** 2 - 1"),
     # Functions that make one law of others.
     "truncate": elementwise(f"{NORMAL}, {{low}}, {{low}} + {{width}}", NORMAL_RANGES | WINDOW),
+    "truncate(heavy tail)": Recipe(
+        "made(stats.t)(df={df}), {low}, np.inf", {"df": positive(0.5, 10), "low": WINDOW["low"]}, effort=0.05
+    ),
+    "Mixture(heavy tail)": Recipe(
+        "[stats.Normal(mu=-1, sigma=1), made(stats.t)(df={df})], weights=[{p}, 1 - {p}]",
+        {"df": positive(0.5, 10), "p": SHARE},
+        unjudged={"mode": "it documents that it may return a local maximum"},
+    ),
+    "make_distribution(beta)": Recipe(
+        build="made(stats.beta)(a={a}, b={b})", domains={"a": SHAPE, "b": SHAPE}, batched=True
+    ),
+    "make_distribution(counts)": Recipe(
+        build="made(stats.nbinom)(n={n}, p={p})",
+        domains={"n": count(1, 20), "p": SHARE},
+        requires="stats.Binomial",
+    ),
+    "make_distribution(heavy tail)": Recipe(build="made(stats.lomax)(c={c})", domains={"c": SHAPE}),
     "Mixture": Recipe(
         f"[stats.Normal(mu=-1, sigma=1), {NORMAL}], weights=[{{p}}, 1 - {{p}}]",
         {**NORMAL_RANGES, "p": SHARE},

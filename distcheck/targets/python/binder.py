@@ -103,7 +103,7 @@ def _specimen(declaration: Declaration, example: Example, clock: Clock) -> Speci
             cause = f"no answer after {BUILD_SECONDS:g} s" if isinstance(error, Overdue) else described(error)
             raise UsageError(f"{stated.name} gives no distribution at {params}: {cause}") from None
         built = subject
-    discrete = example.discrete if stated.family else support_of(declaration, params).discrete
+    discrete = support_of(declaration, params).discrete if example.discrete is None else example.discrete
     if stated.quantiles != "up" and not discrete:
         raise UsageError(
             f"{stated.name} is continuous, so its quantiles are not rounded: leave out quantiles="
@@ -143,7 +143,9 @@ def _with_methods(declaration: Declaration, bound: Implementation, specimen: Spe
     _require_methods(declaration, bound.templates, specimen.discrete)
 
     if isinstance(adapter, Plain):  # A plain class may still compute with an array library such as JAX.
-        point = np.ones(1 if bound.family else (1, *support_of(declaration, specimen.params).event))
+        point = np.ones(
+            1 if bound.family or bound.reference else (1, *support_of(declaration, specimen.params).event)
+        )
         if backend := plain.backend_of(specimen, {**found, **mapped}, point):
             bound = plain.on_backend(backend, bound, specimen.discrete)
     templates = bound.templates
@@ -176,7 +178,7 @@ def _refuse_misfits(
         raise UsageError(
             f"{stated.name} is declared as {stated.dtype}, but its distribution is in {bound.dtype}"
         )
-    has_support = stated.family or stated.support or declaration.support_function
+    has_support = stated.family or stated.reference or stated.support or declaration.support_function
     if not has_support and adapter.is_periodic(specimen.built):
         raise UsageError(
             f"{stated.name} has a density of period 2 pi, but states the whole line as its support: "

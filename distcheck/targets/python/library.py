@@ -74,12 +74,14 @@ class LibraryOpener(Opener):
             return Survey()
         library, only = self._library, self.spec.only
         exec(library.recipe_helpers, self._namespace)
-        others = [each for each in library.others if not only or (each.family or each.title) in only]
+        others = [
+            each for each in library.others if _is_wanted(only, each.family or each.title, each.reference)
+        ]
         survey = Survey(implementations=others, notes=[*library.other_notes])
         reasons = library.reasons
         for short_name, recipe in self._unbound_members():
             name = library.prefix + short_name
-            if only and member_of(short_name) not in only:
+            if not _is_wanted(only, member_of(short_name), library.references.get(short_name, "")):
                 continue
             if name in reasons or not library.adapter:
                 survey.left_out[name] = reasons.get(name, NO_BINDING)
@@ -175,14 +177,15 @@ class LibraryOpener(Opener):
             stated,
             name=library.prefix + short_name,
             title=member_name,
+            reference=library.references.get(short_name, ""),
             build=build,
             domains=domains,
             support=stated.support or build,
             limits=(*library.recipe_limits, *stated.limits),
-            helpers=library.recipe_helpers if stated.build or stated.templates else "",
+            helpers=library.recipe_helpers if computes_arguments or stated.templates else "",
             # The library promises to take arrays in place of its own scalar parameters, and the checks of
             # batches hold it to that. It promises nothing about arguments that a recipe computes.
-            batched=takes_scalars and not computes_arguments,
+            batched=stated.batched or (takes_scalars and not computes_arguments),
         )
 
         params = {parameter: _example_value(domain) for parameter, domain in domains.items()}
@@ -201,6 +204,11 @@ class LibraryOpener(Opener):
         return replace(
             implementation, templates={m: found[m] for m in METHODS if m in found and m not in unjudged}
         )
+
+
+def _is_wanted(only: tuple[str, ...], name: str, reference: str) -> bool:
+    """Whether a member may be among the families that were asked for, by its own name or by that of its law."""
+    return not only or name in only or reference.partition("(")[0] in only
 
 
 def _example_value(domain: Any) -> Any:

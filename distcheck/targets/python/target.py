@@ -108,7 +108,9 @@ class PythonTarget(Target):
     def _open_declarations(self) -> Opened:
         """Have the host read a user's code, check that against the catalog, and have the host open it."""
         declared, extends_distcheck = self._ask(("read",))
-        from distcheck.declare.validation import validated  # The catalog is slow to load.
+        # The catalog is slow to load.
+        from distcheck.catalog.family import own_name
+        from distcheck.declare.validation import validated
 
         if extends_distcheck and self.isolated:  # Its own families and checks are needed in this process.
             loading.load(self._spec.source)
@@ -117,7 +119,8 @@ class PythonTarget(Target):
             domains[each.name], examples[each.name] = validated(each, self._spec.dtype)
         opened = self._open(examples)
         narrowed = {
-            name: replace(each, domains=domains[name]) for name, each in opened.implementations.items()
+            name: replace(each, domains=domains[name], family=each.family and own_name(each.family))
+            for name, each in opened.implementations.items()
         }
         return replace(opened, implementations=narrowed)
 
