@@ -99,6 +99,14 @@ class Scale(Positive):
 
 
 @dataclass(frozen=True)
+class PositiveOrInfinite(Positive):
+    """A shape at which the law has a limit. The search tries infinity only if `boundary` lists it."""
+
+    def _interior(self, value: float) -> bool:
+        return value > 0
+
+
+@dataclass(frozen=True)
 class Count(Scalar):
     """A whole number, from `least` up."""
 
@@ -158,6 +166,18 @@ class Vector(Domain):
 
 
 @dataclass(frozen=True)
+class Direction(Vector):
+    """A vector of length 1. The search varies its first entry in `by`."""
+
+    by: Scalar = Real(-1, 1, example=0.6, single=None)
+
+
+@dataclass(frozen=True)
+class Matrix(Vector):
+    """A matrix with entries in `by`. It has a row for each dimension, and need not be square."""
+
+
+@dataclass(frozen=True)
 class Simplex(Domain):
     """Probabilities that total 1."""
 
@@ -169,6 +189,8 @@ class Covariance(Domain):
     """A symmetric positive definite matrix; `by` is the domain of its standard deviations."""
 
     by: Scalar = Scale(example=2)
+    of_columns: bool = False
+    """Whether it has a row for each column of the family's `Matrix`, and not for each dimension."""
 
 
 @dataclass(frozen=True)

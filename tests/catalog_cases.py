@@ -5,7 +5,9 @@ import math
 import numpy as np
 
 from distcheck.catalog.reference import Reference
-from distcheck.domains import Count, Covariance, Relative, Simplex, Vector
+from distcheck.domains import Count, Covariance, Direction, Matrix, Relative, Simplex, Vector
+
+COLUMNS = 2
 
 
 def covariance(sd, correlation):
@@ -27,8 +29,14 @@ def cases(domains, count):
             if isinstance(domain, Relative):
                 earlier = params | {"dim": dim}
                 params[name] = domain.origin(earlier) + domain.unit(earlier) * pick(domain.by)
+                params[name] = round(params[name]) if domain.whole else params[name]
+            elif isinstance(domain, Matrix):
+                params[name] = [[pick(domain.by, mixed=True) for _ in range(COLUMNS)] for _ in range(dim)]
             elif isinstance(domain, Vector | Simplex | Covariance):
-                entries = [pick(domain.by), *(pick(domain.by, mixed=True) for _ in range(dim - 1))]
+                size = COLUMNS if getattr(domain, "of_columns", False) else dim
+                entries = [pick(domain.by), *(pick(domain.by, mixed=True) for _ in range(size - 1))]
+                if isinstance(domain, Direction):
+                    entries = [entry / math.hypot(*entries) for entry in entries]
                 if isinstance(domain, Simplex):
                     entries = [entry / sum(entries) for entry in entries]
                 params[name] = covariance(entries, -0.8) if isinstance(domain, Covariance) else entries

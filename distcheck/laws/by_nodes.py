@@ -103,7 +103,8 @@ def on_cubature(instance: Instance, exact: Exact) -> ByNodes:
         if not instance.discrete:
             # Rounding moves a node off its place in the rule, by as much as the density can tell.
             moved = np.abs(t - nodes).max(axis=0) + precision.ulp(t).max(axis=0)
-            barely_moved = np.all(moved < precision.error_tolerance / 10 * t.std(axis=0))
+            is_fixed = np.ptp(nodes, axis=0) == 0  # The diagonal of a correlation matrix is such an entry.
+            barely_moved = np.all(is_fixed | (moved < precision.error_tolerance / 10 * t.std(axis=0)))
             if not (barely_moved and np.isfinite(weights).all()):
                 raise NoVerdict("inconclusive", "the dtype is too coarse for an integral there")
         return _evaluated_at(instance, t, weights, coarser)

@@ -215,13 +215,15 @@ class Exact(WholeLaw):
         try:
             exact = self.value_of(method, order)
         except Undefined:
-            if self.univariate and self.support.low < self.support.high:
+            if not self.univariate:  # Some entries may be infinite, and others undefined.
+                return Divergent(None)
+            if self.support.low < self.support.high:
                 return Divergent(None if order else math.nan)
             raise NoVerdict("unopposed", "a law with all mass at one point has no value for it") from None
         if exact is None:
             raise NoVerdict("unopposed", "the catalog has no single value for it")
-        if not exact.ndim and math.isinf(exact) and self._is_truly_infinite(method, order):
-            return Divergent(None if order else float(exact))
+        if np.isinf(exact).all() and self._is_truly_infinite(method, order):
+            return Divergent(None if order else float(exact.flat[0]))
         flat, row = exact.ravel(), METHODS[method]
         return Bounds(
             flat,
@@ -234,7 +236,8 @@ class Exact(WholeLaw):
 
     def _is_truly_infinite(self, method: str, order: int) -> bool:
         """False for a finite value that only overflows the floats."""
-        return bool(getattr(self.reference.spec(), method)(*_arguments(order)).is_exact())
+        first = np.ravel(getattr(self.reference.spec(), method)(*_arguments(order)))[0]
+        return bool(first.is_exact() and not first.is_finite())
 
     def _floor(self, row: Method, exact: Array, order: int) -> Any:
         """What an error of a statistic is measured against where the statistic itself is near 0."""

@@ -10,18 +10,19 @@ from distcheck.model.precision import INPUT_ULPS, Precision
 
 
 def nudged(value: Any, precision: Precision) -> Iterator[list[Any]]:
-    """For each entry of a number, vector or symmetric matrix: the value with that entry moved each way.
+    """For each entry of a number, vector or matrix: the value with that entry moved each way.
 
-    Zeros and infinities are exact, and stay where they are.
+    Zeros and infinities are exact, and stay where they are. A symmetric matrix stays symmetric.
     """
     array = np.array(value, dtype=float)
+    is_symmetric = array.ndim == 2 and np.array_equal(array, array.T)
     for index in np.ndindex(array.shape):
-        in_upper_triangle = list(index) == sorted(index)  # The mirror image of an entry moves with it.
-        if math.isfinite(array[index]) and array[index] != 0 and in_upper_triangle:
+        mirror = index[::-1] if is_symmetric else index
+        if math.isfinite(array[index]) and array[index] != 0 and index <= mirror:
             versions, step = [], INPUT_ULPS * precision.ulp(array[index])
             for sign in (-1, 1):
                 moved = array.copy()
-                moved[index] = moved[index[::-1]] = array[index] + sign * step
+                moved[index] = moved[mirror] = array[index] + sign * step
                 if abs(moved[index]) <= precision.largest:
                     versions.append(moved.tolist())
             yield versions

@@ -22,7 +22,9 @@ import numpy as np
 from distcheck.domains import (
     Count,
     Covariance,
+    Direction,
     Domain,
+    Matrix,
     Params,
     Probability,
     Real,
@@ -59,6 +61,11 @@ def number(value: float) -> Number:
 def each(function: Callable[[Any], Any], value: Any) -> Any:
     """`function` of a number, or of every entry of nested lists."""
     return [each(function, entry) for entry in value] if isinstance(value, list) else function(value)
+
+
+def dimension_of(params: Params) -> int:
+    """The "dim" of the point that gave these parameters: the length of the first that is an array, or 0."""
+    return next((len(value) for value in params.values() if isinstance(value, list)), 0)
 
 
 def _axis(domain: Domain) -> Scalar:
@@ -98,7 +105,7 @@ class Space:
         self.domains, self.precision = dict(domains), Precision.of(dtype)
         self.axes = {name: _axis(domain) for name, domain in domains.items()}
         self._located: dict[str, Location] = {}
-        kinds = {type(domain) for domain in domains.values()}
+        kinds = {kind for domain in domains.values() for kind in type(domain).__mro__}
         self.dimensions = range(0)
         """The lengths that vectors may have. It is empty if there are no vectors."""
         if kinds & {Vector, Simplex, Covariance}:
@@ -112,7 +119,11 @@ class Space:
         return _space(tuple(domains.items()), dtype)
 
     def is_whole_array(self, name: str) -> bool:
-        return isinstance(self.domains[name], Shaped) and isinstance(self.axes[name], Count)
+        return isinstance(self.domains[name], Shaped | Vector) and isinstance(self.axes[name], Count)
+
+    def is_on_sphere(self, name: str) -> bool:
+        domain = self.domains[name]
+        return isinstance(domain, Direction) or getattr(domain, "form", "") == "sphere"
 
     def is_whole(self, name: str) -> bool:
         """Whether a name is that of a parameter that only takes whole numbers."""
@@ -216,7 +227,7 @@ class Space:
 
     def coordinates(self, params: Params) -> dict[str, list[float]]:
         """What each parameter amounts to on its axis: one number, or one per entry."""
-        earlier = params | {"dim": max((len(v) for v in params.values() if isinstance(v, list)), default=0)}
+        earlier = params | {"dim": dimension_of(params)}
         found = {}
         for name, domain in self.domains.items():
             value = params[name]
@@ -226,7 +237,7 @@ class Space:
                 value = [math.sqrt(max(row[index], 0)) for index, row in enumerate(value)]
             elif isinstance(domain, Shaped) and domain.form in ("simplex", "sphere"):
                 value = min(max(value[0], domain.by.low), domain.by.high)  # or rounding could take it out
-            elif isinstance(domain, Shaped):
+            elif isinstance(domain, Shaped | Matrix):
                 value = np.ravel(value).tolist()
             found[name] = value if isinstance(value, list) else [value]
         return found

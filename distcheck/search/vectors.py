@@ -8,12 +8,14 @@ import math
 from fractions import Fraction
 from typing import Any
 
-from distcheck.domains import Covariance, Real, Simplex, Vector
+from distcheck.domains import Count, Covariance, Direction, Matrix, Real, Simplex, Vector
 
 CORRELATIONS = tuple(map(Fraction, ("0.5", "0", "-0.6", "0.9", "0.25", "-0.3", "0.95")))
 """The pattern picks one of these as the correlation between neighbouring entries."""
 FACTORS = tuple(map(Fraction, ("0.2", "0.5", "1", "2", "5")))
 """The multiples of the size that scattered entries have."""
+COLUMNS = {1: 3, 2: 3, 3: 2, 4: 4, 5: 1, 6: 2}
+"""The columns of a matrix for each number of rows, so that wide, tall and square ones are all tried."""
 
 
 def entries(
@@ -25,12 +27,25 @@ def entries(
     """
     if isinstance(domain, Simplex):
         return _simplex(size, pattern, dim)
+    if isinstance(domain, Direction):
+        return _direction(size, pattern, dim)
+    if isinstance(domain, Matrix):
+        columns = COLUMNS[dim]
+        flat = entries(Vector(domain.by), size, ends, pattern, dim * columns)
+        return [flat[start : start + columns] for start in range(0, len(flat), columns)]
+    if isinstance(domain, Covariance) and domain.of_columns:
+        # Another pattern makes it unlike the covariance of the rows, so that a swap of the two shows.
+        dim, pattern = COLUMNS[dim], pattern + 2
     values: list[Any] = [size * factor for factor in _factors(pattern, dim)]
     if isinstance(domain.by, Real):
         values[1::2] = [-value for value in values[1::2]]
     low, high = ends
     if low <= size <= high:
         values = [min(max(value, low), high) for value in values]
+    if isinstance(domain.by, Count):
+        values = [round(value) for value in values]
+        if pattern % 4 == 3 and domain.by.admits(0):  # Every fourth pattern has an empty category.
+            values[pattern // 4 % dim] = 0
     if isinstance(domain, Vector):
         return values
     rho = CORRELATIONS[pattern % len(CORRELATIONS)]
@@ -44,6 +59,13 @@ def _factors(pattern: int, dim: int) -> list[Fraction]:
     if pattern == 1:
         return [Fraction(1)] * dim
     return [FACTORS[(pattern * (index + 1) + index * index + pattern // 5) % 5] for index in range(dim)]
+
+
+def _direction(first: Fraction, pattern: int, dim: int) -> list[Fraction]:
+    """A unit vector that starts with `first`. If that is beyond -1 or 1, the result is invalid."""
+    rest = [factor * (-1) ** (index + pattern) for index, factor in enumerate(_factors(pattern, dim - 1))]
+    stretch = Fraction(math.sqrt(1 - min(abs(first), Fraction(1)) ** 2) / math.hypot(*rest))
+    return [first, *(stretch * entry for entry in rest)]
 
 
 def _simplex(first: Fraction, pattern: int, dim: int) -> list[Fraction]:

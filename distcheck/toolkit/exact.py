@@ -12,7 +12,7 @@ import numpy as np
 
 from distcheck import catalog
 from distcheck.catalog import FAMILIES, Family, Undefined
-from distcheck.domains import Covariance, Params, Simplex, Vector
+from distcheck.domains import Covariance, Matrix, Params, Simplex, Vector
 from distcheck.errors import UsageError, unknown
 from distcheck.laws.exact import Exact
 from distcheck.model.methods import BY_LABEL, ORDERS, Method
@@ -113,6 +113,8 @@ def _checked_parameter(family: type[Family], name: str, value: Any) -> Any:
     domain = family.parameters[name]
     if isinstance(domain, Covariance):
         axes, form = 2, "a square matrix"
+    elif isinstance(domain, Matrix):
+        axes, form = 2, "a matrix"
     elif isinstance(domain, Vector | Simplex):
         axes, form = 1, "a vector of numbers"
     else:
@@ -121,7 +123,11 @@ def _checked_parameter(family: type[Family], name: str, value: Any) -> Any:
         array = np.asarray(value, dtype=float)
     except (TypeError, ValueError):
         array = np.array(math.nan)
-    if array.ndim != axes or np.isnan(array).any() or len({*array.shape}) > 1:
+    if (
+        array.ndim != axes
+        or np.isnan(array).any()
+        or (isinstance(domain, Covariance) and len({*array.shape}) > 1)
+    ):
         raise UsageError(f"the parameter {name} of {family.__name__} must be {form}, and not {value!r:.60}")
     return int(value) if isinstance(value, int | np.integer) else array.tolist()
 
@@ -133,7 +139,10 @@ def exact(family: str, /, **params: Any) -> ExactLaw:
         given = ", ".join(params) or "none"
         raise UsageError(f"{family} has the parameters {', '.join(kind.parameters)}, but was given {given}")
     plain = {name: _checked_parameter(kind, name, params[name]) for name in kind.parameters}
-    lengths = {len(value) for value in plain.values() if isinstance(value, list)}
+    by_row = (
+        plain[name] for name, domain in kind.parameters.items() if not getattr(domain, "of_columns", False)
+    )
+    lengths = {len(value) for value in by_row if isinstance(value, list)}
     law = Exact.of(catalog.Law(kind, plain), "float64") if len(lengths) <= 1 else None
     if law is None or not law.valid:
         raise UsageError(f"{assignments(plain)} are not valid parameters of {family}")

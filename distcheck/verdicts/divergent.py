@@ -20,20 +20,25 @@ from distcheck.verdicts.mismatch import Comparison, Mismatch
 
 def compare_divergent(case: Instance, reading: Reading, divergent: Divergent) -> Comparison:
     """That the method was judged, and a mismatch if its value is not the right infinity or NaN."""
-    got = float(reading.got)
+    # An array is judged by an entry that is not finite, since the moment may exist for its other entries.
+    index = int(np.argmin(np.isfinite(reading.got)))
+    got = float(np.ravel(reading.got)[index])
     if divergent.at_least <= abs(got) < math.inf:
         raise NoVerdict("unopposed", "the moment seems not to exist, but may only be that large")
-    count = 1 if reading.answered or reading.refused else 0
+    count = 1 if reading.answered.all() or reading.refused else 0
     judged = Judged(reading.call.method, values=count, stated_by=divergent.stated_by)
-    kind = _kind_of_fault(got, divergent) if reading.answered else None
+    kind = _kind_of_fault(got, divergent) if reading.answered.all() else None
     if not kind:
         return [judged]
     if divergent.stated_by and math.isfinite(got):  # Claim only that the moment is not finite.
         divergent = replace(divergent, value=None)
-    bounds = Bounds(np.array([math.inf]), np.array([math.inf]), stated_by=divergent.stated_by)
+    infinite = np.full(np.size(reading.got), math.inf)
+    bounds = Bounds(infinite, infinite, stated_by=divergent.stated_by)
     return [
         judged,
-        SpuriousMoment(case=case, reading=reading, index=0, bounds=bounds, kind=kind, divergent=divergent),
+        SpuriousMoment(
+            case=case, reading=reading, index=index, bounds=bounds, kind=kind, divergent=divergent
+        ),
     ]
 
 

@@ -21,7 +21,7 @@ from distcheck.laws.exact import Exact
 from distcheck.model.calls import Call
 from distcheck.model.ledger import LARGEST_SIZE, Evidence, Fault, Judged, Signature
 from distcheck.model.precision import Array
-from distcheck.model.source import as_arrays
+from distcheck.model.source import as_arrays, evaluate
 from distcheck.stats.bounds import SUSPICIOUS, ShareTest, worst_run
 from distcheck.stats.confirm import Suspicion, put_to_test
 from distcheck.table.statistic import DRAWS, Statistic
@@ -33,14 +33,13 @@ RANK_CUTS = np.linspace(0, 1, 9)
 
 
 def _rank(posterior: catalog.Law, theta: Any) -> float:
-    """The posterior's cdf at the parameter, or at one of its entries."""
+    """The posterior's cdf at the parameter, or at its first view, such as one of its entries."""
     exact = Exact.of(posterior, "float64")
     if not exact.valid:
         return math.nan
     if not exact.univariate:
-        views = exact.reference.spec().views(np.random.default_rng(0))
-        view = next(view for view in views if view.component is not None)
-        exact, theta = Exact.of(view.law, "float64"), np.ravel(theta)[view.component]
+        view = next(exact.reference.spec().views(np.random.default_rng(0)))
+        exact, theta = Exact.of(view.law, "float64"), evaluate(view.expression, x=np.array([theta]))[0]
     return float(exact.cdf(np.array([theta]))[0])
 
 

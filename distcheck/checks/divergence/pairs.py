@@ -15,6 +15,7 @@ import numpy as np
 from distcheck.catalog import Family
 from distcheck.model.calls import Call
 from distcheck.model.ledger import Invalid, NoVerdict
+from distcheck.search.space import dimension_of
 from distcheck.search.sweep import ordinary_sweep
 from distcheck.table.subject import Subject
 from distcheck.table.trial import Trial
@@ -42,7 +43,7 @@ def neighbours(case: Case) -> Iterator[tuple[Case, Case]]:
     """
     space, point = case.subject.space, case.subject.space.start()
     if len(space.dimensions) > 1:
-        point["dim"] = max(len(value) for value in case.params.values() if isinstance(value, list))
+        point["dim"] = dimension_of(case.params)
     counts = {name: value for name, value in case.params.items() if space.is_whole(name)}
     near = {name: value if np.ndim(value) else value * 0.999 for name, value in case.params.items()}
     if not case.brief:

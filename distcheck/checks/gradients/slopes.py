@@ -24,6 +24,7 @@ from distcheck.model.calls import Call, Claim
 from distcheck.model.ledger import Details, Evidence, Fault, Invalid, Judged, NoVerdict
 from distcheck.model.precision import Array
 from distcheck.model.words import apart, short
+from distcheck.search.space import dimension_of
 from distcheck.search.sweep import irregular
 from distcheck.table.subject import Subject
 from distcheck.verdicts.against import against
@@ -45,14 +46,14 @@ def movable(case: Case) -> list[str]:
     if is_on_boundary(case):
         return []
     whole = [name for name in case.inputs if space.is_whole(name) or space.is_whole_array(name)]
-    return [n for n in case.inputs if n not in whole and getattr(space.domains[n], "form", "") != "sphere"]
+    return [n for n in case.inputs if n not in whole and not space.is_on_sphere(n)]
 
 
 def _full_step(case: Case, name: str, start: Array) -> Array:
     """A move of a parameter by about its own size, which keeps it valid."""
     space = case.subject.space
     if start.ndim:  # An array moves toward another valid one, whose entries are scattered.
-        other = space.exact(irregular(space) | {"dim": len(start), "pattern": 2})
+        other = space.exact(irregular(space) | {"dim": dimension_of(case.params), "pattern": 2})
         return np.asarray(np.array(other[name], float) - start)
     axis, (low, high) = space.axes[name], space.typical(name)
     size: Any = start

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from distcheck.catalog.derivatives import Variable
-from distcheck.domains import Simplex
+from distcheck.domains import Direction, Simplex
 from distcheck.laws.exact import Exact
 from distcheck.verdicts.case import Case
 
@@ -49,7 +49,10 @@ def _within_array(case: Case, name: str) -> list[Variable]:
         on_diagonal = Variable(name, entries=(((0, 0), 1),))
         off_diagonal = Variable(name, entries=(((0, 1), 1), ((1, 0), 1)))
         return [on_diagonal, off_diagonal]
-    if isinstance(case.subject.space.domains.get(name), Simplex):
+    domain = case.subject.space.domains.get(name)
+    if isinstance(domain, Direction):  # Every straight move leaves the sphere.
+        return []
+    if isinstance(domain, Simplex):
         # The first positive entry rises, and one other falls by as much.
         free = np.flatnonzero(value > 0).tolist()
         return [Variable(name, (((free[0],), 1), ((index,), -1))) for index in free[1:]]

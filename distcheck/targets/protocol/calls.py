@@ -39,6 +39,8 @@ class Layout:
     parameters: Mapping[str, Domain]
     event: Shape | None
     """The shape of one value, which is () for a number. None if it depends on the length of a parameter."""
+    sized: type[Multivariate] | None = None
+    """A family whose parameters are all numbers, one of which may give another shape than `event`."""
 
     @classmethod
     def of(cls, implementation: Implementation) -> Layout:
@@ -52,7 +54,7 @@ class Layout:
         if "vector" in expressions.kinds(law.parameters).values():
             return cls(law.parameters, event=None)
         example = Space(law.parameters, "float64").example()
-        return cls(law.parameters, event=Reference(law, example).spec().event())
+        return cls(law.parameters, event=Reference(law, example).spec().event(), sized=law)
 
     @property
     def whole(self) -> list[str]:
@@ -67,6 +69,8 @@ class Layout:
 
     def event_shape(self, call: Call) -> Shape:
         """The shape of one value. If not fixed, it is that of a vector parameter, or else of a matrix."""
+        if self.sized and call.inputs.keys() == self.parameters.keys():
+            return tuple(Reference(self.sized, call.inputs).spec().event())
         if self.event is not None:
             return self.event
         shapes = [np.shape(value) for value in call.inputs.values()]
