@@ -14,13 +14,18 @@ import numpy as np
 from distcheck.catalog import families  # noqa: F401
 from distcheck.catalog.family import FAMILIES, Array
 from distcheck.catalog.relation import Pair
-from distcheck.domains import Covariance, Params, Positive, Real, Relative, Scale, Vector
+from distcheck.domains import Covariance, Direction, Params, Positive, Real, Relative, Scale, Vector
 
 SHAPE = Positive(0.5, 1e3, single=None)
 OTHER_SHAPE = Positive(0.5, 1e3, example=3, single=None)
 SCALE = Scale(0.1, 10)
 LOCATION = Real(-100, 100, single=None)
 COVARIANCE = Covariance(Scale(0.1, 10, example=2))
+# Spare degrees of freedom keep a drawn matrix far enough from singular to be inverted.
+WISHART = {
+    "scale": COVARIANCE,
+    "df": Relative(Positive(3, 100, example=4, single=None), origin=lambda earlier: earlier["dim"]),
+}
 
 BETA = {"alpha": SHAPE, "beta": OTHER_SHAPE}
 # A p near 0 would give waits too long for an integer to hold.
@@ -32,6 +37,7 @@ DIRICHLET = {"alpha": Vector(SHAPE)}
 TRIALS = (2, 3, 5, 10, 40)
 CENTRES = (-7.0, -1.5, 0.5, 3.0, 12.0)
 SPREADS = (0.25, 0.7, 1.5, 3.0, 8.0)
+SHAPES = (0.7, 1.5, 2.5, 4.0, 9.0)
 
 
 def _pick(rng: np.random.Generator, values: tuple[float, ...], size: int | None = None) -> Any:
@@ -99,6 +105,20 @@ def _update_precision_matrix(prior: Params, data: Array, mu: Array) -> Params:
     scale, centred = np.array(prior["scale"]), _rows(data, len(mu)) - mu
     shrunk = np.linalg.solve(np.eye(len(mu)) + scale @ centred.T @ centred, scale)
     return {"scale": _symmetric(shrunk), "df": prior["df"] + len(data)}
+
+
+def _update_covariance_matrix(prior: Params, data: Array, mu: Array) -> Params:
+    centred = _rows(data, len(mu)) - mu
+    return _add(prior, scale=_symmetric(centred.T @ centred), df=len(data))
+
+
+def _update_direction(prior: Params, data: Array, kappa: float) -> Params:
+    """The update of a mean direction. Directions add up as vectors whose lengths are their kappas."""
+    if not len(data):
+        return dict(prior)
+    resultant = np.multiply(prior["kappa"], prior["mu"]) + kappa * _rows(data, len(prior["mu"])).sum(0)
+    length = math.hypot(*resultant)
+    return {"mu": (resultant / length).tolist(), "kappa": length}
 
 
 Pair(
@@ -181,6 +201,45 @@ Pair(
 )
 
 Pair(
+    prior=FAMILIES["Gamma"],
+    likelihood=FAMILIES["Gamma"],
+    parameters=GAMMA,
+    constants=lambda rng, prior: {"shape": _pick(rng, SHAPES)},
+    known=("shape",),
+    link=lambda theta, shape: {"shape": shape, "rate": theta},
+    update=lambda prior, data, shape: _add(prior, shape=shape * len(data), rate=_total(data)),
+)
+
+Pair(
+    prior=FAMILIES["Gamma"],
+    likelihood=FAMILIES["InverseGamma"],
+    parameters=GAMMA,
+    constants=lambda rng, prior: {"shape": _pick(rng, SHAPES)},
+    known=("shape",),
+    link=lambda theta, shape: {"shape": shape, "scale": theta},
+    update=lambda prior, data, shape: _add(prior, shape=shape * len(data), rate=_total(np.divide(1, data))),
+)
+
+Pair(
+    prior=FAMILIES["Gamma"],
+    likelihood=FAMILIES["Pareto"],
+    # An exponent near 0 would give data that overflow, and a large one data that all round to xm.
+    parameters={"shape": Positive(10, 100, example=12, single=None), "rate": Scale(1, 5)},
+    constants=lambda rng, prior: {"xm": _pick(rng, SPREADS)},
+    known=("xm",),
+    link=lambda theta, xm: {"alpha": theta, "xm": xm},
+    update=lambda prior, data, xm: _add(prior, shape=len(data), rate=_total(np.log(np.divide(data, xm)))),
+)
+
+Pair(
+    prior=FAMILIES["InverseGamma"],
+    likelihood=FAMILIES["Exponential"],
+    parameters={"shape": SHAPE, "scale": SCALE},
+    link=lambda theta: {"rate": 1 / theta},
+    update=lambda prior, data: _add(prior, shape=len(data), scale=_total(data)),
+)
+
+Pair(
     prior=FAMILIES["InverseGamma"],
     likelihood=FAMILIES["Normal"],
     parameters={"shape": SHAPE, "scale": SCALE},
@@ -229,13 +288,29 @@ Pair(
 Pair(
     prior=FAMILIES["Wishart"],
     likelihood=FAMILIES["MultivariateNormal"],
-    # Spare degrees of freedom keep a drawn precision far enough from singular to be inverted.
-    parameters={
-        "scale": COVARIANCE,
-        "df": Relative(Positive(3, 100, example=4, single=None), origin=lambda earlier: earlier["dim"]),
-    },
+    parameters=WISHART,
     constants=lambda rng, prior: {"mu": _pick(rng, CENTRES, len(prior["scale"]))},
     known=("mu",),
     link=lambda theta, mu: {"mu": mu, "cov": _symmetric(np.linalg.inv(theta))},
     update=_update_precision_matrix,
+)
+
+Pair(
+    prior=FAMILIES["InverseWishart"],
+    likelihood=FAMILIES["MultivariateNormal"],
+    parameters=WISHART,
+    constants=lambda rng, prior: {"mu": _pick(rng, CENTRES, len(prior["scale"]))},
+    known=("mu",),
+    link=lambda theta, mu: {"mu": mu, "cov": theta},
+    update=_update_covariance_matrix,
+)
+
+Pair(
+    prior=FAMILIES["VonMisesFisher"],
+    likelihood=FAMILIES["VonMisesFisher"],
+    parameters={"mu": Direction(), "kappa": Positive(0.1, 100, single=None)},
+    constants=lambda rng, prior: {"kappa": _pick(rng, SHAPES)},
+    known=("kappa",),
+    link=lambda theta, kappa: {"mu": theta, "kappa": kappa},
+    update=_update_direction,
 )

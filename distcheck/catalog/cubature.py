@@ -59,6 +59,12 @@ def beta_rule(order: int, a: float, b: float) -> Rule:
     return np.stack([u, 1 - u], -1), logs - (a - 1) * np.log(u) - (b - 1) * np.log1p(-u)
 
 
+def signed_beta_rule(order: int, shape: float) -> Rule:
+    """Exact for polynomials times (1 - v^2)^(shape - 1), for v from -1 to 1."""
+    pairs, logs = beta_rule(order, shape, shape)
+    return pairs[:, 0] - pairs[:, 1], logs + math.log(2)
+
+
 def product(rules: Sequence[Rule]) -> Rule:
     """Every combination of the rules' nodes, with one rule to each place on axis 1."""
     picks = np.indices([len(logs) for _, logs in rules]).reshape(len(rules), -1)

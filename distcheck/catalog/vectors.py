@@ -68,6 +68,38 @@ def whitener(matrix: arb_mat) -> Array:
         return np.tril(floats(cholesky(matrix).inv(nonstop=True)))
 
 
+def gram(factors: Array) -> Array:
+    """F F' for each factor F, symmetric to the last bit."""
+    with np.errstate(all="ignore"):
+        matrices = factors @ factors.swapaxes(-1, -2)
+        return np.asarray(np.tril(matrices) + np.tril(matrices, -1).swapaxes(-1, -2))
+
+
+def is_semidefinite(x: Array, eps: float) -> Array:
+    """Which matrices are symmetric and positive definite, or could have been so before they were rounded."""
+    # This is judged on correlations, so that scales do not matter.
+    x = np.asarray(x, dtype=float)
+    slack = 2 * x.shape[-1] * eps
+    with np.errstate(all="ignore"):
+        sd = np.sqrt(np.diagonal(x, axis1=-2, axis2=-1))
+        correlations = np.where(x == 0, 0, x / sd[..., None] / sd[..., None, :])
+        asymmetric = np.abs(x - x.swapaxes(-1, -2)) > slack * sd[..., None] * sd[..., None, :]
+    sound = (np.isfinite(correlations) & ~asymmetric).all((-1, -2))
+    least = np.linalg.eigvalsh(np.where(sound[..., None, None], correlations, 0))[..., 0]
+    return np.asarray(sound & (least >= -slack))
+
+
+def has_unit_length(x: Array, eps: float) -> Array:
+    """Which vectors, along the last axis, have length 1 up to rounding.
+
+    Hardly any vector of floats has that length exactly, so an `eps` of 0 allows for rounding to float32.
+    """
+    x = np.asarray(x, dtype=float)
+    slack = 2 * x.shape[-1] * (eps or float(np.finfo(np.float32).eps))
+    with np.errstate(all="ignore"):
+        return np.asarray(np.abs(np.einsum("...i,...i", x, x) - 1) <= slack)
+
+
 def directions(matrix: arb_mat, rng: np.random.Generator) -> Iterator[tuple[str, Array]]:
     """Weights w for projecting a vector whose covariance is `matrix`, each with words for the projection.
 
@@ -95,13 +127,24 @@ def law(family: str, **params: Any) -> Law:
     return Law(FAMILIES[family], params)
 
 
+def signed_beta(name: str, expression: str, shape: float, sensitivity: float) -> View:
+    """The view of a statistic v with a *signed Beta* law: its density goes as (1 - v^2)^(shape - 1)."""
+    beta = law("Beta", alpha=shape, beta=shape)
+    return View(f"(1 + {name}) / 2", f"(1 + {expression}) / 2", beta, sensitivity)
+
+
+def source(array: Array) -> str:
+    """NumPy source for a constant in the expression of a view."""
+    return f"np.array({array.tolist()})"
+
+
 def usable(views: Iterable[View]) -> Iterator[View]:
     """The views without those whose sensitivity or parameters have overflowed or underflowed."""
     with np.errstate(all="ignore"):
         made = list(views)
     for view in made:
         domains = view.law.family.parameters.items()
-        if math.isfinite(view.sensitivity) and all(
+        if math.isfinite(view.sensitivity + view.underflow) and all(
             domain.admits(view.law.params[name]) for name, domain in domains if isinstance(domain, Scalar)
         ):
             yield view

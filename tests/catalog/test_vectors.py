@@ -1,15 +1,28 @@
 """The vector families and Categorical: their formulas, and the rows and views that checks rely on."""
 
+import contextlib
+
 import numpy as np
 import pytest
 from catalog_cases import covariance, view_misfit
 from flint import arb
 from mpmath import mp
+from scipy import stats
 from second_opinion_vectors import ENTROPY, LOGPDF
 
 from distcheck.catalog import FAMILIES, Undefined
 from distcheck.catalog.reference import Reference
 
+WIDE = {
+    "mu": [[1.0, -2.0, 0.5], [3.0, 0.25, -4.0]],
+    "rows": covariance([2, 0.1], -0.9),
+    "columns": covariance([1, 5, 0.5], 0.6),
+}
+SQUARE = {
+    "mu": [[1.0, -2.0], [3.0, 0.25]],
+    "rows": covariance([2, 3], 0.5),
+    "columns": covariance([1, 0.1], -0.3),
+}
 MODERATE = [
     ("Multinomial", {"n": 9, "probs": [0.3, 0.7]}),
     ("Multinomial", {"n": 7, "probs": [0.1, 0.0, 0.55, 0.2, 0.15]}),
@@ -28,8 +41,32 @@ MODERATE = [
     ("Wishart", {"df": 1.5, "scale": [[3.0]]}),
     ("Wishart", {"df": 2.0, "scale": covariance([2, 0.01], 0.95)}),
     ("Wishart", {"df": 40.5, "scale": covariance([2, 5, 0.3], -0.5)}),
+    ("InverseWishart", {"df": 7.5, "scale": [[3.0]]}),
+    ("InverseWishart", {"df": 2.0, "scale": covariance([2, 0.01], 0.95)}),
+    ("InverseWishart", {"df": 9.5, "scale": covariance([2, 5, 0.3], -0.5)}),
+    ("MultivariateT", {"mu": [3.0], "shape": [[4.0]], "df": 0.5}),
+    ("MultivariateT", {"mu": [3.0, -1.0], "shape": covariance([2, 3], 0.4), "df": np.inf}),
+    ("MultivariateT", {"mu": [3.0, -1.0, 0.5], "shape": covariance([2, 0.01, 300], -0.95), "df": 3.5}),
+    ("MatrixNormal", WIDE),
+    ("MatrixT", WIDE | {"df": 4.5}),
+    ("MatrixT", SQUARE | {"df": 1.0}),
+    *(
+        (name, {"dimension": dimension, "eta": eta})
+        for name in ("LKJ", "LKJCholesky")
+        for dimension, eta in [(2, 0.4), (3, 1.0), (4, 30.5)]
+    ),
+    ("VonMisesFisher", {"mu": [0.6, -0.8], "kappa": 20.5}),
+    ("VonMisesFisher", {"mu": [0.0, 0.0, -1.0], "kappa": 0.0}),
+    ("VonMisesFisher", {"mu": [0.5, 0.5, -0.5, 0.5], "kappa": 19.5}),
+    ("VonMisesFisher", {"mu": [0.2, 0.4, -0.4, 0.8, 0.0], "kappa": 3000.0}),
+    ("MultivariateHypergeometric", {"colors": [1, 0], "n": 1}),
+    ("MultivariateHypergeometric", {"colors": [5, 0, 12, 2], "n": 9}),
 ]
 EXTREME = [
+    *((name, {"dimension": 6, "eta": eta}) for name in ("LKJ", "LKJCholesky") for eta in (1e-300, 1e300)),
+    *(("VonMisesFisher", {"mu": [0.6, 0.0, 0.8], "kappa": kappa}) for kappa in (1e-300, 1e15, 1e300)),
+    *(("MatrixT", SQUARE | {"df": df}) for df in (1e-300, 1e300)),
+    *(("MultivariateHypergeometric", {"colors": [10**15, 1, 10**9], "n": n}) for n in (1, 10**15)),
     *(
         ("Multinomial", {"n": n, "probs": probs})
         for n in (1, 10**9, 10**18, 10**18 + 1)
@@ -52,8 +89,21 @@ EXTREME = [
             ("MultivariateNormal", {"mu": [1e300] * len(sd), "cov": covariance(sd, 0.95)}),
             ("Wishart", {"df": len(sd) - 1 + 1e-12, "scale": covariance(sd, 0.95)}),
             ("Wishart", {"df": 1e15, "scale": covariance(sd, 0.95)}),
+            ("InverseWishart", {"df": len(sd) - 1 + 1e-12, "scale": covariance(sd, 0.95)}),
+            ("InverseWishart", {"df": 1e15, "scale": covariance(sd, 0.95)}),
+            ("MultivariateT", {"mu": [1e300] * len(sd), "shape": covariance(sd, 0.95), "df": 3.0}),
         ]
     ),
+]
+WITHOUT_MARGINALS = ("MultivariateT", "MatrixT", "LKJ", "LKJCholesky", "VonMisesFisher")
+"""The catalog has the laws of their entries only after a shift and a stretch, if at all."""
+UNBOUNDED = ("MultivariateNormal", "MultivariateT", "MatrixNormal", "MatrixT")
+JOINT = [
+    (name, params)
+    for name, params in MODERATE
+    if not FAMILIES[name].discrete and Reference(FAMILIES[name], params).spec().event()[-1] > 2
+    if params.get("eta", 0) < 2
+    and params.get("kappa", 0) < 100  # Otherwise the entries are nearly independent.
 ]
 
 
@@ -63,6 +113,13 @@ def each(table):
 
 def reference(name, **params):
     return Reference(FAMILIES[name], params)
+
+
+def has_variance(exact):
+    try:
+        return not np.isinf(exact.statistic("variance")).all()
+    except Undefined:
+        return False
 
 
 @pytest.fixture
@@ -81,20 +138,70 @@ def test_formulas_agree_with_mpmath(name, params, rng):
     assert exact.statistic("entropy") == pytest.approx(entropy, rel=1e-14, abs=1e-40)
 
 
+IN_SCIPY = {
+    "MultivariateT": lambda x, mu, shape, df: stats.multivariate_t(mu, shape, df).logpdf(x),
+    "MatrixNormal": lambda x, mu, rows, columns: stats.matrix_normal(mu, rows, columns).logpdf(x),
+    "MatrixT": lambda x, mu, rows, columns, df: stats.matrix_t(mu, rows, columns, df).logpdf(x),
+    "InverseWishart": lambda x, df, scale: stats.invwishart(df, scale).logpdf(x),
+    "VonMisesFisher": lambda x, mu, kappa: stats.vonmises_fisher(mu, kappa or 1e-12).logpdf(x),
+    "MultivariateHypergeometric": lambda x, colors, n: stats.multivariate_hypergeom(colors, n).logpmf(
+        x.astype(int)
+    ),
+}
+
+
+@pytest.mark.skipif(not hasattr(stats, "matrix_t"), reason="this SciPy lacks some of the families")
+@each([case for case in MODERATE if case[0] in IN_SCIPY])
+def test_densities_agree_with_scipy(name, params, rng):
+    exact = reference(name, **params)
+    rows = exact.spec().points(rng)[0]
+    if np.linalg.cond(params.get("shape", [[1]])) < 1e9:  # SciPy takes a worse matrix for singular.
+        logs = [np.ravel(IN_SCIPY[name](row, **params))[0] for row in rows]
+        assert exact.at("logpdf", rows) == pytest.approx(logs, rel=1e-9, abs=1e-9)
+
+
 @each(MODERATE)
 def test_the_density_totals_one_and_gives_the_moments(name, params):
     exact = reference(name, **params)
     nodes, logs = exact.spec().cubature(3)
-    assert exact.spec().contains(nodes, 2e-16).all()
+    assert exact.spec().contains(nodes, 3e-16).all()
     mass = np.exp(logs + exact.at("logpdf", nodes))
     assert mass.sum() == pytest.approx(1, abs=2e-9)
     mass /= mass.sum()
+    # The diagonal of a factor is a square root, for which the rule is not exact.
+    if name == "LKJCholesky" or not has_variance(exact):
+        return
     mean, variance = exact.statistic("mean"), exact.statistic("variance")
-    np.testing.assert_allclose(np.tensordot(mass, nodes, 1), mean, rtol=1e-8)
-    np.testing.assert_allclose(np.tensordot(mass, (nodes - mean) ** 2, 1), variance, rtol=1e-8)
+    np.testing.assert_allclose(np.tensordot(mass, nodes, 1), mean, 1e-8, 1e-15)
+    np.testing.assert_allclose(np.tensordot(mass, (nodes - mean) ** 2, 1), variance, 1e-8, 1e-30)
     if mean.ndim == 1:
         centred = nodes - mean
         np.testing.assert_allclose(centred.T * mass @ centred, exact.statistic("covariance"), 1e-8, 1e-15)
+
+
+@each([case for case in MODERATE if case[0] == "LKJCholesky"])
+def test_the_moments_of_a_factor_are_those_of_its_draws(name, params, rng):
+    exact, x = reference(name, **params), FAMILIES[name].draw(rng, 40000, **params)
+    mean, variance = exact.statistic("mean"), exact.statistic("variance")
+    assert (np.abs(x.mean(0) - mean) <= 6 * np.sqrt(variance / len(x))).all()
+    np.testing.assert_allclose(x.var(0), variance, 0.1)
+
+
+@pytest.mark.parametrize(
+    ("name", "params", "no_mean", "no_variance"),
+    [
+        ("MultivariateT", {"mu": [1.0, 2.0], "shape": covariance([1, 2], 0.5)}, 1, 2),
+        ("MatrixT", WIDE, 1, 2),
+        ("InverseWishart", {"scale": covariance([1, 2], 0.5)}, 3, 5),
+    ],
+)
+def test_moments_exist_only_above_their_degrees_of_freedom(name, params, no_mean, no_variance):
+    for method in ("mean", "variance"):
+        with pytest.raises(Undefined):
+            reference(name, **params, df=no_mean).statistic(method)
+    assert np.isfinite(reference(name, **params, df=no_mean + 1e-9).statistic("mean")).all()
+    assert np.isposinf(reference(name, **params, df=no_variance).statistic("variance")).all()
+    assert has_variance(reference(name, **params, df=no_variance + 1e-9))
 
 
 def test_multinomial_entropy_with_two_categories_is_the_binomials():
@@ -111,8 +218,9 @@ def test_no_row_is_denser_than_the_mode(name, params, rng):
     if mode is None:  # a tie, or a density that grows towards an edge
         assert np.sort(logs)[-2] == logs.max() or min(params.get("alpha", [0])) <= 1
     else:
-        nearby = rows if spec.discrete else mode + 1e-3 * (rows - mode)
-        assert exact.at("logpdf", nearby).max() <= exact.at("logpdf", [mode])[0]
+        is_curved = name in ("LKJCholesky", "VonMisesFisher")
+        nearby = rows if spec.discrete or is_curved else mode + 1e-3 * (rows - mode)
+        assert exact.at("logpdf", nearby).max() <= exact.at("logpdf", [mode])[0] + 1e-12
 
 
 def test_a_tied_mode_is_none():
@@ -124,6 +232,13 @@ def test_a_tied_mode_is_none():
     ("name", "first", "second"),
     [
         ("Categorical", {"probs": [0.2, 0.0, 0.8]}, {"probs": [0.5, 0.4, 0.1]}),
+        ("VonMisesFisher", {"mu": [0.6, 0.0, 0.8], "kappa": 3.0}, {"mu": [1.0, 0.0, 0.0], "kappa": 0.5}),
+        ("MatrixNormal", SQUARE, SQUARE | {"rows": covariance([1, 2], 0.1)}),
+        (
+            "InverseWishart",
+            {"df": 6.0, "scale": covariance([1, 2], 0.5)},
+            {"df": 3.5, "scale": covariance([2, 1], 0.1)},
+        ),
         ("Dirichlet", {"alpha": [2.0, 3.0, 1.5]}, {"alpha": [4.0, 0.7, 1.0]}),
         (
             "MultivariateNormal",
@@ -182,8 +297,10 @@ def test_every_view_fits_the_draws(name, params, rng):
     assert spec.contains(x, 2**-52).all()
     assert spec.contains(x.astype("float32"), 2**-23).all()
     views = list(spec.views(rng))
-    assert sum(view.component is not None for view in views) == x.shape[1] - (name == "NormalInverseGamma")
-    assert len(views) <= 12
+    marginals = sum(view.component is not None for view in views)
+    if name not in WITHOUT_MARGINALS:
+        assert marginals == {"NormalInverseGamma": 1, "MatrixNormal": x[0].size}.get(name, x.shape[1])
+    assert 1 <= len(views) <= 13
     for view in views:
         assert view_misfit(view, x) < 1, view.name
         if view.component is not None:
@@ -223,7 +340,15 @@ def test_views_see_a_wrong_joint_law_with_right_marginals_and_total(name, params
     assert all(view.component is None for view in upset)
 
 
-@each([case for case in MODERATE[6:] if np.shape([*case[1].values()][-1])[:1] not in ((1,), (2,))])
+def test_views_tell_a_matrix_t_from_one_with_a_single_random_scale(rng):
+    params = SQUARE | {"df": 4.0}
+    normals = FAMILIES["MatrixNormal"].draw(rng, 40000, **SQUARE) - SQUARE["mu"]
+    x = SQUARE["mu"] + normals / np.sqrt(rng.chisquare(4, (40000, 1, 1)))
+    upset = [view for view in reference("MatrixT", **params).spec().views(rng) if view_misfit(view, x) > 1]
+    assert len(upset) == 1
+
+
+@each(JOINT)
 def test_views_see_components_that_were_drawn_separately(name, params, rng):
     x = rng.permuted(FAMILIES[name].draw(rng, 40000, **params), axis=0)
     assert any(view_misfit(view, x) > 1 for view in reference(name, **params).spec().views(rng))
@@ -235,7 +360,7 @@ def test_bulk_rows_stay_in_the_support_in_float32(name, params, rng):
     bulk, _ = spec.points(rng)
     assert len(bulk) >= (1 if spec.discrete else 6)
     assert spec.contains(bulk.astype("float32"), 0).all()
-    assert len(spec.outside()) >= (0 if name == "MultivariateNormal" else 2)
+    assert len(spec.outside()) >= (0 if name in UNBOUNDED else 2)
 
 
 @pytest.mark.filterwarnings("error")
@@ -250,7 +375,8 @@ def test_rows_and_views_are_valid_at_any_parameters(name, params, rng):
     if not spec.discrete:
         assert not np.isnan(exact.at("logpdf", rows * (1 + 4e-16 * rng.choice([-1, 1], rows.shape)))).any()
     for method in ("mean", "variance"):
-        assert not np.isnan(exact.statistic(method)).any()
+        with contextlib.suppress(Undefined):
+            assert not np.isnan(exact.statistic(method)).any()
     for view in spec.views(rng):
         law = Reference.of(view.law).spec()
         assert law.valid()

@@ -107,10 +107,14 @@ class MultivariateNormal(Multivariate):
             2 * radius * float(np.linalg.norm(np.abs(white) @ largest)),
         )
 
-    def cubature(self, order: int) -> Rule | None:
+    def is_near_0(self) -> bool:
+        """Whether the mean is near enough to 0 that rounding the nodes of a cubature does no harm."""
         with np.errstate(all="ignore"):
             offset = np.abs(vectors.whitener(self.cov)) @ np.abs(vectors.floats(self.mu))
-        if order ** len(self.mu) > MOST_NODES or not offset.max() <= FARTHEST_MEAN:
+        return bool(offset.max() <= FARTHEST_MEAN)
+
+    def cubature(self, order: int) -> Rule | None:
+        if order ** len(self.mu) > MOST_NODES or not self.is_near_0():
             return None
         z, logs = product([normal_rule(order)] * len(self.mu))
         stretch = np.diag(vectors.floats(vectors.cholesky(self.cov)))

@@ -8,33 +8,17 @@ from flint import arb, arb_mat
 
 from distcheck.catalog import vectors
 from distcheck.catalog.cubature import MOST_NODES, SHAPES, Rule, gamma_rule, normal_rule, product
-from distcheck.catalog.family import Array, Multivariate, View
+from distcheck.catalog.family import Array, View
+from distcheck.catalog.scatter import Scatter
 from distcheck.domains import Covariance, Positive, Relative
 
-FAR = (1e-4, 0.02, 30, 1000)
-"""The multiples of a typical matrix at which the density is tried far out."""
 
-
-def _gram(factors: Array) -> Array:
-    """F F' for each factor F, symmetric to the last bit."""
-    with np.errstate(all="ignore"):
-        matrices = factors @ factors.swapaxes(-1, -2)
-        return np.asarray(np.tril(matrices) + np.tril(matrices, -1).swapaxes(-1, -2))
-
-
-class Wishart(Multivariate):
+class Wishart(Scatter):
     """The scatter matrix of df independent Normal vectors with mean 0 and covariance `scale`."""
 
     scale = Covariance()
     # The law exists for df > dim - 1, but libraries commonly promise it from df = dim.
     df = Relative(Positive(low=1, example=4, single=(1, 1e3)), origin=lambda earlier: earlier["dim"] - 1)
-
-    @property
-    def _dim(self) -> int:
-        return int(self.scale.nrows())
-
-    def valid(self) -> bool:
-        return bool(self.df > self._dim - 1) and vectors.positive_definite(self.scale)
 
     @cached_property
     def _inverse(self) -> arb_mat:
@@ -42,12 +26,10 @@ class Wishart(Multivariate):
 
     @cached_property
     def _log_norm(self) -> arb:
-        dim = self._dim
-        log_gamma = sum(((self.df - i) / 2).lgamma() + i * arb.pi().log() / 2 for i in range(dim))
-        return self.df * (2 * self.scale).det().log() / 2 + log_gamma
+        return self.df * (2 * self.scale).det().log() / 2 + self._log_gamma()
 
     def _mean_log_det(self) -> arb:
-        return sum(((self.df - i) / 2).digamma() for i in range(self._dim)) + (2 * self.scale).det().log()
+        return self._digamma() + (2 * self.scale).det().log()
 
     def logpdf(self, x: arb_mat) -> arb:
         return ((self.df - self._dim - 1) * x.det().log() - (self._inverse * x).trace()) / 2 - self._log_norm
@@ -70,43 +52,8 @@ class Wishart(Multivariate):
         spread = self.df * ((other._inverse * self.scale).trace() - self._dim)
         return ((self.df - other.df) * self._mean_log_det() + spread) / 2 + other._log_norm - self._log_norm
 
-    def _lower(self) -> Array:
-        return vectors.floats(vectors.cholesky(self.scale))
-
-    def contains(self, x: Array, eps: float) -> Array:
-        """Symmetric positive definite matrices."""
-        # Judged on correlations, so that scales do not matter. A draw may round to a singular matrix.
-        x, slack = np.asarray(x, dtype=float), 2 * self._dim * eps
-        with np.errstate(all="ignore"):
-            sd = np.sqrt(np.diagonal(x, axis1=-2, axis2=-1))
-            correlations = np.where(x == 0, 0, x / sd[..., None] / sd[..., None, :])
-            asymmetric = np.abs(x - x.swapaxes(-1, -2)) > slack * sd[..., None] * sd[..., None, :]
-        sound = (np.isfinite(correlations) & ~asymmetric).all((-1, -2))
-        least = np.linalg.eigvalsh(np.where(sound[..., None, None], correlations, 0))[..., 0]
-        return np.asarray(sound & (least >= -slack))
-
-    def points(self, rng: np.random.Generator) -> tuple[Array, Array]:
-        # A draw is F F' for a triangular Bartlett factor F. We cap the spread of those factors, since true
-        # draws at a small df are nearly singular.
-        root, axes = math.sqrt(float(self.df)), np.eye(self._dim)
-        noise = rng.standard_normal((vectors.BULK_ROWS, *axes.shape)).clip(-2, 2) / max(root, 4)
-        factors = root * self._lower() @ (np.tril(noise, -1) + axes * np.exp(noise))
-        far = factors[: len(FAR)] * np.sqrt(FAR)[:, None, None]
-        bulk, far = (vectors.distinct(_gram(rows)) for rows in (factors, far))
-        tiny = np.finfo(float).tiny
-        return bulk[bulk.diagonal(0, 1, 2).min(1) > tiny], far[far.diagonal(0, 1, 2).min(1) > tiny]
-
-    def outside(self) -> Array:
-        # Two of these would pass a careless test: the first has a positive determinant in even dimensions,
-        # and the last has a positive diagonal.
-        scale = vectors.floats(self.scale)
-        sd, flipped = np.sqrt(np.diag(scale)), scale.copy()
-        flipped[-1, -1] /= -4
-        rows = vectors.distinct(np.array([-scale, flipped, np.outer(sd, sd) * (1 - np.eye(len(sd)) / 2)]))
-        return np.asarray(rows[~self.contains(rows, 0)])
-
-    def views(self, rng: np.random.Generator) -> Iterator[View]:
-        return vectors.usable(self._views(rng))
+    def _typical_multiple(self) -> float:
+        return float(self.df)
 
     def _views(self, rng: np.random.Generator) -> Iterator[View]:
         """Statistics with known laws: the diagonal, quadratic forms, a trace, and the Bartlett factor."""
@@ -158,7 +105,7 @@ class Wishart(Multivariate):
         jacobian = (
             np.log(roots) @ (dim - 1 - places) + np.log(2) * dim + (dim + 1) * np.log(np.diag(lower)).sum()
         )
-        matrices = _gram(lower @ factors)
+        matrices = vectors.gram(lower @ factors)
         resolved = np.isfinite(matrices).all() and matrices.diagonal(0, 1, 2).min() > np.finfo(float).tiny
         return (matrices, logs + jacobian) if resolved else None
 
@@ -167,4 +114,4 @@ class Wishart(Multivariate):
         places = np.arange(len(scale))
         factors = np.tril(rng.standard_normal((size, len(scale), len(scale))), -1)
         factors[:, places, places] = np.sqrt(rng.chisquare(df - places, (size, len(scale))))
-        return _gram(np.linalg.cholesky(scale) @ factors)
+        return vectors.gram(np.linalg.cholesky(scale) @ factors)

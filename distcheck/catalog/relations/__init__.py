@@ -8,4 +8,5 @@ from distcheck.catalog.relations import (  # noqa: F401
     special_cases,
     sums,
     transformations,
+    vectors,
 )
