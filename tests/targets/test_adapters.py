@@ -30,6 +30,9 @@ KNOWN = {
     ("jax.scipy.stats.gumbel_r", "grad"),  # xlogy(-1, scale) has an integer, which autodiff refuses
     ("jax.random.f", "batch"),  # it divides without broadcasting
     ("numpyro.distributions.DiscreteUniform", "ppf"),  # it interpolates between whole numbers
+    ("numpyro.distributions.InverseWishart", "variance"),  # wrong off the diagonal
+    ("scipy.stats.invwishart", "entropy"),  # too large by (dim**2 - 1) log(2) / 2
+    ("torch.distributions.LKJCholesky", "sample"),  # wrong from three dimensions up
     ("pymc.Wald", "logcdf"),  # wrong unless lam is 1
     ("pymc.Wald", "logsf"),
 }
@@ -61,6 +64,8 @@ class Example:
         self.target, self.implementation = target, implementation
         self.family = family = FAMILIES[implementation.family]
         self.params = Space(family.parameters, implementation.dtype).example()
+        fixed = implementation.conversion.params.items()
+        self.params |= {name: float(source) for name, source in fixed if source.isdigit()}
         self.inputs, self.reference = converted(implementation, self.params), Reference(family, self.params)
         self.tolerance = 1e-6 if implementation.dtype == "float64" else 2e-3
         self.vector = issubclass(family, Multivariate)
@@ -109,7 +114,7 @@ class Example:
         assert self.call("sample", size=1, repeats=2, seeds=(1, 2)).shape == (4, *self.x.shape[1:])
         if self.vector:
             error = np.abs(draws.mean(axis=0) - self.reference.statistic("mean"))
-            assert np.all(error < 6 * np.sqrt(self.reference.statistic("variance") / DRAWS))
+            assert np.all(error <= self.tolerance + 6 * np.sqrt(self.reference.statistic("variance") / DRAWS))
         else:
             below = (draws[:, None] <= self.x).mean(axis=0)
             np.testing.assert_allclose(below, self.reference.at("cdf", self.x), atol=0.06)
@@ -206,7 +211,10 @@ def test_reproducers_replay_the_very_same_answers(library):
 def test_scipy_binds_the_whole_catalog():
     target, _ = opened("scipy")
     ours = {name for name, family in FAMILIES.items() if family.__module__.startswith("distcheck.")}
-    assert {implementation.family for implementation in target.implementations.values()} == ours
+    assert {implementation.family for implementation in target.implementations.values()} == ours - {
+        "LKJ",
+        "LKJCholesky",
+    }
 
 
 def test_a_call_is_shown_as_a_user_would_write_it():

@@ -90,6 +90,26 @@ def by_probability(
     return by_probs, replace(by_logits, limits=(*by_probs.limits, finite_only))
 
 
+def correlations(family: str, sampler: str = "onion") -> Implementation:
+    """The row of LKJ or LKJCholesky with one of its samplers. Compiling needs a constant dimension."""
+    name = family if sampler == "onion" else f"{family}({sampler})"
+    methods = {
+        "logpdf": f"D.{family}({{x}}.shape[-1], {{eta}}).log_prob({{x}})",
+        "sample": f"D.{family}({{dimension}}, {{eta}}, {sampler!r}).sample({{rng}}, ({{size}},))",
+    }
+    if sampler != "onion":  # The density does not depend on the sampler.
+        del methods["logpdf"]
+    return Implementation(
+        f"numpyro.distributions.{name}",
+        family,
+        methods,
+        differentiable="logpdf" in methods,
+        requires=f"D.{family}",
+        effort=REJECTION / 4,
+        static=("dimension",),
+    )
+
+
 _CATEGORICAL, _CATEGORICAL_BY_LOGITS = by_probability(
     "Categorical", "Categorical(@)", "entropy", integers=("x",)
 )
@@ -159,4 +179,21 @@ BINDINGS = (
     bind("MultivariateNormal", "MultivariateNormal({mu}, {cov})", f"{USUAL} kl"),
     bind("Dirichlet", "Dirichlet({alpha})", f"{USUAL} kl", effort=REJECTION / 4),
     bind("Wishart", "Wishart({df}, {scale})", USUAL, effort=REJECTION / 4, **VECTOR),
+    bind(
+        "InverseWishart", "InverseWishart({df}, {scale})", f"{MOMENTS} mode", effort=REJECTION / 4, **VECTOR
+    ),
+    bind(
+        "MultivariateT",
+        "MultivariateStudentT({df}, {mu}, jnp.linalg.cholesky({shape}))",
+        MOMENTS,
+        effort=REJECTION,
+    ),
+    bind(
+        "MatrixNormal",
+        "MatrixNormal({mu}, jnp.linalg.cholesky({rows}), jnp.linalg.cholesky({columns}))",
+        "mean",
+    ),
+    correlations("LKJ"),
+    correlations("LKJCholesky"),
+    correlations("LKJCholesky", "cvine"),
 )

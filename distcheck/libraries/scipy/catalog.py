@@ -9,9 +9,11 @@ the library's range, and the reason.
 `spelled` makes the templates of several methods from one, by putting SciPy's name of each in place of `@`.
 """
 
+import math
 from dataclasses import replace
 from typing import Any
 
+from distcheck.domains import PositiveOrInfinite
 from distcheck.libraries.conventions import (
     AROUND,
     MEDIAN,
@@ -87,6 +89,17 @@ MASS = spelled("{dist}.@({x})", logpdf="logpmf", pdf="pmf")
 # These reshape the answer `{value}` of a density to one number for each vector, or for each matrix.
 PER_VECTOR = dict.fromkeys(("logpdf", "pdf"), "{value}.reshape(np.shape({x})[:-1])")
 PER_MATRIX = dict.fromkeys(("logpdf", "pdf"), "{value}.reshape(np.shape({x})[:-2])")
+# The Wishart laws take their matrices along the last axis, and squeeze those of one entry.
+STACKED = spelled("{dist}.@(np.reshape({x}, (-1, {dist}.dim, {dist}.dim)).transpose(1, 2, 0))", "logpdf pdf")
+SCATTER = (
+    STACKED | spelled("{dist}.@()", "mean mode entropy", variance="var") | RVS,
+    PER_MATRIX
+    | dict.fromkeys(("mean", "mode", "variance"), "np.atleast_2d({value})")
+    | {"sample": "{value}.reshape({size}, {dist}.dim, {dist}.dim)"},
+)
+DENSITY = spelled("{dist}.@({x})", "logpdf pdf")
+ENTROPY = {"entropy": "{dist}.entropy()"}
+MATRICES = PER_MATRIX | {"sample": "{value}.reshape({size}, *{dist}.dims)"}
 
 # Each of SciPy's names has two tables by method: the calls, and the source that is applied to their answers
 # to restore the axes of length 1 that SciPy squeezes out.
@@ -94,10 +107,7 @@ MULTIVARIATE: dict[str, tuple[dict[str, str], dict[str, str]]] = {
     "multinomial": (MASS | spelled("{dist}.@()", "mean entropy", covariance="cov") | RVS, {}),
     "dirichlet_multinomial": (MASS | spelled("{dist}.@()", "mean", variance="var", covariance="cov"), {}),
     "multivariate_normal": (
-        spelled("{dist}.@({x})", "logpdf pdf")
-        | spelled("{dist}.@", "mean", covariance="cov")
-        | {"entropy": "{dist}.entropy()"}
-        | RVS,
+        DENSITY | spelled("{dist}.@", "mean", covariance="cov") | ENTROPY | RVS,
         PER_VECTOR | {"sample": "{value}.reshape({size}, -1)"},
     ),
     "dirichlet": (
@@ -112,16 +122,40 @@ MULTIVARIATE: dict[str, tuple[dict[str, str], dict[str, str]]] = {
         | {"sample": f"np.column_stack({RVS['sample']})"},
         {},
     ),
-    "wishart": (
-        spelled("{dist}.@(np.reshape({x}, (-1, {dist}.dim, {dist}.dim)).transpose(1, 2, 0))", "logpdf pdf")
-        | spelled("{dist}.@()", "mean mode entropy", variance="var")
-        | RVS,
-        PER_MATRIX
-        | dict.fromkeys(("mean", "mode", "variance"), "np.atleast_2d({value})")
-        | {"sample": "{value}.reshape({size}, {dist}.dim, {dist}.dim)"},
+    "wishart": SCATTER,
+    "invwishart": SCATTER,
+    "matrix_normal": (DENSITY | ENTROPY | RVS, MATRICES),
+    "matrix_t": (DENSITY | RVS, MATRICES),
+    "multivariate_hypergeom": (
+        MASS | spelled("{dist}.@()", "mean", variance="var", covariance="cov") | RVS,
+        {},
     ),
+    "vonmises_fisher": (DENSITY | ENTROPY | RVS, {}),
+    "uniform_direction": (RVS, {}),
 }
 
+
+def nearly_singular(name: str, *matrices: str) -> tuple[Exclusion, ...]:
+    """The limits of a family that checks each of these matrices by its eigenvalues."""
+    reason = f"{name}'s source takes eigenvalues below 2.2e-10 of the largest for zero"
+    return tuple(Exclusion(f"np.linalg.cond({matrix}) > 4e9", reason, warns=True) for matrix in matrices)
+
+
+# This one is called unfrozen, because freezing it at an infinite df gives a multivariate_normal.
+_MULTIVARIATE_T = Implementation(
+    "scipy.stats.multivariate_t",
+    "MultivariateT",
+    {
+        **spelled("stats.multivariate_t.@({x}, {mu}, {shape}, {df})", "logpdf pdf"),
+        "entropy": "stats.multivariate_t.entropy({mu}, {shape}, {df})",
+        "sample": "stats.multivariate_t.rvs({mu}, {shape}, {df}, size={size}, random_state={rng})",
+    },
+    domains={"df": PositiveOrInfinite(0.5, example=6, boundary=(math.inf,))},
+    after=PER_VECTOR | {"sample": "{value}.reshape({size}, -1)"},
+    limits=nearly_singular("multivariate_t", "shape"),
+    requires="stats.multivariate_t.entropy",
+    effort=0.25,
+)
 _VON_MISES = continuous("VonMises", "vonmises", "{kappa}, loc={mu}")
 
 BINDINGS = (
@@ -209,13 +243,7 @@ BINDINGS = (
         "MultivariateNormal",
         "multivariate_normal",
         "{mu}, {cov}",
-        limits=(
-            Exclusion(
-                "np.linalg.cond(cov) > 4e9",
-                "multivariate_normal's source takes eigenvalues below 2.2e-10 of the largest for zero",
-                warns=True,
-            ),
-        ),
+        limits=nearly_singular("multivariate_normal", "cov"),
     ),
     multivariate(
         "Dirichlet",
@@ -238,6 +266,58 @@ BINDINGS = (
             Exclusion("df < len(scale)", "wishart documents df as at least the dimension"),
             Exclusion("df < len(scale) + 1", "wishart gives None for a mode below df = dim + 1", ("mode",)),
         ),
+    ),
+    multivariate(
+        "InverseWishart",
+        "invwishart",
+        "{df}, {scale}",
+        effort=0.01,
+        limits=(
+            Exclusion("df < len(scale)", "invwishart documents df as at least the dimension"),
+            Exclusion("outside", "invwishart documents its points as positive definite", ("logpdf", "pdf")),
+            Exclusion(
+                "df <= len(scale) + 1", "invwishart gives None for a mean that does not exist", ("mean",)
+            ),
+            Exclusion(
+                "df <= len(scale) + 3", "invwishart gives None for an infinite variance", ("variance",)
+            ),
+        ),
+    ),
+    _MULTIVARIATE_T,
+    multivariate(
+        "MatrixNormal",
+        "matrix_normal",
+        "{mu}, {rows}, {columns}",
+        limits=nearly_singular("matrix_normal", "rows", "columns"),
+        effort=0.1,
+    ),
+    multivariate(
+        "MatrixT",
+        "matrix_t",
+        "{mu}, {rows}, {columns}, {df}",
+        limits=nearly_singular("matrix_t", "rows", "columns"),
+        effort=0.005,
+    ),
+    multivariate(
+        "MultivariateHypergeometric",
+        "multivariate_hypergeom",
+        "{colors}, {n}",
+        limits=(Exclusion("np.sum(colors) >= 10**9", URN_RANGE.reason, ("sample",)),),
+        effort=0.25,
+    ),
+    multivariate(
+        "VonMisesFisher",
+        "vonmises_fisher",
+        "{mu}, {kappa}",
+        limits=(Exclusion("kappa == 0", "vonmises_fisher documents that kappa must be positive"),),
+        effort=0.25,
+    ),
+    multivariate(
+        "VonMisesFisher",
+        "uniform_direction",
+        "len({mu})",
+        conversion=Conversion({"mu": "mu"}, {"mu": "mu", "kappa": "0"}),
+        effort=0.25,
     ),
     variable("Normal", "mu={mu}, sigma={sigma}", batched=True),
     variable("Uniform", "a={low}, b={high}", batched=True),

@@ -105,6 +105,17 @@ MULTINOMIAL = Implementation(
     effort=0.02,
 )
 
+# LKJCholesky takes its dimension as one Python int, so that cannot be part of a batch.
+LKJ_CHOLESKY = Implementation(
+    "torch.distributions.LKJCholesky",
+    "LKJCholesky",
+    only(METHODS, "logpdf sample"),
+    build="D.LKJCholesky({dimension}, T({eta}))",
+    expands=True,
+    differentiable=True,
+    effort=0.1,
+)
+
 BINDINGS = (
     *by_probability("Bernoulli", "Bernoulli(@)", USUAL, CLAMPED_P),
     *by_probability("Binomial", "Binomial({n}, @)", USUAL, CLAMPED_P),
@@ -157,4 +168,5 @@ BINDINGS = (
     bind("MultivariateNormal", "MultivariateNormal({mu}, {cov})", USUAL),
     bind("Dirichlet", "Dirichlet({alpha})", USUAL, limits=floored("min(alpha)")),
     bind("Wishart", "Wishart({df}, {scale})", USUAL, effort=0.05),
+    LKJ_CHOLESKY,
 )
