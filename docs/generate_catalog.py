@@ -20,7 +20,7 @@ from distcheck.catalog import (
     Pair,
 )
 from distcheck.catalog.reference import Reference
-from distcheck.domains import Covariance, Domain, Relative, Scalar, Simplex, Vector
+from distcheck.domains import Covariance, Direction, Domain, Matrix, Relative, Scalar, Simplex, Vector
 
 PAGE = Path(__file__).with_name("catalog.md")
 
@@ -94,9 +94,13 @@ def span(domain: Domain) -> str:
         scaled = "multiple" if domain.unit is not Relative.unit else ""
         kind = "offset" if domain.origin is not Relative.origin else scaled
     else:
-        kind = {Vector: "entries", Simplex: "probabilities", Covariance: "matrix with deviations"}[
-            type(domain)
-        ]
+        kind = {
+            Vector: "entries",
+            Direction: "unit vector with entries",
+            Matrix: "matrix with entries",
+            Simplex: "probabilities",
+            Covariance: "matrix with deviations",
+        }[type(domain)]
     text = f"{kind} {span(domain.by)}".lstrip()
     if isinstance(domain, Relative) and domain.unbounded:
         lower, least = domain.unbounded.lower, domain.unbounded.least

@@ -264,7 +264,9 @@ class Reference:
 
     def is_infinite(self, method: str, *order: int) -> bool:
         """Whether a statistic diverges, as opposed to being finite and only overflowing the floats."""
-        return self.resolve(lambda spec: [arb(is_infinite(arb(getattr(spec, method)(*order))))]) == [1]
+        return self.resolve(
+            lambda spec: [arb(is_infinite(_flatten(getattr(spec, method)(*order))[0][0]))]
+        ) == [1]
 
     def kl(self, other: "Reference") -> float:
         return self.resolve(lambda spec: [arb(spec.kl(other.spec(ctx.prec)))])[0]

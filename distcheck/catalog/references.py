@@ -1,4 +1,4 @@
-"""Makes a family of what a user or a library's table gives as `reference=`, so that every check applies to it.
+"""Makes a family of what a user or a library gives as `reference=`, so that every check applies to it.
 
 The family has the implementation's own parameters, and is not entered in the catalog.
 """

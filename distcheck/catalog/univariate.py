@@ -62,7 +62,7 @@ class Univariate(Family):
         return Table(self.logpdf, *self.ends, self.landmarks(), self.discrete)
 
     def expectation(self, function: Integrand, floor: int = 0) -> arb:
-        """The mean of a function of the value and of its log density, to a small share of it or of `floor`."""
+        """The mean of a function of the value and of its log density, with `floor` as in `Table.integral`."""
         return self.table.for_a_statistic(function, floor)
 
     def logpdf_at(self, x: arb) -> arb:
@@ -82,7 +82,8 @@ class Univariate(Family):
     def _limit_at(self, end: arb, inward: int) -> arb:
         """The limit of the log density at an end where its formula is 0 times infinity, or the like.
 
-        It is read at three distances that shrink by equal factors. Under a power, the log moves by equal steps.
+        It is read at three distances that shrink by equal factors. Under a power, the log moves by equal
+        steps.
         """
         bits, unit = (BITS_TOWARD_ZERO, arb(1)) if end.is_zero() else (ctx.prec // 5, abs(end))
         far, near, nearest = (self.logpdf(end + inward * unit * arb(2) ** (-bits * k)) for k in (1, 2, 3))

@@ -123,7 +123,7 @@ def distribution(
     """Declare a family outside the catalog, with the law that it should have if you can state it.
 
     `reference` is an expression in the parameters: the log density in x up to a constant, or a law such as
-    "truncate(Gamma(k, 1), 0, top)", which needs no `support`. Without one, the methods are held to each other.
+    "truncate(Gamma(k, 1), 0, top)", which needs no `support`. Without one, the methods judge each other.
 
     `support` may be a function of the parameters. A SciPy family, or a torch or NumPyro class, needs neither
     argument. The keywords are those of `implements`.

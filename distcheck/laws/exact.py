@@ -228,13 +228,15 @@ class Exact(WholeLaw):
         try:
             exact = self.value_of(method, order)
         except Undefined:
-            if self.univariate and self.support.low < self.support.high:
+            if not self.univariate:  # Some entries may be infinite, and others undefined.
+                return Divergent(None)
+            if self.support.low < self.support.high:
                 return Divergent(None if order else math.nan)
             raise NoVerdict("unopposed", "a law with all mass at one point has no value for it") from None
         if exact is None:
             raise NoVerdict("unopposed", "the catalog has no single value for it")
-        if not exact.ndim and math.isinf(exact) and self.reference.is_infinite(method, *_arguments(order)):
-            return Divergent(None if order else float(exact))
+        if np.isinf(exact).all() and self.reference.is_infinite(method, *_arguments(order)):
+            return Divergent(None if order else float(exact.flat[0]))
         flat, row = exact.ravel(), METHODS[method]
         return Bounds(
             flat,

@@ -159,7 +159,7 @@ class Implementation:
     memoryless: bool = False
 
     generic: tuple[str, ...] = ()
-    """Slow methods that it inherits from its library's numerical code. One check judges them, at few cases."""
+    """Slow methods that it inherits from its library's numerical code. One check judges them at few cases."""
 
     # Methods that are not judged.
     given: tuple[str, ...] = ()

@@ -1,7 +1,7 @@
 """The functions that a reference may call, under the names that NumPy and scipy.special give them.
 
-Each takes and returns balls, flint's numbers with a radius that encloses the truth. Those in `MAPS` also take a
-law, and then give the law of that function of its variable.
+Each takes and returns balls, flint's numbers with a radius that encloses the truth. Those in `MAPS` also take
+a law, and then give the law of that function of its variable.
 """
 
 import functools
@@ -73,7 +73,7 @@ def _remainder(a: arb, b: arb) -> arb:
 
 @functools.lru_cache(maxsize=16)
 def _incomplete(precision: int, *shapes: tuple[arb, arb]) -> IncompleteGamma | IncompleteBeta:
-    """The function for some shapes, each as its midpoint and radius. It is kept, since it caches its series."""
+    """The function for some shapes, each as its midpoint and radius. It is kept for its cached series."""
     balls = [arb(*shape) for shape in shapes]
     return IncompleteGamma(*balls) if len(balls) == 1 else IncompleteBeta(*balls)
 

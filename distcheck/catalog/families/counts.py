@@ -12,7 +12,8 @@ class Skellam(Defined):
     rate1 = ranges.shape(4)
     rate2 = ranges.shape(2.5)
     law = Formula(
-        "x / 2 * log(rate1 / rate2) - (sqrt(rate1) - sqrt(rate2)) ** 2 + log(ive(abs(x), 2 * sqrt(rate1 * rate2)))"
+        "x / 2 * log(rate1 / rate2) - (sqrt(rate1) - sqrt(rate2)) ** 2 "
+        "+ log(ive(abs(x), 2 * sqrt(rate1 * rate2)))"
     )
 
 
@@ -172,7 +173,8 @@ class FisherNoncentralHypergeometric(Defined):
     n = Relative(Probability(example=0.2), unit=lambda earlier: earlier["N"], whole=True)
     odds = Positive(0.01, 100, example=3, single=None)
     law = Formula(
-        "x * log(odds) - gammaln(x + 1) - gammaln(K - x + 1) - gammaln(n - x + 1) - gammaln(N - K - n + x + 1)",
+        "x * log(odds) - gammaln(x + 1) - gammaln(K - x + 1) - gammaln(n - x + 1) - gammaln(N - K "
+        "- n + x + 1)",
         on="max(0, n + K - N), min(n, K)",
         normalized=False,
     )

@@ -37,7 +37,8 @@ class FoldedNormal(Defined):
     mu = ranges.signed(100, example=3)
     sigma = ranges.shape(2)
     law = Formula(
-        "softplus(-2 * abs(mu) * x / sigma**2) - (x - abs(mu)) ** 2 / (2 * sigma**2) - log(sigma * sqrt(2 * pi))",
+        "softplus(-2 * abs(mu) * x / sigma**2) - (x - abs(mu)) ** 2 / (2 * sigma**2) "
+        "- log(sigma * sqrt(2 * pi))",
         on="0, inf",
         cdf="ndtr((x - abs(mu)) / sigma) - ndtr((-x - abs(mu)) / sigma)",
         sf="ndtr((mu - x) / sigma) + ndtr((-mu - x) / sigma)",

@@ -15,20 +15,21 @@ _MOMENT_OF_A_SHIFTED_NORMAL = (
 
 
 class NoncentralChiSquared(Defined):
-    """The squared length of a standard normal vector in df dimensions whose mean has the squared length nc."""
+    """The squared length of a unit normal vector in df dimensions whose mean has the squared length nc."""
 
     df = ranges.shape(5)
     nc = _NONCENTRALITY
     law = Formula(
         "xlogy(df / 2 - 1, x / 2) - x / 2 - (log(2) + gammaln(df / 2)) if nc == 0 else "
-        "(df / 4 - 0.5) * log(x / nc) - (sqrt(x) - sqrt(nc)) ** 2 / 2 + log(ive(df / 2 - 1, sqrt(nc * x)) / 2)",
+        "(df / 4 - 0.5) * log(x / nc) - (sqrt(x) - sqrt(nc)) ** 2 / 2 + log(ive(df / 2 "
+        "- 1, sqrt(nc * x)) / 2)",
         on="0, inf",
         moment="2**order * poch(df / 2, order) * hyp1f1(-order, df / 2, -nc / 2)",
     )
 
 
 class NoncentralChi(Defined):
-    """The length of a standard normal vector in df dimensions whose mean has the length nc."""
+    """The length of a unit normal vector in df dimensions whose mean has the length nc."""
 
     df = ranges.shape(5)
     nc = Positive(0.01, 10, example=3, boundary=(0,), single=None)

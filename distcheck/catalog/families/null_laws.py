@@ -135,6 +135,6 @@ class StudentizedRange(Continuous):
 
     def entropy(self) -> None:
         """This and the mode would take a third level of integrals, so they are left unknown."""
-        return None
+        return
 
     mode = entropy

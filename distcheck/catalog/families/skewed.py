@@ -156,7 +156,8 @@ class GeneralizedHyperbolic(Defined):
     scale = SCALE
     law = Formula(
         f"(p * log({_GAMMA}) + {_GAMMA} - log(sqrt(2 * pi) * kve(p, {_GAMMA}))) + beta * x "
-        "+ (p - 0.5) * log(hypot(1, x) / alpha) + log(kve(p - 0.5, alpha * hypot(1, x))) - alpha * hypot(1, x)",
+        "+ (p - 0.5) * log(hypot(1, x) / alpha) + log(kve(p - 0.5, alpha * hypot(1, x))) "
+        "- alpha * hypot(1, x)",
         loc="loc",
         scale="scale",
     )
@@ -172,7 +173,8 @@ class VarianceGamma(Defined):
     loc = LOCATION
     law = Formula(
         f"(2 * shape * log({_GAMMA}) - log(pi) / 2 - gammaln(shape)) + beta * x "
-        "+ (shape - 0.5) * log(abs(x) / (2 * alpha)) + log(kve(shape - 0.5, alpha * abs(x))) - alpha * abs(x)",
+        "+ (shape - 0.5) * log(abs(x) / (2 * alpha)) + log(kve(shape - 0.5, alpha * abs(x))) "
+        "- alpha * abs(x)",
         loc="loc",
     )
 

@@ -25,8 +25,10 @@ class TruncatedPareto(Defined):
     law = Formula(
         "-alpha * log(x / low) - log(x) - log(log(high / low) * exprel(-alpha * log(high / low)))",
         on="low, high",
-        cdf="log(x / low) * exprel(-alpha * log(x / low)) / (log(high / low) * exprel(-alpha * log(high / low)))",
-        sf="log(high / x) * exprel(alpha * log(high / x)) / (log(high / low) * exprel(alpha * log(high / low)))",
+        cdf="log(x / low) * exprel(-alpha * log(x / low)) "
+        "/ (log(high / low) * exprel(-alpha * log(high / low)))",
+        sf="log(high / x) * exprel(alpha * log(high / x)) "
+        "/ (log(high / low) * exprel(alpha * log(high / low)))",
         moment="low**order * exprel((order - alpha) * log(high / low)) / exprel(-alpha * log(high / low))",
     )
 

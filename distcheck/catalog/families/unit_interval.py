@@ -94,7 +94,8 @@ class Argus(Defined):
 
     chi = ranges.shape(3)
     law = Formula(
-        "log(chi**3 / sqrt(pi / 2) / gammainc(1.5, chi**2 / 2)) + log(x) + (log1p(-x * x) - chi**2 * (1 - x * x)) / 2",
+        "log(chi**3 / sqrt(pi / 2) / gammainc(1.5, chi**2 / 2)) + log(x) + (log1p(-x * x) "
+        "- chi**2 * (1 - x * x)) / 2",
         on="0, 1",
     )
 

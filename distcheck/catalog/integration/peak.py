@@ -1,4 +1,4 @@
-"""The mode of a density that has no formula for it, found by climbing from the highest values of its table."""
+"""The mode of a density that has no formula for it, found by climbing from the top values of its table."""
 
 from typing import NamedTuple
 

@@ -5,8 +5,8 @@ and a power tail are then both an exponential decay. On `Counts` it is the count
 density with respect to the coordinate.
 
 A piece is scanned outward in growing steps, and more finely around each peak. That cuts it into *cells*, on
-each of which the weight is taken to be largest at an end. The density is a ball with no limit on its exponent,
-so a scan sees the slope toward a peak from any distance.
+each of which the weight is taken to be largest at an end. The density is a ball with no limit on its
+exponent, so a scan sees the slope toward a peak from any distance.
 """
 
 import itertools

@@ -1,8 +1,8 @@
 """One rule for integrals and for sums: fit a polynomial through the Chebyshev points of a cell.
 
 The last two Chebyshev coefficients of the fit estimate its error. The points include both ends of the cell,
-so that no jump can hide between an end and the nearest point. For a sum they are rounded to whole numbers, and
-the Euler-Maclaurin formula sums the polynomial exactly.
+so that no jump can hide between an end and the nearest point. For a sum they are rounded to whole numbers,
+and the Euler-Maclaurin formula sums the polynomial exactly.
 """
 
 import functools

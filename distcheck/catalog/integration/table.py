@@ -1,8 +1,8 @@
 """The total, the tails and the expectations of one density, from values that they all share.
 
-Each is an adaptive sum over the cells of the pieces. The heaviest cell comes first, and a cell is halved until
-its error is negligible beside the sum so far. A tail is therefore as accurate, relative to its own size, far
-out as in the body.
+Each is an adaptive sum over the cells of the pieces. The heaviest cell comes first, and a cell is halved
+until its error is negligible beside the sum so far. A tail is therefore as accurate, relative to its own
+size, far out as in the body.
 """
 
 import heapq
@@ -180,7 +180,8 @@ class Table:
     def _divergence(self, function: Integrand | None) -> arb:
         """0 if the integral exists, else the infinity that it goes to, or NaN if that cannot be told.
 
-        It diverges at an end if the last two steps of the scan, which are far beyond the floats, show no fall.
+        It diverges at an end if the last two steps of the scan, which are far beyond the floats, show no
+        fall.
         """
         signs = set()
         for index, piece in enumerate(self.pieces):

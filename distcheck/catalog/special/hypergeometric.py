@@ -1,7 +1,7 @@
 """Bessel and hypergeometric functions of real balls, in bounded time.
 
-Where a series cancels, flint's real functions turn to an integral that takes milliseconds or even seconds. Its
-complex ones do not, so these call those, and raise the precision themselves.
+Where a series cancels, flint's real functions turn to an integral that takes milliseconds or even seconds.
+Its complex ones do not, so these call those, and raise the precision themselves.
 """
 
 import itertools

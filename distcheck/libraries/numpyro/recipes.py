@@ -17,9 +17,7 @@ from distcheck.libraries.library import Recipe
 from distcheck.libraries.numpyro.catalog import METHODS
 from distcheck.libraries.ranges import (
     ANGLE,
-    BELOW,
     CHOLESKY,
-    CORRELATIONS,
     LINE,
     LOCATION,
     LOCATIONS,
@@ -45,13 +43,6 @@ HURDLE = interval(0, math.inf, atoms=[0])
 """The support of a law that has a probability at 0 and a density above it."""
 WISHART = {"df": positive(2, 20), "scale": covariance(2)}
 HELPERS = '''
-def correlation_factor(x):
-    """The Cholesky factor of a 3 by 3 correlation matrix, from its entries below the diagonal."""
-    a, b, c = jnp.moveaxis(x, -1, 0)
-    rows = [[1 + 0 * a, 0 * a, 0 * a], [a, jnp.sqrt(1 - a * a), 0 * a], [b, c, jnp.sqrt(1 - b * b - c * c)]]
-    return jnp.moveaxis(jnp.array(rows), (0, 1), (-2, -1))
-
-
 def lower(x):
     """A lower triangular 2 by 2 matrix, from its three entries."""
     return jnp.insert(x, 1, 0, axis=-1).reshape(*x.shape[:-1], 2, 2)
@@ -78,15 +69,6 @@ def matrix(args: str, ranges: dict[str, Domain]) -> Recipe:
     """A law of 2 by 2 matrices, judged as that of their four entries."""
     logpdf = "{dist}.log_prob({x}.reshape(*{x}.shape[:-1], 2, 2))"
     return by_entries(args, ranges, vector(LINE, 4), logpdf, "DRAWS.reshape(-1, 4)")
-
-
-def correlation_factors(method: str) -> Recipe:
-    """LKJCholesky in three dimensions with one of its samplers, judged by the entries below the diagonal."""
-    logpdf = (
-        "jnp.where(jnp.sum({x}[..., 1:] ** 2, -1) < 1, {dist}.log_prob(correlation_factor({x})), -np.inf)"
-    )
-    ranges: dict[str, Domain] = {"concentration": positive(1, 10)}
-    return by_entries(f"3, {{concentration}}, {method!r}", ranges, CORRELATIONS, logpdf, f"DRAWS{BELOW}")
 
 
 def transformed(transform: str, **ranges: Domain) -> Recipe:
@@ -186,10 +168,6 @@ RECIPES = {
         unjudged={"mean": "it is documented as that of the base distribution"},
     ),
     # Vectors.
-    "MultivariateStudentT": Recipe(
-        "{df}, {loc}, jnp.linalg.cholesky({shape})",
-        {"df": positive(1, 50), "loc": LOCATIONS, "shape": covariance(3)},
-    ),
     "LowRankMultivariateNormal": Recipe(domains={"cov_factor": vector(vector(real(-2, 2), 2), 3)}),
     "CirculantNormal": Recipe(
         "jnp.arange(4.0), covariance_rfft=jnp.asarray({spectrum})", {"spectrum": SPREADS}
@@ -216,30 +194,9 @@ RECIPES = {
         },
     ),
     # Matrices.
-    "MatrixNormal": matrix(
-        "{loc}, jnp.linalg.cholesky({rows}), jnp.linalg.cholesky({columns})",
-        {"loc": vector(vector(LOCATION, 2), 2), "rows": covariance(2), "columns": covariance(2)},
-    ),
     "GaussianStateSpace": matrix(
         "2, {transition}, {noise}", {"transition": vector(vector(real(-1, 1), 2), 2), "noise": covariance(2)}
     ),
-    "LKJ": by_entries(
-        "2, {concentration}",
-        {"concentration": positive(1, 10)},
-        support=interval(-1, 1),
-        logpdf="{dist}.log_prob(jnp.where(np.eye(2), 1, jnp.expand_dims({x}, (-2, -1))))",
-        draws="DRAWS[:, 1, 0]",
-    ),
-    "LKJCholesky": correlation_factors("onion"),
-    "LKJCholesky(cvine)": correlation_factors("cvine"),
     "WishartCholesky": wishart_factors("{df}, {scale}"),
     "InverseWishartCholesky": wishart_factors("{df}, {scale}"),
-    # We judge its Cholesky factor L. The Jacobian of that change of variable is 4 L[0, 0]^2 L[1, 1].
-    "InverseWishart": by_entries(
-        "{df}, {scale}",
-        {**WISHART, "df": positive(5, 20)},  # With fewer, some draws are too singular to factor.
-        support=CHOLESKY,
-        logpdf="{dist}.log_prob(lower({x}) @ lower({x}).mT) + jnp.log(4 * {x}[..., 0] ** 2 * {x}[..., 2])",
-        draws=f"jnp.linalg.cholesky(DRAWS){TRIANGLE}",
-    ),
 }

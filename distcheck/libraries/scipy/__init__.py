@@ -22,7 +22,7 @@ LIBRARY = Library(
         "The multivariate distributions squeeze out axes of length 1 by design; they are put back.",
         "The cdf of multivariate_normal is not judged, because it is a randomised estimate.",
         NotJudged("Not judged: fit, expect, interval and nnlf."),
-        NotJudged("Not judged in the catalog's families: moment, and loc where the family has no location."),
+        NotJudged("Not judged in the most used families: loc where the family has no location."),
         ANGLES,
     ),
     adapter=ScipyAdapter(),
@@ -36,6 +36,6 @@ LIBRARY = Library(
     other_notes=(
         "What a family inherits of SciPy's numerical integration and root finding is judged at fewer cases, "
         "and only if the family has a reference. A sampler that searches for each draw is not judged.",
-        "Of uniform_direction, random_table and the three groups, one entry of each draw is judged.",
+        "Of random_table and the three groups, one entry of each draw is judged.",
     ),
 )

@@ -70,7 +70,7 @@ def _methods(name: str, built: Any, discrete: bool) -> tuple[dict[str, str], dic
     if discrete != classic.is_discrete(built):
         said, given = ("discrete", "continuous") if discrete else ("continuous", "discrete")
         raise UsageError(f"{name} is declared as {said}, but gives a {given} distribution")
-    return classic_methods("{dist}", "", discrete), {}
+    return {m: call for m, call in classic_methods("{dist}", "", discrete).items() if m != "moment"}, {}
 
 
 class ScipyAdapter(Adapter):

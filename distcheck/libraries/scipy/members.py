@@ -77,11 +77,6 @@ def _arguments(*parts: str) -> str:
     return ", ".join(part for part in parts if part)
 
 
-def _templates(family: str, args: str, discrete: bool) -> dict[str, str]:
-    moment = f"{family}.moment({_arguments('{x}', args)})"
-    return classic_methods(family, args, discrete) | {"moment": moment}
-
-
 def _standard_moment(call: str, scale: int) -> str:
     """The template of E[X^n], given the `call` for a raw moment of Y = LOC + scale X.
 
@@ -132,8 +127,8 @@ def with_templates(binding: Implementation, frozen: Any, discrete: bool) -> Impl
     else:
         scale, placement = SCALE, f"loc={LOC}, scale={SCALE}"
     quick = _quick_methods(frozen)
-    standard = _templates(family, args, discrete)
-    placed = _templates(family, _arguments(args, placement), discrete)
+    standard = classic_methods(family, args, discrete)
+    placed = classic_methods(family, _arguments(args, placement), discrete)
     # A generic sampler only calls ppf, with a search for each draw. The others need a reference to be judged.
     generic = [method for method in standard if method not in (*quick, "sample") and binding.reference]
     judged = {*quick, *generic}

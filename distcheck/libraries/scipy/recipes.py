@@ -7,40 +7,27 @@ the points and `{dist}` is the distribution object. A remark in parentheses afte
 for the same family.
 """
 
-import math
 from collections.abc import Mapping
 from typing import Any
 
-from distcheck.domains import Domain, Positive, count, positive, probability, real
+from distcheck.domains import Domain, count, positive, probability, real
 from distcheck.libraries.library import Recipe
 from distcheck.libraries.ranges import (
-    CHOLESKY,
-    LINE,
     LOCATION,
-    LOCATIONS,
     SHAPE,
     SHARE,
     SPREAD,
-    TRIANGLE,
     WINDOW,
 )
 from distcheck.libraries.scipy.catalog import RVS
-from distcheck.libraries.templates import spelled
 from distcheck.model.implementation import Exclusion, Implementation
-from distcheck.model.spaces import covariance, interval, sphere, vector
+from distcheck.model.spaces import interval, vector
 
-HELPERS = '''
+HELPERS = """
 import functools
 
 made = functools.cache(lambda family: stats.make_distribution(family))
-
-
-def by_factor(dist, x):
-    """The log density of the Cholesky factor of a 2 by 2 matrix, at its three entries."""
-    a, b, c = np.reshape(x, (-1, 3)).T
-    logs = dist.logpdf(np.array([[a * a, a * b], [a * b, b * b + c * c]])) + np.log(4 * a * a * c)
-    return logs.reshape(np.shape(x)[:-1])
-'''
+"""
 """Source that is run before the templates below, which call what it defines."""
 TILT = real(-0.95, 0.95)
 """The ratio b / a of two shapes, which must keep |b| below a."""
@@ -57,16 +44,8 @@ def elementwise(args: str, domains: Mapping[str, Domain], **fields: Any) -> Reci
     return Recipe(args, domains, broadcasts=True, **fields)
 
 
-def matrix(args: str, **ranges: Domain) -> Recipe:
-    """A law of 2 by 2 matrices, judged as that of their four entries."""
-    methods = spelled("np.reshape({dist}.@(np.reshape({x}, (-1, 2, 2))), np.shape({x})[:-1])", "logpdf pdf")
-    methods["sample"] = f"{RVS['sample']}.reshape({{size}}, 4)"
-    shapes = {"mean": vector(vector(LOCATION, 2), 2), "rows": covariance(2), "columns": covariance(2)}
-    return Recipe(args, shapes | ranges, support=vector(LINE, 4), templates=methods)
-
-
 def one_entry(name: str, entry: str) -> Recipe:
-    """Judge random directions in three dimensions, or 3 by 3 matrices of them, by one entry of each draw.
+    """Judge random 3 by 3 matrices by one entry of each draw.
 
     `entry` is source that makes a number uniform on [-1, 1] of each flattened draw in the array `@`.
     """
@@ -75,24 +54,8 @@ def one_entry(name: str, entry: str) -> Recipe:
 
 
 def raw_moments(name: str, args: str, **ranges: Domain) -> Recipe:
-    """A recipe for the raw moments of a family of the catalog, since its row there leaves them out."""
+    """A recipe for the raw moments of a family, since its row in the catalog stops at the fourth."""
     return Recipe(args, ranges, templates={"moment": f"stats.{name}.moment({{x}}, {args})"})
-
-
-def multivariate_t() -> Recipe:
-    """The family is called unfrozen, because freezing it at an infinite df gives another class."""
-    args = "{loc}, {shape}, {df}"
-    methods = {
-        **spelled(f"np.reshape(stats.multivariate_t.@({{x}}, {args}), np.shape({{x}})[:-1])", "logpdf pdf"),
-        "sample": f"stats.multivariate_t.rvs({args}, size={{size}}, random_state={{rng}}).reshape(-1, 3)",
-        "entropy": f"stats.multivariate_t.entropy({args})",
-    }
-    ranges = {
-        "df": Positive(0.5, 100, example=6, boundary=(math.inf,), single=None),
-        "loc": LOCATIONS,
-        "shape": covariance(3),
-    }
-    return Recipe(args, ranges, support=vector(LINE, 3), templates=methods)
 
 
 RECIPES = {
@@ -139,23 +102,8 @@ RECIPES = {
     "gamma(moment)": raw_moments("gamma", "{a}", a=SHAPE),
     "weibull_min(moment)": raw_moments("weibull_min", "{c}", c=SHAPE),
     "truncnorm(moment)": raw_moments("truncnorm", "{low}, {low} + {width}", **WINDOW),
-    # Vectors and matrices.
+    # A vector of parameters, and random matrices.
     "poisson_binom": Recipe("{p}", {"p": vector(probability(0.01, 0.99), 5)}),
-    "multivariate_t": multivariate_t(),
-    "multivariate_hypergeom": Recipe("{m}, {n}", {"m": vector(count(5, 30), 3), "n": count(1, 15)}),
-    "vonmises_fisher": Recipe("{mu}, {kappa}", {"mu": sphere(3), "kappa": positive(0.1, 100)}),
-    "matrix_normal": matrix("{mean}, {rows}, {columns}"),
-    "matrix_t": matrix("{mean}, {rows}, {columns}, {df}", df=positive(1, 100)),
-    "invwishart": Recipe(
-        "{df}, {scale}",
-        {"df": positive(3, 100), "scale": covariance(2)},
-        support=CHOLESKY,
-        templates={
-            "logpdf": "by_factor({dist}, {x})",
-            "sample": f"np.linalg.cholesky({RVS['sample']}.reshape(-1, 2, 2)){TRIANGLE}",
-        },
-    ),
-    "uniform_direction": one_entry("uniform_direction", "@[:, 1]"),
     "ortho_group": one_entry("ortho_group", "@[:, 0]"),
     "special_ortho_group": one_entry("special_ortho_group", "@[:, 8]"),
     # The squared modulus of an entry is Beta(1, 2), whose survival function makes it uniform.

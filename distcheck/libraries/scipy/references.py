@@ -5,7 +5,7 @@ named here has no reference, and its methods are held to each other.
 """
 
 _ONE_ENTRY = "Uniform(-1, 1)"
-"""The law of the number that a recipe makes of each random direction or matrix."""
+"""The law of the number that a recipe makes of each random matrix."""
 
 REFERENCES = {
     # Continuous families.
@@ -110,7 +110,7 @@ REFERENCES = {
     "gamma(moment)": "Gamma(a, 1)",
     "weibull_min(moment)": "Weibull(c, 1)",
     "truncnorm(moment)": "TruncatedNormal(0, 1, low, low + width)",
-    **dict.fromkeys(("uniform_direction", "ortho_group", "special_ortho_group", "unitary_group"), _ONE_ENTRY),
+    **dict.fromkeys(("ortho_group", "special_ortho_group", "unitary_group"), _ONE_ENTRY),
     # Functions that make one law of others.
     "truncate": "truncate(Normal(mu, sigma), low, low + width)",
     "truncate(heavy tail)": "truncate(StudentT(df), low, inf)",

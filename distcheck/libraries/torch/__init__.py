@@ -9,7 +9,7 @@ from distcheck.libraries.conventions import ANGLES
 from distcheck.libraries.library import Library
 from distcheck.libraries.torch.adapter import TorchAdapter
 from distcheck.libraries.torch.catalog import BINDINGS
-from distcheck.libraries.torch.recipes import HELPERS, OTHERS, RECIPES
+from distcheck.libraries.torch.recipes import OTHERS, RECIPES
 from distcheck.libraries.torch.runtime import DTYPES, RUNTIME
 from distcheck.model.words import NotJudged
 
@@ -32,5 +32,4 @@ LIBRARY = Library(
     alias="D",
     others=OTHERS,
     recipes=RECIPES,
-    recipe_helpers=HELPERS,
 )

@@ -11,8 +11,6 @@ from distcheck.domains import Domain, positive, real
 from distcheck.libraries.conventions import AT_POINTS
 from distcheck.libraries.library import Recipe
 from distcheck.libraries.ranges import (
-    BELOW,
-    CORRELATIONS,
     LOCATION,
     LOCATIONS,
     LOGITS,
@@ -24,16 +22,6 @@ from distcheck.libraries.torch.catalog import CLAMPED_PROBS, METHODS
 from distcheck.model.implementation import Exclusion, Implementation
 from distcheck.model.spaces import simplex, vector
 
-HELPERS = '''
-def by_entries(dist, x):
-    """The log density of the Cholesky factor of a correlation matrix, at its entries below the diagonal."""
-    inside = (x[..., 0] ** 2 < 1) & (x[..., 1] ** 2 + x[..., 2] ** 2 < 1)
-    factor = x.new_zeros(*x.shape[:-1], 3, 3)
-    factor[..., [1, 2, 2], [0, 0, 1]] = x * inside[..., None]
-    factor += torch.diag_embed((1 - (factor**2).sum(-1)).clamp(1e-30).sqrt())
-    return dist.log_prob(factor).where(inside, -np.inf)
-'''
-"""Source that is run before the templates below, which call what it defines."""
 NORMAL = "D.Normal({mu}, {sigma})"
 TEMPERATURE = positive(2, 5)
 """At a lower temperature, some of the draws lie so near to 1 that float32 rounds them to it."""
@@ -85,12 +73,6 @@ RECIPES = {
         "{loc}, {scale}", {"loc": vector(real(-1, 1), 2), "scale": vector(positive(0.3, 1.5), 2)}
     ),
     "LowRankMultivariateNormal": Recipe(domains={"cov_factor": vector(vector(real(-2, 2), 2), 3)}),
-    "LKJCholesky": Recipe(
-        "3, {concentration}",
-        {"concentration": positive(1, 10)},
-        support=CORRELATIONS,
-        templates={"logpdf": "by_entries({dist}, T({x}))", "sample": METHODS["sample"] + BELOW},
-    ),
     "Independent": Recipe(f"{NORMAL}, 1", {"mu": LOCATIONS, "sigma": SPREADS}),
     "MixtureSameFamily": Recipe(
         f"D.Categorical(logits={{logits}}), {NORMAL}", {"logits": LOGITS, "mu": LOCATIONS, "sigma": SPREADS}

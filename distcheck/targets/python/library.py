@@ -207,7 +207,7 @@ class LibraryOpener(Opener):
 
 
 def _is_wanted(only: tuple[str, ...], name: str, reference: str) -> bool:
-    """Whether a member may be among the families that were asked for, by its own name or by that of its law."""
+    """Whether a member may be among the families that were asked for, by its own name or by its law's."""
     return not only or name in only or reference.partition("(")[0] in only
 
 
