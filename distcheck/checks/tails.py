@@ -18,6 +18,7 @@ from distcheck.model.ledger import Details, Evidence, Judged, NoVerdict
 from distcheck.model.methods import METHODS, POINTWISE, QUANTILES, TAILS, tail_method
 from distcheck.model.precision import INPUT_ULPS, Array
 from distcheck.model.words import apart, short
+from distcheck.table.subject import Subject
 from distcheck.verdicts.arguments import arguments
 from distcheck.verdicts.case import Case
 
@@ -157,7 +158,12 @@ def _suspects(case: Case, method: str, x: Array, got: Array) -> Iterator[float]:
             yield from [] if found is None else [found]
 
 
-@check("support.values", needs=[POINTWISE], when=univariate, cases=24, screens=COSTLY)
+def _share_screened(subject: Subject) -> float:
+    """With a reference, a brief case has no point in a tail, and the accuracy checks judge the others."""
+    return 0 if subject.in_catalog else COSTLY
+
+
+@check("support.values", needs=[POINTWISE], when=univariate, cases=24, screens=_share_screened)
 def tails_have_values(case: Case) -> Iterator[Evidence]:
     """No method gives NaN in a tail, for as long as the probability beyond is above the dtype's eps."""
 
