@@ -6,7 +6,7 @@ import os
 import tempfile
 from collections.abc import Iterator, Mapping
 
-GC_THRESHOLDS = 100_000, 5, 10
+GC_THRESHOLDS = 200_000, 10, 10
 """For `gc.set_threshold`. The first is the number of new objects after which a collection starts."""
 
 

@@ -22,6 +22,7 @@ from distcheck.model.profiles import PROFILES
 from distcheck.model.words import range_covered
 from distcheck.results import Coverage, Known, Line, Result
 from distcheck.table.subject import subject_of
+from distcheck.targets.allocation import keep_freed_memory
 from distcheck.targets.connect import connect
 from distcheck.targets.target import Target
 
@@ -104,6 +105,7 @@ def run_unit(unit: Unit, options: Options, known: Sequence[Known] = ()) -> Resul
             without_measurements(entry) for entry in known_faults if entry.check == unit.check
         ]
         return result
+    keep_freed_memory()
     trials = Trials(subject, unit.check, check, variant, PROFILES[options.profile], options.seed)
     restarts, memory_restarts = target.restarts, target.memory_restarts
     # NaN and overflow are what checks look for, so NumPy is not to warn of them.

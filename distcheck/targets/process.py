@@ -50,7 +50,7 @@ QUOTED_STDERR = 1000
 LAST_LINES = 3
 """So many lines at the end of stderr may say why a process died."""
 PIPE_BYTES = 2**18
-"""A large pipe and buffer carry a sample with few system calls and switches between the two processes."""
+"""A large pipe carries a sample with few switches between the two processes."""
 SENT_FROM_OUTSIDE = (1, 2, 9, 15)
 """SIGHUP, SIGINT, SIGKILL and SIGTERM. A death by one of these is probably not the target's own fault."""
 
@@ -92,7 +92,7 @@ class Process:
             stderr=pipe,
             env=env,
             start_new_session=True,
-            bufsize=PIPE_BYTES,
+            bufsize=CHUNK_BYTES,
             pipesize=PIPE_BYTES,
         )
         self._tree = Tree(self._popen.pid, earlier)

@@ -260,5 +260,8 @@ def test_a_library_is_not_imported_again_after_a_hang_in_native_code():
             with pytest.raises(Stalled):
                 target.call(endless, 0.01)
             assert np.array_equal(target.call(draw, 5), before) and target.restarts == 0
+        # Among several calls, the one that hung is known, so that nobody has to wait for it again.
+        (first, _), (stall, _) = target.call_each([draw, endless, draw], 0.01)
+        assert np.array_equal(first, before) and isinstance(stall, Stalled)
     finally:
         close_all()

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import contextlib
 import warnings
-from collections.abc import Sequence
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -83,7 +83,7 @@ class Host:
     def unreached(self, name: str) -> list[tuple[str, int, str]] | None:
         return self._tracer.unreached(name) if self._tracer else None
 
-    def call_each(self, calls: Sequence[Call], limit: float) -> list[Answer]:
+    def call_each(self, calls: Iterable[Call], limit: float) -> list[Answer]:
         return until_deadline(calls, lambda call: self.call(call, limit), lambda: self._clock.seconds)
 
     def call(self, call: Call, limit: float) -> Any:

@@ -264,15 +264,27 @@ class IsolatedTarget(PythonTarget):
             process.limit_allocations(SETUP_MEMORY if reply == wire.PAUSE else allocations)
             with process.watched(*limits) as watch:
                 reply = wire.receive(process.stdout)
-        if reply == wire.REPLACED and watch.verdict:  # We ended a forked copy, and the worker lives on.
+        if isinstance(reply, wire.Replaced) and watch.verdict:  # We ended a forked copy, but not the worker.
+            if request[0] == "call_each" and isinstance(watch.verdict, Stalled):
+                return self._up_to_stall(process, request, reply.position, watch.verdict), limit
             return watch.verdict, limit
         if watch.verdict:  # The answer arrived just as we ended the process.
             raise watch.verdict
-        if reply == wire.REPLACED:
+        if isinstance(reply, wire.Replaced):
             raise Killed("the process was ended from outside")
         if request[0] == "open":
             process.limit_total_growth(max(TOTAL_GROWTH, growth))
         return reply
+
+    def _up_to_stall(self, process: Process, request: tuple[Any, ...], position: int, stall: Stalled) -> Any:
+        """The answers to several calls, of which the one at `position` stalled and took the others' with it.
+
+        Those before it are quick and are made again, so that nobody has to wait for the stall a second time.
+        """
+        action, calls, limit = request
+        answers, _ = self._exchange(process, (action, calls[:position], limit), limit + DEADLINE)
+        are_complete = isinstance(answers, list) and len(answers) == position
+        return [*answers, (stall, limit)] if are_complete else answers
 
 
 class InProcessTarget(PythonTarget):

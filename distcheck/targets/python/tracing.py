@@ -29,8 +29,8 @@ class Tracer:
             for name, codes in functions.items()
         }
         # The keys are ids, because a code object is slow to hash and the hook runs at every function call.
-        lines = {id(code): _lines_of(code) for codes in self._codes.values() for code in codes}
-        self._waiting = {key: waiting for key, waiting in lines.items() if waiting}
+        self._lines = {id(code): _lines_of(code) for codes in self._codes.values() for code in codes}
+        self._waiting = {key: set(lines) for key, lines in self._lines.items() if lines}
         """The lines that have yet to run, for each function that has any."""
         self._displaced: Any = None
         """The trace function that was set before ours, to be put back."""
@@ -67,7 +67,7 @@ class Tracer:
         missed: set[tuple[str, int]] = set()
         reached: set[tuple[str, int]] = set()
         for code in self._codes[name]:
-            for line in _lines_of(code):
+            for line in self._lines[id(code)]:
                 if line in self._waiting.get(id(code), ()):
                     missed.add((code.co_filename, line))
                 else:

@@ -19,9 +19,15 @@ GREETING = b"distcheck worker\n"
 """The line with which a worker says that it has started."""
 PAUSE, RESUME = "pause", "resume"
 """A worker sends these around an import or a compilation, whose time does not count against a call."""
-REPLACED = "replaced"
-"""A worker sends this in place of an answer, if the forked copy of it that had the request was ended."""
 _CALL_FIELDS = operator.attrgetter(*(field.name for field in dataclasses.fields(Call)))
+
+
+@dataclasses.dataclass
+class Replaced:
+    """A worker sends this in place of an answer, if the forked copy of it that had the request was ended."""
+
+    position: int
+    """If the request was for several calls, the index of the one that was running."""
 
 
 @functools.cache
@@ -32,7 +38,9 @@ def _dtype_code(dtype: np.dtype[Any]) -> str:
 class _Pickler(pickle.Pickler):
     def reducer_override(self, value: Any) -> Any:
         if isinstance(value, np.ndarray):
-            return np.ndarray, (value.shape, _dtype_code(value.dtype), bytearray(value.data))
+            # The buffer is sent without a copy. It must be contiguous, and writable so as to arrive writable.
+            data = pickle.PickleBuffer((value if value.flags.carray else value.copy()).data)
+            return np.ndarray, (value.shape, _dtype_code(value.dtype), data)
         if isinstance(value, Call):  # Sending its fields by position takes half the time.
             return Call, _CALL_FIELDS(value)
         if isinstance(value, np.generic):

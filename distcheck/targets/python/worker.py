@@ -7,18 +7,22 @@ method's result and the CPU time of the last call. The worker ends when its inpu
 from __future__ import annotations
 
 import contextlib
+import gc
 import importlib
+import mmap
 import os
 import signal
 import sys
 import warnings
+from collections.abc import Iterator, Sequence
 from typing import IO, Any
 
 import numpy as np
 
 from distcheck.declare import loading
 from distcheck.errors import UsageError
-from distcheck.model.calls import CallFailed
+from distcheck.model.calls import Call, CallFailed
+from distcheck.targets.allocation import keep_freed_memory
 from distcheck.targets.python import wire
 from distcheck.targets.python.clock import Clock
 from distcheck.targets.python.host import Host
@@ -35,13 +39,16 @@ def main() -> None:
     clock = Clock(lambda message: wire.send(replies, message))
     _pause_for_imports(clock)
     host = Host(spec, is_library, clock)
+    position = memoryview(mmap.mmap(-1, 8)).cast("q")  # Forked copies share this memory with the original.
     with clock.interrupting(), contextlib.suppress(EOFError):
         while True:
             action, *args = wire.receive(requests)
             if action == "fork":
                 wire.send(replies, (None, 0.0))
-                _serve_by_copies(replies)
+                _serve_by_copies(replies, position)
                 continue
+            if action == "call_each":
+                args[0] = _noting_position(args[0], position)
             try:
                 answer = getattr(host, action)(*args)
             except (CallFailed, UsageError) as error:
@@ -49,15 +56,24 @@ def main() -> None:
             clock.stop_timer()
             if action not in ("call", "call_each"):
                 warnings.simplefilter("ignore")  # Libraries add their own filters when they are imported.
+            if action == "open":
+                gc.freeze()  # What the target has imported stays, so collections need not look at it again.
             wire.send(replies, (answer, clock.seconds))
     os._exit(0)  # The target's threads and exit handlers could keep the process alive.
 
 
-def _serve_by_copies(replies: IO[bytes]) -> None:
+def _noting_position(calls: Sequence[Call], position: memoryview) -> Iterator[Call]:
+    for index, call in enumerate(calls):
+        position[0] = index
+        yield call
+
+
+def _serve_by_copies(replies: IO[bytes], position: memoryview) -> None:
     """Fork a copy of this process to serve the requests, and a new one whenever a copy gets SIGUSR2.
 
     The auditing process sends that signal to a copy that hangs. A new copy need not import the library again.
     Only the copies return from here. If one dies in another way, this process dies in the same way.
+    `position` says which of several calls the copy was making.
     """
     while copy := os.fork():
         status = os.waitstatus_to_exitcode(os.waitpid(copy, 0)[1])
@@ -65,7 +81,7 @@ def _serve_by_copies(replies: IO[bytes]) -> None:
             if status < 0:  # The copy died of a signal, and the auditing process has to see which.
                 os.kill(os.getpid(), -status)
             os._exit(status)
-        wire.send(replies, wire.REPLACED)
+        wire.send(replies, wire.Replaced(position[0]))
 
 
 def _take_channel() -> tuple[IO[bytes], IO[bytes]]:
@@ -89,6 +105,7 @@ def _prepare_process() -> None:
     vars(sys.modules["distcheck"]).update(suite=lambda *args, **options: None, audit=audit)
     warnings.simplefilter("ignore")
     np.seterr(all="ignore")
+    keep_freed_memory()
     if sys.platform != "win32":
         import resource
 
