@@ -43,9 +43,10 @@ def draws_of_one_call_are_independent(case: Case) -> Iterator[Evidence]:
     y = base.evaluator()(x)
     centre = centre_of(case, y)
     # Besides near neighbours, try the distance at which these draws, or their sizes, are most correlated.
-    lags = {1, 2, likeliest_lag(y)}
+    lags = {1, 2, likeliest_lag(y, centre)}
     if case.trial.thorough:
-        lags.add(likeliest_lag(np.abs(y - centre)))
+        sizes = np.abs(y - centre)
+        lags.add(likeliest_lag(sizes, centre_of(case, sizes)))
     # Pairs are disjoint, so it takes two starting places to meet every two adjacent draws.
     pairings = [
         Pairing(f"draws {lag:,} apart in one call", by_lag(base, size, lag, start), feature, centre)

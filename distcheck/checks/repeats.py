@@ -59,6 +59,14 @@ def _outcomes(case: Case, base: Statistic, values: Array, marking: int) -> Stati
     )
 
 
+def _marks_any(first: Array, repeated: Array) -> bool:
+    """Whether the first draws mark one of the repeated values. If not, no later draw can be a hit."""
+    if not len(repeated):
+        return False
+    distinct, counts = np.unique(first, return_counts=True)
+    return bool(np.isin(distinct[counts == 1], np.unique(repeated)).any())
+
+
 def _slack(case: Case, marking: int) -> float:
     """The share of hits that uniforms of finite resolution explain, and spikes that happened to come once."""
     atoms = () if case.event else case.support.atoms
@@ -96,9 +104,11 @@ def draws_do_not_repeat(case: Case) -> Iterator[Evidence]:
     if not np.isfinite(values).any():
         return
     yield Judged("sample")
-    if np.all(np.diff(np.sort(values)) != 0):
-        return
+    ordered = np.sort(values)
+    repeated = ordered[1:][ordered[1:] == ordered[:-1]]
     for marking in (count for count in MARKING if count <= len(x) // 2):
+        if not _marks_any(values[:marking], repeated):
+            continue
         suspicion = Suspicion(
             Signature("sample", "biased", case.region),
             _outcomes(case, base, values, marking),

@@ -55,8 +55,7 @@ def draws_fit_the_law(case: Case) -> Iterator[Evidence]:
         yield from _by_the_density_alone(case)
         return
     sampler = Sampler(case)
-    null_hypotheses = nulls_of(case.law, case.rng, brief=case.brief)
-    yield from interval_test(case, sampler, null_hypotheses, count=sampler.screen)
+    yield from interval_test(case, sampler, nulls_of(case.law, case.trial), count=sampler.screen)
 
 
 def _median_details(case: Case, reading: Reading, side: str, confirmed: Confirmed) -> Details:

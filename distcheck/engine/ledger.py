@@ -8,7 +8,6 @@ An `Entry` holds that for one case, and the `Ledger` holds all entries. The coun
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -39,7 +38,7 @@ CHOSEN: tuple[Source, ...] = ("corners", "hypothesis")
 UNRESOLVED = "rounding the inputs could move its values too far for agreement to show anything"
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(slots=True, eq=False)
 class Entry:
     """The evidence at one case, with the parameters, the seed and the profile that replay it."""
 
@@ -74,15 +73,17 @@ class Entry:
     def has_verdict(self) -> bool:
         return bool(self.faults) or any(each.values for each in self.judged)
 
-    @cached_property
+    @property
     def methods(self) -> list[str]:
         named = [method for each in self.judged for method in (each.method, *each.stated_by)]
         named += [each.method for each in self.unjudged] + [each.method for each in self.faults]
         return list(dict.fromkeys(named))
 
-    @cached_property
-    def _judged_at_ordinary_points(self) -> set[str]:
-        return {each.method for each in self.judged if each.values and each.region == "ordinary"}
+    @property
+    def plainly_judged(self) -> set[str]:
+        """Methods that are sure to have no `omission`. That is nearly always all of them."""
+        judged = () if self.unjudged else self.judged
+        return {each.method for each in judged if each.values and each.region == "ordinary"}
 
     @property
     def score(self) -> float:
@@ -97,8 +98,6 @@ class Entry:
 
     def omission(self, method: str) -> Unjudged | None:
         """Why the method has no verdict at the ordinary points of this case, if it has none."""
-        if not self.unjudged and method in self._judged_at_ordinary_points:
-            return None
         reasons = [each for each in self.unjudged if each.method == method and each.region == "ordinary"]
         excluded = sum(each.values for each in reasons if each.reason == "limit")
         judged = self.values(method, ["ordinary"])
@@ -172,8 +171,9 @@ class Ledger:
         for entry in self.searched:
             if entry.region != "ordinary":
                 continue
+            plainly_judged = entry.plainly_judged
             for method in entry.methods:
-                omission = entry.omission(method)
+                omission = None if method in plainly_judged else entry.omission(method)
                 judged.setdefault(method, 0)  # A method that was never judged is listed too.
                 if omission:
                     omitted[method][omission.reason, omission.detail].append(entry)

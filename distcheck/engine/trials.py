@@ -43,7 +43,7 @@ BLOCK_SHARE = 0.05
 """A block is sized to take this share of a check's time, since the time is only looked at between blocks."""
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class Attempt:
     """How one case is to be run."""
 

@@ -116,13 +116,15 @@ class Histogram:
         may not end at a remote cut: one so large or so near 0 that overflow or underflow could move draws
         across it. For a "tail" fault it may end anywhere.
         """
-        remote = self.precision.cannot_be_squared(self.cuts) | ((self.cuts == 0) & (not self.discrete))
-        keep = np.concatenate([[True], ~remote | (region == "tail"), [True]])
-        edges = np.concatenate([[-np.inf], self.cuts, [np.inf]])[keep].tolist()
-        low, high = (np.concatenate([[0], cdf, [1]])[keep] for cdf in (low, high))
+        cuts, below = self.cuts, self.below
+        if region != "tail":
+            keep = ~(self.precision.cannot_be_squared(cuts) | ((cuts == 0) & (not self.discrete)))
+            cuts, low, high, below = cuts[keep], low[keep], high[keep], below[np.r_[True, keep, True]]
+        edges = [-math.inf, *cuts.tolist(), math.inf]
+        low, high = (np.array([0.0, *cdf.tolist(), 1.0]) for cdf in (low, high))
         # A sampler's uniforms lie on a grid, so either end of a run may be off by one step of that grid.
         slack = 2 * self.precision.uniform
-        i, j, strength = worst_run(self.below[keep], self.total, low, high, slack)
+        i, j, strength = worst_run(below, self.total, low, high, slack)
         least, most = low[j] - high[i] - slack, high[j] - low[i] + slack
         return Run(edges[i], edges[j], least, most, strength, region)
 

@@ -89,11 +89,12 @@ def centre_of(case: Case, values: Array) -> float:
     return float(np.clip(np.nan_to_num(np.median(values)), -case.precision.largest, case.precision.largest))
 
 
-def likeliest_lag(values: Array) -> int:
-    """The distance in the sequence at which the values have the strongest autocorrelation of signs."""
-    signs = np.sign(values - np.median(values))
-    signs = np.nan_to_num(signs - np.nanmean(signs))
-    autocorrelation = np.fft.irfft(np.abs(np.fft.rfft(signs.astype(np.float32), 2 * len(signs))) ** 2)
+def likeliest_lag(values: Array, centre: float) -> int:
+    """The distance in the sequence at which the values' sides of the centre are most correlated."""
+    signs = (values > centre).astype(np.float32) - (values < centre)
+    # NumPy keeps to float32, which is three times as fast, only if the transform is scaled.
+    spectrum = np.fft.rfft(signs - signs.mean(), 2 * len(signs), norm="ortho")
+    autocorrelation = np.fft.irfft(spectrum * spectrum.conj())
     return int(np.argmax(np.abs(autocorrelation[1 : len(signs) // 2 + 1]))) + 1
 
 

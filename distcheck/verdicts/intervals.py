@@ -25,6 +25,7 @@ from distcheck.stats.confirm import Confirmed, Suspicion, put_to_test
 from distcheck.stats.histogram import Histogram, Null, Run
 from distcheck.table.sampler import Sampler
 from distcheck.table.statistic import DRAWS, Statistic
+from distcheck.table.trial import Trial
 from distcheck.verdicts.blame import is_contradicted
 from distcheck.verdicts.case import Case
 from distcheck.verdicts.flaws import Miss, flaw
@@ -39,11 +40,10 @@ GROSS_STRENGTH = 0.1
 
 def nulls_of(
     law: WholeLaw,
-    rng: np.random.Generator,
+    trial: Trial,
     base: Statistic = DRAWS,
     name: str = "",
     slack: float = 0.0,
-    brief: bool = False,
 ) -> list[Null]:
     """The hypotheses that together say that the values of `base` follow a law.
 
@@ -52,9 +52,9 @@ def nulls_of(
     """
     if not isinstance(law, Exact) or law.univariate:
         return [Null(name, base, law, slack=slack)]
-    nulls, views = [], list(law.reference.spec().views(rng))
-    if brief:
-        views = [views[index] for index in sorted(rng.permutation(len(views))[:FEW_VIEWS])]
+    nulls, views = [], list(law.reference.spec().views(trial.rng))
+    if trial.brief:
+        views = [views[index] for index in sorted(trial.rng.permutation(len(views))[:FEW_VIEWS])]
     for view in views:
         statistic = base.then(v=re.sub(r"\bx\b", base.name, view.expression))
         of_view = Exact.of(view.law, law.precision.dtype)

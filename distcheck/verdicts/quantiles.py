@@ -74,10 +74,12 @@ class _QuantileComparison:
         if not side:
             return {}
         ends = [each.bracket(0) if self.case.discrete else [each.x] for each in side.values()]
-        bounds = self.law.at(tail_method(upper), np.ravel(ends), self.levels.region)
+        bounds = self.law.at(tail_method(upper), np.array(ends).ravel(), self.levels.region)
         self.stated_by += tuple(method for method in bounds.stated_by if method not in self.stated_by)
-        lows = bounds.low.reshape(len(side), -1).min(axis=1).tolist()
-        highs = bounds.high.reshape(len(side), -1).max(axis=1).tolist()
+        lows, highs = bounds.low.tolist(), bounds.high.tolist()
+        if self.case.discrete:
+            lows = np.minimum(bounds.low[0::2], bounds.low[1::2]).tolist()
+            highs = np.maximum(bounds.high[0::2], bounds.high[1::2]).tolist()
         narrow: Any = [True] * len(side)
         if bounds.stated_by:
             narrow = bounds.narrow.reshape(len(side), -1).all(axis=1).tolist()

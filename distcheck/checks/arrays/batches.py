@@ -154,7 +154,7 @@ def _judge_draws(batch: Batch, method: str = "sample") -> Iterator[Evidence]:
         nulls = []
         for index, member in members.items():
             own = Statistic({"y": columns[index]}, size=count)
-            nulls += nulls_of(member.law, case.rng, own, f"member {entry(index)}")
+            nulls += nulls_of(member.law, case.trial, own, f"member {entry(index)}")
         yield from interval_test(case, sampler, nulls, count)
 
 

@@ -65,7 +65,7 @@ def _judge_draws(case: Case) -> Iterator[Evidence]:
     if np.allclose(placed.pilot(64), standard.pilot(64)):
         yield Judged("sample")
     else:  # One seed need not give the same draws, so only their law can tell.
-        yield from interval_test(case, placed, nulls_of(case.law, case.rng), placed.screen)
+        yield from interval_test(case, placed, nulls_of(case.law, case.trial), placed.screen)
 
 
 @check("consistency.placement", needs=[POINTWISE], when=_takes_a_place, cases=3, draws=True)

@@ -41,7 +41,7 @@ def constructions_give_their_laws(scenario: Scenario[Construction]) -> Iterator[
     base = Statistic({"x": parts, "y": relation.combine}, scenario.constants)
     result = Exact.of(law_of(relation.result, scenario.params), case.precision.dtype)
     slack = 10 * case.precision.sqrt_eps  # The combination may magnify the rounding of its parts.
-    nulls = nulls_of(result, case.rng, base, name=relation.combine, slack=slack)
+    nulls = nulls_of(result, case.trial, base, name=relation.combine, slack=slack)
     for evidence in interval_test(case, sampler, nulls, max(sampler.screen, row)):
         if isinstance(evidence, Fault):
             yield replace(evidence, details=functools.partial(_prefixed, relation.statement, evidence))
