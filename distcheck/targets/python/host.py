@@ -111,7 +111,8 @@ class Host:
         """
         function, tracer = runner.prepared(implementation, call), self._tracer
         key = implementation.name, call.method
-        if not tracer or (key in self._slow and call.count > ALWAYS_TRACED):
+        is_too_slow = key in self._slow and call.count > ALWAYS_TRACED
+        if not tracer or is_too_slow or not tracer.is_needed(implementation.name):
             return self._clock.run(limit, function)
 
         def too_slow() -> None:

@@ -35,10 +35,12 @@ class Tracer:
         self._displaced: Any = None
         """The trace function that was set before ours, to be put back."""
 
+    def is_needed(self, name: str) -> bool:
+        """Whether some line of an implementation has yet to run."""
+        return not self._waiting.keys().isdisjoint(map(id, self._codes[name]))
+
     def run(self, function: Callable[[], Any]) -> Any:
         """Call the function, and note which of the user's lines it runs."""
-        if not self._waiting:
-            return function()
         self._displaced = sys.gettrace()
         sys.settrace(self._on_call)
         try:
