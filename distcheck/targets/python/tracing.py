@@ -29,16 +29,18 @@ class Tracer:
             for name, codes in functions.items()
         }
         # The keys are ids, because a code object is slow to hash and the hook runs at every function call.
-        lines = {id(code): _lines_of(code) for codes in self._codes.values() for code in codes}
-        self._waiting = {key: waiting for key, waiting in lines.items() if waiting}
+        self._lines = {id(code): _lines_of(code) for codes in self._codes.values() for code in codes}
+        self._waiting = {key: set(lines) for key, lines in self._lines.items() if lines}
         """The lines that have yet to run, for each function that has any."""
         self._displaced: Any = None
         """The trace function that was set before ours, to be put back."""
 
+    def is_needed(self, name: str) -> bool:
+        """Whether some line of an implementation has yet to run."""
+        return not self._waiting.keys().isdisjoint(map(id, self._codes[name]))
+
     def run(self, function: Callable[[], Any]) -> Any:
         """Call the function, and note which of the user's lines it runs."""
-        if not self._waiting:
-            return function()
         self._displaced = sys.gettrace()
         sys.settrace(self._on_call)
         try:
@@ -67,7 +69,7 @@ class Tracer:
         missed: set[tuple[str, int]] = set()
         reached: set[tuple[str, int]] = set()
         for code in self._codes[name]:
-            for line in _lines_of(code):
+            for line in self._lines[id(code)]:
                 if line in self._waiting.get(id(code), ()):
                     missed.add((code.co_filename, line))
                 else:
