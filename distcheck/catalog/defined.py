@@ -13,10 +13,10 @@ from typing import Any, ClassVar
 from flint import arb, ctx
 
 from distcheck.catalog import composed
-from distcheck.catalog.balls import NoLaw, Unanswerable
+from distcheck.catalog.balls import NAN, NoLaw, Unanswerable
 from distcheck.catalog.expressions.translate import Expression, kind_of
 from distcheck.catalog.integration import Integrand, Table
-from distcheck.catalog.univariate import INTEGRATED_BITS, Univariate
+from distcheck.catalog.univariate import INTEGRATED_BITS, INTEGRATED_PRECISIONS, Univariate
 from distcheck.domains import Params
 
 END_ROUNDING = 2**-50
@@ -45,6 +45,9 @@ class Formula:
     logcdf: str = ""
     logsf: str = ""
     """Either of these gives both tails without cancellation."""
+    tails: Callable[..., tuple[arb, arb]] | None = None
+    """In place of those, a function of x and of the shapes by name, for tails that are a series."""
+    entropy: str = ""
     moment: str = ""
     """The raw moment of a whole `order`, which is inf if it diverges."""
     loc: str = "0"
@@ -65,7 +68,7 @@ class Density(Univariate):
             raise NoLaw("its support is empty")
         self._closed = {
             name: family.expression(name).function(params)
-            for name in ("cdf", "sf", "logcdf", "logsf", "moment")
+            for name in ("cdf", "sf", "logcdf", "logsf", "moment", "entropy")
             if getattr(family.law, name)
         }
 
@@ -121,7 +124,9 @@ class Density(Univariate):
         return self.table.mass_beside(x, upper) / self._log_total.exp()
 
     def tails(self, x: arb) -> tuple[arb, arb]:
-        closed = self._closed
+        closed, family = self._closed, self._family
+        if family.law.tails:
+            return family.law.tails(x, **{name: self._params[name] for name in family.shapes()})
         if "cdf" in closed:
             cdf = closed["cdf"](x)
             return cdf, closed["sf"](x) if "sf" in closed else 1 - cdf
@@ -132,6 +137,9 @@ class Density(Univariate):
             log = closed["logsf"](x)
             return -log.expm1(), log.exp()
         return super().tails(x)
+
+    def entropy(self) -> arb | None:
+        return self._closed["entropy"](NAN) if "entropy" in self._closed else super().entropy()
 
     def _origin(self) -> arb:
         return arb(0) if "moment" in self._closed else super()._origin()
@@ -174,7 +182,7 @@ class Defined(Univariate):
     """
 
     required = (("law",),)
-    certain_bits = INTEGRATED_BITS
+    certain_bits, precisions = INTEGRATED_BITS, INTEGRATED_PRECISIONS
     law: ClassVar[Formula]
     has_exact_ends: ClassVar[bool] = True
 

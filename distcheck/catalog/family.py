@@ -23,6 +23,8 @@ from distcheck.errors import UsageError, already_defined, unknown
 
 Array = NDArray[Any]
 
+PRECISIONS = (128, 384, 1280, 4096)
+"""The working precisions, in bits. A value that the last leaves uncertain is NaN."""
 FAMILIES: dict[str, type[Family]] = {}
 """Every family by its name. A plugin's family takes the place of the catalog's own of that name."""
 BUILT_IN: dict[str, type[Family]] = {}
@@ -107,6 +109,7 @@ class Family:
     """What a subclass must define: one name of each group."""
     discrete: bool = False
     memoryless: ClassVar[bool] = False
+    precisions: ClassVar[tuple[int, ...]] = PRECISIONS
     certain_bits: ClassVar[int] = 54
     """How many bits a ball must have to stand for a float. This is one more than a float64 has."""
     costly: ClassVar[bool] = False

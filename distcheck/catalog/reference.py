@@ -14,14 +14,12 @@ import numpy as np
 from flint import arb, arb_mat, ctx
 
 from distcheck.catalog.balls import Unanswerable, Undefined, is_infinite
-from distcheck.catalog.family import Array, Family, Law
+from distcheck.catalog.family import PRECISIONS, Array, Family, Law
 from distcheck.catalog.special.accuracy import FLOAT_GOAL
 from distcheck.catalog.univariate import Univariate
 from distcheck.domains import Params
 from distcheck.model.methods import DENSITIES, TAILS
 
-PRECISIONS = (128, 384, 1280, 4096)
-"""The working precisions, in bits. A value that the last leaves uncertain is NaN."""
 NEGLIGIBLE = arb(2) ** -1080
 """Anything smaller rounds to zero as a float, and anything above its reciprocal overflows."""
 ZERO_LOG = 1e-25
@@ -110,7 +108,7 @@ class Reference:
         values = [math.nan] * size
         previous = ctx.prec
         try:
-            for precision in PRECISIONS:
+            for precision in self.family.precisions:
                 ctx.prec = precision
                 values = [
                     _certain(value, self.family.certain_bits) for value in formula(self.spec(precision))

@@ -12,7 +12,8 @@ from flint import arb, ctx
 from distcheck.catalog.balls import NoLaw, Unanswerable
 from distcheck.catalog.defined import Defined, Formula
 from distcheck.catalog.expressions.translate import Expression, kind_of
-from distcheck.catalog.reference import PRECISIONS, Reference
+from distcheck.catalog.family import PRECISIONS
+from distcheck.catalog.reference import Reference
 from distcheck.domains import Count, Domain, Params, Shaped, Support
 from distcheck.errors import UsageError
 from distcheck.model.words import assignments

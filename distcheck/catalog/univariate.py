@@ -18,6 +18,8 @@ from distcheck.catalog.special.accuracy import within
 
 INTEGRATED_BITS = 46
 """The `certain_bits` of a family whose tails may be integrals, which leaves them about 14 digits."""
+INTEGRATED_PRECISIONS = (128, 256, 384, 1280, 4096)
+"""Its `precisions`. The second overcomes most cancellation, with a far cheaper rule than the third has."""
 WIDTH_PER_SPREAD = 0.4
 """One over the density near the centre, times this, is about the standard deviation of a normal law."""
 BITS_TOWARD_ZERO = 2**20

@@ -22,6 +22,8 @@ SMALL_CHECK_CASES = 8
 """A check that asks for fewer cases tests how calls are made, and not their values over the range."""
 REDUCED_SHARE = 0.25
 """The share of its cases that a check keeps if they are costly, or if the accuracy checks overlap with it."""
+MOST_COSTLY_CASES = 40
+"""The most cases of the sweep at which a costly reference is asked for values out to the far tails."""
 FEWEST_CLIMB_STEPS = 10
 """Hypothesis does not start to steer toward higher scores with fewer examples."""
 
@@ -31,6 +33,8 @@ def quota_of(check: Check, subject: Subject, space: Space, profile: Profile) -> 
     is_costly = implementation.recompiles and check.judges_only_draws
     share = REDUCED_SHARE if is_costly or (check.overlaps and in_catalog) else 1
     cases = check.cases * share
+    if in_catalog and subject.is_costly and not check.draws:
+        cases = min(cases, MOST_COSTLY_CASES)
     extremes = check.extremes * (REDUCED_SHARE if subject.is_costly else share) if in_catalog else 0
     is_small = cases < SMALL_CHECK_CASES
     is_short_run = profile.sweep < 1

@@ -22,6 +22,7 @@ class GeneralizedExtremeValue(Defined):
         f"-(1 + shape) * {_REDUCED} - exp(-{_REDUCED})",
         on="-1 / shape if shape > 0 else -inf, -1 / shape if shape < 0 else inf",
         logcdf=f"-exp(-{_REDUCED})",
+        entropy="euler_gamma * (1 + shape) + 1",
         loc="loc",
         scale="scale",
     )
@@ -38,6 +39,9 @@ class GeneralizedPareto(Defined):
         f"-(1 + shape) * {_REDUCED}",
         on="0, -1 / shape if shape < 0 else inf",
         logsf=f"-{_REDUCED}",
+        entropy="1 + shape",
+        moment="inf if order * shape >= 1 else factorial(order) if shape == 0 "
+        "else factorial(order) / (shape**order * poch(1 / shape - order, order))",
         loc="loc",
         scale="scale",
     )
@@ -53,6 +57,7 @@ class Frechet(Defined):
         "log(shape) - (shape + 1) * log(x) - x**-shape",
         on="0, inf",
         logcdf="-x**-shape",
+        entropy="1 + euler_gamma * (1 + 1 / shape) - log(shape)",
         moment="gamma(1 - order / shape) if order < shape else inf",
         scale="scale",
     )

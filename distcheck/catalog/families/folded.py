@@ -1,8 +1,11 @@
 """The sizes of variables and of vectors."""
 
+from flint import arb
+
 from distcheck.catalog import ranges
 from distcheck.catalog.defined import Defined, Formula
 from distcheck.catalog.ranges import SCALE
+from distcheck.catalog.special.noncentral import noncentral_gamma_tails
 from distcheck.domains import Positive, Probability
 
 
@@ -66,7 +69,13 @@ class Rice(Defined):
     nu = ranges.shape(3, 0)
     sigma = Positive(0.3, 30, example=2, single=None)
     law = Formula(
-        "log(x / sigma**2) - (x - nu) ** 2 / (2 * sigma**2) + log(i0e(x * nu / sigma**2))", on="0, inf"
+        "log(x / sigma**2) - (x - nu) ** 2 / (2 * sigma**2) + log(i0e(x * nu / sigma**2))",
+        on="0, inf",
+        tails=lambda x, nu, sigma: noncentral_gamma_tails(
+            arb(1), (nu / sigma) ** 2 / 2, (x / sigma) ** 2 / 2
+        ),
+        moment="(sqrt(2) * sigma) ** order * gamma(1 + order / 2) "
+        "* hyp1f1(-order / 2, 1, -(nu / sigma) ** 2 / 2)",
     )
 
 

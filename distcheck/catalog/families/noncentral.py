@@ -2,16 +2,10 @@
 
 from distcheck.catalog import ranges
 from distcheck.catalog.defined import Defined, Formula
+from distcheck.catalog.special.noncentral import noncentral_beta_tails, noncentral_gamma_tails
 from distcheck.domains import Positive
 
 _NONCENTRALITY = Positive(0.01, 100, example=3, boundary=(0,), single=None)
-_SHIFT = "(nc * x / sqrt(df + x * x))"
-_MOMENT_OF_A_SHIFTED_NORMAL = (
-    f"(hyp1f1((df + 1) / 2, 0.5, {_SHIFT} ** 2 / 2) "
-    f"+ sqrt(2) * poch((df + 1) / 2, 0.5) * {_SHIFT} * hyp1f1(df / 2 + 1, 1.5, {_SHIFT} ** 2 / 2) "
-    f"if nc * x >= 0 else gamma(df / 2 + 1) / sqrt(pi) * hyperu((df + 1) / 2, 0.5, {_SHIFT} ** 2 / 2))"
-)
-"""The factor by which the noncentrality changes Student's density. Its two terms would cancel below 0."""
 
 
 class NoncentralChiSquared(Defined):
@@ -24,6 +18,7 @@ class NoncentralChiSquared(Defined):
         "(df / 4 - 0.5) * log(x / nc) - (sqrt(x) - sqrt(nc)) ** 2 / 2 + log(ive(df / 2 "
         "- 1, sqrt(nc * x)) / 2)",
         on="0, inf",
+        tails=lambda x, df, nc: noncentral_gamma_tails(df / 2, nc / 2, x / 2),
         moment="2**order * poch(df / 2, order) * hyp1f1(-order, df / 2, -nc / 2)",
     )
 
@@ -46,6 +41,7 @@ class NoncentralBeta(Defined):
         "xlogy(alpha - 1, x) + xlog1py(beta - 1, -x) - (betaln(alpha, beta) + nc / 2) "
         "+ log(hyp1f1(alpha + beta, alpha, nc * x / 2))",
         on="0, 1",
+        tails=lambda x, alpha, beta, nc: noncentral_beta_tails(alpha, beta, nc / 2, x, 1 - x),
     )
 
 
@@ -59,19 +55,8 @@ class NoncentralF(Defined):
         "xlogy(d1 / 2 - 1, x) - (d1 + d2) / 2 * log1p(x) - (betaln(d1 / 2, d2 / 2) + nc / 2) "
         "+ log(hyp1f1((d1 + d2) / 2, d1 / 2, nc / 2 * x / (1 + x)))",
         on="0, inf",
+        tails=lambda x, d1, d2, nc: noncentral_beta_tails(d1 / 2, d2 / 2, nc / 2, x / (1 + x), 1 / (1 + x)),
         moment="poch(d1 / 2, order) * hyp1f1(-order, d1 / 2, -nc / 2) / poch(d2 / 2 - order, order) "
         "if 2 * order < d2 else inf",
         scale="d2 / d1",
-    )
-
-
-class NoncentralT(Defined):
-    """A normal variable of mean nc and variance 1, over the root mean square of df standard ones."""
-
-    costly = True
-    df = ranges.shape(7)
-    nc = ranges.signed(10, example=1.5)
-    law = Formula(
-        "-(log(df) / 2 + betaln(df / 2, 0.5) + nc**2 / 2) - (df + 1) / 2 * log1p(x * x / df) "
-        f"+ log({_MOMENT_OF_A_SHIFTED_NORMAL})"
     )

@@ -16,6 +16,7 @@ class GeneralizedNormal(Defined):
         "log(power / 2) - gammaln(1 / power) - abs(x) ** power",
         cdf="(gammaincc(1 / power, abs(x) ** power) if x < 0 else 1 + gammainc(1 / power, x**power)) / 2",
         sf="(gammaincc(1 / power, x**power) if x > 0 else 1 + gammainc(1 / power, abs(x) ** power)) / 2",
+        entropy="1 / power - log(power / 2) + gammaln(1 / power)",
         moment="poch(1 / power, order / power) if order % 2 == 0 else 0",
         loc="loc",
         scale="scale",

@@ -22,7 +22,7 @@ from distcheck.catalog.special.accuracy import goal, within
 Integrand = Callable[[arb, arb], arb]
 """A function of a point and of the log density there."""
 
-MOST_PRECISION = 2000
+MOST_PRECISION = 1000
 """At a higher working precision a table would take seconds, and what failed below it seldom settles."""
 MOST_PANELS = 300
 """An integral that needs more cells is given up. A jump that no landmark announced takes about 100."""

@@ -12,21 +12,23 @@ from flint import acb, arb, ctx
 
 from distcheck.catalog.special.accuracy import goal, within
 
-EXTRA_BITS = (0, 160, 640)
+EXTRA_BITS = (128, 640)
 SERIES_END = 4
 """Above this, the power series of the Bessel function K begins to cancel."""
 
 
 def _real(function: Callable[..., acb], *arguments: arb, **options: bool) -> arb:
     """The value at the first precision that leaves it enough bits. If none does, its ball is wide."""
-    wanted, usual = min(goal() + 16, *(each.rel_accuracy_bits() - 24 for each in arguments)), ctx.prec
+    value = function(*map(acb, arguments), **options).real
+    wanted = min(goal() + 8, *(each.rel_accuracy_bits() - 24 for each in arguments))
     for extra in EXTRA_BITS:
-        with ctx.workprec(usual + extra):
-            # The radius of an argument would grow by the same cancellation, however high the precision.
-            value = function(*(acb(each.mid()) for each in arguments), **options).real
         if value.rel_accuracy_bits() >= wanted:
             break
-    return value * (1 + arb(0, _sensitivity(arguments, bool(options))))
+        # The radius of an argument would grow by the same cancellation, however high the precision.
+        with ctx.workprec(ctx.prec + extra):
+            value = function(*(acb(each.mid()) for each in arguments), **options).real
+        value *= 1 + arb(0, _sensitivity(arguments, bool(options)))
+    return value
 
 
 def _sensitivity(arguments: tuple[arb, ...], is_scaled: bool) -> arb:

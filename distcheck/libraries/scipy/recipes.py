@@ -78,6 +78,8 @@ RECIPES = {
     "gengamma(negative c)": Recipe(domains={"c": real(-10, -0.1)}),
     # This shape is a slope and not an exponent, so it stays ordinary over a wide range.
     "skewnorm": Recipe(domains={"a": real(-1000, 1000)}),
+    # The power of a t test takes a df as large as the sample, and a noncentrality that grows with it.
+    "nct": Recipe(domains={"df": positive(0.5, 1e5), "nc": real(-40, 40)}),
     "levy_stable": Recipe(
         limits=(
             Exclusion(
