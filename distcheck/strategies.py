@@ -13,12 +13,13 @@ from hypothesis import reject
 from hypothesis import strategies as st
 
 from distcheck.catalog import PAIRS
+from distcheck.catalog.family import family_named
 from distcheck.checks.conjugacy import experiments as simulation
 from distcheck.domains import Domain, Params
 from distcheck.errors import unknown
 from distcheck.model.ledger import NoVerdict
 from distcheck.model.precision import Precision
-from distcheck.toolkit.exact import ExactLaw, exact_of, family_named
+from distcheck.toolkit.exact import ExactLaw, exact_of
 from distcheck.toolkit.experiments import Experiment
 from distcheck.toolkit.functions import dtype_of, quietly
 from distcheck.toolkit.parameters import parameters_in

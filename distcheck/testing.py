@@ -4,7 +4,8 @@ A sampler is a function of `(n, rng)` that returns `n` draws on axis 0. An asser
 statistical verdict, which accuses correct code with a chance of at most 1e-13, and derives its own seed.
 Without a `dtype`, code is held to float32 if it answers in that, and otherwise to float64.
 
-The argument `exact` comes from `distcheck.exact`, and a method is named as in the manual, such as "logpdf".
+The argument `exact` comes from `distcheck.exact`. It may also be an object of your own with a `support` and a
+density, a cdf or a quantile function. A method is named as in the manual, such as "logpdf".
 """
 
 import contextlib
@@ -20,6 +21,7 @@ from distcheck.table.sampler import FEWEST
 from distcheck.toolkit import agreement
 from distcheck.toolkit.exact import ExactLaw, exact_of
 from distcheck.toolkit.functions import Inconclusive, hold_to
+from distcheck.toolkit.own_law import OwnLaw
 
 __all__ = [
     "Inconclusive",
@@ -65,37 +67,46 @@ def _require_draws(draws: int) -> int:
     return draws
 
 
+def _hold(check: str, law: object, functions: dict[str, Any], **options: Any) -> None:
+    """Run one check on the functions, with an exact law or with the user's own object as the law."""
+    if isinstance(law, ExactLaw):
+        hold_to(check, exact_of(law), functions, **options)
+    else:
+        OwnLaw(law).hold((check,), functions, **options)
+
+
 def assert_accurate(
-    function: Any, exact: ExactLaw, method: str, *, dtype: Any = None, strict: bool = False
+    function: Any, exact: ExactLaw | object, method: str, *, dtype: Any = None, strict: bool = False
 ) -> None:
     """That a function is the law's `method`, at points from the centre to the far tails.
 
     For a statistic it takes no argument, or is the value itself. It fails on what an audit calls an error
     and, with `strict`, on a warning too, such as lost digits or a fault far in a tail.
     """
-    law = exact_of(exact)
     judged = {label: row for label, row in BY_LABEL.items() if row.role in CHECK_OF_ROLE}
     if method not in judged:
         raise unknown("method", str(method), judged)
     row = judged[method]
-    if not law.univariate and row.event_axes is None:
+    if isinstance(exact, ExactLaw) and not exact_of(exact).univariate and row.event_axes is None:
         raise UsageError(f"{exact.family} is a law of vectors, for which the catalog has no {method}")
     function = _as_function(function) if row.role == "statistic" else _require_function(function, method)
-    hold_to(CHECK_OF_ROLE[row.role], law, {row.name: function}, dtype=dtype, strict=strict)
+    if isinstance(exact, ExactLaw):
+        hold_to(CHECK_OF_ROLE[row.role], exact_of(exact), {row.name: function}, dtype=dtype, strict=strict)
+    else:
+        OwnLaw(exact).compare(row.name, function, dtype, strict)
 
 
 def assert_totals_one(
-    density: Callable[[Any], Any], exact: ExactLaw, *, log: bool = False, dtype: Any = None
+    density: Callable[[Any], Any], exact: ExactLaw | object, *, log: bool = False, dtype: Any = None
 ) -> None:
     """That a density, or with `log` its log, sums or integrates to 1. The law says where the mass lies."""
-    law = exact_of(exact)
     functions = {"logpdf" if log else "pdf": _require_function(density, "the density")}
-    hold_to("normalization", law, functions, dtype=dtype)
+    _hold("normalization", exact, functions, dtype=dtype)
 
 
 def assert_draws_follow(
     sampler: Sampler,
-    exact: ExactLaw,
+    exact: ExactLaw | object,
     *,
     draws: int = DRAWS,
     seed: int = 0,
@@ -107,15 +118,14 @@ def assert_draws_follow(
     For vectors, this is asserted of each entry, and of statistics that combine the entries.
     """
     functions = {"sample": _require_function(sampler, "the sampler")}
-    law = exact_of(exact)
-    hold_to(
-        "sampling.fit", law, functions, dtype=dtype, strict=strict, draws=_require_draws(draws), seed=seed
+    _hold(
+        "sampling.fit", exact, functions, dtype=dtype, strict=strict, draws=_require_draws(draws), seed=seed
     )
 
 
 def assert_moments_match(
     sampler: Sampler,
-    exact: ExactLaw,
+    exact: ExactLaw | object,
     *,
     mean: Any = None,
     variance: Any = None,
@@ -130,7 +140,7 @@ def assert_moments_match(
     """
     stated = {name: _as_function(v) for name, v in (("mean", mean), ("variance", variance)) if v is not None}
     functions = {"sample": _require_function(sampler, "the sampler"), **stated}
-    hold_to("moments.draws", exact_of(exact), functions, dtype=dtype, draws=_require_draws(draws), seed=seed)
+    _hold("moments.draws", exact, functions, dtype=dtype, draws=_require_draws(draws), seed=seed)
 
 
 def assert_same_law(

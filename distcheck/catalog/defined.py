@@ -21,6 +21,7 @@ from distcheck.domains import Params
 
 END_ROUNDING = 2**-50
 """An end of the support that is given as a float may be this far, relatively, from the formula's own."""
+EXPRESSIONS_KEPT = 4096
 LAWS_KEPT = 256
 """Cases that differ only in location and scale share one law, with its integrals."""
 
@@ -190,13 +191,13 @@ class Defined(Univariate):
         self.params = params
 
     @classmethod
-    @functools.cache
+    @functools.lru_cache(maxsize=EXPRESSIONS_KEPT)
     def expression(cls, part: str) -> Expression:
         kinds = {name: kind_of(domain) for name, domain in cls.parameters.items()}
         return Expression(getattr(cls.law, part), kinds, "order" if part == "moment" else "x")
 
     @classmethod
-    @functools.cache
+    @functools.lru_cache(maxsize=EXPRESSIONS_KEPT)
     def shapes(cls) -> tuple[str, ...]:
         """The parameters on which the standard law depends."""
         used = {name for part in ("definition", "on") for name in cls.expression(part).used}

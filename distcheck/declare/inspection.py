@@ -106,7 +106,7 @@ def method_templates(
                 raise
             continue
         for member in members:
-            if not template and _is_usual_name(member, method, discrete):
+            if not template and is_usual_name(member, method, discrete):
                 with contextlib.suppress(_WrongSignature):
                     template = _template(name, built, method, member)
         if template:
@@ -121,7 +121,7 @@ def _normalised(member: str) -> str:
     return member.lower().replace("_", "")
 
 
-def _is_usual_name(member: str, method: str, discrete: bool) -> bool:
+def is_usual_name(member: str, method: str, discrete: bool) -> bool:
     """Whether some library has the method under this name, as torch has "logpdf" under "log_prob"."""
     spelling = _normalised(member)
     return spelling in (method, *METHODS[method].aliases) and (discrete or "pmf" not in spelling)

@@ -1,4 +1,4 @@
-"""`distcheck.exact`, which gives users a family of the catalog as an object with the usual methods.
+"""`distcheck.exact`, which gives users a family or a reference as an object with the usual methods.
 
 `ExactLaw` is the public face of `Exact`, the reference that audits compare with. It checks its arguments, and
 takes and returns plain numbers and arrays.
@@ -11,17 +11,33 @@ from typing import Any
 import numpy as np
 
 from distcheck import catalog
-from distcheck.catalog import FAMILIES, Family, Undefined
-from distcheck.domains import Covariance, Matrix, Params, Simplex, Vector
-from distcheck.errors import UsageError, unknown
+from distcheck.catalog import Family, Undefined
+from distcheck.catalog.family import family_named
+from distcheck.catalog.references import referenced
+from distcheck.domains import (
+    Count,
+    Covariance,
+    Domain,
+    Matrix,
+    Params,
+    Real,
+    Shaped,
+    Simplex,
+    Support,
+    Vector,
+)
+from distcheck.errors import UsageError
 from distcheck.laws.exact import Exact
 from distcheck.model.methods import BY_LABEL, ORDERS, Method
+from distcheck.model.spaces import as_support
 from distcheck.model.words import assignments
 from distcheck.toolkit.quantiles import nearest_quantile
 
 
 class ExactLaw:
-    """A family of the catalog at given parameters. Each value is the float nearest to the exact one.
+    """A family of the catalog, or a reference expression, at given parameters.
+
+    Each value is the float nearest to the exact one, or has at least 11 digits if it takes an integral.
 
     It has the methods that a declared class may have, but for `sample`. NaN stands for a value that does not
     exist, or that the reference cannot work out.
@@ -102,20 +118,13 @@ def exact_of(law: object) -> Exact:
     return law._exact
 
 
-def family_named(name: str) -> type[Family]:
-    if not isinstance(name, str) or name not in FAMILIES:
-        raise unknown("family", str(name), FAMILIES)
-    return FAMILIES[name]
-
-
-def _checked_parameter(family: type[Family], name: str, value: Any) -> Any:
+def _checked_parameter(owner: str, name: str, domain: Domain, value: Any) -> Any:
     """A parameter as a Python number or as lists. One of the wrong form is a usage error."""
-    domain = family.parameters[name]
     if isinstance(domain, Covariance):
         axes, form = 2, "a square matrix"
     elif isinstance(domain, Matrix):
         axes, form = 2, "a matrix"
-    elif isinstance(domain, Vector | Simplex):
+    elif isinstance(domain, Vector | Simplex | Shaped):
         axes, form = 1, "a vector of numbers"
     else:
         axes, form = 0, "a number"
@@ -128,22 +137,49 @@ def _checked_parameter(family: type[Family], name: str, value: Any) -> Any:
         or np.isnan(array).any()
         or (isinstance(domain, Covariance) and len({*array.shape}) > 1)
     ):
-        raise UsageError(f"the parameter {name} of {family.__name__} must be {form}, and not {value!r:.60}")
+        raise UsageError(f"the parameter {name} of {owner} must be {form}, and not {value!r:.60}")
     return int(value) if isinstance(value, int | np.integer) else array.tolist()
 
 
-def exact(family: str, /, **params: Any) -> ExactLaw:
-    """The exact law of a family of the catalog: `exact("Gamma", shape=2, rate=0.5).cdf([1, 2])`."""
-    kind = family_named(family)
+def _domain_of(value: Any) -> Domain:
+    """The widest domain that has a value of this form. A whole number is not moved to allow for rounding."""
+    if isinstance(value, int | np.integer):
+        return Count(least=-math.inf)
+    if isinstance(value, list | tuple | np.ndarray) and np.ndim(value):
+        return Shaped("vector", Real(), (len(value),))
+    return Real(boundary=(-math.inf, math.inf))
+
+
+def _family_of_expression(text: str, support: Any, params: Params) -> type[Family]:
+    domains = {name: _domain_of(value) for name, value in params.items()}
+    plain = {name: _checked_parameter("the reference", name, domains[name], params[name]) for name in params}
+    fixed = as_support(support(**params) if callable(support) else support)
+    if support is not None and fixed is None:
+        raise UsageError(
+            f"support={support!r:.60} is no support: give distcheck.interval or distcheck.integers"
+        )
+    return referenced(text, domains, plain, (lambda _: fixed) if fixed else None)
+
+
+def exact(law: str, /, *, support: Support | Callable[..., Support] | None = None, **params: Any) -> ExactLaw:
+    """An exact law: a family of the catalog, as in `exact("Gamma", shape=2, rate=0.5).cdf([1, 2])`.
+
+    It may also be an expression, as `reference=` takes one: `exact("exp(s * Gamma(3, 1))", s=0.5)`, or a log
+    density with its support, `exact("-x**p", support=distcheck.interval(0, math.inf), p=3)`.
+    """
+    is_a_name = not isinstance(law, str) or (law.isidentifier() and support is None)
+    kind = family_named(law) if is_a_name else _family_of_expression(law, support, params)
     if params.keys() != kind.parameters.keys():
         given = ", ".join(params) or "none"
-        raise UsageError(f"{family} has the parameters {', '.join(kind.parameters)}, but was given {given}")
-    plain = {name: _checked_parameter(kind, name, params[name]) for name in kind.parameters}
+        raise UsageError(f"{law} has the parameters {', '.join(kind.parameters)}, but was given {given}")
+    plain = {
+        name: _checked_parameter(law, name, domain, params[name]) for name, domain in kind.parameters.items()
+    }
     by_row = (
         plain[name] for name, domain in kind.parameters.items() if not getattr(domain, "of_columns", False)
     )
     lengths = {len(value) for value in by_row if isinstance(value, list)}
-    law = Exact.of(catalog.Law(kind, plain), "float64") if len(lengths) <= 1 else None
-    if law is None or not law.valid:
-        raise UsageError(f"{assignments(plain)} are not valid parameters of {family}")
-    return ExactLaw(law)
+    found = Exact.of(catalog.Law(kind, plain), "float64") if len(lengths) <= 1 or not is_a_name else None
+    if found is None or not found.valid:
+        raise UsageError(f"{assignments(plain)} are not valid parameters of {law}")
+    return ExactLaw(found)

@@ -33,6 +33,7 @@ from distcheck.verdicts.case import Case
 __tracebackhide__ = True  # pytest then shows a failure at the user's own line.
 
 NAME = "function"
+LINE = Support(-math.inf, math.inf, discrete=False)
 
 
 class Inconclusive(unittest.SkipTest):
@@ -75,9 +76,11 @@ class Functions(Target):
     It reports that calls take no time, so that no clock has a say in what an assertion looks at.
     """
 
-    def __init__(self, functions: Mapping[str, Callable[..., Any]], guessed: bool = False) -> None:
+    def __init__(
+        self, functions: Mapping[str, Callable[..., Any]], guessed: bool = False, support: Support = LINE
+    ) -> None:
         """`guessed` says that float64 is only assumed."""
-        self._functions, self._guessed = functions, guessed
+        self._functions, self._guessed, self._support = functions, guessed, support
         self.error: Exception | None = None
 
     def call(self, call: Call, limit: float) -> Any:
@@ -103,7 +106,7 @@ class Functions(Target):
         return function(call.x.copy())
 
     def support(self, implementation: str, params: Params) -> Support:
-        return Support(-math.inf, math.inf, discrete=False)
+        return self._support
 
     def show(self, call: Call) -> str:
         return call.method
@@ -160,7 +163,7 @@ def hold_to(
     implementation = Implementation(
         NAME, family, dict.fromkeys(functions, ""), dtype=dtype, conversion=law.conversion, declared=True
     )
-    subject = Subject(target, implementation)
+    subject = Subject(target, implementation, family=law.family)
     try:
         case = Case(trial_of(subject, draws, check, family, law.inputs, seed), subject, law.inputs)
     except Invalid:

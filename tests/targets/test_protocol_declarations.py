@@ -103,6 +103,10 @@ def status(script):
         ("support own eval('1')", "unknown function 'eval'"),
         ("support own interval(0, 1)\nparameter own a real()", "parameters come before the support"),
         ("ready", "needs a line 'support own SUPPORT'"),
+        ("reference gamma -x", "the catalog has the reference"),
+        ("reference own __import__('os')", "unknown function"),
+        ("reference own -x", "needs a line 'support own SUPPORT'"),
+        ("reference own Normal(0, 1)\nparameter own a real()", "parameters come before the reference"),
         ("accuracy gamma pdf small", "'small' is not a number"),
         ("accuracy gamma sample 0.01", "cannot be stated for sample"),
         ("quantiles gamma donw", "did you mean 'down'"),
@@ -169,3 +173,18 @@ def test_divergences_and_vectors_are_shown_and_replayed():
         measure = "got + np.sum(f(np.zeros((3, 2))))"
         claim = Claim({"got": kl}, measure, exact - 1e-9, exact + 1e-9, functions={"f": density})
         assert status(target.reproducer(claim, "")[1]) == 0
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        ["support ramp interval(0, top)", "reference ramp log(x)"],
+        ["reference ramp top * Beta(2, 1)"],
+    ],
+)
+def test_a_reference_blames_the_wrong_method_and_no_other(lines):
+    found = errors(
+        "distribution ramp pdf mean", "parameter ramp top positive(0.5, 20)", *lines, checks="accuracy"
+    )
+    assert [(finding.method, finding.kind) for finding in found] == [("mean", "wrong")]
+    assert status(found[0].reproducer) != 0

@@ -265,7 +265,9 @@ class Expression:
         self._parameters, self._variable = parameters, variable
         translation = _Translation(parameters, variable)
         try:
-            self._tree = ast.parse(f"({text.strip()}\n)", mode="eval").body  # It may span several lines.
+            # Within brackets it may span several lines. Only balanced text parses within both kinds.
+            ast.parse(f"[{text}\n]", mode="eval")
+            self._tree = ast.parse(f"({text}\n)", mode="eval").body
             source, self.kind = translation.whole(self._tree)
             self.has_variable = uses(self._tree, variable)
             fixed = translation.fixed

@@ -126,9 +126,13 @@ class Table:
         heaviest = min(cell.priority for cell in cells)
         return [c._replace(priority=heaviest) if c.a in peaks or c.b in peaks else c for c in cells]
 
-    def _is_steep(self, cell: _Cell) -> bool:
-        fall = abs(self._height(cell.piece, cell.a) - self._height(cell.piece, cell.b))
-        return STEEP < fall < math.inf and not self.pieces[cell.piece].is_direct(cell.a, cell.b)
+    def _is_steep(self, cell: _Cell, function: Integrand | None) -> bool:
+        """Whether the integrand spans too large a factor. A zero of the function alone does not count."""
+        _, piece, a, b = cell
+        falls = (
+            abs(self._height(piece, a, each) - self._height(piece, b, each)) for each in (None, function)
+        )
+        return all(STEEP < fall < math.inf for fall in falls) and not self.pieces[piece].is_direct(a, b)
 
     def _sum(
         self,
@@ -152,7 +156,7 @@ class Table:
             piece = self.pieces[index]
             if cut and (b <= cut.near if cut.upper else a >= cut.near):
                 continue
-            if piece.has_rule(a, b) and not self._is_steep(cell):
+            if piece.has_rule(a, b) and not self._is_steep(cell, function):
                 panel, panels = piece.panel(a, b), panels + 1
                 if cut and a <= cut.near <= b:
                     value, error = panel.mass_beside(cut.t - a, cut.upper)
@@ -197,7 +201,8 @@ class Table:
                         raise Unanswerable  # It falls, but too slowly to be followed.
                     continue
                 x, log_density, log_weight = piece.node(outer)
-                if not (piece.is_seen_to_the_end(end) and log_weight.rad() < 1):
+                is_certain = log_weight.rad() < 1 or log_weight > piece.node(inner).log_weight
+                if not (is_certain and piece.is_seen_to_the_end(end)):
                     return NAN
                 signs.add(function(x, log_density) > 0 if function else True)
         if len(signs) > 1:

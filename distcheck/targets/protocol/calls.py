@@ -12,7 +12,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from distcheck.catalog import FAMILIES, Multivariate
+from distcheck.catalog import Multivariate
+from distcheck.catalog.family import family_named
 from distcheck.catalog.reference import Reference
 from distcheck.domains import Count, Domain, Params, Relative, Shaped
 from distcheck.model.calls import Call
@@ -45,10 +46,12 @@ class Layout:
     @classmethod
     def of(cls, implementation: Implementation) -> Layout:
         family, domains = implementation.family, implementation.domains
+        if implementation.reference:
+            return cls(domains, event=())
         if not family:  # Outside the catalog, the declared support shows the shape.
             example = Space(domains, "float64").example()
             return cls(domains, event=expressions.support(str(implementation.support), example).event)
-        law = FAMILIES[family]
+        law = family_named(family, built_in=True)
         if not issubclass(law, Multivariate):
             return cls({**law.parameters, **domains}, event=())
         if "vector" in expressions.kinds(law.parameters).values():

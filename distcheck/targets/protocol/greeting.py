@@ -13,7 +13,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import IO
 
-from distcheck.catalog import FAMILIES, Multivariate
+from distcheck.catalog import Multivariate
+from distcheck.catalog.family import family_named
+from distcheck.catalog.references import parsed
 from distcheck.declare.decorators import limit, stated_conventions
 from distcheck.declare.validation import narrowed
 from distcheck.domains import DTYPES, Count, Domain, Positive, Support
@@ -35,6 +37,7 @@ LINES = {
         "distribution": "NAME METHOD...",
         "parameter": "NAME PARAMETER RANGE",
         "support": "NAME SUPPORT",
+        "reference": "NAME EXPRESSION",
         "limit": "NAME [METHOD...] where CONDITION: REASON",
         "accuracy": "NAME METHOD ERROR",
         "quantiles": "NAME ROUNDING",
@@ -71,7 +74,11 @@ class Greeting:
 
 def parameters_of(implementation: Implementation) -> Mapping[str, Domain]:
     """The parameters that a request carries, in order."""
-    return FAMILIES[implementation.family].parameters if implementation.family else implementation.domains
+    return (
+        family_named(implementation.family, built_in=True).parameters
+        if implementation.family
+        else implementation.domains
+    )
 
 
 def read_greeting(stream: IO[bytes]) -> Greeting:
@@ -105,7 +112,9 @@ def read_greeting(stream: IO[bytes]) -> Greeting:
 
 def _validated(greeting: Greeting) -> Greeting:
     for name, implementation in greeting.implementations.items():
-        if not (implementation.family or implementation.support):
+        reference = implementation.reference
+        has_a_law = reference and parsed(reference, implementation.domains).kind == "law"
+        if not (implementation.family or implementation.support or has_a_law):
             raise UsageError(f"{name} is outside the catalog, so it needs a line 'support {name} SUPPORT'")
     return greeting
 
@@ -116,9 +125,7 @@ def _apply_line(greeting: Greeting, words: list[str]) -> bool:
         case ["version", package, *version] if version:
             greeting.versions[package] = " ".join(version)
         case ["implements", name, family, *methods] if methods:
-            if family not in FAMILIES:
-                raise unknown("family", family, FAMILIES)
-            _add_implementation(greeting, name, family, methods)
+            _add_implementation(greeting, name, family_named(family).__name__, methods)
         case ["distribution", name, *methods] if methods:
             _add_implementation(greeting, name, None, methods)
         case ["has", name, *reason]:
@@ -160,6 +167,13 @@ def _amended(declared: Implementation, words: list[str]) -> Implementation | Non
             declared = replace(declared, support=" ".join(text))
             _example_support(declared)  # A wrong expression is refused now, while we can quote its line.
             return declared
+        case ["reference", *text] if text:
+            if declared.family:
+                raise UsageError(f"the catalog has the reference of {declared.family}: leave this line out")
+            parsed(
+                " ".join(text), declared.domains
+            )  # A wrong expression is refused while we can quote its line.
+            return replace(declared, reference=" ".join(text))
         case ["limit", *text] if parts := re.fullmatch(r"(.*?)\bwhere ([^:]+): ?(.+)", " ".join(text)):
             return replace(declared, limits=(*declared.limits, _limit(declared, *parts.groups())))
         case ["accuracy", label, error]:
@@ -196,17 +210,19 @@ def _domain(declared: Implementation, name: str, text: str) -> Domain:
     taken = keyword.iskeyword(name) or name in RESERVED or name.startswith(OTHER)
     if taken or not re.fullmatch(r"[A-Za-z]\w*", name, re.ASCII):
         raise UsageError(f"a parameter cannot be called {name!r}: choose another name, in letters and digits")
-    if declared.support:
-        raise UsageError("parameters come before the support")
+    if declared.support or declared.reference:
+        raise UsageError(f"parameters come before the {'support' if declared.support else 'reference'}")
     return expressions.domain(text)
 
 
 def _limit(declared: Implementation, labels: str, when: str, reason: str) -> Exclusion:
     """A documented limit. Its condition may name the parameters, `outside`, `edge`, and a scalar `x`."""
     if declared.family:
-        vectors = issubclass(FAMILIES[declared.family], Multivariate)
+        vectors = issubclass(family_named(declared.family, built_in=True), Multivariate)
     elif declared.support:
         vectors = bool(_example_support(declared).event)
+    elif declared.reference:
+        vectors = False
     else:
         raise UsageError("limits come after the support")
     names = expressions.kinds(parameters_of(declared))
