@@ -10,7 +10,7 @@ from typing import ClassVar
 
 from flint import arb, ctx
 
-from distcheck.catalog.balls import INF, NAN, Undefined, is_infinite
+from distcheck.catalog.balls import INF, NAN, Unanswerable, Undefined, is_infinite
 from distcheck.catalog.family import Family
 from distcheck.catalog.integration import Integrand, Table, highest_point, settled
 from distcheck.catalog.special import central_moment
@@ -63,9 +63,15 @@ class Univariate(Family):
     def table(self) -> Table:
         return Table(self.logpdf, *self.ends, self.landmarks(), self.discrete)
 
+    @cached_property
+    def _has_all_its_mass(self) -> bool:
+        """Whether the table's total is what it must be. If not, the scan has missed a peak."""
+        missing = 1 - sum((mass for _, mass in self.atoms()), self.table.for_a_statistic(None, 0))
+        return bool(settled(missing, 1).is_zero())
+
     def expectation(self, function: Integrand, floor: int = 0) -> arb:
         """The mean of a function of the value and of its log density, with `floor` as in `Table.integral`."""
-        return self.table.for_a_statistic(function, floor)
+        return self.table.for_a_statistic(function, floor) if self._has_all_its_mass else NAN
 
     def logpdf_at(self, x: arb) -> arb:
         """The log density at any point. It is NaN if the ball of an end is too wide to tell the side."""
@@ -138,7 +144,11 @@ class Univariate(Family):
 
     def _moments_up_to(self, order: int) -> list[arb]:
         known = self._moments_about_origin
-        known += [self._moment_about_origin(k) for k in range(len(known), order + 1)]
+        for k in range(len(known), order + 1):
+            try:
+                known.append(self._moment_about_origin(k))
+            except Unanswerable:  # This is kept too, so that no other statistic waits for it again.
+                known.append(NAN)
         return known
 
     def _scale_of(self, order: int) -> arb:
@@ -207,7 +217,7 @@ class Univariate(Family):
         """The raw moment. None for angles, since libraries disagree on whether theirs are circular."""
         if self.periodic and order > 1:
             return None
-        return settled(self.moment_about(arb(0), order), 0)
+        return settled(self.moment_about(arb(0), order), self._scale_of(order))
 
     def entropy(self) -> arb | None:
         """None for a law with atoms beside a density, for which texts define it in several ways."""

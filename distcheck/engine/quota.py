@@ -36,6 +36,8 @@ def quota_of(check: Check, subject: Subject, space: Space, profile: Profile) -> 
     if in_catalog and subject.is_costly and not check.draws:
         cases = min(cases, MOST_COSTLY_CASES)
     extremes = check.extremes * (REDUCED_SHARE if subject.is_costly else share) if in_catalog else 0
+    if subject.family and subject.family.costly:  # Its integrals are slowest at extreme parameters.
+        extremes *= REDUCED_SHARE
     is_small = cases < SMALL_CHECK_CASES
     is_short_run = profile.sweep < 1
     screened = 0 if is_costly else check.share_screened(subject)

@@ -9,6 +9,7 @@ each of which the weight is taken to be largest at an end. The density is a ball
 exponent, so a scan sees the slope toward a peak from any distance.
 """
 
+import functools
 import itertools
 import math
 from abc import ABC, abstractmethod
@@ -36,6 +37,8 @@ BOTTOMLESS_FOR_COUNTS = 1e7
 """The same for counts, whose steps are so much shorter that no power of the count falls by this much."""
 PEAK_DROP = 4
 """A peak is resolved once the log weight at both neighbours is within this much of it."""
+PANELS_KEPT = 30_000
+"""That is the panels of about 1,000 laws, in 250 MB."""
 LOG_OF_LARGEST_FLOAT = 709
 FARTHEST_GUARDED = 1024
 """Up to this coordinate, a formula that cancels is given a working precision that makes up for it."""
@@ -91,10 +94,11 @@ class Piece(ABC):
 
     def __init__(self) -> None:
         self._nodes: dict[Coordinate, Node] = {}
-        self._panels: dict[tuple[Coordinate, Coordinate], Panel] = {}
         self.cuts: list[Coordinate] = []
         """The ends of the cells, in order. There are none if the formula cannot be evaluated."""
         self.peaks: list[Coordinate] = []
+        self.is_resolved = True
+        """False if a peak is narrower than the coordinate can show."""
         self.open_ends: tuple[int, ...] = ()
         """The indices, 0 or -1, of the cuts beyond which the piece goes on."""
 
@@ -102,7 +106,7 @@ class Piece(ABC):
     def _evaluate(self, t: arb) -> Node: ...
 
     @abstractmethod
-    def _panel(self, a: Coordinate, b: Coordinate) -> Panel: ...
+    def new_panel(self, a: Coordinate, b: Coordinate) -> Panel: ...
 
     @abstractmethod
     def coordinate(self, x: arb) -> arb: ...
@@ -128,9 +132,7 @@ class Piece(ABC):
         return self._nodes[t]
 
     def panel(self, a: Coordinate, b: Coordinate) -> Panel:
-        if (a, b) not in self._panels:
-            self._panels[a, b] = self._panel(a, b)
-        return self._panels[a, b]
+        return _kept_panel(self, a, b)
 
     def _level(self, t: Coordinate) -> arb:
         return self.node(t).log_weight.mid()
@@ -158,7 +160,14 @@ class Piece(ABC):
                 best = row.index(max(row[1:-1], key=self._level))
                 left, peak, right = row[best - 1 : best + 2]
             self.peaks.append(peak)
+            if drop and max(self._level(left), self._level(right)) < floor:
+                self.is_resolved = False
         self.cuts = sorted(added)
+
+
+@functools.lru_cache(maxsize=PANELS_KEPT)
+def _kept_panel(piece: Piece, a: Coordinate, b: Coordinate) -> Panel:
+    return piece.new_panel(a, b)
 
 
 class _Continuation(NamedTuple):
@@ -272,7 +281,7 @@ class Stretch(Piece):
         middle = math.copysign(2.0 ** round(math.log2(near * far) / 2), a) if is_long else (a + b) / 2
         return middle if a < middle < b else None
 
-    def _panel(self, a: float, b: float) -> Panel:
+    def new_panel(self, a: float, b: float) -> Panel:
         rule, middle, half_width = rule_for(None), (arb(a) + b) / 2, (arb(b) - a) / 2
         inner = [self._evaluate(middle + half_width * u) for u in rule.nodes[1:-1]]
         return Panel([self.node(a), *inner, self.node(b)], rule, half_width)
@@ -328,10 +337,10 @@ class Counts(Piece):
         bits = (a ^ b).bit_length() - 1
         return self._origin + (b >> bits << bits)
 
-    def _panel(self, a: int, b: int) -> Panel:
+    def new_panel(self, a: int, b: int) -> Panel:
         rule = None if self.is_direct(a, b) else rule_for(b - a)
         offsets = rule.offsets if rule else range(1, b - a + 1)
-        return Panel([self.node(a + offset) for offset in offsets], rule, arb(b - a) / 2)
+        return Panel([self._evaluate(arb(a + offset)) for offset in offsets], rule, arb(b - a) / 2)
 
 
 def stretches(logpdf: LogDensity, low: arb, high: arb, landmarks: Iterable[arb]) -> list[Piece]:

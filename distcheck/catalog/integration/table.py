@@ -17,6 +17,7 @@ from flint import arb, ctx
 
 from distcheck.catalog.balls import INF, NAN, NoLaw, Unanswerable, Undefined, is_infinite
 from distcheck.catalog.integration.pieces import Coordinate, LogDensity, Panel, counts, stretches
+from distcheck.catalog.integration.rule import degree
 from distcheck.catalog.special.accuracy import goal, within
 
 Integrand = Callable[[arb, arb], arb]
@@ -28,8 +29,10 @@ MOST_PANELS = 300
 """An integral that needs more cells is given up. A jump that no landmark announced takes about 100."""
 MOST_CELLS = 3000
 """The same limit, for cells that are halved with no look inside."""
-STEEP = 30
-"""If the log weight differs by more between the ends of a cell, no polynomial would fit it."""
+STEEP_PER_DEGREE = 0.5
+"""A polynomial fits an exponential to the usual bits if its log falls by at most this much for each degree."""
+MARGIN = 4
+"""A cell is left out if the log of its part is this much below that of the error that a sum may have."""
 VANISHED = 1e6
 """An integrand whose log is this far below that of the largest weight is 0, whatever else it sums to."""
 SPARE_BITS = 16
@@ -77,7 +80,7 @@ class Table:
             raise Unanswerable
         self.discrete = discrete
         self.pieces = (counts if discrete else stretches)(logpdf, low, high, landmarks)
-        self._is_known = all(piece.cuts for piece in self.pieces)
+        self._is_known = all(piece.cuts and piece.is_resolved for piece in self.pieces)
         peaks = [piece.node(t) for piece in self.pieces for t in piece.peaks or piece.cuts]
         peaks = [node for node in peaks if not node.log_weight.is_nan()]
         self._peak = max(peaks, key=lambda node: node.log_weight.mid(), default=None)
@@ -126,13 +129,17 @@ class Table:
         heaviest = min(cell.priority for cell in cells)
         return [c._replace(priority=heaviest) if c.a in peaks or c.b in peaks else c for c in cells]
 
-    def _is_steep(self, cell: _Cell, function: Integrand | None) -> bool:
-        """Whether the integrand spans too large a factor. A zero of the function alone does not count."""
+    def _is_steep(self, cell: _Cell, function: Integrand | None, share_of_bits: float) -> bool:
+        """Whether the integrand spans too large a factor for a fit to this share of the usual bits.
+
+        A zero of the function alone does not count.
+        """
         _, piece, a, b = cell
+        most = STEEP_PER_DEGREE * degree() / share_of_bits**2
         falls = (
             abs(self._height(piece, a, each) - self._height(piece, b, each)) for each in (None, function)
         )
-        return all(STEEP < fall < math.inf for fall in falls) and not self.pieces[piece].is_direct(a, b)
+        return all(most < fall < math.inf for fall in falls) and not self.pieces[piece].is_direct(a, b)
 
     def _sum(
         self,
@@ -156,7 +163,8 @@ class Table:
             piece = self.pieces[index]
             if cut and (b <= cut.near if cut.upper else a >= cut.near):
                 continue
-            if piece.has_rule(a, b) and not self._is_steep(cell, function):
+            share_of_bits = min((negligible - cell.priority) / (bits * math.log(2) + MARGIN), 1)
+            if piece.has_rule(a, b) and not self._is_steep(cell, function, share_of_bits):
                 panel, panels = piece.panel(a, b), panels + 1
                 if cut and a <= cut.near <= b:
                     value, error = panel.mass_beside(cut.t - a, cut.upper)
@@ -179,7 +187,7 @@ class Table:
 
     def _negligible_beside(self, error: arb) -> float:
         """The priority from which a cell adds much less than this error to a sum."""
-        return 4 - float(error.mid().log() - self._top) if error > 0 else math.inf
+        return MARGIN - float(error.mid().log() - self._top) if error > 0 else math.inf
 
     def _divergence(self, function: Integrand | None) -> arb:
         """0 if the integral exists, else the infinity that it goes to, or NaN if that cannot be told.
@@ -230,7 +238,7 @@ class Table:
         cells = (self._cells(index, piece.cuts, function) for index, piece in enumerate(self.pieces))
         return self._sum(itertools.chain(*cells), function, start=floor, used=used, bits=bits) - floor
 
-    def for_a_statistic(self, function: Integrand, floor: arb | int) -> arb:
+    def for_a_statistic(self, function: Integrand | None, floor: arb | int) -> arb:
         """An integral to fewer bits, which are enough for `settled`."""
         return self.integral(function, bits=goal() - SETTLED_BITS + 14, floor=floor)
 

@@ -13,6 +13,8 @@ from flint import acb, arb, ctx
 from distcheck.catalog.special.accuracy import goal, within
 
 EXTRA_BITS = (128, 640)
+HIGHEST_ORDER = 1000
+"""Beyond this order, the Bessel function K would take seconds unless its argument is far larger still."""
 SERIES_END = 4
 """Above this, the power series of the Bessel function K begins to cancel."""
 
@@ -53,7 +55,9 @@ def scaled_bessel_i(order: arb, x: arb) -> arb:
 
 def scaled_bessel_k(order: arb, x: arb) -> arb:
     """K(order, x) exp(x), as SciPy's `kve`."""
-    if not (SERIES_END < x < 4 * ctx.prec and abs(order) < 4 * ctx.prec):
+    if not (abs(order) < HIGHEST_ORDER or x > order * order):
+        return arb.nan()
+    if not SERIES_END < x < (order * order).max(4 * ctx.prec):
         return _real(acb.bessel_k, x, order, scaled=True)
     # Between flint's two series lies a slow integral. This one is of exp(x - x cosh t) cosh(order t) over
     # t > 0. At a height y above the real line it grows by at most exp(growth), which bounds the error of the
