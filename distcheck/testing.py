@@ -16,7 +16,7 @@ import hypothesis
 import numpy as np
 
 from distcheck.errors import UsageError, unknown
-from distcheck.model.methods import BY_LABEL
+from distcheck.model.methods import BY_LABEL, DENSITIES
 from distcheck.table.sampler import FEWEST
 from distcheck.toolkit import agreement
 from distcheck.toolkit.exact import ExactLaw, exact_of
@@ -72,7 +72,9 @@ def _hold(check: str, law: object, functions: dict[str, Any], **options: Any) ->
     if isinstance(law, ExactLaw):
         hold_to(check, exact_of(law), functions, **options)
     else:
-        OwnLaw(law).hold((check,), functions, **options)
+        OwnLaw(law, without=DENSITIES if functions.keys() & DENSITIES else ()).hold(
+            (check,), functions, **options
+        )
 
 
 def assert_accurate(

@@ -13,6 +13,7 @@ from distcheck.catalog import (
     PAIRS,
     RELATIONS,
     Construction,
+    Defined,
     Family,
     Identity,
     Limit,
@@ -20,7 +21,7 @@ from distcheck.catalog import (
     Pair,
 )
 from distcheck.catalog.reference import Reference
-from distcheck.domains import Covariance, Direction, Domain, Matrix, Relative, Scalar, Simplex, Vector
+from distcheck.domains import Covariance, Direction, Domain, Matrix, Relative, Scalar, Shaped, Simplex, Vector
 
 PAGE = Path(__file__).with_name("catalog.md")
 
@@ -33,7 +34,7 @@ The laws that distcheck knows exactly, and the statements that tie them together
 
 ## Families
 
-`@distcheck.implements` and `--family` take these names, and parameters are passed by keyword under the names
+`@distcheck.implements` and `--family` take these names or the others below them, and parameters are passed by keyword under the names
 shown. Each parameter's range is its ordinary one; other valid values are searched too, and count as extreme.
 An "offset" or "multiple" is measured from, or in units of, the parameters before it or the dimension.
 
@@ -89,7 +90,7 @@ def span(domain: Domain) -> str:
         if domain.typical("float32") != domain.typical("float64"):
             text += " (float32: {} to {})".format(*map(number, domain.typical("float32")))
         return text + "".join(f", {number(value)}" for value in domain.boundary)
-    assert isinstance(domain, Relative | Vector | Simplex | Covariance)
+    assert isinstance(domain, Relative | Vector | Simplex | Covariance | Shaped)
     if isinstance(domain, Relative):
         scaled = "multiple" if domain.unit is not Relative.unit else ""
         kind = "offset" if domain.origin is not Relative.origin else scaled
@@ -98,6 +99,7 @@ def span(domain: Domain) -> str:
             Vector: "entries",
             Direction: "unit vector with entries",
             Matrix: "matrix with entries",
+            Shaped: "rising entries",
             Simplex: "probabilities",
             Covariance: "matrix with deviations",
         }[type(domain)]
@@ -131,12 +133,22 @@ def support(family: type[Family]) -> str:
     at = ", ".join(
         f"{name}={value if isinstance(value, list) else number(value)}" for name, value in params.items()
     )
-    return f"{'integers' if family.discrete else 'reals'} {low} to {high} at `{at}`"
+    return f"{'integers' if family.discrete else 'reals'} {low} to {high}" + (f" at `{at}`" if at else "")
+
+
+def composition(family: type[Family]) -> str:
+    """How a family follows from others, if that is how it is defined."""
+    if not (issubclass(family, Defined) and family.expression("definition").kind == "law"):
+        return ""
+    law = family.law
+    scaled = "" if law.scale == "1" else f" times `{law.scale}`"
+    return f" It is `{law.definition}`{scaled}{'' if law.loc == '0' else f' plus `{law.loc}`'}."
 
 
 def family_row(name: str, family: type[Family]) -> list[str]:
     ranges = "<br>".join(f"`{parameter}`: {span(domain)}" for parameter, domain in family.parameters.items())
-    return [f"**{name}**", summary(family), ranges, support(family)]
+    names = "<br>".join([f"**{name}**", *family.aliases])
+    return [names, summary(family) + composition(family), ranges, support(family)]
 
 
 def statements(kind: type) -> str:

@@ -250,6 +250,27 @@ Pair(
 )
 
 Pair(
+    prior=FAMILIES["InverseGamma"],
+    likelihood=FAMILIES["Rayleigh"],
+    parameters={"shape": SHAPE, "scale": SCALE},
+    link=lambda theta: {"sigma": theta**0.5},
+    update=lambda prior, data: _add(prior, shape=len(data), scale=_half_squares(data, 0)),
+)
+
+Pair(
+    prior=FAMILIES["ScaledInverseChiSquared"],
+    likelihood=FAMILIES["Normal"],
+    parameters={"df": Positive(1, 1e3, example=5, single=None), "scale": SCALE},
+    constants=lambda rng, prior: {"mu": _pick(rng, CENTRES)},
+    known=("mu",),
+    link=lambda theta, mu: {"mu": mu, "sigma": theta**0.5},
+    update=lambda prior, data, mu: {
+        "df": prior["df"] + len(data),
+        "scale": (prior["df"] * prior["scale"] + 2 * _half_squares(data, mu)) / (prior["df"] + len(data)),
+    },
+)
+
+Pair(
     prior=FAMILIES["Normal"],
     likelihood=FAMILIES["Normal"],
     parameters={"mu": LOCATION, "sigma": SCALE},

@@ -1,4 +1,4 @@
-"""Two values for which more than one answer is right: a density on an edge of the support, and a mode.
+"""Values for which more than one answer is right: a density on an edge or at an atom, and a mode.
 
 `Exact` asks these functions before it holds such a value to the reference's own answer.
 """
@@ -28,6 +28,15 @@ def density_on_edge(
     if zero < got <= inside:
         return got
     return inside if math.isfinite(got) else exact
+
+
+def density_at_atom(
+    reference: Reference, precision: Precision, method: str, x: float, *, got: float
+) -> float:
+    """The value to expect of a density at an atom: its mass, unless the code has the atom an ulp away."""
+    reach = INPUT_ULPS * precision.ulp(x)
+    mass, *beside = reference.at(method, [x, x - reach, x + reach]).tolist()
+    return float(next((v for v in beside if math.isclose(got, v, rel_tol=precision.error_tolerance)), mass))
 
 
 def is_also_a_mode(law: WholeLaw, *, got: float, exact: float) -> bool:

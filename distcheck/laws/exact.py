@@ -22,7 +22,7 @@ from distcheck.catalog.reference import Reference
 from distcheck.catalog.univariate import Univariate
 from distcheck.domains import Params, Support
 from distcheck.laws.bulk import Bulk
-from distcheck.laws.conventions import density_on_edge, is_also_a_mode
+from distcheck.laws.conventions import density_at_atom, density_on_edge, is_also_a_mode
 from distcheck.laws.grid import FOR_VALUES, Spacing, for_draws, grid
 from distcheck.laws.law import Bounds, Divergent, Points, WholeLaw, as_probabilities, floor_of, split_by_depth
 from distcheck.laws.rounding import around, nudged
@@ -202,6 +202,8 @@ class Exact(WholeLaw):
     ) -> tuple[float, float] | None:
         """Bounds on the value at one point, widened by what rounding the inputs and the point excuses."""
         point, value = x[index].tolist(), float(exact[index])
+        if method in DENSITIES and point and self.univariate and point in self.support.atoms:
+            return around(density_at_atom(self.reference, self.precision, method, point, got=got), 0.0)
         if method in DENSITIES and self._is_edge(point):
             value = density_on_edge(self.reference, self.precision, method, point, got=got, exact=value)
             # On an exact edge, moving a shape off 1 takes the limit to 0 or infinity, which excuses anything.

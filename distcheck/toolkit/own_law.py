@@ -42,7 +42,8 @@ def _concerns(evidence: Evidence, methods: Mapping[str, Function]) -> bool:
 class OwnLaw:
     """An object with a density, a tail or a quantile function under their usual names, and a support."""
 
-    def __init__(self, law: object) -> None:
+    def __init__(self, law: object, without: tuple[str, ...] = ()) -> None:
+        """`without` names methods of the object that a check would take in place of the one under test."""
         members = [name for name in dir(law) if not name.startswith("_")]
         # SciPy's random variable classes have both a pdf and a pmf, and say in their name which they are.
         has_a_density = hasattr(law, "pdf") and not any("Discrete" in c.__name__ for c in type(law).__mro__)
@@ -58,6 +59,7 @@ class OwnLaw:
                 f'{law!r:.60} is no law: give one such as distcheck.exact("Gamma", shape=2, rate=1), '
                 "or an object with a pdf, a cdf or a ppf"
             )
+        self.methods = {name: method for name, method in self.methods.items() if name not in without}
         self.support = self._support_of(law, is_discrete)
 
     @staticmethod
@@ -78,8 +80,7 @@ class OwnLaw:
     def _case(
         self, functions: Mapping[str, Function], dtype: Any, draws: int, seed: int
     ) -> tuple[Case, Functions]:
-        target = Functions({**self.methods, **functions}, support=self.support)
-        templates = dict.fromkeys([*self.methods, *functions], "")
+        target, templates = Functions(functions, support=self.support), dict.fromkeys(functions, "")
         implementation = Implementation(
             NAME, None, templates, dtype=dtype_of(given=dtype), support=self.support, declared=True
         )
@@ -96,7 +97,7 @@ class OwnLaw:
         seed: int = 0,
     ) -> None:
         """Run some checks on the functions, beside the object's other methods."""
-        case, target = self._case(functions, dtype, draws, seed)
+        case, target = self._case({**self.methods, **functions}, dtype, draws, seed)
         applying = [CHECKS[name] for name in checks if not CHECKS[name].lacks(case.subject)]
         with quietly():
             evidence = [each for check in applying for each in check.evidence(case)]
@@ -108,7 +109,7 @@ class OwnLaw:
             self.hold(AMONG_METHODS, {method: function}, dtype, strict)
             return
         with quietly():
-            groups = in_the_body(self._case({}, dtype, 0, 0)[0], method)
+            groups = in_the_body(self._case(self.methods, dtype, 0, 0)[0], method)
         x = [point for group in groups if group for point in group.x.tolist()]
         if self.support.discrete and METHODS[method].role != "quantile":
             x = [*map(int, x)]

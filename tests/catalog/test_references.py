@@ -198,3 +198,10 @@ def test_a_wrong_reference_is_told_how_to_mend_it(text, support, advice):
 def test_a_family_is_known_by_its_other_names():
     assert distcheck.exact("Fisk", shape=3, scale=2).family == "LogLogistic"
     assert exact("GEV(0, 1, 0)").cdf(0) == close(math.exp(-1))
+
+
+def test_a_tail_beyond_the_scan_still_has_its_log():
+    derived, x = exact("-x**2 / 2", support=LINE), [1e9, 1e15]
+    assert derived.logsf(x) == close(special.log_ndtr(np.negative(x)))
+    assert derived.cdf([-1e200, 1e200]).tolist() == [0, 1]
+    assert exact("-gammaln(x + 1)", support=COUNTS).sf(1e15) == 0

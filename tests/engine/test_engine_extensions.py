@@ -122,10 +122,9 @@ def test_an_own_check_reports_in_its_own_words(results):
     "source",
     [
         "@distcheck.check('normalization')\ndef mine(case):\n    yield from ()",
-        "class Gamma(Continuous):\n    sigma = Scale()",
         "Identity(name='exponential_is_gamma', statement='Mine.', parameters={}, left=None, right=None)",
     ],
-    ids=["a check", "a family", "a relation"],
+    ids=["a check", "a relation"],
 )
 def test_a_plugin_cannot_take_a_name_that_is_in_use(source, tmp_path):
     (tmp_path / "plugin.py").write_text(EXTENSION.partition("class Rayleigh")[0] + source)
@@ -133,12 +132,22 @@ def test_a_plugin_cannot_take_a_name_that_is_in_use(source, tmp_path):
         distcheck.audit("random", plugins=tmp_path / "plugin.py")
 
 
+def test_two_plugins_cannot_share_a_family_but_one_may_hide_the_catalogs(tmp_path):
+    source = "from distcheck.catalog import *\nfrom distcheck.domains import Scale\n"
+    source += "class Chi(Defined):\n    a = Scale()\n    law = Formula('a * Chi(2)')\n"
+    for name in ("first.py", "second.py"):
+        (tmp_path / name).write_text(source)
+    script = "import first, distcheck; print(distcheck.exact('Chi', a=3).mode()); import second"
+    done = subprocess.run([sys.executable, "-c", script], cwd=tmp_path, capture_output=True, text=True)
+    assert float(done.stdout) == pytest.approx(3) and "there is already a family named 'Chi'" in done.stderr
+
+
 @pytest.mark.parametrize(
     ("base", "words"),
     [
-        ("Continuous", "must also define support, tails, mean, variance"),
+        ("Continuous", "must also define support,"),
         ("distcheck.catalog.Multivariate", "must also define contains, points"),
-        ("distcheck.catalog.Family", "must derive from Continuous"),
+        ("distcheck.catalog.Family", "must derive from Defined"),
     ],
 )
 def test_a_family_with_only_a_density_is_told_what_it_lacks(base, words, tmp_path):

@@ -105,7 +105,7 @@ def status(script):
         ("ready", "needs a line 'support own SUPPORT'"),
         ("reference gamma -x", "the catalog has the reference"),
         ("reference own __import__('os')", "unknown function"),
-        ("reference own -x", "needs a line 'support own SUPPORT'"),
+        ("reference own -x\nready", "needs a line 'support own SUPPORT'"),
         ("reference own Normal(0, 1)\nparameter own a real()", "parameters come before the reference"),
         ("accuracy gamma pdf small", "'small' is not a number"),
         ("accuracy gamma sample 0.01", "cannot be stated for sample"),

@@ -1,7 +1,10 @@
 """Special cases, powers and logs of a gamma variable."""
 
+import numpy as np
+
 from distcheck.catalog import ranges
 from distcheck.catalog.defined import Defined, Formula
+from distcheck.catalog.family import Array
 from distcheck.catalog.ranges import LOCATION, SCALE
 from distcheck.domains import Count, Positive, Real, Scale
 
@@ -26,6 +29,10 @@ class Rayleigh(Defined):
 
     sigma = Scale()
     law = Formula("Weibull(2, sqrt(2) * sigma)")
+
+    @staticmethod
+    def draw(rng: np.random.Generator, size: int, sigma: float) -> Array:
+        return rng.rayleigh(sigma, size)
 
 
 class Maxwell(Defined):
@@ -75,6 +82,10 @@ class ScaledInverseChiSquared(Defined):
     df = Positive(0.2, example=10, single=(1, 1e3))
     scale = SCALE
     law = Formula("InverseChiSquared(df)", scale="df * scale")
+
+    @staticmethod
+    def draw(rng: np.random.Generator, size: int, df: float, scale: float) -> Array:
+        return df * scale / rng.chisquare(df, size)
 
 
 class Levy(Defined):

@@ -35,6 +35,7 @@ BOTTOMLESS = 1e13
 """A scan ends once the log weight falls by this much in one step."""
 BOTTOMLESS_FOR_COUNTS = 1e7
 """The same for counts, whose steps are so much shorter that no power of the count falls by this much."""
+SLOPE_STEP = 2.0**-30
 PEAK_DROP = 4
 """A peak is resolved once the log weight at both neighbours is within this much of it."""
 PANELS_KEPT = 30_000
@@ -114,6 +115,10 @@ class Piece(ABC):
     @abstractmethod
     def split(self, a: Coordinate, b: Coordinate) -> Coordinate | None:
         """Where to cut a cell in two, or None if it is too narrow."""
+
+    @abstractmethod
+    def mass_far_beyond(self, t: arb, upper: bool) -> arb:
+        """The mass beyond a point that lies past the end of the scan."""
 
     def is_direct(self, a: Coordinate, b: Coordinate) -> bool:
         """Whether the cell's total is a plain sum, which has no error."""
@@ -275,6 +280,14 @@ class Stretch(Piece):
         line = self._continuations.get(1 if end else -1)
         return not (line and line.is_only_a_bound)
 
+    def mass_far_beyond(self, t: arb, upper: bool) -> arb:
+        """The weight falls so steeply there that its integral is its value over the slope of its log."""
+        before, at, after = (self._evaluate(t + k * SLOPE_STEP).log_weight for k in (-1, 0, 1))
+        slope = (before - after if upper else after - before) / (2 * SLOPE_STEP)
+        bend = (before - 2 * at + after) / SLOPE_STEP**2
+        error = 4 * abs(bend) / (slope * slope) + SLOPE_STEP
+        return (at - slope.log() + within(error)).exp() if error < 0.1 else NAN
+
     def split(self, a: float, b: float) -> float | None:
         near, far = sorted((abs(a), abs(b)))
         is_long = a * b > 0 and near >= 16 and far > 4 * near
@@ -319,6 +332,10 @@ class Counts(Piece):
 
     def coordinate(self, x: arb) -> arb:
         return x
+
+    def mass_far_beyond(self, t: arb, upper: bool) -> arb:
+        """Only a bound is known, which is enough to tell that it underflows."""
+        return within(self.node(self.cuts[-1 if upper else 1]).log_weight.exp() * FARTHEST_COUNT)
 
     def is_direct(self, a: int, b: int) -> bool:
         return b - a <= 2 * degree()

@@ -30,7 +30,7 @@ MOST_PANELS = 300
 MOST_CELLS = 3000
 """The same limit, for cells that are halved with no look inside."""
 STEEP_PER_DEGREE = 0.5
-"""A polynomial fits an exponential to the usual bits if its log falls by at most this much for each degree."""
+"""A polynomial fits an exponential to the usual bits if its log falls by at most this for each degree."""
 MARGIN = 4
 """A cell is left out if the log of its part is this much below that of the error that a sum may have."""
 VANISHED = 1e6
@@ -270,15 +270,17 @@ class Table:
                 t = piece.coordinate(x)
                 near = int(t.unique_fmpz()) if isinstance(piece.cuts[0], int) else float(t)
                 above = (bisect_right if upper else bisect_left)(piece.cuts, near)
-                if not 0 < above < len(piece.cuts):
-                    raise Unanswerable
+                if not 0 < above < len(piece.cuts):  # The point is beyond the end of the scan.
+                    rest = self._mass_beyond(index, max(above - 1, 0), upper)
+                    return rest + piece.mass_far_beyond(t, upper) if upper == bool(above) else rest
                 beyond = self._mass_beyond(index, above if upper else above - 1, upper)
                 cell = self._cell(index, piece.cuts[above - 1], piece.cuts[above], None)
                 return self._sum([cell], cut=_Cut(t, near, upper), start=beyond)
         # The point is within the ball of a landmark, or beyond the counts that are summed.
-        if self.pieces[0].low < x < self.pieces[-1].high:
-            return NAN
-        raise Unanswerable
+        piece = self.pieces[-1 if upper else 0]
+        if x > piece.high if upper else x <= piece.low:
+            return piece.mass_far_beyond(x, upper)
+        return NAN
 
     def _mass_beyond(self, piece: int, position: int, upper: bool) -> arb:
         """The mass of all cells on one side of a cut."""
