@@ -34,8 +34,9 @@ The laws that distcheck knows exactly, and the statements that tie them together
 
 ## Families
 
-`@distcheck.implements` and `--family` take these names or the others below them, and parameters are passed by keyword under the names
-shown. Each parameter's range is its ordinary one; other valid values are searched too, and count as extreme.
+`@distcheck.implements` and `--family` take these names or the others below them, and parameters are passed by
+keyword under the names shown. Each parameter's range is its ordinary one; other valid values are searched
+too, and count as extreme.
 An "offset" or "multiple" is measured from, or in units of, the parameters before it or the dimension.
 
 {families}

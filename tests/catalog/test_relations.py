@@ -5,6 +5,7 @@ import pytest
 from catalog_cases import cases, misfit, view_misfit
 from scipy import stats
 
+from distcheck import exact
 from distcheck.catalog import RELATIONS, Construction, Identity, Law, Limit, Multivariate
 from distcheck.catalog.reference import Reference
 from distcheck.domains import Scalar
@@ -71,7 +72,7 @@ def test_every_side_is_ordinary_in_float32(relation):
     steps = [{"n": n} for n in relation.steps] if isinstance(relation, Limit) else [{}]
     assert not {"x", "np", "rng", *steps[0]} & set(relation.parameters)
     for made in (law(s, p | step) for p in cases(relation.parameters, 24) for step in steps for s in sides):
-        assert Reference.of(made).spec().valid()
+        assert Reference.of(made).is_valid
         for name, domain in made.family.parameters.items():
             if isinstance(domain, Scalar):
                 low, high = domain.typical("float32")
@@ -82,7 +83,9 @@ def test_every_side_is_ordinary_in_float32(relation):
 def test_identity_holds_in_the_reference(relation):
     for params in cases(relation.parameters, 5):
         left, right = (Reference.of(law(side, params)) for side in (relation.left, relation.right))
-        x = scipy(law(relation.left, params)).ppf(LEVELS).astype(float)
+        side = law(relation.left, params)
+        placed = scipy(side) if side.family.__name__ in SCIPY else exact(side.family.__name__, **side.params)
+        x = placed.ppf(LEVELS).astype(float)
         y, jacobian = (evaluate(source, params, x=x) for source in (relation.point, relation.log_jacobian))
         np.testing.assert_allclose(right.at("logpdf", y) + jacobian, left.at("logpdf", x), 1e-8, 1e-8)
         if issubclass(right.family, Multivariate):
