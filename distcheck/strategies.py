@@ -63,7 +63,9 @@ def points(law: ExactLaw, *, tails: bool = False) -> st.SearchStrategy[Any]:
     between = (
         st.floats(-WIDTHS, WIDTHS).map(exact.bulk.stepped).filter(lambda x: min(placed) <= x <= max(placed))
     )
-    return (st.sampled_from(placed) | between).map(int if exact.family.discrete else float)
+    # A density may be 0 inside its support, as between the two peaks of a mixture.
+    with_mass = (st.sampled_from(placed) | between).filter(lambda x: law.logpdf(x) != -math.inf)
+    return with_mass.map(int if exact.family.discrete else float)
 
 
 def experiments(name: str, *, dtype: Any = "float64") -> st.SearchStrategy[Experiment]:

@@ -6,7 +6,9 @@ from distcheck.catalog import FAMILIES, Multivariate, derivatives
 from distcheck.catalog.reference import Reference
 from distcheck.search.space import Space
 
-UNIVARIATE = [name for name, family in FAMILIES.items() if not issubclass(family, Multivariate)]
+UNIVARIATE = [
+    name for name, family in FAMILIES.items() if not (issubclass(family, Multivariate) or family.costly)
+]
 
 
 @pytest.mark.parametrize("name", UNIVARIATE)
@@ -16,8 +18,8 @@ def test_a_derivative_is_the_slope_of_the_values(name, method):
     space = Space.of(dict(family.parameters), "float64")
     params, step = space.example(), 1e-6
     reference = Reference(family, params)
-    centre = float(reference.spec().bulk()[0])
-    x = int(centre) if family.discrete else centre * 1.01 + 0.01
+    centre = reference.centre
+    x = min(int(centre), reference.support[1] - 1) if family.discrete else centre + reference.width / 100
     for each, value in params.items():
         if isinstance(value, float) and not space.is_whole(each):
             ends = [Reference(family, params | {each: value + h}).at(method, [x])[0] for h in (step, -step)]

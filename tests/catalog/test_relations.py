@@ -5,10 +5,10 @@ import pytest
 from catalog_cases import cases, misfit, view_misfit
 from scipy import stats
 
-from distcheck import exact
 from distcheck.catalog import RELATIONS, Construction, Identity, Law, Limit, Multivariate
 from distcheck.catalog.reference import Reference
 from distcheck.domains import Scalar
+from distcheck.laws.exact import Exact
 
 SCIPY = {
     "Bernoulli": stats.bernoulli,
@@ -84,8 +84,10 @@ def test_identity_holds_in_the_reference(relation):
     for params in cases(relation.parameters, 5):
         left, right = (Reference.of(law(side, params)) for side in (relation.left, relation.right))
         side = law(relation.left, params)
-        placed = scipy(side) if side.family.__name__ in SCIPY else exact(side.family.__name__, **side.params)
-        x = placed.ppf(LEVELS).astype(float)
+        if side.family.__name__ in SCIPY:
+            x = scipy(side).ppf(LEVELS).astype(float)
+        else:
+            x = Exact.of(side, "float64").few_points[0].x
         y, jacobian = (evaluate(source, params, x=x) for source in (relation.point, relation.log_jacobian))
         np.testing.assert_allclose(right.at("logpdf", y) + jacobian, left.at("logpdf", x), 1e-8, 1e-8)
         if issubclass(right.family, Multivariate):

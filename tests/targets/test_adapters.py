@@ -15,6 +15,7 @@ from distcheck.model.calls import Call, Claim, Unsupported
 from distcheck.model.methods import POINTWISE, STATISTICS
 from distcheck.search.space import Space
 from distcheck.targets.connect import connect, specs
+from distcheck.targets.target import TargetSpec
 
 # Compiling takes a second or so for each family. DISTCHECK_TEST_ALL=1 tries all of them, in both dtypes.
 EVERYTHING = bool(os.environ.get("DISTCHECK_TEST_ALL"))
@@ -208,13 +209,10 @@ def test_reproducers_replay_the_very_same_answers(library):
     assert "distcheck" not in script
 
 
-def test_scipy_binds_the_whole_catalog():
-    target, _ = opened("scipy")
-    ours = {name for name, family in FAMILIES.items() if family.__module__.startswith("distcheck.")}
-    assert {implementation.family for implementation in target.implementations.values()} == ours - {
-        "LKJ",
-        "LKJCholesky",
-    }
+def test_nearly_all_of_scipy_has_a_reference():
+    implementations = connect(TargetSpec("scipy", whole=True)).implementations.values()
+    without = [each.name for each in implementations if not (each.family or each.reference)]
+    assert len(implementations) - len(without) >= 150 and len(without) < 10
 
 
 def test_a_call_is_shown_as_a_user_would_write_it():

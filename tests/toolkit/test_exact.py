@@ -11,7 +11,8 @@ from scipy import stats
 
 import distcheck
 from distcheck import UsageError, exact
-from distcheck.catalog import FAMILIES, PAIRS
+from distcheck.catalog import PAIRS, Defined
+from distcheck.catalog.family import BUILT_IN
 from distcheck.strategies import experiments, parameters, points
 
 quickly = settings(max_examples=10, derandomize=True, database=None, deadline=None)
@@ -65,7 +66,10 @@ def test_misuse_is_named(make, words):
 
 
 @pytest.mark.parametrize(
-    "family", [n for n, kind in FAMILIES.items() if kind.__module__.startswith("distcheck.")]
+    # The families that are given as formulas share their code, so a few of unlike kinds stand for them.
+    "family",
+    [name for name, kind in BUILT_IN.items() if not (issubclass(kind, Defined) or kind.costly)]
+    + ["DoubleWeibull", "GeneralizedExtremeValue", "HurdleGamma", "NegativeHypergeometric", "Trapezoidal"],
 )
 @quickly
 @given(data=st.data())

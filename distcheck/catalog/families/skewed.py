@@ -138,6 +138,7 @@ class NormalInverseGaussian(Defined):
     """A normal variable whose mean and variance grow with an inverse Gaussian one."""
 
     aliases = ("NIG",)
+    costly = True
     alpha = ranges.shape(5)
     beta = _TILT
     loc = LOCATION

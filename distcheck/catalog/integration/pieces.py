@@ -75,7 +75,8 @@ class Panel:
     @cached_property
     def _running_mass(self) -> arb_poly:
         assert self.rule
-        return self.rule.running_total(self.weights) * self._half_width
+        # The powers of the polynomial cancel, which would magnify the radii of the weights.
+        return self.rule.running_total([weight.mid() for weight in self.weights]) * self._half_width
 
     def mass_beside(self, offset: arb, upper: bool) -> tuple[arb, arb]:
         """The mass above, or up to, a point at this offset from the lower end of the cell, and its error."""
@@ -83,7 +84,8 @@ class Panel:
             count = whole(offset)
             return self.estimate(self.weights[count:] if upper else self.weights[:count])
         running = self._running_mass
-        at = running(offset / self._half_width - 1)
+        at = running((offset / self._half_width - 1).mid())
+        at += within(4 * self.mass[0].rad() + offset.rad() * max(self.weights, key=arb.mid))
         return running(arb(1)) - at if upper else at - running(arb(-1)), self.mass[1]
 
 
