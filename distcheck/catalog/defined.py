@@ -157,7 +157,7 @@ class _Key:
 
     family: type["Defined"]
     precision: int
-    balls: tuple[tuple[arb, arb], ...]
+    balls: tuple[tuple[arb, arb] | str, ...]
     params: Params = field(compare=False)
 
 
@@ -216,7 +216,8 @@ class Defined(Univariate):
             raise NoLaw(f"it requires {self.law.requires}")
         shapes = (params[name] for name in self.shapes())
         balls = (ball for value in shapes for ball in (value if isinstance(value, list) else [value]))
-        key = tuple((arb(ball).mid(), arb(ball).rad()) for ball in balls)
+        # flint cannot hash an infinite ball, such as the bound of a law that is truncated on one side.
+        key = tuple((ball.mid(), ball.rad()) if ball.is_finite() else str(ball) for ball in map(arb, balls))
         standard = _standard(_Key(type(self), ctx.prec, key, params))
         loc, scale = (self.expression(part).value(params) for part in ("loc", "scale"))
         return standard if loc.is_zero() and scale == 1 else composed.affine(standard, scale, loc)
