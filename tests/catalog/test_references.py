@@ -205,3 +205,11 @@ def test_a_tail_beyond_the_scan_still_has_its_log():
     assert derived.logsf(x) == close(special.log_ndtr(np.negative(x)))
     assert derived.cdf([-1e200, 1e200]).tolist() == [0, 1]
     assert exact("-gammaln(x + 1)", support=COUNTS).sf(1e15) == 0
+
+
+def test_a_composed_family_takes_an_infinite_bound():
+    assert exact("TruncatedCauchy(0, 2, 0, inf)").cdf(2) == close(0.5)
+
+
+def test_mass_beyond_the_scan_is_not_taken_for_divergence():
+    assert not math.isinf(exact("Kumaraswamy", a=1e-26, b=2).entropy())

@@ -240,7 +240,9 @@ class Table:
 
     def for_a_statistic(self, function: Integrand | None, floor: arb | int) -> arb:
         """An integral to fewer bits, which are enough for `settled`."""
-        return self.integral(function, bits=goal() - SETTLED_BITS + 14, floor=floor)
+        value = self.integral(function, bits=goal() - SETTLED_BITS + 14, floor=floor)
+        # If the density itself shows no fall, its mass lies beyond the scan, and nothing is known to diverge.
+        return NAN if is_infinite(value) and not self._divergence(None).is_zero() else value
 
     @cached_property
     def log_total(self) -> arb:
