@@ -207,7 +207,9 @@ class Exact(WholeLaw):
         if method in DENSITIES and self._is_edge(point):
             value = density_on_edge(self.reference, self.precision, method, point, got=got, exact=value)
             # On an exact edge, moving a shape off 1 takes the limit to 0 or infinity, which excuses anything.
-            if point == 0 or not self.conversion.params:
+            # An edge that is worked out from the inputs is rounded, and so is the distance to it.
+            is_exact = not self.conversion.params and any(end == point for end in self.reference.spec().ends)
+            if point == 0 or is_exact:
                 return value, value
         return around(value, 0.0 if math.isnan(got) else self.excuse(method, point))
 
