@@ -61,10 +61,14 @@ class ByDensity(ByIntegrals):
         mesh, exact = self.mesh, self.layout.exact
         if not exact:
             return mesh.total
-        first, last, inside = mesh.x[0, 0], mesh.x[-1, -1], mesh.inside()
+        nodes, inside = self.meshing.cells.x, mesh.inside()
+        first, last = nodes[0, 0], nodes[-1, -1]
         before_first = first - 1 if self.support.discrete else first
         cdf, sf, _, _ = exact.reference.tails([before_first, last])
-        return Estimate(inside.value + (cdf[0] + sf[1]), inside.uncertainty)
+        # The mesh has every atom, so those that lie beyond its other nodes must not be counted again.
+        atoms = np.array([atom for atom in self.support.atoms if not first < atom <= last])
+        counted = np.exp(exact.log_density(atoms)).sum() if len(atoms) else 0.0
+        return Estimate(inside.value + (cdf[0] + sf[1] - counted), inside.uncertainty)
 
     @property
     def total_above_noise(self) -> float:
