@@ -37,6 +37,8 @@ def row_of(space: Space, params: Params) -> Row:
 
     If several lie more than a decade from their examples, none can be blamed, and they share a joint row.
     """
+    if not space.axes:
+        return Row(True, "no parameters")
     location = space.locate(params)
     positions = dict(zip(space.axes, location.position, strict=True))
     if sum(abs(position) > 1 for position in positions.values()) > 1:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from auditing import audit, errors, faults, judged_by_any_check
+from auditing import audit, errors, faults, judged_by_any_check, statuses
 from scipy import special, stats
 
 import distcheck
@@ -118,3 +118,17 @@ def test_an_inherited_method_of_scipy_is_judged_and_the_family_has_both_names():
         }
     assert "entropy" in judged_by_any_check(report) and ("ppf", "wrong") not in faults(report)
     assert ("entropy", "wrong") in faults(report)
+
+
+def test_a_density_with_an_atom_totals_one():
+    assert statuses(audit(hurdle(1.0), "normalization")) == {"pass"}
+    assert errors(audit(hurdle(0.5), "normalization"))[0].got < 1
+
+
+def test_a_family_may_have_no_parameters():
+    @distcheck.distribution(params={}, reference="Exponential(1)")
+    class Standard:
+        def logpdf(self, x):
+            return stats.expon.logpdf(x)
+
+    assert statuses(audit(Standard, "accuracy.points")) == {"pass"}
