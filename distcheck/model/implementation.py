@@ -26,6 +26,9 @@ OF_POINTS = ("x", "outside", "edge")
 TIME_SHARE = 1 / 30
 """The share of the usual time that a library's family outside the catalog gets. A library may have a
 hundred such families, and a few of them are very slow."""
+COMPILED_TIME_SHARE = 1 / 6
+"""The share for such a family if it is compiled and has a reference. It is then tried at hundreds of cases,
+each with a whole block of draws, and compiling it has already cost more than this allows."""
 
 
 @dataclass(frozen=True)
@@ -225,7 +228,9 @@ class Implementation:
     @property
     def time_share(self) -> float:
         """The share that it gets of the time that a profile allows to one check."""
-        return TIME_SHARE if self.title and not self.declared else 1.0
+        if self.declared or not self.title:
+            return 1.0
+        return COMPILED_TIME_SHARE if self.compiles and self.reference else TIME_SHARE
 
     @property
     def has_objects(self) -> bool:
