@@ -25,10 +25,6 @@ CHOLESKY = vector([POSITIVE, LINE, POSITIVE])
 """The support of the three entries of a 2 by 2 Cholesky factor."""
 TRIANGLE = "[:, [0, 1, 1], [0, 0, 1]]"
 """Source for the index that picks those entries from an array of draws."""
-CORRELATIONS = vector(interval(-1, 1), 3)
-"""The support of the entries below the diagonal in the Cholesky factor of a 3 by 3 correlation matrix."""
-BELOW = "[:, [1, 2, 2], [0, 0, 1]]"
-"""Source for the index that picks those entries from an array of draws."""
 
 UNIFORM_ENTRY = "0 * {x} - np.log(2)"
 """The template of the log density of one entry of a random direction in three dimensions.

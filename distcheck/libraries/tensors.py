@@ -30,6 +30,14 @@ OTHER_MEANINGS = {
 }
 """Methods that mean something else for a family or a base class. Categories have NaN for moments by design,
 directions have circular moments, and the `covariance_matrix` of a Student t is its scale."""
+WEIGHTS_BY_LOGITS = "[exp(logits[0]), exp(logits[1]), exp(logits[2])]"
+"""In the language of `reference=`, the weights of a mixture that is given three logits."""
+
+
+def mixture_of(component: str, weights: str) -> str:
+    """The reference for a mixture of three laws of one family. `component` has `@` for the index of each."""
+    components = ", ".join(component.replace("@", str(index)) for index in range(3))
+    return f"mixture([{components}], {weights})"
 
 
 class TensorAdapter(Adapter):
@@ -90,7 +98,7 @@ class TensorAdapter(Adapter):
             if (not specimen.built.event_shape or METHODS[method].event_axes is not None)
             and _is_implemented(specimen, trial.replace("@", template), names)
         }
-        differentiable = implementation.batched and "logpdf" in templates
+        differentiable = (implementation.differentiable or implementation.batched) and "logpdf" in templates
         return replace(implementation, templates=templates, differentiable=differentiable)
 
     def takes_batches(self, specimen: Specimen) -> bool:

@@ -122,7 +122,8 @@ def test_the_limit_of_randint_lies_where_its_integers_end(bits):
 
 def test_torch_kumaraswamy_has_its_density_blamed_for_the_digits_that_it_loses():
     name, params = "torch.distributions.Kumaraswamy", {"concentration1": 2.0, "concentration0": 2.0}
-    subject, quick = subject_of(name), PROFILES["quick"]
+    bound, quick = subject_of(name), PROFILES["quick"]
+    subject = Subject(bound.target, replace(bound.implementation, reference=""))  # Its methods must decide.
     trials = Trials(subject, "consistency.integral", CHECKS["consistency.integral"], None, quick, 0)
     with np.errstate(all="ignore"):
         assert {each.method for each in trials.run(params, 0, quick).faults} == {"logpdf"}

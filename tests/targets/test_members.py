@@ -35,6 +35,14 @@ def test_every_distribution_is_bound_or_has_a_stated_reason(target):
     assert target.left_out == library_named(target.name).reasons
 
 
+@pytest.mark.parametrize("library", ["torch", "numpyro"])
+def test_every_law_of_numbers_has_a_reference(library):
+    pytest.importorskip(library)
+    target = connect(TargetSpec(library, whole=True))
+    subjects = [Subject(target, each) for each in target.implementations.values()]
+    assert [each.implementation.name for each in subjects if not (each.family or each.is_vector)] == []
+
+
 def sets_of_inputs(subject):
     example = subject.space.example()
     moved = {name: value + 1 if isinstance(value, int) else value * 1.0625 for name, value in example.items()}

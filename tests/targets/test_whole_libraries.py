@@ -1,5 +1,7 @@
 """The distributions of a library beyond the catalog: how they are selected, and what is found."""
 
+import math
+
 import pytest
 from checks.auditing import Slip, audit, errors, faults, judged_by_any_check, run_reproducer, statuses
 
@@ -80,4 +82,16 @@ def test_a_finding_says_that_the_library_warned():
 
 def test_torch_has_no_mode_for_a_kumaraswamy():
     pytest.importorskip("torch")
-    assert ("mode", "nan") in faults(audit("torch", "consistency.mode", families=["Kumaraswamy"]))
+    assert ("mode", "nan") in faults(audit("torch", "accuracy.statistics", families=["Kumaraswamy"]))
+
+
+def test_a_rounded_edge_of_torch_is_no_error():
+    pytest.importorskip("torch")
+    report = audit("torch", "support.edges", families=["GeneralizedPareto"], profile="default")
+    assert not errors(report) and "logpdf" in judged_by_any_check(report)
+
+
+def test_numpyro_loses_an_unlikely_ordered_category():
+    pytest.importorskip("numpyro")
+    report = audit("numpyro", "accuracy.points", families=["OrderedLogistic"], profile="default")
+    assert any(finding.got == -math.inf < finding.expected for finding in report.findings)

@@ -2,7 +2,7 @@
 
 This module puts together what an audit of NumPyro needs. `catalog.py` has the calls of the families for which
 distcheck has exact values. The adapter reads all other classes from their constraints, with corrections from
-`recipes.py`. The notes are printed in the report.
+`recipes.py`, and `references.py` states their laws. The notes are printed in the report.
 """
 
 from dataclasses import replace
@@ -13,6 +13,7 @@ from distcheck.libraries.library import Library
 from distcheck.libraries.numpyro.adapter import SETUP, NumpyroAdapter
 from distcheck.libraries.numpyro.catalog import BINDINGS, CDF_OF_SAMPLES
 from distcheck.libraries.numpyro.recipes import HELPERS, RECIPES
+from distcheck.libraries.numpyro.references import REFERENCES
 from distcheck.model.words import NotJudged
 
 LIBRARY = Library(
@@ -40,12 +41,10 @@ LIBRARY = Library(
         "GaussianCopulaBeta": "its sampler needs TensorFlow Probability",
         "Delta": "it has all its mass at one point",
         "ImproperUniform Unit MaskedDistribution": "its log_prob is a factor of a model, and no density",
-        "LeftCensoredDistribution RightCensoredDistribution IntervalCensoredDistribution": (
-            "its log_prob is the likelihood of a censored observation, and no density"
-        ),
         "ExpandedDistribution": "it is audited as what `expand` gives",
     },
     recipes=RECIPES,
+    references=REFERENCES,
     recipe_limits=(CDF_OF_SAMPLES,),
     recipe_helpers=HELPERS,
     other_notes=(

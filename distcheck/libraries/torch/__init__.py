@@ -2,7 +2,7 @@
 
 This module puts together what an audit of torch needs. `catalog.py` has the calls of the families for which
 distcheck has exact values. The adapter reads all other classes from their constraints, with corrections from
-`recipes.py`. The notes are printed in the report.
+`recipes.py`, and `references.py` states their laws. The notes are printed in the report.
 """
 
 from distcheck.libraries.conventions import ANGLES
@@ -10,6 +10,7 @@ from distcheck.libraries.library import Library
 from distcheck.libraries.torch.adapter import TorchAdapter
 from distcheck.libraries.torch.catalog import BINDINGS
 from distcheck.libraries.torch.recipes import OTHERS, RECIPES
+from distcheck.libraries.torch.references import REFERENCES
 from distcheck.libraries.torch.runtime import DTYPES, RUNTIME
 from distcheck.model.words import NotJudged
 
@@ -32,4 +33,5 @@ LIBRARY = Library(
     alias="D",
     others=OTHERS,
     recipes=RECIPES,
+    references=REFERENCES,
 )

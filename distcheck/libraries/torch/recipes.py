@@ -7,18 +7,11 @@ the points and `{dist}` is the distribution object. A remark in parentheses afte
 for the same family. `T` makes a tensor, and `D` is torch.distributions.
 """
 
-from distcheck.domains import Domain, positive, real
-from distcheck.libraries.conventions import AT_POINTS
+from distcheck.domains import Domain, Real, positive, probability, real
+from distcheck.libraries.conventions import AT_POINTS, zero_is_outside
 from distcheck.libraries.library import Recipe
-from distcheck.libraries.ranges import (
-    LOCATION,
-    LOCATIONS,
-    LOGITS,
-    SHARE,
-    SPREAD,
-    SPREADS,
-)
-from distcheck.libraries.torch.catalog import CLAMPED_PROBS, METHODS
+from distcheck.libraries.ranges import LOCATION, LOCATIONS, LOGITS, SHARE, SPREAD, SPREADS
+from distcheck.libraries.torch.catalog import CLAMPED_PROBS, METHODS, clamped, floored
 from distcheck.model.implementation import Exclusion, Implementation
 from distcheck.model.spaces import simplex, vector
 
@@ -31,6 +24,17 @@ TANH_EDGE = Exclusion(
     AT_POINTS,
     warns=True,
 )
+ABOVE_ZERO = zero_is_outside("torch")
+SAME_KL = "under any transform it is that of the base, and so it is judged only under ExpTransform"
+NAN_FOR_INFINITY = "GeneralizedPareto gives NaN for it on purpose"
+
+
+def as_uniform(probs: str) -> Exclusion:
+    """The limit of a ContinuousBernoulli whose parameter, given as source, is near 1/2."""
+    reason = (
+        "ContinuousBernoulli takes the uniform law on purpose for probs within its `lims`, 0.499 to 0.501"
+    )
+    return Exclusion(f"abs({probs} - 0.5) < 0.00101", reason, ("cdf", "ppf", "sample", "grad"), warns=True)
 
 
 def transformed(
@@ -38,7 +42,15 @@ def transformed(
 ) -> Recipe:
     """The law `base` under one of torch's transforms. `ranges` adds to those of a normal base."""
     base_ranges = {"mu": real(-2, 2), "sigma": positive(0.3, 1.5)} if base == NORMAL else {}
-    return Recipe(f"{base}, D.{transform}", base_ranges | ranges, broadcasts=True, limits=limits)
+    unjudged = {} if transform == "ExpTransform()" else {"kl": SAME_KL}
+    return Recipe(
+        f"{base}, D.{transform}",
+        base_ranges | ranges,
+        unjudged=unjudged,
+        broadcasts=True,
+        differentiable=True,
+        limits=limits,
+    )
 
 
 def one_hot(name: str) -> Implementation:
@@ -60,11 +72,34 @@ def one_hot(name: str) -> Implementation:
 
 
 RECIPES = {
-    "GeneralizedPareto": Recipe(domains={"concentration": real(-1, 1)}),
-    "ContinuousBernoulli": Recipe(),
-    "ContinuousBernoulli(logits)": Recipe("logits={logits}", {"logits": real(-10, 10)}, broadcasts=True),
+    "GeneralizedPareto": Recipe(
+        domains={
+            "scale": positive(0.01, 100),
+            "concentration": Real(-1, 1, example=0.15, boundary=(0,), single=None),
+        },
+        limits=(
+            Exclusion("concentration >= 1", NAN_FOR_INFINITY, ("mean",), warns=True),
+            Exclusion("concentration >= 0.5", NAN_FOR_INFINITY, ("variance", "std"), warns=True),
+        ),
+    ),
+    "HalfCauchy": Recipe(domains={"scale": positive(0.01, 100)}),
+    "ContinuousBernoulli": Recipe(
+        domains={"probs": probability(0.001, 0.999)},
+        limits=(as_uniform("probs"), *clamped("min(probs, 1 - probs)")),
+    ),
+    "ContinuousBernoulli(logits)": Recipe(
+        "logits={logits}",
+        {"logits": real(-10, 10)},
+        broadcasts=True,
+        differentiable=True,
+        limits=(as_uniform("1 / (1 + np.exp(-logits))"), *clamped("np.exp(-abs(logits))")),
+    ),
     "RelaxedBernoulli": Recipe(
-        "{temperature}, {probs}", {"temperature": TEMPERATURE, "probs": SHARE}, broadcasts=True
+        "{temperature}, {probs}",
+        {"temperature": TEMPERATURE, "probs": SHARE},
+        broadcasts=True,
+        differentiable=True,
+        limits=clamped("min(probs, 1 - probs)"),
     ),
     "RelaxedOneHotCategorical": Recipe(
         "{temperature}, {probs}", {"temperature": TEMPERATURE, "probs": simplex(3)}
@@ -80,22 +115,40 @@ RECIPES = {
     "MixtureSameFamily(counts)": Recipe(
         "D.Categorical({probs}), D.Poisson({rates})",
         {"probs": simplex(3), "rates": vector(positive(0.5, 30), 3)},
+        limits=CLAMPED_PROBS,
+    ),
+    "MixtureSameFamily(heavy tail)": Recipe(
+        "D.Categorical({probs}), D.StudentT({df}, {mu})",
+        {"probs": simplex(3), "df": vector(positive(1, 30), 3), "mu": LOCATIONS},
+        limits=(*CLAMPED_PROBS, *floored("min(df) / 2")),
     ),
     "TransformedDistribution(affine)": transformed(
         "AffineTransform({shift}, -{stretch})", shift=LOCATION, stretch=SPREAD
     ),
-    "TransformedDistribution(exp)": transformed("ExpTransform()"),
+    "TransformedDistribution(exp)": transformed("ExpTransform()", limits=(ABOVE_ZERO,)),
     "TransformedDistribution(sigmoid)": transformed("SigmoidTransform()"),
-    "TransformedDistribution(softplus)": transformed("SoftplusTransform()"),
+    "TransformedDistribution(softplus)": transformed("SoftplusTransform()", limits=(ABOVE_ZERO,)),
     "TransformedDistribution(tanh)": transformed(
         "TanhTransform()", limits=(TANH_EDGE,), mu=real(-1, 1), sigma=positive(0.2, 0.8)
     ),
     "TransformedDistribution(power)": transformed(
         "PowerTransform({power})",
         "D.Gamma({shape}, {rate})",
+        limits=(ABOVE_ZERO, *floored("shape")),
         shape=positive(1, 10),
         rate=SPREAD,
         power=SPREAD,
+    ),
+    "TransformedDistribution(heavy tail)": transformed(
+        "PowerTransform(-{power})",
+        "D.Pareto({xm}, {alpha})",
+        limits=(ABOVE_ZERO,),
+        xm=SPREAD,
+        alpha=positive(0.5, 10),
+        power=SPREAD,
+    ),
+    "TransformedDistribution(counts)": transformed(
+        "AffineTransform(1, 1)", "D.Poisson({rate})", rate=positive(0.1, 100)
     ),
 }
 
