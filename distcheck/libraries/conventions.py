@@ -4,8 +4,11 @@ A row of such a table, a *binding*, is an `Implementation` that holds a template
 a template, a name in braces stands for a value, such as `{x}` for the points.
 """
 
+import re
 from dataclasses import replace
 
+from distcheck.domains import Domain, count, real
+from distcheck.libraries.ranges import LOCATION, SHAPE, SHARE, SPREAD
 from distcheck.model.implementation import Conversion, Exclusion, Implementation
 from distcheck.model.methods import METHODS, having
 
@@ -31,7 +34,6 @@ STANDARD_BOUNDS = Conversion(
 LOGIT = Conversion({"logit": "log(p) - log1p(-p)"}, {"p": "1 / (1 + exp(-logit))"})
 COMPLEMENT_LOGIT = Conversion({"logit": "log1p(-p) - log(p)"}, {"p": "1 / (1 + exp(logit))"})
 LOGITS = Conversion({"logits": "log(probs)"}, {"probs": "exp(logits) / sum(exp(logits))"})
-RAYLEIGH = Conversion({"sigma": "sqrt(scale**2 / 2)"}, {"shape": "2", "scale": "sqrt(2 * sigma**2)"})
 
 AROUND = '''
 def around(draws, mu, low=-np.pi, high=np.pi):
@@ -90,8 +92,22 @@ def both_forms(binding: Implementation, probs: str, logits: str) -> tuple[Implem
     return with_argument(probs, probs_input), by_logits
 
 
-def with_law(binding: Implementation, logpdf: str) -> Implementation:
-    """A sampler outside the catalog, to be judged by the log density that its library documents."""
-    templates = {"logpdf": logpdf, **binding.templates}
-    title = binding.title or binding.name.rpartition(".")[2]
-    return replace(binding, family=None, title=title, templates=templates, given=("logpdf",), batched=False)
+USUAL_RANGES: dict[str, Domain] = {
+    **{"loc": LOCATION, "mu": LOCATION, "scale": SPREAD, "sigma": SPREAD},
+    **{"p": SHARE, "weight": SHARE, "n": count(1, 30), "low": real(-3, 0.5), "high": real(1, 5)},
+}
+"""The ordinary range of a parameter of this name. That of any other name is the range of a shape."""
+NOT_PARAMETERS = ("x", "dist", "other", "rng", "size", "dims")
+"""The names in braces that stand for the other parts of a call."""
+
+
+def in_own_parameters(binding: Implementation, reference: str, **ranges: Domain) -> Implementation:
+    """A row whose parameters are the library's own, which are the names in braces in its templates.
+
+    `reference` states its law in those parameters, as a user would. It is empty if the law cannot be stated,
+    and the row then needs a support. `ranges` has the ranges that are not the usual ones.
+    """
+    names = re.findall(r"\{(\w+)\}", " ".join([binding.build, *binding.templates.values()]))
+    domains = {name: (USUAL_RANGES | ranges).get(name, SHAPE) for name in names if name not in NOT_PARAMETERS}
+    title = binding.title or re.split(r"[.:]", binding.name.partition("(")[0])[-1]
+    return replace(binding, family=None, reference=reference, title=title, domains=domains)

@@ -6,16 +6,16 @@ in braces stands for a value: a parameter of the family, the point `{x}`, or the
 `conversion` derives the library's parameters from the catalog's. An `Exclusion` has a NumPy condition for the
 calls that are outside the library's range, and the reason.
 
-OTHERS has the families outside the catalog, for an audit of the whole library. distcheck has no exact values
-for those, so each row gives the support and the ranges of the parameters.
+OTHERS has the rest, for an audit of the whole library. Each row there is in jStat's own parameters, and
+states its exact law in the language of `reference=`.
 """
 
 from typing import Any
 
-from distcheck.domains import Domain, count, positive
-from distcheck.libraries.conventions import SCALE
+from distcheck.domains import count, positive
+from distcheck.libraries.conventions import SCALE, in_own_parameters
 from distcheck.libraries.library import Library
-from distcheck.libraries.ranges import LOCATION, SHAPE, SPREAD
+from distcheck.libraries.ranges import LOCATION
 from distcheck.libraries.templates import only
 from distcheck.model.implementation import Exclusion, Implementation, Runtime
 
@@ -31,12 +31,6 @@ def bind(family: str | None, name: str, args: str, methods: str = ALL, **more: A
         "sample": f"range({{size}}, () => jStat.{name}.sample({args}))",
     }
     return Implementation(f"jStat.{name}", family, only(templates, methods), effort=0.5, **more)
-
-
-def uncatalogued(
-    name: str, args: str, methods: str, support: str, domains: dict[str, Domain], **more: Any
-) -> Implementation:
-    return bind(None, name, args, methods, title=name, support=support, domains=domains, **more)
 
 
 def undefined(**when: str) -> tuple[Exclusion, ...]:
@@ -94,44 +88,30 @@ BINDINGS = (
     bind("Triangular", "triangular", "{low}, {high}, {peak}"),
 )
 
-OTHERS = (
-    uncatalogued(
-        "arcsine",
-        "{low}, {low} + {width}",
-        ALL,
-        support="interval(low, low + width)",
-        domains={"low": LOCATION, "width": SPREAD},
-    ),
-    uncatalogued(
-        "kumaraswamy",
-        "{a}, {b}",
-        "pdf cdf ppf mean median mode",
-        support="interval(0, 1)",
-        domains={"a": SHAPE, "b": SHAPE},
-    ),
-    uncatalogued(
-        "noncentralt",
-        "{df}, {ncp}",
-        "pdf cdf",
-        support="interval(-inf, inf)",
-        domains={"df": SHAPE, "ncp": LOCATION},
-    ),
-    uncatalogued(
-        "tukey",
-        "{means}, {df}",
-        "cdf ppf",
-        support="interval(0, inf)",
-        domains={"means": count(2, 20), "df": positive(2, 100)},
-        accuracy={"ppf": 1e-3},
-        limits=(
-            Exclusion(
-                "(x < 1e-3) | (x > 1 - 1e-3)",
-                "tukey.inv gives up on purpose when its secant method fails to converge",
-                ("ppf",),
-                warns=True,
-            ),
+TUKEY = bind(
+    None,
+    "tukey",
+    "{means}, {df}",
+    "cdf ppf",
+    accuracy={"ppf": 1e-3},
+    limits=(
+        Exclusion(
+            "(x < 1e-3) | (x > 1 - 1e-3)",
+            "tukey.inv gives up on purpose when its secant method fails to converge",
+            ("ppf",),
+            warns=True,
         ),
     ),
+)
+OTHERS = (
+    in_own_parameters(bind(None, "arcsine", "{low}, {high}"), "Arcsine(low, high)"),
+    in_own_parameters(
+        bind(None, "kumaraswamy", "{a}, {b}", "pdf cdf ppf mean median mode"), "Kumaraswamy(a, b)"
+    ),
+    in_own_parameters(
+        bind(None, "noncentralt", "{df}, {ncp}", "pdf cdf"), "NoncentralT(df, ncp)", ncp=LOCATION
+    ),
+    in_own_parameters(TUKEY, "StudentizedRange(means, df)", means=count(2, 20), df=positive(2, 100)),
 )
 
 LIBRARY = Library(

@@ -6,21 +6,21 @@ number of draws `{size}`, or the distribution object `{dist}`. A `conversion` de
 from the catalog's. An `Exclusion` has a NumPy condition for the calls that are outside the library's range,
 and the reason.
 
-OTHERS has the families outside the catalog, for an audit of the whole library. distcheck has no exact values
-for those, so each row gives the support and the ranges of the parameters.
+OTHERS has the rest, for an audit of the whole library. Each row there is in Julia's own parameters. It states
+its exact law in the language of `reference=`, or else only its support.
 """
 
-import re
+from dataclasses import replace
 from typing import Any
 
 from distcheck.domains import Domain, count, positive, real
-from distcheck.libraries.conventions import FINITE_LOGIT, LOGIT, SCALE, WIDTH, from_zero
+from distcheck.libraries.conventions import FINITE_LOGIT, LOGIT, SCALE, WIDTH, from_zero, in_own_parameters
 from distcheck.libraries.library import Library
-from distcheck.libraries.ranges import LOCATION, SHAPE, SHARE, SPREAD
+from distcheck.libraries.ranges import LOCATION, SHARE, SPREAD
 from distcheck.libraries.templates import only, spelled
 from distcheck.model.implementation import Conversion, Exclusion, Implementation, Runtime
 from distcheck.model.methods import QUANTILES
-from distcheck.model.spaces import covariance, sphere, vector
+from distcheck.model.spaces import covariance, vector
 from distcheck.model.words import NotJudged
 
 METHODS = {
@@ -40,13 +40,6 @@ CLOSED_KL = (
     "InverseGamma MvNormal Chi Lindley LogUniform LogitNormal NormalCanon"
 )
 """The types for which kldivergence has a formula."""
-RANGES: dict[str, Domain] = {"mu": LOCATION, "sigma": SPREAD, "p": SHARE, "n": count(1, 30)}
-"""The usual range of a parameter of this name, outside the catalog."""
-
-# A support is source in the expressions of the line protocol, over the parameters.
-LINE, HALF_LINE, UNIT = "interval(-inf, inf)", "interval(0, inf)", "interval(0, 1)"
-KERNEL = "interval(mu - sigma, mu + sigma)"
-URN = "integers(max(n - failures, 0), min(successes, n))"
 
 INT64 = Exclusion("(low <= -2.0**63) | (high >= 2.0**63)", "the ends are passed as Int, which has 64 bits")
 OVERFLOW = Exclusion("sigma > 1e306", "scaling a standard draw could overflow, and that is not randn's doing")
@@ -67,19 +60,17 @@ def bind(
 
 
 def other(
-    build: str,
-    support: str,
-    methods: dict[str, str] | None = None,
-    name: str = "",
-    limits: tuple[Exclusion, ...] = (),
-    accuracy: dict[str, float] | None = None,
-    **ranges: Domain,
+    build: str, reference: str, methods: dict[str, str] | None = None, name: str = "", **ranges: Domain
 ) -> Implementation:
-    """A row outside the catalog. Each parameter's range comes from `ranges`, RANGES or SHAPE, in turn."""
-    domains = {each: (RANGES | ranges).get(each, SHAPE) for each in re.findall(r"\{(\w+)\}", build)}
-    title = (name or build).partition("(")[0]
-    more = {"title": title, "domains": domains, "support": support, "accuracy": accuracy or {}}
-    return bind(None, build, methods, name=name, limits=limits, **more)
+    """A row in Julia's own parameters, with its exact law. `ranges` has those that are not the usual ones."""
+    return in_own_parameters(bind(None, build, methods, name), reference, **ranges)
+
+
+def on_support(
+    build: str, support: str, methods: dict[str, str], name: str = "", **ranges: Domain
+) -> Implementation:
+    """A row whose law no reference states. Its support is source in the expressions of the line protocol."""
+    return replace(other(build, "", methods, name, **ranges), support=support)
 
 
 def refuses(when: str, message: str, *methods: str) -> Exclusion:
@@ -185,130 +176,161 @@ DISTRIBUTIONS = (
 )
 
 NONCENTRAL = positive(0.1, 20)
+URN = "{successes}, {failures}, {n}, {odds}"
+URN_RANGES = {"successes": count(5, 30), "failures": count(6, 30), "n": count(1, 10), "odds": SPREAD}
+AT_INTEGERS = {
+    method: template if method in QUANTILES else template.replace("{x}", "Int({x})")
+    for method, template in having("mean variance mode").items()
+}
+"""The templates of the noncentral hypergeometric laws, which need their points as integers."""
+
 OTHERS = (
-    other("Arcsine({mu}, {mu} + {sigma})", "interval(mu, mu + sigma)"),
-    other("BetaPrime({alpha}, {beta})", HALF_LINE, having("mean variance median mode skewness")),
-    other("Biweight({mu}, {sigma})", KERNEL, without("entropy")),
-    other("Chi({df})", HALF_LINE),
-    other("Cosine({mu}, {sigma})", KERNEL, without("entropy")),
-    other("Epanechnikov({mu}, {sigma})", KERNEL, without("entropy")),
-    other("Erlang({n}, {sigma})", HALF_LINE),
-    other("Frechet({alpha}, {sigma})", HALF_LINE),
+    other("Arcsine({low}, {high})", "Arcsine(low, high)"),
+    other(
+        "BetaPrime({alpha}, {beta})",
+        "BetaPrime(alpha, beta, 1)",
+        having("mean variance median mode skewness"),
+    ),
+    other("Biweight({mu}, {sigma})", "SymmetricBeta(3, mu, sigma)", without("entropy")),
+    other("Chi({df})", "Chi(df)"),
+    other("Cosine({mu}, {sigma})", "RaisedCosine(mu, sigma)", without("entropy")),
+    other("Epanechnikov({mu}, {sigma})", "Epanechnikov(mu, sigma)", without("entropy")),
+    other("Erlang({n}, {sigma})", "Erlang(n, 1 / sigma)"),
+    other("Frechet({alpha}, {sigma})", "Frechet(alpha, sigma)"),
     other(
         "GeneralizedExtremeValue({mu}, {sigma}, {xi})",
-        "interval(mu - sigma / xi, inf)",
+        "GeneralizedExtremeValue(mu, sigma, xi)",
         name="GeneralizedExtremeValue(xi>0)",
         xi=positive(0.01, 1),
     ),
     other(
         "GeneralizedExtremeValue({mu}, {sigma}, -{xi})",
-        "interval(-inf, mu + sigma / xi)",
+        "GeneralizedExtremeValue(mu, sigma, -xi)",
         name="GeneralizedExtremeValue(xi<0)",
         xi=positive(0.01, 0.9),
     ),
     other(
         "GeneralizedPareto({mu}, {sigma}, {xi})",
-        "interval(mu, mu + sigma / max(-xi, 0))",
+        "GeneralizedPareto(mu, sigma, xi)",
         without("mode entropy"),
         xi=real(-0.9, 1),
     ),
     other(
         "JohnsonSU({mu}, {sigma}, {gamma}, {delta})",
-        LINE,
+        "JohnsonSU(gamma, delta, mu, sigma)",
         having("mean variance median"),
         gamma=LOCATION,
         delta=positive(0.7, 5),
     ),
-    other("Kolmogorov()", HALF_LINE, having("mean variance median mode")),
-    other("Kumaraswamy({a}, {b})", UNIT),
-    other("Levy({mu}, {sigma})", "interval(mu, inf)"),
-    other("Lindley({theta})", HALF_LINE),
-    other("LogitNormal({mu}, {sigma})", UNIT, having("median")),
-    other("LogLogistic({sigma}, {beta})", HALF_LINE, without("skewness kurtosis")),
+    other("Kolmogorov()", "Kolmogorov()", having("mean variance median mode")),
+    other("Kumaraswamy({a}, {b})", "Kumaraswamy(a, b)"),
+    other("Levy({mu}, {sigma})", "Levy(mu, sigma)"),
+    other("Lindley({theta})", "Lindley(theta)"),
+    other("LogitNormal({mu}, {sigma})", "LogitNormal(mu, sigma)", having("median")),
+    other("LogLogistic({sigma}, {beta})", "LogLogistic(beta, sigma)", without("skewness kurtosis")),
     other(
         "LogUniform({sigma}, {sigma} + {width})",
-        "interval(sigma, sigma + width)",
+        "LogUniform(sigma, sigma + width)",
         without("skewness kurtosis"),
     ),
-    other("NoncentralBeta({alpha}, {beta}, {ncp})", UNIT, having("median"), ncp=NONCENTRAL),
-    other("NoncentralChisq({df}, {ncp})", HALF_LINE, without("mode entropy"), ncp=NONCENTRAL),
-    other("NoncentralF({d1}, {d2}, {ncp})", HALF_LINE, having("mean variance"), ncp=NONCENTRAL),
-    other("NoncentralT({df}, {ncp})", LINE, having("mean variance"), ncp=LOCATION),
-    other("NormalCanon({mu}, {precision})", LINE),
+    other(
+        "NoncentralBeta({alpha}, {beta}, {ncp})",
+        "NoncentralBeta(alpha, beta, ncp)",
+        having("median"),
+        ncp=NONCENTRAL,
+    ),
+    other(
+        "NoncentralChisq({df}, {ncp})",
+        "NoncentralChiSquared(df, ncp)",
+        without("mode entropy"),
+        ncp=NONCENTRAL,
+    ),
+    other(
+        "NoncentralF({d1}, {d2}, {ncp})", "NoncentralF(d1, d2, ncp)", having("mean variance"), ncp=NONCENTRAL
+    ),
+    other("NoncentralT({df}, {ncp})", "NoncentralT(df, ncp)", having("mean variance"), ncp=LOCATION),
+    other("NormalCanon({mu}, {precision})", "Normal(mu / precision, 1 / sqrt(precision))"),
     other(
         "NormalInverseGaussian({mu}, abs({beta}) + {excess}, {beta}, {sigma})",
-        LINE,
+        "NormalInverseGaussian((abs(beta) + excess) * sigma, beta * sigma, mu, sigma)",
         only(METHODS, "logpdf pdf mean variance skewness kurtosis sample"),
         beta=LOCATION,
     ),
-    other("PGeneralizedGaussian({mu}, {sigma}, {power})", LINE, power=positive(0.5, 8)),
-    other("Rayleigh({sigma})", HALF_LINE),
-    other("Rician({nu}, {sigma})", HALF_LINE, having("mean variance mode"), nu=SPREAD),
-    other("Semicircle({sigma})", "interval(-sigma, sigma)", without("kurtosis")),
+    other(
+        "PGeneralizedGaussian({mu}, {sigma}, {power})",
+        "GeneralizedNormal(mu, sigma, power)",
+        power=positive(0.5, 8),
+    ),
+    other("Rayleigh({sigma})", "Rayleigh(sigma)"),
+    other("Rician({nu}, {sigma})", "Rice(nu, sigma)", having("mean variance mode"), nu=SPREAD),
+    other("Semicircle({sigma})", "Semicircle(0, sigma)", without("kurtosis")),
     other(
         "SkewedExponentialPower({mu}, {sigma}, {power}, {p})",
-        LINE,
+        "mu + 2 * sigma * power ** (1 / power) "
+        "* mixture([-HalfGeneralizedNormal(power, p), HalfGeneralizedNormal(power, 1 - p)], [p, 1 - p])",
         without("entropy"),
         power=positive(0.5, 8),
     ),
     other(
         "SkewNormal({mu}, {sigma}, {alpha})",
-        LINE,
+        "SkewNormal(mu, sigma, alpha)",
         only(METHODS, "logpdf pdf mean variance skewness kurtosis sample"),
         alpha=real(-10, 10),
     ),
-    other("SymTriangularDist({mu}, {sigma})", KERNEL),
-    other("Triweight({mu}, {sigma})", KERNEL, without("entropy")),
+    other("SymTriangularDist({mu}, {sigma})", "Triangular(mu - sigma, mu, mu + sigma)"),
+    other("Triweight({mu}, {sigma})", "SymmetricBeta(4, mu, sigma)", without("entropy")),
     other(
         "Skellam({first}, {second})",
-        "integers(-inf, inf)",
+        "Skellam(first, second)",
         only(METHODS, "logpdf pdf cdf mean variance skewness kurtosis sample"),
     ),
-    other("PoissonBinomial({probs})", "integers(0, 5)", probs=vector(SHARE, 5)),
-    *(
-        other(
-            f"{name}NoncentralHypergeometric({{successes}}, {{failures}}, {{n}}, {{odds}})",
-            URN,
-            {
-                method: template if method in QUANTILES else template.replace("{x}", "Int({x})")
-                for method, template in having("mean variance mode").items()
-            },
-            successes=count(5, 30),
-            failures=count(6, 30),
-            n=count(1, 10),
-            odds=SPREAD,
-        )
-        for name in ("Fisher", "Wallenius")
-    ),
+    other("PoissonBinomial({probs})", "PoissonBinomial(probs)", probs=vector(SHARE, 5)),
     other(
+        f"FisherNoncentralHypergeometric({URN})",
+        "FisherNoncentralHypergeometric(successes + failures, successes, n, odds)",
+        AT_INTEGERS,
+        "",
+        **URN_RANGES,
+    ),
+    on_support(
+        f"WalleniusNoncentralHypergeometric({URN})",
+        "integers(max(n - failures, 0), min(successes, n))",
+        AT_INTEGERS,
+        "",
+        **URN_RANGES,
+    ),
+    on_support(
         "MvLogNormal({mu}, {cov} / 9)",
         "vector(interval(0, inf), 2)",
         only(METHODS, f"{VECTOR} entropy mode"),
         mu=vector(LOCATION, 2),
         cov=covariance(2),
     ),
-    other(
+    on_support(
         "MvNormalCanon({h}, {precision})",
-        f"vector({LINE}, 2)",
+        "vector(interval(-inf, inf), 2)",
         only(METHODS, f"{VECTOR} entropy"),
         h=vector(LOCATION, 2),
         precision=covariance(2),
     ),
-    other(
-        "MvTDist({df}, {mu}, {cov})",
-        f"vector({LINE}, 2)",
+    bind(
+        "MultivariateT",
+        "MvTDist({df}, {mu}, {shape})",
         only(METHODS, f"{VECTOR} entropy mode"),
         name="GenericMvTDist",
-        df=positive(5, 20),
-        mu=vector(LOCATION, 2),
-        cov=covariance(2),
+        limits=(Exclusion("df <= 1", "it gives one NaN for a mean that does not exist", ("mean",)),),
     ),
-    other("VonMisesFisher({mu}, {kappa})", "sphere(3)", only(METHODS, "logpdf pdf sample"), mu=sphere(3)),
+    bind(
+        "VonMisesFisher",
+        "VonMisesFisher({mu}, {kappa})",
+        only(METHODS, "logpdf pdf sample"),
+        limits=(refuses("kappa == 0", "kappa must be positive"),),
+    ),
 )
 
 LEFT_OUT = {
     "InverseWishart LKJ LKJCholesky MatrixBeta MatrixFDist MatrixNormal MatrixTDist": (
-        "its values are matrices that fill no box, and outside the catalog those are not judged"
+        "it is a law of matrices, and it has no binding yet"
     ),
     "KSDist KSOneSided": "it has only a cdf, which nothing can be compared with",
     "Chernoff StudentizedRange": "each value is a nested integral, too slow for a verdict",

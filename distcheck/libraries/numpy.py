@@ -5,21 +5,18 @@ in which a name in braces stands for a value: a parameter of the family, the see
 shape `{dims}` of the draws. A `conversion` derives the library's parameters from the catalog's. An
 `Exclusion` has a NumPy condition for the calls that are outside the library's range, and the reason.
 
-The later tables serve an audit of the whole library. A family there that the catalog lacks comes with the log
-density that NumPy documents for it, at the points `{x}`, and its draws are judged by that.
+The later tables serve an audit of the whole library. Some rows there are in NumPy's own parameters, and state
+their exact law in the language of `reference=`.
 """
 
 import ctypes
-import math
 from dataclasses import replace
 from typing import Any
 
-from distcheck.domains import Positive, positive, probability
-from distcheck.libraries.conventions import ANGLES, AROUND, RAYLEIGH, SCALE, WIDTH, with_law
+from distcheck.domains import Domain, Positive, Scale, positive, probability
+from distcheck.libraries.conventions import ANGLES, AROUND, SCALE, WIDTH, in_own_parameters
 from distcheck.libraries.library import Library
-from distcheck.libraries.ranges import POSITIVE
-from distcheck.model.implementation import Conversion, Exclusion, Implementation, Runtime
-from distcheck.model.spaces import integers
+from distcheck.model.implementation import Exclusion, Implementation, Runtime
 from distcheck.model.words import NotJudged
 
 # SciPy and PyMC draw with these samplers, so their tables use the same limits.
@@ -104,58 +101,28 @@ BINDINGS = (
 
 # The rest is audited only with the whole library.
 
-# This source defines the noncentral log densities for the templates below. Each is a Poisson mixture of
-# central ones, as NumPy's documentation gives it.
-NONCENTRAL = """
-import math
-
-lgamma, j = np.vectorize(math.lgamma, "d"), np.arange(200)
-
-
-def mixed(logs, nonc):
-    weights = np.where(j, j * np.log(nonc / 2), 0) - nonc / 2 - lgamma(j + 1)
-    top = np.max(logs + weights, axis=-1)
-    return top + np.log(np.sum(np.exp(logs + weights - top[..., None]), axis=-1))
-
-
-def chisquare(x, df, nonc):
-    a, x = df / 2 + j, np.expand_dims(x, -1)
-    return mixed((a - 1) * np.log(x / 2) - x / 2 - np.log(2) - lgamma(a), nonc)
-
-
-def f(x, dfnum, dfden, nonc):
-    a, b, x = dfnum / 2 + j, dfden / 2, np.expand_dims(x, -1)
-    odds, beta = dfnum * x / dfden, lgamma(a) + lgamma(b) - lgamma(a + b)
-    return mixed(a * np.log(odds) - (a + b) * np.log1p(odds) - np.log(x) - beta, nonc)
-"""
 DEGREES = positive(0.1, 100)
 NONCENTRALITY = Positive(0.01, 100, example=4, boundary=(0,), single=None)
-"""NONCENTRAL sums 200 terms. Up to a noncentrality of 100, the remaining terms weigh less than 1e-50."""
 
 
-def uncatalogued(name: str, logpdf: str, **more: Any) -> Implementation:
-    """The row of a sampler with its documented `logpdf`. Its arguments are the keys of `domains`."""
-    args = ", ".join(f"{{{parameter}}}" for parameter in more["domains"])
-    return with_law(sampler("", name, args, **more), logpdf)
+def law(name: str, args: str, reference: str, **ranges: Domain) -> Implementation:
+    """The row of a sampler in its own parameters, with its exact law."""
+    return in_own_parameters(sampler("", name, args), reference, **ranges)
 
 
-def one_colour(method: str) -> Implementation:
-    """Judge multivariate_hypergeometric by the count of one colour among three, which is hypergeometric."""
-    urn = "[({N} - {K}) // 2, {K}, ({N} - {K} + 1) // 2]"
+def from_an_urn(method: str) -> Implementation:
+    """The row of multivariate_hypergeometric with one of its two algorithms."""
     limit = Exclusion(
-        "N >= 10**9" if method == "marginals" else "N > 10**7",
+        "np.sum(colors) >= 10**9" if method == "marginals" else "np.sum(colors) > 10**7",
         "multivariate_hypergeometric documents a total below 10**9, and for count an array of that length",
     )
-    args = f"{urn}, {{n}}, method={method!r}"
-    effort = 1 if method == "marginals" else 0.05
     binding = sampler(
-        "Hypergeometric",
+        "MultivariateHypergeometric",
         "multivariate_hypergeometric",
-        args,
-        form="@[:, 1]",
+        f"{{colors}}, {{n}}, method={method!r}",
         batched=False,
         limits=(limit,),
-        effort=effort,
+        effort=1 if method == "marginals" else 0.05,
     )
     return replace(binding, name=f"{binding.name}({method})")
 
@@ -167,33 +134,29 @@ def in_float64(family: str, name: str, args: str, form: str, remark: str = "", *
 
 
 IN_BOTH_CLASSES = (
-    sampler("Beta", "power", "{a}", conversion=Conversion({"a": "alpha"}, {"alpha": "a", "beta": "1"})),
-    sampler("Weibull", "rayleigh", "{sigma}", conversion=RAYLEIGH),
-    uncatalogued(
-        "logseries",
-        "{x} * np.log({p}) - np.log(-np.log1p(-{p}) * {x})",
-        domains={"p": probability(0.001, 0.999)},
-        support=integers(1, math.inf),
-    ),
-    uncatalogued(
+    law("power", "{a}", "PowerFunction(a, 1)", a=Positive()),
+    law("rayleigh", "{sigma}", "Rayleigh(sigma)", sigma=Scale()),
+    law("logseries", "{p}", "Logarithmic(p)", p=probability(0.001, 0.999)),
+    law(
         "noncentral_chisquare",
-        "chisquare({x}, {df}, {nonc})",
-        domains={"df": DEGREES, "nonc": NONCENTRALITY},
-        support=POSITIVE,
-        helpers=NONCENTRAL,
+        "{df}, {nonc}",
+        "NoncentralChiSquared(df, nonc)",
+        df=DEGREES,
+        nonc=NONCENTRALITY,
     ),
-    uncatalogued(
+    law(
         "noncentral_f",
-        "f({x}, {dfnum}, {dfden}, {nonc})",
-        domains={"dfnum": DEGREES, "dfden": positive(1, 100), "nonc": NONCENTRALITY},
-        support=POSITIVE,
-        helpers=NONCENTRAL,
+        "{dfnum}, {dfden}, {nonc}",
+        "NoncentralF(dfnum, dfden, nonc)",
+        dfnum=DEGREES,
+        dfden=positive(1, 100),
+        nonc=NONCENTRALITY,
     ),
 )
 """The remaining samplers that Generator and RandomState both have."""
 ONLY_GENERATOR = (
-    one_colour("marginals"),
-    one_colour("count"),
+    from_an_urn("marginals"),
+    from_an_urn("count"),
     in_float64("Normal", "standard_normal", "", "{mu} + {sigma} * @"),
     in_float64("Exponential", "standard_exponential", "", "@ / {rate}"),
     in_float64("Exponential", "standard_exponential", "method='inv', ", "@ / {rate}", remark="(inv)"),
@@ -289,5 +252,4 @@ LIBRARY = Library(
         *ONLY_GENERATOR,
         *(legacy(each) for each in (*BINDINGS, *IN_BOTH_CLASSES) if each.dtype == "float64"),
     ),
-    other_notes=("power and rayleigh are judged as a Beta and a Weibull with one shape fixed.",),
 )

@@ -6,17 +6,16 @@ the family, the points `{x}`, or the number of draws `{size}`. A `conversion` de
 from the catalog's. An `Exclusion` has a NumPy condition for the calls that are outside the library's range,
 and the reason.
 
-OTHERS has the families outside the catalog, for an audit of the whole library. distcheck has no exact values
-for those, so each row gives the support and the ranges of the parameters.
+OTHERS has the rest, for an audit of the whole library. Each row there is in R's own parameters. It states its
+exact law in the language of `reference=`, or else only its support.
 """
 
 from dataclasses import replace
 from typing import Any
 
 from distcheck.domains import Domain, count, positive, real
-from distcheck.libraries.conventions import from_zero
+from distcheck.libraries.conventions import from_zero, in_own_parameters
 from distcheck.libraries.library import Library
-from distcheck.libraries.ranges import SHAPE
 from distcheck.libraries.templates import only
 from distcheck.model.implementation import Conversion, Exclusion, Implementation, Runtime
 
@@ -45,26 +44,25 @@ def bind(family: str, name: str, args: str, **more: Any) -> Implementation:
     return Implementation(f"stats::{name}", family, methods(name, args), effort=EFFORT, **more)
 
 
-def uncatalogued(
-    name: str, args: str, support: str, domains: dict[str, Domain], only_these: str = "", **more: Any
+def other(
+    name: str, args: str, reference: str, ranges: dict[str, Domain], only_these: str = "", **more: Any
 ) -> Implementation:
-    """The row of a family outside the catalog. A noncentral one calls the central functions with `ncp`."""
+    """A row in R's own parameters. A noncentral one calls the central functions with `ncp`."""
     templates = only(methods(name, args), only_these) if only_these else methods(name, args)
-    if "ncp" in domains:
+    if "ncp" in ranges:
         label, title = f"{name}(ncp)", f"noncentral_{name}"
     else:
         label = title = name
-    return Implementation(
+    row = Implementation(
         f"stats::{label}",
         None,
         templates,
         effort=EFFORT,
         title=title,
         inverts_cdf=True,  # R's source has no formula for any of these quantiles.
-        domains=domains,
-        support=support,
         **more,
     )
+    return in_own_parameters(row, reference, **ranges)
 
 
 NCP = positive(0.1, 20)
@@ -82,15 +80,14 @@ TUKEY = {"ppf": 1e-3, "isf": 1e-3}
 It documents 4 decimal places, and its quantiles are seldom below 0.1.
 """
 OTHERS = (
-    uncatalogued("signrank", "{n}", support="integers(0, n * (n + 1) / 2)", domains={"n": count(1, 60)}),
-    uncatalogued(
-        "wilcox", "{m}, {n}", support="integers(0, m * n)", domains={"m": count(1, 30), "n": count(1, 30)}
-    ),
-    uncatalogued(
+    # The masses of these two count partitions, which no reference states.
+    other("signrank", "{n}", "", {"n": count(1, 60)}, support="integers(0, n * (n + 1) / 2)"),
+    other("wilcox", "{m}, {n}", "", {"m": count(1, 30), "n": count(1, 30)}, support="integers(0, m * n)"),
+    other(
         "tukey",
         "{means}, {df}",
-        support="interval(0, inf)",
-        domains={"means": count(2, 20), "df": positive(2, 100)},
+        "StudentizedRange(means, df)",
+        {"means": count(2, 20), "df": positive(2, 100)},
         only_these="cdf logcdf sf logsf ppf isf",
         accuracy=TUKEY,
         limits=(
@@ -102,32 +99,32 @@ OTHERS = (
             ),
         ),
     ),
-    uncatalogued(
+    other(
         "beta",
         "{alpha}, {beta}, ncp = {ncp}",
-        support="interval(0, 1)",
-        domains={"alpha": SHAPE, "beta": SHAPE, "ncp": NCP},
+        "NoncentralBeta(alpha, beta, ncp)",
+        {"ncp": NCP},
         limits=(BY_LOWER_TAIL,),
     ),
-    uncatalogued(
+    other(
         "chisq",
         "{df}, ncp = {ncp}",
-        support="interval(0, inf)",
-        domains={"df": SHAPE, "ncp": NCP},
+        "NoncentralChiSquared(df, ncp)",
+        {"ncp": NCP},
         limits=(replace(BY_LOWER_TAIL, when="ncp >= 80"),),
     ),
-    uncatalogued(
+    other(
         "f",
         "{d1}, {d2}, ncp = {ncp}",
-        support="interval(0, inf)",
-        domains={"d1": SHAPE, "d2": SHAPE, "ncp": NCP},
+        "NoncentralF(d1, d2, ncp)",
+        {"ncp": NCP},
         limits=(BY_LOWER_TAIL,),
     ),
-    uncatalogued(
+    other(
         "t",
         "{df}, ncp = {ncp}",
-        support="interval(-inf, inf)",
-        domains={"df": SHAPE, "ncp": real(-5, 5)},
+        "NoncentralT(df, ncp)",
+        {"ncp": real(-5, 5)},
         limits=(
             BY_LOWER_TAIL,
             # With fewer degrees of freedom, enough mass lies that far out for the total to show it.

@@ -29,9 +29,3 @@ CORRELATIONS = vector(interval(-1, 1), 3)
 """The support of the entries below the diagonal in the Cholesky factor of a 3 by 3 correlation matrix."""
 BELOW = "[:, [1, 2, 2], [0, 0, 1]]"
 """Source for the index that picks those entries from an array of draws."""
-
-UNIFORM_ENTRY = "0 * {x} - np.log(2)"
-"""The template of the log density of one entry of a random direction in three dimensions.
-
-That entry is uniform from -1 to 1. The term `0 * {x}` gives the answer the shape of the points.
-"""

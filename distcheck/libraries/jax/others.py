@@ -1,9 +1,8 @@
 """The rest of jax.random and jax.scipy.stats, and the samplers of integers in narrower types.
 
 Each row of OTHERS says how to call one function, in an audit of the whole library. Its strings are templates
-of Python source, in which a name in braces stands for a parameter or for the points `{x}`. distcheck has no
-exact values for most of these families, so a row gives the ranges of the parameters and the support, and the
-row of a sampler gives the log density that its draws must follow.
+of Python source, in which a name in braces stands for a parameter or for the points `{x}`. Most rows are in
+JAX's own parameters, and state their exact law in the language of `reference=`.
 """
 
 import math
@@ -12,27 +11,27 @@ from typing import Any
 
 import numpy as np
 
-from distcheck.domains import count, positive, probability
-from distcheck.libraries.conventions import RAYLEIGH, with_law
+from distcheck.domains import Domain, Scale, count, positive, probability
+from distcheck.libraries.conventions import in_own_parameters
 from distcheck.libraries.jax import catalog
 from distcheck.libraries.jax.runtime import REJECTION
-from distcheck.libraries.ranges import LINE, LOCATION, POSITIVE, SPREAD, UNIFORM_ENTRY
 from distcheck.model.implementation import Conversion, Exclusion, Implementation
-from distcheck.model.spaces import integers, interval
+from distcheck.model.spaces import interval
 
 POWER = positive(0.3, 20)
-LGAMMA = "jax.scipy.special.gammaln"
 
 
-def density(name: str, methods: str = "", **more: Any) -> Implementation:
-    """The row of a family in jax.scipy.stats, whose arguments are the keys of `domains` in their order."""
-    args = ", ".join(f"{{{parameter}}}" for parameter in more["domains"])
-    return replace(catalog.continuous("", name, args, methods, **more), family=None, title=name)
+def density(name: str, args: str, reference: str, methods: str = "", **ranges: Domain) -> Implementation:
+    """The row of a family in jax.scipy.stats, with its exact law."""
+    return in_own_parameters(catalog.continuous("", name, args, methods), reference, **ranges)
 
 
-def sampler(name: str, args: str, logpdf: str, form: str = "@", **more: Any) -> Implementation:
-    """The row of a sampler with its documented `logpdf`. `form` picks what is judged from its draws, `@`."""
-    return with_law(catalog.sampler("", name, args, form, **more), logpdf)
+def sampler(
+    name: str, args: str, reference: str, form: str = "@", effort: float = 1, **ranges: Domain
+) -> Implementation:
+    """The row of a sampler, with its exact law. `form` picks what is judged from its draws, `@`."""
+    row = catalog.sampler("", name, args, form, effort=effort, batched=False)
+    return in_own_parameters(row, reference, **ranges)
 
 
 def with_dtype(name: str, dtype: str, **more: Any) -> Implementation:
@@ -63,10 +62,16 @@ def as_int16(name: str, largest: str, **domains: Any) -> Implementation:
 
 
 OTHERS = (
-    density("gennorm", "cdf", domains={"beta": POWER}, support=LINE),
-    density("gumbel_l", f"{catalog.TAILS} ppf", domains={"loc": LOCATION, "scale": SPREAD}, support=LINE),
-    density("wrapcauchy", domains={"c": probability(0.01, 0.99)}, support=interval(0, 2 * math.pi)),
-    catalog.sampler("Weibull", "rayleigh", "{sigma}", conversion=RAYLEIGH),
+    density("gennorm", "{beta}", "GeneralizedNormal(0, 1, beta)", "cdf", beta=POWER),
+    density("gumbel_l", "{loc}, {scale}", "GumbelMin(loc, scale)", f"{catalog.TAILS} ppf"),
+    # The catalog's WrappedCauchy has its peak in the middle of its support, and this one at both ends.
+    replace(
+        density(
+            "wrapcauchy", "{c}", "-log((1 - c) ** 2 + 4 * c * sin(x / 2) ** 2)", c=probability(0.01, 0.99)
+        ),
+        support=interval(0, 2 * math.pi),
+    ),
+    replace(sampler("rayleigh", "{sigma}", "Rayleigh(sigma)", sigma=Scale()), batched=True),
     catalog.sampler(
         "Bernoulli",
         "rademacher",
@@ -74,44 +79,22 @@ OTHERS = (
         conversion=Conversion({}, {"p": "0.5"}),
         batched=False,
     ),
-    sampler("maxwell", "", "np.log(2 / np.pi) / 2 + 2 * jnp.log({x}) - {x} ** 2 / 2", support=POSITIVE),
+    sampler("maxwell", "", "Maxwell(1)"),
     sampler(
-        "double_sided_maxwell",
-        "{loc}, {scale}",
-        "2 * jnp.log(abs({x} - {loc})) - (({x} - {loc}) / {scale}) ** 2 / 2 "
-        "- jnp.log(np.sqrt(2 * np.pi) * {scale} ** 3)",
-        domains={"loc": LOCATION, "scale": SPREAD},
-        support=LINE,
+        "double_sided_maxwell", "{loc}, {scale}", "loc + mixture([-Maxwell(scale), Maxwell(scale)], [1, 1])"
     ),
-    sampler(
-        "generalized_normal",
-        "{p}",
-        f"-abs({{x}}) ** {{p}} - np.log(2) - {LGAMMA}(1 + 1 / {{p}})",
-        domains={"p": POWER},
-        support=LINE,
-        effort=REJECTION,
-    ),
-    sampler(
-        "loggamma",
-        "{a}",
-        f"{{a}} * {{x}} - jnp.exp({{x}}) - {LGAMMA}({{a}})",
-        domains={"a": positive(0.01, 100)},
-        support=LINE,
-        effort=REJECTION,
-    ),
+    sampler("generalized_normal", "{p}", "GeneralizedNormal(0, 1, p)", effort=REJECTION, p=POWER),
+    sampler("loggamma", "{a}", "ExpGamma(a, 0, 1)", effort=REJECTION, a=positive(0.01, 100)),
     # One coordinate of a point in a ball has the volume of the slice there as its density.
-    sampler(
-        "ball",
-        "3, {p}",
-        f"2 / {{p}} * jnp.log1p(-abs({{x}}) ** {{p}}) - np.log(2) + {LGAMMA}(1 + 3 / {{p}}) "
-        f"- {LGAMMA}(1 + 1 / {{p}}) - {LGAMMA}(1 + 2 / {{p}})",
-        form="@[:, 1]",
-        domains={"p": positive(0.5, 10)},
+    replace(
+        sampler(
+            "ball", "3, {p}", "2 / p * log1p(-abs(x) ** p)", "@[:, 1]", REJECTION / 4, p=positive(0.5, 10)
+        ),
         support=interval(-1, 1),
-        effort=REJECTION / 4,
     ),
-    sampler("orthogonal", "3", UNIFORM_ENTRY, form="@[:, 1, 1]", support=interval(-1, 1), effort=REJECTION),
-    sampler("bits", "dtype=jnp.uint8", "0 * {x} - np.log(256)", support=integers(0, 255)),
+    # One entry of a random direction in three dimensions is uniform.
+    sampler("orthogonal", "3", "Uniform(-1, 1)", "@[:, 1, 1]", REJECTION),
+    sampler("bits", "dtype=jnp.uint8", "DiscreteUniform(0, 255)"),
     *map(randint, ("int8", "uint8", "int16", "uint16", "uint32")),
     as_int16("poisson", "rate + 10 * np.sqrt(rate)", rate=positive(0.01, 1000)),
     as_int16("geometric", "40 / p", p=probability(0.01, 0.99)),

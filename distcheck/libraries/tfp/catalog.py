@@ -1,4 +1,4 @@
-"""TensorFlow Probability on its JAX substrate, under jit. It validates nothing by default.
+"""The families that TensorFlow Probability has in the catalog's parameters.
 
 Each row of BINDINGS says how to call one family. It gives the family's name in the catalog, the call that
 builds it, the methods that it has, and the points outside its support, at which TFP promises nothing. Its
@@ -11,18 +11,15 @@ from dataclasses import replace
 from typing import Any
 
 from distcheck.libraries.conventions import (
-    ANGLES,
     AROUND,
     AT_POINTS,
     COMPLEMENT,
     both_forms,
     from_zero,
 )
-from distcheck.libraries.jax.runtime import DTYPES, REJECTION, RUNTIME, UNDER_JIT
-from distcheck.libraries.library import Library
+from distcheck.libraries.jax.runtime import REJECTION
 from distcheck.libraries.templates import only, spelled
-from distcheck.model.implementation import Exclusion, Implementation
-from distcheck.model.words import NotJudged
+from distcheck.model.implementation import Conversion, Exclusion, Implementation
 
 METHODS = {
     **spelled("{dist}.@({x})", "cdf", logpdf="log_prob", pdf="prob", logcdf="log_cdf", ppf="quantile"),
@@ -42,6 +39,16 @@ NOT_A_COUNT = "(x < 0) | (x != np.floor(x))"
 NOT_A_TALLY = f"np.any({NOT_A_COUNT}, axis=-1) | (np.sum(x, axis=-1) != n)"
 """The condition that a vector is not made of counts that total n."""
 ABOVE_ZERO = Exclusion("x == 0", "TFP documents this support as above 0", AT_POINTS)
+FULL_RANK = Exclusion("df < len(scale)", "TFP documents df as at least the dimension")
+
+ROOT = '''
+from tensorflow_probability.substrates.jax import tf2jax
+
+
+def root(matrix):
+    """The Cholesky factor, as a linear operator."""
+    return tf2jax.linalg.LinearOperatorLowerTriangular(jnp.linalg.cholesky(matrix))
+'''
 
 
 def bind(
@@ -63,7 +70,7 @@ def bind(
         chosen = from_zero(chosen)
     if outside:
         reason = "without validate_args, TFP documents that invalid inputs may silently give wrong outputs"
-        limits = (*limits, Exclusion(outside, reason, AT_POINTS))
+        limits = (*limits, Exclusion(outside, reason, AT_POINTS, warns=True))
     more = {"batched": True, "differentiable": True, "requires": f"tfd.{name}", **more}
     return Implementation(f"tfp.distributions.{name}", family, chosen, f"tfd.{call}", limits=limits, **more)
 
@@ -83,6 +90,22 @@ def by_probability(
 
 def nan_when(when: str, *methods: str) -> Exclusion:
     return Exclusion(when, "TFP documents the statistic as NaN there", methods)
+
+
+def by_operators(family: str, call: str, methods: str, **more: Any) -> Implementation:
+    """The row of a class that takes each matrix as a linear operator, which `root` makes."""
+    return bind(family, call, methods, helpers=ROOT, **VECTOR, **more)
+
+
+def correlations(family: str, name: str) -> Implementation:
+    """The row of a law of correlation matrices or of their factors. Compiling needs a constant dimension."""
+    limit = Exclusion("eta < 1", "with validate_args, TFP requires a concentration of at least 1", warns=True)
+    row = bind(family, f"{name}()", "", outside="outside", limits=(limit,), effort=REJECTION / 4)
+    templates = {
+        "logpdf": f"tfd.{name}({{x}}.shape[-1], {{eta}}).log_prob({{x}})",
+        "sample": f"tfd.{name}({{dimension}}, {{eta}}).sample({{size}}, seed={{rng}})",
+    }
+    return replace(row, templates=templates, build="", static=("dimension",), batched=False)
 
 
 BINDINGS = (
@@ -252,33 +275,75 @@ BINDINGS = (
         "WishartTriL({df}, jnp.linalg.cholesky({scale}))",
         f"{MOMENTS} entropy mode",
         outside="np.linalg.eigvalsh(x)[..., 0] <= 0",
-        limits=(Exclusion("df < len(scale)", "WishartTriL documents df as at least the dimension"),),
+        limits=(FULL_RANK,),
+        effort=REJECTION / 4,
+        **VECTOR,
+    ),
+    by_operators(
+        "MultivariateT",
+        "MultivariateStudentTLinearOperator({df}, {mu}, root({shape}))",
+        f"{MOMENTS} covariance entropy mode",
+        effort=REJECTION,
+    ),
+    by_operators(
+        "MatrixNormal",
+        "MatrixNormalLinearOperator({mu}, root({rows}), root({columns}))",
+        f"{MOMENTS} entropy mode kl",
+    ),
+    correlations("LKJ", "LKJ"),
+    correlations("LKJCholesky", "CholeskyLKJ"),
+    bind(
+        "VonMisesFisher",
+        "VonMisesFisher({mu}, {kappa})",
+        "mean covariance entropy mode",
+        outside="outside",
+        limits=(
+            Exclusion("len(mu) > 5", "VonMisesFisher documents that it supports 2 to 5 dimensions"),
+            Exclusion(
+                "(len(mu) == 5) & (kappa < 0.01)", "VonMisesFisher documents that it is unstable there"
+            ),
+        ),
         effort=REJECTION / 4,
         **VECTOR,
     ),
 )
 
-LIBRARY = Library(
-    replace(
-        RUNTIME,
-        setup=f"{RUNTIME.setup}from tensorflow_probability.substrates.jax import distributions as tfd",
+OTHER_FORMS = (
+    bind(
+        "MultivariateNormal",
+        "MultivariateNormalFullCovariance({mu}, {cov})",
+        f"{MOMENTS} covariance entropy mode",
+        **VECTOR,
     ),
-    BINDINGS,
-    packages={"tfp": "tensorflow_probability", "jax": "jax"},
-    dtypes=DTYPES,
-    notes=(
-        UNDER_JIT,
-        "Geometric counts failures, as documented, so its values are moved up by 1.",
-        "NegativeBinomial counts successes, as documented, so it is given 1 - p.",
-        NotJudged(
-            "Not judged: the mode of Exponential, documented as NaN, and Categorical's cdf, which "
-            "jit refuses."
-        ),
-        "VonMises has a circular variance, and a cdf that always starts at -pi: neither is judged.",
-        ANGLES,
+    by_operators(
+        "MultivariateNormal",
+        "MultivariateNormalLinearOperator({mu}, root({cov}))",
+        f"{MOMENTS} covariance entropy mode",
     ),
-    prefix="tfp.distributions.",
-    members="[f'tfp.distributions.{name}' for name, each in vars(tfd).items() "
-    "if tfd.Distribution in getattr(each, '__mro__', ())]",
-    ignored="AutoCompositeTensorDistribution Distribution JointDistribution",
+    by_operators(
+        "Wishart",
+        "WishartLinearOperator({df}, root({scale}))",
+        f"{MOMENTS} entropy mode",
+        outside="outside",
+        limits=(FULL_RANK,),
+        effort=REJECTION / 4,
+    ),
+    bind(
+        "Multinomial",
+        "OneHotCategorical(probs={probs})",
+        f"{MOMENTS} covariance entropy",
+        outside="outside",
+        conversion=Conversion({"probs": "probs"}, {"probs": "probs", "n": "1"}),
+        **VECTOR,
+    ),
+    bind(
+        "VonMisesFisher",
+        "SphericalUniform(len({mu}), dtype={mu}.dtype)",
+        "mean covariance entropy",
+        outside="outside",
+        conversion=Conversion({"mu": "mu"}, {"mu": "mu", "kappa": "0"}),
+        batched=False,
+        **VECTOR,
+    ),
 )
+"""Other forms of the families of vectors and matrices, for an audit of the whole library."""

@@ -1,4 +1,4 @@
-"""PyMC's distributions, compiled by PyTensor with symbolic parameters, as they are in a model.
+"""The families that PyMC has in the catalog's parameters.
 
 Each row of BINDINGS says how to call one family, and gives its name in the catalog, its name in PyMC, its
 arguments and the methods that it has. Its strings are templates of Python source, in which a name in braces
@@ -12,38 +12,10 @@ from dataclasses import replace
 from typing import Any
 
 from distcheck.domains import Count
-from distcheck.libraries.conventions import ANGLES, AROUND, AT_POINTS, both_forms
-from distcheck.libraries.library import Library
+from distcheck.libraries.conventions import AROUND, AT_POINTS, both_forms
 from distcheck.libraries.numpy import NEGATIVE_BINOMIAL_RANGE, POISSON_RANGE, URN_RANGE
 from distcheck.libraries.templates import only, spelled
-from distcheck.model.implementation import Exclusion, Implementation, Runtime
-
-SETUP = """\
-import pymc as pm
-import pytensor
-import pytensor.tensor as pt
-
-pytensor.config.floatX = "{dtype}"
-
-
-def compiled(function, args):
-    shapes = [[1 if length == 1 else None for length in arg.shape] for arg in args]
-    inputs = [pt.tensor(dtype=arg.dtype.name, shape=shape) for arg, shape in zip(args, shapes)]
-    f = pm.compile(inputs, function(*inputs), on_unused_input="ignore")
-    rngs = [entry.variable for entry in f.maker.inputs if entry.update is not None]
-
-    def sample(seed, *args):
-        pm.pytensorf.reseed_rngs(rngs, seed.tolist())
-        return f(seed, *args)
-
-    return sample if rngs else f
-"""
-"""Defines `compiled`, which traces a function on tensors like `args`, and reseeds a sampler at each call."""
-
-GRADIENT = """
-def gradient(function, at, *more):
-    return pt.grad(function(at, *more).sum(), at, disconnected_inputs="ignore")
-"""
+from distcheck.model.implementation import Exclusion, Implementation
 
 PRINCIPAL = '''
 def principal(angle):
@@ -53,7 +25,7 @@ def principal(angle):
 
 EACH_MATRIX = '''
 def each_matrix(function, x):
-    """The density of a Wishart takes one matrix."""
+    """The density of a law of matrices takes one matrix."""
     return function(x) if x.ndim == 2 else pytensor.map(lambda x: each_matrix(function, x), x)[0]
 '''
 
@@ -85,6 +57,12 @@ def discrete(family: str, name: str, args: str, methods: str = "logcdf", **more:
     return bind(family, name, args, methods, integers=("x", "n", "N", "K", "low", "high"), **more)
 
 
+def of_matrices(family: str, name: str, args: str, **more: Any) -> Implementation:
+    row = bind(family, name, args, batched=False, effort=0.02, helpers=EACH_MATRIX, **VECTOR, **more)
+    density = "each_matrix(lambda x: pm.logp({dist}, x), {x})"
+    return replace(row, templates={**row.templates, "logpdf": density})
+
+
 _VON_MISES = bind(
     "VonMises",
     "VonMises",
@@ -93,7 +71,6 @@ _VON_MISES = bind(
     helpers=AROUND + "\n" + PRINCIPAL,
     limits=(Exclusion("kappa == 0", "VonMises checks that kappa > 0"),),
 )
-_WISHART = bind("Wishart", "Wishart", "{df}, {scale}", batched=False, effort=0.02, **VECTOR)
 
 BINDINGS = (
     # `both_forms` makes one row by probabilities and one by logits, with that argument in place of `@`.
@@ -159,31 +136,15 @@ BINDINGS = (
     replace(_VON_MISES, templates={**_VON_MISES.templates, "logpdf": "pm.logp({dist}, principal({x}))"}),
     bind("MultivariateNormal", "MvNormal", "{mu}, {cov}", **VECTOR),
     bind("Dirichlet", "Dirichlet", "{alpha}", effort=0.02, **VECTOR),
-    replace(
-        _WISHART,
-        templates={
-            **_WISHART.templates,
-            "logpdf": "each_matrix(lambda x: pm.logp({dist}, x), {x})",
-        },
-        helpers=EACH_MATRIX,
-        integers=("df",),
-        domains={"df": Count(example=4)},  # PyMC documents the degrees of freedom as an integer.
+    # PyMC documents the degrees of freedom as an integer.
+    of_matrices("Wishart", "Wishart", "{df}, {scale}", integers=("df",), domains={"df": Count(example=4)}),
+    of_matrices("MatrixNormal", "MatrixNormal", "{mu}, rowcov={rows}, colcov={columns}"),
+    bind("MultivariateT", "MvStudentT", "{df}, mu={mu}, scale={shape}", effort=0.25, **VECTOR),
+    Implementation(
+        "pymc.LKJCorr",
+        "LKJ",
+        {"sample": "pm.LKJCorr.dist({dimension}, {eta}, return_matrix=True, size={dims})"},
+        static=("dimension",),
+        effort=0.02,
     ),
-)
-
-LIBRARY = Library(
-    Runtime(
-        SETUP, seed="np.uint32([{block}, {seed}])", gradient=GRADIENT, compiler="compiled({function}, {args})"
-    ),
-    BINDINGS,
-    packages={"pymc": "pymc", "pytensor": "pytensor"},
-    dtypes=("float64", "float32"),
-    notes=(
-        "Parameters are symbolic and of the full dtype, since PyTensor narrows constant Python floats.",
-        "The logcdf of HyperGeometric and BetaBinomial takes only one point by design, and is not judged.",
-        ANGLES,
-    ),
-    prefix="pymc.",
-    members="[f'pymc.{name}' for name in pm.distributions.__all__ if hasattr(getattr(pm, name), 'dist')]",
-    ignored="Continuous Discrete Distribution CustomDist DensityDist Lognormal Simulator",
 )
