@@ -8,11 +8,11 @@ row gives another.
 from dataclasses import replace
 
 from distcheck.domains import Domain, count, positive, real
-from distcheck.libraries.conventions import in_own_parameters
+from distcheck.libraries.conventions import AT_POINTS, in_own_parameters
 from distcheck.libraries.pymc.catalog import EVERY, bind, discrete
 from distcheck.libraries.ranges import LOCATION, SPREAD
 from distcheck.libraries.templates import fill
-from distcheck.model.implementation import Implementation
+from distcheck.model.implementation import Exclusion, Implementation
 from distcheck.model.spaces import ordered
 
 TAILS = "logcdf logsf"
@@ -76,7 +76,19 @@ def at_constants(row: Implementation) -> Implementation:
 
 FAMILIES = (
     law("AsymmetricLaplace", "{kappa}, {mu}, {b}", "AsymmetricLaplace(mu, 1 / b, kappa)", kappa=SPREAD),
-    law("ExGaussian", "{mu}, {sigma}, nu={nu}", "ExGaussian(mu, sigma, nu)", TAILS, nu=positive(0.05, 10)),
+    replace(
+        law(
+            "ExGaussian", "{mu}, {sigma}, nu={nu}", "ExGaussian(mu, sigma, nu)", TAILS, nu=positive(0.05, 10)
+        ),
+        limits=(
+            Exclusion(
+                "nu <= 0.05 * sigma",
+                "ExGaussian's source takes a normal law in its place there, on purpose",
+                AT_POINTS,
+                warns=True,
+            ),
+        ),
+    ),
     law("HalfCauchy", "{scale}", "HalfCauchy(scale)", EVERY),
     law("HalfStudentT", "{nu}, {sigma}", "HalfStudentT(nu, sigma)", "ppf"),
     # It takes only constants, so this row has no parameters.

@@ -39,6 +39,12 @@ NOT_A_COUNT = "(x < 0) | (x != np.floor(x))"
 NOT_A_TALLY = f"np.any({NOT_A_COUNT}, axis=-1) | (np.sum(x, axis=-1) != n)"
 """The condition that a vector is not made of counts that total n."""
 ABOVE_ZERO = Exclusion("x == 0", "TFP documents this support as above 0", AT_POINTS)
+OPEN_LEVELS = Exclusion(
+    "(x == 0) | (x == 1)",
+    "the quantile of Student's t gives NaN on purpose unless 0 < p < 1",
+    ("ppf",),
+    warns=True,
+)
 FULL_RANK = Exclusion("df < len(scale)", "TFP documents df as at least the dimension")
 
 ROOT = '''
@@ -197,20 +203,7 @@ BINDINGS = (
         limits=(nan_when("shape <= 1", "mode"),),
         effort=REJECTION,
     ),
-    bind(
-        "StudentT",
-        "StudentT({df}, 0.0, 1.0)",
-        EVERY,
-        limits=(
-            Exclusion(
-                "(x == 0) | (x == 1)",
-                "its quantile gives NaN on purpose unless 0 < p < 1",
-                ("ppf",),
-                warns=True,
-            ),
-        ),
-        effort=REJECTION,
-    ),
+    bind("StudentT", "StudentT({df}, 0.0, 1.0)", EVERY, limits=(OPEN_LEVELS,), effort=REJECTION),
     bind(
         "ChiSquared",
         "Chi2({df})",

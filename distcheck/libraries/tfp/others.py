@@ -14,7 +14,7 @@ from distcheck.libraries.conventions import in_own_parameters
 from distcheck.libraries.jax.runtime import REJECTION
 from distcheck.libraries.ranges import LINE, LOCATION, POSITIVE, SPREAD
 from distcheck.libraries.templates import only
-from distcheck.libraries.tfp.catalog import EVERY, MOMENTS, TAILS, VECTOR, bind, nan_when
+from distcheck.libraries.tfp.catalog import EVERY, MOMENTS, OPEN_LEVELS, TAILS, VECTOR, bind, nan_when
 from distcheck.model.implementation import Exclusion, Implementation
 from distcheck.model.spaces import ordered, simplex
 
@@ -92,8 +92,8 @@ FAMILIES = (
     ),
     law("HalfCauchy({loc}, {scale})", "loc + HalfCauchy(scale)", EVERY),
     law("HalfStudentT({df}, {loc}, {scale})", "loc + HalfStudentT(df, scale)", f"{TAILS} entropy"),
-    # Its density is documented as an approximation of the exponential integral, from a source that gives
-    # a relative error of 0.07%. Both formulas are one function. The second is faster, but cancels far out.
+    # TFP documents its density as an approximation of the exponential integral, which we allow 0.1%.
+    # The two formulas of the reference are one function. The second is faster, but cancels far out.
     law(
         "Horseshoe({scale})",
         "log(hyperu(1, 1, (x / scale) ** 2 / 2)) if abs(x) > 30 * scale "
@@ -160,6 +160,7 @@ FAMILIES = (
         "loc + mixture([-HalfStudentT(df, scale / skew), HalfStudentT(df, scale * skew)], [1 / skew, skew])",
         f"{TAILS} ppf mode",
         {"skew": SPREAD},
+        limits=(OPEN_LEVELS,),
     ),
     # Discrete families.
     law(
