@@ -25,9 +25,3 @@ CHOLESKY = vector([POSITIVE, LINE, POSITIVE])
 """The support of the three entries of a 2 by 2 Cholesky factor."""
 TRIANGLE = "[:, [0, 1, 1], [0, 0, 1]]"
 """Source for the index that picks those entries from an array of draws."""
-
-UNIFORM_ENTRY = "0 * {x} - np.log(2)"
-"""The template of the log density of one entry of a random direction in three dimensions.
-
-That entry is uniform from -1 to 1. The term `0 * {x}` gives the answer the shape of the points.
-"""
