@@ -34,6 +34,11 @@ def univariate(subject: Subject) -> bool:
     return subject.is_univariate
 
 
+def on_the_line(subject: Subject) -> bool:
+    """Whether it is a distribution of single numbers that are not angles."""
+    return subject.is_univariate and not getattr(subject.family, "periodic", False)
+
+
 def in_catalog(subject: Subject) -> bool:
     """Whether it is a distribution whose family is in the catalog, so that its exact values are known."""
     return subject.in_catalog

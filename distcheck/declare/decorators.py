@@ -22,7 +22,7 @@ from distcheck.model.methods import BY_LABEL
 from distcheck.model.spaces import as_support
 
 Subject = TypeVar("Subject", bound=Callable[..., Any])
-Methods = Iterable[str] | Mapping[str, "str | Callable[..., Any]"]
+Methods = Iterable[str] | Mapping[str, "str | Callable[..., Any] | None"]
 
 
 @dataclass(frozen=True)
@@ -44,6 +44,8 @@ class Declaration:
 
     For a posterior it holds the prior and the likelihood instead.
     """
+    dropped: tuple[str, ...] = ()
+    """The methods whose usual names mean something else in this code."""
     discovered: bool = False
     """Whether we found it by its type, so that only the methods that it defines itself are judged."""
     in_a_package: bool = False
@@ -97,8 +99,9 @@ def implements(
     """Declare a class, or a function that returns a distribution, to be a family of the catalog.
 
     `ranges` says where parameters ordinarily lie, if not where the catalog has them. `methods` lists
-    those to judge, or maps our names to theirs or to functions of the object and our arguments. `accuracy`
-    has the stated relative error of approximate methods, and `quantiles` the rounding of those of counts.
+    those to judge, or maps our names to theirs, to functions of the object and our arguments, or to None if
+    the name means something else. `accuracy` has the stated relative error of approximate methods, and
+    `quantiles` the rounding of those of counts.
     """
     _require_name(family, 'implements("Gamma")')
     domains, conventions = _domains(ranges, "ranges", Domain), stated_conventions(accuracy, quantiles)
@@ -217,7 +220,7 @@ def _method(label: str) -> str:
 
 
 def _methods(given: Methods | None) -> dict[str, Any]:
-    """The field of `Declaration` that `methods=` sets: `selected` for a list, or `mapped` for a dict."""
+    """The fields of `Declaration` that `methods=` sets: `selected` for a list, or two others for a dict."""
     if given is None:
         return {}
     if not isinstance(given, Iterable):
@@ -231,9 +234,16 @@ def _methods(given: Methods | None) -> dict[str, Any]:
     for label, theirs in given.items():
         if BY_LABEL[label].role in ("grad", "update"):
             raise UsageError(f"methods cannot map {label}, which is no method of a distribution")
-        if not (callable(theirs) or (isinstance(theirs, str) and theirs.isidentifier())):
-            raise UsageError(f"methods maps {label} to {theirs!r}: give a method's name, or a function")
-    return {"mapped": dict(zip(names, given.values(), strict=True))}
+        if not (theirs is None or callable(theirs) or (isinstance(theirs, str) and theirs.isidentifier())):
+            raise UsageError(
+                f"methods maps {label} to {theirs!r}: "
+                "give a method's name, a function, or None to leave it out"
+            )
+    pairs = dict(zip(names, given.values(), strict=True))
+    return {
+        "mapped": {name: theirs for name, theirs in pairs.items() if theirs is not None},
+        "dropped": tuple(name for name, theirs in pairs.items() if theirs is None),
+    }
 
 
 def stated_conventions(accuracy: Mapping[str, float] | None, quantiles: str) -> dict[str, Any]:

@@ -17,7 +17,7 @@ from typing import Any
 
 from distcheck.errors import UsageError, unknown
 from distcheck.libraries import backends_in_use, is_library_code
-from distcheck.model.methods import METHODS, STATISTICS
+from distcheck.model.methods import FOLLOWING, METHODS, STATISTICS
 
 OBJECT_METHODS = tuple(name for name, method in METHODS.items() if method.role not in ("grad", "update"))
 """The methods that a distribution object can have."""
@@ -25,10 +25,15 @@ GENERATOR_NAMES = ("rng", "random_state", "generator", "key", "seed")
 """What a sampler may call the parameter that takes its source of randomness."""
 GENERATOR_KEYWORDS = ("rng", "random_state")
 """The keywords by which we try to pass a NumPy generator."""
-ARGUMENTS = {"moment": ("{x}", "the order of a raw moment"), "kl": ("{other}", "a second distribution")}
+ARGUMENTS = {
+    "moment": ("{x}", "the order of a raw moment"),
+    "transform": ("{x}", "the number t or, for expect, a function"),
+    "interval": ("{x}", "the confidence"),
+    "kl": ("{other}", "a second distribution"),
+}
 """The placeholder and the description of a method's argument, for the roles that do not take points."""
-COMMON_WORDS = ("std", "moment", "kl")
-"""A member of such a name that takes other arguments is probably a helper, and is listed as unchecked."""
+VALUES = (*STATISTICS, "support")
+"""The methods that take no argument, and so may also be properties or stored values."""
 SHORTEST_FOR_TYPOS = 6
 """We look for typos only of names this long, since a shorter one is a letter away from many honest names."""
 TYPO_SIMILARITY = 0.85
@@ -102,7 +107,7 @@ def method_templates(
         try:
             template = None if label in parameters else _template(name, built, method, label)
         except _WrongSignature:
-            if strict and method not in COMMON_WORDS:
+            if strict and not METHODS[method].common_word:
                 raise
             continue
         for member in members:
@@ -112,7 +117,7 @@ def method_templates(
         if template:
             found[method] = template
     if strict:
-        absent = {*OBJECT_METHODS} - {*found}
+        absent = {*OBJECT_METHODS} - {*found, *FOLLOWING}
         _refuse_near_misses(name, kind, absent, discrete, parameters)
     return found
 
@@ -175,7 +180,7 @@ def _arguments(method: str) -> tuple[list[str], str]:
     role = METHODS[method].role
     if role == "sampler":
         return ["{size}", "{rng}"], "(n, rng), and return n draws made with the NumPy Generator rng"
-    if method in STATISTICS:
+    if method in VALUES:
         return [], "no arguments"
     placeholder, description = ARGUMENTS.get(role, ("{x}", "the points"))
     return [placeholder], f"one argument, {description}"
@@ -229,12 +234,12 @@ def _template(name: str, built: Any, method: str, member_name: str) -> str | Non
     access = f"{{dist}}.{member_name}"
     static = inspect.getattr_static(built, member_name, None)  # This does not run a property, which may fail.
     is_property = hasattr(static, "__get__") and not (callable(static) or isinstance(static, classmethod))
-    if is_property and method in STATISTICS:
+    if is_property and method in VALUES:
         return access
     member = getattr(built, member_name, None)
     if not callable(member):
-        may_be_stored = method in STATISTICS and not isinstance(member, bool)
-        is_numeric = isinstance(member, int | float | list) or hasattr(member, "__array__")
+        may_be_stored = method in VALUES and not isinstance(member, bool)
+        is_numeric = isinstance(member, int | float | list | tuple) or hasattr(member, "__array__")
         return access if may_be_stored and is_numeric else None
 
     # If we have only the class and no object, the signature of an ordinary method still begins with `self`.

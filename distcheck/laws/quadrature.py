@@ -35,23 +35,23 @@ BRINK = 1e-6
 """Blocks whose ratio is this near to 1 cannot show whether their sum converges."""
 
 
-def _clenshaw_curtis(order: int) -> tuple[Array, Array]:
+def clenshaw_curtis(order: int) -> tuple[Array, Array]:
     """Nodes and weights on [0, 1]. They include the ends, so a jump near one cannot hide."""
     nodes = -np.cos(np.pi * np.arange(order + 1) / order)
     moments = [0.0 if k % 2 else 1 / (1 - k * k) for k in range(order + 1)]
     return (nodes + 1) / 2, np.linalg.solve(np.polynomial.chebyshev.chebvander(nodes, order).T, moments)
 
 
-NODES, WEIGHTS = _clenshaw_curtis(24)
+NODES, WEIGHTS = clenshaw_curtis(24)
 DISCREPANCY = WEIGHTS.copy()
 """Weights for the difference from the rule on every second node, which estimates the error."""
-DISCREPANCY[::2] -= _clenshaw_curtis(12)[1]
+DISCREPANCY[::2] -= clenshaw_curtis(12)[1]
 
 
 def thinning(order: int) -> Array:
     """Factors that turn a cell's weights into those of a rule of lower order, on some of the same nodes."""
     factors, step = np.zeros(len(NODES)), (len(NODES) - 1) // order
-    factors[::step] = _clenshaw_curtis(order)[1] / WEIGHTS[::step]
+    factors[::step] = clenshaw_curtis(order)[1] / WEIGHTS[::step]
     return factors
 
 

@@ -57,6 +57,8 @@ class Call:
     """Each seed is below 2**31, which every language can hold."""
     of: str = ""
     wrt: str = ""
+    part: int = 0
+    """For a method whose answer has several parts, such as the two ends of an interval, the one wanted."""
     observe: str = ""
     """If this names an argument ("x" or an input), the answer is that argument as the call left it."""
     before: tuple[Call, ...] = ()

@@ -167,6 +167,8 @@ class Implementation:
     # Methods that are not judged.
     given: tuple[str, ...] = ()
     """Templates that only state the documented law, against which the other methods are judged."""
+    stand_ins: Mapping[str, str] = field(default_factory=dict)
+    """For a template in `given` that only converts one of its own methods, the name of that method."""
     unknown: tuple[str, ...] = ()
     """Public methods that no check knows. The report lists them."""
     left_out: tuple[str, ...] = ()

@@ -11,9 +11,24 @@ import numpy as np
 
 from distcheck.model.precision import Array
 
-Role = Literal["density", "tail", "quantile", "statistic", "moment", "sampler", "kl", "grad", "update"]
-"""A density and a tail take points, a quantile takes probabilities, a moment its order, and a statistic
-nothing. Each of the first three fixes the law, and so can judge every other method."""
+Role = Literal[
+    "density",
+    "tail",
+    "quantile",
+    "statistic",
+    "moment",
+    "hazard",
+    "transform",
+    "interval",
+    "support",
+    "sampler",
+    "kl",
+    "grad",
+    "update",
+]
+"""A density, a tail and a hazard take points, a quantile and an interval take probabilities, a moment its
+order, a transform any real number, and a statistic and the support nothing. Each of the first three roles
+fixes the law, and so can judge every other method."""
 
 
 @dataclass(frozen=True)
@@ -49,7 +64,7 @@ class Method:
 
     `{t}` is the variable, `{d}` its distance from the mean and `{z}` that in standard deviations. For a
     covariance, `{e}` is the distance of the second entry. `f` is the log density, and `{power}` is the
-    variable to the order that was asked for.
+    variable to the order that was asked for. For a transform, `{s}` is its argument.
     """
     root: bool = False
     """Whether the statistic is the square root of that mean."""
@@ -57,6 +72,23 @@ class Method:
     """For a statistic that is a quantile, its level."""
     aliases: tuple[str, ...] = ()
     """What other libraries call it, in lower case and without underscores."""
+    parts: tuple[str, ...] = ()
+    """If one answer holds several real numbers, NumPy source that picks each from the answer `{value}`."""
+    argument: str = ""
+    """If it takes something other than a number, source that makes that of the number `{x}`."""
+    one_at_a_time: bool = False
+    """Whether libraries take only one argument in a call, and no array of them."""
+    common_word: bool = False
+    """Whether its name often means something else, so that a member which does not fit is passed over."""
+
+    @property
+    def takes_points(self) -> bool:
+        """Whether the arguments that it has, if any, are values of the variable."""
+        return self.role not in ("quantile", "moment", "transform", "interval")
+
+    def part_of(self, value: str, part: int) -> str:
+        """NumPy source for one of the real numbers in an answer."""
+        return self.parts[part].replace("{value}", value) if self.parts else value
 
     def label(self, discrete: bool) -> str:
         return self.mass_name if discrete and self.mass_name else self.name
@@ -76,6 +108,9 @@ class Method:
 
 
 _PROBABILITY, _LOG_PROBABILITY, _SIZE = (0, 1), (-math.inf, 0), (0, math.inf)
+_ENDS = ("{value}[0]", "{value}[1]")
+_BUMP = "1 / (1 + ({s} * {t} - 1) ** 2)"
+"""The function whose mean `expect` is asked for. It is smooth, bounded and not symmetric about 0."""
 
 # fmt: off
 _TABLE = (
@@ -96,7 +131,8 @@ _TABLE = (
     Method("variance", "statistic", "spread", possible=_SIZE, order=2, event_axes=1, integrand="{d} ** 2",
            aliases=("var",)),
     Method("std", "statistic", "spread", derived=True, possible=_SIZE, order=2, event_axes=1,
-           integrand="{d} ** 2", root=True, aliases=("stddev", "stdev", "standarddeviation")),
+           integrand="{d} ** 2", root=True, aliases=("stddev", "stdev", "standarddeviation"),
+           common_word=True),
     Method("covariance", "statistic", "spread", order=2, event_axes=2, integrand="{d} * {e}",
            aliases=("cov",)),
     Method("entropy", "statistic", unitless=True, event_axes=0, integrand="-f"),
@@ -106,9 +142,22 @@ _TABLE = (
            aliases=("skew",)),
     Method("kurtosis", "statistic", "spread", derived=True, order=4, unitless=True,
            integrand="({z} ** 2) ** 2 - 3"),
-    Method("moment", "moment", integrand="{power}"),
+    Method("moment", "moment", integrand="{power}", one_at_a_time=True, common_word=True),
+    Method("hazard", "hazard", "hazards", possible=_SIZE, common_word=True,
+           aliases=("hf", "haz", "hazardfunction", "hazardrate", "failurerate")),
+    Method("cumhazard", "hazard", "hazards", log=True, possible=_SIZE, common_word=True,
+           aliases=("chf", "cumhaz", "cumulativehazard", "cumulativehazardfunction")),
+    Method("mgf", "transform", possible=_SIZE, integrand="np.exp({s} * {t})", common_word=True,
+           aliases=("momentgeneratingfunction",)),
+    Method("cf", "transform", possible=(-1, 1), integrand="np.exp(1j * {s} * {t})", common_word=True,
+           parts=("np.real({value})", "np.imag({value})"), aliases=("characteristicfunction", "charfun")),
+    Method("expect", "transform", possible=_PROBABILITY, integrand=_BUMP, one_at_a_time=True,
+           argument=f"lambda v: {_BUMP.format(s='{x}', t='v')}", common_word=True),
+    Method("interval", "interval", "quantiles", derived=True, parts=_ENDS, one_at_a_time=True,
+           common_word=True),
+    Method("support", "support", parts=_ENDS, common_word=True),
     Method("sample", "sampler", located=True, event_axes=1, aliases=("rvs",)),
-    Method("kl", "kl", possible=_SIZE, unitless=True, event_axes=0),
+    Method("kl", "kl", possible=_SIZE, unitless=True, event_axes=0, common_word=True),
     Method("grad", "grad", event_axes=0),
     Method("rsample", "grad", event_axes=0),
     Method("update", "update", event_axes=0),
@@ -143,6 +192,8 @@ def kin_of(label: str) -> str:
 DENSITIES, TAILS, QUANTILES = having("density"), having("tail"), having("quantile")
 POINTWISE = (*DENSITIES, *TAILS, *QUANTILES)
 STATISTICS = having("statistic")
+FOLLOWING = having("hazard", "transform", "interval", "support")
+"""The methods that follow from the law, and that neither state it nor vote on it."""
 MOMENTS = (*(name for name in STATISTICS if METHODS[name].order), "moment")
 ORDERS = (1, 2, 3, 4)
 """The raw moments that are judged: the catalog knows each family up to its kurtosis."""

@@ -67,7 +67,7 @@ def _broadcast_group(request: Request) -> Hashable | None:
         return None
     # An integer and a float may take different paths through the code, so neither is cast to the other.
     types = *map(type, call.inputs.values()), None if call.x is None else call.x.dtype
-    return call.implementation, call.method, types
+    return call.implementation, call.method, call.part, types
 
 
 def _broadcast(requests: list[Request]) -> list[Answer] | None:

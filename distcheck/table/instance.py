@@ -20,7 +20,7 @@ import numpy as np
 from distcheck.domains import Params, Support
 from distcheck.model.calls import Call, CallFailed, Raised
 from distcheck.model.ledger import LARGEST_SIZE, Details, Fault, NoVerdict, Signature, Unjudged
-from distcheck.model.methods import METHODS, POINTWISE, QUANTILES
+from distcheck.model.methods import METHODS, POINTWISE
 from distcheck.model.precision import DRAW_ULPS, Array
 from distcheck.model.spaces import contains
 from distcheck.results import Kind, Region
@@ -157,7 +157,8 @@ class Instance(Caller):
 
     def call(self, method: str, x: Array | None = None, **more: Any) -> Call:
         """Describe a call of a method at these parameters, without making it."""
-        each = method == "moment" or (x is not None and not self.subject.takes_arrays.get(method, True))
+        takes_arrays = x is None or self.subject.takes_arrays.get(method, True)
+        each = METHODS[method].one_at_a_time or not takes_arrays
         name = self.subject.implementation.name
         return Call(name, method, self.inputs, x, each=each, vectors=bool(self.event), **more)
 
@@ -227,7 +228,7 @@ class Instance(Caller):
         return reading
 
     def _values(self, method: str, x: Array, region: Region, thin: bool, more: dict[str, Any]) -> Reading:
-        x = x if method == "moment" or method in QUANTILES else self.typed(x)
+        x = self.typed(x) if METHODS[method].takes_points else x
         gathering = Gathering(self, self.call(method, x, **more), region)
         wanted, implementation = _positions(len(x)), self.subject.implementation
         if implementation.limits or not implementation.subnormals or self._open_ends:
@@ -259,7 +260,7 @@ class Instance(Caller):
         if not (self.subject.implementation.limits or self._open_ends):
             return False, ""
         nowhere = np.zeros(len(x), dtype=bool)
-        if METHODS[method].role in ("quantile", "moment"):  # Its x are not points of the variable.
+        if not METHODS[method].takes_points:
             return beyond_limits(self, method, {}, x=x, outside=nowhere, edge=nowhere)
         ends = [] if self.discrete or self.event else [self.support.low, self.support.high]
         ends = [end for end in ends if end not in self.support.atoms]

@@ -150,7 +150,7 @@ class Subject:
         return self.precision.stating(stated) if stated else self.precision
 
     def label(self, method: str) -> str:
-        return METHODS[method].label(self.discrete)
+        return METHODS[self.implementation.stand_ins.get(method, method)].label(self.discrete)
 
     def offered(self, *methods: str) -> list[str]:
         """Those of the methods that it has, leaving out for vectors those that only a number has."""

@@ -17,6 +17,7 @@ import numpy as np
 from distcheck.libraries.templates import fill
 from distcheck.model.calls import Call
 from distcheck.model.implementation import Implementation
+from distcheck.model.methods import METHODS
 
 SHOWN_ENTRIES = 8
 """A list with more entries than this is cut short in a report."""
@@ -168,7 +169,8 @@ class CallSource:
     def bare(self) -> str:
         """The call as a user of the library would write it."""
         call, templates = self._call, {**self._implementation.templates, **self._implementation.variants}
-        value = fill(templates[call.of or call.method], **self._texts)
+        template = fill(templates[call.of or call.method], x=METHODS[call.method].argument or "{x}")
+        value = fill(template, **self._texts)
         return fill(self._derivative, value=value) if call.wrt else value
 
     def finished(self, value: str | None = None) -> str:
@@ -180,7 +182,8 @@ class CallSource:
         conversion = "{value}"
         if not self._call.of:  # A derivative, or a variant of a method, is not converted.
             conversion = self._implementation.after.get(self._call.method, conversion)
-        return fill(conversion, **self._texts | {"value": array})
+        converted = fill(conversion, **self._texts | {"value": array})
+        return METHODS[self._call.method].part_of(converted, self._call.part)
 
 
 def _abridged_each(values: Mapping[str, Any]) -> dict[str, str]:
@@ -201,7 +204,7 @@ def show(implementation: Implementation, call: Call) -> str:
     if loops_over_points:
         rest["x"] = "x"
     elif call.x is not None:
-        rest["x"] = abridged(call.x[0] if call.each else call.x)
+        rest["x"] = abridged(call.x[0].tolist() if call.each else call.x)
     if call.method == "grad":
         rest["at"] = abridged(point_of_slope(call))
     inputs, other = _abridged_each(call.inputs), _abridged_each(call.other)

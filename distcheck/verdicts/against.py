@@ -25,7 +25,8 @@ def against(case: Instance, method: str, law: Law, points: Points | None) -> Com
         order = int(points.x[0]) if points else 0
         if isinstance(bounds, Divergent):
             return compare_divergent(case, case.statistic(method, refusable=True, order=order), bounds)
-        reading = case.statistic(method, refusable=not bounds.must_answer, order=order)
+        refusable = not bounds.must_answer or bool(points and points.refusable)
+        reading = case.statistic(method, refusable=refusable, order=order)
         return compare(case, reading, bounds, law=law)
     reading = case.values(method, points.x, points.region, points.refusable, thin=True)
     if not np.count_nonzero(reading.answered):

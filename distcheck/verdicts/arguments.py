@@ -21,6 +21,7 @@ from distcheck.verdicts.case import Case
 
 LEVELS = (0.5, 0.25, 0.9, 0.01, 0.999, 1e-5, 1e-7, 1 - 1e-9, 1e-12, 1e-20, 1e-35, 1e-120, 1e-300)
 """The probabilities at which a quantile function is called, from the centre outwards."""
+HIGHER_ORDERS = (5, 6, 9, 12)
 MOST_DIGITS_OF_A_COUNT = 8
 REMOTE_POWERS = (0.4, 0.6)
 """A dtype's largest number to these powers has a cube that overflows, and a square that does."""
@@ -33,7 +34,10 @@ def arguments(case: Case, method: str) -> Sequence[Points | None]:
         return [None]
     if role == "moment":
         # A library may take the first four from its other statistics, and have a formula only beyond.
-        return _orders(with_fifth=bool(case.subject.implementation.title))
+        implementation = case.subject.implementation
+        if implementation.declared and not case.brief and case.region == "ordinary":
+            return _orders(HIGHER_ORDERS)
+        return _orders(HIGHER_ORDERS[:1] if implementation.title else ())
     takes_levels = role == "quantile"
     choose = levels if takes_levels else _points
     key = takes_levels, case.trial.effort, case.trial.overtime
@@ -54,9 +58,9 @@ def _huge_counts(case: Case) -> Points:
 
 
 @functools.cache
-def _orders(with_fifth: bool) -> list[Points]:
-    orders = (*ORDERS, 5) if with_fifth else ORDERS
-    return [Points(np.array([order]), "ordinary", np.zeros(1)) for order in orders]
+def _orders(higher: tuple[int, ...]) -> list[Points]:
+    """The first four orders and some higher ones, which a method may refuse."""
+    return [Points(np.array([order]), "ordinary", np.zeros(1), order in higher) for order in ORDERS + higher]
 
 
 def _as_calls(case: Case, groups: Sequence[Points]) -> list[Points]:

@@ -21,7 +21,16 @@ import numpy as np
 from distcheck.laws.by_form import ByForm
 from distcheck.laws.law import Law, Points
 from distcheck.model.ledger import Details, Fault, NoVerdict, Signature
-from distcheck.model.methods import DENSITIES, METHODS, POINTWISE, QUANTILES, TAILS, kin_of, tail_method
+from distcheck.model.methods import (
+    DENSITIES,
+    FOLLOWING,
+    METHODS,
+    POINTWISE,
+    QUANTILES,
+    TAILS,
+    kin_of,
+    tail_method,
+)
 from distcheck.results import REGIONS
 from distcheck.stats.bounds import chernoff
 from distcheck.verdicts.against import against
@@ -32,6 +41,7 @@ from distcheck.verdicts.mismatch import Mismatch
 from distcheck.verdicts.quantile_mismatch import QuantileMismatch
 
 EXCUSED = "a disagreement was within what rounding excuses"
+DISPUTED = "the methods that state its law disagree with each other"
 DECISIVE_LOG_RATIO = 4.0
 """The draws vote for a method if the log likelihood ratio in its favour is above this.
 
@@ -75,6 +85,10 @@ def blamed(case: Case, mismatch: Mismatch) -> Fault:
     if not rivals:
         return mismatch.fault()
     rival = rivals[0]
+    if method in FOLLOWING:
+        if is_contradicted(case, rival):
+            raise NoVerdict("failed", DISPUTED)
+        return mismatch.fault()
     for decide in (_by_a_flaw, _by_vote, _by_an_ignored_parameter):
         # The disagreement stands even if no other value can be had.
         with contextlib.suppress(NoVerdict):

@@ -19,7 +19,7 @@ from distcheck.laws.exact import Exact
 from distcheck.laws.law import Bounds, Law
 from distcheck.model.calls import Call, CallFailed, Claim
 from distcheck.model.ledger import Details, Evidence, Fault
-from distcheck.model.methods import METHODS, POINTWISE, QUANTILES
+from distcheck.model.methods import METHODS, POINTWISE, QUANTILES, having
 from distcheck.model.precision import Array
 from distcheck.model.words import apart, entry, short
 from distcheck.results import Kind, Plot, Region
@@ -93,7 +93,7 @@ class Mismatch:
         call = self.reading.call
         if self.wording.x is not None:
             return self.wording.x
-        return call.x if call.method in POINTWISE else None
+        return call.x if call.method in (*POINTWISE, *having("hazard", "transform")) else None
 
     @property
     def x(self) -> Any:

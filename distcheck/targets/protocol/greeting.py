@@ -49,7 +49,12 @@ LINES = {
     },
 }
 """For each version of the protocol, the form of a line by its first word."""
-PROTOCOL_METHODS = [label for label, method in BY_LABEL.items() if method.role not in ("grad", "update")]
+PROTOCOL_METHODS = [
+    label
+    for label, method in BY_LABEL.items()
+    if method.role not in ("grad", "update") and not (method.parts or method.argument)
+]
+"""A reply has one real number for each argument, and a request has only numbers."""
 """The methods that the protocol has a request for."""
 RESERVED = {*OF_POINTS, *expressions.CONSTANTS, "np", "size", "seed", "dim", "pattern"}
 RESERVED |= {"dist", "other", "prior", "rng", "dims", "value", "ask", "program", "numbers"}

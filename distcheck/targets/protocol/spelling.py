@@ -16,7 +16,7 @@ import numpy as np
 from distcheck.errors import unknown
 from distcheck.libraries.templates import fill
 from distcheck.model.calls import Call
-from distcheck.model.methods import METHODS, POINTWISE
+from distcheck.model.methods import METHODS
 from distcheck.targets.protocol.calls import OTHER, Layout, values_of
 from distcheck.targets.source import LEADING_ENTRIES, SHOWN_ENTRIES, abridged
 
@@ -28,7 +28,7 @@ def validated_template(template: str, method: str, parameters: Collection[str]) 
         allowed += ["seed", "size"]
     elif method == "kl":
         allowed += [OTHER + name for name in parameters]
-    elif method in POINTWISE or METHODS[method].role == "moment":
+    elif METHODS[method].role != "statistic":
         allowed += ["x"]
     for name in re.findall(r"\{([A-Za-z_]\w*)\}", template):
         if name not in allowed:

@@ -26,7 +26,7 @@ from distcheck.libraries import SETUP_NAMES, adapter_for
 from distcheck.libraries.adapter import Adapter, Specimen, by_keyword
 from distcheck.libraries.templates import wrapped
 from distcheck.model.implementation import Implementation, Runtime
-from distcheck.model.methods import METHODS
+from distcheck.model.methods import METHODS, POINTWISE
 from distcheck.model.spaces import as_support
 from distcheck.targets.python import discovery, plain
 from distcheck.targets.python.clock import Clock, Overdue
@@ -139,7 +139,8 @@ def _with_methods(declaration: Declaration, bound: Implementation, specimen: Spe
             raise UsageError(f"it inherits all from {adapter.library}, whose audit covers it")
         wanted = tuple(discovery.own_methods(authorship, found))
         bound = replace(bound, limits=discovery.inherited_limits(authorship, found))
-    bound = replace(bound, templates={m: found[m] for m in found if m in wanted and m not in mapped} | mapped)
+    kept = [m for m in found if m in wanted and m not in (*mapped, *declaration.dropped)]
+    bound = replace(bound, templates={method: found[method] for method in kept} | mapped)
     _require_methods(declaration, bound.templates, specimen.discrete)
 
     if isinstance(adapter, Plain):  # A plain class may still compute with an array library such as JAX.
@@ -159,13 +160,22 @@ def _with_methods(declaration: Declaration, bound: Implementation, specimen: Spe
         left_out=tuple(method for method in found if method not in templates),
     )
     unknown = _uncalled_methods(declaration, bound, specimen, [*found.values(), *mapped.values()])
-    return replace(bound, unknown=unknown)
+    return _with_stand_ins(replace(bound, unknown=unknown))
+
+
+def _with_stand_ins(bound: Implementation) -> Implementation:
+    """If only its cumulative hazard says what the law is, let that stand in for the log of its upper tail."""
+    templates = bound.templates
+    if bound.family or bound.reference or "cumhazard" not in templates or {*templates} & {*POINTWISE}:
+        return bound
+    templates = {**templates, "logsf": f"-np.asarray({templates['cumhazard']})"}
+    return replace(bound, templates=templates, given=("logsf",), stand_ins={"logsf": "cumhazard"})
 
 
 def _adapter(declaration: Declaration, specimen: Specimen) -> Adapter:
     # A name that is mapped to one method is not taken for another too.
     renamed = [theirs for theirs in declaration.mapped.values() if isinstance(theirs, str)]
-    strict = not declaration.mapped and declaration.selected is None
+    strict = not (declaration.mapped or declaration.dropped) and declaration.selected is None
     return adapter_for(type(specimen.built)) or Plain(taken=[*specimen.params, *renamed], strict=strict)
 
 

@@ -12,6 +12,8 @@ from collections.abc import Collection, Mapping
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
+
 from distcheck.declare import inspection
 from distcheck.domains import Domain
 from distcheck.libraries import adapter_for, backends_in_use
@@ -42,6 +44,8 @@ class Plain(Adapter):
 
     def adapt(self, implementation: Implementation, specimen: Specimen) -> Implementation:
         templates = self.templates(implementation.name, specimen.built, specimen.discrete)
+        if "support" in templates and not _gives_two_ends(specimen, templates["support"]):
+            del templates["support"]
         after = {"sample": "1 * {value}"} if specimen.discrete else {}  # True and False count as 1 and 0.
         return replace(implementation, templates=templates, after=after)
 
@@ -59,6 +63,15 @@ class Plain(Adapter):
             single=bool(backend),
             log=not density or METHODS[density].log,
         )
+
+
+def _gives_two_ends(specimen: Specimen, template: str) -> bool:
+    """Whether a member named support is a pair of ends, and not a constraint or a list of all values."""
+    with contextlib.suppress(Exception):
+        value = specimen.evaluate(fill(template, dist="dist"), {"dist": specimen.built})
+        may_list_values = specimen.discrete and not isinstance(value, tuple)
+        return np.shape(value) == (2,) and np.asarray(value).dtype.kind in "iuf" and not may_list_values
+    return False
 
 
 def adapter_of(value: Any) -> Adapter:

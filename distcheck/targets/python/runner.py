@@ -148,7 +148,7 @@ class Runner:
     ) -> Callable[..., Any]:
         """The template as a function. With `builds`, it makes its own object and ignores the one passed."""
         expansion = (call.expanded, call.batch) if call.expanded else ()
-        key = implementation.name, call.method, call.of, call.wrt, call.against, expansion, builds
+        key = implementation.name, call.method, call.of, call.part, call.wrt, call.against, expansion, builds
         function = self._functions.get(key)
         if function is None:
             rest = {name: name for name in ("x", "size", "dims", "rng", "at")}
