@@ -23,6 +23,8 @@ STEPS = np.arange(-2, 3)
 SLOPES = np.array([[0, -1, 0, 1, 0], [-0.5, 0, 0, 0, 0.5], [1, -4, 3, 0, 0], [0, 0, -3, 4, -1]]) / 2
 """Weights for four estimates of a slope: central with a short and a long step, from the left and from the
 right. They differ widely at a kink, so their spread tells whether any can be trusted."""
+ROUNDING = 1e-15
+"""The bounds on a tail near 1 are themselves rounded by about this much."""
 MOST_SUMMED = 2**12
 """The most counts whose hazards are added up for one cumulative hazard."""
 
@@ -57,7 +59,7 @@ def _ratio(log_density: Array, log_tail: Array) -> tuple[Array, Array]:
 
 def _share_lost(before: Array, after: Array) -> tuple[Array, Array]:
     """The hazard at a count, from the logs of the upper tail on either side of it."""
-    return -np.expm1(after[1] - before[0]), -np.expm1(after[0] - before[1])
+    return -np.expm1(after[1] - before[0]) - ROUNDING, -np.expm1(after[0] - before[1]) + ROUNDING
 
 
 class Hazards(Law):
@@ -106,7 +108,7 @@ class Hazards(Law):
             return _combined(_ratio, density, reached)
         if discrete:
             return _combined(_share_lost, reached, law.at("logsf", x, region))
-        return self._slope(law, x, region) if law.layout.tail else _unknown(x, reached.stated_by)
+        return self._slope(law, x, region) if law.layout.tail else self._slope_of_quantiles(law, x)
 
     def _slope(self, law: Stated, x: Array, region: Region) -> Bounds:
         """With no density, the hazard is the slope of minus the log of the survival function."""
@@ -117,6 +119,9 @@ class Hazards(Law):
         # power of two, it is added to the points with next to no rounding.
         step = 2 ** np.floor(np.log2(room * precision.sqrt_eps ** (1 / 3)))
         points = precision.snapped(x[:, None] + step[:, None] * STEPS)
+        step = np.where(
+            step > SAFETY * precision.ulp(x), step, np.nan
+        )  # Floats are too coarse beside an end.
         row = METHODS[method]
         values = law.layout.tail_values(method, points.ravel(), region).reshape(points.shape)
         survival = row.tail_probability(values, upper=True)
@@ -127,11 +132,22 @@ class Hazards(Law):
         noise = precision.warning_tolerance * np.where(row.upper, lost, lost * (1 - survival)).max(axis=1)
         noise += 4 * precision.eps + np.abs(slopes).max(axis=1) * precision.ulp(x)
         reach = SAFETY * np.ptp(slopes, axis=1) + np.abs(SLOPES).sum(axis=1).max() * noise / step
-        low, high = slopes.min(axis=1) - reach, slopes.max(axis=1) + reach
-        is_known = np.isfinite(low + high)
-        return Bounds(np.where(is_known, low, np.nan), np.where(is_known, high, np.nan), stated_by=(method,))
+        return _spanning(slopes, reach, method)
+
+    def _slope_of_quantiles(self, law: Stated, x: Array) -> Bounds:
+        """With only a quantile function, the slopes are those of the nearest cells of its table."""
+        table, tolerance = law.table.table, self.precision.warning_tolerance
+        widths, rises = np.diff(table.x), -np.diff(np.log(table.above))
+        cells = np.searchsorted(table.x, x)[:, None] - 1 + STEPS
+        is_inner = (cells[:, 0] >= 0) & (cells[:, -1] < len(widths))
+        cells = np.clip(cells, 0, len(widths) - 1)
+        slopes = np.where(is_inner[:, None], rises[cells] / widths[cells], np.nan)
+        noise = 4 * tolerance * (np.abs(x) + law.bulk.width)[:, None] / widths[cells]
+        return _spanning(slopes, np.ptp(slopes, axis=1) + (slopes * noise).max(axis=1), law.table.method)
 
 
-def _unknown(x: Array, stated_by: tuple[str, ...]) -> Bounds:
-    """A quantile function alone gives too coarse a cdf for a slope, and only says that it is not negative."""
-    return Bounds(np.zeros(len(x)), np.full(len(x), math.inf), stated_by=stated_by)
+def _spanning(slopes: Array, reach: Array, method: str) -> Bounds:
+    """Bounds that reach so far beyond all estimates of each slope, and are NaN if one of those is missing."""
+    low, high = slopes.min(axis=1) - reach, slopes.max(axis=1) + reach
+    is_known = np.isfinite(low + high)
+    return Bounds(np.where(is_known, low, np.nan), np.where(is_known, high, np.nan), stated_by=(method,))
