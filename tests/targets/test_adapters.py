@@ -1,5 +1,6 @@
 """Every binding answers every method that it declares, and agrees with the reference at plain parameters."""
 
+import contextlib
 import importlib.util
 import os
 import subprocess
@@ -108,6 +109,12 @@ class Example:
                 self.agree(got, expected)
         else:
             getattr(self, f"check_{method}")()
+
+    def check_moment(self):
+        got = self.call("moment", x=np.array([2]), each=True)
+        with contextlib.suppress(Undefined):
+            if (expected := self.reference.statistic("moment", 2)) is not None and np.isfinite(expected):
+                self.agree(got.reshape(()), expected)
 
     def check_sample(self):
         draws = self.call("sample", size=DRAWS, seeds=(1,)).astype(float)

@@ -16,11 +16,12 @@ import distcheck
 from distcheck.catalog import FAMILIES, Multivariate
 from distcheck.catalog.reference import Reference
 from distcheck.errors import UsageError
+from distcheck.laws.exact import Exact
 from distcheck.libraries.library import Library
 from distcheck.model.calls import Call, Claim, Raised, Stalled
 from distcheck.model.implementation import Implementation, Runtime
 from distcheck.model.methods import POINTWISE
-from distcheck.search.space import Space
+from distcheck.table.subject import Subject
 from distcheck.targets.protocol import target as protocol
 from distcheck.targets.protocol.languages.writer import Writer
 from distcheck.targets.protocol.target import open_target
@@ -313,8 +314,10 @@ def test_families_outside_the_catalog_answer_within_their_supports(opened, name)
     others = [each for each in target.implementations.values() if not each.family]
     assert len(others) >= 4
     for each in others:
-        params = Space(each.domains, "float64").example()
-        support = target.support(each.name, params)
+        subject = Subject(target, each)
+        params = subject.space.example()
+        law = subject.family and Exact.given(subject.family, params, each.conversion, "float64")
+        support = law.support if law else target.support(each.name, params)
         x = np.array([(max(support.low, -9) + min(support.high, 9)) / 2])
         assert 0 < target.call(Call(each.name, "cdf", params, x), 30)[0] < 1, each.name
 

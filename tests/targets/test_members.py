@@ -16,7 +16,7 @@ FEWEST = {"scipy": 160, "numpy": 70, "torch": 50, "jax": 65, "numpyro": 90}
 FEWEST_BROADCASTING = {"scipy": 110, "torch": 35}
 # These raise for arrays of parameters, through no fault of our templates.
 REFUSED = {
-    *(("scipy.stats.levy_stable", method) for method in ("mean", "variance", "skewness", "kurtosis")),
+    *(("scipy.stats.levy_stable", method) for method in ("mean", "variance", "std", "skewness", "kurtosis")),
     ("torch.distributions.Binomial", "entropy"),
     ("torch.distributions.Binomial(logits)", "entropy"),
 }

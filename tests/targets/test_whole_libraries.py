@@ -9,8 +9,12 @@ from distcheck.engine.options import Options
 from distcheck.engine.plan import make_plan
 from distcheck.errors import UsageError
 
-SLIPS = {"vonmises_line": Slip("consistency.placement", "sample", "biased", ("", ""))}
-"""SciPy wraps these draws around the circle after it has moved them."""
+SLIPS = {
+    # SciPy wraps these draws around the circle after it has moved them.
+    "vonmises_line": Slip("consistency.placement", "sample", "biased", ("", "")),
+    # Its generic integral of the entropy misses a peak that lies far from 0.
+    "foldnorm": Slip("accuracy.generic", "entropy", "wrong", ("", "")),
+}
 
 
 @pytest.fixture(scope="module", autouse=True)
@@ -22,8 +26,8 @@ def test_a_family_is_selected_by_its_name_and_the_catalog_by_a_word():
     def families(*names):
         return {unit.family for unit in make_plan(["scipy"], Options(families=names)).units}
 
-    assert families("burr12") == {"burr12"}
-    assert "Gamma" in families("catalog") and "burr12" not in families("catalog")
+    assert families("burr12") == families("Burr") == {"Burr"}
+    assert "Gamma" in families("catalog") and "Burr" not in families("catalog")
     with pytest.raises(UsageError, match="did you mean 'burr12'"):
         families("bur12")
     with pytest.raises(UsageError, match="random_correlation cannot be audited: it only draws"):
@@ -40,7 +44,7 @@ def test_the_summary_and_the_page_name_what_is_left_out(tmp_path):
     [
         ("crystalball", "moments.density", "mean", "wrong"),
         ("invweibull", "support.statistics", "variance", "wrong"),
-        ("mielke", "consistency.monotone", "cdf", "inconsistent"),
+        ("mielke", "accuracy.points", "cdf", "nan"),
         *((family, *slip[:3]) for family, slip in SLIPS.items()),
     ],
 )
