@@ -30,9 +30,10 @@ from mpmath import mp
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 import second_opinion_vectors as vectors
 from second_opinion import OPINIONS, opinion
+from second_opinion_scipy import CONTINUOUS, DISCRETE, scipy_opinion
 
 RUNNERS = {"r": ("Rscript", ".R"), "javascript": ("node", ".js"), "julia": ("julia", ".jl")}
-DIGITS = (60, 700)
+DIGITS = (30, 60, 700)
 SECONDS = 15
 SLOW_IMPORTS = {"scipy": "scipy.stats", "torch": "torch.distributions"}
 """For a word in a script, the module to import before forking. Neither starts a thread when imported."""
@@ -58,6 +59,8 @@ VALUES = {
     "logsf": lambda law, x: mp.log1p(-law.cdf(x)) if law.cdf(x) < 0.5 else mp.log(law.sf(x)),
     "mean": lambda law, x: law.mean,
     "variance": lambda law, x: law.variance,
+    "std": lambda law, x: law.variance and mp.sqrt(law.variance),
+    "moment": lambda law, order: law.expect(lambda x: x**order),
     "entropy": lambda law, x: -law.expect(law.logpdf) if law.entropy is None else law.entropy,
     "skewness": lambda law, x: standardised(law, 3),
     "kurtosis": lambda law, x: standardised(law, 4) - 3,
@@ -82,15 +85,31 @@ def quantile_miss(law, x, q, upper):
     return max(low - small, small - high, 0) / (small or mp.mpf(1e-300))
 
 
-def agrees(family, finding):
+def law_of(result, params):
+    """The second opinion on the law of an implementation, or None if there is none."""
+    name = result["implementation"].removeprefix("scipy.stats.")
+    if name in CONTINUOUS or name in DISCRETE:
+        return scipy_opinion(name, **params)
+    try:
+        return opinion(result["family"], **params) if result["family"] in OPINIONS else None
+    except TypeError:  # The implementation has parameters of its own.
+        return None
+
+
+def agrees(result, finding):
     """Whether mpmath sides with the expected value against the observed one. None if it has no opinion."""
-    method = finding["method"].replace("pmf", "pdf")
+    family, method = result["family"], finding["method"].replace("pmf", "pdf")
+    if method == "moment" and "does not exist" in finding["message"]:
+        finding = finding | {"expected": "inf"}
     if finding["expected"] is None or finding["kind"] in ("inconsistent", "dependent"):
         return None
     params = {name: numbers(value) for name, value in finding["params"].items()}
     got, expected = numbers(finding["got"]), numbers(finding["expected"])
     x = None if finding["x"] is None else numbers(finding["x"])
-    if family not in OPINIONS:
+    if method == "moment":
+        x = int(re.search(r"moment\((\d+)\)", finding["message"])[1])
+    law = law_of(result, params)
+    if law is None:
         if family not in vectors.LOGPDF:  # It is outside the catalog.
             return None
         if method == "entropy":
@@ -101,7 +120,7 @@ def agrees(family, finding):
         else:
             return None
     elif method in ("ppf", "isf", "median"):
-        law, q = opinion(family, **params), 0.5 if x is None else x
+        q = 0.5 if x is None else x
         right, seen = (quantile_miss(law, value, q, method == "isf") for value in (expected, got))
         return (
             right < seen
@@ -109,18 +128,20 @@ def agrees(family, finding):
             or (not mp.isint(got) and law.discrete)
         )
     elif method in VALUES and (x is None or isinstance(x, list) or mp.isfinite(x)):
-        exact = VALUES[method](opinion(family, **params), x)
+        exact = VALUES[method](law, x)
     else:
         return None
     if exact is None:
         return None
     exact = mp.mpf(float(exact))
+    if not (mp.isfinite(exact) or mp.isfinite(expected)) and mp.isfinite(got):
+        return True
     return exact == expected or abs(exact - expected) < (
         abs(got - expected) / 10 if mp.isfinite(got) else 1e-5 * max(abs(exact), 1e-9)
     )
 
 
-def second_opinion(family, finding):
+def second_opinion(result, finding):
     """Textbook formulas cancel, so a disagreement is tried again with many more digits."""
 
     def give_up(*_):
@@ -131,7 +152,7 @@ def second_opinion(family, finding):
     try:
         for digits in DIGITS:
             with mp.workdps(digits):
-                if (verdict := agrees(family, finding)) is not False:
+                if (verdict := agrees(result, finding)) is not False:
                     return "no opinion" if verdict is None else "agrees"
     except (TimeoutError, ArithmeticError, ValueError, TypeError, mp.NoConvergence):
         return "no opinion"
@@ -209,7 +230,7 @@ def main():
     for result, finding in random.Random(0).sample(found, args.sample) if args.sample else errors:
         outcomes, last_words = [], []
         if args.only != "reproducers":
-            outcomes.append(f"mpmath {second_opinion(result['family'], finding)}")
+            outcomes.append(f"mpmath {second_opinion(result, finding)}")
         if args.only != "mpmath":
             status, out, err = run(finding, args.python)
             outcomes.append(f"reproducer {outcome_of(finding, status, out, err)}")

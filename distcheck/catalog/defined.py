@@ -139,6 +139,12 @@ class Density(Univariate):
             return -log.expm1(), log.exp()
         return super().tails(x)
 
+    def bulk(self) -> tuple[arb, arb]:
+        # A density whose tails are series is a costly function too, and a scan would call it at huge points.
+        if self._family.law.tails and "moment" in self._closed and self.central(2).is_finite():
+            return self.mean(), self.central(2).sqrt()
+        return super().bulk()
+
     def entropy(self) -> arb | None:
         return self._closed["entropy"](NAN) if "entropy" in self._closed else super().entropy()
 

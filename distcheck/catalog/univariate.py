@@ -196,6 +196,11 @@ class Univariate(Family):
             return arb(self.skewness()) * variance * variance.sqrt()
         return (arb(self.kurtosis()) + 3) * variance * variance
 
+    @cached_property
+    def _known_central(self) -> dict[int, arb]:
+        """Each raw moment needs all central ones up to its order, and a mixture asks for them many times."""
+        return {}
+
     def moment_about(self, point: arb, order: int) -> arb:
         """The mean of (X - point) ** order. If it is not finite, the sign of an odd one means nothing."""
         try:
@@ -203,7 +208,9 @@ class Univariate(Family):
             if is_infinite(shift):
                 return _power(shift, order)
             for k in range(2, order + 1):
-                central.append(self._central_by_statistics(k))
+                if k not in self._known_central:
+                    self._known_central[k] = self._central_by_statistics(k)
+                central.append(self._known_central[k])
                 if is_infinite(central[k]):
                     return central[k] if k == order else INF
         except Undefined:

@@ -12,6 +12,9 @@ from distcheck.laws.law import WholeLaw
 from distcheck.model.methods import METHODS
 from distcheck.model.precision import INPUT_ULPS, Precision
 
+SEARCH_ERROR = 10
+"""A search for a peak may stop this many times further from it than the rounding of the density explains."""
+
 
 def density_on_edge(
     reference: Reference, precision: Precision, method: str, x: float, *, got: float, exact: float
@@ -41,10 +44,13 @@ def density_at_atom(
 
 def is_also_a_mode(law: WholeLaw, *, got: float, exact: float) -> bool:
     """Whether `got` is acceptable as the mode of a univariate law, although the reference gives `exact`."""
-    if not law.support.discrete:  # Many texts define no mode where the density peaks on an edge.
-        return math.isnan(got) and exact in (law.support.low, law.support.high)
-    if not math.isfinite(got):
+    if not math.isfinite(got):  # Many texts define no mode where a density peaks on an edge.
+        return not law.support.discrete and math.isnan(got) and exact in (law.support.low, law.support.high)
+    # A search places a peak to half of the digits, which is no relative accuracy for a mode near 0.
+    if not (
+        law.support.discrete or abs(got - exact) < SEARCH_ERROR * law.precision.sqrt_eps * law.bulk.width
+    ):
         return False
-    # Two counts can be equally likely, and rounding may favour either.
+    # Two counts can be equally likely too, and rounding may favour either.
     at_got, at_exact = law.log_density(np.array([got, exact]))
-    return bool(at_got > at_exact - law.precision.sqrt_eps)
+    return bool(at_got > at_exact - (1 if law.support.discrete else SEARCH_ERROR) * law.precision.sqrt_eps)

@@ -209,9 +209,16 @@ class Exact(WholeLaw):
             # On an exact edge, moving a shape off 1 takes the limit to 0 or infinity, which excuses anything.
             # An edge that is worked out from the inputs is rounded, and so is the distance to it.
             is_exact = not self.conversion.params and any(end == point for end in self.reference.spec().ends)
-            if point == 0 or is_exact:
+            if (point == 0 or is_exact) and not self._is_on_the_brink(point, got):
                 return value, value
         return around(value, 0.0 if math.isnan(got) else self.excuse(method, point))
+
+    def _is_on_the_brink(self, edge: float, got: float) -> bool:
+        """Whether only rounding keeps the density at an edge from being finite, as if a shape is 0.1 * 10."""
+        near = [self.reference, *(reference for group in self._neighbours for reference in group)]
+        limits = {float(reference.at("logpdf", [edge])[0]) for reference in near}
+        is_finite_here = math.isfinite(self.reference.at("logpdf", [edge])[0])
+        return math.isfinite(got) and not is_finite_here and {-math.inf, math.inf} <= limits
 
     def _is_edge(self, x: Any) -> bool:
         """Whether a point is on an edge of a continuous law of numbers."""
@@ -272,7 +279,12 @@ class Exact(WholeLaw):
             return None
         if (method, order) not in self._swings:
             self._swings[method, order] = self.swing(lambda law: law.statistic(method, *_arguments(order)))
-        reach = 0.0 if math.isnan(got) else self._swings[method, order].flat[index]
+        reach = self._swings[method, order].flat[index]
+        if math.isnan(got):  # Only a moment that rounding could take out of existence may be NaN.
+            is_on_the_brink = (
+                math.isinf(reach) and math.isfinite(exact[index]) and (order or METHODS[method].order)
+            )
+            return (math.nan, math.nan) if is_on_the_brink else around(float(exact[index]), 0.0)
         return around(float(exact[index]), reach)
 
     def log_density(self, x: Array) -> Array:

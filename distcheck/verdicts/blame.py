@@ -67,7 +67,9 @@ def blamed(case: Case, mismatch: Mismatch) -> Fault:
     """
     method = mismatch.method
     rivals = [other for other in mismatch.bounds.stated_by if other != method]
-    if not mismatch.bounds.stated_by or mismatch.kind == "nan":
+    # No other method can be to blame for NaN, but a reference may know that the moment does not exist.
+    is_plain_nan = mismatch.kind == "nan" and (method in POINTWISE or not case.reference)
+    if not mismatch.bounds.stated_by or is_plain_nan:
         return mismatch.fault()
     if case.reference:
         at = mismatch.ends if isinstance(mismatch, QuantileMismatch) else mismatch.x

@@ -2,6 +2,7 @@
 
 from distcheck.catalog import ranges
 from distcheck.catalog.defined import Defined, Formula
+from distcheck.catalog.special.noncentral import poisson_difference_tails
 from distcheck.domains import Count, Positive, Probability, Relative
 
 
@@ -13,7 +14,8 @@ class Skellam(Defined):
     rate2 = ranges.shape(2.5)
     law = Formula(
         "x / 2 * log(rate1 / rate2) - (sqrt(rate1) - sqrt(rate2)) ** 2 "
-        "+ log(ive(abs(x), 2 * sqrt(rate1 * rate2)))"
+        "+ log(ive(abs(x), 2 * sqrt(rate1 * rate2)))",
+        tails=lambda x, rate1, rate2: poisson_difference_tails(rate1, rate2, x),
     )
 
 

@@ -57,7 +57,13 @@ def highest_point(table: Table, logpdf: LogDensity, width: arb) -> arb | None:
     corners = [] if table.discrete else [_Point(end, logpdf(end)) for end in ends]
     if not all(corner.height < INF for corner in corners):
         return None
-    nodes = {x.mid(): log for panel in panels for x, log in zip(panel.x, panel.log_densities, strict=True)}
+    # The table's own log densities may lack the normalizing constant.
+    constant = (logpdf(table.centre) - table.log_density_at_centre).mid()
+    nodes = {
+        x.mid(): log + constant
+        for panel in panels
+        for x, log in zip(panel.x, panel.log_densities, strict=True)
+    }
     points = sorted([*(_Point(*node) for node in nodes.items()), *corners], key=lambda point: point.x.mid())
     top = max(point.height.mid() for point in points)
     peaks = []

@@ -147,6 +147,31 @@ class Piece(ABC):
     def _falls_by(self, drop: float, inner: Coordinate, outer: Coordinate) -> bool:
         return bool(self._level(outer).is_finite() and self._level(outer) < self._level(inner) - drop)
 
+    def close_in(
+        self, row: list[Coordinate], level: Callable[[Coordinate], Any], drop: float
+    ) -> tuple[set[Coordinate], list[Coordinate]]:
+        """Cut around the peak of three cuts until no point between them can be `drop` above the middle one.
+
+        It returns the new cuts, and the last three. A cell is weighed by its ends, so one that hid a far
+        higher point could be taken to be negligible.
+        """
+        added: set[Coordinate] = set()
+        while True:
+            left, peak, right = row
+            sides = [(left, peak), (peak, right)]
+            falls = [float(level(peak) - level(outer)) for outer in (left, right)]
+            too_wide = [not fall < drop for fall in falls]
+            if not any(too_wide):  # The rise toward the middle cut may go on into the cell beyond it.
+                ratio = (right - peak) / (peak - left)
+                too_wide = [falls[1] / ratio > 2 * drop, falls[0] * ratio > 2 * drop]
+            fresh = {self.split(*side) for side in itertools.compress(sides, too_wide)} - {None}
+            if not fresh:
+                return added, row
+            added |= fresh
+            points = sorted({*row, *fresh})
+            best = points.index(max(points[1:-1], key=level))
+            row = points[best - 1 : best + 2]
+
     def _resolve_peaks(self, points: Iterable[Coordinate], drop: float) -> None:
         """Cut the cells beside each peak of a scan until the peak is resolved."""
         cuts = sorted({*points})
@@ -155,19 +180,10 @@ class Piece(ABC):
             # The first comparison is of balls, so that rounding on a level stretch makes no peak.
             if not self.node(left).log_weight < self._level(peak) >= self._level(right):
                 continue
-            while True:
-                floor = self._level(peak) - drop
-                sides = ((left, peak, left), (peak, right, right))
-                middles = (self.split(a, b) for a, b, outer in sides if not self._level(outer) > floor)
-                fresh = {middle for middle in middles if middle is not None}
-                if not fresh:
-                    break
-                added |= fresh
-                row = sorted({left, peak, right, *fresh})
-                best = row.index(max(row[1:-1], key=self._level))
-                left, peak, right = row[best - 1 : best + 2]
+            fresh, (left, peak, right) = self.close_in([left, peak, right], self._level, drop)
+            added |= fresh
             self.peaks.append(peak)
-            if drop and max(self._level(left), self._level(right)) < floor:
+            if drop and max(self._level(left), self._level(right)) < self._level(peak) - drop:
                 self.is_resolved = False
         self.cuts = sorted(added)
 

@@ -10,13 +10,13 @@ import itertools
 import math
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterable, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from typing import NamedTuple
 
 from flint import arb, ctx
 
 from distcheck.catalog.balls import INF, NAN, NoLaw, Unanswerable, Undefined, is_infinite
-from distcheck.catalog.integration.pieces import Coordinate, LogDensity, Panel, counts, stretches
+from distcheck.catalog.integration.pieces import PEAK_DROP, Coordinate, LogDensity, Panel, counts, stretches
 from distcheck.catalog.integration.rule import degree
 from distcheck.catalog.special.accuracy import goal, within
 
@@ -119,15 +119,14 @@ class Table:
         return _Cell(-math.inf if is_unknown else -max(heights) - math.log(b - a), piece, a, b)
 
     def _cells(self, piece: int, cuts: Sequence[Coordinate], function: Integrand | None) -> list[_Cell]:
-        """The cells between some cuts. One beside a peak of the integrand may be heavier than its ends."""
-        cells = [self._cell(piece, a, b, function) for a, b in itertools.pairwise(cuts)]
-        if function is None:  # The scan has resolved the peaks of the weight itself.
-            return cells
-        heights = [self._height(piece, t, function) for t in cuts]
-        triples = zip(cuts[1:], heights, heights[1:], heights[2:], strict=False)
-        peaks = {t for t, left, height, right in triples if left < height >= right}
-        heaviest = min(cell.priority for cell in cells)
-        return [c._replace(priority=heaviest) if c.a in peaks or c.b in peaks else c for c in cells]
+        """The cells between some cuts, and between further ones around each peak of the integrand."""
+        if function is not None:  # The scan has resolved only the peaks of the weight itself.
+            height = partial(self._height, piece, function=function)
+            heights = [*map(height, cuts)]
+            tops = [i for i in range(1, len(cuts) - 1) if heights[i - 1] < heights[i] >= heights[i + 1]]
+            around = [self.pieces[piece].close_in([*cuts[i - 1 : i + 2]], height, PEAK_DROP)[0] for i in tops]
+            cuts = sorted({*cuts, *itertools.chain(*around)})
+        return [self._cell(piece, a, b, function) for a, b in itertools.pairwise(cuts)]
 
     def _is_steep(self, cell: _Cell, function: Integrand | None, share_of_bits: float) -> bool:
         """Whether the integrand spans too large a factor for a fit to this share of the usual bits.

@@ -52,14 +52,31 @@ def _tails(
     """`moved` is the first share, `ratio` leads from each share to the next, and `limit` is its limit."""
     if mean.is_zero():
         return central
+    if mean > MOST_TERMS:
+        raise Unanswerable
     upper = _upper_tail(mean, central[1], moved, ratio)
     return (1 - upper if upper < 0.999 else _lower_tail(mean, moved, ratio, limit)), upper
 
 
 def noncentral_gamma_tails(shape: arb, mean: arb, x: arb) -> tuple[arb, arb]:
     """The masses below and above x > 0, for a count of this mean."""
+    if x > shape and mean * x > MOST_TERMS * (
+        MOST_TERMS + shape
+    ):  # The terms would still be rising at the last.
+        raise Unanswerable
     moved = (shape * x.log() - x - (shape + 1).lgamma()).exp()
     return _tails(mean, IncompleteGamma(shape).tails(x), moved, lambda k: x / (shape + (k + 1)), arb(0))
+
+
+def poisson_difference_tails(first: arb, second: arb, count: arb) -> tuple[arb, arb]:
+    """The masses up to a count and above it, for the difference of two Poisson counts with these means.
+
+    The first exceeds the second by k or more if its (k + second)th event comes before time `first`.
+    """
+    if count < 0:
+        return noncentral_gamma_tails(-count, first, second)
+    above, below = noncentral_gamma_tails(count + 1, second, first)
+    return below, above
 
 
 def noncentral_beta_tails(a: arb, b: arb, mean: arb, x: arb, y: arb) -> tuple[arb, arb]:

@@ -95,8 +95,15 @@ RECIPES = {
                 "pearson3 goes over to the normal density there on purpose",
                 warns=True,
             ),
+            Exclusion(
+                "(x == 0) | (x == 1)",
+                "pearson3 states the whole line as its support",
+                ("ppf", "isf"),
+                warns=True,
+            ),
         )
     ),
+    "truncpareto": Recipe(limits=(Exclusion("b == 0", "truncpareto documents that b is not 0"),)),
     "betanbinom": Recipe(
         limits=(Exclusion("a < 1", "its draws can pass 2**63, where NumPy documents a refusal", ("sample",)),)
     ),
