@@ -66,6 +66,7 @@ TOPICS = (
     "arrays",
     "divergence",
     "gradients",
+    "validation",
 )
 """What the name of a check begins with. An extension may add topics of its own."""
 

@@ -17,7 +17,7 @@ from typing import Any, TypeVar
 
 from distcheck.domains import DTYPES, Count, Domain, Params, Scalar, Shaped, Support
 from distcheck.errors import UsageError, unknown
-from distcheck.model.implementation import Exclusion, Implementation
+from distcheck.model.implementation import VALIDATED, Exclusion, Implementation
 from distcheck.model.methods import BY_LABEL
 from distcheck.model.spaces import as_support
 
@@ -93,15 +93,18 @@ def implements(
     limits: Iterable[Exclusion] = (),
     accuracy: Mapping[str, float] | None = None,
     quantiles: str = "up",
+    validates: bool = False,
 ) -> Callable[[Subject], Subject]:
     """Declare a class, or a function that returns a distribution, to be a family of the catalog.
 
     `ranges` says where parameters ordinarily lie, if not where the catalog has them. `methods` lists
     those to judge, or maps our names to theirs or to functions of the object and our arguments. `accuracy`
     has the stated relative error of approximate methods, and `quantiles` the rounding of those of counts.
+    With `validates`, the code promises to raise or give NaN for invalid parameters, levels and points.
     """
     _require_name(family, 'implements("Gamma")')
     domains, conventions = _domains(ranges, "ranges", Domain), stated_conventions(accuracy, quantiles)
+    conventions["validates"] = _validated(validates)
     return _decorator(
         name, dtype, methods=methods, limits=limits, family=family, domains=domains, **conventions
     )
@@ -119,6 +122,7 @@ def distribution(
     accuracy: Mapping[str, float] | None = None,
     quantiles: str = "up",
     memoryless: bool = False,
+    validates: bool = False,
 ) -> Callable[[Subject], Subject]:
     """Declare a family outside the catalog, with the law that it should have if you can state it.
 
@@ -153,6 +157,7 @@ def distribution(
         domains=domains,
         reference=reference or "",
         memoryless=memoryless,
+        validates=_validated(validates),
         **conventions,
     )
 
@@ -251,6 +256,12 @@ def stated_conventions(accuracy: Mapping[str, float] | None, quantiles: str) -> 
         raise unknown("rounding of quantiles", str(quantiles), ROUNDINGS)
     stated = {_method(label): float(error) for label, error in (accuracy or {}).items()}
     return {"accuracy": stated, "quantiles": quantiles}
+
+
+def _validated(validates: object) -> tuple[str, ...]:
+    if not isinstance(validates, bool):
+        raise UsageError(f"validates={validates!r:.60} is neither True nor False")
+    return VALIDATED if validates else ()
 
 
 def _require_name(name: object, example: str) -> None:

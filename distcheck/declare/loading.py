@@ -183,7 +183,10 @@ def import_source(declaration: Declaration, alias: str, functions: str) -> str:
         found = f"(d.subject, d.mapped) for d in decorators.DECLARED if d.name == {declaration.name!a}"
         lines.append(f"{alias}, {functions} = [{found}][-1]")
     elif by_path:
-        lines += ["import runpy", f"{alias} = runpy.run_path({_from_here(path)!a})[{name!a}]"]
+        # pickle looks up a class by the name of its module, which for runpy is "<run_path>".
+        script = f"types.SimpleNamespace(**runpy.run_path({_from_here(path)!a}))"
+        lines += ["import runpy", "import types", f'sys.modules["<run_path>"] = {script}']
+        lines.append(f'{alias} = getattr(sys.modules["<run_path>"], {name!a})')
     else:
         lines.append(f"from {module} import {name}" + (f" as {alias}" if alias != name else ""))
     return "\n".join(lines)

@@ -61,6 +61,11 @@ class Call:
     """If this names an argument ("x" or an input), the answer is that argument as the call left it."""
     before: tuple[Call, ...] = ()
     """Calls to make first: on the same object, or on a second one if their inputs differ."""
+    copied: str = ""
+    """For the checks of copies, Python source for the object that answers in place of the call's own.
+
+    In it, `{dist}` is the call's own object after any calls `before`, and `{new}` is a second one like it.
+    """
 
     @property
     def count(self) -> int:
@@ -88,6 +93,8 @@ class Claim:
     """Log densities that the source may call by these names, at points that it works out itself."""
     seconds: float | None = None
     """Set for a hang or a crash: the calls return within this time, and the process survives them."""
+    may_raise: bool = False
+    """Whether an exception in the calls meets the claim, because their input is invalid."""
 
 
 class CallFailed(Exception):

@@ -23,6 +23,9 @@ PLACED = "placed "
 OF_POINTS = ("x", "outside", "edge")
 """The variables that describe a point. A limit that uses one of them excludes points, not whole calls."""
 
+VALIDATED = ("parameters", "levels", "points")
+"""The kinds of input that code may promise to validate."""
+
 TIME_SHARE = 1 / 30
 """The share of the usual time that a library's family outside the catalog gets. A library may have a
 hundred such families, and a few of them are very slow."""
@@ -160,6 +163,8 @@ class Implementation:
     inverts_cdf: bool = False
     """Whether it finds quantiles by a search in its own cdf, so that they share the faults of that."""
     memoryless: bool = False
+    validates: tuple[str, ...] = ()
+    """The kinds of input, among VALIDATED, for which it promises to raise or give NaN if they are invalid."""
 
     generic: tuple[str, ...] = ()
     """Slow methods that it inherits from its library's numerical code. One check judges them at few cases."""

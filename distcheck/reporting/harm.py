@@ -19,7 +19,15 @@ WARNED, EXCUSED = 0.9, 0.1
 NOT_ORDINARY, UNCATALOGUED, DEGENERATE, OUT_OF_REACH = 0.8, 0.5, 0.4, 0.05
 """The weights of rare inputs: a tail or extreme parameters, a family outside the catalog, a parameter on its
 boundary, and an infinite point or a number beyond REMOTE."""
-RARE_CHECKS = {"support.edges": 0.4, "support.outside": 0.75, "arrays.nan": 0.2, "arrays.integers": 0.5}
+RARE_CHECKS = {
+    "support.edges": 0.4,
+    "support.outside": 0.75,
+    "arrays.nan": 0.2,
+    "arrays.integers": 0.5,
+    "validation.parameters": 0.3,
+    "validation.levels": 0.3,
+    "validation.points": 0.2,
+}
 """The weights of checks whose inputs are seldom met."""
 DENSITY_OUTSIDE, LOG_TAIL = 0.5, 0.8
 """A density is asked off its support less often than a cdf, and the log of a tail less than either."""

@@ -106,6 +106,11 @@ def _of_arrays(result: Result, finding: Finding) -> str | None:
     return "NaN passes for a number" if result.check == "arrays.nan" else None
 
 
+def _unvalidated(result: Result, finding: Finding) -> str | None:
+    topic, _, what = result.check.partition(".")
+    return f"Invalid {what} get an answer" if topic == "validation" and finding.kind == "wrong" else None
+
+
 def _generic(result: Result, finding: Finding) -> str | None:
     if result.check != "accuracy.generic":
         return None
@@ -115,6 +120,7 @@ def _generic(result: Result, finding: Finding) -> str | None:
 
 BY_SYMPTOM: tuple[Callable[[Result, Finding], str | None], ...] = (
     _excused,
+    _unvalidated,
     _remote,
     _infinite,
     _off_the_support,

@@ -60,7 +60,7 @@ def serve(requests: dict[int, Request]) -> Served:
 def _broadcast_group(request: Request) -> Hashable | None:
     """What calls must share to be joined, or None for a call that cannot be."""
     call = request.call
-    special = call.each or call.batch or call.of or call.before or call.observe or call.double
+    special = call.each or call.batch or call.of or call.before or call.observe or call.double or call.copied
     if special or call.count > MOST_BROADCAST_POINTS or not request.subject.pace.can_broadcast(call.method):
         return None
     if call.x is not None and call.x.ndim > 1:

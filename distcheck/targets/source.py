@@ -162,6 +162,9 @@ class CallSource:
             "other": object_source(implementation, call, other, role="other"),
             **rest,
         }
+        if call.copied:
+            new = object_source(implementation, call, inputs)
+            self._texts["dist"] = fill(call.copied, dist=self._texts["dist"], new=new)
         if call.method == "update":  # A known constant may share its name with a parameter of the prior.
             self._texts.update(other)
 

@@ -1,4 +1,4 @@
-"""Checks what an array library makes of 32-bit integers and of NaN.
+"""Checks what an array library makes of 32-bit integers.
 
 No law of probability is at stake, and such libraries follow NumPy, where integers wrap around. So every fault
 here is given the region "tail", which makes it only a warning.
@@ -6,21 +6,17 @@ here is given the region "tail", which makes it only a warning.
 
 import contextlib
 import functools
-import math
 from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
 
 from distcheck.checks.registry import check
-from distcheck.model.calls import Call, CallFailed, Claim
-from distcheck.model.ledger import Details, Evidence, Invalid, Judged
-from distcheck.model.methods import DENSITIES, METHODS, POINTWISE, STATISTICS
-from distcheck.model.source import evaluate
-from distcheck.model.words import short
+from distcheck.model.calls import Call, CallFailed
+from distcheck.model.ledger import Evidence, Invalid
+from distcheck.model.methods import DENSITIES, STATISTICS
 from distcheck.table.instance import Reading
 from distcheck.table.subject import Subject
-from distcheck.verdicts.arguments import mixed_points
 from distcheck.verdicts.case import Case
 from distcheck.verdicts.judging import same_answers
 from distcheck.verdicts.mismatch import Wording
@@ -92,31 +88,3 @@ def _judge_as_integers(case: Case, method: str) -> Iterator[Evidence]:
 def integers_give_what_floats_give(case: Case) -> Iterator[Evidence]:
     """Parameters and points give the same as 32-bit integers, whose products and powers soon overflow."""
     yield from case.each(FORMULAS, functools.partial(_judge_as_integers, _with_whole_inputs(case)))
-
-
-def _judge_at_nan(case: Case, method: str) -> Iterator[Evidence]:
-    interior, _ = mixed_points(case, method)
-    call = case.call(method, np.array([math.nan, *interior[:1]]))
-    case.require(method)
-    with contextlib.suppress(CallFailed):  # It may refuse the point.
-        got = float(case.ask(call, (call.count,), "tail")[0])
-        yield Judged(method)
-        # A density may take NaN for a point outside the support.
-        source = "np.isnan(got[0])"
-        if method in DENSITIES:
-            source += f" | ({METHODS[method].plain('got[0]')} == 0)"
-        if not evaluate(source, got=[got]):
-            message = f"{case.label(method)}(nan) is {short(got)} {case.where}, which hides the NaN."
-            claim = Claim({"got": call}, source, low=1, high=1)
-            yield case.fault(method, "wrong", Details(message, claim), region="tail")
-
-
-@check(
-    "arrays.nan",
-    needs=[POINTWISE],
-    when=lambda subject: _is_array_library(subject) and not subject.discrete,
-    cases=1,
-)
-def nan_is_not_hidden(case: Case) -> Iterator[Evidence]:
-    """A point that is NaN gives NaN or is refused, and does not pass for a number."""
-    yield from case.each(POINTWISE, functools.partial(_judge_at_nan, case))

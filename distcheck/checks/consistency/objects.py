@@ -5,7 +5,7 @@ object. The same call is then made with a history, which is a list of other call
 """
 
 import contextlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -29,10 +29,10 @@ from distcheck.verdicts.mismatch import Wording
 USED = (*POINTWISE, *STATISTICS, "moment", "sample")
 
 
-def _first_uses(case: Case) -> dict[str, tuple[Call, Array]]:
+def first_uses(case: Case, methods: Sequence[str] = USED) -> dict[str, tuple[Call, Array]]:
     """For each method, a call that a new object answers, and its answer."""
     uses = {}
-    for method in case.subject.offered(*USED):
+    for method in case.subject.offered(*methods):
         with contextlib.suppress(NoVerdict):  # The other checks report why.
             if method == "sample":
                 call = case.call(method, size=8, seeds=(0,))
@@ -54,7 +54,7 @@ def _second_object(case: Case) -> list[Call]:
         with contextlib.suppress(Invalid):
             other = Case.of(case.trial, case.subject, space.exact(point))
             if other.inputs != case.inputs:
-                return [call for call, _ in _first_uses(other).values()]
+                return [call for call, _ in first_uses(other).values()]
     return []
 
 
@@ -120,6 +120,6 @@ def _has_objects(subject: Subject) -> bool:
 @check("consistency.objects", needs=[USED], when=_has_objects, cases=2)
 def use_changes_no_object(case: Case) -> Iterator[Evidence]:
     """An object answers as a new one does: a second time, after its other methods, and beside another."""
-    uses, beside = _first_uses(case), _second_object(case)
+    uses, beside = first_uses(case), _second_object(case)
     own = [call for call, _ in uses.values()]
     yield from case.each(uses, lambda method: _judge_after_use(case, *uses[method], own, beside))

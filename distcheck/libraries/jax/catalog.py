@@ -14,13 +14,17 @@ from distcheck.libraries.jax.runtime import GEOMETRIC_RANGE, POISSON_RANGE, REJE
 from distcheck.libraries.templates import spelled
 from distcheck.model.implementation import Exclusion, Implementation
 
+LIKE_SCIPY: dict[str, Any] = {"batched": True, "differentiable": True, "validates": ("parameters", "levels")}
+"""The usual fields of jax.scipy.stats. Each function is documented as an implementation of SciPy's, which
+gives NaN for invalid parameters and levels."""
+
 
 def continuous(
     family: str, name: str, args: str, methods: str = "", x: str = "{x}", **more: Any
 ) -> Implementation:
     """The row of a continuous family in jax.scipy.stats, which has logpdf and pdf beside `methods`."""
     templates = spelled(f"stats.{name}.@({x}, {args})", f"logpdf pdf {methods}")
-    more = {"batched": True, "differentiable": True} | more
+    more = LIKE_SCIPY | more
     return Implementation(f"jax.scipy.stats.{name}", family, templates, requires=f"stats.{name}", **more)
 
 
@@ -28,7 +32,7 @@ def discrete(family: str, name: str, args: str, methods: str = "", **more: Any) 
     """The row of a discrete family, which has logpmf and pmf, `methods`, and any templates in `extra`."""
     templates = spelled(f"stats.{name}.@({{x}}, {args})", methods, logpdf="logpmf", pdf="pmf")
     templates |= more.pop("extra", {})
-    more = {"batched": True, "differentiable": True} | more
+    more = LIKE_SCIPY | more
     return Implementation(f"jax.scipy.stats.{name}", family, templates, requires=f"stats.{name}", **more)
 
 

@@ -27,6 +27,11 @@ from distcheck.libraries.templates import only, spelled
 from distcheck.model.implementation import Conversion, Exclusion, Implementation
 
 TAILS = "cdf sf logcdf logsf ppf isf"
+REFUSED = ("parameters", "levels")
+"""SciPy documents a `badvalue`, NaN, for what violates a restriction on the arguments of a classic family,
+and NaN for parameters outside the domain of a random variable class. Its laws of vectors promise neither."""
+OF_NUMBERS: dict[str, Any] = {"broadcasts": True, "validates": REFUSED}
+"""The fields that the rows of those two kinds share."""
 
 
 def densities(discrete: bool) -> dict[str, str]:
@@ -61,19 +66,19 @@ def variable_methods(discrete: bool) -> dict[str, str]:
 # The classic families are called unfrozen, because freezing costs several times as much as a call.
 def continuous(family: str, name: str, args: str, **more: Any) -> Implementation:
     methods = classic_methods(f"stats.{name}", args, discrete=False)
-    return Implementation(f"scipy.stats.{name}", family, methods, batched=True, broadcasts=True, **more)
+    return Implementation(f"scipy.stats.{name}", family, methods, batched=True, **OF_NUMBERS, **more)
 
 
 def discrete(family: str, name: str, args: str, **more: Any) -> Implementation:
     methods = classic_methods(f"stats.{name}", args, discrete=True)
-    return Implementation(f"scipy.stats.{name}", family, methods, batched=True, broadcasts=True, **more)
+    return Implementation(f"scipy.stats.{name}", family, methods, batched=True, **OF_NUMBERS, **more)
 
 
 def variable(name: str, args: str, discrete: bool = False, **more: Any) -> Implementation:
     """The row of a random variable class, which has the same name in SciPy as in the catalog."""
     build, methods = f"stats.{name}({args})", variable_methods(discrete)
     return Implementation(
-        f"scipy.stats.{name}", name, methods, build, requires=f"stats.{name}", broadcasts=True, **more
+        f"scipy.stats.{name}", name, methods, build, requires=f"stats.{name}", **OF_NUMBERS, **more
     )
 
 

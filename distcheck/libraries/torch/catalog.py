@@ -28,6 +28,8 @@ WITH_CDF = f"{USUAL} cdf"
 EVERY = f"{USUAL} cdf ppf"
 OF_VECTORS = ("Categorical", "MultivariateNormal", "Dirichlet", "Wishart")
 """The families that have a vector or a matrix among their parameters."""
+REFUSED = ("parameters",)
+"""torch documents that it validates parameters by their constraints, unless that is turned off."""
 POSITIVE = (zero_is_outside("torch"),)
 
 
@@ -73,6 +75,7 @@ def bind(family: str, call: str, methods: str, **more: Any) -> Implementation:
         broadcasts=family not in OF_VECTORS,
         expands=True,
         differentiable=True,
+        validates=REFUSED,
         **more,
     )
 
@@ -102,6 +105,7 @@ MULTINOMIAL = Implementation(
         Exclusion("x.sum(-1) != n", "log_prob documents that each point may have its own total", ("logpdf",)),
     ),
     expands=True,
+    validates=REFUSED,
     effort=0.02,
 )
 
@@ -113,6 +117,7 @@ LKJ_CHOLESKY = Implementation(
     build="D.LKJCholesky({dimension}, T({eta}))",
     expands=True,
     differentiable=True,
+    validates=REFUSED,
     effort=0.1,
 )
 

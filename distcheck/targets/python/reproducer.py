@@ -56,6 +56,14 @@ if sys.platform == "linux":
     assert grown <= {MEMORY_GROWTH >> 20}, f"took {{grown}} MB of memory"
 print("the calls returned")"""
 
+# The supervisor of a hang looks for the words that this prints, as it does for those of SURVIVED.
+REFUSABLE = """\
+try:
+{calls}
+except Exception as error:
+    print(f"the calls returned by raising {error!r}, which is allowed")
+    raise SystemExit(0)"""
+
 SUPERVISOR = '''\
 import subprocess
 import sys
@@ -254,6 +262,7 @@ def reproducer(implementations: Mapping[str, Implementation], claim: Claim, comm
         compiles = compiles or bool(runtime.compiler)
         # Setups are split into paragraphs, so that those which several calls share are written only once.
         needed = (runtime.setup, implementation.helpers, runtime.gradient if call.wrt else "")
+        setups += ["import copy\nimport pickle"] if call.copied else []
         setups += [paragraph for part in needed if part for paragraph in part.strip().split("\n\n")]
         if name in claim.functions:
             script.add_function(name, implementation, call)
@@ -264,6 +273,8 @@ def reproducer(implementations: Mapping[str, Implementation], claim: Claim, comm
         if call.method == "sample" and claim.measure:  # NumPy would otherwise round a bound to their type.
             script.lines.append(f"{name} = np.asarray({name}, dtype=float)")
     setup, calls = "\n\n".join(dict.fromkeys(setups)), "\n".join(script.lines)
+    if claim.may_raise:
+        calls = fill(REFUSABLE, calls=textwrap.indent(calls, "    "))
     if claim.seconds is not None and importable:  # Only a child process can be timed, and survive a crash.
         seconds = f"{claim.seconds + (COMPILE_SECONDS if compiles else 0):g}"
         child = "\n\n".join([setup, fill(GUARDS, seconds=seconds), calls, SURVIVED])

@@ -7,6 +7,7 @@ docstring of `Call` explains its fields. This module also sorts a target's excep
 
 from __future__ import annotations
 
+import copy
 import numbers
 import pickle
 from collections.abc import Callable
@@ -76,6 +77,7 @@ class Runner:
 
     def __init__(self, runtime: Runtime, namespace: dict[str, Any], dtype: str, clock: Clock) -> None:
         self.runtime, self.namespace, self.dtype, self.clock = runtime, namespace, dtype, clock
+        namespace.update(copy=copy, pickle=pickle)  # The source of a call that is `copied` uses these.
         self._functions: dict[tuple[Any, ...], Callable[..., Any]] = {}
         self._built: dict[str, tuple[bytes, Any]] = {}
         """The latest object of each implementation, after a fingerprint of what it was built from."""
@@ -148,7 +150,16 @@ class Runner:
     ) -> Callable[..., Any]:
         """The template as a function. With `builds`, it makes its own object and ignores the one passed."""
         expansion = (call.expanded, call.batch) if call.expanded else ()
-        key = implementation.name, call.method, call.of, call.wrt, call.against, expansion, builds
+        key = (
+            implementation.name,
+            call.method,
+            call.of,
+            call.wrt,
+            call.against,
+            call.copied,
+            expansion,
+            builds,
+        )
         function = self._functions.get(key)
         if function is None:
             rest = {name: name for name in ("x", "size", "dims", "rng", "at")}
@@ -169,7 +180,7 @@ class Runner:
         if key not in self._functions:
             body = object_source(implementation, call, {name: f"_inputs[{name!r}]" for name in inputs})
             self._functions[key] = eval(f"lambda _inputs: {body}", self.namespace)
-        if call.observe or call.before or not self.runtime.reuse:
+        if call.observe or call.before or call.copied or not self.runtime.reuse:
             return self._functions[key](inputs)
         fingerprint = pickle.dumps((key, call.inputs))  # Equality would take 1 for 1.0, and 0.0 for -0.0.
         last_fingerprint, dist = self._built.get(implementation.name, (None, None))
