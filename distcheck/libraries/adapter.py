@@ -81,6 +81,8 @@ class Adapter(ABC):
     """The names of classes that exist only to be derived from."""
     argument = "@"
     """Source that converts a parameter, `@`, to what the library's classes take."""
+    validates: tuple[str, ...] = ()
+    """The kinds of invalid input that the library documents its own families to refuse."""
 
     @abstractmethod
     def parameters(self, name: str, subject: Any) -> dict[str, Domain]:

@@ -18,6 +18,10 @@ def fill(template: str, /, **texts: str) -> str:
     return _PLACEHOLDER.sub(lambda match: texts.get(match[1], match[0]), template)
 
 
+def names_in_braces(template: str) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(_PLACEHOLDER.findall(template)))
+
+
 def wrapped(template: str, form: str) -> str:
     """Put every name in braces into `form`, where `@` stands for it. "T(@)" makes "T({p})" of "{p}"."""
     return _PLACEHOLDER.sub(lambda match: form.replace("@", match[0]), template)

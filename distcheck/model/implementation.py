@@ -20,6 +20,9 @@ from distcheck.domains import Domain, Support
 PLACED = "placed "
 """The prefix of a variant that computes a method by way of the law at another location and scale."""
 
+AT_OWN_DRAWS, AT_COPIED_DRAWS = "at own draws", "at copied draws"
+"""Variants of the sampler that give the log density at each draw: at the very array, and at a copy of it."""
+
 OF_POINTS = ("x", "outside", "edge")
 """The variables that describe a point. A limit that uses one of them excludes points, not whole calls."""
 

@@ -103,6 +103,8 @@ def _of_arrays(result: Result, finding: Finding) -> str | None:
         return "A statistic lacks the shape of the batch"
     if result.check == "arrays.integers":
         return "Arithmetic in 32-bit integers"
+    if result.check == "arrays.float32":
+        return "Arguments in float32 spoil the answer"
     return "NaN passes for a number" if result.check == "arrays.nan" else None
 
 

@@ -38,7 +38,9 @@ def told(search: Search, fault: Hashable) -> str:
     ]
     share = f"{sum(fault in outcome.sizes for _, outcome in tried)} of {len(tried)} cases failed"
     spans = ", ".join(_span(name, [params[name] for params in failing]) for name in space.axes)
-    return f"{share}. It was seen with {spans}, and may occur elsewhere" if spans else share
+    return (
+        f"{share}. It was seen with {spans}, and may occur elsewhere" if spans and len(tried) > 1 else share
+    )
 
 
 def _find_edge(search: Search, fault: Hashable, point: Point, name: str, line: list[Number]) -> None:

@@ -126,6 +126,11 @@ class Case(Instance):
         """Whether this is one of hundreds of cases, each of which gets only a few points."""
         return self.trial.brief
 
+    @property
+    def is_example(self) -> bool:
+        """Whether it has the example parameters, with which every search starts."""
+        return self.inputs == self.subject.inputs_at(self.subject.space.start())
+
     def steady_seed(self, purpose: str) -> int:
         """A seed that depends on the case alone, so that a known fault is tried at the same points again."""
         return derived_seed(0, purpose, sorted(self.inputs.items()))

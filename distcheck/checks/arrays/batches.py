@@ -14,7 +14,7 @@ import numpy as np
 
 from distcheck.checks.registry import check
 from distcheck.model.calls import Call
-from distcheck.model.ledger import Evidence
+from distcheck.model.ledger import Evidence, NoVerdict
 from distcheck.model.methods import POINTWISE, STATISTICS
 from distcheck.model.source import column
 from distcheck.model.words import entry
@@ -85,13 +85,17 @@ def _judge_at_points(batch: Batch, method: str) -> Iterator[Evidence]:
         return replace(readings[member].call, x=x[[point]]), 0
 
     wording = Wording(_where(batch), x=np.repeat(x, batch.members.size, axis=0), plot=lambda: None)
-    call = replace(batch.call(method), x=x.reshape(len(x), *(1 for _ in shape), *case.event))
-    reading = Reading.of(call, case.answer(call, alone.shape))
-    yield from same_answers(case, reading, alone, call_alone, wording)
+    forms = [(x.reshape(len(x), *(1 for _ in shape), *case.event), alone)]
     if not case.subject.implementation.compiles:  # Also try one point, which is smaller than the batch.
-        call = replace(call, x=x[:1])
-        reading = Reading.of(call, case.answer(call, shape))
-        yield from same_answers(case, reading, alone[0], call_alone, wording)
+        forms.append((x[:1], alone[0]))
+    for points, expected in forms:
+        call = replace(batch.call(method), x=points)
+        try:
+            reading = Reading.of(call, case.answer(call, expected.shape))
+        except NoVerdict as why:  # Code that raises at many points may give a wrong shape, silently, at one.
+            yield why.of(method)
+        else:
+            yield from same_answers(case, reading, expected, call_alone, wording)
 
 
 def _judge_statistic(batch: Batch, method: str) -> Iterator[Evidence]:

@@ -5,6 +5,7 @@ a copy was taken. A class need not support copying, so an exception in the copyi
 """
 
 import contextlib
+import itertools
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple
@@ -83,38 +84,46 @@ def _require_steady(case: Case, call: Call, alone: Array) -> None:
                 raise NoVerdict("inconclusive", "new objects differ too, at most by rounding the parameters")
 
 
-def _compare(case: Case, call: Call, alone: Array, where: str) -> list[Evidence]:
-    """The evidence on whether a call that involves copying gives the answer `alone` of a new object."""
-    fresh = replace(call, copied="", before=())
-    try:
-        got = case.ask(call, alone.shape)
-    except CallFailed as failure:
-        message = (
-            f"{case.label(call.method)} answers on a new object, but fails {where}: {str(failure)[:200]}"
-        )
-        return [case.fault(call.method, "inconsistent", Details(message, Claim({"got": call})))]
-    reading, source = Reading.of(call, got), "on a new object it is"
-    evidence = same_answers(case, reading, alone, lambda i: (fresh, i), Wording(where), source)
+def _compare(case: Case, call: Call, alone: Array, got: Array, where: str) -> list[Evidence]:
+    """The evidence on whether a call that involves copying gave the answer `alone` of a new object."""
+    fresh, source = replace(call, copied="", before=()), "on a new object it is"
+    evidence = same_answers(case, Reading.of(call, got), alone, lambda i: (fresh, i), Wording(where), source)
     if any(isinstance(each, Fault) for each in evidence):
         _require_steady(case, fresh, alone)
+    return evidence
+
+
+def _judge_way(case: Case, call: Call, alone: Array, way: Copying) -> list[Evidence]:
+    """The evidence on a copy and then on its original. There is none if the object cannot be copied so."""
+    evidence: list[Evidence] = []
+    first = f"an object that was {'used and then ' if call.before else ''}{way.words}"
+    for source, whom in ((way.copy, f"the copy of {first}"), (way.original, first)):
+        copied, where = replace(call, copied=source), f"{case.where} on {whom}"
+        try:
+            got = case.ask(copied, alone.shape)
+        except (CallFailed, NoVerdict) as failure:
+            if isinstance(failure, NoVerdict) and failure.reason != "absent":
+                raise
+            if not _can_be_copied(case, call, way):
+                return []
+            label = case.label(call.method)
+            message = f"{label} answers on a new object, but fails {where}: {str(failure)[:200]}"
+            return [case.fault(call.method, "inconsistent", Details(message, Claim({"got": copied})))]
+        evidence += _compare(case, copied, alone, got, where)
+        if any(isinstance(each, Fault) for each in evidence):
+            break
     return evidence
 
 
 def _judge_copies(case: Case, call: Call, alone: Array, history: tuple[Call, ...]) -> Iterator[Evidence]:
     """Copy a new object and then one that was used, in each way, until a fault shows."""
     was_copied = False
-    for before in (history[:0], history) if history else (history,):
-        for way in WAYS:
-            used = replace(call, before=before)
-            if not _can_be_copied(case, used, way):
-                continue
-            was_copied = True
-            first = f"an object that was {'used and then ' if before else ''}{way.words}"
-            for copied, whom in ((way.copy, f"the copy of {first}"), (way.original, first)):
-                evidence = _compare(case, replace(used, copied=copied), alone, f"{case.where} on {whom}")
-                yield from evidence
-                if any(isinstance(each, Fault) for each in evidence):
-                    return
+    for before, way in itertools.product([(), history] if history else [()], WAYS):
+        evidence = _judge_way(case, replace(call, before=before), alone, way)
+        was_copied |= bool(evidence)
+        yield from evidence
+        if any(isinstance(each, Fault) for each in evidence):
+            return
     if not was_copied:
         raise NoVerdict("unopposed", "its objects can be neither pickled nor deep-copied")
 
@@ -139,17 +148,18 @@ def _history(case: Case, call: Call, alone: Array, uses: list[Call]) -> tuple[Ca
     return ()
 
 
-@check("consistency.copies", needs=[USED], when=_has_objects_to_copy, cases=2, screens=share_for_own_code)
+@check("consistency.copies", needs=[USED], when=_has_objects_to_copy, cases=1, screens=share_for_own_code)
 def copies_answer_alike(case: Case) -> Iterator[Evidence]:
     """A pickled or deep-copied object answers as the first does, and copying leaves the first as it was."""
     uses = first_uses(case)
     # A copy may hold its own copy of a global generator, which our seed does not reach.
     if not case.subject.implementation.takes_generator:
         uses.pop("sample", None)
-    calls = [call for call, _ in uses.values()]
+    calls, is_own_code = [call for call, _ in uses.values()], case.subject.implementation.declared
 
     def judge_method(method: str) -> Iterator[Evidence]:
         call, alone = uses[method]
-        return _judge_copies(case, call, alone, _history(case, call, alone, calls))
+        # A library has many objects with many methods, so each is used only by the method that is judged.
+        return _judge_copies(case, call, alone, _history(case, call, alone, calls if is_own_code else [call]))
 
     yield from case.each(uses, judge_method)

@@ -17,7 +17,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from distcheck.checks.gradients.slopes import SIMPSON, STEPS, movable, path_from
-from distcheck.checks.registry import COSTLY, check
+from distcheck.checks.registry import check, share_for_own_code
 from distcheck.diagnose import plots
 from distcheck.laws.quadrature import SAFETY
 from distcheck.model.calls import Call, Claim
@@ -140,7 +140,7 @@ def _judge_along_path(case: Case, wrt: str) -> Iterator[Evidence]:
     cases=14,
     thorough=2,
     decisive=True,
-    screens=COSTLY,
+    screens=share_for_own_code,
 )
 def draws_carry_their_gradients(case: Case) -> Iterator[Evidence]:
     """The derivatives of reparameterized draws add up, on average, to how far the draws move."""

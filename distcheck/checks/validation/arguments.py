@@ -11,7 +11,7 @@ import numpy as np
 
 from distcheck.checks.consistency.objects import first_uses
 from distcheck.checks.registry import check
-from distcheck.checks.validation.refusal import BadCall, is_example, judge_refusals
+from distcheck.checks.validation.refusal import BadCall, judge_refusals
 from distcheck.model.calls import Call
 from distcheck.model.ledger import Evidence
 from distcheck.model.methods import DENSITIES, METHODS, POINTWISE, QUANTILES
@@ -30,7 +30,7 @@ def _validates_levels(subject: Subject) -> bool:
 @check("validation.levels", needs=[QUANTILES], when=_validates_levels, cases=1)
 def invalid_levels_are_refused(case: Case) -> Iterator[Evidence]:
     """A quantile function raises or gives NaN at a level below 0 or above 1."""
-    if not is_example(case):
+    if not case.is_example:
         return
     uses = first_uses(case, QUANTILES)
 
@@ -69,7 +69,7 @@ def _validates_points(subject: Subject) -> bool:
 @check("validation.points", needs=[POINTWISE], when=_validates_points, cases=1)
 def invalid_points_are_refused(case: Case) -> Iterator[Evidence]:
     """A method raises or gives NaN at a point that is NaN, or at a vector of the wrong length."""
-    if is_example(case):
+    if case.is_example:
         yield from _judge_points(case)
 
 

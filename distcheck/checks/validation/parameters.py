@@ -14,7 +14,7 @@ import numpy as np
 from distcheck.catalog import Law
 from distcheck.checks.consistency.objects import USED, first_uses
 from distcheck.checks.registry import check
-from distcheck.checks.validation.refusal import BadCall, is_example, judge_refusals, reply
+from distcheck.checks.validation.refusal import BadCall, judge_refusals, reply
 from distcheck.domains import Domain, Params, Probability
 from distcheck.errors import UsageError
 from distcheck.laws.exact import Exact
@@ -78,7 +78,8 @@ def _has_no_limit(case: Case, breach: Breach, inputs: Params, uses: Uses) -> boo
     assert breach.nearly is not None
     if case.event:
         return False
-    if case.subject.implementation.family:
+    # A user's code has taken on the catalog's domains. A library has its own, and may allow a point mass.
+    if case.subject.implementation.family and case.subject.implementation.declared:
         return _exact_law_vanishes(case, breach.nearly)
     with contextlib.suppress(CallFailed):
         return _states_no_law(case, inputs, uses)
@@ -113,9 +114,11 @@ def _validates_parameters(subject: Subject) -> bool:
 @check("validation.parameters", needs=[USED], when=_validates_parameters, cases=1)
 def invalid_parameters_are_refused(case: Case) -> Iterator[Evidence]:
     """At parameters that its family does not have, every method raises or gives NaN."""
-    if not is_example(case):
+    if not case.is_example:
         return
     uses = first_uses(case)
+    if not case.subject.implementation.declared:  # A slow method would take seconds for each breach.
+        uses = {method: use for method, use in uses.items() if case.subject.pace.is_quick(method)}
     invalid = list(_invalid_inputs(case, uses))
 
     def judge_method(method: str) -> Iterator[Evidence]:

@@ -2,6 +2,9 @@
 
 To raise or to give NaN is to refuse. Any other reply is an error in a user's code, which has declared that it
 validates. In a library it is a warning, since there the promise is our reading of its documentation.
+
+Invalid input can make a loop endless, and each case would wait for that again. So the checks derive all of it
+from one case, the example.
 """
 
 from collections.abc import Iterable, Iterator
@@ -28,14 +31,6 @@ class BadCall(NamedTuple):
     """What is wrong with it, such as "rate is negative"."""
     also_right: Array | float | None = None
     """An answer that is accepted beside a refusal."""
-
-
-def is_example(case: Case) -> bool:
-    """Whether the case has the example parameters, from which all invalid input is derived.
-
-    Invalid input can make a loop endless, and each further case would wait for that again.
-    """
-    return case.inputs == case.subject.inputs_at(case.subject.space.start())
 
 
 def reply(case: Case, call: Call) -> Array | None:

@@ -13,10 +13,10 @@ from dataclasses import replace
 from typing import Any
 
 from distcheck.libraries.adapter import Backend
-from distcheck.libraries.jax.runtime import GRADIENT, PATHWISE, RUNTIME
+from distcheck.libraries.jax.runtime import RUNTIME
 from distcheck.model.implementation import Implementation
 
-EAGER = replace(RUNTIME, compiler="{function}", dry_run="", gradient=GRADIENT + PATHWISE)
+EAGER = replace(RUNTIME, compiler="{function}", dry_run="")
 """The runtime of a user's code, whose `compiler` gives back the function as it is.
 
 A user's code is not put under jit, because it may branch on its parameters.

@@ -41,7 +41,7 @@ doubled = lambda: (jax if hasattr(jax, "enable_x64") else jax.experimental).enab
 RUNTIME = Runtime(
     SETUP,
     seed="np.uint32([{block}, {seed}])",  # This is a raw key. Block 0 gives jax.random.PRNGKey(seed).
-    gradient=GRADIENT,
+    gradient=GRADIENT + PATHWISE,
     double=DOUBLE,
     compiler="jax.jit({function})",
     dry_run="jax.eval_shape({function}, *{args})",

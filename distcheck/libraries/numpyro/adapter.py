@@ -15,11 +15,17 @@ from distcheck.domains import Count
 from distcheck.libraries.adapter import Dialect, Specimen
 from distcheck.libraries.jax import runtime as jax
 from distcheck.libraries.jax.backend import JaxBackend
-from distcheck.libraries.numpyro.catalog import METHODS
+from distcheck.libraries.numpyro.catalog import METHODS, SAMPLERS
 from distcheck.libraries.tensors import TensorAdapter
 from distcheck.model.implementation import Implementation
 
 SETUP = f"import numpyro.distributions as D\n{jax.SETUP}"
+
+
+def _reparameterized(specimen: Specimen) -> tuple[str, ...]:
+    """The parameters by which the class says that its draws have derivatives."""
+    stated = () if specimen.discrete else specimen.built.reparametrized_params
+    return tuple(name for name in specimen.params if name in stated)
 
 
 class NumpyroAdapter(TensorAdapter):
@@ -33,13 +39,12 @@ class NumpyroAdapter(TensorAdapter):
         if not self.is_subclass(specimen.subject):
             return replace(implementation, differentiable=False)
         batched = self.takes_batches(specimen)
-        pathwise = [name for name in specimen.params if name in specimen.built.reparametrized_params]
         return replace(
             implementation,
             batched=batched,
             expands=batched,
-            reparameterized=() if specimen.discrete else tuple(pathwise),
-            variants={"rsample": "{dist}.sample({rng})"},
+            reparameterized=_reparameterized(specimen),
+            variants=SAMPLERS,
         )
 
     def adapt_member(self, implementation: Implementation, specimen: Specimen) -> Implementation:
@@ -48,7 +53,10 @@ class NumpyroAdapter(TensorAdapter):
         implementation = replace(implementation, integers=integers)
         names = {"jax": sys.modules["jax"], "D": sys.modules["numpyro.distributions"]}
         # Tracing a method tells whether it is implemented, and compiles nothing.
-        return self.with_member_methods(implementation, specimen, names, trial="jax.eval_shape(lambda: @)")
+        member = self.with_member_methods(implementation, specimen, names, trial="jax.eval_shape(lambda: @)")
+        if not (member.differentiable and "sample" in member.templates):
+            return member
+        return replace(member, reparameterized=_reparameterized(specimen), variants=SAMPLERS)
 
     def dialect(self, built: Any) -> Dialect:
         draws = f"dist.sample({JaxBackend.key_from_seed}, (size,))"

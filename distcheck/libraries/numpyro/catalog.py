@@ -19,7 +19,7 @@ from distcheck.libraries.conventions import (
     from_zero,
 )
 from distcheck.libraries.jax.runtime import GEOMETRIC_RANGE, POISSON_RANGE, REJECTION, integer_limits
-from distcheck.libraries.templates import only, spelled
+from distcheck.libraries.templates import names_in_braces, only, spelled
 from distcheck.model.implementation import Exclusion, Implementation
 
 PRINCIPAL = '''
@@ -37,6 +37,14 @@ METHODS = {
     "sample": "{dist}.sample({rng}, ({size},))",
 }
 """The template of each method. `spelled` puts NumPyro's name of the method in place of `@`."""
+SAMPLERS = {"rsample": "{dist}.sample({rng})"}
+"""The variant of the sampler that is differentiated. It makes one draw, and JAX maps it over many keys."""
+REPARAMETERIZED = (
+    *("Normal", "Exponential", "Uniform", "Beta", "Gamma", "StudentT", "ChiSquared", "LogNormal", "Laplace"),
+    *("Cauchy", "Logistic", "Gumbel", "Weibull", "Pareto", "InverseGamma", "HalfNormal", "TruncatedNormal"),
+    *("MultivariateNormal", "Dirichlet"),
+)
+"""The families whose classes list all of their parameters in `reparametrized_params`."""
 MOMENTS = "mean variance"
 USUAL = f"{MOMENTS} entropy"
 EVERY = f"{USUAL} cdf ppf"
@@ -74,6 +82,8 @@ def bind(family: str, call: str, methods: str, **more: Any) -> Implementation:
         "requires": f"D.{name}",
         **more,
     }
+    if family in REPARAMETERIZED:
+        more |= {"reparameterized": names_in_braces(call), "variants": SAMPLERS}
     if "cdf" in chosen and name not in CDF_EVERYWHERE:
         more["limits"] = (*more.get("limits", ()), CDF_OF_SAMPLES)
     return Implementation(f"numpyro.distributions.{name}", family, chosen, f"D.{call}", **more)

@@ -21,7 +21,14 @@ from distcheck.errors import UsageError
 from distcheck.libraries import constraints
 from distcheck.libraries.adapter import GENERATOR, Adapter, Authorship, Dialect, Specimen, users_classes
 from distcheck.libraries.scipy import classic, members
-from distcheck.libraries.scipy.catalog import MULTIVARIATE, RVS, classic_methods, densities, variable_methods
+from distcheck.libraries.scipy.catalog import (
+    MULTIVARIATE,
+    REFUSED,
+    RVS,
+    classic_methods,
+    densities,
+    variable_methods,
+)
 from distcheck.model.implementation import Implementation
 
 VECTORS: dict[str, constraints.Bounds | str] = {
@@ -78,6 +85,7 @@ class ScipyAdapter(Adapter):
 
     library = "scipy"
     bases = (*Adapter.bases, "rv_continuous", "rv_discrete")
+    validates = REFUSED
 
     def parameters(self, name: str, subject: Any) -> dict[str, Domain]:
         family, _ = self.maker(subject)

@@ -15,7 +15,7 @@ from typing import Any
 
 from distcheck.domains import Domain, Positive, Real, Scalar, count
 from distcheck.libraries.scipy import classic
-from distcheck.libraries.scipy.catalog import REFUSED, classic_methods
+from distcheck.libraries.scipy.catalog import classic_methods
 from distcheck.libraries.templates import fill
 from distcheck.model.implementation import PLACED, Implementation
 from distcheck.model.methods import METHODS
@@ -138,6 +138,5 @@ def with_templates(binding: Implementation, frozen: Any, discrete: bool) -> Impl
         templates={method: template for method, template in standard.items() if method in judged},
         variants={PLACED + method: _standardised(method, placed[method], scale) for method in sorted(quick)},
         build="",
-        validates=REFUSED,
         left_out=tuple(method for method in standard if method not in judged),
     )

@@ -35,6 +35,8 @@ URN = {"M": count(40, 100), "n": count(1, 40), "N": count(1, 40)}
 """The size M of an urn is never below the n marked items in it, or the N that are drawn."""
 ENDS = {"a": positive(0.01, 100), "ratio": positive(1.1, 1000)}
 """The lower end of a support, and the ratio of the upper end to it."""
+ONLY_LEVELS = ("levels",)
+"""What is validated in a family that accepts more than the kinds of its ranges here."""
 NORMAL = "stats.Normal(mu={mu}, sigma={sigma})"
 NORMAL_RANGES = {"mu": LOCATION, "sigma": SPREAD}
 
@@ -74,8 +76,10 @@ RECIPES = {
     "nchypergeom_wallenius": Recipe(domains=URN),
     "nhypergeom": Recipe(domains={"M": count(40, 100), "n": count(1, 20), "r": count(1, 20)}),
     # Near c = 0 the law spreads far beyond the floats.
-    "gengamma": Recipe(domains={"c": positive(0.1, 10)}),
+    "gengamma": Recipe(domains={"c": positive(0.1, 10)}, validates=ONLY_LEVELS),
     "gengamma(negative c)": Recipe(domains={"c": real(-10, -0.1)}),
+    # It documents that it only warns of a shape that is not whole.
+    "erlang": Recipe(validates=ONLY_LEVELS),
     # This shape is a slope and not an exponent, so it stays ordinary over a wide range.
     "skewnorm": Recipe(domains={"a": real(-1000, 1000)}),
     # The power of a t test takes a df as large as the sample, and a noncentrality that grows with it.

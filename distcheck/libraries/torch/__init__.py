@@ -9,7 +9,7 @@ from distcheck.libraries.conventions import ANGLES
 from distcheck.libraries.library import Library
 from distcheck.libraries.torch.adapter import TorchAdapter
 from distcheck.libraries.torch.catalog import BINDINGS
-from distcheck.libraries.torch.recipes import OTHERS, RECIPES
+from distcheck.libraries.torch.recipes import HELPERS, OTHERS, RECIPES
 from distcheck.libraries.torch.references import REFERENCES
 from distcheck.libraries.torch.runtime import DTYPES, RUNTIME
 from distcheck.model.words import NotJudged
@@ -25,7 +25,7 @@ LIBRARY = Library(
         NotJudged(
             "Not judged: the moments of Categorical, NaN by design, and the circular variance of VonMises."
         ),
-        NotJudged("Not judged in the catalog's families: stddev, perplexity, rsample and enumerate_support."),
+        NotJudged("Not judged in the catalog's families: stddev, perplexity and enumerate_support."),
         ANGLES,
     ),
     adapter=TorchAdapter(),
@@ -34,4 +34,5 @@ LIBRARY = Library(
     others=OTHERS,
     recipes=RECIPES,
     references=REFERENCES,
+    recipe_helpers=HELPERS,
 )

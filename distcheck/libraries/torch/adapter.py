@@ -19,8 +19,8 @@ from distcheck.domains import Params
 from distcheck.libraries import adapter_for
 from distcheck.libraries.adapter import Dialect, Specimen
 from distcheck.libraries.tensors import TensorAdapter
-from distcheck.libraries.torch.catalog import METHODS
-from distcheck.libraries.torch.runtime import CHUNK, DTYPES, GRADIENT, PATHWISE, RUNTIME, UNBATCHED
+from distcheck.libraries.torch.catalog import METHODS, REFUSED
+from distcheck.libraries.torch.runtime import CHUNK, DTYPES, RUNTIME, UNBATCHED, samplers
 from distcheck.model.implementation import Implementation
 
 PROBE_ANGLE = 0.3
@@ -49,12 +49,12 @@ class TorchAdapter(TensorAdapter):
     library = "torch"
     argument = "T(@)"
     templates = METHODS
+    validates = REFUSED
 
     def adapt(self, implementation: Implementation, specimen: Specimen) -> Implementation:
         implementation = self.with_methods(implementation, specimen, names={"T": _torch().as_tensor})
-        runtime = replace(RUNTIME, gradient=GRADIENT + PATHWISE)
         if not self.is_subclass(specimen.subject):
-            runtime = replace(runtime, double="")  # It makes its own tensors, in a dtype that we cannot set.
+            runtime = replace(RUNTIME, double="")  # It makes its own tensors, in a dtype that we cannot set.
             return replace(implementation, runtime=runtime, dtype=self.dtype_of(specimen.built) or "float32")
         # Derivatives are quickest by way of a batch, which has a copy of the parameter for each point.
         batched = self.takes_batches(specimen)
@@ -62,13 +62,13 @@ class TorchAdapter(TensorAdapter):
         pathwise = differentiable and specimen.built.has_rsample and not specimen.discrete
         return replace(
             implementation,
-            runtime=runtime if batched else replace(runtime, gradient=UNBATCHED),
+            runtime=RUNTIME if batched else replace(RUNTIME, gradient=UNBATCHED),
             dtype=implementation.dtype or "float32",
             batched=batched,
             expands=batched,
             differentiable=differentiable,
             reparameterized=tuple(specimen.params) if pathwise else (),
-            variants={"rsample": "{dist}.rsample()" if batched else f"{{dist}}.rsample(({CHUNK},))"},
+            variants=samplers() if batched else samplers(f"({CHUNK},)"),
         )
 
     def _keeps_gradients(self, specimen: Specimen) -> bool:
@@ -86,8 +86,14 @@ class TorchAdapter(TensorAdapter):
 
     def adapt_member(self, implementation: Implementation, specimen: Specimen) -> Implementation:
         names = {"T": _torch().as_tensor, "D": _torch().distributions}
-        # Each class of torch has an `expand` of its own, so each is worth trying.
-        return replace(self.with_member_methods(implementation, specimen, names), expands=True)
+        member = self.with_member_methods(implementation, specimen, names)
+        pathwise = member.differentiable and specimen.built.has_rsample
+        return replace(
+            member,
+            expands=True,  # Each class of torch has an `expand` of its own, so each is worth trying.
+            reparameterized=tuple(specimen.params) if pathwise else (),
+            variants=samplers() if member.differentiable else {},
+        )
 
     def dialect(self, built: Any) -> Dialect:
         return Dialect(

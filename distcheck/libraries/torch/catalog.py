@@ -11,8 +11,8 @@ from dataclasses import replace
 from typing import Any
 
 from distcheck.libraries.conventions import AROUND, COMPLEMENT, both_forms, from_zero, zero_is_outside
-from distcheck.libraries.templates import only, spelled, wrapped
-from distcheck.libraries.torch.runtime import DTYPES
+from distcheck.libraries.templates import names_in_braces, only, spelled, wrapped
+from distcheck.libraries.torch.runtime import DTYPES, samplers
 from distcheck.model.implementation import Exclusion, Implementation
 
 METHODS = {
@@ -28,6 +28,10 @@ WITH_CDF = f"{USUAL} cdf"
 EVERY = f"{USUAL} cdf ppf"
 OF_VECTORS = ("Categorical", "MultivariateNormal", "Dirichlet", "Wishart")
 """The families that have a vector or a matrix among their parameters."""
+WITHOUT_RSAMPLE = (
+    *("Bernoulli", "Binomial", "Geometric", "NegativeBinomial", "Categorical", "Poisson", "VonMises"),
+)
+"""The families whose draws have no derivatives."""
 REFUSED = ("parameters",)
 """torch documents that it validates parameters by their constraints, unless that is turned off."""
 POSITIVE = (zero_is_outside("torch"),)
@@ -75,6 +79,8 @@ def bind(family: str, call: str, methods: str, **more: Any) -> Implementation:
         broadcasts=family not in OF_VECTORS,
         expands=True,
         differentiable=True,
+        reparameterized=() if family in WITHOUT_RSAMPLE else names_in_braces(call),
+        variants={} if family in WITHOUT_RSAMPLE else samplers(),
         validates=REFUSED,
         **more,
     )

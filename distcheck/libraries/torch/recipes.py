@@ -27,6 +27,15 @@ TANH_EDGE = Exclusion(
 ABOVE_ZERO = zero_is_outside("torch")
 SAME_KL = "under any transform it is that of the base, and so it is judged only under ExpTransform"
 NAN_FOR_INFINITY = "GeneralizedPareto gives NaN for it on purpose"
+HELPERS = '''
+def with_temperature(temperature, probs):
+    """The two arguments of a batch. Its temperatures need a last axis, to divide the vectors of scores."""
+    if not temperature.dim():
+        return temperature, probs
+    temperatures, probs = torch.broadcast_tensors(temperature[..., None], probs)
+    return temperatures[..., :1], probs
+'''
+"""Source that is run before the templates below, which call what it defines."""
 
 
 def as_uniform(probs: str) -> Exclusion:
@@ -47,8 +56,7 @@ def transformed(
         f"{base}, D.{transform}",
         base_ranges | ranges,
         unjudged=unjudged,
-        broadcasts=True,
-        differentiable=True,
+        batched=True,
         limits=limits,
     )
 
@@ -90,25 +98,30 @@ RECIPES = {
     "ContinuousBernoulli(logits)": Recipe(
         "logits={logits}",
         {"logits": real(-10, 10)},
-        broadcasts=True,
-        differentiable=True,
+        batched=True,
         limits=(as_uniform("1 / (1 + np.exp(-logits))"), *clamped("np.exp(-abs(logits))")),
     ),
+    # These two take the shape of a batch from their probabilities, so the recipes broadcast for them.
     "RelaxedBernoulli": Recipe(
-        "{temperature}, {probs}",
+        "*torch.broadcast_tensors({temperature}, {probs})",
         {"temperature": TEMPERATURE, "probs": SHARE},
-        broadcasts=True,
-        differentiable=True,
+        batched=True,
         limits=clamped("min(probs, 1 - probs)"),
     ),
     "RelaxedOneHotCategorical": Recipe(
-        "{temperature}, {probs}", {"temperature": TEMPERATURE, "probs": simplex(3)}
+        "*with_temperature({temperature}, {probs})",
+        {"temperature": TEMPERATURE, "probs": simplex(3)},
+        batched=True,
     ),
     "LogisticNormal": Recipe(
-        "{loc}, {scale}", {"loc": vector(real(-1, 1), 2), "scale": vector(positive(0.3, 1.5), 2)}
+        "{loc}, {scale}",
+        {"loc": vector(real(-1, 1), 2), "scale": vector(positive(0.3, 1.5), 2)},
+        batched=True,
     ),
-    "LowRankMultivariateNormal": Recipe(domains={"cov_factor": vector(vector(real(-2, 2), 2), 3)}),
-    "Independent": Recipe(f"{NORMAL}, 1", {"mu": LOCATIONS, "sigma": SPREADS}),
+    "LowRankMultivariateNormal": Recipe(
+        domains={"cov_factor": vector(vector(real(-2, 2), 2), 3)}, batched=True
+    ),
+    "Independent": Recipe(f"{NORMAL}, 1", {"mu": LOCATIONS, "sigma": SPREADS}, batched=True),
     "MixtureSameFamily": Recipe(
         f"D.Categorical(logits={{logits}}), {NORMAL}", {"logits": LOGITS, "mu": LOCATIONS, "sigma": SPREADS}
     ),
@@ -138,6 +151,15 @@ RECIPES = {
         shape=positive(1, 10),
         rate=SPREAD,
         power=SPREAD,
+    ),
+    # A transform with a cache takes a short cut at the tensor that it has last seen.
+    "TransformedDistribution(cached power)": transformed(
+        "PowerTransform({power}, cache_size=1)",
+        "D.LogNormal({mu}, {sigma})",
+        limits=(ABOVE_ZERO,),
+        mu=real(-1, 1),
+        sigma=positive(0.3, 1.5),
+        power=positive(0.3, 3),
     ),
     "TransformedDistribution(heavy tail)": transformed(
         "PowerTransform(-{power})",

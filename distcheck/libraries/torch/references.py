@@ -18,6 +18,7 @@ REFERENCES = {
     "MixtureSameFamily(counts)": mixture_of("Poisson(rates[@])", "probs"),
     "MixtureSameFamily(heavy tail)": mixture_of("StudentT(df[@]) + mu[@]", "probs"),
     "TransformedDistribution(affine)": "Normal(shift - stretch * mu, stretch * sigma)",
+    "TransformedDistribution(cached power)": "LogNormal(power * mu, power * sigma)",
     "TransformedDistribution(counts)": "Poisson(rate) + 1",
     "TransformedDistribution(exp)": "LogNormal(mu, sigma)",
     "TransformedDistribution(heavy tail)": "Pareto(alpha, xm) ** -power",

@@ -4,7 +4,7 @@ The long strings are Python source, which is run in the target's process before 
 reproducers. A name in braces is filled in first, as the fields of `Runtime` describe.
 """
 
-from distcheck.model.implementation import Runtime
+from distcheck.model.implementation import AT_COPIED_DRAWS, AT_OWN_DRAWS, Runtime
 
 DTYPES = ("float32", "float64")
 
@@ -65,6 +65,17 @@ def pathwise(sampler, value, size, rng):
 Its sampler gives CHUNK draws at a time, since the work on their derivatives grows with the square of that.
 """
 
+
+def samplers(shape: str = "") -> dict[str, str]:
+    """The variants of a sampler that `pathwise` differentiates. Without a `shape`, a batch has one draw each."""
+    scored = f"(lambda law: law.log_prob(law.sample({shape})@))({{dist}})"
+    return {
+        "rsample": f"{{dist}}.rsample({shape})",
+        AT_OWN_DRAWS: scored.replace("@", ""),
+        AT_COPIED_DRAWS: scored.replace("@", ".clone()"),
+    }
+
+
 DOUBLE = """
 from contextlib import nullcontext as doubled
 
@@ -76,7 +87,7 @@ RUNTIME = Runtime(
     SETUP,
     seed="torch.manual_seed({seed})",
     result="({value}).detach().cpu().numpy()",
-    gradient=GRADIENT,
+    gradient=GRADIENT + PATHWISE,
     double=DOUBLE,
     devices=True,
     probe="float(T(0.0) + 1)",

@@ -39,19 +39,8 @@ FUNCTIONS = "methods"
 """The variable that holds the functions to which a declaration maps its methods."""
 RESERVED = {
     *("np", "sys", "random", "x", "size", "dims", "rng", "at", "dist", "seed", "point", "name", "value"),
-    *(
-        "f",
-        "i",
-        "seeded",
-        "fresh",
-        "simulated",
-        "gradient",
-        "pathwise",
-        "copy",
-        "pickle",
-        FUNCTIONS,
-        *SETUP_NAMES,
-    ),
+    *("f", "i", "seeded", "fresh", "simulated", "gradient", "pathwise", "copy", "pickle"),
+    *(FUNCTIONS, *SETUP_NAMES),
 }
 """The names that templates and reproducers use themselves."""
 GLOBAL_GENERATORS = Runtime(

@@ -186,6 +186,8 @@ class LibraryOpener(Opener):
             # The library promises to take arrays in place of its own scalar parameters, and the checks of
             # batches hold it to that. It promises nothing about arguments that a recipe computes.
             batched=stated.batched or (takes_scalars and not computes_arguments),
+            # Likewise it validates its own parameters, and not the numbers from which a recipe computes them.
+            validates=() if computes_arguments else stated.validates or adapter.validates,
         )
 
         params = {parameter: _example_value(domain) for parameter, domain in domains.items()}
