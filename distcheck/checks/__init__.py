@@ -17,7 +17,7 @@ _MODULES = """
     conjugacy.ranks conjugacy.posteriors arrays.elements divergence.values gradients.exact gradients.slopes
     gradients.pathwise arrays.batches divergence.batches arrays.typed joint.moments joint.mode
     consistency.placement consistency.copies validation.parameters validation.arguments
-    gradients.own_draws arrays.narrow
+    gradients.own_draws arrays.narrow arrays.large
 """
 for _module in _MODULES.split():
     importlib.import_module(f"{__name__}.{_module}")

@@ -13,6 +13,7 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from distcheck.libraries.templates import fill
 from distcheck.model.calls import Call
@@ -22,7 +23,24 @@ SHOWN_ENTRIES = 8
 """A list with more entries than this is cut short in a report."""
 LEADING_ENTRIES = 3
 """How many entries of such a list are shown, before "..."."""
+LEAST_REPEATED = 1000
+"""An array of at least this length is written as a repetition, if it is one."""
 _SEQUENCES = (list, tuple, np.ndarray)
+
+
+def _repetition(value: NDArray[Any]) -> str | None:
+    """Short source for a long array that repeats a few entries along its last axis, or along its diagonal."""
+    length = value.shape[-1] if value.ndim else 0
+    if length < LEAST_REPEATED:
+        return None
+    for period in (period for period in range(1, SHOWN_ENTRIES + 1) if not length % period):
+        copies, start = length // period, value[..., :period]
+        if np.array_equal(np.tile(start, copies), value):
+            return f"np.tile({literal(start)}, {copies})"
+        is_square = value.shape == (length, length) and value.dtype == np.float64
+        if is_square and np.array_equal(np.kron(np.eye(copies), start[:period]), value):
+            return f"np.kron(np.eye({copies}), {literal(start[:period])})"
+    return None
 
 
 def literal(value: Any) -> str:
@@ -31,6 +49,8 @@ def literal(value: Any) -> str:
         dtype = "" if value.dtype in (np.float64, np.int64) else f", dtype='{value.dtype}'"
         if not value.size:
             return f"np.empty({value.shape}, dtype='{value.dtype}')"
+        if repetition := _repetition(value):
+            return repetition
         if value.ndim == 1 and len(value) > SHOWN_ENTRIES and value.dtype.kind == "i":
             start = int(value[0])  # A long run of consecutive integers is written as a range.
             if value.tolist() == list(range(start, start + len(value))):
@@ -53,6 +73,8 @@ def literal(value: Any) -> str:
 def abridged(value: Any) -> str:
     """A value for reading: arrays as lists, and long ones cut short."""
     if isinstance(value, np.ndarray):
+        if repetition := _repetition(value):
+            return repetition
         # One entry more than can be shown is enough to tell that the array is too long.
         value = value[: SHOWN_ENTRIES + 1].tolist() if value.ndim else value.item()
     if not isinstance(value, list):

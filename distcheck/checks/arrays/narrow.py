@@ -17,12 +17,13 @@ import numpy as np
 from distcheck.checks.registry import check
 from distcheck.domains import Params
 from distcheck.model.calls import Call, CallFailed, Claim
-from distcheck.model.ledger import Details, Evidence, Judged
+from distcheck.model.ledger import Details, Evidence, Judged, NoVerdict
 from distcheck.model.methods import METHODS, POINTWISE, QUANTILES
 from distcheck.model.precision import Array, Precision
 from distcheck.model.source import evaluate
 from distcheck.model.words import apart, assignments
 from distcheck.results import Kind
+from distcheck.table.pace import MEASURABLE
 from distcheck.table.subject import Subject
 from distcheck.verdicts.arguments import mixed_points
 from distcheck.verdicts.batches import boundary_cases
@@ -107,13 +108,23 @@ def _compare(case: Case, call: Call) -> Iterator[Evidence]:
         yield case.fault(call.method, kind, details, min(errors[worst], 1), region="tail")
 
 
+def _is_quick(case: Case, call: Call) -> bool:
+    """Whether the call would still take no noticeable time on a whole batch."""
+    if not case.subject.pace.is_quick(call.method):
+        return False
+    case.answer(call, (call.count,))
+    return case.seconds * len(FACTORS) < MEASURABLE
+
+
 def _judge_method(case: Case, method: str) -> Iterator[Evidence]:
     """Give the parameters in float32, first with points in float64, and then with those in float32 too."""
     inputs, x = _in_float32(case), mixed_points(case, method)[0]
     has_real_input = any(isinstance(value, np.ndarray) for value in inputs.values())
     reading = case.values(method, x, refusable=True)
-    if not (has_real_input and len(x) and reading.answered.all() and case.subject.pace.is_quick(method)):
+    if not (has_real_input and len(x) and reading.answered.all()):
         return
+    if not _is_quick(case, reading.call):
+        raise NoVerdict("slow", "it is too slow to be called on a batch")
     call = replace(reading.call, inputs=inputs, batch=FACTORS.shape)
     wide_x = np.append(x, FAR_LEVELS) if method in QUANTILES else reading.x
     yield from _compare(case, replace(call, x=wide_x[:, None]))

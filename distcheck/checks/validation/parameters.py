@@ -19,7 +19,7 @@ from distcheck.domains import Domain, Params, Probability
 from distcheck.errors import UsageError
 from distcheck.laws.exact import Exact
 from distcheck.model.calls import Call, CallFailed
-from distcheck.model.ledger import Evidence
+from distcheck.model.ledger import Evidence, NoVerdict
 from distcheck.model.methods import DENSITIES, METHODS, TAILS
 from distcheck.model.precision import Array
 from distcheck.search.invalid import Breach, breaches
@@ -117,11 +117,11 @@ def invalid_parameters_are_refused(case: Case) -> Iterator[Evidence]:
     if not case.is_example:
         return
     uses = first_uses(case)
-    if not case.subject.implementation.declared:  # A slow method would take seconds for each breach.
-        uses = {method: use for method, use in uses.items() if case.subject.pace.is_quick(method)}
     invalid = list(_invalid_inputs(case, uses))
 
     def judge_method(method: str) -> Iterator[Evidence]:
+        if not (case.subject.implementation.declared or case.subject.pace.is_quick(method)):
+            raise NoVerdict("slow", "it is too slow to be called with each invalid parameter")
         call, valid_answer = uses[method]
         bad_calls = (
             BadCall(

@@ -41,7 +41,15 @@ SAMPLERS = {"rsample": "{dist}.sample({rng})"}
 """The variant of the sampler that is differentiated. It makes one draw, and JAX maps it over many keys."""
 REPARAMETERIZED = (
     *("Normal", "Exponential", "Uniform", "Beta", "Gamma", "StudentT", "ChiSquared", "LogNormal", "Laplace"),
-    *("Cauchy", "Logistic", "Gumbel", "Weibull", "Pareto", "InverseGamma", "HalfNormal", "TruncatedNormal"),
+    *(
+        "Cauchy",
+        "Logistic",
+        "Gumbel",
+        "Weibull",
+        "Pareto",
+        "InverseGamma",
+        "HalfNormal",
+    ),
     *("MultivariateNormal", "Dirichlet"),
 )
 """The families whose classes list all of their parameters in `reparametrized_params`."""
