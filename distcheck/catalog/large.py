@@ -1,7 +1,7 @@
 """Laws with a thousand entries or a million categories, at which products overflow and long sums drift.
 
-Each is made by repeating a small law of the same family. That keeps a reproducer short and, where the family's
-formulas would be too slow at that size, it gives the exact values from those of the small law.
+Each is made by repeating a small law of the same family. That keeps a reproducer short and, where the
+family's formulas would be too slow at that size, it gives the exact values from those of the small law.
 """
 
 import math
@@ -27,7 +27,7 @@ class Large(NamedTuple):
     words: str
     copies: int
     period: Params
-    """Its parameters, with each vector cut down to the part that repeats, and each matrix to its one block."""
+    """Its parameters, with each vector cut down to the part that repeats, and each matrix to one block."""
     x: Array
     """Points at which to call its density."""
     log_density: Callable[[], Array]

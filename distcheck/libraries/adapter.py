@@ -83,6 +83,8 @@ class Adapter(ABC):
     """Source that converts a parameter, `@`, to what the library's classes take."""
     validates: tuple[str, ...] = ()
     """The kinds of invalid input that the library documents its own families to refuse."""
+    guesses_domains = False
+    """Whether `parameters` only finds ranges that are accepted, and cannot tell which values are invalid."""
 
     @abstractmethod
     def parameters(self, name: str, subject: Any) -> dict[str, Domain]:

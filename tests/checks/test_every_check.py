@@ -1,7 +1,15 @@
 """Every check passes right code, and has a test in which it catches a fault."""
 
 import pytest
-from checks import test_array_library, test_autodiff, test_joint, test_posteriors
+from checks import (
+    test_array_library,
+    test_autodiff,
+    test_copies,
+    test_joint,
+    test_library_classes,
+    test_posteriors,
+    test_validation,
+)
 from checks.auditing import audit, faults, judged_by_any_check, statuses
 from checks.planted import ROWS
 from checks.specimens import GammaDraws
@@ -28,7 +36,16 @@ def test_the_tables_cover_every_check():
     covered = {".".join(row.check.split(".")[:2]) for row in ROWS} | {*LIBRARY_FAULTS}
     covered |= {
         slip.check
-        for module in (test_array_library, test_autodiff, test_joint, test_posteriors, test_whole_libraries)
+        for module in (
+            test_array_library,
+            test_autodiff,
+            test_copies,
+            test_joint,
+            test_library_classes,
+            test_posteriors,
+            test_validation,
+            test_whole_libraries,
+        )
         for slip in module.SLIPS.values()
     }
     assert covered == {

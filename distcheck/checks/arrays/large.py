@@ -15,7 +15,7 @@ from distcheck.checks.registry import check
 from distcheck.laws.exact import Exact
 from distcheck.laws.law import Bounds
 from distcheck.model.calls import Call, CallFailed, OutOfMemory, Stalled
-from distcheck.model.ledger import Evidence, NoVerdict
+from distcheck.model.ledger import Evidence, Fault, NoVerdict
 from distcheck.model.methods import DENSITIES, METHODS
 from distcheck.results import Region
 from distcheck.stats.histogram import Null
@@ -24,9 +24,10 @@ from distcheck.table.pace import TOO_SLOW
 from distcheck.table.sampler import Sampler
 from distcheck.table.statistic import DRAWS
 from distcheck.table.subject import Subject
+from distcheck.verdicts.arguments import in_the_body
 from distcheck.verdicts.case import Case
 from distcheck.verdicts.intervals import interval_test
-from distcheck.verdicts.judging import judge
+from distcheck.verdicts.judging import judge, judge_by_law
 
 JUDGED = (*DENSITIES, "entropy", "sample")
 POINTS = 2
@@ -50,7 +51,7 @@ class LargeCase(Case):
 
     @property
     def where(self) -> str:
-        return f"with {self.large.words}, which repeat those {super().where}"
+        return f"with {self.large.words}, made by repeating the law {super().where}"
 
     def label(self, method: str, x: Any = None) -> str:
         return super().label(method, None if np.ndim(x) else x)
@@ -96,8 +97,9 @@ def _judge_method(small: Case, case: LargeCase, method: str) -> Iterator[Evidenc
         Sampler(small).pilot(POINTS)
         yield from _judge_draws(case)
         return
-    first = small.values(method, small.points[0].x) if method in DENSITIES else small.statistic(method)
-    if first.answered.any():
+    at_small = list(judge_by_law(small, method, small.exact, in_the_body(small, method)))
+    # A fault that shows there too is not one of size, and the checks of accuracy report it.
+    if not any(isinstance(each, Fault) for each in at_small):
         yield from _judge_values(case, method)
 
 

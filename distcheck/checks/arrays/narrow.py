@@ -40,7 +40,7 @@ ERROR = "np.where(got == wide, 0, np.abs(got - wide) / np.maximum(np.abs(wide), 
 
 
 def _computes_only_in_float64(subject: Subject) -> bool:
-    """Whether float32 reaches the library as it is. One that has a choice of dtypes gets its arguments cast."""
+    """Whether float32 reaches the library as it is. With a choice of dtypes, its arguments are cast."""
     implementation = subject.implementation
     is_array_library = implementation.batched and not implementation.declared and subject.is_univariate
     casts = implementation.compiles or implementation.runtime.double
@@ -133,7 +133,7 @@ def _judge_method(case: Case, method: str) -> Iterator[Evidence]:
 
 @check("arrays.float32", needs=[POINTWISE], when=_computes_only_in_float64, cases=1)
 def float32_gives_what_float64_gives(case: Case) -> Iterator[Evidence]:
-    """Parameters and points in float32 give what the same numbers in float64 give, to the digits of float32."""
+    """Parameters and points in float32 give what they give in float64, to the digits of float32."""
     if case.is_example:
         for each in (case, *boundary_cases(case)):
             yield from each.each(POINTWISE, functools.partial(_judge_method, each))

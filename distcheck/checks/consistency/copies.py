@@ -72,9 +72,9 @@ def _require_steady(case: Case, call: Call, alone: Array) -> None:
     A copy may be rebuilt from parameters that were converted and converted back. That may fairly move a mode
     or a quantile of counts at a tie.
     """
-    calls = [call]
+    calls, space = [call], case.subject.space
     for name, value in case.inputs.items():
-        if np.asarray(value).dtype.kind == "f":
+        if not (space.is_whole(name) or (name in space.domains and space.is_whole_array(name))):
             versions = (version for pair in nudged(value, case.precision) for version in pair)
             calls += [replace(call, inputs=case.inputs | {name: version}) for version in versions]
     for each in calls:

@@ -58,8 +58,8 @@ def _judge_by(case: Case, wrt: str) -> Iterator[Evidence]:
         column = 1 + int(np.argmax(np.abs(own[row, 1:] - copied[row, 1:])))
         seen, right = apart(own[row, column], copied[row, column])
         message = (
-            f"The derivative of {case.label('logpdf')} by {wrt} is {seen} {case.where} at a draw that the same "
-            f"object has just made, but at a copy of that draw it is {right}."
+            f"The derivative of {case.label('logpdf')} by {wrt} is {seen} {case.where} at a draw that the "
+            f"same object has just made, but at a copy of that draw it is {right}."
         )
         claim = Claim(calls, TYPICAL_GAP, high=tolerance, constants={"unit": unit}, steps={"gaps": GAPS})
         details = Details(message, claim, got=own[row, column], expected=copied[row, column])

@@ -54,7 +54,9 @@ def _bad_points(case: Case, call: Call, valid_answer: Array) -> Iterator[BadCall
     yield BadCall(replace(call, x=x), reason, also_right=np.array([outside, valid_answer[0]]))
     if len(case.event) == 1:
         longer = np.append(call.x[:1], call.x[:1, -1:], axis=1)
-        yield BadCall(replace(call, x=longer), "a point has an entry too many", also_right=outside)
+        yield BadCall(
+            replace(call, x=longer), "a point has an entry too many", also_right=np.array([outside])
+        )
 
 
 def _judge_points(case: Case) -> Iterator[Evidence]:

@@ -46,12 +46,14 @@ def _domains(subject: Subject) -> dict[str, Domain]:
 
 def _exact_law_vanishes(case: Case, nearly: Params) -> bool:
     """Whether the exact law collapses to a point or escapes to infinity, on the way to an open end."""
-    near, x = Exact.of(Law(case.exact.family, nearly), "float64"), case.exact.few_points[0].x
+    near, x = Exact.of(Law(case.exact.family, nearly), "float64"), case.points[0].x
     if not near.valid:
         return False
-    if case.discrete:  # A law of counts that collapses to its least count is still one.
-        x = np.append(x, [near.support.low] if math.isfinite(near.support.low) else [0])
-    return bool(np.all(np.exp(near.log_density(x)) * case.width < VANISHED))
+    if case.discrete:  # A law of counts that collapses to an end of its support is still one.
+        x = np.union1d(x, [end for end in (near.support.low, near.support.high) if math.isfinite(end)])
+    remaining = np.count_nonzero(~(np.exp(near.log_density(x)) * case.width < VANISHED))
+    # A continuous law may collapse onto one of the points.
+    return bool(remaining <= (0 if case.discrete else 1))
 
 
 def _states_no_law(case: Case, inputs: Params, uses: Uses) -> bool:

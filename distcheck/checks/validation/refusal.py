@@ -29,7 +29,7 @@ class BadCall(NamedTuple):
     call: Call
     reason: str
     """What is wrong with it, such as "rate is negative"."""
-    also_right: Array | float | None = None
+    also_right: Array | None = None
     """An answer that is accepted beside a refusal."""
 
 
@@ -102,9 +102,9 @@ def judge_refusals(case: Case, bad_calls: Iterable[BadCall]) -> Iterator[Evidenc
             return
         if got is None:
             continue
-        if np.ndim(bad.also_right) and np.shape(bad.also_right) != got.shape:
-            fits = np.size(bad.also_right) == got.size  # A single value may come in any shape.
-            bad = bad._replace(also_right=np.reshape(bad.also_right, got.shape) if fits else None)
+        if bad.also_right is not None:  # A single value may come in any shape.
+            fits = bad.also_right.size == got.size
+            bad = bad._replace(also_right=bad.also_right.reshape(got.shape) if fits else None)
         source = _accepted(case, bad)
         accepted = np.ravel(evaluate(source, got=got, also_right=bad.also_right))
         if not accepted.all():

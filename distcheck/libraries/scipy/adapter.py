@@ -86,6 +86,7 @@ class ScipyAdapter(Adapter):
     library = "scipy"
     bases = (*Adapter.bases, "rv_continuous", "rv_discrete")
     validates = REFUSED
+    guesses_domains = True
 
     def parameters(self, name: str, subject: Any) -> dict[str, Domain]:
         family, _ = self.maker(subject)

@@ -111,6 +111,7 @@ RECIPES = {
     "RelaxedOneHotCategorical": Recipe(
         "*with_temperature({temperature}, {probs})",
         {"temperature": TEMPERATURE, "probs": simplex(3)},
+        unjudged={"grad": "derivatives are taken in a batch, in which its log_prob has the wrong shape"},
         batched=True,
     ),
     "LogisticNormal": Recipe(

@@ -67,7 +67,7 @@ Its sampler gives CHUNK draws at a time, since the work on their derivatives gro
 
 
 def samplers(shape: str = "") -> dict[str, str]:
-    """The variants of a sampler that `pathwise` differentiates. Without a `shape`, a batch has one draw each."""
+    """The samplers that `pathwise` differentiates. With no `shape`, each member of a batch draws once."""
     scored = f"(lambda law: law.log_prob(law.sample({shape})@))({{dist}})"
     return {
         "rsample": f"{{dist}}.rsample({shape})",

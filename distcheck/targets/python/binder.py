@@ -61,7 +61,12 @@ def with_parameters(declaration: Declaration) -> Declaration:
     stated = declaration.implementation
     if stated.family or stated.pair or stated.domains:
         return declaration
-    domains = adapter_of(declaration.subject).parameters(stated.name, declaration.subject)
+    adapter = adapter_of(declaration.subject)
+    domains = adapter.parameters(stated.name, declaration.subject)
+    if domains and stated.validates and adapter.guesses_domains:
+        raise UsageError(
+            f"{stated.name} does not state which parameters are invalid: give params= beside validates=True"
+        )
     return replace(declaration, implementation=replace(stated, domains=domains, inferred=bool(domains)))
 
 

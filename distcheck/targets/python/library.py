@@ -204,7 +204,9 @@ class LibraryOpener(Opener):
         implementation = adapter.adapt_member(implementation, specimen)
         found, unjudged = implementation.templates, each_of(recipe.unjudged)
         return replace(
-            implementation, templates={m: found[m] for m in METHODS if m in found and m not in unjudged}
+            implementation,
+            templates={m: found[m] for m in METHODS if m in found and m not in unjudged},
+            differentiable=implementation.differentiable and "grad" not in unjudged,
         )
 
 
