@@ -104,7 +104,9 @@ def _judge_method(small: Case, case: LargeCase, method: str) -> Iterator[Evidenc
 
 
 def _can_be_large(subject: Subject) -> bool:
-    return subject.is_whole_family and subject.family is not None and subject.family.__name__ in ENLARGED
+    """Only in Python is there a short way to write such parameters, for the call and for its reproducer."""
+    in_python = subject.implementation.runtime.language == "python"
+    return in_python and subject.is_whole_family and getattr(subject.family, "__name__", "") in ENLARGED
 
 
 @check("arrays.large", needs=[JUDGED], when=_can_be_large, cases=1, draws=True)
