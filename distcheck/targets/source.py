@@ -75,6 +75,8 @@ def abridged(value: Any) -> str:
     if isinstance(value, np.ndarray):
         if repetition := _repetition(value):
             return repetition
+        if value.dtype == np.float32:  # The type is then the point of the call.
+            return f"np.float32({abridged(value.astype(float))})"
         # One entry more than can be shown is enough to tell that the array is too long.
         value = value[: SHOWN_ENTRIES + 1].tolist() if value.ndim else value.item()
     if not isinstance(value, list):

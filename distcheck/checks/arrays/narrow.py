@@ -72,7 +72,9 @@ def _details(
     assert call.x is not None
     point, member = index
     inputs = {name: v[member] if isinstance(v, np.ndarray) else v for name, v in call.inputs.items()}
-    alone = replace(call, inputs=inputs, x=call.x[point], batch=())
+    # They stay arrays, since NumPy may promote a scalar to float64 where it would not promote an array.
+    one_each = {name: v[[member]] if isinstance(v, np.ndarray) else v for name, v in call.inputs.items()}
+    alone = replace(call, inputs=one_each, x=call.x[point], batch=())
     shown, measure = call, f"({ERROR})[{point}, {member}]"
     with contextlib.suppress(CallFailed):
         if np.allclose(case.ask(alone, (1,)), got[index], rtol=FLOAT32.sqrt_eps, equal_nan=True):

@@ -24,6 +24,9 @@ from distcheck.verdicts.case import Case
 from distcheck.verdicts.judging import same_answers
 from distcheck.verdicts.mismatch import Wording
 
+SLIP = "copying loses or changes a part of the object's state"
+"""Every fault here names this slip, by which a report lists those of all methods under one cause."""
+
 
 class Copying(NamedTuple):
     """One way to copy an object."""
@@ -84,13 +87,17 @@ def _require_steady(case: Case, call: Call, alone: Array) -> None:
                 raise NoVerdict("inconclusive", "new objects differ too, at most by rounding the parameters")
 
 
+def _with_slip(fault: Fault) -> Fault:
+    return replace(fault, details=lambda: replace(fault.details(), mix_up=SLIP))
+
+
 def _compare(case: Case, call: Call, alone: Array, got: Array, where: str) -> list[Evidence]:
     """The evidence on whether a call that involves copying gave the answer `alone` of a new object."""
     fresh, source = replace(call, copied="", before=()), "on a new object it is"
     evidence = same_answers(case, Reading.of(call, got), alone, lambda i: (fresh, i), Wording(where), source)
     if any(isinstance(each, Fault) for each in evidence):
         _require_steady(case, fresh, alone)
-    return evidence
+    return [_with_slip(each) if isinstance(each, Fault) else each for each in evidence]
 
 
 def _judge_way(case: Case, call: Call, alone: Array, way: Copying) -> list[Evidence]:
@@ -108,7 +115,8 @@ def _judge_way(case: Case, call: Call, alone: Array, way: Copying) -> list[Evide
                 return []
             label = case.label(call.method)
             message = f"{label} answers on a new object, but fails {where}: {str(failure)[:200]}"
-            return [case.fault(call.method, "inconsistent", Details(message, Claim({"got": copied})))]
+            details = Details(message, Claim({"got": copied}), mix_up=SLIP)
+            return [case.fault(call.method, "inconsistent", details)]
         evidence += _compare(case, copied, alone, got, where)
         if any(isinstance(each, Fault) for each in evidence):
             break
