@@ -147,6 +147,12 @@ class Example:
         slopes = (ends[0][inside] - ends[1][inside]) / (2 * step)
         np.testing.assert_allclose(got[inside], slopes, rtol=0.02, atol=0.01)
 
+    def check_rsample(self):
+        for name in self.implementation.reparameterized:
+            rows = self.call("sample", of="rsample", wrt=name, size=16, seeds=(1,))
+            assert rows.shape == (16, 1 + np.size(self.inputs[name]))
+            assert np.isfinite(rows).all() and rows[:, 1:].any()
+
     def check_each(self):
         method = next((m for m in ("logpdf", "pdf") if m in self.implementation.methods), None)
         if method:
