@@ -197,6 +197,9 @@ class Findings:
         trials = self._trials
         # Each try at a hang or a crash costs a wait and a process.
         shrink = not signature.is_fatal and not accepted
+        # A library has over a thousand warnings in such families, and each try there takes new integrals.
+        if trials.subject.implementation.title and not signature.is_error:
+            shrink = False
         point = self._search.simplest(signature, shrink=shrink)
         entry = trials.run(trials.at(point), trials.seed, trials.profile, focus=signature.method)
         assert entry

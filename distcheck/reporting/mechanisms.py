@@ -103,7 +103,14 @@ def _of_arrays(result: Result, finding: Finding) -> str | None:
         return "A statistic lacks the shape of the batch"
     if result.check == "arrays.integers":
         return "Arithmetic in 32-bit integers"
+    if result.check == "arrays.float32":
+        return "Arguments in float32 spoil the answer"
     return "NaN passes for a number" if result.check == "arrays.nan" else None
+
+
+def _unvalidated(result: Result, finding: Finding) -> str | None:
+    topic, _, what = result.check.partition(".")
+    return f"Invalid {what} get an answer" if topic == "validation" and finding.kind == "wrong" else None
 
 
 def _generic(result: Result, finding: Finding) -> str | None:
@@ -115,6 +122,7 @@ def _generic(result: Result, finding: Finding) -> str | None:
 
 BY_SYMPTOM: tuple[Callable[[Result, Finding], str | None], ...] = (
     _excused,
+    _unvalidated,
     _remote,
     _infinite,
     _off_the_support,

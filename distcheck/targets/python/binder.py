@@ -39,7 +39,8 @@ FUNCTIONS = "methods"
 """The variable that holds the functions to which a declaration maps its methods."""
 RESERVED = {
     *("np", "sys", "random", "x", "size", "dims", "rng", "at", "dist", "seed", "point", "name", "value"),
-    *("f", "i", "seeded", "fresh", "simulated", "gradient", "pathwise", FUNCTIONS, *SETUP_NAMES),
+    *("f", "i", "seeded", "fresh", "simulated", "gradient", "pathwise", "copy", "pickle"),
+    *(FUNCTIONS, *SETUP_NAMES),
 }
 """The names that templates and reproducers use themselves."""
 GLOBAL_GENERATORS = Runtime(
@@ -60,7 +61,12 @@ def with_parameters(declaration: Declaration) -> Declaration:
     stated = declaration.implementation
     if stated.family or stated.pair or stated.domains:
         return declaration
-    domains = adapter_of(declaration.subject).parameters(stated.name, declaration.subject)
+    adapter = adapter_of(declaration.subject)
+    domains = adapter.parameters(stated.name, declaration.subject)
+    if domains and stated.validates and adapter.guesses_domains:
+        raise UsageError(
+            f"{stated.name} does not state which parameters are invalid: give params= beside validates=True"
+        )
     return replace(declaration, implementation=replace(stated, domains=domains, inferred=bool(domains)))
 
 
