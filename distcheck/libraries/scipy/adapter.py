@@ -103,6 +103,8 @@ class ScipyAdapter(Adapter):
 
     def adapt(self, implementation: Implementation, specimen: Specimen) -> Implementation:
         templates, after = _methods(implementation.name, specimen.built, specimen.discrete)
+        if not (implementation.family or implementation.reference):  # Nothing else then says what it is.
+            templates = {method: call for method, call in templates.items() if method != "support"}
         return replace(implementation, templates=templates, after=after)
 
     def dialect(self, built: Any) -> Dialect:

@@ -11,6 +11,7 @@ the library's range, and the reason.
 
 import math
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from distcheck.domains import PositiveOrInfinite
@@ -27,6 +28,9 @@ from distcheck.libraries.templates import only, spelled
 from distcheck.model.implementation import Conversion, Exclusion, Implementation
 
 TAILS = "cdf sf logcdf logsf ppf isf"
+UNVERIFIED_EXPECTATION = Exclusion(
+    "True", "expect documents that its integral or sum may not be accurate", ("expect",), warns=True
+)
 REFUSED = ("parameters", "levels")
 """SciPy documents a `badvalue`, NaN, for what violates a restriction on the arguments of a classic family,
 and NaN for parameters outside the domain of a random variable class. Its laws of vectors promise neither."""
@@ -48,6 +52,8 @@ def classic_methods(subject: str, args: str, discrete: bool) -> dict[str, str]:
         **spelled(f"{subject}.@({args})", "mean std median entropy", variance="var"),
         **spelled(f"{subject}.stats({args_first}moments='@')", skewness="s", kurtosis="k"),
         "moment": f"{subject}.moment({{x}}{args_last})",
+        "interval": f"{subject}.interval({{x}}{args_last})",
+        "support": f"{subject}.support({args})",
         "sample": f"{subject}.rvs({args_first}size={{dims}}, random_state={{rng}})",
     }
 
@@ -59,19 +65,20 @@ def variable_methods(discrete: bool) -> dict[str, str]:
         **spelled("{dist}.@({x})", "cdf logcdf", **densities(discrete), **tails),
         **spelled("{dist}.@()", "mean variance median mode entropy skewness", std="standard_deviation"),
         "kurtosis": "{dist}.kurtosis(convention='excess')",
+        "support": "{dist}.support()",
         "sample": "{dist}.sample({size}, rng={rng})",
     }
 
 
 # The classic families are called unfrozen, because freezing costs several times as much as a call.
-def continuous(family: str, name: str, args: str, **more: Any) -> Implementation:
-    methods = classic_methods(f"stats.{name}", args, discrete=False)
+def classic(family: str, name: str, args: str, discrete: bool, **more: Any) -> Implementation:
+    methods = classic_methods(f"stats.{name}", args, discrete)
+    methods["expect"] = f"stats.{name}({args}).expect({{x}})"  # Unfrozen, it takes the shapes as a tuple.
+    more["limits"] = (*more.get("limits", ()), UNVERIFIED_EXPECTATION)
     return Implementation(f"scipy.stats.{name}", family, methods, batched=True, **OF_NUMBERS, **more)
 
 
-def discrete(family: str, name: str, args: str, **more: Any) -> Implementation:
-    methods = classic_methods(f"stats.{name}", args, discrete=True)
-    return Implementation(f"scipy.stats.{name}", family, methods, batched=True, **OF_NUMBERS, **more)
+continuous, discrete = partial(classic, discrete=False), partial(classic, discrete=True)
 
 
 def variable(name: str, args: str, discrete: bool = False, **more: Any) -> Implementation:

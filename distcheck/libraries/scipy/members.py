@@ -18,7 +18,7 @@ from distcheck.libraries.scipy import classic
 from distcheck.libraries.scipy.catalog import classic_methods
 from distcheck.libraries.templates import fill
 from distcheck.model.implementation import PLACED, Implementation
-from distcheck.model.methods import METHODS
+from distcheck.model.methods import FOLLOWING, METHODS
 
 LEAST, MOST, MOST_REAL = 0.1, 100, 10
 """A shape with no upper limit ranges from LEAST above its lower limit to MOST, or within MOST_REAL of 0 if it
@@ -130,8 +130,13 @@ def with_templates(binding: Implementation, frozen: Any, discrete: bool) -> Impl
     standard = classic_methods(family, args, discrete)
     placed = classic_methods(family, _arguments(args, placement), discrete)
     # A generic sampler only calls ppf, with a search for each draw. The others need a reference to be judged.
-    generic = [method for method in standard if method not in (*quick, "sample") and binding.reference]
+    slow = [method for method in standard if method not in (*quick, "sample", *FOLLOWING)]
+    generic = slow if binding.reference else []
     judged = {*quick, *generic}
+    if "ppf" in quick:
+        judged.add("interval")
+    if binding.reference:
+        judged.add("support")
     return replace(
         binding,
         generic=tuple(generic),

@@ -19,7 +19,7 @@ from distcheck.domains import Params
 from distcheck.libraries import adapter_for
 from distcheck.libraries.adapter import Dialect, Specimen
 from distcheck.libraries.tensors import TensorAdapter
-from distcheck.libraries.torch.catalog import METHODS, REFUSED
+from distcheck.libraries.torch.catalog import METHODS, SUPPORT, REFUSED
 from distcheck.libraries.torch.runtime import CHUNK, DTYPES, RUNTIME, UNBATCHED, samplers
 from distcheck.model.implementation import Implementation
 
@@ -87,6 +87,9 @@ class TorchAdapter(TensorAdapter):
     def adapt_member(self, implementation: Implementation, specimen: Specimen) -> Implementation:
         names = {"T": _torch().as_tensor, "D": _torch().distributions}
         member = self.with_member_methods(implementation, specimen, names)
+        # The constraint of a mixture only wraps that of its components.
+        if member.reference and not hasattr(specimen.built.support, "base_constraint"):
+            member = replace(member, templates={**member.templates, **SUPPORT})
         pathwise = member.differentiable and specimen.built.has_rsample
         return replace(
             member,

@@ -23,6 +23,13 @@ METHODS = {
     "sample": "{dist}.sample(({size},))",
 }
 """The template of each method. `spelled` puts torch's name of the method in place of `@`."""
+SUPPORT = {
+    "support": 'T([float(getattr({dist}.support, "lower_bound", -np.inf)), '
+    'float(getattr({dist}.support, "upper_bound", np.inf))])'
+}
+"""The ends of the constraint that an object states as its support, which has only the bounds that it needs."""
+WITHOUT_ENDS = ("Bernoulli", "Geometric", "VonMises")
+"""The families whose constraint has no bounds, or whose values we move."""
 USUAL = "mean variance mode entropy kl"
 WITH_CDF = f"{USUAL} cdf"
 EVERY = f"{USUAL} cdf ppf"
@@ -68,6 +75,8 @@ def bind(family: str, call: str, methods: str, **more: Any) -> Implementation:
     name = f"torch.distributions.{call.partition('(')[0]}"
     build = "D." + wrapped(call, "T(@)")
     chosen = only(METHODS, f"logpdf sample {methods}")
+    if family not in (*OF_VECTORS, *WITHOUT_ENDS):
+        chosen |= SUPPORT
     if family == "Geometric":
         chosen = from_zero(chosen)
     return Implementation(
