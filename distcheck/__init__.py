@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from distcheck import strategies, testing
     from distcheck.checks import Case, check
-    from distcheck.declare.decorators import distribution, implements, limit, posterior, updates
+    from distcheck.declare.decorators import distribution, implements, kernel, limit, posterior, updates
     from distcheck.domains import count, positive, probability, real
     from distcheck.errors import UsageError
     from distcheck.frontends.api import audit
@@ -29,6 +29,7 @@ __all__ = [
     "implements",
     "integers",
     "interval",
+    "kernel",
     "limit",
     "ordered",
     "positive",
@@ -53,7 +54,7 @@ _HOMES = {
     "frontends.pytest.suite": ("suite",),
     "reporting.report": ("Report",),
     "toolkit.exact": ("exact",),
-    "declare.decorators": ("distribution", "implements", "limit", "posterior", "updates"),
+    "declare.decorators": ("distribution", "implements", "kernel", "limit", "posterior", "updates"),
 }
 
 

@@ -175,23 +175,50 @@ def posterior(
     prior: Any = None,
     likelihood: Callable[[Any], Any] | None = None,
     support: Support | Shaped | None = None,
+    chain: bool = False,
     name: str | None = None,
     dtype: Any = None,
 ) -> Callable[[Subject], Subject]:
     """Declare a function from one observation to its posterior, which has a density, a sampler or both.
 
     `prior` is a distribution, and `likelihood` a function from the parameter to one. `support` is that of
-    the parameter, if the prior does not state it.
+    the parameter, if the prior does not state it. With `chain`, the draws are the states of a Markov chain,
+    and need not be independent.
     """
+    model = _model("posterior", prior, likelihood, support)
+    if not isinstance(chain, bool):
+        raise UsageError(f"chain={chain!r:.60} is neither True nor False")
+    return _decorator(
+        name, dtype, support=support, model=model, posterior=True, chain=chain, domains=DATA_SETS
+    )
+
+
+def kernel(
+    *,
+    prior: Any = None,
+    likelihood: Callable[[Any], Any] | None = None,
+    support: Support | Shaped | None = None,
+    name: str | None = None,
+    dtype: Any = None,
+) -> Callable[[Subject], Subject]:
+    """Declare `step(theta, data, rng)`, which returns the next theta and must leave the posterior invariant.
+
+    The keywords are those of `posterior`.
+    """
+    model = _model("kernel", prior, likelihood, support)
+    return _decorator(name, dtype, support=support, model=model, posterior=True, kernel=True)
+
+
+def _model(decorator: str, prior: Any, likelihood: Any, support: Any) -> dict[str, Any]:
+    """Check the arguments that describe a Bayesian model, and return its two distributions by name."""
     if prior is None or not callable(likelihood):
         raise UsageError(
-            "distcheck.posterior takes a distribution, and a function from the parameter to a distribution, "
-            "as in @distcheck.posterior(prior=stats.gamma(3), likelihood=stats.poisson)"
+            f"distcheck.{decorator} takes a distribution, and a function from the parameter to a "
+            f"distribution, as in @distcheck.{decorator}(prior=stats.gamma(3), likelihood=stats.poisson)"
         )
     if support is not None and not as_support(support):
         raise UsageError(f"support={support!r} is not a support: give {SUPPORTS}")
-    model = {"prior": prior, "likelihood": likelihood}
-    return _decorator(name, dtype, support=support, model=model, posterior=True, domains=DATA_SETS)
+    return {"prior": prior, "likelihood": likelihood}
 
 
 def limit(when: str, reason: str, methods: str | Iterable[str] = ()) -> Exclusion:
@@ -334,5 +361,6 @@ def declaration_of(subject: object) -> Declaration:
             return declaration
     raise UsageError(
         f"{getattr(subject, '__name__', None) or repr(subject)} is not declared: decorate it with "
-        "@distcheck.implements, @distcheck.distribution, @distcheck.updates or @distcheck.posterior"
+        "@distcheck.implements, @distcheck.distribution, @distcheck.updates, @distcheck.posterior or "
+        "@distcheck.kernel"
     )

@@ -81,6 +81,15 @@ def conjugate_update_template(name: str, subject: Any, alias: str, pair: str, kn
     return f"{alias}({', '.join(['{prior}', '{x}', *(f'{each}={{{each}}}' for each in known)])})"
 
 
+def check_kernel(name: str, subject: Any) -> None:
+    """Raise UsageError unless `subject` can be called as one step of a sampler."""
+    if not accepts(subject, None, None, None):
+        raise UsageError(
+            f"{name} takes {_parameter_list(subject)}, but a kernel takes (theta, data, rng), "
+            "and returns the next theta"
+        )
+
+
 class _WrongSignature(UsageError):
     """A member does not take the arguments of the method that it is named for."""
 

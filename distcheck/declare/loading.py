@@ -27,7 +27,8 @@ from unittest.mock import Mock
 
 if not importlib.util.find_spec("distcheck"):  # its decorators change nothing
     keep = Mock(return_value=lambda subject: subject)
-    sys.modules["distcheck"] = Mock(implements=keep, distribution=keep, updates=keep, posterior=keep)"""
+    decorators = "implements", "distribution", "updates", "posterior", "kernel"
+    sys.modules["distcheck"] = Mock(**dict.fromkeys(decorators, keep))"""
 """Lets a reproducer import the user's file, which imports distcheck, where distcheck is not installed."""
 
 FROM_HERE = "# Paths start at the folder in which the audit ran."

@@ -133,6 +133,10 @@ class Implementation:
     """For an update, the name of the conjugate pair."""
     posterior: bool = False
     """Whether it is the posterior of a user's own model, at a simulated data set."""
+    chain: bool = False
+    """For a posterior, whether its draws are the states of a Markov chain."""
+    kernel: bool = False
+    """For a posterior, whether the user gave only one step of a chain. That step is its method "update"."""
     declared: bool = False
     """Whether it is a user's Python code, which may accept only scalars."""
     origin: str = ""

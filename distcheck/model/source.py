@@ -27,5 +27,10 @@ def as_arrays(params: Params) -> Params:
     return {name: np.array(value) if isinstance(value, list) else value for name, value in params.items()}
 
 
+def as_argument(value: Any) -> Any:
+    """An array as a user's function gets it: a Python number if it has no axes."""
+    return value if np.ndim(value) else np.asarray(value).item()
+
+
 def as_lists(params: Params) -> Params:
     return {name: v.tolist() if isinstance(v, np.ndarray | np.generic) else v for name, v in params.items()}

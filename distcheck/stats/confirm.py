@@ -32,9 +32,7 @@ UNPROVEN = (
 SHOWN = "the draws looked wrong in a way that other cases have proved"
 CHAIN_DRAWS = 2**13
 """How many draws of a posterior are examined for signs that they are a Markov chain."""
-CHAIN = (
-    "its draws are a dependent chain, which could explain the misfit: thin them until they are independent"
-)
+CHAIN = "its draws are a dependent chain, which could explain the misfit: declare it with chain=True"
 SIZE_PER_STRENGTH = 10
 """A fault's size is this many times its strength per draw, so that from about 0.1 no screen misses it."""
 SURE = 3

@@ -81,6 +81,8 @@ class Subject:
         self.rows, self.pace = Rows(), Pace()
         self.methods = set(implementation.methods) - set(implementation.generic)
         """The methods that checks may call as often as they like."""
+        if implementation.chain:  # All checks of draws but that of chains take them to be independent.
+            self.methods.discard("sample")
         densities = [method for method in DENSITIES if method in self.methods]
         density_error = implementation.accuracy.get(densities[0], 0) if densities else 0
         if self.family is None and density_error:
@@ -94,11 +96,11 @@ class Subject:
 
     @property
     def is_distribution(self) -> bool:
-        return self.pair is None
+        return self.pair is None and not self.implementation.kernel
 
     @property
     def is_posterior(self) -> bool:
-        return self.implementation.posterior
+        return self.implementation.posterior and not self.implementation.kernel
 
     @cached_property
     def in_catalog(self) -> bool:

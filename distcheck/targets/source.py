@@ -174,12 +174,13 @@ class CallSource:
     def finished(self, value: str | None = None) -> str:
         """The call, or `value` in its place, as NumPy arrays in the catalog's convention."""
         value = value or self.bare()
-        if self._call.method == "update":
-            return f"{{name: np.array(value) for name, value in {value}.items()}}"
-        array = fill(self._implementation.runtime.result, value=value)
         conversion = "{value}"
         if not self._call.of:  # A derivative, or a variant of a method, is not converted.
             conversion = self._implementation.after.get(self._call.method, conversion)
+        if self._call.method == "update":
+            named = fill(conversion, **self._texts | {"value": value})
+            return f"{{name: np.array(value) for name, value in {named}.items()}}"
+        array = fill(self._implementation.runtime.result, value=value)
         return fill(conversion, **self._texts | {"value": array})
 
 
@@ -205,6 +206,8 @@ def show(implementation: Implementation, call: Call) -> str:
     if call.method == "grad":
         rest["at"] = abridged(point_of_slope(call))
     inputs, other = _abridged_each(call.inputs), _abridged_each(call.other)
+    if implementation.posterior:  # A simulated state or data set is of use only if it is given in full.
+        other = {name: literal(value) for name, value in call.other.items()}
     text = CallSource(implementation, call, inputs, other, **rest).bare()
     if draws_in_a_loop:
         return f"rng = {seeding}; {text}"

@@ -120,7 +120,7 @@ def _details(case: Case, pairing: Pairing, confirmed: Confirmed, x: Array) -> De
     share = (1 + abs(test.excess) / test.total) / 2
     how = pairing.feature.alike if test.excess > 0 else pairing.feature.unlike
     a, b = (pairing.pairs.then(shown=name).evaluator()(x)[:PLOTTED_PAIRS].tolist() for name in "ab")
-    advice = " If they come from a Markov chain, thin it." if case.subject.is_posterior else ""
+    advice = " If they are a Markov chain, declare chain=True." if case.subject.is_posterior else ""
     return Details(
         f"{pairing.words.capitalize()} {how} {case.where}: {100 * share:.1f}% of "
         f"{int(test.total):,} comparisons show it, where independent draws give 50%.{advice}",

@@ -136,7 +136,7 @@ def arguments_are_left_alone(case: Case) -> Iterator[Evidence]:
     vectors = {name: np.array(value) for name, value in case.inputs.items() if isinstance(value, list)}
 
     def judge_method(method: str) -> Iterator[Evidence]:
-        if method == "update" and case.subject.is_posterior:  # A posterior gets a copy of its data.
+        if method == "update" and case.subject.implementation.posterior:  # It gets a copy of its data.
             return
         if method == "update":
             update = Update.simulated(case, size=5)

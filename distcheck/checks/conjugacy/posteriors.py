@@ -10,11 +10,11 @@ variant "signs" returns the mean sign of that statistic at the true parameter le
 
 import functools
 import math
-from collections.abc import Iterator
-from dataclasses import replace
+from collections.abc import Callable, Iterator
 
 import numpy as np
 
+from distcheck.checks.conjugacy.simulation import DETECTABLE_ERRORS, Simulation, best_stakes
 from distcheck.checks.registry import check
 from distcheck.diagnose import plots
 from distcheck.model.calls import Call, Claim
@@ -24,23 +24,15 @@ from distcheck.model.words import apart, short
 from distcheck.results import Plot
 from distcheck.stats.bounds import SUSPICIOUS, BettingTest
 from distcheck.stats.confirm import Confirmed, Suspicion, put_to_test
-from distcheck.table.pace import FIRST_LIMIT, PATIENT_LIMIT
-from distcheck.table.sampler import power_of_two
-from distcheck.table.statistic import DRAWS, Statistic
+from distcheck.table.statistic import Statistic
 from distcheck.table.subject import Subject
 from distcheck.targets.python.simulations import statistics
 from distcheck.verdicts.case import Case
 from distcheck.verdicts.mismatch import MARGIN
 
-PROBE_SETS, FEWEST_SETS = 8, 64
 DRAWS_A_DATA_SET = 32
 """One simulated data set counts as this many of the draws that a profile allows."""
-MOST_SETS = 2**13
 BINS = 11
-LARGEST_STAKE = 0.9
-"""The betting test takes log(1 + stake * sign), which is finite only for a stake below 1."""
-DETECTABLE_ERRORS = 7.4
-"""A pass claims to rule out a mean sign of this many standard errors. No verdict depends on it."""
 
 
 def _bayes_details(
@@ -69,6 +61,10 @@ def _bayes_details(
 
 def _is_posterior(subject: Subject) -> bool:
     return subject.is_posterior
+
+
+def _is_no_chain(subject: Subject) -> bool:
+    return subject.is_posterior and not subject.implementation.chain
 
 
 @check("conjugacy.posterior", needs="update", when=_is_posterior, cases=14, decisive=True, screens=1)
@@ -100,30 +96,17 @@ def posterior_obeys_bayes(case: Case) -> Iterator[Evidence]:
         yield case.fault("update", "nan" if math.isnan(stated[i]) else "wrong", details, min(errors.max(), 1))
 
 
-class Simulation:
-    """A source of data sets for `put_to_test`. Each gives a row of mean signs, one for every statistic."""
+class Signs(Simulation):
+    """Each data set gives a row of mean signs, one for every statistic."""
 
-    def __init__(self, case: Case) -> None:
-        self.case, self.names = case, statistics(math.prod(case.event))
-        self.last_call = case.call("sample", of="signs", size=PROBE_SETS, seeds=(0,))
-        for _ in range(2):  # The first call may include one-time set-up.
-            self._take(self.last_call, PROBE_SETS * FIRST_LIMIT)
-        self._pace = case.seconds / PROBE_SETS
+    def __init__(self, case: Case, length: int = 0) -> None:
+        """`length` is that of each run, if the draws are a chain."""
+        self.names, self._length = statistics(math.prod(case.event)), length
+        super().__init__(case)
 
-    def _take(self, call: Call, limit: float) -> Array:
-        return self.case.drawn(call, (call.count, len(self.names)), limit)
-
-    def affordable(self, wanted: float) -> int:
-        """How many of the wanted data sets fit into a share of the check's time."""
-        seconds = self.case.trial.profile.seconds
-        if self._pace * FEWEST_SETS > 3 * seconds:
-            raise NoVerdict("slow", "too few data sets could be simulated in the time allowed", "sample")
-        share = 1 / 2 if wanted > MOST_SETS else 1 / 4
-        return max(power_of_two(min(wanted, MOST_SETS, share * seconds / max(self._pace, 1e-9))), FEWEST_SETS)
-
-    def chunks(self, count: int, layout: Statistic = DRAWS) -> Iterator[Array]:
-        self.last_call = replace(self.last_call, size=count, seeds=(next(self.case.trial.seeds),))
-        yield self._take(self.last_call, PATIENT_LIMIT + 10 * self._pace * count)
+    def call(self, count: int, seed: int) -> Call:
+        other = {"length": self._length} if self._length else {}
+        return self.case.call("sample", of="signs", size=count, seeds=(seed,), other=other)
 
 
 def _rank_plot(words: str, signs: Array) -> Plot:
@@ -146,34 +129,43 @@ def _calibration_details(words: str, signs: Array, confirmed: Confirmed) -> Deta
     return Details(message, claim, got=share, expected=0.5, plot=_rank_plot(words, signs))
 
 
-@check("conjugacy.calibration", needs="sample", when=_is_posterior, cases=1, draws=True, decisive=True)
-def draws_are_like_the_true_parameter(case: Case) -> Iterator[Evidence]:
-    """Over simulated data sets, no statistic tells the true parameter from the posterior's draws."""
-    # Given the data, the true parameter and a draw are exchangeable, so each sign has a mean of 0.
-    simulation = Simulation(case)
-    count = simulation.affordable(case.trial.profile.screen / DRAWS_A_DATA_SET)
-    signs = next(simulation.chunks(count))
-    squares = np.mean(signs * signs, axis=0)
-    # The test bets on the sign. These are about the best stakes, and the strengths that they would reach.
-    stakes = np.clip(signs.mean(axis=0) / np.maximum(squares, 1e-9), -LARGEST_STAKE, LARGEST_STAKE)
-    strengths = count * stakes * signs.mean(axis=0) / 2
+def judge_calibration(
+    case: Case, screen: Signs, slack: float, confirm: Callable[[Suspicion], Confirmed | None], run: str = ""
+) -> Iterator[Evidence]:
+    """Screen every statistic on simulated data sets, and have `confirm` test the most suspect one.
+
+    Given the data, the true parameter and a draw are exchangeable, so each sign has a mean of 0, give or
+    take the `slack`. `run` has words for the draws that are taken from a chain.
+    """
+    count = screen.affordable(case.trial.profile.screen / DRAWS_A_DATA_SET)
+    signs = next(screen.chunks(count))
+    stakes, strengths = best_stakes(signs, slack)
     best = int(np.argmax(strengths))
-    detectable = 50 + 50 * DETECTABLE_ERRORS * math.sqrt(squares[0] / count)
+    detectable = 50 + 50 * (slack + DETECTABLE_ERRORS * math.sqrt(np.mean(signs[:, 0] ** 2) / count))
     rules_out = (
-        f"a true parameter above the draws over {detectable:.0f}% of the time, from {count:,} data sets"
+        f"a true parameter above the draws over {detectable:.0f}% of the time, from {count:,} data sets{run}"
     )
     yield Judged("sample", rules_out=rules_out)
-    yield Shown(lambda: _rank_plot(simulation.names[0], signs[:, 0]))
+    yield Shown(lambda: _rank_plot(screen.names[0], signs[:, 0]))
     # Data sets are dear, so a weaker suspicion than usual earns more of them.
     if strengths[best] > SUSPICIOUS / 2:
-        stake, slack = float(f"{stakes[best]:.2g}"), case.precision.error_tolerance
+        stake = float(f"{stakes[best]:.2g}")
         suspicion = Suspicion(
             signature=Signature("sample", "biased", case.region),
             statistic=Statistic({"signs": f"x[:, {best}]"}),
             test=lambda _: BettingTest(stake, slack),
             first=count,
         )
-        if confirmed := put_to_test(simulation, suspicion):
+        if confirmed := confirm(suspicion):
             yield confirmed.fault(
-                functools.partial(_calibration_details, simulation.names[best], signs[:, best], confirmed)
+                functools.partial(_calibration_details, screen.names[best], signs[:, best], confirmed)
             )
+
+
+@check("conjugacy.calibration", needs="sample", when=_is_no_chain, cases=1, draws=True, decisive=True)
+def draws_are_like_the_true_parameter(case: Case) -> Iterator[Evidence]:
+    """Over simulated data sets, no statistic tells the true parameter from the posterior's draws."""
+    signs = Signs(case)
+    return judge_calibration(
+        case, signs, case.precision.error_tolerance, confirm=functools.partial(put_to_test, signs)
+    )

@@ -40,6 +40,7 @@ FUNCTIONS = "methods"
 RESERVED = {
     *("np", "sys", "random", "x", "size", "dims", "rng", "at", "dist", "seed", "point", "name", "value"),
     *("f", "i", "seeded", "fresh", "simulated", "gradient", "pathwise", FUNCTIONS, *SETUP_NAMES),
+    *("theta", "y", "length", "mixing", "transitions", "stepped", "steps", "moved"),
 }
 """The names that templates and reproducers use themselves."""
 GLOBAL_GENERATORS = Runtime(
@@ -58,7 +59,7 @@ def alias_of(declaration: Declaration) -> str:
 def with_parameters(declaration: Declaration) -> Declaration:
     """If a declaration names no parameters, take them from the constraints of a library's class."""
     stated = declaration.implementation
-    if stated.family or stated.pair or stated.domains:
+    if stated.family or stated.pair or stated.posterior or stated.domains:
         return declaration
     domains = adapter_of(declaration.subject).parameters(stated.name, declaration.subject)
     return replace(declaration, implementation=replace(stated, domains=domains, inferred=bool(domains)))

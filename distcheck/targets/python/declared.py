@@ -18,7 +18,7 @@ from distcheck.domains import Params, Support
 from distcheck.errors import UsageError, described, unknown
 from distcheck.libraries import BUILT_ON
 from distcheck.model.implementation import Implementation
-from distcheck.targets.python import binder, discovery, posterior
+from distcheck.targets.python import binder, discovery, kernel, posterior
 from distcheck.targets.python.clock import Clock
 from distcheck.targets.python.opening import Opened, Opener, versions
 from distcheck.targets.python.plain import adapter_of
@@ -153,7 +153,9 @@ class DeclarationOpener(Opener):
         it instead, so the record that is returned has those imports in front of its runtime's setup.
         """
         spec, alias = self.spec, binder.alias_of(declaration)
-        if declaration.implementation.posterior:
+        if declaration.implementation.kernel:
+            bound = kernel.bind(declaration, alias, self.clock)
+        elif declaration.implementation.posterior:
             bound, notes = posterior.bind(declaration, alias, self.clock)
             self._notes += notes
         else:

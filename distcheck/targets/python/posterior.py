@@ -10,6 +10,7 @@ from __future__ import annotations
 
 import contextlib
 import math
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
@@ -20,7 +21,7 @@ from distcheck.declare.decorators import Declaration
 from distcheck.domains import Support
 from distcheck.errors import UsageError, described
 from distcheck.libraries import adapters_in_use, backends_in_use, home_of
-from distcheck.libraries.adapter import Dialect
+from distcheck.libraries.adapter import GENERATOR, Dialect
 from distcheck.libraries.templates import fill
 from distcheck.model.implementation import Exclusion, Implementation, Runtime
 from distcheck.targets.python import simulations
@@ -32,6 +33,7 @@ SECONDS = 120.0
 ROLES = {"prior": "prior=", "likelihood": "what likelihood= returns", "posterior": "what it returns"}
 """What error messages call the distribution in each role."""
 ON_THE_SUPPORT = Exclusion("outside | edge", "a posterior is asked for nothing that its prior rules out")
+SIGNS = "mean_signs({size}, fresh({rng}))"
 UNDERFLOW = "np.log(np.where((p := {value}) > 1e-300, p, np.nan))"
 """The log of a prior's or a likelihood's density. It is NaN where the density may have underflowed."""
 
@@ -49,7 +51,7 @@ def _dialect(role: str, dist: Any) -> Dialect:
 
 
 class Model:
-    """Finds out how to call the three distributions of a model, by running it on one data set."""
+    """Finds out how to call the distributions of a model, by running it on one data set."""
 
     def __init__(self, declaration: Declaration, clock: Clock) -> None:
         self.declaration, self._clock = declaration, clock
@@ -61,11 +63,32 @@ class Model:
         self.theta = self._first_draw("prior", self.prior)
         with self._step("likelihood= fails on a draw from the prior"):
             likelihood = self._call_on_draw(declaration.mapped["likelihood"], "prior", self.theta)
-        data = self._first_draw("likelihood", likelihood)
-        with self._step(f"it fails on the observation {np.asarray(data).tolist()!r:.60}"):
-            self.posterior = self._call_on_draw(declaration.subject, "likelihood", data)
+        self.data = self._first_draw("likelihood", likelihood)
+        self.posterior: Any = None
+        """What the user's function returns for that data. A kernel has no such function."""
+        if not declaration.implementation.kernel:
+            self._meet_posterior()
+
+    @property
+    def has_densities(self) -> bool:
+        return all(dialect.logpdf for dialect in self.dialects.values())
+
+    def argument(self, role: str, name: str) -> str:
+        """The template by which a user would pass `{name}`, an array that holds a draw from this role."""
+        given = self.dialects[role].given
+        if given != Dialect(None, None).given:
+            return given.replace("value", f"{{{name}}}")
+        return f"{{{name}}}"
+
+    def _meet_posterior(self) -> None:
+        declaration = self.declaration
+        with self._step(f"it fails on the observation {np.asarray(self.data).tolist()!r:.60}"):
+            self.posterior = self._call_on_draw(declaration.subject, "likelihood", self.data)
             self._define_functions("posterior", self.posterior)
-        self.has_densities = all(dialect.logpdf for dialect in self.dialects.values())
+        if declaration.implementation.chain and not self.dialects["posterior"].draws:
+            raise UsageError(
+                f"{declaration.name} is declared as a chain, but what it returns has no sample(n, rng)"
+            )
         if not (self.has_densities or self.dialects["posterior"].draws):
             raise UsageError(
                 f"{declaration.name} cannot be judged: it must return a distribution with a sampler, "
@@ -125,7 +148,8 @@ class Model:
     def dtype(self) -> str:
         """The model is in float32 if some part of it suggests that, and no part is known to use float64."""
         single = np.asarray(self.theta).dtype == np.float32 or any(d.single for d in self.dialects.values())
-        held = [adapter.dtype_of(self.posterior) for adapter in adapters_in_use()]
+        shown = self.prior if self.posterior is None else self.posterior
+        held = [adapter.dtype_of(shown) for adapter in adapters_in_use()]
         defaults = [backend.default_dtype() for backend in backends_in_use()]
         return "float32" if single and "float64" not in (*held, *defaults) else "float64"
 
@@ -147,6 +171,18 @@ def _own_methods(model: Model) -> dict[str, str]:
     return methods
 
 
+def _chain_variants(model: Model, alias: str) -> dict[str, str]:
+    """The simulations of a chain of some `{length}`, and one run of it as its user would write that."""
+    run = str(model.dialects["posterior"].draws).replace(GENERATOR, "{rng}")
+    run = re.sub(r"\bsize\b", "{size}", re.sub(r"\bseed\b", "0", run))
+    return {
+        "signs": "mean_signs({size}, fresh({rng}), {length})",
+        "mixing": "mixing({size}, fresh({rng}), {length})",
+        "data": "simulated({dataset})[1]",
+        "run": re.sub(r"\bdist\b", f"{alias}({model.argument('likelihood', 'data')})", run),
+    }
+
+
 def bind(declaration: Declaration, alias: str, clock: Clock) -> tuple[Implementation, list[str]]:
     """The declaration's record, completed with templates and simulations, and notes for the report."""
     model, stated = Model(declaration, clock), declaration.implementation
@@ -158,7 +194,7 @@ def bind(declaration: Declaration, alias: str, clock: Clock) -> tuple[Implementa
     # take points a short way from the true parameter, provided that such points stay in the support.
     steps_from_theta = not (draws or support.discrete or support.surface == "sphere")
     source = fill(
-        simulations.SIMULATIONS,
+        simulations.MODEL + simulations.SIMULATIONS + (simulations.MIXING if stated.chain else ""),
         function=alias,
         own="posterior_draws(dist, 4, fresh(rng)).reshape(4, *np.shape(theta))" if draws else "[]",
         near="theta + (far - theta) / 100" if steps_from_theta else "[]",
@@ -171,7 +207,7 @@ def bind(declaration: Declaration, alias: str, clock: Clock) -> tuple[Implementa
         dtype=stated.dtype or model.dtype,
         support=support,
         limits=(ON_THE_SUPPORT,) if {*methods} - {"sample", "update"} else (),
-        variants={"signs": "mean_signs({size}, fresh({rng}))"},
+        variants=_chain_variants(model, alias) if stated.chain else {"signs": SIGNS},
         runtime=Runtime(model.setup + source),
         takes_generator=False,
     )

@@ -29,7 +29,7 @@ The log density is summed, since a batch of independent laws may stand for one l
 DRAWS, ENTRIES = 32, 6
 """How many draws a simulation takes from each posterior, and how many entries of them it looks at."""
 
-SIMULATIONS = f'''
+MODEL = '''
 def fresh(rng):
     return int(rng.integers(2**31))
 
@@ -44,9 +44,18 @@ def simulated(seed):
     theta = prior_draws(methods["prior"], 1, fresh(rng))[0]
     return theta, likelihood_draws(likelihood_at(theta), 1, fresh(rng))[0]
 
+'''
+"""What all simulations need. In it, `methods` holds the user's prior and likelihood."""
 
+SIMULATIONS = f'''
 def posterior_given_data(y):
     return {{function}}(likelihood_given(y))
+
+
+def draws_given_data(y, rng, length):
+    """Independent draws or, from a chain of this length, evenly spaced states of its second half."""
+    draws = posterior_draws(posterior_given_data(y), length or {DRAWS}, fresh(rng))
+    return draws[length // 2 :: length // {2 * DRAWS}] if length else draws
 
 
 def bayes_terms(seed):
@@ -63,7 +72,7 @@ def bayes_terms(seed):
     return dict(data=y, thetas=thetas, logs=rows)
 
 
-def mean_signs(size, seed):
+def mean_signs(size, seed, length=0):
     """For each data set and statistic: is it higher at the true parameter than at the posterior's draws?"""
     rng, rows = np.random.default_rng(seed), []
     usual = np.median(prior_draws(methods["prior"], {DRAWS}, fresh(rng)), axis=0).ravel()[:{ENTRIES}]
@@ -72,14 +81,15 @@ def mean_signs(size, seed):
         likelihood = likelihood_at(theta)
         y = likelihood_draws(likelihood, 1, fresh(rng))[0]
         # The centre comes from a second object, so that it favours neither the parameter nor the draws.
-        first, draws = (posterior_draws(posterior_given_data(y), {DRAWS}, fresh(rng)) for _ in range(2))
+        first = draws_given_data(y, rng, length and max(length // 8, {2 * DRAWS}))
+        draws = draws_given_data(y, rng, length)
         centre = np.median(first, axis=0).ravel()[:{ENTRIES}]
         d = np.vstack([np.ravel(theta), draws.reshape({DRAWS}, -1)])[:, :{ENTRIES}] - centre
         values = np.hstack([d, np.abs(d), d * np.sign(centre - usual), d[:, i] * d[:, j]])
         rows.append([*np.sign(values[0] - values[1:]).mean(axis=0), np.sign({{fit}})])
     return np.nan_to_num(rows)
 '''
-"""The simulations. In them, `methods` holds the user's prior and likelihood, and these are filled in:
+"""The simulations of a posterior. In them, these are filled in:
 
 - `function` is the user's function from data to the posterior.
 - `own` gives draws of the posterior, and `near` gives points close to the true parameter. Either may be [].
@@ -87,6 +97,24 @@ def mean_signs(size, seed):
 """
 FIT = "likelihood_logpdf(likelihood, y) - likelihood_logpdf(likelihood_at(draws[-1]), y)"
 """The statistic that shows a posterior which ignores its data."""
+
+MIXING = f'''
+
+def mixing(size, seed, length):
+    """For each data set, the share of the variance of ranks that lies between the quarters of two runs."""
+    rng, shares = np.random.default_rng(seed), []
+    for _ in range(size):
+        y = simulated(fresh(rng))[1]
+        runs = [posterior_draws(posterior_given_data(y), length, fresh(rng)) for _ in range(2)]
+        worst = 0.0
+        for values in np.reshape(runs, (2 * length, -1)).T[:{ENTRIES}]:
+            ranks = sum(np.searchsorted(np.sort(values), values, side) for side in ("left", "right"))
+            if ranks.var():
+                worst = max(worst, ranks.reshape(8, -1).mean(axis=1).var() / ranks.var())
+        shares.append(worst)
+    return np.array(shares)
+'''
+"""Tells whether a chain has mixed, as the split R-hat does. The share is near 1 if it has not."""
 
 
 def statistics(size: int) -> list[str]:
