@@ -66,6 +66,7 @@ TOPICS = (
     "arrays",
     "divergence",
     "gradients",
+    "fit",
 )
 """What the name of a check begins with. An extension may add topics of its own."""
 

@@ -16,7 +16,7 @@ _MODULES = """
     independence relations.values relations.draws memorylessness conjugacy.densities conjugacy.updates
     conjugacy.ranks conjugacy.posteriors arrays.elements divergence.values gradients.exact gradients.slopes
     gradients.pathwise arrays.batches divergence.batches arrays.typed joint.moments joint.mode
-    consistency.placement conjugacy.chains conjugacy.kernels
+    consistency.placement conjugacy.chains conjugacy.kernels fits.consistency fits.likelihood
 """
 for _module in _MODULES.split():
     importlib.import_module(f"{__name__}.{_module}")

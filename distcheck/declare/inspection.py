@@ -25,9 +25,13 @@ GENERATOR_NAMES = ("rng", "random_state", "generator", "key", "seed")
 """What a sampler may call the parameter that takes its source of randomness."""
 GENERATOR_KEYWORDS = ("rng", "random_state")
 """The keywords by which we try to pass a NumPy generator."""
-ARGUMENTS = {"moment": ("{x}", "the order of a raw moment"), "kl": ("{other}", "a second distribution")}
+ARGUMENTS = {
+    "moment": ("{x}", "the order of a raw moment"),
+    "kl": ("{other}", "a second distribution"),
+    "fit": ("{x}", "the data, and be a class or static method"),
+}
 """The placeholder and the description of a method's argument, for the roles that do not take points."""
-COMMON_WORDS = ("std", "moment", "kl")
+COMMON_WORDS = ("std", "moment", "kl", "fit")
 """A member of such a name that takes other arguments is probably a helper, and is listed as unchecked."""
 SHORTEST_FOR_TYPOS = 6
 """We look for typos only of names this long, since a shorter one is a letter away from many honest names."""
@@ -252,6 +256,8 @@ def _template(name: str, built: Any, method: str, member_name: str) -> str | Non
     if method == "sample":
         if template := _sampler_template(member, self_argument, access):
             return template
+    elif method == "fit" and not isinstance(static, classmethod | staticmethod):
+        pass  # One that takes an object means something else, such as to train that object in place.
     elif accepts(member, *self_argument, *placeholders):
         return f"{access}({', '.join(placeholders)})"
     raise _WrongSignature(

@@ -28,6 +28,7 @@ class Call:
     - `kl` is the divergence from `inputs` to `other`.
     - `grad` differentiates the method `of` at each point of `x`, by the input `wrt` or by "x". A method that
       takes no point gives one row. An input of `other` is named with "other_" in front.
+    - `fit` has the data as `x`. For a user's class, the answer is a dict of the fitted parameters.
     - `update` has the prior as `inputs`, the data as `x` and the known constants as `other`.
     """
 
@@ -61,6 +62,8 @@ class Call:
     """If this names an argument ("x" or an input), the answer is that argument as the call left it."""
     before: tuple[Call, ...] = ()
     """Calls to make first: on the same object, or on a second one if their inputs differ."""
+    x_source: str = ""
+    """NumPy source that gives `x`, if that is too long for a reproducer to list."""
 
     @property
     def count(self) -> int:

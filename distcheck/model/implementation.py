@@ -20,6 +20,9 @@ from distcheck.domains import Domain, Support
 PLACED = "placed "
 """The prefix of a variant that computes a method by way of the law at another location and scale."""
 
+FITTED_DENSITY = "fitted density"
+"""The variant of `fit` that gives the log density of each of the data, at the parameters fitted to them."""
+
 OF_POINTS = ("x", "outside", "edge")
 """The variables that describe a point. A limit that uses one of them excludes points, not whole calls."""
 
@@ -164,6 +167,10 @@ class Implementation:
     inverts_cdf: bool = False
     """Whether it finds quantiles by a search in its own cdf, so that they share the faults of that."""
     memoryless: bool = False
+    fits_by_likelihood: bool = False
+    """Whether its `fit` is documented as maximum likelihood. Otherwise it may be any consistent estimator."""
+    fit_caveat: str = ""
+    """If its documentation disclaims that maximum, the words for that. A miss is then only a warning."""
 
     generic: tuple[str, ...] = ()
     """Slow methods that it inherits from its library's numerical code. One check judges them at few cases."""

@@ -11,7 +11,7 @@ import numpy as np
 
 from distcheck.model.precision import Array
 
-Role = Literal["density", "tail", "quantile", "statistic", "moment", "sampler", "kl", "grad", "update"]
+Role = Literal["density", "tail", "quantile", "statistic", "moment", "sampler", "kl", "grad", "update", "fit"]
 """A density and a tail take points, a quantile takes probabilities, a moment its order, and a statistic
 nothing. Each of the first three fixes the law, and so can judge every other method."""
 
@@ -109,6 +109,7 @@ _TABLE = (
     Method("moment", "moment", integrand="{power}"),
     Method("sample", "sampler", located=True, event_axes=1, aliases=("rvs",)),
     Method("kl", "kl", possible=_SIZE, unitless=True, event_axes=0),
+    Method("fit", "fit", event_axes=0),
     Method("grad", "grad", event_axes=0),
     Method("rsample", "grad", event_axes=0),
     Method("update", "update", event_axes=0),

@@ -58,7 +58,7 @@ class Underestimated(Exception):
 
 def _parts(call: Call) -> tuple[list[Call], bool]:
     """The smallest calls that make up a larger one, and whether they cover every point of it."""
-    if call.count <= 1 or call.before:
+    if call.count <= 1 or call.before or call.method == "fit":
         return [], True
     if call.method == "sample":
         return [replace(call, size=1, repeats=1, seeds=call.seeds[:1])], True
@@ -190,7 +190,7 @@ class Caller:
         x = points[0] if len(points) == 1 else None
         name = self.label(call.method, x)
         if len(points) > 1:
-            name += " of an array"
+            name += f" of {len(points):,} data from the law" if call.method == "fit" else " of an array"
         claim = Claim({"got": call})
         where = f"in the batch {assignments(call.inputs)}" if call.batch else self.where
         kind: Kind

@@ -177,7 +177,7 @@ class CallSource:
         conversion = "{value}"
         if not self._call.of:  # A derivative, or a variant of a method, is not converted.
             conversion = self._implementation.after.get(self._call.method, conversion)
-        if self._call.method == "update":
+        if self._call.method == "update" or (self._call.method == "fit" and self._implementation.declared):
             named = fill(conversion, **self._texts | {"value": value})
             return f"{{name: np.array(value) for name, value in {named}.items()}}"
         array = fill(self._implementation.runtime.result, value=value)

@@ -23,6 +23,7 @@ from distcheck.libraries.conventions import (
     WIDTH,
 )
 from distcheck.libraries.numpy import NEGATIVE_BINOMIAL_RANGE, POISSON_RANGE, URN_RANGE
+from distcheck.libraries.scipy.fits import with_fit
 from distcheck.libraries.templates import only, spelled
 from distcheck.model.implementation import Conversion, Exclusion, Implementation
 
@@ -61,7 +62,8 @@ def variable_methods(discrete: bool) -> dict[str, str]:
 # The classic families are called unfrozen, because freezing costs several times as much as a call.
 def continuous(family: str, name: str, args: str, **more: Any) -> Implementation:
     methods = classic_methods(f"stats.{name}", args, discrete=False)
-    return Implementation(f"scipy.stats.{name}", family, methods, batched=True, broadcasts=True, **more)
+    row = Implementation(f"scipy.stats.{name}", family, methods, batched=True, broadcasts=True, **more)
+    return with_fit(row, f"stats.{name}")
 
 
 def discrete(family: str, name: str, args: str, **more: Any) -> Implementation:
@@ -207,7 +209,7 @@ BINDINGS = (
     ),
     replace(
         _VON_MISES,
-        templates=only(_VON_MISES.templates, f"logpdf pdf {TAILS} median entropy sample"),
+        templates=only(_VON_MISES.templates, f"logpdf pdf {TAILS} median entropy sample fit"),
         # Releases differ on whether draws lie around 0 or around loc.
         after={"sample": "around({value}, {mu}, -np.inf, np.inf)"},
         helpers=AROUND,

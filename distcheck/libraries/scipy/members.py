@@ -16,6 +16,7 @@ from typing import Any
 from distcheck.domains import Domain, Positive, Real, Scalar, count
 from distcheck.libraries.scipy import classic
 from distcheck.libraries.scipy.catalog import classic_methods
+from distcheck.libraries.scipy.fits import with_fit
 from distcheck.libraries.templates import fill
 from distcheck.model.implementation import PLACED, Implementation
 from distcheck.model.methods import METHODS
@@ -132,7 +133,7 @@ def with_templates(binding: Implementation, frozen: Any, discrete: bool) -> Impl
     # A generic sampler only calls ppf, with a search for each draw. The others need a reference to be judged.
     generic = [method for method in standard if method not in (*quick, "sample") and binding.reference]
     judged = {*quick, *generic}
-    return replace(
+    bound = replace(
         binding,
         generic=tuple(generic),
         templates={method: template for method, template in standard.items() if method in judged},
@@ -140,3 +141,5 @@ def with_templates(binding: Implementation, frozen: Any, discrete: bool) -> Impl
         build="",
         left_out=tuple(method for method in standard if method not in judged),
     )
+    # A fit calls the density hundreds of times, so that has to be a formula.
+    return with_fit(bound, family) if "logpdf" in quick and not discrete else bound

@@ -28,7 +28,7 @@ from distcheck.libraries.templates import wrapped
 from distcheck.model.implementation import Implementation, Runtime
 from distcheck.model.methods import METHODS
 from distcheck.model.spaces import as_support
-from distcheck.targets.python import discovery, plain
+from distcheck.targets.python import discovery, fits, plain
 from distcheck.targets.python.clock import Clock, Overdue
 from distcheck.targets.python.plain import Plain, adapter_of
 from distcheck.targets.source import arguments
@@ -40,7 +40,7 @@ FUNCTIONS = "methods"
 RESERVED = {
     *("np", "sys", "random", "x", "size", "dims", "rng", "at", "dist", "seed", "point", "name", "value"),
     *("f", "i", "seeded", "fresh", "simulated", "gradient", "pathwise", FUNCTIONS, *SETUP_NAMES),
-    *("theta", "y", "length", "mixing", "transitions", "stepped", "steps", "moved"),
+    *("theta", "y", "length", "mixing", "transitions", "fit", "kind", "stepped", "steps", "moved"),
 }
 """The names that templates and reproducers use themselves."""
 GLOBAL_GENERATORS = Runtime(
@@ -149,6 +149,8 @@ def _with_methods(declaration: Declaration, bound: Implementation, specimen: Spe
         )
         if backend := plain.backend_of(specimen, {**found, **mapped}, point):
             bound = plain.on_backend(backend, bound, specimen.discrete)
+    if "fit" in bound.templates:
+        bound = fits.with_readable_fit(bound, specimen, alias_of(declaration))
     templates = bound.templates
     takes_no_generator = "sample" in templates and "{rng}" not in templates["sample"]
     if takes_no_generator and not bound.runtime.setup:

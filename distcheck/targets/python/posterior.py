@@ -164,6 +164,7 @@ def _own_methods(model: Model) -> dict[str, str]:
     adapter = adapter_of(type(posterior))
     if model.stated_support and isinstance(adapter, Plain):
         methods = adapter.templates("posterior", posterior, support.discrete)
+        methods.pop("fit", None)  # A posterior has no parameters that data from it could fix.
     is_library_class = home_of(type(posterior))
     if model.dialects["posterior"].draws and not (is_library_class and model.has_densities):
         flat = ".reshape({size}, -1)" if support.sides else ""

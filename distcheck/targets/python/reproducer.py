@@ -76,13 +76,13 @@ def as_comment(comment: str) -> str:
     return "\n".join(f"# {part}" for line in lines for part in textwrap.wrap(line, WIDTH))
 
 
+def _wrapped(line: str) -> str:
+    return textwrap.fill(line, WIDTH, subsequent_indent="    ", break_long_words=False, break_on_hyphens=False)
+
+
 def assignment(name: str, value: Any) -> str:
     line = f"{name} = {literal(value)}"
-    if isinstance(value, np.ndarray):
-        return textwrap.fill(
-            line, WIDTH, subsequent_indent="    ", break_long_words=False, break_on_hyphens=False
-        )
-    return line
+    return _wrapped(line) if isinstance(value, np.ndarray) else line
 
 
 class _Script:
@@ -129,7 +129,10 @@ class _Script:
             rest["dist"] = dist
         elif implementation.build and not call.wrt and reuses_object:
             rest["dist"] = self.assign("dist", object_source(implementation, call, inputs))
-        if call.x is not None:
+        if call.x_source:
+            rest["x"] = self.unused_name("x")
+            self.lines.append(_wrapped(f"{rest['x']} = ({call.x_source})"))
+        elif call.x is not None:
             rest["x"] = self.value("x", call.x, named=call.observe == "x" or template.count("{x}") > 1)
         if call.method == "grad":
             rest["at"] = self.value("at", point_of_slope(call))
@@ -230,7 +233,7 @@ def _verdict(claim: Claim) -> Iterator[str]:
     """Yield the statements that follow the calls, which judge the answers and set the exit status."""
     if not claim.measure:
         for name, call in claim.calls.items():
-            if call.method != "update":
+            if call.method not in ("update", "fit"):
                 yield f'assert {name}.dtype.kind in "biuf", f"observed {{{name}}}, allowed: real numbers"'
         return
     if claim.functions:

@@ -1,0 +1,1 @@
+"""Checks of `fit`, which estimates the parameters from data."""
