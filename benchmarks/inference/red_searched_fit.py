@@ -8,7 +8,9 @@ from scipy import optimize
 import distcheck
 
 
-@distcheck.distribution(params={"shape": distcheck.positive(0.5, 50)}, support=distcheck.interval(0, math.inf))
+@distcheck.distribution(
+    params={"shape": distcheck.positive(0.5, 50)}, support=distcheck.interval(0, math.inf)
+)
 class Lomax:
     def __init__(self, shape):
         self.shape = shape

@@ -6,7 +6,8 @@ import distcheck
 
 
 @distcheck.distribution(
-    params={"a": distcheck.positive(0.1, 10), "b": distcheck.positive(0.1, 10)}, reference="Exponential(a * b)"
+    params={"a": distcheck.positive(0.1, 10), "b": distcheck.positive(0.1, 10)},
+    reference="Exponential(a * b)",
 )
 class Wait:
     def __init__(self, a, b):

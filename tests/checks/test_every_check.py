@@ -1,7 +1,7 @@
 """Every check passes right code, and has a test in which it catches a fault."""
 
 import pytest
-from checks import test_array_library, test_autodiff, test_joint, test_posteriors
+from checks import test_array_library, test_autodiff, test_chains, test_fits, test_joint, test_posteriors
 from checks.auditing import audit, faults, judged_by_any_check, statuses
 from checks.planted import ROWS
 from checks.specimens import GammaDraws
@@ -19,6 +19,7 @@ LIBRARY_FAULTS = {
         {"sample": "np.divide.outer({rng}.standard_exponential({size}), {rate})"},
     ),
     "divergence": ("kl", "wrong", {"kl": "np.log({other}) - np.log({dist}) + {dist} / {other} - 1"}),
+    "fit.likelihood": ("fit", "wrong", {"fit": "1.1 / np.mean({x})"}),
     "gradients": ("grad", "wrong", {"logpdf": "np.log(np.real({rate})) - {rate} * {x}"}),
 }
 """Checks that only a library gets: the method and kind of a fault, and the templates that have it."""
@@ -28,7 +29,15 @@ def test_the_tables_cover_every_check():
     covered = {".".join(row.check.split(".")[:2]) for row in ROWS} | {*LIBRARY_FAULTS}
     covered |= {
         slip.check
-        for module in (test_array_library, test_autodiff, test_joint, test_posteriors, test_whole_libraries)
+        for module in (
+            test_array_library,
+            test_autodiff,
+            test_joint,
+            test_posteriors,
+            test_whole_libraries,
+            test_chains,
+            test_fits,
+        )
         for slip in module.SLIPS.values()
     }
     assert covered == {

@@ -5,7 +5,8 @@ from types import SimpleNamespace
 
 from distcheck.libraries import LIBRARIES
 from distcheck.libraries.library import Library
-from distcheck.model.implementation import Implementation, Runtime
+from distcheck.libraries.templates import fill
+from distcheck.model.implementation import FITTED_DENSITY, Implementation, Runtime
 from distcheck.targets import connect
 
 TEMPLATES = {
@@ -13,6 +14,7 @@ TEMPLATES = {
     "mean": "1 / np.asarray({rate})",
     "sample": "{rng}.standard_exponential({dims}) / {rate}",
     "kl": "np.log({dist}) - np.log({other}) + {other} / {dist} - 1",
+    "fit": "1 / np.mean({x})",
 }
 COMPLEX_STEP = """
 def gradient(function, at, *more):
@@ -22,14 +24,17 @@ def gradient(function, at, *more):
 
 def installed(monkeypatch, changes):
     """Installs the library with some templates changed, and gives its name."""
+    templates = TEMPLATES | changes
     implementation = Implementation(
         "toy.expon",
         "Exponential",
-        TEMPLATES | changes,
+        templates,
         "{rate}",
         batched=True,
         broadcasts=True,
         differentiable=True,
+        fits_by_likelihood=True,
+        variants={FITTED_DENSITY: fill(TEMPLATES["logpdf"], rate=f"({templates['fit']})")},
     )
     toy = Library(Runtime("", gradient=COMPLEX_STEP), (implementation,))
     monkeypatch.setitem(sys.modules, "distcheck.libraries.toy", SimpleNamespace(LIBRARY=toy))

@@ -199,9 +199,7 @@ def _rules_out(x: dict[str, Any], steps: int) -> str:
     )
 
 
-def _details(
-    case: Case, suspect: Suspect, steps: int, x: dict[str, Any], confirmed: Confirmed
-) -> Details:
+def _details(case: Case, suspect: Suspect, steps: int, x: dict[str, Any], confirmed: Confirmed) -> Details:
     test, scope = confirmed.test, suspect.statistic.scope(x)  # type: ignore[arg-type]
     shift = test.mean * (suspect.high - suspect.low)
     message = (

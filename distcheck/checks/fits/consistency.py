@@ -34,6 +34,8 @@ GROWTH = 4
 SIZES = tuple(2**8 * GROWTH**power for power in range(6))
 LEAST_SIZE = {"brief": SIZES[0], "full": SIZES[2], "thorough": SIZES[4]}
 """A fit passes only on this many data or more, since some faults need many."""
+MOST_BRIEF = SIZES[4]
+"""A brief case gets more data than this only if its fit looks wrong."""
 SPAN = 3
 """A trend is read from this many sizes in a row."""
 SHRINKING = 0.75
@@ -50,6 +52,8 @@ STANDARD_ERRORS = 6
 """Those samples are large enough for the suspected error to be this many standard errors of a cdf."""
 WRITTEN_OUT = 2**10
 """If a reproducer has to list its data, it gets this many."""
+FAILS = Signature("fit", "exception", "ordinary")
+"""Among the faults that a check has proved, this stands for any call that gave no law."""
 DEGENERATE = "it fails on data that take too few values to fix the parameters"
 UNSETTLED = "on the most data that were tried, it has neither settled nor come much closer"
 NOT_BORNE_OUT = "it is off on evenly spread data, but random data do not bear that out"
@@ -217,18 +221,26 @@ def the_fit_approaches_the_law(case: Case) -> Iterator[Evidence]:
         return
     trend, signature = Trend(case), Signature("fit", "wrong", "ordinary")
     # Once the fit is proved wrong, further cases only show how far the fault reaches, and need fewer data.
-    is_proved = signature in case.trial.budget.confirmed
+    proved = case.trial.budget.confirmed
+    is_proved = signature in proved
     while trend.grow():
+        size = trend.estimates[-1].size
         if trend.errors[-1] <= trend.tolerance:
-            if trend.estimates[-1].size >= LEAST_SIZE[case.trial.effort]:
-                break
-        elif is_proved and (trend.has_settled or trend.runs_away):
+            is_done = size >= LEAST_SIZE[case.trial.effort]
+        elif trend.failures:
+            is_done = FAILS in proved and len(trend.failures) >= SPAN
+        elif trend.has_settled or trend.runs_away:
+            is_done = is_proved
+        else:
+            is_done = case.brief and size >= MOST_BRIEF
+        if is_done:
             break
     if trend.failures:  # A fit that fails on few data and then recovers may still be consistent.
         largest, smallest = trend.failures[-1], trend.failures[0]
         if are_degenerate(np.asarray(largest.call.x), case):
             raise NoVerdict("unopposed", DEGENERATE)
         assert smallest.report
+        proved.add(FAILS)
         raise smallest.report()
     if trend.errors[-1] <= trend.tolerance or trend.is_shrinking:
         words = trend.population.distance_words

@@ -54,7 +54,7 @@ class Estimator:
         if any(np.isnan(value).any() for value in params.values()):
             return None
         # Data cannot show how many categories there are, if the last ones never occur.
-        form = np.ndim if len(params) == 1 and subject.family else np.shape
+        form: Any = np.ndim if len(params) == 1 and subject.family else np.shape
         if any(form(params[name]) != form(value) for name, value in case.inputs.items()):
             return None
         if subject.family:

@@ -10,7 +10,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from distcheck.checks.fits.populations import population_of
+from distcheck.checks.fits.populations import Numbers
 from distcheck.checks.registry import check
 from distcheck.model.calls import CallFailed, Claim
 from distcheck.model.implementation import FITTED_DENSITY
@@ -27,7 +27,7 @@ by ten times as much is off by one standard error."""
 
 
 def _promises_a_maximum(subject: Subject) -> bool:
-    return subject.implementation.fits_by_likelihood
+    return subject.implementation.fits_by_likelihood and subject.is_univariate
 
 
 @check("fit.likelihood", needs=["fit", "logpdf"], when=_promises_a_maximum, cases=6, decisive=True)
@@ -38,7 +38,7 @@ def the_fit_is_as_likely_as_the_truth(case: Case) -> Iterator[Evidence]:
     region: Region = "tail" if caveat else "ordinary"  # A fault outside the ordinary region only warns.
     if case.region != "ordinary":
         return
-    call = population_of(case).call(SIZE, of=FITTED_DENSITY)
+    call = Numbers(case, rough=case.subject.is_costly).call(SIZE, of=FITTED_DENSITY)
     at_truth = replace(call, method="logpdf", of="")
     truth = float(np.sum(case.answer(at_truth, shape=(SIZE,))))
     if not math.isfinite(truth):
@@ -48,7 +48,9 @@ def the_fit_is_as_likely_as_the_truth(case: Case) -> Iterator[Evidence]:
     except CallFailed as failure:
         raise case.report(replace(call, of=""), failure, region) from None
     allowed = SHORTFALL + case.precision.sqrt_eps * abs(truth)
-    yield Judged("fit", rules_out=f"a fit of {SIZE} data whose log likelihood is {SHORTFALL} below the truth's")
+    yield Judged(
+        "fit", rules_out=f"a fit of {SIZE} data whose log likelihood is {SHORTFALL} below the truth's"
+    )
     if not fitted >= truth - allowed:
         seen, right = apart(fitted, truth)
         excuse = f" It is only a warning, as {caveat}." if caveat else ""
@@ -56,7 +58,9 @@ def the_fit_is_as_likely_as_the_truth(case: Case) -> Iterator[Evidence]:
             f"fit is no maximum of the likelihood: {SIZE} data from the law {case.where} have a log "
             f"likelihood of {seen} at the fit, and of {right} at those parameters.{excuse}"
         )
-        claim = Claim({"fitted": call, "truth": at_truth}, "np.sum(fitted) - np.sum(truth)", -allowed, math.inf)
+        claim = Claim(
+            {"fitted": call, "truth": at_truth}, "np.sum(fitted) - np.sum(truth)", -allowed, math.inf
+        )
         details = Details(
             message, claim, replace(call, of=""), got=fitted, expected=truth, excuse=caveat or None
         )

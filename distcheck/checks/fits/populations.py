@@ -106,12 +106,13 @@ class Numbers(Population):
 
     tolerance, steadiness, distance_words = 0.002, 16, "its cdf is off by"
 
-    def __init__(self, case: Case) -> None:
+    def __init__(self, case: Case, rough: bool = False) -> None:
+        """A `rough` table is not refined, and serves where any data that resemble the law will do."""
         super().__init__(case)
         self._law, bulk = case.law, case.law.bulk
         self._to_chart, to_point = _chart(bulk)
         self._to_point = f"np.ceil({to_point})" if case.discrete else to_point
-        x, cdf = self._refined(self._first_knots())
+        x, cdf = self._refined(self._first_knots(COARSE if rough else FINE), 0 if rough else MOST_HALVINGS)
         atoms = self._atoms()
         low_atom, high_atom = (np.ptp(atoms.get(end, 0)) for end in (case.support.low, case.support.high))
         is_coarse = not case.discrete and case.precision.ulp(bulk.centre) > ROUNDING * bulk.width
@@ -144,22 +145,22 @@ class Numbers(Population):
             return np.unique(np.clip(x[np.abs(x) < 1 / precision.eps], support.low - 1, support.high))
         return np.unique(x[(x > support.low) & (x < support.high) & ~precision.cannot_be_squared(x)])
 
-    def _first_knots(self) -> Array:
+    def _first_knots(self, draws: int) -> Array:
         """The law's own cuts, and points beyond them at growing distances."""
-        cuts = self._usable(np.append(self._law.cuts(FINE), self._law.bulk.snap(self._law.bulk.centre)))
+        cuts = self._usable(np.append(self._law.cuts(draws), self._law.bulk.snap(self._law.bulk.centre)))
         if not len(cuts):
             return cuts
         t, further = evaluate(self._to_chart, x=cuts), 2.0 ** np.arange(6)
         return self._usable(np.append(cuts, self._points(np.append(t[0] - further, t[-1] + further))))
 
-    def _refined(self, x: Array) -> tuple[Array, Array]:
+    def _refined(self, x: Array, halvings: int) -> tuple[Array, Array]:
         """The knots and the cdf there, after halving each step whose middle is not interpolated well."""
         cdf = _cdf(self._law, x)
         known = np.flatnonzero(~np.isnan(cdf))  # The outermost points may be beyond what can be worked out.
         span = slice(known.min(initial=len(x)), known.max(initial=-1) + 1)
         x, cdf = x[span], cdf[span]
         in_doubt = np.ones(max(len(x) - 1, 0), dtype=bool)
-        for _ in range(MOST_HALVINGS):
+        for _ in range(halvings):
             t = evaluate(self._to_chart, x=x)
             middles = self._points((t[:-1] + t[1:]) / 2)
             if self.case.discrete:
@@ -192,7 +193,8 @@ class Numbers(Population):
     def distance(self, first: WholeLaw, second: WholeLaw) -> float:
         centre = first.bulk.snap(first.bulk.centre)
         cuts = np.union1d(first.cuts(COARSE), [centre - 1, centre] if self.case.discrete else [centre])
-        is_angle = getattr(self.case.subject.family, "periodic", False)
+        # The support of an angle turns with its mean, so one law can have several.
+        is_angle = all(math.isclose(law.support.high - law.support.low, math.tau) for law in (first, second))
         other = _cdf_of_angle(second, first.support.low, cuts) if is_angle else _cdf(second, cuts)
         gaps = np.abs(_cdf(first, cuts) - other)
         if np.isnan(gaps).all():
@@ -236,7 +238,9 @@ def population_of(case: Case) -> Population:
     if not case.event:
         return Numbers(case)
     if not hasattr(case.subject.family, "draw"):
-        raise NoVerdict("unopposed", "data for a fit of vectors can be drawn only from the catalog's families")
+        raise NoVerdict(
+            "unopposed", "data for a fit of vectors can be drawn only from the catalog's families"
+        )
     return Vectors(case)
 
 

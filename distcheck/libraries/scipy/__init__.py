@@ -21,7 +21,9 @@ LIBRARY = Library(
     notes=(
         "The multivariate distributions squeeze out axes of length 1 by design; they are put back.",
         "The cdf of multivariate_normal is not judged, because it is a randomised estimate.",
-        NotJudged("Not judged: fit with other options than floc=0 or for vectors, expect, interval and nnlf."),
+        NotJudged(
+            "Not judged: fit with other options than floc=0 or for vectors, expect, interval and nnlf."
+        ),
         NotJudged("Not judged in the most used families: loc where the family has no location."),
         ANGLES,
     ),

@@ -6,6 +6,7 @@ the likelihood often has no maximum at all.
 
 from dataclasses import replace
 
+from distcheck.libraries.templates import each_of
 from distcheck.model.implementation import FITTED_DENSITY, Implementation
 
 SEARCH_MAY_FAIL = "SciPy documents that the search of fit may end at a local optimum, or fail altogether"
@@ -16,11 +17,20 @@ SOLVED = (
     *("gamma", "gumbel_r", "gumbel_l"),
 )
 """The families whose fit, as it is called here, is a formula or the root of one equation, with no search."""
+UNFITTED = each_of(
+    {
+        "levy_stable studentized_range kstwo nct recipinvgauss": "one fit can take seconds",
+        "ksone erlang irwinhall": "its shape is a whole number, which the search cannot keep it",
+    }
+)
+"""The families whose fit is not judged, with the reasons."""
 
 
 def with_fit(binding: Implementation, family: str) -> Implementation:
     """The record with its `fit`. `family` is source such as "stats.gamma"."""
     name = family.removeprefix("stats.")
+    if name in UNFITTED:
+        return replace(binding, left_out=(*binding.left_out, "fit"))
     fit = f"{family}.fit({{x}})" if name in LOCATED else f"{family}.fit({{x}}, floc=0)"
     return replace(
         binding,

@@ -49,7 +49,9 @@ LINES = {
     },
 }
 """For each version of the protocol, the form of a line by its first word."""
-PROTOCOL_METHODS = [label for label, method in BY_LABEL.items() if method.role not in ("grad", "update", "fit")]
+PROTOCOL_METHODS = [
+    label for label, method in BY_LABEL.items() if method.role not in ("grad", "update", "fit")
+]
 """The methods that the protocol has a request for."""
 RESERVED = {*OF_POINTS, *expressions.CONSTANTS, "np", "size", "seed", "dim", "pattern"}
 RESERVED |= {"dist", "other", "prior", "rng", "dims", "value", "ask", "program", "numbers"}

@@ -17,7 +17,7 @@ from distcheck.model.implementation import Implementation
 
 FROM_ATTRIBUTES = '''
 def fitted_parameters(kind, fit, names):
-    """The parameters of what `fit()` returns. There are none if that is no dict and no object of the class."""
+    """The parameters of what `fit()` returns. There are none unless it is a dict or a `kind`."""
     result = fit()
     if hasattr(result, "keys"):
         return {name: result[name] for name in names if name in result}
@@ -29,7 +29,7 @@ import inspect, unittest.mock
 
 
 def fitted_parameters(kind, fit, names):
-    """The parameters of what `fit()` returns. There are none if that is no dict and no object of the class."""
+    """The parameters of what `fit()` returns. There are none unless it is a dict or a `kind`."""
     original, made = kind.__init__, {}
 
     def noting(self, *args, **keywords):
