@@ -140,6 +140,16 @@ def test_a_step_that_fails_is_reproduced_by_one_call(tmp_path):
     assert finding.call.startswith("step(") and "ValueError" in run_reproducer(finding).stderr
 
 
+@pytest.mark.parametrize(("trials", "found"), [(10, set()), (20, {("update", "biased")})])
+def test_a_kernel_in_torch(trials, found):
+    laws = pytest.importorskip("torch").distributions
+    declare = distcheck.kernel(
+        prior=laws.Beta(2.0, 3.0), likelihood=lambda p: laws.Binomial(10, p), name="step"
+    )
+    step = declare(lambda p, y, rng: laws.Beta(2 + y, 3 + trials - y).sample())
+    assert faults(audit(step)) == found
+
+
 def test_a_kernel_that_never_moves_is_no_pass():
     report = audit(labels(lambda k, y, rng: k))
     assert not report.ok and not errors(report) and accounts(report) == {"update": "unjudged"}

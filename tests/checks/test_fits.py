@@ -98,6 +98,12 @@ def test_a_fit_of_counts(offset, found):
     assert faults(report) == found
 
 
+def test_a_class_on_jax_gets_its_data_whole():
+    jnp = pytest.importorskip("jax.numpy")
+    report = fitted(lambda x: {"rate": 1 / jnp.mean(x)}, logpdf=lambda s, x: jnp.log(s.rate) - s.rate * x)
+    assert report.ok and accounts(report)["fit"] == "judged"
+
+
 def test_a_fit_that_means_something_else_is_only_listed():
     declare = distcheck.implements("Exponential")
     for fit in (lambda self, data: None, staticmethod(lambda data, weights: None)):

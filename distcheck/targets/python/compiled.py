@@ -99,6 +99,8 @@ class CompiledRunner(Runner):
         self._keeps_shape: dict[tuple[Any, ...], bool] = {}
 
     def run(self, implementation: Implementation, call: Call) -> Any:
+        if call.method == "fit":  # It takes all of its data at once, so they cannot be padded or split.
+            return super().run(implementation, call)
         values = cast(implementation, call, self.dtype)
         # A single point is not padded against a batch, because it may broadcast where many would not.
         fewest_padded = 2 if call.batch else 1

@@ -30,9 +30,9 @@ LARGEST = 1e308
 TRANSITIONS = f'''
 def is_a_state(value, like):
     """Whether the value has the shape of the parameter, and lies in its support."""
-    if np.size(value) != np.size(like):
+    value = np.asarray(value).astype(float).ravel()
+    if value.size != np.asarray(like).size:
         return False
-    value = np.asarray(value).ravel()
     return bool(((value >= {{low}}) & (value <= {{high}}){{whole}}).all())
 
 

@@ -262,7 +262,7 @@ def reproducer(implementations: Mapping[str, Implementation], claim: Claim, comm
         setups += [paragraph for part in needed if part for paragraph in part.strip().split("\n\n")]
         if name in claim.functions:
             script.add_function(name, implementation, call)
-        elif runtime.compiler:
+        elif runtime.compiler and call.method != "fit":
             script.add_compiled(name, implementation, call)
         else:
             script.add(name, implementation, call)
