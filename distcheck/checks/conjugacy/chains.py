@@ -14,7 +14,7 @@ from distcheck.checks.conjugacy.simulation import FEWEST_SETS, the_whole_model
 from distcheck.checks.registry import check
 from distcheck.model.ledger import Details, Evidence, Fault, NoVerdict
 from distcheck.model.source import as_argument
-from distcheck.stats.confirm import Confirmed, Suspicion, put_to_test
+from distcheck.stats.confirm import Confirmed, Suspicion
 from distcheck.table.pace import FIRST_LIMIT
 from distcheck.table.sampler import Sampler
 from distcheck.table.subject import Subject
@@ -69,7 +69,7 @@ def _judge(case: Case) -> Iterator[Evidence]:
     length, has_mixed = _run_length(case)
 
     def confirm(suspicion: Suspicion) -> Confirmed | None:
-        confirmed = put_to_test(Signs(case, 2 * length), replace(suspicion, proves=has_mixed))
+        confirmed = Signs(case, 2 * length).put_to_test(replace(suspicion, proves=has_mixed))
         if confirmed and not has_mixed:
             raise NoVerdict("doubt", UNMIXED, voids=True)
         return confirmed

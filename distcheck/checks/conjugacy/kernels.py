@@ -32,9 +32,8 @@ from distcheck.model.source import as_argument
 from distcheck.model.words import short
 from distcheck.results import Kind, Plot
 from distcheck.stats.bounds import FADED, LEVEL, SUSPICIOUS, BettingTest, needed
-from distcheck.stats.confirm import Confirmed, Suspicion, put_to_test
+from distcheck.stats.confirm import Confirmed, Suspicion
 from distcheck.table.caller import FAILED
-from distcheck.table.sampler import power_of_two
 from distcheck.table.statistic import Statistic
 from distcheck.verdicts.case import Case, Scenario
 
@@ -59,14 +58,14 @@ NOT_REPEATED = "a step failed in a simulation, but not when it was repeated alon
 class Transitions(Simulation):
     """Each data set comes with the true parameter, and with where so many steps take that."""
 
-    most = 2**17
+    most = 2**16
 
     def __init__(self, case: Case, steps: int) -> None:
         self.steps = steps
         super().__init__(case)
 
-    def call(self, count: int, seed: int) -> Call:
-        other = {"count": count, "steps": self.steps, "seed": seed}
+    def call(self, count: int, seeds: tuple[int, ...]) -> Call:
+        other = {"count": count, "steps": self.steps, "seeds": list(seeds)}
         return self.case.call("update", of="transitions", other=other)
 
     def take(self, call: Call, limit: float) -> Any:
@@ -96,8 +95,7 @@ def _with_enough_steps(case: Case) -> Transitions:
     """The simulation to use. A kernel that moves slowly shows its fault only after many steps."""
 
     def distances(simulation: Transitions) -> Any:
-        count = simulation.affordable(PILOT_SETS)
-        x = simulation.take(simulation.call(count, seed=0), simulation.time_limit(count))
+        x = simulation.simulated(simulation.affordable(PILOT_SETS), seed=0)
         return np.abs(x["after"] - x["before"])
 
     chosen = Transitions(case, STEPS[0])
@@ -231,7 +229,7 @@ def a_step_leaves_the_posterior_invariant(scenario: Scenario[None]) -> Iterator[
     simulation, slack = _with_enough_steps(case), case.precision.error_tolerance
     most = simulation.affordable(case.trial.profile.screen)
     for count in (max(int(most * FIRST_SCREEN), FEWEST_SETS), most):
-        x = next(simulation.chunks(count))
+        x = simulation.screen(count)
         suspects = list(_suspects(x, slack))
         suspect = max(suspects, key=lambda each: each.strength, default=None)
         # The best of many statistics looks stronger than it is, by about the log of their number.
@@ -247,10 +245,7 @@ def a_step_leaves_the_posterior_invariant(scenario: Scenario[None]) -> Iterator[
         signature=Signature("update", "biased", case.region),
         statistic=suspect.change,
         test=lambda _: BettingTest(suspect.stake, slack),
-        first=simulation.affordable(2 * power_of_two(1.5 * count * needed(LEVEL) / suspect.strength)),
+        first=count,
     )
-    # Data sets are dear, so a weak suspicion has to survive a second screen before it gets many more.
-    if strength < SUSPICIOUS and suspicion.screened_on(next(simulation.chunks(count))).suspicion < FADED / 2:
-        return
-    if confirmed := put_to_test(simulation, suspicion):
+    if confirmed := simulation.put_to_test(suspicion):
         yield confirmed.fault(functools.partial(_details, case, suspect, simulation.steps, x, confirmed))

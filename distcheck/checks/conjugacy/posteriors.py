@@ -23,7 +23,7 @@ from distcheck.model.precision import Array
 from distcheck.model.words import apart, short
 from distcheck.results import Plot
 from distcheck.stats.bounds import SUSPICIOUS, BettingTest
-from distcheck.stats.confirm import Confirmed, Suspicion, put_to_test
+from distcheck.stats.confirm import Confirmed, Suspicion
 from distcheck.table.statistic import Statistic
 from distcheck.table.subject import Subject
 from distcheck.targets.python.simulations import statistics
@@ -104,9 +104,9 @@ class Signs(Simulation):
         self.names, self._length = statistics(math.prod(case.event)), length
         super().__init__(case)
 
-    def call(self, count: int, seed: int) -> Call:
+    def call(self, count: int, seeds: tuple[int, ...]) -> Call:
         other = {"length": self._length} if self._length else {}
-        return self.case.call("sample", of="signs", size=count, seeds=(seed,), other=other)
+        return self.case.call("sample", of="signs", size=count, seeds=seeds, other=other)
 
 
 def _rank_plot(words: str, signs: Array) -> Plot:
@@ -130,15 +130,19 @@ def _calibration_details(words: str, signs: Array, confirmed: Confirmed) -> Deta
 
 
 def judge_calibration(
-    case: Case, screen: Signs, slack: float, confirm: Callable[[Suspicion], Confirmed | None], run: str = ""
+    case: Case,
+    simulation: Signs,
+    slack: float,
+    confirm: Callable[[Suspicion], Confirmed | None],
+    run: str = "",
 ) -> Iterator[Evidence]:
     """Screen every statistic on simulated data sets, and have `confirm` test the most suspect one.
 
     Given the data, the true parameter and a draw are exchangeable, so each sign has a mean of 0, give or
     take the `slack`. `run` has words for the draws that are taken from a chain.
     """
-    count = screen.affordable(case.trial.profile.screen / DRAWS_A_DATA_SET)
-    signs = next(screen.chunks(count))
+    count = simulation.affordable(case.trial.profile.screen / DRAWS_A_DATA_SET)
+    signs = simulation.screen(count)
     stakes, strengths = best_stakes(signs, slack)
     best = int(np.argmax(strengths))
     detectable = 50 + 50 * (slack + DETECTABLE_ERRORS * math.sqrt(np.mean(signs[:, 0] ** 2) / count))
@@ -146,7 +150,7 @@ def judge_calibration(
         f"a true parameter above the draws over {detectable:.0f}% of the time, from {count:,} data sets{run}"
     )
     yield Judged("sample", rules_out=rules_out)
-    yield Shown(lambda: _rank_plot(screen.names[0], signs[:, 0]))
+    yield Shown(lambda: _rank_plot(simulation.names[0], signs[:, 0]))
     # Data sets are dear, so a weaker suspicion than usual earns more of them.
     if strengths[best] > SUSPICIOUS / 2:
         stake = float(f"{stakes[best]:.2g}")
@@ -158,7 +162,7 @@ def judge_calibration(
         )
         if confirmed := confirm(suspicion):
             yield confirmed.fault(
-                functools.partial(_calibration_details, screen.names[best], signs[:, best], confirmed)
+                functools.partial(_calibration_details, simulation.names[best], signs[:, best], confirmed)
             )
 
 
@@ -166,6 +170,4 @@ def judge_calibration(
 def draws_are_like_the_true_parameter(case: Case) -> Iterator[Evidence]:
     """Over simulated data sets, no statistic tells the true parameter from the posterior's draws."""
     signs = Signs(case)
-    return judge_calibration(
-        case, signs, case.precision.error_tolerance, confirm=functools.partial(put_to_test, signs)
-    )
+    return judge_calibration(case, signs, case.precision.error_tolerance, confirm=signs.put_to_test)

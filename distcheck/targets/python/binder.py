@@ -40,7 +40,7 @@ FUNCTIONS = "methods"
 RESERVED = {
     *("np", "sys", "random", "x", "size", "dims", "rng", "at", "dist", "seed", "point", "name", "value"),
     *("f", "i", "seeded", "fresh", "simulated", "gradient", "pathwise", FUNCTIONS, *SETUP_NAMES),
-    *("theta", "y", "length", "mixing", "transitions", "fit", "kind", "stepped", "steps", "moved"),
+    *("theta", "y", "length", "mixing", "transitions", "fit", "kind", "starts", "stepped", "steps", "moved"),
 }
 """The names that templates and reproducers use themselves."""
 GLOBAL_GENERATORS = Runtime(

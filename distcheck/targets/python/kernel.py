@@ -68,13 +68,18 @@ def failing_step(theta, y, steps, rng):
     return dict(theta=theta, data=y, seed=next(seeds, 0))
 
 
-def transitions(size, steps, seed):
+def starts(size, seeds):
+    for rng in map(np.random.default_rng, seeds):
+        yield from ((start, rng) for start in prior_draws(methods["prior"], size, fresh(rng)))
+
+
+def transitions(size, steps, seeds):
     """Parameters from the prior, data given each, and where so many steps take them.
 
     If a step fails, the answer has only what that step was given.
     """
-    rng, rows = np.random.default_rng(seed), []
-    for start in prior_draws(methods["prior"], size, fresh(rng)):
+    rows = []
+    for start, rng in starts(size, seeds):
         likelihood = likelihood_at(start)
         y, own_seed = likelihood_draws(likelihood, 1, fresh(rng))[0], int(rng.integers(2**62))
         theta = stepped(start, y, steps, np.random.default_rng(own_seed))
@@ -84,7 +89,8 @@ def transitions(size, steps, seed):
         data = np.append(np.resize(y, {ENTRIES}), np.sum(y))
         rows.append((np.ravel(start)[:{ENTRIES}], np.ravel(theta)[:{ENTRIES}], data, logs))
     before, after, data, logs = (np.array(column, dtype=float) for column in zip(*rows))
-    data = np.column_stack([data, np.median(data[:, :-1], axis=1), data[:, :-1].std(axis=1), np.ones(size)])
+    spreads = data[:, :-1].std(axis=1)
+    data = np.column_stack([data, np.median(data[:, :-1], axis=1), spreads, np.ones(len(data))])
     logs[np.isnan(logs)] = -np.inf
     return dict(before=before, after=after, data=np.nan_to_num(data, posinf=0, neginf=0), logs=logs)
 '''
@@ -125,7 +131,7 @@ def bind(declaration: Declaration, alias: str, clock: Clock) -> Implementation:
         templates={"update": step},
         after={"update": "checked_state({value}, {theta})"},
         variants={
-            "transitions": "transitions({count}, {steps}, {seed})",
+            "transitions": "transitions({count}, {steps}, {seeds})",
             "start": "dict(zip(('theta', 'data'), simulated({seed})))",
         },
         dtype=dtype,
