@@ -13,6 +13,7 @@ from distcheck.catalog import FAMILIES, Multivariate, Undefined
 from distcheck.catalog.reference import Reference
 from distcheck.errors import UsageError
 from distcheck.model.calls import Call, Claim, Unsupported
+from distcheck.model.implementation import FITTED_DENSITY
 from distcheck.model.methods import POINTWISE, STATISTICS
 from distcheck.search.space import Space
 from distcheck.targets.connect import connect, specs
@@ -126,6 +127,11 @@ class Example:
         else:
             below = (draws[:, None] <= self.x).mean(axis=0)
             np.testing.assert_allclose(below, self.reference.at("cdf", self.x), atol=0.06)
+
+    def check_fit(self):
+        data = self.call("sample", size=DRAWS, seeds=(1,))
+        fitted = self.call("fit", x=data, of=FITTED_DENSITY)
+        assert abs(np.mean(fitted - self.call("logpdf", x=data))) < 0.05
 
     def check_kl(self):
         name = list(self.params)[-1]

@@ -98,7 +98,8 @@ class _UntilSettled:
         return self.most
 
     def chunks(self, count: int, layout: Statistic = DRAWS) -> Iterator[Any]:
-        screened, seeds = self._suspicion.first, []
+        screened = self._suspicion.first
+        seeds: list[int] = []
         size, test, values = max(screened // 4, 1), self._suspicion.test(count), layout.evaluator()
         while len(seeds) * size < min(count, LAST_LOOK * self.most):
             seeds.append(next(self.case.trial.seeds))
