@@ -67,6 +67,7 @@ TOPICS = (
     "divergence",
     "gradients",
     "validation",
+    "fit",
 )
 """What the name of a check begins with. An extension may add topics of its own."""
 

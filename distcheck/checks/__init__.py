@@ -18,7 +18,7 @@ _MODULES = """
     gradients.pathwise arrays.batches divergence.batches arrays.typed joint.moments joint.mode
     consistency.placement consistency.hazards consistency.interval consistency.ends moments.transforms
     joint.cdf consistency.copies validation.parameters validation.arguments gradients.own_draws arrays.narrow
-    arrays.large
+    arrays.large conjugacy.chains conjugacy.kernels fits.consistency fits.likelihood
 """
 for _module in _MODULES.split():
     importlib.import_module(f"{__name__}.{_module}")

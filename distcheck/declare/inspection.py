@@ -30,6 +30,7 @@ ARGUMENTS = {
     "transform": ("{x}", "the number t or, for expect, a function"),
     "interval": ("{x}", "the confidence"),
     "kl": ("{other}", "a second distribution"),
+    "fit": ("{x}", "the data, and be a class or static method"),
 }
 """The placeholder and the description of a method's argument, for the roles that do not take points."""
 VALUES = (*STATISTICS, "support")
@@ -84,6 +85,15 @@ def conjugate_update_template(name: str, subject: Any, alias: str, pair: str, kn
             f"{name} takes {_parameter_list(subject)}, but an update for {pair} takes ({wanted})"
         )
     return f"{alias}({', '.join(['{prior}', '{x}', *(f'{each}={{{each}}}' for each in known)])})"
+
+
+def check_kernel(name: str, subject: Any) -> None:
+    """Raise UsageError unless `subject` can be called as one step of a sampler."""
+    if not accepts(subject, None, None, None):
+        raise UsageError(
+            f"{name} takes {_parameter_list(subject)}, but a kernel takes (theta, data, rng), "
+            "and returns the next theta"
+        )
 
 
 class _WrongSignature(UsageError):
@@ -248,6 +258,8 @@ def _template(name: str, built: Any, method: str, member_name: str) -> str | Non
     if method == "sample":
         if template := _sampler_template(member, self_argument, access):
             return template
+    elif method == "fit" and not isinstance(static, classmethod | staticmethod):
+        pass  # One that takes an object means something else, such as to train that object in place.
     elif accepts(member, *self_argument, *placeholders):
         return f"{access}({', '.join(placeholders)})"
     raise _WrongSignature(

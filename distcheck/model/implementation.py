@@ -23,6 +23,9 @@ PLACED = "placed "
 AT_OWN_DRAWS, AT_COPIED_DRAWS = "at own draws", "at copied draws"
 """Variants of the sampler that give the log density at each draw: at the very array, and at a copy of it."""
 
+FITTED_DENSITY = "fitted density"
+"""The variant of `fit` that gives the log density of each of the data, at the parameters fitted to them."""
+
 OF_POINTS = ("x", "outside", "edge")
 """The variables that describe a point. A limit that uses one of them excludes points, not whole calls."""
 
@@ -139,6 +142,10 @@ class Implementation:
     """For an update, the name of the conjugate pair."""
     posterior: bool = False
     """Whether it is the posterior of a user's own model, at a simulated data set."""
+    chain: bool = False
+    """For a posterior, whether its draws are the states of a Markov chain."""
+    kernel: bool = False
+    """For a posterior, whether the user gave only one step of a chain. That step is its method "update"."""
     declared: bool = False
     """Whether it is a user's Python code, which may accept only scalars."""
     origin: str = ""
@@ -168,6 +175,10 @@ class Implementation:
     memoryless: bool = False
     validates: tuple[str, ...] = ()
     """The kinds of input, among VALIDATED, for which it promises to raise or give NaN if they are invalid."""
+    fits_by_likelihood: bool = False
+    """Whether its `fit` is documented as maximum likelihood. Otherwise it may be any consistent estimator."""
+    fit_caveat: str = ""
+    """If its documentation disclaims that maximum, the words for that. A miss is then only a warning."""
 
     generic: tuple[str, ...] = ()
     """Slow methods that it inherits from its library's numerical code. One check judges them at few cases."""

@@ -25,6 +25,7 @@ Role = Literal[
     "kl",
     "grad",
     "update",
+    "fit",
 ]
 """A density, a tail and a hazard take points, a quantile and an interval take probabilities, a moment its
 order, a transform any real number, and a statistic and the support nothing. Each of the first three roles
@@ -158,6 +159,7 @@ _TABLE = (
     Method("support", "support", parts=_ENDS, common_word=True),
     Method("sample", "sampler", located=True, event_axes=1, aliases=("rvs",)),
     Method("kl", "kl", possible=_SIZE, unitless=True, event_axes=0, common_word=True),
+    Method("fit", "fit", event_axes=0, common_word=True),
     Method("grad", "grad", event_axes=0),
     Method("rsample", "grad", event_axes=0),
     Method("update", "update", event_axes=0),

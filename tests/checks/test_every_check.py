@@ -4,7 +4,9 @@ import pytest
 from checks import (
     test_array_library,
     test_autodiff,
+    test_chains,
     test_copies,
+    test_fits,
     test_joint,
     test_library_classes,
     test_posteriors,
@@ -27,6 +29,7 @@ LIBRARY_FAULTS = {
         {"sample": "np.divide.outer({rng}.standard_exponential({size}), {rate})"},
     ),
     "divergence": ("kl", "wrong", {"kl": "np.log({other}) - np.log({dist}) + {dist} / {other} - 1"}),
+    "fit.likelihood": ("fit", "wrong", {"fit": "1.1 / np.mean({x})"}),
     "gradients": ("grad", "wrong", {"logpdf": "np.log(np.real({rate})) - {rate} * {x}"}),
 }
 """Checks that only a library gets: the method and kind of a fault, and the templates that have it."""
@@ -39,7 +42,9 @@ def test_the_tables_cover_every_check():
         for module in (
             test_array_library,
             test_autodiff,
+            test_chains,
             test_copies,
+            test_fits,
             test_joint,
             test_library_classes,
             test_posteriors,

@@ -24,6 +24,7 @@ from distcheck.libraries.conventions import (
     WIDTH,
 )
 from distcheck.libraries.numpy import NEGATIVE_BINOMIAL_RANGE, POISSON_RANGE, URN_RANGE
+from distcheck.libraries.scipy.fits import with_fit
 from distcheck.libraries.templates import only, spelled
 from distcheck.model.implementation import Conversion, Exclusion, Implementation
 
@@ -75,7 +76,8 @@ def classic(family: str, name: str, args: str, discrete: bool, **more: Any) -> I
     methods = classic_methods(f"stats.{name}", args, discrete)
     methods["expect"] = f"stats.{name}({args}).expect({{x}})"  # Unfrozen, it takes the shapes as a tuple.
     more["limits"] = (*more.get("limits", ()), UNVERIFIED_EXPECTATION)
-    return Implementation(f"scipy.stats.{name}", family, methods, batched=True, **OF_NUMBERS, **more)
+    row = Implementation(f"scipy.stats.{name}", family, methods, batched=True, **OF_NUMBERS, **more)
+    return row if discrete else with_fit(row, f"stats.{name}")
 
 
 continuous, discrete = partial(classic, discrete=False), partial(classic, discrete=True)
@@ -219,7 +221,7 @@ BINDINGS = (
     ),
     replace(
         _VON_MISES,
-        templates=only(_VON_MISES.templates, f"logpdf pdf {TAILS} median entropy sample"),
+        templates=only(_VON_MISES.templates, f"logpdf pdf {TAILS} median entropy sample fit"),
         # Releases differ on whether draws lie around 0 or around loc.
         after={"sample": "around({value}, {mu}, -np.inf, np.inf)"},
         helpers=AROUND,

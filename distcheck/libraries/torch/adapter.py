@@ -19,7 +19,7 @@ from distcheck.domains import Params
 from distcheck.libraries import adapter_for
 from distcheck.libraries.adapter import Dialect, Specimen
 from distcheck.libraries.tensors import TensorAdapter
-from distcheck.libraries.torch.catalog import METHODS, SUPPORT, REFUSED
+from distcheck.libraries.torch.catalog import METHODS, REFUSED, SUPPORT
 from distcheck.libraries.torch.runtime import CHUNK, DTYPES, RUNTIME, UNBATCHED, samplers
 from distcheck.model.implementation import Implementation
 

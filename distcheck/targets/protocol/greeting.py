@@ -52,10 +52,9 @@ LINES = {
 PROTOCOL_METHODS = [
     label
     for label, method in BY_LABEL.items()
-    if method.role not in ("grad", "update") and not (method.parts or method.argument)
+    if method.role not in ("grad", "update", "fit") and not (method.parts or method.argument)
 ]
-"""A reply has one real number for each argument, and a request has only numbers."""
-"""The methods that the protocol has a request for."""
+"""The methods that the protocol has a request for. It carries only numbers, and one for each argument."""
 RESERVED = {*OF_POINTS, *expressions.CONSTANTS, "np", "size", "seed", "dim", "pattern"}
 RESERVED |= {"dist", "other", "prior", "rng", "dims", "value", "ask", "program", "numbers"}
 """Names that expressions, templates, the search or reproducers have a use for."""
