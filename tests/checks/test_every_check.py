@@ -9,6 +9,7 @@ from checks import (
     test_fits,
     test_joint,
     test_library_classes,
+    test_more_methods,
     test_posteriors,
     test_validation,
 )
@@ -47,6 +48,7 @@ def test_the_tables_cover_every_check():
             test_fits,
             test_joint,
             test_library_classes,
+            test_more_methods,
             test_posteriors,
             test_validation,
             test_whole_libraries,

@@ -117,6 +117,21 @@ class Example:
             if (expected := self.reference.statistic("moment", 2)) is not None and np.isfinite(expected):
                 self.agree(got.reshape(()), expected)
 
+    def check_interval(self):
+        for part, level in enumerate((0.21875, 0.78125)):
+            got = self.call("interval", x=np.array([0.5625]), each=True, part=part)
+            self.agree(got, self.call("ppf", x=np.array([level])))
+
+    def check_support(self):
+        for part, end in enumerate(self.reference.support):
+            self.agree(self.call("support", part=part), float(end))
+
+    def check_expect(self):
+        t = 1 / (1 + np.abs(self.x).max())
+        draws = self.call("sample", size=DRAWS, seeds=(1,))
+        got = self.call("expect", x=np.array([t]), each=True)
+        assert abs(got[0] - np.mean(1 / (1 + (t * draws - 1) ** 2))) < 0.05
+
     def check_sample(self):
         draws = self.call("sample", size=DRAWS, seeds=(1,)).astype(float)
         assert draws.shape == (DRAWS, *self.x.shape[1:])

@@ -164,7 +164,8 @@ class Piece(ABC):
             if not any(too_wide):  # The rise toward the middle cut may go on into the cell beyond it.
                 ratio = (right - peak) / (peak - left)
                 too_wide = [falls[1] / ratio > 2 * drop, falls[0] * ratio > 2 * drop]
-            fresh = {self.split(*side) for side in itertools.compress(sides, too_wide)} - {None}
+            cuts = (self.split(*side) for side in itertools.compress(sides, too_wide))
+            fresh = {cut for cut in cuts if cut is not None}
             if not fresh:
                 return added, row
             added |= fresh

@@ -27,7 +27,7 @@ SUPPORT = {
     "support": 'T([float(getattr({dist}.support, "lower_bound", -np.inf)), '
     'float(getattr({dist}.support, "upper_bound", np.inf))])'
 }
-"""The ends of the constraint that an object states as its support, which has only the bounds that it needs."""
+"""The ends of the constraint that an object states as its support. A constraint may lack either bound."""
 WITHOUT_ENDS = ("Bernoulli", "Geometric", "VonMises")
 """The families whose constraint has no bounds, or whose values we move."""
 USUAL = "mean variance mode entropy kl"
