@@ -44,7 +44,16 @@ def arguments(case: Case, method: str) -> Sequence[Points | None]:
     groups = case.remembered(key, lambda: _as_calls(case, choose(case)))
     if role == "density" and case.discrete and not (case.reference or case.event):
         return [*groups, *_as_calls(case, [_huge_counts(case)])]
+    if role == "tail" and case.discrete and method in case.subject.implementation.generic:
+        return _as_calls(case, [_within_reach_of_a_sum(case, points) for points in groups])
     return groups
+
+
+def _within_reach_of_a_sum(case: Case, points: Points) -> Points:
+    """A generic tail adds a term for each count, so one far count would stall the call for the others too."""
+    bulk = case.law.bulk
+    near = np.abs(points.x - bulk.centre) < FARTHEST_COUNT * bulk.width
+    return Points(points.x[near], points.region, points.depth[near])
 
 
 def _huge_counts(case: Case) -> Points:

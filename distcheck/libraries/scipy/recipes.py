@@ -105,6 +105,7 @@ RECIPES = {
                 ("ppf", "isf"),
                 warns=True,
             ),
+            Exclusion("True", "pearson3 states the whole line as its support", ("support",), warns=True),
         )
     ),
     "truncpareto": Recipe(limits=(Exclusion("b == 0", "truncpareto documents that b is not 0"),)),
