@@ -13,7 +13,9 @@ class UsageError(Exception):
 def unknown(what: str, name: str, choices: Iterable[str]) -> UsageError:
     """The error for a name that is not among `choices`, with the nearest one as a suggestion."""
     known = {choice.lower(): choice for choice in choices}
-    close = difflib.get_close_matches(name.lower(), known, n=1)
+    # Two swapped letters are the commonest slip, and difflib would rather drop one of them.
+    swapped = [choice for choice in known if sorted(choice) == sorted(name.lower())]
+    close = swapped or difflib.get_close_matches(name.lower(), known, n=1)
     hint = f"did you mean {known[close[0]]!r}?" if close else f"choose from {', '.join(known.values())}"
     return UsageError(f"unknown {what} {name!r}: {hint}")
 

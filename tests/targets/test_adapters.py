@@ -35,6 +35,7 @@ KNOWN = {
     ("numpyro.distributions.DiscreteUniform", "ppf"),  # it interpolates between whole numbers
     ("numpyro.distributions.InverseWishart", "variance"),  # wrong off the diagonal
     ("scipy.stats.invwishart", "entropy"),  # too large by (dim**2 - 1) log(2) / 2
+    ("scipy.stats.truncnorm", "fit"),  # its search stops short of the maximum
     ("torch.distributions.LKJCholesky", "sample"),  # wrong from three dimensions up
     ("pymc.Wald", "logcdf"),  # wrong unless lam is 1
     ("pymc.Wald", "logsf"),
