@@ -392,5 +392,7 @@ class TargetInfo(Struct, kw_only=True):
     """Those of the notes that say what was not judged at all."""
     ranges: dict[str, str] = {}
     """For each implementation, its ordinary parameters in words."""
+    taken_for: dict[str, str] = {}
+    """For each distribution that nobody declared, what discovery took it for."""
     left_out: dict[str, str] = {}
     """The distributions of a library that could not be audited, each with the reason."""

@@ -38,12 +38,12 @@ def numbers_in(*roots: Any) -> list[float]:
     return _numbers(roots, _is_users)
 
 
-def code_in(subject: Any, mapped: Any, unused: Collection[str]) -> list[CodeType]:
-    """The code of the user's own functions that can be reached from a declared class or function.
+def code_in(roots: list[Any], mapped: Any, unused: Collection[str]) -> list[CodeType]:
+    """The code of the user's own functions that can be reached from the declared ones, the `roots`.
 
     `mapped` has the functions that its declaration names, and `unused` the methods that no check calls.
     """
-    package = str(getattr(subject, "__module__", "")).partition(".")[0]
+    package = str(getattr(roots[0], "__module__", "") if roots else "").partition(".")[0]
 
     def is_own(module: str) -> bool:
         file = getattr(sys.modules.get(module), "__file__", None) or ""
@@ -54,7 +54,7 @@ def code_in(subject: Any, mapped: Any, unused: Collection[str]) -> list[CodeType
         name = getattr(function_of(value), "__name__", "")
         return name in unused or (name.startswith("__") and name not in ("__init__", "__post_init__"))
 
-    return [value for value in _reachable([subject, mapped], is_own, is_skipped) if inspect.iscode(value)]
+    return [value for value in _reachable([*roots, mapped], is_own, is_skipped) if inspect.iscode(value)]
 
 
 def numbers_in_library(name: str) -> list[float]:

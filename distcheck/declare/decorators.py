@@ -17,11 +17,13 @@ from typing import Any, TypeVar
 
 from distcheck.domains import DTYPES, Count, Domain, Params, Scalar, Shaped, Support
 from distcheck.errors import UsageError, unknown
+from distcheck.libraries import adapter_for
+from distcheck.libraries.templates import fill, names_in_braces
 from distcheck.model.implementation import VALIDATED, Exclusion, Implementation
 from distcheck.model.methods import BY_LABEL
 from distcheck.model.spaces import as_support
 
-Subject = TypeVar("Subject", bound=Callable[..., Any])
+Subject = TypeVar("Subject")
 Methods = Iterable[str] | Mapping[str, "str | Callable[..., Any] | None"]
 
 
@@ -46,10 +48,18 @@ class Declaration:
     """
     dropped: tuple[str, ...] = ()
     """The methods whose usual names mean something else in this code."""
+    build: str | None = None
+    """The template of the object, if the subject is not just called with the parameters by keyword.
+
+    It is empty if the methods need no object.
+    """
     discovered: bool = False
-    """Whether we found it by its type, so that only the methods that it defines itself are judged."""
-    in_a_package: bool = False
-    """Whether we found it in a whole package, which is audited as a library is."""
+    """Whether discovery made it, and not a user."""
+
+    @property
+    def spells_out_calls(self) -> bool:
+        """Whether it maps methods to templates, in which case no other method is looked for."""
+        return any(map(_is_call, self.mapped.values()))
 
     @property
     def name(self) -> str:
@@ -82,6 +92,8 @@ LOOSEST_ACCURACY = 0.1
 """The largest relative error that `accuracy=` may state."""
 DATA_SETS = {"dataset": Count(1, 1000, 1, single=None)}
 """To the checks, a posterior is a family with this one parameter, which seeds the simulation of its data."""
+PLACEHOLDERS = ("subject", "dist", "other", "x", "size", "rng", "dims", "at", "prior", "value")
+"""The names in braces that stand for something other than a parameter in a call."""
 SUPPORTS = "distcheck.interval(low, high), distcheck.integers(low, high), or a vector, a simplex or a sphere"
 
 
@@ -106,6 +118,8 @@ def implements(
     With `validates`, the code promises to raise or give NaN for invalid parameters, levels and points.
     """
     _require_name(family, 'implements("Gamma")')
+    if isinstance(methods, Mapping) and any(map(_is_call, methods.values())):
+        raise UsageError("only distcheck.distribution maps a method to a call: use it with reference=")
     domains, conventions = _domains(ranges, "ranges", Domain), stated_conventions(accuracy, quantiles)
     conventions["validates"] = _validated(validates)
     return _decorator(
@@ -119,6 +133,7 @@ def distribution(
     *,
     reference: str | None = None,
     name: str | None = None,
+    build: str | None = None,
     methods: Methods | None = None,
     dtype: Any = None,
     limits: Iterable[Exclusion] = (),
@@ -133,7 +148,8 @@ def distribution(
     "truncate(Gamma(k, 1), 0, top)", which needs no `support`. Without one, the methods judge each other.
 
     `support` may be a function of the parameters. A SciPy family, or a torch or NumPyro class, needs neither
-    argument. The keywords are those of `implements`.
+    argument. The keywords are those of `implements`, and `build`. That is the call that makes the object, as
+    in "{subject}({n}, {p})". A method may be mapped to such a call too, as in "{dist}.quantile({x})[0]".
     """
     if callable(params):
         raise UsageError(
@@ -154,6 +170,7 @@ def distribution(
     return _decorator(
         name,
         dtype,
+        build=_build(build, methods, domains),
         methods=methods,
         support=support,
         limits=limits,
@@ -163,6 +180,37 @@ def distribution(
         validates=_validated(validates),
         **conventions,
     )
+
+
+def _is_call(theirs: object) -> bool:
+    return isinstance(theirs, str) and bool(names_in_braces(theirs))
+
+
+def _build(build: str | None, methods: Methods | None, params: Mapping[str, Domain]) -> str | None:
+    """Check the calls that a declaration spells out, and return the template of its object."""
+    mapped = methods if isinstance(methods, Mapping) else {}
+    calls = {label: call for label, call in mapped.items() if isinstance(call, str) and _is_call(call)}
+    if calls and (taken := [name for name in params if name in PLACEHOLDERS]):
+        raise UsageError(f"{{{taken[0]}}} has its own meaning in a call: give that parameter another name")
+    for label, call in calls.items():
+        _check_call(f"the call of {label}", call, [*PLACEHOLDERS, *params])
+    if build is not None:
+        if not _is_call(build):
+            raise UsageError(f'build={build!r:.60} is no call: give one such as "{{subject}}({{n}}, {{p}})"')
+        _check_call("build", build, ["subject", *params])
+        return build
+    needs_an_object = len(calls) < len(mapped) or any("{dist}" in call for call in calls.values())
+    return "" if calls and not needs_an_object else None
+
+
+def _check_call(what: str, call: str, known: list[str]) -> None:
+    for name in names_in_braces(call):
+        if name not in known:
+            raise unknown(f"name in braces in {what}", name, known)
+    try:
+        compile(fill(call, **{name: name for name in known}), "<call>", "eval")
+    except (SyntaxError, ValueError):
+        raise UsageError(f"{what} is no Python expression: {call!r:.80}") from None
 
 
 def updates(
@@ -266,10 +314,11 @@ def _methods(given: Methods | None) -> dict[str, Any]:
     for label, theirs in given.items():
         if BY_LABEL[label].role in ("grad", "update"):
             raise UsageError(f"methods cannot map {label}, which is no method of a distribution")
-        if not (theirs is None or callable(theirs) or (isinstance(theirs, str) and theirs.isidentifier())):
+        is_name = isinstance(theirs, str) and theirs.isidentifier()
+        if not (theirs is None or callable(theirs) or is_name or _is_call(theirs)):
             raise UsageError(
                 f"methods maps {label} to {theirs!r}: "
-                "give a method's name, a function, or None to leave it out"
+                "give a method's name, a call, a function, or None to leave it out"
             )
     pairs = dict(zip(names, given.values(), strict=True))
     return {
@@ -333,6 +382,7 @@ def _decorator(
     name: str | None,
     dtype: Any,
     *,
+    build: str | None = None,
     methods: Methods | None = None,
     support: Any = None,
     limits: Iterable[Exclusion] = (),
@@ -358,7 +408,7 @@ def _decorator(
     fields.update(dtype=dtype or "", limits=stated, support=fixed or "")
 
     def declare(subject: Subject) -> Subject:
-        if not callable(subject):
+        if not (callable(subject) or build is not None or adapter_for(subject)):
             raise UsageError(f"only a class or a function can be declared, not {subject!r}")
         called = name or getattr(subject, "__name__", None) or getattr(subject, "name", None)
         if not isinstance(called, str):
@@ -369,7 +419,7 @@ def _decorator(
         scope = frame.f_globals if frame else {}
         record = Implementation(called, declared=True, origin=origin_of(scope), **fields)
         support_function = None if fixed else support
-        DECLARED.append(Declaration(subject, record, scope, support_function, **chosen))
+        DECLARED.append(Declaration(subject, record, scope, support_function, build=build, **chosen))
         return subject
 
     return declare

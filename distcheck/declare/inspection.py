@@ -164,10 +164,13 @@ def mapped_templates(
 ) -> Iterator[tuple[str, str]]:
     """Yield each method that the user has mapped by hand with `methods={...}`, and its template.
 
-    A method is mapped to a member's name, or to a function. `functions` is the variable through which the
-    template can reach the map.
+    A method is mapped to a member's name, to a template, or to a function. `functions` is the variable
+    through which a template can reach the map.
     """
     for method, theirs in mapped.items():
+        if isinstance(theirs, str) and not theirs.isidentifier():
+            yield method, theirs
+            continue
         if isinstance(theirs, str):
             template = _template(name, built, method, theirs)
             if not template:

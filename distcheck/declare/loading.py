@@ -80,7 +80,7 @@ def _error_location(error: BaseException) -> str:
     return f"{own[-1].filename}:{own[-1].lineno}: " if own else ""
 
 
-def _import_root_and_name(path: Path) -> tuple[Path, str]:
+def import_root_and_name(path: Path) -> tuple[Path, str]:
     """The folder from which a file is imported, and its dotted name there."""
     folder = path.parent
     parts = [] if path.stem == "__init__" else [path.stem]
@@ -112,7 +112,7 @@ def _drop_bytecode(path: Path) -> None:
 
 def _import_file(path: Path) -> ModuleType:
     """Import a file under its proper name if that leads to it, and otherwise under a made-up one."""
-    folder, name = _import_root_and_name(path)
+    folder, name = import_root_and_name(path)
     add_to_path(str(folder))
     if all(part.isidentifier() for part in name.split(".")) and _found_in(name.partition(".")[0], folder):
         return importlib.import_module(name)
@@ -175,6 +175,9 @@ def import_source(declaration: Declaration, alias: str, functions: str) -> str:
     name = next((name for name, value in scope.items() if value is subject), None)
     by_path = module.startswith("_distcheck_file_") or module == "__main__"
     home, own_name = getattr(subject, "__module__", ""), getattr(subject, "__name__", "")
+    if isinstance(subject, ModuleType) and vars(subject) is scope:
+        run = f"import runpy\nimport types\n{alias} = types.SimpleNamespace(**runpy.run_path({_from_here(path)!a}))"
+        return "\n".join([*lines, run if by_path else f"import {module} as {alias}"])
     if name is None and getattr(sys.modules.get(home), own_name, None) is subject:
         # The object was declared here, but another module defines it, from which it can be imported.
         module, name, by_path = home, own_name, False

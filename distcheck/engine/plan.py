@@ -15,6 +15,7 @@ from distcheck.checks import CHECKS
 from distcheck.checks.registry import Check, Variant
 from distcheck.declare.decorators import ROUNDINGS
 from distcheck.declare.loading import load
+from distcheck.discovery.vocabulary import short_names
 from distcheck.engine.options import Options
 from distcheck.errors import UsageError, unknown
 from distcheck.libraries import LIBRARIES
@@ -95,7 +96,8 @@ def _family(implementation: Implementation) -> str:
 def _names(implementation: Implementation) -> set[str]:
     """The names by which `--family` selects it."""
     by_catalog = [CATALOG] if implementation.family or implementation.pair else []
-    return {_family(implementation), _own_name(implementation), *by_catalog}
+    own = _own_name(implementation)
+    return {_family(implementation), own, *(short_names(own) if implementation.declared else ()), *by_catalog}
 
 
 def _origin(target: Target, implementation: Implementation) -> str:
@@ -131,7 +133,7 @@ def _conventions(subject: Subject) -> Iterator[str]:
         yield f"inherits slow numerical methods, which are judged at fewer cases: {generic}."
     if left_out := ", ".join(map(subject.label, implementation.left_out)):
         yield f"has methods that are not judged, as it inherits them or does not select them: {left_out}."
-    if implementation.inferred:
+    if implementation.inferred and implementation.domains:
         ranges = subject.space.told()
         yield f"gives no ranges, so it is judged with {ranges}. Declare it with params= for others."
 
@@ -152,6 +154,11 @@ def _info(target: Target, implementations: list[Implementation], selected: Seque
         for each in implementations
         for convention in _conventions(Subject(target, each))
     ]
+    names = {each.name for each in implementations}
+    drafts = [
+        draft for draft in (target.discovered.drafts if target.discovered else ()) if draft.name in names
+    ]
+    notes += [f"{draft.name}: {doubt}" for draft in drafts for doubt in draft.doubts]
     dtypes = {implementation.dtype for implementation in implementations}
     return TargetInfo(
         name=target.name,
@@ -162,6 +169,7 @@ def _info(target: Target, implementations: list[Implementation], selected: Seque
         notes=[*map(str, notes)],
         not_judged=[str(note) for note in notes if isinstance(note, NotJudged)],
         ranges={each.name: _ranges(Subject(target, each)) for each in implementations},
+        taken_for={draft.name: draft.taken_for for draft in drafts},
         left_out={} if selected else dict(target.left_out),
     )
 
@@ -218,7 +226,10 @@ def make_plan(targets: Sequence[object], options: Options) -> Plan:
         # A library's families outside the catalog are needed unless only the catalog was selected.
         if _is_library(spec) and (named or not options.families):
             spec = replace(spec, whole=True, only=(*named, *map(aliased.__getitem__, named)))
+        elif not _is_library(spec) and not spec.source.startswith("exec:"):
+            spec = replace(spec, families=named)
         target = connect(spec)
+        spec = replace(spec, discovered=target.discovered)
         offered = set[str]().union(*map(_names, target.implementations.values()))
         selected = {name if name in offered else own for name, own in aliased.items()}
         families |= offered

@@ -131,6 +131,10 @@ class Adapter(ABC):
         """Whether it has a mass function. An object that wraps another as `dist` is judged by that one."""
         return any(hasattr(getattr(built, "dist", built), name) for name in ("pmf", "logpmf"))
 
+    def log_density(self, built: Any, x: Any) -> Any:
+        """The log density or log mass at an array of points."""
+        return built.log_prob(x)
+
     def is_periodic(self, built: Any) -> bool:
         """Whether it is a law of angles that states the whole line as its support."""
         return False

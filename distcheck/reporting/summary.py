@@ -95,7 +95,7 @@ def coverage(report: Record) -> Text:
                 "yellow",
             )
         )
-    lines += _unjudged(report) + _left_out(report)
+    lines += _taken_for(report) + _unjudged(report) + _left_out(report)
     lines += [
         _labelled("Not reached: ", describe_unreached(each), "yellow") for each in report.unreached[:SHOWN]
     ]
@@ -222,6 +222,16 @@ def _unjudged(report: Record) -> list[Text]:
     if unknown:
         lines.append(_labelled("No check knows: ", f"{_by_implementation(unknown)}."))
     return lines
+
+
+def _taken_for(report: Record) -> list[Text]:
+    """What discovery took each undeclared distribution for. Each is named, however many there are."""
+    names: dict[str, list[str]] = {}
+    for target in report.targets:
+        for name, law in target.taken_for.items():
+            names.setdefault(law, []).append(name)
+    lines = [Text(f"  {visible(', '.join(each))}: {one_line(law, 300)}") for law, each in names.items()]
+    return [Text("Taken for:", style="bold"), *lines] if lines else []
 
 
 def _left_out(report: Record) -> list[Text]:

@@ -48,7 +48,7 @@ def specs(
 ) -> list[TargetSpec]:
     """One spec for each name, and one for the declared objects of each module."""
     from distcheck.declare.loading import is_importable
-    from distcheck.targets.python.discovery import declaration_for
+    from distcheck.targets.python.subjects import declaration_for
 
     if dtype not in (None, *DTYPES):
         raise unknown("dtype", str(dtype), DTYPES)

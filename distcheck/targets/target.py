@@ -9,9 +9,10 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
+from distcheck.discovery.records import Discovered
 from distcheck.domains import Params, Support
 from distcheck.model.calls import Answer, Call, Claim, until_deadline
 from distcheck.model.implementation import Implementation
@@ -33,6 +34,10 @@ class TargetSpec:
     """Declared objects that no other process can import. They run in this one."""
     whole: bool = False
     """Whether all of a library's distributions are wanted, and not only the families of the catalog."""
+    families: tuple[str, ...] = ()
+    """The names that `--family` gave. If they all name undeclared distributions, only those are tried."""
+    discovered: Discovered | None = field(default=None, compare=False)
+    """What discovery has found in this target already, so that another process need not repeat it."""
 
 
 class Target(ABC):
@@ -48,6 +53,8 @@ class Target(ABC):
     """The conventions by which it is called, each with its reason."""
     left_out: Mapping[str, str] = {}
     """The distributions that it has and that cannot be audited, each with the reason."""
+    discovered: Discovered | None = None
+    """What discovery found, if the target has distributions that nobody declared."""
     implementations: dict[str, Implementation]
     seconds: float = 0.0
     """The CPU time of the last call, without compilation or a restart."""

@@ -11,7 +11,7 @@ from distcheck.frontends.cli.streams import writing_output
 
 MOST_SHARDS = 1024
 TARGET_HELP = (
-    "a library (see `distcheck list targets`), a Python file or module with declarations, or exec:COMMAND; "
+    "a library (see `distcheck list targets`), a Python package, module or file, or exec:COMMAND; "
     "default: the targets in [tool.distcheck]"
 )
 OUT_HELP = "the folder for %s (default: reports/latest)"
@@ -79,6 +79,20 @@ def _build() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentParser
         "--strict", action=argparse.BooleanOptionalAction, help="let warnings fail the run too"
     )
     audit.add_argument("--shard", type=_shard, metavar="I/N", help="run part I of N, for `distcheck merge`")
+
+    init = command("init", "write the declarations that an audit infers, as a file to edit")
+    init.add_argument(
+        "target", metavar="TARGET", help="a Python package, module or file that declares nothing"
+    )
+    init.add_argument("--out", metavar="FILE", help="default: TARGET_declarations.py")
+    init.add_argument(
+        "--family",
+        dest="families",
+        action="append",
+        metavar="NAME",
+        help="only this distribution, by the target's own name for it (repeatable)",
+    )
+    init.add_argument("--python", metavar="PATH", help="the interpreter that runs the target")
 
     listing = command("list", "show the families, checks and targets")
     listing.add_argument(

@@ -130,6 +130,14 @@ def diff(arguments: Namespace) -> int:
     return 1 if found.fails(arguments.strict) and not arguments.exit_zero else 0
 
 
+def init(arguments: Namespace) -> int:
+    from distcheck.frontends.cli.init import initialise
+
+    python = arguments.python or settings.load(Path.cwd()).python
+    show(initialise(arguments.target, arguments.out, python, tuple(arguments.families or ())))
+    return 0
+
+
 def listing(arguments: Namespace) -> int:
     from distcheck.frontends.cli.listing import describe
 
@@ -139,6 +147,7 @@ def listing(arguments: Namespace) -> int:
 
 COMMANDS: dict[str, Callable[[Namespace], int]] = {
     "audit": audit,
+    "init": init,
     "list": listing,
     "baseline": baseline,
     "report": report,

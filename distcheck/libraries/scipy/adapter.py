@@ -140,6 +140,9 @@ class ScipyAdapter(Adapter):
     def is_discrete(self, built: Any) -> bool:
         return classic.is_discrete(built)
 
+    def log_density(self, built: Any, x: Any) -> Any:
+        return getattr(built, densities(classic.is_discrete(built))["logpdf"])(x)
+
     def name(self, subject: Any) -> str:
         if classic.is_family(subject):
             return str(subject.name)

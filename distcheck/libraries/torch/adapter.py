@@ -111,6 +111,9 @@ class TorchAdapter(TensorAdapter):
         torch = _torch()
         return subject(**{name: torch.as_tensor(v, dtype=torch.float64) for name, v in values.items()})
 
+    def log_density(self, built: Any, x: Any) -> Any:
+        return built.log_prob(_torch().as_tensor(x, dtype=_torch().float64)).detach().cpu().numpy()
+
     def is_periodic(self, built: Any) -> bool:
         """torch has no constraint for angles, so we look for a density that repeats after whole turns."""
         with contextlib.suppress(Exception):  # The audit will report the failure.

@@ -12,6 +12,7 @@ import contextlib
 import inspect
 import keyword
 import math
+import re
 from collections.abc import Collection
 from dataclasses import replace
 from typing import Any
@@ -24,11 +25,12 @@ from distcheck.domains import Params, Support
 from distcheck.errors import UsageError, described
 from distcheck.libraries import SETUP_NAMES, adapter_for
 from distcheck.libraries.adapter import Adapter, Specimen, by_keyword
-from distcheck.libraries.templates import wrapped
+from distcheck.libraries.templates import fill, wrapped
 from distcheck.model.implementation import Implementation, Runtime
 from distcheck.model.methods import METHODS, POINTWISE
+from distcheck.model.source import evaluate
 from distcheck.model.spaces import as_support
-from distcheck.targets.python import discovery, fits, plain
+from distcheck.targets.python import fits, plain
 from distcheck.targets.python.clock import Clock, Overdue
 from distcheck.targets.python.plain import Plain, adapter_of
 from distcheck.targets.source import arguments
@@ -54,13 +56,17 @@ GLOBAL_GENERATORS = Runtime(
 def alias_of(declaration: Declaration) -> str:
     """The variable that holds the declared object in templates and reproducers."""
     name = declaration.name
+    if inspect.ismodule(declaration.subject):
+        name = declaration.subject.__name__.rpartition(".")[2]
+    elif declaration.spells_out_calls:
+        name = getattr(declaration.subject, "__name__", name)
     return name if name.isidentifier() and not keyword.iskeyword(name) and name not in RESERVED else "subject"
 
 
 def with_parameters(declaration: Declaration) -> Declaration:
     """If a declaration names no parameters, take them from the constraints of a library's class."""
     stated = declaration.implementation
-    if stated.family or stated.pair or stated.posterior or stated.domains:
+    if stated.family or stated.pair or stated.posterior or stated.domains or declaration.spells_out_calls:
         return declaration
     adapter = adapter_of(declaration.subject)
     domains = adapter.parameters(stated.name, declaration.subject)
@@ -86,7 +92,8 @@ def bind(declaration: Declaration, example: Example, dtype: str | None, clock: C
         bound = replace(bound, templates={"update": update})
     else:
         specimen = _specimen(declaration, example, clock)
-        bound = replace(bound, build=_constructor_template(specimen, alias), integers=example.whole)
+        constructor = _constructor_template(declaration, specimen, alias)
+        bound = replace(bound, build=constructor, integers=example.whole)
         bound = _with_methods(declaration, bound, specimen)
     # A user's object is built anew for each call, in case a method changes it.
     return replace(bound, dtype=bound.dtype or "float64", runtime=replace(bound.runtime, reuse=False))
@@ -100,11 +107,11 @@ def _specimen(declaration: Declaration, example: Example, clock: Clock) -> Speci
     """
     subject, stated, params = declaration.subject, declaration.implementation, example.params
     adapter = adapter_of(subject)
-    if not adapter.has_parameters(subject):
+    if declaration.build is None and not adapter.has_parameters(subject):
         maker, _ = adapter.maker(subject)
         inspection.check_constructor(stated.name, maker, stated.family or "its declaration", params)
     try:
-        built = clock.run(BUILD_SECONDS, _build, subject, params)
+        built = clock.run(BUILD_SECONDS, _built, declaration, params)
     except (Exception, SystemExit, Overdue) as error:
         if not (isinstance(subject, type) and isinstance(adapter, Plain)):
             cause = f"no answer after {BUILD_SECONDS:g} s" if isinstance(error, Overdue) else described(error)
@@ -118,13 +125,25 @@ def _specimen(declaration: Declaration, example: Example, clock: Clock) -> Speci
     return Specimen(subject, params, built, discrete=discrete, evaluate=clock.evaluate)
 
 
-def _build(subject: Any, params: Params) -> Any:
+def _built(declaration: Declaration, params: Params) -> Any:
+    """The declared distribution at these parameters, or the subject itself if its calls need no object."""
+    if declaration.build is None:
+        return build(declaration.subject, params)
+    texts = {name: f"params[{name!r}]" for name in params}
+    source = fill(declaration.build or "{subject}", **texts | {"subject": "subject"})
+    return evaluate(source, subject=declaration.subject, params=arguments(params))
+
+
+def build(subject: Any, params: Params) -> Any:
+    """Call a family with its parameters by keyword, in the way of its library if it has one."""
     adapter = adapter_of(subject)
     return subject if adapter.has_parameters(subject) else adapter.build(subject, arguments(params))
 
 
-def _constructor_template(specimen: Specimen, alias: str) -> str:
+def _constructor_template(declaration: Declaration, specimen: Specimen, alias: str) -> str:
     """The template that makes the object, such as "MyGamma(shape={shape}, rate={rate})"."""
+    if declaration.build is not None:
+        return fill(declaration.build, subject=alias)
     adapter = adapter_of(specimen.subject)
     if adapter.has_parameters(specimen.subject):
         return alias
@@ -140,12 +159,6 @@ def _with_methods(declaration: Declaration, bound: Implementation, specimen: Spe
     bound = adapter.adapt(bound, specimen)
     _refuse_misfits(declaration, bound, specimen, adapter)
     found, wanted = bound.templates, declaration.selected or inspection.OBJECT_METHODS
-    if declaration.discovered:  # A class with no decorator is judged on the methods that its author wrote.
-        authorship = adapter.authorship(specimen.built, found)
-        if declaration.in_a_package and authorship.only_renames:
-            raise UsageError(f"it inherits all from {adapter.library}, whose audit covers it")
-        wanted = tuple(discovery.own_methods(authorship, found))
-        bound = replace(bound, limits=discovery.inherited_limits(authorship, found))
     kept = [m for m in found if m in wanted and m not in (*mapped, *declaration.dropped)]
     bound = replace(bound, templates={method: found[method] for method in kept} | mapped)
     _require_methods(declaration, bound.templates, specimen.discrete)
@@ -156,6 +169,8 @@ def _with_methods(declaration: Declaration, bound: Implementation, specimen: Spe
         )
         if backend := plain.backend_of(specimen, {**found, **mapped}, point):
             bound = plain.on_backend(backend, bound, specimen.discrete)
+    named = {method: fill(call, subject=alias_of(declaration)) for method, call in bound.templates.items()}
+    bound = replace(bound, templates=named)
     if "fit" in bound.templates:
         bound = fits.with_readable_fit(bound, specimen, alias_of(declaration))
     templates = bound.templates
@@ -185,6 +200,8 @@ def _adapter(declaration: Declaration, specimen: Specimen) -> Adapter:
     # A name that is mapped to one method is not taken for another too.
     renamed = [theirs for theirs in declaration.mapped.values() if isinstance(theirs, str)]
     strict = not (declaration.mapped or declaration.dropped) and declaration.selected is None
+    if declaration.spells_out_calls:
+        return Plain(taken=dir(specimen.built))
     return adapter_for(type(specimen.built)) or Plain(taken=[*specimen.params, *renamed], strict=strict)
 
 
@@ -228,6 +245,8 @@ def _uncalled_methods(
         called.append(".rsample")
     if bound.batched:
         called.append(".expand")
+    if declaration.build == "" and not isinstance(specimen.built, type):
+        return ()  # The other members of a module or a generator belong to other distributions.
     kind = inspection.class_of(specimen.built)
     return inspection.unknown_methods(kind, [*templates, *called], specimen.params)
 
@@ -263,7 +282,7 @@ def _own_support(declaration: Declaration, params: Params) -> Support:
         f"{declaration.name} needs a support, such as support=distcheck.interval(0, 1) or a distcheck.vector"
     )
     try:
-        built = _build(declaration.subject, params)
+        built = _built(declaration, params)
         found = adapter_of(type(built)).support(built)
     except UsageError:
         raise
@@ -279,6 +298,15 @@ def _own_support(declaration: Declaration, params: Params) -> Support:
 def numbers_of(declaration: Declaration, params: Params, clock: Clock) -> list[float]:
     """The numbers in the declared code, and in the object that it builds at these parameters."""
     with contextlib.suppress(Exception, SystemExit, Overdue):
-        built = clock.run(BUILD_SECONDS, _build, declaration.subject, params)
-        return constants.numbers_in(declaration.subject, declaration.mapped, built)
-    return constants.numbers_in(declaration.subject, declaration.mapped)
+        built = clock.run(BUILD_SECONDS, _built, declaration, params)
+        return constants.numbers_in(*code_of(declaration), declaration.mapped, built)
+    return constants.numbers_in(*code_of(declaration), declaration.mapped)
+
+
+def code_of(declaration: Declaration) -> list[Any]:
+    """The declared class or function. Of a module, only the functions that the declaration calls count."""
+    subject = declaration.subject
+    if not inspect.ismodule(subject):
+        return [subject]
+    calls = " ".join(call for call in declaration.mapped.values() if isinstance(call, str))
+    return [getattr(subject, name, None) for name in re.findall(r"\{subject\}\.(\w+)", calls)]

@@ -13,12 +13,13 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from distcheck.declare import constants, loading
-from distcheck.declare.decorators import DECLARED, Declaration, Example
+from distcheck.declare.decorators import DECLARED, Declaration, Example, declaration_of
+from distcheck.discovery.records import Discovered
 from distcheck.domains import Params, Support
 from distcheck.errors import UsageError, described, unknown
 from distcheck.libraries import BUILT_ON
 from distcheck.model.implementation import Implementation
-from distcheck.targets.python import binder, discovery, kernel, posterior
+from distcheck.targets.python import binder, kernel, posterior, subjects
 from distcheck.targets.python.clock import Clock
 from distcheck.targets.python.opening import Opened, Opener, versions
 from distcheck.targets.python.plain import adapter_of
@@ -34,20 +35,36 @@ class DeclarationOpener(Opener):
 
     `read` imports the code and returns what it declares. The auditing process checks that against the
     catalog, and passes example parameters for each declaration to `open`, which builds an object at those and
-    binds it.
+    binds it. Before both, it asks what is `undeclared`, and has us `adopt` what discovery made of that.
     """
 
     def __init__(self, spec: TargetSpec, clock: Clock) -> None:
         super().__init__(spec, clock)
         self._declarations: dict[str, Declaration] = {}
-        self._may_leave_out = False
-        """Whether a class that cannot be audited is skipped with its reason, instead of ending the audit."""
+        self._discovered = spec.discovered
         self._left_out: dict[str, str] = {}
         self._notes: list[str] = []
 
+    def undeclared(self) -> tuple[str, ...] | None:
+        """What discovery has to find: these names, everything if there are none, or nothing if it is None."""
+        declared, spec = self._declared(), self.spec
+        if spec.objects:
+            return () if len(declared) < len(spec.objects) else None
+        if missing := tuple(sorted({*spec.only} - {declaration.name for declaration in declared})):
+            return missing
+        return None if declared else ()
+
+    def adopt(self, discovered: Discovered) -> None:
+        self._discovered = discovered
+
     def read(self) -> tuple[list[Implementation], bool]:
         """The declared implementations, and whether the code may have added families or checks of its own."""
-        found, self._may_leave_out = self._find_declarations()
+        found = self._declared()
+        if self._discovered:
+            self._left_out |= self._discovered.left_out
+            for draft in self._discovered.drafts:
+                with self._leaving_out_on_error(draft.name):
+                    found.append(subjects.declared(draft, self.spec))
         for declaration in self._selected(found):
             with self._leaving_out_on_error(declaration.name):
                 self._declarations[declaration.name] = binder.with_parameters(declaration)
@@ -87,42 +104,28 @@ class DeclarationOpener(Opener):
     def tracer(self) -> Tracer | None:
         """A tracer that records which of the user's lines run. A whole package is not traced."""
         declarations = self._declarations.values()
-        if any(each.in_a_package for each in declarations):
+        if self._discovered and self._discovered.is_package:
             return None
         return Tracer(
-            {d.name: constants.code_in(d.subject, d.mapped, d.implementation.unknown) for d in declarations}
+            {
+                each.name: constants.code_in(binder.code_of(each), each.mapped, each.implementation.unknown)
+                for each in declarations
+            }
         )
 
-    def _find_declarations(self) -> tuple[list[Declaration], bool]:
-        """What the user has declared or, failing that, the distributions that we recognise by their classes.
-
-        The second value says whether some may be left out. That is so only if the user named a package or
-        an importable module, and did not pick any of its classes by decorator or by name.
-        """
-        spec = self.spec
-        if spec.objects:
-            return [discovery.declaration_for(subject) for subject in spec.objects], False
-        scope = vars(loading.load(spec.source))
-        declared = [declaration for declaration in DECLARED if declaration.scope is scope]
-        if missing := tuple({*spec.only} - {declaration.name for declaration in declared}):
-            declared += discovery.declarations_in(scope, only=missing)
-        if declared:
-            return declared, False
-        recognised, is_package = discovery.declarations_in(scope), "__path__" in scope
-        if not recognised:
-            raise UsageError(
-                f"{spec.source} declares nothing, and holds no distribution of SciPy, torch or NumPyro: "
-                'decorate a class, as with @distcheck.implements("Gamma")'
-            )
-        if is_package:
-            recognised = [form for each in recognised for form in discovery.in_every_form(each)]
-        may_leave_out = not spec.only and (is_package or not loading.is_path(spec.source))
-        return recognised, may_leave_out
+    def _declared(self) -> list[Declaration]:
+        """What the user has declared."""
+        if self.spec.objects:
+            return [declaration_of(each) for each in self.spec.objects if subjects.is_declared(each)]
+        scope = vars(loading.load(self.spec.source))
+        return [declaration for declaration in DECLARED if declaration.scope is scope]
 
     def _selected(self, found: list[Declaration]) -> list[Declaration]:
         """The declarations that the user asked for by name, or else all. Each must have a name of its own."""
         spec, names = self.spec, [declaration.name for declaration in found]
         for name in spec.only:
+            if name in self._left_out:
+                raise UsageError(f"{name} cannot be audited: {self._left_out[name]}")
             if name not in names:
                 raise unknown(f"declaration in {spec.source}", name, names)
         selected = [declaration for declaration in found if not spec.only or declaration.name in spec.only]
@@ -135,13 +138,14 @@ class DeclarationOpener(Opener):
 
     @contextlib.contextmanager
     def _leaving_out_on_error(self, name: str) -> Iterator[None]:
-        """A class that cannot be audited ends the audit of a user's file, but not that of a whole module."""
+        """A class that cannot be audited ends the audit if a user declared it, but not if we found it."""
         try:
             yield
         except (Exception, SystemExit) as error:  # Inspecting a class runs its code, which may do anything.
             is_explained = isinstance(error, UsageError)
             why = str(error) if is_explained else f"{name}: inspecting it raised {described(error)}"
-            if not self._may_leave_out:
+            drafts = self._discovered.drafts if self._discovered else ()
+            if self.spec.only or self.spec.objects or all(draft.name != name for draft in drafts):
                 raise UsageError(why) from None
             self._declarations.pop(name, None)
             self._left_out[name] = why.removeprefix(f"{name}: ")

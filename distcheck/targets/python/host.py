@@ -13,6 +13,7 @@ from typing import Any
 
 import numpy as np
 
+from distcheck.discovery.records import Discovered
 from distcheck.domains import Params, Support
 from distcheck.errors import described
 from distcheck.model.calls import (
@@ -30,6 +31,7 @@ from distcheck.targets.allocation import is_allocation_failure
 from distcheck.targets.python import divergences
 from distcheck.targets.python.clock import Clock, Overdue
 from distcheck.targets.python.declared import DeclarationOpener
+from distcheck.targets.python.explorer import Explorer
 from distcheck.targets.python.library import LibraryOpener
 from distcheck.targets.python.opening import Opened
 from distcheck.targets.python.runner import Runner, failure, numeric
@@ -50,6 +52,7 @@ class Host:
         """`traced` is false under a debugger, which needs the hook that tracing would take."""
         self._spec, self._clock, self._traced = spec, clock, traced
         self._opener = LibraryOpener(spec, clock) if is_library else DeclarationOpener(spec, clock)
+        self._explorer = Explorer(spec, clock)
         self._implementations: dict[str, Implementation] = {}
         self._runners = self._opener.runners
         self._float64_runners: dict[str, Runner] = {}
@@ -58,7 +61,17 @@ class Host:
         self._slow: set[tuple[str, str]] = set()
         """The implementations and methods whose large calls are no longer traced."""
 
-    def read(self) -> Any:
+    def undeclared(self) -> tuple[str, ...] | None:
+        assert isinstance(self._opener, DeclarationOpener)
+        return self._opener.undeclared()
+
+    def explore(self, request: str, *arguments: Any) -> Any:
+        """Serve a request of discovery, which is the name of a method of `Explorer` with its arguments."""
+        return getattr(self._explorer, request)(*arguments)
+
+    def read(self, discovered: Discovered | None = None) -> Any:
+        if discovered and isinstance(self._opener, DeclarationOpener):
+            self._opener.adopt(discovered)
         return self._opener.read()
 
     def open(self, prepared: Any) -> Opened:

@@ -15,6 +15,7 @@ from functools import cached_property
 from typing import Any
 
 from distcheck.declare import constants
+from distcheck.discovery.finding.survey import is_library_distribution
 from distcheck.domains import Count, Params, Shaped, Support
 from distcheck.errors import UsageError, described
 from distcheck.libraries import library_named
@@ -25,7 +26,6 @@ from distcheck.model.implementation import Implementation, Runtime
 from distcheck.model.methods import METHODS
 from distcheck.search import shaped
 from distcheck.targets.python.clock import Clock
-from distcheck.targets.python.discovery import is_public_distribution
 from distcheck.targets.python.opening import Opened, Opener, versions
 from distcheck.targets.python.plain import adapter_of
 from distcheck.targets.source import evaluated
@@ -146,7 +146,7 @@ class LibraryOpener(Opener):
         if library.adapter:
             members = vars(self._namespace[library.alias])
             with_recipes = {name for name in library.recipes if member_of(name) in members}
-            distributions = {name for name in members if is_public_distribution(name, members[name])}
+            distributions = {name for name in members if is_library_distribution(name, members[name])}
             without_recipes = distributions - {*map(member_of, with_recipes)}
             full_names = [library.prefix + name for name in without_recipes]
         else:

@@ -92,11 +92,12 @@ def backend_of(specimen: Specimen, templates: Mapping[str, str], point: Any) -> 
         return None
     if backend := _backend_by_key(sampler):
         return backend
+    texts = {name: f"params[{name!r}]" for name in specimen.params}
+    texts |= {"dist": "dist", "subject": "subject", "x": "x"}
+    names = {"np": np, "dist": specimen.built, "subject": specimen.subject, "params": specimen.params}
     for template in (templates[method] for method in DENSITIES if method in templates):
         with contextlib.suppress(Exception):
-            value = specimen.evaluate(
-                fill(template, dist="dist", x="x"), {"dist": specimen.built, "x": point}
-            )
+            value = specimen.evaluate(fill(template, **texts), names | {"x": point})
             return next((backend for backend in backends_in_use() if backend.is_array(value)), None)
     return None
 

@@ -19,6 +19,7 @@ from typing import Any
 import numpy as np
 
 from distcheck.declare import loading
+from distcheck.discovery.records import Discovered
 from distcheck.domains import Params, Support
 from distcheck.errors import UsageError
 from distcheck.model.calls import (
@@ -50,6 +51,8 @@ KERNEL_NOTICED = 0.05
 """A call on a GPU that takes more seconds than this may have loaded a kernel, so it is timed again."""
 GRACE_SECONDS = 0.25
 """How long the worker has to interrupt a call itself before it is killed."""
+OPENING_REQUESTS = ("undeclared", "explore", "read", "open")
+"""The requests in which a target may be imported."""
 
 # The worker loads distcheck by its path. It must not see the packages beside it, which may have been built
 # for another interpreter.
@@ -105,9 +108,31 @@ class PythonTarget(Target):
         self._opening = "open", prepared
         return opened
 
+    def _discover(self) -> Discovered | None:
+        """Work out declarations for what the user has not declared, if there is any such thing."""
+        spec, names = self._spec, self._ask(("undeclared",))
+        if names is None:
+            return None
+        from distcheck.discovery.search import discover  # It needs the catalog, which is slow to load.
+
+        def explore(*request: Any, limit: float | None = None) -> Any:
+            return self._ask(("explore", *request), limit)
+
+        found = discover(explore, "" if spec.objects else spec.source, only=names, families=spec.families)
+        if spec.objects and found.left_out:
+            raise UsageError("; ".join(f"{name}: {why}" for name, why in found.left_out.items()))
+        if not (found.drafts or found.left_out or names):
+            raise UsageError(
+                f"{spec.source} declares nothing, and nothing in it has the usual methods of a distribution, "
+                'such as pdf, cdf or sample: decorate a class, as with @distcheck.implements("Gamma")'
+            )
+        return found
+
     def _open_declarations(self) -> Opened:
         """Have the host read a user's code, check that against the catalog, and have the host open it."""
-        declared, extends_distcheck = self._ask(("read",))
+        self.discovered = self._spec.discovered or self._discover()
+        self._spec = replace(self._spec, discovered=self.discovered)  # A worker that replaces this needs it.
+        declared, extends_distcheck = self._ask(("read", self.discovered))
         # The catalog is slow to load.
         from distcheck.catalog.family import own_name
         from distcheck.declare.validation import validated
@@ -257,7 +282,7 @@ class IsolatedTarget(PythonTarget):
         if self._forks and limit is not None and not process.forks:
             self._exchange(process, ("fork",), None)
             process.forks = True
-        allocations = SETUP_MEMORY if request[0] in ("read", "open") else growth
+        allocations = SETUP_MEMORY if request[0] in OPENING_REQUESTS else growth
         process.limit_allocations(allocations)
         with process.watched(*request_limits) as watch:
             wire.send(process.stdin, request)

@@ -1,0 +1,1 @@
+"""Recognises a family of the catalog, and the map of its parameters, by the values of a candidate."""
