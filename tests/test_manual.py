@@ -54,6 +54,7 @@ def test_the_guide_finds_the_slip_that_it_plants(tmp_path):
         "docs/architecture.md",
         "docs/properties.md",
         "docs/others-code.md",
+        "docs/packages.md",
         "docs/conventions.md",
         "docs/atoms.md",
         "docs/vectors.md",

@@ -14,7 +14,7 @@ from distcheck.frontends.cli.main import main
 BENCHMARKS = Path(__file__).parents[2] / "benchmarks"
 FILES = [
     path
-    for folder in ("verdicts", "beyond", "beyond/torch", "doubts", "methods")
+    for folder in ("verdicts", "beyond", "beyond/torch", "doubts", "methods", "undeclared")
     for path in sorted((BENCHMARKS / folder).glob("*.py"))
     if path.stem != "red_slow_and_wrong"  # It uses up its whole time, and a quicker test covers slow code.
 ]
