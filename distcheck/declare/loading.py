@@ -176,7 +176,8 @@ def import_source(declaration: Declaration, alias: str, functions: str) -> str:
     by_path = module.startswith("_distcheck_file_") or module == "__main__"
     home, own_name = getattr(subject, "__module__", ""), getattr(subject, "__name__", "")
     if isinstance(subject, ModuleType) and vars(subject) is scope:
-        run = f"import runpy\nimport types\n{alias} = types.SimpleNamespace(**runpy.run_path({_from_here(path)!a}))"
+        members = f"runpy.run_path({_from_here(path)!a})"
+        run = f"import runpy\nimport types\n{alias} = types.SimpleNamespace(**{members})"
         return "\n".join([*lines, run if by_path else f"import {module} as {alias}"])
     if name is None and getattr(sys.modules.get(home), own_name, None) is subject:
         # The object was declared here, but another module defines it, from which it can be imported.

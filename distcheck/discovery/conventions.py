@@ -18,7 +18,7 @@ from distcheck.domains import Params, Support
 from distcheck.model.implementation import Exclusion
 from distcheck.model.methods import DENSITIES, METHODS, POINTWISE, QUANTILES, TAILS, having
 
-OTHER_UNITS = {
+OTHER_UNITS: dict[str, tuple[Callable[[float], float], str, str]] = {
     "kurtosis": (lambda value: value - 3, "{call} - 3", "is the plain kurtosis, so 3 is subtracted"),
     "entropy": (lambda value: value * math.log(2), "{call} * np.log(2)", "is in bits, so it is converted"),
 }

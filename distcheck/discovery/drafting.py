@@ -205,7 +205,7 @@ def _add_library_methods(keywords: Keywords, facts: LibraryFacts) -> None:
 
 
 def _of_library(probe: Probe, domains: Mapping[str, Domain]) -> Draft:
-    """The draft for a class or an object whose library knows its methods, and the ranges of its parameters."""
+    """The draft for a class or an object whose library knows its methods and its parameters' ranges."""
     candidate = probe.candidate
     example = Space(domains, "float64").example()
     facts = probe.library_facts(example, discrete=False)

@@ -43,7 +43,7 @@ class Understanding:
 
 
 def is_refused(code: Code, params: Params, x: Sequence[float]) -> bool:
-    """Whether the code says that these parameters are invalid, by an exception or by NaN from every method."""
+    """Whether the code calls these parameters invalid, by an exception or by NaN from every method."""
     outcomes = [code.attempt(m, params, [0.5] if m in QUANTILES else x) for m in code.stating()]
     if not outcomes and (call := code.call("sample") or code.call("mean")):
         outcomes = [code.probe.attempt(code.build, call.template, params, size=FEW_DRAWS)]

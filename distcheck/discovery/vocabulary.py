@@ -93,7 +93,7 @@ POINTS = _set(
 NOT_NUMBERS = _set(
     "path file filename fname filepath url name title text doc document page folder directory dir out "
     "output config model dataset frame table func function fn callback dist distribution distributions "
-    "base components bijector transform kernel estimator"
+    "base components bijector transform kernel estimator endog exog bijectors copula marginals"
 )
 """Code that needs an argument of such a name cannot be called with a number, and is not tried."""
 SIZES = _set(

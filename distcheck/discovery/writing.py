@@ -1,4 +1,4 @@
-"""Writes declarations as source: one for an audit to run, or all of a target's as the file of `distcheck init`.
+"""Writes declarations as source, for an audit to run or for `distcheck init` to save.
 
 Whatever comes from the target is an identifier, a quoted string or a comment here, so none of it can run.
 """

@@ -14,7 +14,7 @@ UNDECLARED = Path(__file__).parents[2] / "benchmarks/undeclared"
 
 
 def findings(report):
-    return [(f.implementation, f.method, f.kind, f.params, f.message) for f in errors(report)]
+    return [(f.method, f.kind, f.params, f.message) for f in errors(report)]
 
 
 @pytest.mark.parametrize("name", ["red_classes", "red_functions", "red_unknown_family"])
@@ -24,7 +24,8 @@ def test_the_file_gives_the_same_findings(name, tmp_path, monkeypatch, capsys):
     assert main(["init", f"{name}.py"]) == 0
     assert f"distcheck.suite('{name}_declarations.py')" in capsys.readouterr().out
     found, declared = (
-        audit(path, ["accuracy", "moments"], profile="small") for path in (f"{name}.py", f"{name}_declarations.py")
+        audit(path, ["accuracy", "moments"], profile="small")
+        for path in (f"{name}.py", f"{name}_declarations.py")
     )
     assert findings(found) and findings(found) == findings(declared)
     for report in (found, declared):

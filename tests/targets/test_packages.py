@@ -70,17 +70,13 @@ def package(folder, source):
     return folder / "laws"
 
 
-def test_a_class_with_no_ranges_is_named_in_a_package_and_refused_in_a_file(tmp_path):
+def test_a_class_with_no_ranges_is_named_and_costs_only_itself(tmp_path):
     report = audit(package(tmp_path, ON_SCIPY), "normalization")
     assert [*report.targets[0].left_out] == ["needy", "picky"] and "Left out: picky" in str(report)
     assert "inspecting it raised TypeError" in report.targets[0].left_out["needy"]
-    assert {(r.implementation, r.check, r.status) for r in report.results} == {
-        ("power", "normalization", "pass"),
-        ("power", "normalization.tails", "skipped"),
-    }
+    assert {(r.implementation, r.status) for r in report.results} == {("power", "pass")}
     (tmp_path / "single.py").write_text(ON_SCIPY)
-    with pytest.raises(UsageError, match="needy: inspecting it raised TypeError"):
-        audit(tmp_path / "single.py")
+    assert [*audit(tmp_path / "single.py", "normalization").targets[0].left_out] == ["needy", "picky"]
 
 
 def test_a_package_with_nothing_to_audit_is_refused(tmp_path):
@@ -99,5 +95,5 @@ def test_a_package_on_torch_is_tried_by_its_logits_too(tmp_path):
     }
     assert run_reproducer(errors(report)[0]).returncode == 1
     left_out = report.targets[0].left_out
-    assert left_out.keys() == {"Normal", "Angle", "Wrapper"}
+    assert left_out.keys() == {"Normal", "Angle", "Wrapper", "Mixin"}
     assert "inherits all from torch" in left_out["Normal"] and "period" in left_out["Angle"]

@@ -25,6 +25,13 @@ def _has_mass_beyond(case: Case, x: float, upper: bool) -> bool:
     return bool(tail.low[0] > -math.inf)
 
 
+def _is_on_a_boundary(case: Case) -> bool:
+    """Whether a parameter is at an end of its domain. For a vector of weights, that is any entry of 0."""
+    axes = case.subject.space.axes
+    has_a_zero_entry = any(np.ndim(value) and not np.all(value) for value in case.params.values())
+    return has_a_zero_entry or any(case.params.get(name) in axis.boundary for name, axis in axes.items())
+
+
 def _judge_end(case: Case, upper: bool) -> list[Evidence]:
     support, call = case.support, case.call("support", part=int(upper))
     end = np.array([support.high if upper else support.low], dtype=float)
@@ -54,8 +61,7 @@ def _judge_end(case: Case, upper: bool) -> list[Evidence]:
 @check("support.ends", needs="support", when=on_the_line, cases=8, decisive=True, screens=share_for_own_code)
 def stated_support_is_the_true_one(case: Case) -> Iterator[Evidence]:
     """The support that the object states has the ends of the law's own."""
-    axes = case.subject.space.axes
-    if any(case.params.get(name) in axis.boundary for name, axis in axes.items()):
+    if _is_on_a_boundary(case):
         raise NoVerdict(
             "unopposed", "on a boundary of its parameters, a law may fill only part of its support"
         )

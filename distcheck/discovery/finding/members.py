@@ -105,8 +105,8 @@ def _readings(name: str, families: Collection[str]) -> Iterator[tuple[str, str, 
                 elif "".join(stem) not in ("log", "inverse", "inv", "standard"):
                     yield "_".join(stem), method, False
     whole = "".join(parts)
-    for affix, method in (*words.METHOD_NAMES.items(), ("inv", "ppf")):
-        for rest in (whole.removesuffix(affix), whole.removeprefix(affix) if affix == "rand" else whole):
+    for word, method in (*words.METHOD_NAMES.items(), ("inv", "ppf")):
+        for rest in (whole.removesuffix(word), whole.removeprefix(word) if word == "rand" else whole):
             if rest != whole and rest in families:
                 yield rest, method, False
     if name[0] in words.LETTERS and len(name) > 1:
@@ -156,6 +156,10 @@ def _takes_a_size_or_a_generator(member: Member) -> bool:
     return any(name in words.SIZES | words.GENERATORS | words.SEEDS for name in names)
 
 
+def _takes_a_count_of_draws(member: Member) -> bool:
+    return _takes_a_size_or_a_generator(member) or any(each.name == "n" for each in member.arguments or ())
+
+
 def _is_a_group(stem: str, members: list[Member], is_family: bool) -> bool:
     if not is_family and len(stem) < SHORTEST_STEM:
         return False
@@ -166,7 +170,8 @@ def _is_a_group(stem: str, members: list[Member], is_family: bool) -> bool:
         begin_with_points = all(
             spelling(m.arguments[0].name) in ("x", "q", "p", "k", "u") for m in pointwise if m.arguments
         )
-        return begin_with_points and (is_family or len(members) > 1)
+        draw = all(_takes_a_count_of_draws(member) for member in members if member.method == "sample")
+        return begin_with_points and (is_family or (len(members) > 1 and draw))
     if is_family:
         return are_a_distribution(members, is_named_so=True)
     names = [

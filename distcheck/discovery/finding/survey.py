@@ -115,7 +115,9 @@ def candidates_of(
     calls_itself_one = any("distr" in base.__name__.lower() for base in kind.__mro__)
     if members.are_a_distribution(methods, calls_itself_one or members.family_spelling(name) in families):
         stated = _stated_names(value, needs_no_arguments=not _required(value))
-        doc = f"{inspect.getdoc(value)}\n{inspect.getdoc(kind.__init__)}"[:LONGEST_DOC]
+        doc = f"{inspect.getdoc(value)}\n{inspect.getdoc(inspect.getattr_static(kind, '__init__'))}"[
+            :LONGEST_DOC
+        ]
         is_base = isinstance(value, type) and bool(type.__subclasses__(value))
         return [Candidate(name, place, _constructor(value, stated), methods, stated, doc, is_base=is_base)]
     groups = members.groups_of(value, public, families, are_samplers=False)
@@ -183,7 +185,7 @@ def _of_library(name: str, value: Any, place: Place, every_form: bool) -> list[C
 
 
 def _without_twins(candidates: list[Candidate], own: dict[str, Any]) -> Iterator[Candidate]:
-    """Drop a plain class if an instance of it has the same methods, or the instance if it is a special case."""
+    """Drop a plain class whose instance has the same methods, or an instance that is a special case."""
     values = {each.name: own[each.place.attribute] for each in candidates if not each.library}
     takes_parameters = {
         id(values[each.name]) for each in candidates if each.name in values and each.constructor

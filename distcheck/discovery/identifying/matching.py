@@ -24,7 +24,7 @@ SECOND_SEARCH_SHARE = 8
 """If one method matches no reading, it may be the faulty one. The others then get this many times fewer."""
 VOTING_DRAWS = 2000
 CLEARLY_NEARER = 0.3
-"""A later reading replaces an earlier one if the draws are nearer to it by this share of what chance allows."""
+"""A later reading wins if the draws are nearer to it by this share of what chance allows."""
 
 
 class Match(NamedTuple):
@@ -57,7 +57,8 @@ def _candidates(code: Code, families: Sequence[str], names: Sequence[str], most:
 def _by_values(
     code: Code, sets: Sequence[Params], families: Sequence[str], most: int, needs_a_majority: bool
 ) -> Match | None:
-    stating, found = code.stating(), []
+    stating = code.stating()
+    found: list[Match] = []
     for index, method in enumerate(stating):
         if any(method in match.evidence for match in found):
             continue
@@ -136,7 +137,7 @@ def _held_to_names(match: Match, family: str | None, doc: str) -> Match:
 
 
 def named_match(code: Code, sets: Sequence[Params]) -> Match | None:
-    """The reading, among those of the families that its name suggests, that the candidate's values bear out."""
+    """The reading that the candidate's values bear out, among the families that its name suggests."""
     candidate = code.probe.candidate
     families = suggested(candidate.name)
     if code.stating():

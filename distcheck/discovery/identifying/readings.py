@@ -161,7 +161,7 @@ class Reading:
 
 
 def _assignments(form: Form, names: Sequence[str]) -> list[tuple[float, tuple[str, ...]]]:
-    """The likeliest ways to give each parameter a slot, each after a cost that rises as it gets less likely."""
+    """The likeliest ways to give each parameter a slot, each with a cost that is lower for a likelier one."""
     kinds = dict(form.slots)
     if form.is_own and not {"loc", "low"} & {*kinds} and kinds.get("mu") != "location":
         kinds[SHIFT] = "location"

@@ -133,7 +133,7 @@ MEANINGS: dict[str, dict[str, dict[str, str]]] = {
     "Binomial": {"n": {"n": "@"}, "p": _CHANCE},
     **{name: {"loc": _LOCATION, "scale": _SCALE} for name in ("Laplace", "Logistic", "Cauchy", "Gumbel")},
 }
-"""The names of parameters that have only one meaning in a family, and the catalog's parameter that each gives.
+"""The names that have only one meaning in a family, and the catalog's parameter that each gives.
 
 Code in which such a name acts otherwise is wrong. Other families are absent since their texts disagree: the
 "scale" of a Gompertz law is often a rate, and the "rate" of an inverse gamma law is a scale.

@@ -124,7 +124,7 @@ class Code:
     def value(self, method: str, params: Params, x: float | None = None) -> Array | None:
         """The answer of a method that takes one argument or none."""
         call = self.call(method)
-        got = call and self.probe.attempt(self.build, call.template, params, x).values
+        got = self.probe.attempt(self.build, call.template, params, x).values if call else None
         return None if got is None else np.ravel(got).astype(float)
 
     def curve(self, method: str, params: Params) -> Curve:
@@ -157,7 +157,7 @@ class Code:
         """Sorted draws, or none if the sampler fails."""
         key, call = (repr(params), size), self.call("sample")
         if key not in self._draws:
-            got = call and self.probe.attempt(self.build, call.template, params, size=size).values
+            got = self.probe.attempt(self.build, call.template, params, size=size).values if call else None
             self._draws[key] = np.empty(0) if got is None else np.sort(np.ravel(got).astype(float))
         return self._draws[key]
 

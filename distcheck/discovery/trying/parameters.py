@@ -37,7 +37,7 @@ SPANS = {
 """The values that are tried for each kind. All are positive, since that is valid for most parameters."""
 SHARES = (0.31, 0.93, 0.06, 0.67)
 """Where in its span a parameter lies, in each of the sets. Each parameter starts at another of these."""
-OTHER_KINDS = ("count", "probability", "shape", "large count", "upper", "lower", "large shape")
+OTHER_KINDS = ("count", "probability", "shape", "large count", "upper", "lower", "large shape", "middle")
 """The kinds that are tried for one parameter after another, if those that the names suggest do not work."""
 
 

@@ -32,7 +32,8 @@ class Spelled(NamedTuple):
 
 def call_text(function: str, arguments: Sequence[Argument], given: Mapping[str, str]) -> str | None:
     """A call with these values, or None if it would lack an argument. Points and sizes go by position."""
-    parts, skipped = [], False
+    parts: list[str] = []
+    skipped = False
     for argument in arguments:
         value = given.get(argument.name)
         if value is None:

@@ -50,9 +50,11 @@ def initialise(target: str, out: str | None, python: str | None, families: tuple
         raise refused(error) from None
     left_out = f", and names {len(opened.left_out):,} that were left out" if opened.left_out else ""
     option = f" --python {shlex.quote(python)}" if python else ""
+    keyword = f", python={python!r}" if python else ""
+    written = f"{one_line(str(path))} has {count(len(drafts), 'declaration')}{left_out}"
     return "\n".join(
         [
-            f"{one_line(str(path))} has {count(len(drafts), 'declaration')}{left_out}. Read its comments, then run:",
+            f"{written}. Read its comments, then run:",
             "",
             f"    distcheck audit {shlex.quote(str(path))}{option}",
             "",
@@ -60,6 +62,6 @@ def initialise(target: str, out: str | None, python: str | None, families: tuple
             "",
             "    import distcheck",
             "",
-            f"    test_distributions = distcheck.suite({path.as_posix()!r}{f', python={python!r}' if python else ''})",
+            f"    test_distributions = distcheck.suite({path.as_posix()!r}{keyword})",
         ]
     )

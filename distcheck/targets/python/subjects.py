@@ -5,12 +5,12 @@ A *subject* is the class, the object or the module to which a declaration is app
 
 from __future__ import annotations
 
+import importlib
 import math
 import sys
 from dataclasses import replace
 from typing import Any
 
-import distcheck
 from distcheck.declare import loading
 from distcheck.declare.decorators import DECLARED, Declaration, declaration_of, origin_of
 from distcheck.declare.inspection import class_of
@@ -59,7 +59,8 @@ def _has_methods(subject: object) -> bool:
 def declared(draft: Draft, spec: TargetSpec) -> Declaration:
     """Run the source of a draft, as importing the file that `distcheck init` writes would."""
     subject, place = at(draft.place, spec), draft.place
-    eval(draft.decorator, {"distcheck": distcheck, "math": math})(subject)
+    # The source uses the public names, which lie above this layer and are loaded only when it runs.
+    eval(draft.decorator, {"distcheck": importlib.import_module("distcheck"), "math": math})(subject)
     declaration = DECLARED.pop()  # A later audit in this process must not take the subject for declared.
     scope = vars(loading.load(place.module)) if place.module else name_and_scope(subject)[1]
     record = replace(declaration.implementation, origin=origin_of(scope), inferred=True)
