@@ -74,8 +74,8 @@ def _is_borne_out(code: Code, method: str, law: Law | Sketch | None, params: Par
         if ends is None or code.discrete:
             return False
         return _near(law.cdf(ends[0]), tail) or _near(1 - law.cdf(ends[1]), tail)
-    if not isinstance(law, Law):
-        return False
+    if isinstance(law, Sketch):
+        return METHODS[method].role in ("density", "tail") and law.is_stated_by(code, method, params)
     if method == "support":
         ends = code.value(method, params)
         return ends is not None and np.allclose(ends, [law.low, law.high], rtol=1e-6, atol=0)

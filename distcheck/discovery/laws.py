@@ -21,6 +21,7 @@ from distcheck.discovery.trying.sketch import Sketch, sketch
 from distcheck.discovery.trying.supports import HIGHEST, LOWEST, Ends, possible_ends
 from distcheck.domains import Params, Scalar, Support
 from distcheck.model.methods import DENSITIES, QUANTILES
+from distcheck.model.precision import Array
 
 PLAUSIBLE_TOTALS = (0.02, 50)
 """A density whose total lies outside these is more likely misunderstood than wrongly normalised."""
@@ -121,13 +122,17 @@ def _is_law(code: Code, method: str, params: Params, ends: Ends) -> bool:
     return found is not None and found.is_law
 
 
-def _has_atoms(code: Code, params: Params) -> bool:
-    """Whether draws or quantiles of a law that is not one of counts repeat a value."""
+def _has_atoms(code: Code, sets: Sequence[Params]) -> bool:
+    """Whether a continuous law repeats a value in its draws or quantiles, or a law of counts has only one."""
+
+    def sorted_values(params: Params) -> list[Array]:
+        quantiles = [code.curve(method, params).x for method in code.stating() if method in QUANTILES]
+        return [values for values in (code.draws(params, FEW_DRAWS * 4), *quantiles) if len(values)]
+
     if code.discrete:
-        return False
-    draws = code.draws(params, FEW_DRAWS * 4)
-    quantiles = [code.curve(method, params).x for method in code.stating() if method in QUANTILES]
-    return any((np.diff(values) == 0).sum() > len(values) / 20 for values in (draws, *quantiles))
+        each_set = map(sorted_values, sets)
+        return all(found and all(values[0] == values[-1] for values in found) for found in each_set)
+    return any((np.diff(values) == 0).sum() > len(values) / 20 for values in sorted_values(sets[0]))
 
 
 def self_judged(
@@ -135,7 +140,7 @@ def self_judged(
 ) -> Understanding | None:
     """The support and the ranges within which its methods state a law: all of them, or at least one."""
     sets, stating = setting.sets, code.stating(sure=True)
-    if not stating or _has_atoms(code, sets[0]):
+    if not stating or _has_atoms(code, sets):
         return None
     checked = [*sets[:2], *widening.corners(widening.as_tried(setting))] if sets[0] else sets
     # A quantile function states a law on any support that is wide enough, so it cannot bear one out.
@@ -150,13 +155,16 @@ def self_judged(
 def _within_its_ranges(
     code: Code, setting: Setting, ends: Ends, lawful: Sequence[str], widens: bool
 ) -> Understanding:
+    # One method may go on giving a law where the others show that a parameter has left its domain.
+    witnesses = [method for method in code.stating() if _is_law(code, method, setting.sets[0], ends)]
+
     def holds(params: Params, name: str, is_other_kind: bool) -> bool:
         # A formula in whole numbers often extends to a fraction, though the others in the class do not.
         if is_other_kind and isinstance(setting.sets[0][name], int):
             return False
         if is_other_kind and params[name] < 0 and not _is_law(code, lawful[0], params | {name: 0.0}, ends):
             return False
-        return all(_is_law(code, method, params, ends) for method in lawful)
+        return all(_is_law(code, method, params, ends) for method in (witnesses if is_other_kind else lawful))
 
     scales = [name for name, kind in setting.kinds.items() if kind == "scale"]
     ranges = widening.widened(setting, holds, widening.MODEST, scales) if widens else {}
@@ -170,7 +178,7 @@ def unnormalised(code: Code, setting: Setting) -> Understanding | None:
     """A density that has clear ends and a finite total, though that is 1 at no values that were tried."""
     density = next((method for method in code.stating(sure=True) if method in DENSITIES), None)
     call = code.call(density) if density else None
-    if not (density and call) or _has_atoms(code, setting.sets[0]):
+    if not (density and call) or _has_atoms(code, setting.sets):
         return None
     # A `log_prob` or a `density` is often meant only up to a constant, and a `pdf` is not.
     promises_a_total = (
@@ -194,7 +202,7 @@ def by_its_draws(code: Code, setting: Setting) -> Understanding | None:
     """A sampler of an unknown law can still judge the formulas for its moments, at the values tried."""
     if code.stating(sure=True) or not (code.call("sample") and (code.call("mean") or code.call("variance"))):
         return None
-    if _has_atoms(code, setting.sets[0]):
+    if _has_atoms(code, setting.sets):
         return None
     ends = Ends(LOWEST, HIGHEST, code.discrete)
     return Understanding(

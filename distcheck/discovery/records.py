@@ -21,6 +21,8 @@ class Argument:
     by_keyword: bool = True
     by_position: bool = True
     annotation: str = ""
+    variadic: bool = False
+    """Whether it takes any number of values, as `*params` does."""
 
     @property
     def required(self) -> bool:

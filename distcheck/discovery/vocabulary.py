@@ -69,10 +69,13 @@ AMBIGUOUS_NAMES = _by_spelling(
         "cdf": "p ff",
         "ppf": "q inv inverse percentile",
         "sample": "r",
-        "logpdf": "loglikelihood",
+        "logpdf": "loglikelihood logdf",
+        "logcdf": "logff",
     }
 )
 """Spellings that stand for a method in some packages, and for something else in others."""
+CAPITALISED = {"Hf": "cumhazard"}
+"""Names that stand for another method if their owner has them in lower case too, as H does beside h."""
 UNMISTAKABLE = re.compile(r"(pdf|pmf|cdf|ppf|logprob|logdensity|^rvs|^isf|^logsf|^quantilefunction)$")
 """Only a distribution has a method of such a name. A table of data has a `quantile` and a `sample` too."""
 VERBS = ("compute", "get", "calculate", "calc", "evaluate", "eval")
@@ -90,6 +93,8 @@ POINTS = _set(
     "x xs xx q p k ks n t y z u v value values val point points pt data obs sample level levels prob probs "
     "probability quantile quantiles alpha time count counts resids pits xvals theta angle r"
 )
+COORDINATES = (("x", "y"), ("u", "v"), ("x1", "x2"), ("u1", "u2"))
+"""If a density or a cdf begins with such a pair, the second is a part of the point, and no parameter."""
 NOT_NUMBERS = _set(
     "path file filename fname filepath url name title text doc document page folder directory dir out "
     "output config model dataset frame table func function fn callback dist distribution distributions "

@@ -31,6 +31,8 @@ DRAWS_IN_GRID = 128
 """With no tail method to place points by, the grid takes this many of the pilot draws."""
 LEVELS = np.array([1e-7, 1e-5, 1e-3, 0.01, *np.arange(1, 20) / 20, 0.99, 0.999, 1 - 1e-5, 1 - 1e-7])
 """The probabilities at which rough quantiles are taken."""
+GROSS = 0.01
+"""A cdf that strays this far from [0, 1] does not show where the mass lies."""
 SLOW_POINT = 0.01
 """Seconds for one value, above which a method gets the coarser grid."""
 ZOOMS, POINTS_PER_ZOOM = 8, 12
@@ -309,10 +311,15 @@ class Layout:
         if self.exact:
             return self._bulk_of(self.exact.bulk.centre + self.exact.bulk.width * np.array([-1, 0, 1]))
         x = self.without_atoms(self.grid) if self.tail else np.zeros(0)
-        if len(x):
-            cdf = np.maximum.accumulate(np.nan_to_num(self._continuous_tails(x)[0]))
-            return self._bulk_of(x[np.minimum(np.searchsorted(cdf, [0.1, 0.5, 0.9]), len(cdf) - 1)])
-        return self._bulk_of(self._landmarks)
+        if not len(x):
+            return self._bulk_of(self._landmarks)
+        stated = np.nan_to_num(self._continuous_tails(x)[0])
+        cdf = np.maximum.accumulate(stated)
+        is_impossible = stated.min() < -GROSS or stated.max() > 1 + GROSS
+        if is_impossible and self.density:
+            # Such a cdf could put the centre anywhere, and the density would be blamed for a wrong total.
+            return self._bulk_of(self._landmarks if len(self._landmarks) else self._scan())
+        return self._bulk_of(x[np.minimum(np.searchsorted(cdf, [0.1, 0.5, 0.9]), len(cdf) - 1)])
 
     @shared
     def far_points(self) -> Array:

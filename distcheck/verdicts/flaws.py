@@ -11,6 +11,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from distcheck.laws.law import first_float
+from distcheck.laws.layout import GROSS
 from distcheck.laws.twin import Twin
 from distcheck.model.ledger import Invalid, NoVerdict
 from distcheck.model.methods import DENSITIES, METHODS, QUANTILES, TAILS
@@ -49,6 +50,8 @@ def flaw(case: Case, miss: Miss) -> str | None:
     low, high = case.support.low, case.support.high
     if miss.method in QUANTILES and not low <= miss.x <= high and not case.discrete:
         return "leaves the support"
+    if miss.method in TAILS and max(-miss.own, miss.own - 1) > GROSS:
+        return "gives no probability there"
     if case.subject.implementation.runs_in_double:
         # This is the sharper test: a method that moves in steps may still be right at this very point.
         with contextlib.suppress(NoVerdict):

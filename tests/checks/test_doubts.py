@@ -252,3 +252,12 @@ def test_draws_that_are_rounded_to_a_pole_put_no_entropy_in_doubt():
         sample=lambda self, n, rng: np.minimum(rng.beta(self.s, 0.03, (n, 2)), 1 - 2**-53),
     )
     assert not doubted(audit(law, "moments.joint", profile="small"))
+
+
+def test_a_cdf_that_is_no_probability_does_not_get_the_density_blamed():
+    lomax = having(
+        pdf=lambda self, x: np.where(x < 0, 0, 4 / self.s * (1 + np.maximum(x, 0) / self.s) ** -5),
+        cdf=lambda self, x: np.where(x < 0, 0, -((1 + np.maximum(x, 0) / self.s) ** -4)),
+    )
+    report = audit(distcheck.distribution(SCALE, HALF_LINE)(lomax))
+    assert accounts(report) == {"pdf": "judged", "cdf": "faulty"}

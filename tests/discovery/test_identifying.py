@@ -181,3 +181,70 @@ def test_a_module_or_a_class_that_fails_costs_only_itself(tmp_path):
     assert [*target.taken_for] == ["expon"]
     assert target.left_out.keys() == {"Normal", "some.gamma"}
     assert "absent_dependency" in target.left_out["some.gamma"]
+
+
+def test_a_signature_that_hides_or_misstates_the_parameters_is_still_called(tmp_path):
+    source = """
+    import functools
+
+    def positional_only(function):
+        return functools.wraps(function)(lambda *values: function(*values))
+
+    class _Weibull:
+        @positional_only
+        def sf(self, x, scale, shape):
+            return np.exp(-self.Hf(x, scale, shape))
+
+        def hf(self, x, scale, shape):
+            return np.where(x < 0, 0, shape / scale * (np.maximum(x, 0) / scale) ** (shape - 1))
+
+        def Hf(self, x, scale, shape):
+            return (np.maximum(x, 0) / scale) ** shape
+
+        def random(self, size, *params, rng=None):
+            return params[0] * rng.weibull(params[1] * 1.1, size)
+
+    Weibull = _Weibull()
+    """
+    report = audit(saved(tmp_path, source), ["accuracy", "sampling"])
+    assert faults(report) == {("sample", "biased")}
+    assert {"sf", "hazard", "cumhazard"} <= {each.method for each in report.methods}
+
+
+def test_a_joint_law_and_a_point_mass_are_left_out(tmp_path):
+    source = """
+    def rayleigh_cdf(x, sigma):
+        return -np.expm1(-np.maximum(x, 0) ** 2 / 2 / sigma**2)
+
+    class Clayton:
+        def cdf(self, u, v, theta):
+            return (u**-theta + v**-theta - 1) ** (-1 / theta)
+
+        def pdf(self, u, v, theta):
+            return (1 + theta) * (u * v) ** (-1 - theta) * self.cdf(u, v, theta) ** (1 + 2 * theta)
+
+    class AtOnce:
+        def cdf(self, x):
+            return np.where(x >= 0, 1.0, 0.0)
+
+        def ppf(self, q):
+            return np.zeros_like(q)
+    """
+    left_out = connect(specs([saved(tmp_path, source)])[0]).discovered.left_out
+    assert "joint law" in left_out["Clayton"] and "atoms" in left_out["AtOnce"]
+
+
+def test_a_range_ends_where_any_method_stops_giving_a_law(tmp_path):
+    source = """
+    class Waiting:
+        def __init__(self, p):
+            self.p = np.float64(p)
+
+        def sf(self, k):
+            return np.where(k < 0, 1, np.maximum(1 - self.p, 0) ** ((np.floor(k) + 1) ** 1.5))
+
+        def qf(self, u):
+            return np.maximum(np.ceil((np.log1p(-u) / np.log1p(-self.p)) ** (1 / 1.5)) - 1, 0)
+    """
+    (draft,) = connect(specs([saved(tmp_path, source)])[0]).discovered.drafts
+    assert '"p": distcheck.probability(' in draft.decorator

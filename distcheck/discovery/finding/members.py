@@ -58,12 +58,14 @@ def may_be_a_number(argument: Argument) -> bool:
     return spelling(argument.name) not in words.NOT_NUMBERS and argument.annotation not in ("str", "Path")
 
 
-def methods_of(owner: Any, names: Iterable[str]) -> tuple[Member, ...]:
+def methods_of(owner: Any, names: Collection[str]) -> tuple[Member, ...]:
     """Those of the members that have the name of a method, such as `cdf` or `computeCDF`."""
     found = []
     for name in names:
         bare = bare_spelling(name)
         method = words.METHOD_NAMES.get(bare) or words.AMBIGUOUS_NAMES.get(bare)
+        if name.lower() in names:
+            method = words.CAPITALISED.get(name, method)
         if method and (member := _member(owner, name, method, ambiguous=bare not in words.METHOD_NAMES)):
             found.append(member)
     # Where two members stand for one method, the one that has our own name for it is tried first.

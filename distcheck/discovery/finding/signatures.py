@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from distcheck.discovery.records import Argument, Default
+from distcheck.discovery.vocabulary import PACKED
 
 _KINDS: tuple[tuple[type, Default], ...] = ((float, "float"), (int, "int"), (tuple, "tuple"))
 
@@ -29,6 +30,13 @@ def _annotation(parameter: inspect.Parameter) -> str:
     return "" if given is parameter.empty else given.__name__ if type(given) is type else str(given)
 
 
+def _is_named(parameter: inspect.Parameter) -> bool:
+    """The name `*params` says what the argument takes, while `*args` and `**options` say nothing."""
+    if parameter.kind is parameter.VAR_POSITIONAL:
+        return parameter.name in PACKED
+    return parameter.kind is not parameter.VAR_KEYWORD
+
+
 def arguments_of(function: Any) -> tuple[Argument, ...] | None:
     """The named arguments of a function or a class, or None if its signature names none but takes any.
 
@@ -38,17 +46,18 @@ def arguments_of(function: Any) -> tuple[Argument, ...] | None:
         parameters = [*inspect.signature(function).parameters.values()]
     except Exception:  # Native code may have no signature, and a proxy may raise anything.
         return None
-    named = [each for each in parameters if each.kind not in (each.VAR_POSITIONAL, each.VAR_KEYWORD)]
+    named = [each for each in parameters if _is_named(each)]
     takes_any = any(each.kind is each.VAR_POSITIONAL for each in parameters)
     if takes_any and all(each.name == "self" for each in named):
         return None
     return tuple(
         Argument(
             each.name,
-            _default_kind(each.default),
-            by_keyword=each.kind is not each.POSITIONAL_ONLY,
+            "tuple" if each.kind is each.VAR_POSITIONAL else _default_kind(each.default),
+            by_keyword=each.kind in (each.POSITIONAL_OR_KEYWORD, each.KEYWORD_ONLY),
             by_position=each.kind is not each.KEYWORD_ONLY,
             annotation=_annotation(each),
+            variadic=each.kind is each.VAR_POSITIONAL,
         )
         for each in named
     )

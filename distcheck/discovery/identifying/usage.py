@@ -95,6 +95,7 @@ FORMS = {
     "NegativeBinomial": (
         "NegativeBinomial(r, r / (r + mean))",
         "NegativeBinomial(r, p) + r",
+        "NegativeBinomial(r, p) + 1",
         "NegativeBinomial(1 / alpha, 1 / (1 + alpha * mean))",
         "NegativeBinomial(alpha, beta / (1 + beta))",
     ),

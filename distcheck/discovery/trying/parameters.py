@@ -57,12 +57,19 @@ class Setting:
 
 
 def primary_member(candidate: Candidate) -> Member | None:
-    """The member whose signature says what the parameters are."""
+    """The member whose signature says what the parameters are. Names say more than `*params` does."""
     for methods in (POINTWISE, ("sample",), ("mean",)):
-        for member in candidate.members:
-            if member.method in methods and member.arguments is not None:
-                return member
+        members = [
+            each for each in candidate.members if each.method in methods and each.arguments is not None
+        ]
+        if members:
+            return min(members, key=lambda each: any(argument.variadic for argument in each.arguments or ()))
     return None
+
+
+def _takes_two_coordinates(member: Member) -> bool:
+    names = tuple(spelling(each.name) for each in (member.arguments or ())[:2])
+    return METHODS[member.method].role in ("density", "tail") and names in words.COORDINATES
 
 
 def point_of(member: Member, parameters: Sequence[str] = ()) -> Argument | None:
@@ -128,6 +135,8 @@ def _parameter(argument: Argument, packed: bool = False) -> Parameter:
 def choices(candidate: Candidate, takes_a_count: bool) -> Iterator[tuple[Parameter, ...]]:
     """The sets of arguments that may be the parameters, with the likeliest first."""
     arguments, primary = [*(candidate.constructor or ())], primary_member(candidate)
+    if any(map(_takes_two_coordinates, candidate.members)):
+        raise LeftOut("it takes two coordinates, as a joint law does")
     if primary and primary.arguments:
         if primary.method == "sample":
             known = [each.name for each in arguments] or None

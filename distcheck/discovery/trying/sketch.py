@@ -45,6 +45,15 @@ class Sketch:
     def cdf(self, x: float) -> float:
         return float(np.interp(x, self.x, np.cumsum(self.mass) - self.mass / 2))
 
+    def is_stated_by(self, code: Code, method: str, params: Params) -> bool:
+        """Whether a density or a tail gives these masses too, roughly."""
+        y = np.nan_to_num(code.values(method, params, self.x), nan=0, posinf=0)
+        if METHODS[method].role == "density":
+            y = np.cumsum(y if code.discrete else y * np.gradient(self.x))
+        bulk = self.mass > LEAST_ERROR
+        allowed = UNSETTLED + (0 if code.discrete else self.mass.max())
+        return bool(bulk.any() and (np.abs(y - np.cumsum(self.mass))[bulk] <= allowed).all())
+
     def statistic(self, method: str, order: int = 0) -> float:
         """A rough statistic or raw moment, or NaN if the far nodes count for too much of it."""
         if method == "entropy":

@@ -30,8 +30,13 @@ class Spelled(NamedTuple):
     by_flag: bool = False
 
 
-def call_text(function: str, arguments: Sequence[Argument], given: Mapping[str, str]) -> str | None:
-    """A call with these values, or None if it would lack an argument. Points and sizes go by position."""
+def call_text(
+    function: str, arguments: Sequence[Argument], given: Mapping[str, str], by_position: bool = False
+) -> str | None:
+    """A call with these values, or None if it would lack an argument.
+
+    Points and sizes go by position. With `by_position`, so does every value that can.
+    """
     parts: list[str] = []
     skipped = False
     for argument in arguments:
@@ -41,7 +46,7 @@ def call_text(function: str, arguments: Sequence[Argument], given: Mapping[str, 
                 return None
             skipped = True
         elif argument.by_position and not skipped and not any("=" in part for part in parts):
-            is_plain = not argument.by_keyword or value in ("{x}", "{size}", "{other}")
+            is_plain = by_position or not argument.by_keyword or value in ("{x}", "{size}", "{other}")
             needs_position = any(not later.by_keyword and later.name in given for later in arguments)
             parts.append(value if is_plain or needs_position else f"{argument.name}={value}")
         elif argument.by_keyword:
@@ -49,6 +54,12 @@ def call_text(function: str, arguments: Sequence[Argument], given: Mapping[str, 
         else:
             return None
     return f"{function}({', '.join(parts)})"
+
+
+def call_texts(function: str, arguments: Sequence[Argument], given: Mapping[str, str]) -> list[str]:
+    """The call with keywords and then without, since a decorator may not pass on the names that it shows."""
+    texts = (call_text(function, arguments, given, by_position) for by_position in (False, True))
+    return [*dict.fromkeys(text for text in texts if text)]
 
 
 class Speller:
@@ -66,11 +77,21 @@ class Speller:
         given = {each.argument.name: f"{{{each.name}}}" for each in self._parameters if not each.packed}
         packed = ", ".join(f"{{{each.name}}}" for each in self._parameters if each.packed)
         for argument in arguments:
-            if spelling(argument.name) in words.PACKED and (packed or argument.required):
+            if argument.variadic:
+                if rest := self._taken_by_a_variadic(arguments):
+                    given[argument.name] = ", ".join(f"{{{each.name}}}" for each in rest)
+            elif spelling(argument.name) in words.PACKED and (packed or argument.required):
                 given[argument.name] = f"np.array([{packed}])"
             elif spelling(argument.name) in words.DISPLAY_FLAGS and argument.default == "true":
                 given[argument.name] = "False"
         return {each.name: given[each.name] for each in arguments if each.name in given}
+
+    def _taken_by_a_variadic(self, arguments: Sequence[Argument]) -> list[Parameter]:
+        """If these arguments have a `*params`, the parameters that no other argument takes."""
+        if not any(each.variadic for each in arguments):
+            return []
+        named = {each.name for each in (*arguments, *(self._constructor or ()))}
+        return [each for each in self._parameters if each.argument.name not in named]
 
     def _build(self, sources: Mapping[str, str]) -> str | None:
         arguments = self._constructor or ()
@@ -92,11 +113,8 @@ class Speller:
         in_constructor = {each.name for each in self._constructor or ()}
         given = {name: value for name, value in given.items() if name not in in_constructor}
         # A function that lacks an optional parameter of the others may describe only the standard law.
-        lacking = [
-            each
-            for each in self._parameters
-            if not each.packed and each.argument.name not in (*given, *in_constructor)
-        ]
+        taken = {*given, *in_constructor, *(p.argument.name for p in self._taken_by_a_variadic(arguments))}
+        lacking = [each for each in self._parameters if not each.packed and each.argument.name not in taken]
         ambiguous = member.ambiguous or any(method not in VALUES or not p.argument.required for p in lacking)
         if method == "sample":
             yield from (Spelled(method, each, member, ambiguous) for each in self._samplers(member, given))
@@ -106,7 +124,7 @@ class Speller:
                 return
             given[point.name] = "{other}" if METHODS[method].role == "kl" else "{x}"
         for variant, flags in _flagged(method, arguments, self._names):
-            if template := call_text(function, arguments, given | flags):
+            for template in call_texts(function, arguments, given | flags):
                 yield Spelled(variant, template, member, ambiguous, by_flag=bool(flags))
 
     def _sources_for(self, argument: Argument) -> list[str]:
@@ -129,8 +147,7 @@ class Speller:
             if owner and size:
                 counts = ("{size}", "({size},)")
                 for count in counts[::-1] if "shape" in size.name else counts:
-                    if call := call_text(f"{owner}.{member.name}", arguments, {**values, size.name: count}):
-                        yield call
+                    yield from call_texts(f"{owner}.{member.name}", arguments, {**values, size.name: count})
             elif owner and (call := call_text(f"each.{member.name}", arguments, values)):
                 # The object and the generator are made once, and each call then gives one draw.
                 if source and value != "{rng}" and source.name not in words.SEEDS and value != INTEGER_SEED:
