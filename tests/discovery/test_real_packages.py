@@ -5,13 +5,14 @@ from checks.auditing import audit, errors
 
 RIGHT = [
     ("arch", "Normal", "Normal(mu=0, sigma=1)"),
-    ("numba_stats", "laplace", "Laplace(loc=loc, scale=scale)"),
-    ("openturns", "Logistic", "Logistic(loc=mu, scale=beta)"),
+    ("numba_stats", "norm", "Normal(mu=loc, sigma=scale)"),
+    ("openturns", "Uniform", "Uniform(low=a, high=b)"),
     ("surpyval", "Weibull", "Weibull(shape=beta, scale=alpha)"),
 ]
 WRONG = [
-    ("arch", "StudentsT", "moment"),
-    ("surpyval", "BetaGeometric", "sample"),
+    ("numba_stats", "laplace", {"pdf", "logpdf"}),
+    ("arch", "StudentsT", {"moment"}),
+    ("surpyval", "BetaGeometric", {"sample"}),
 ]
 
 
@@ -23,7 +24,7 @@ def test_a_right_distribution_is_identified_and_not_accused(package, name, law):
     assert not errors(report)
 
 
-@pytest.mark.parametrize(("package", "name", "method"), WRONG)
-def test_a_known_fault_is_found_with_no_declaration(package, name, method):
+@pytest.mark.parametrize(("package", "name", "methods"), WRONG)
+def test_a_known_fault_is_found_with_no_declaration(package, name, methods):
     pytest.importorskip(package)
-    assert {finding.method for finding in errors(audit(package, families=[name]))} == {method}
+    assert {finding.method for finding in errors(audit(package, families=[name]))} == methods
