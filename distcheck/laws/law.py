@@ -105,7 +105,8 @@ class Bounds:
     def narrow(self) -> Array:
         """Where a value that lies within the bounds is thereby shown to be about right."""
         size = np.maximum(np.minimum(np.abs(self.low), np.abs(self.high)), self.floor)
-        return np.asarray((self.low == self.high) | (self.high - self.low <= 2 * VACUOUS * size))
+        with np.errstate(invalid="ignore"):  # Bounds that are both infinite have no difference.
+            return np.asarray((self.low == self.high) | (self.high - self.low <= 2 * VACUOUS * size))
 
 
 def floor_of(method: Method) -> float:

@@ -289,7 +289,10 @@ sum(range(3 * 10**9))
 def test_nothing_outlives_an_audit(project, source, name, jobs):
     (project / "busy.py").write_text(source)
     target = "busy.py" if source is WITH_A_CHILD else f"exec:{shlex.join([sys.executable, 'busy.py'])}"
-    with subprocess.Popen([sys.executable, "-m", "distcheck", "audit", target, f"-j{jobs}"]) as audit:
+    # Tests that run under nohup would pass on an ignored SIGHUP.
+    as_at_a_terminal = functools.partial(signal.signal, signal.SIGHUP, signal.SIG_DFL)
+    command = [sys.executable, "-m", "distcheck", "audit", target, f"-j{jobs}"]
+    with subprocess.Popen(command, preexec_fn=as_at_a_terminal) as audit:
         wait_until(lambda: (project / "stuck").exists() or audit.poll() is not None)
         family = psutil.Process(audit.pid).children(recursive=True)
         audit.send_signal(getattr(signal, name))
