@@ -145,11 +145,11 @@ def refusals(code: Code, methods: Sequence[str], params: Params, support: Suppor
     """Limits for the points that the code is not meant for."""
 
     def refusing(among: Sequence[str], points: Sequence[float]) -> tuple[str, ...]:
-        tried = [method for method in methods if method in among and code.call(method)]
-        return tuple(m for m in tried if any(code.attempt(m, params, [x]).deliberate for x in points))
+        tried = [method for method in methods if method in among]
+        return tuple(m for m in tried if any(code.refuses(m, params, [x]) for x in points))
 
     ends = [(end, side) for end, side in ((support.low, -1), (support.high, 1)) if math.isfinite(end)]
-    if names := refusing(AT_POINTS, [end + side for end, side in ends]):
+    if names := refusing(AT_POINTS, [end + side * step for end, side in ends for step in (1, 1e6)]):
         yield Exclusion("outside", "it refuses points outside its support", names)
     if not code.discrete and (names := refusing(AT_POINTS, [end for end, _ in ends])):
         yield Exclusion("edge", "it refuses the ends of its support", names)

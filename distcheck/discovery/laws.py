@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from distcheck.catalog.family import BUILT_IN
-from distcheck.discovery.conventions import LawAt
+from distcheck.discovery.conventions import AT_POINTS, LawAt
 from distcheck.discovery.identifying import agreement
 from distcheck.discovery.identifying.matching import VOTING_DRAWS, Match
 from distcheck.discovery.identifying.readings import Reading
@@ -45,6 +45,8 @@ class Understanding:
 
 def is_refused(code: Code, params: Params, x: Sequence[float]) -> bool:
     """Whether the code calls these parameters invalid, by an exception or by NaN from every method."""
+    if any(code.refuses(method, params, x) for method in AT_POINTS):
+        return True
     outcomes = [code.attempt(m, params, [0.5] if m in QUANTILES else x) for m in code.stating()]
     if not outcomes and (call := code.call("sample") or code.call("mean")):
         outcomes = [code.probe.attempt(code.build, call.template, params, size=FEW_DRAWS)]

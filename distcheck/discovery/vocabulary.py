@@ -58,7 +58,7 @@ METHOD_NAMES = {
         "std": "sd",
         "kurtosis": "excesskurtosis exkurtosis kurt",
         "sample": "random draw draws rand rnd samples simulate variate variates randomsample randomvariate "
-        "generate",
+        "generate randomsamples",
         "kl": "kldivergence",
     }
 )

@@ -248,3 +248,22 @@ def test_a_range_ends_where_any_method_stops_giving_a_law(tmp_path):
     """
     (draft,) = connect(specs([saved(tmp_path, source)])[0]).discovered.drafts
     assert '"p": distcheck.probability(' in draft.decorator
+
+
+def test_what_the_code_refuses_only_in_arrays_is_not_held_against_it(tmp_path):
+    source = """
+    class Exponential:
+        def __init__(self, rate, loc):
+            self.rate, self.loc = rate, loc
+
+        def cumhazard(self, x):
+            if np.ndim(x) and np.min(x) < 0:
+                raise ValueError("times must not be negative")
+            return self.rate * np.maximum(x - self.loc, 0)
+
+        def sf(self, x):
+            return np.exp(-self.rate * np.maximum(x - self.loc, 0))
+    """
+    report = audit(saved(tmp_path, source))
+    assert not errors(report)
+    assert {each.method: each.status for each in report.methods} == {"sf": "judged", "cumhazard": "judged"}

@@ -112,6 +112,13 @@ class Code:
                 return outcome
         return self.probe.attempt(self.build, call.template, params, points, each=True)
 
+    def refuses(self, method: str, params: Params, x: Iterable[float]) -> bool:
+        """Whether a method raises on purpose at these points, passed in the way that an audit passes them."""
+        call, points = self.call(method), np.array([*x], dtype=float)
+        if call is None or not points.size:
+            return False
+        return self.probe.attempt(self.build, call.template, params, points, not call.takes_arrays).deliberate
+
     def values(self, method: str, params: Params, x: Array) -> Array:
         """The density or the cdf by one method, whichever form that has, or the quantiles at the levels x."""
         row = METHODS[method]
