@@ -107,7 +107,8 @@ def referenced(
     reference, where = Reference(family, example), f" at {assignments(example)}" if example else ""
     try:
         with ctx.workprec(PRECISIONS[0]):
-            family.discrete = reference.spec().unwrapped().discrete
+            law = reference.spec().unwrapped()
+            family.discrete, family.periodic = law.discrete, law.periodic
     except NoLaw as why:
         raise UsageError(f"the reference is no law{where}, as {why}: check it, and its ranges") from None
     except Unanswerable:

@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from distcheck.checks.registry import check, has_marginals, univariate
+from distcheck.checks.registry import check, has_marginals, on_the_line, univariate
 from distcheck.laws.law import Bounds, Derivation, Points
 from distcheck.model.ledger import Evidence, Judged
 from distcheck.model.methods import DENSITIES, METHODS, POINTWISE, QUANTILES, TAILS
@@ -52,10 +52,6 @@ def _judge_without_mass(case: Case, method: str, points: Points) -> list[Evidenc
     return judge(case, reading, bounds, points)
 
 
-def _has_edges(subject: Subject) -> bool:
-    return subject.is_univariate and not getattr(subject.family, "periodic", False)
-
-
 def _finite_ends(case: Case) -> Array:
     return np.array([end for end in (case.support.low, case.support.high) if math.isfinite(end)])
 
@@ -64,7 +60,7 @@ def _outside(case: Case) -> list[Points]:
     """Two groups of points outside the support: some at several distances from each end, and infinities."""
     if case.subject.is_vector:
         return [_without_mass(case.precision.snapped(case.exact.reference.spec().outside()))]
-    if not _has_edges(case.subject):
+    if not on_the_line(case.subject):
         return []
     low, high = case.support.low, case.support.high
     width = case.exact.bulk.width if case.reference else min(high - low, 1)
@@ -154,7 +150,7 @@ def _judge_extreme_quantiles(case: Case, method: str) -> Iterator[Evidence]:
             ).fault()
 
 
-@check("support.edges", needs=[POINTWISE], when=_has_edges, cases=40)
+@check("support.edges", needs=[POINTWISE], when=on_the_line, cases=40)
 def edges_are_handled(case: Case) -> Iterator[Evidence]:
     """On an edge the density is its limit or 0, the tails are exact, and quantiles 0 and 1 lie there."""
     x = np.unique(case.precision.snapped(_finite_ends(case)))

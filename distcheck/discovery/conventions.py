@@ -119,9 +119,12 @@ def settled_methods(code: Code, law_at: LawAt, sets: Sequence[Params]) -> Method
             binding.ambiguous
             or method in ("moment", "interval", "support")
             or (code.discrete and row.role == "hazard")
-            or (isinstance(law, Law) and law.periodic and row.role != "density")
         )
-        if has_other_meanings and not _is_borne_out(code, method, law, sets[0]):
+        telling = sets[:1] if has_other_meanings else []
+        if isinstance(law, Law) and law.periodic and row.role != "density":
+            # Code may put its angles in another turn than the catalog, which only some parameters show.
+            telling = sets
+        if not all(_is_borne_out(code, method, law_at(params), params) for params in telling):
             found.doubts.append(f"{binding.member} is not judged, since it may mean something else here.")
         elif method in OTHER_UNITS:
             _add_in_its_units(found, method, binding, _is_in_other_units(code, method, law_at, sets))

@@ -267,3 +267,20 @@ def test_what_the_code_refuses_only_in_arrays_is_not_held_against_it(tmp_path):
     report = audit(saved(tmp_path, source))
     assert not errors(report)
     assert {each.method: each.status for each in report.methods} == {"sf": "judged", "cumhazard": "judged"}
+
+
+def test_a_density_of_angles_may_repeat_and_its_draws_may_lie_in_any_turn(tmp_path):
+    source = """
+    class VonMises:
+        def __init__(self, loc, kappa):
+            self.loc, self.kappa = loc, kappa
+
+        def logpdf(self, x):
+            return self.kappa * (np.cos(x - self.loc) - 1) - np.log(2 * np.pi * special.i0e(self.kappa))
+
+        def sample(self, size, rng):
+            return rng.vonmises(self.loc, self.kappa, size)
+    """
+    report = audit(saved(tmp_path, source))
+    assert not errors(report)
+    assert {each.method: each.status for each in report.methods} == {"logpdf": "judged"}
