@@ -20,7 +20,7 @@ from distcheck.discovery.trying.ranges import Range
 from distcheck.discovery.trying.sketch import Sketch, sketch
 from distcheck.discovery.trying.supports import HIGHEST, LOWEST, Ends, possible_ends
 from distcheck.domains import Params, Scalar, Support
-from distcheck.model.methods import DENSITIES, QUANTILES
+from distcheck.model.methods import DENSITIES, QUANTILES, TAILS
 from distcheck.model.precision import Array
 
 PLAUSIBLE_TOTALS = (0.02, 50)
@@ -192,6 +192,9 @@ def unnormalised(code: Code, setting: Setting) -> Understanding | None:
     for params in setting.sets:
         found = _sketch(code, density, params, ends)
         if not (found and found.is_settled and PLAUSIBLE_TOTALS[0] < found.total < PLAUSIBLE_TOTALS[1]):
+            return None
+        # A tail that is neither a law nor this density's integral shows that the two were misunderstood.
+        if not all(found.is_stated_by(code, tail, params) for tail in code.stating() if tail in TAILS):
             return None
     doubt = (
         "Its density totals 1 at none of the kinds of parameters that were tried, so the ranges are a guess."

@@ -223,6 +223,13 @@ def test_a_joint_law_and_a_point_mass_are_left_out(tmp_path):
         def pdf(self, u, v, theta):
             return (1 + theta) * (u * v) ** (-1 - theta) * self.cdf(u, v, theta) ** (1 + 2 * theta)
 
+    class Product:
+        def cdf(self, u):
+            return np.prod(np.atleast_1d(u), axis=-1)
+
+        def rvs(self, size, rng):
+            return rng.random((size, 2))
+
     class AtOnce:
         def cdf(self, x):
             return np.where(x >= 0, 1.0, 0.0)
@@ -232,6 +239,21 @@ def test_a_joint_law_and_a_point_mass_are_left_out(tmp_path):
     """
     left_out = connect(specs([saved(tmp_path, source)])[0]).discovered.left_out
     assert "joint law" in left_out["Clayton"] and "atoms" in left_out["AtOnce"]
+    assert "joint law" in left_out["Product"]
+
+
+def test_functions_that_only_share_a_name_are_not_taken_for_a_wrong_law(tmp_path):
+    source = """
+    def rayleigh_cdf(x, sigma):
+        return -np.expm1(-np.maximum(x, 0) ** 2 / 2 / sigma**2)
+
+    def d_bump(h, x):
+        return -2 * x * np.exp(-((x / h) ** 2)) / h
+
+    def bump_cdf(h, x):
+        return h * (1 + special.erf(x / h))
+    """
+    assert [*taken_for(saved(tmp_path, source))] == ["rayleigh"]
 
 
 def test_a_range_ends_where_any_method_stops_giving_a_law(tmp_path):

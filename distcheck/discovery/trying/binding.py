@@ -7,7 +7,7 @@ import numpy as np
 
 from distcheck.declare.inspection import VALUES
 from distcheck.discovery.records import Outcome
-from distcheck.discovery.trying.probe import Probe
+from distcheck.discovery.trying.probe import LeftOut, Probe
 from distcheck.discovery.trying.templates import Spelled
 from distcheck.domains import Params
 from distcheck.model.methods import METHODS
@@ -74,6 +74,9 @@ def _misshapen(outcome: Outcome) -> Outcome:
 
 def _sampler(probe: Probe, build: str, way: Spelled, params: Params) -> Call | Outcome:
     outcome = probe.attempt(build, way.template, params, size=FEW_DRAWS)
+    # A square is more likely a row of draws that was broadcast against a column.
+    if np.shape(outcome.values)[:1] == (FEW_DRAWS,) and outcome.values[0].size not in (0, 1, FEW_DRAWS):
+        raise LeftOut("its draws are vectors, as those of a joint law are")
     if outcome.values is None or outcome.values.size != FEW_DRAWS:
         return _misshapen(outcome)
     # Code may give a single draw as a number, which checks would take for a wrong shape.
