@@ -87,6 +87,21 @@ def _is_borne_out(code: Code, method: str, law: Law | Sketch | None, params: Par
     return can_be_compared and agreement.agrees(code, method, law, params)
 
 
+def _sets_to_confirm_at(
+    method: str, call: Call, law: Law | Sketch | None, sets: Sequence[Params], discrete: bool
+) -> Sequence[Params]:
+    """The parameters at which a member's values must show that it is the method, before it is judged."""
+    role = METHODS[method].role
+    if isinstance(law, Law) and law.periodic and role != "density":
+        # The catalog's angles lie within half a turn of the centre. Code that uses a fixed range, such as
+        # -pi to pi, differs from that only where the centre is far from the middle of that range.
+        return sets
+    has_other_meanings = (
+        call.ambiguous or method in ("moment", "interval", "support") or (discrete and role == "hazard")
+    )
+    return sets[:1] if has_other_meanings else []
+
+
 def _failing_call(code: Code, unbound: Unbound) -> bool:
     """Whether a member that failed is at fault itself, so that the audit should report it."""
     outcome, way = unbound.outcome, unbound.spelled
@@ -115,16 +130,8 @@ def settled_methods(code: Code, law_at: LawAt, sets: Sequence[Params]) -> Method
             continue
         if binding is None:
             continue
-        has_other_meanings = (
-            binding.ambiguous
-            or method in ("moment", "interval", "support")
-            or (code.discrete and row.role == "hazard")
-        )
-        telling = sets[:1] if has_other_meanings else []
-        if isinstance(law, Law) and law.periodic and row.role != "density":
-            # Code may put its angles in another turn than the catalog, which only some parameters show.
-            telling = sets
-        if not all(_is_borne_out(code, method, law_at(params), params) for params in telling):
+        to_confirm_at = _sets_to_confirm_at(method, binding, law, sets, code.discrete)
+        if not all(_is_borne_out(code, method, law_at(params), params) for params in to_confirm_at):
             found.doubts.append(f"{binding.member} is not judged, since it may mean something else here.")
         elif method in OTHER_UNITS:
             _add_in_its_units(found, method, binding, _is_in_other_units(code, method, law_at, sets))

@@ -1,5 +1,4 @@
 import contextlib
-import functools
 import json
 import os
 import re
@@ -235,6 +234,12 @@ def test_help_loads_nothing_heavy(project):
     assert not loaded & {"numpy", "rich", "msgspec", "hypothesis", "pytest"}
 
 
+def as_at_a_terminal():
+    """A child inherits ignored signals, and a background job ignores SIGINT, as nohup does SIGHUP."""
+    for number in (signal.SIGINT, signal.SIGHUP):
+        signal.signal(number, signal.SIG_DFL)
+
+
 @pytest.mark.skipif(os.name != "posix", reason="sends POSIX signals")
 @pytest.mark.parametrize(("name", "jobs"), [("SIGINT", 2), ("SIGTERM", 1), ("SIGKILL", 2)])
 def test_a_stopped_audit_leaves_no_process_and_keeps_what_was_finished(project, name, jobs):
@@ -242,8 +247,6 @@ def test_a_stopped_audit_leaves_no_process_and_keeps_what_was_finished(project, 
     # Whichever job gets stuck has first finished one of these two classes, so both have a fault.
     (project / "waits.py").write_text(WAITS.replace("return 1 / self.rate", "return 2 / self.rate"))
     command = [sys.executable, "-m", "distcheck", "audit", "waits.py", "stuck.py", f"-j{jobs}", "--exit-zero"]
-    # Tests that a shell runs in the background would pass on an ignored SIGINT.
-    as_at_a_terminal = functools.partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
     with subprocess.Popen(
         command, start_new_session=True, stderr=subprocess.PIPE, text=True, preexec_fn=as_at_a_terminal
     ) as audit:
@@ -289,8 +292,6 @@ sum(range(3 * 10**9))
 def test_nothing_outlives_an_audit(project, source, name, jobs):
     (project / "busy.py").write_text(source)
     target = "busy.py" if source is WITH_A_CHILD else f"exec:{shlex.join([sys.executable, 'busy.py'])}"
-    # Tests that run under nohup would pass on an ignored SIGHUP.
-    as_at_a_terminal = functools.partial(signal.signal, signal.SIGHUP, signal.SIG_DFL)
     command = [sys.executable, "-m", "distcheck", "audit", target, f"-j{jobs}"]
     with subprocess.Popen(command, preexec_fn=as_at_a_terminal) as audit:
         wait_until(lambda: (project / "stuck").exists() or audit.poll() is not None)

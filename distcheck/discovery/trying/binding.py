@@ -74,7 +74,8 @@ def _misshapen(outcome: Outcome) -> Outcome:
 
 def _sampler(probe: Probe, build: str, way: Spelled, params: Params) -> Call | Outcome:
     outcome = probe.attempt(build, way.template, params, size=FEW_DRAWS)
-    # A square is more likely a row of draws that was broadcast against a column.
+    # Each draw of a joint law has several entries. A square array is not taken for such draws, since a
+    # sampler of numbers gives one when it broadcasts a row against a column by mistake.
     if np.shape(outcome.values)[:1] == (FEW_DRAWS,) and outcome.values[0].size not in (0, 1, FEW_DRAWS):
         raise LeftOut("its draws are vectors, as those of a joint law are")
     if outcome.values is None or outcome.values.size != FEW_DRAWS:
